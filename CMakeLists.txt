@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(relane VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Recompiles AMD GPU machine code to SPIR-V")
+
+option(RELANE_BUILD_TOOLS "Build the relane command, which needs Vulkan" ${PROJECT_IS_TOP_LEVEL})
+option(RELANE_BUILD_TESTS "Build the tests and benchmarks" ${RELANE_BUILD_TOOLS})
+option(RELANE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/targets.cmake)
+include(cmake/library.cmake)
+if(RELANE_BUILD_TOOLS)
+  include(cmake/tools.cmake)
+endif()
+if(RELANE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace relane {
+
+/// Something that a Vulkan device may lack. Values are only ever appended.
+enum class Feature : std::uint32_t {
+  Int64,
+  Float16,
+  Float64,
+  Storage8,   ///< storageBuffer8BitAccess
+  Storage16,  ///< storageBuffer16BitAccess
+  DeviceAddress,
+  BufferAtomics64,
+  SharedAtomics64,
+  /// GLSL.std.450 Fma rounds once, which Vulkan does not promise.
+  FusedMultiplyAdd,
+  /// shaderSignedZeroInfNanPreserve for every float width that the device has.
+  PreserveSpecialFloats,
+  DenormPreserve16,
+  DenormPreserve32,
+  DenormFlush32,
+  DenormPreserve64,
+  RoundToEven16,
+  /// Basic, vote, ballot and shuffle operations, with full subgroups of `Host::subgroup_size`.
+  Subgroups,
+  SubgroupArithmetic,
+  SubgroupQuads,
+  /// shaderSubgroupUniformControlFlow
+  Reconvergence,
+  /// robustBufferAccess2 is enabled, so the host's bounds checks can stand in for the guest's.
+  RobustBuffers,
+  /// Non-uniform indexing of sampled and storage image arrays.
+  DescriptorIndexing,
+  ImageReadWithoutFormat,
+  ImageWriteWithoutFormat,
+  ImageGatherExtended,
+  ImageCubeArray,
+  ImageMinLod,
+  StorageImageMultisample,
+  Barycentrics,
+  Demote,
+  DrawParameters,
+  SampleRateShading,
+  ClipDistance,
+  CullDistance,
+  VertexLayerAndViewport,
+  StencilExport,
+  ShaderClock,
+};
+
+class FeatureSet {
+ public:
+  constexpr FeatureSet() = default;
+  constexpr FeatureSet(std::initializer_list<Feature> features) {
+    for (const Feature feature : features) add(feature);
+  }
+
+  constexpr bool has(Feature feature) const { return (bits_ & bit(feature)) != 0; }
+  constexpr void add(Feature feature) { bits_ |= bit(feature); }
+  constexpr void remove(Feature feature) { bits_ &= ~bit(feature); }
+  constexpr bool operator==(const FeatureSet&) const = default;
+
+ private:
+  static constexpr std::uint64_t bit(Feature feature) {
+    return std::uint64_t{1} << static_cast<std::uint32_t>(feature);
+  }
+  std::uint64_t bits_ = 0;
+};
+
+std::span<const Feature> all_features();
+/// The name that `--without` takes, such as "storage8".
+std::string_view feature_name(Feature feature);
+std::optional<Feature> find_feature(std::string_view name);
+
+/// The device that will run the module. The defaults are a desktop GPU's.
+struct Host {
+  FeatureSet features{Feature::Int64,
+                      Feature::Float16,
+                      Feature::Float64,
+                      Feature::Storage8,
+                      Feature::Storage16,
+                      Feature::DeviceAddress,
+                      Feature::BufferAtomics64,
+                      Feature::SharedAtomics64,
+                      Feature::FusedMultiplyAdd,
+                      Feature::PreserveSpecialFloats,
+                      Feature::DenormPreserve16,
+                      Feature::RoundToEven16,
+                      Feature::Subgroups,
+                      Feature::SubgroupArithmetic,
+                      Feature::SubgroupQuads,
+                      Feature::RobustBuffers,
+                      Feature::DescriptorIndexing,
+                      Feature::ImageReadWithoutFormat,
+                      Feature::ImageWriteWithoutFormat,
+                      Feature::ImageGatherExtended,
+                      Feature::ImageCubeArray,
+                      Feature::ImageMinLod,
+                      Feature::Demote,
+                      Feature::DrawParameters,
+                      Feature::SampleRateShading,
+                      Feature::ClipDistance,
+                      Feature::CullDistance,
+                      Feature::VertexLayerAndViewport};
+  std::uint32_t subgroup_size = 32;
+  std::uint32_t shared_memory_bytes = 32768;
+  std::uint32_t max_workgroup_invocations = 1024;
+  std::uint32_t max_uniform_buffer_bytes = 65536;
+  /// minStorageBufferOffsetAlignment or minUniformBufferOffsetAlignment, whichever is larger.
+  std::uint32_t buffer_offset_alignment = 4;
+};
+
+}  // namespace relane

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "relane/registers.hpp"
+
+namespace relane {
+
+enum class Arch : std::uint32_t { Gfx700, Gfx1013, Gfx1030, Ps4, Ps4Pro, Ps5 };
+
+enum class Stage : std::uint32_t { Compute, Vertex, Pixel, Geometry, Hull, Domain };
+
+enum class FloatPolicy : std::uint32_t {
+  /// An unfused multiply-add may fuse, except on the way to a position. The host's f32 denormal
+  /// handling stands.
+  Default,
+  /// No contraction, and the guest's denormal mode, emulated where the host lacks the control.
+  Strict,
+};
+
+enum class ReadStatus : std::uint32_t {
+  Ok,
+  Unmapped,
+  /// Mapped, but the current contents are on the GPU, so the shader must read them itself.
+  GpuOwned,
+};
+
+/// The only way by which relane reads guest memory.
+class GuestMemory {
+ public:
+  virtual ~GuestMemory() = default;
+  /// Fills all of `out`, or says why not.
+  virtual ReadStatus read(std::uint64_t address, std::span<std::byte> out) const noexcept = 0;
+};
+
+/// Guest code and the state that it starts with. The spans are read only during the call.
+struct Shader {
+  Arch arch = Arch::Gfx700;
+  Stage stage = Stage::Compute;
+  std::uint32_t wave_size = 64;
+
+  /// The code, and any data that it reaches relative to its program counter.
+  std::span<const std::byte> code;
+  /// Where in `code` the first instruction is, in bytes.
+  std::uint32_t entry = 0;
+  /// Raw pipeline registers. One that is left out takes its documented default.
+  std::span<const RegisterValue> registers;
+
+  /// How many user SGPRs there are, unless the stage's RSRC2 register says.
+  std::uint32_t user_sgpr_count = 16;
+  /// Read only to follow a call through a user SGPR, as to a fetch shader.
+  std::span<const std::uint32_t> user_data;
+
+  std::array<std::uint32_t, 3> workgroup_size{64, 1, 1};
+  /// The larger of this and what the registers allocate counts.
+  std::uint32_t lds_bytes = 0;
+  /// Private memory for each lane.
+  std::uint32_t scratch_bytes = 0;
+
+  FloatPolicy float_policy = FloatPolicy::Default;
+};
+
+}  // namespace relane

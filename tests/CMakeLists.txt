@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+
+add_library(relane_harness STATIC ${PROJECT_SOURCE_DIR}/src/support/error.cpp)
+relane_configure(relane_harness)
+relane_add_folders(relane_harness tests/harness)
+target_include_directories(relane_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(relane_harness PUBLIC RELANE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(relane_harness PUBLIC relane_runner SPIRV-Tools-static GTest::gmock)
+
+# Each folder with *_test.cpp files in it becomes one program, test_FOLDER.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE test_folders)
+list(REMOVE_DUPLICATES test_folders)
+foreach(folder IN LISTS test_folders)
+  add_executable(test_${folder})
+  relane_configure(test_${folder})
+  relane_add_folders(test_${folder} tests/${folder})
+  target_link_libraries(test_${folder} PRIVATE relane_harness GTest::gtest_main)
+  add_test(NAME ${folder} COMMAND test_${folder} --gtest_brief=1)
+endforeach()
