@@ -1,0 +1,139 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "relane/host.hpp"
+#include "relane/shader.hpp"
+
+namespace relane {
+
+class Analysis;
+
+/// What changes from one draw or dispatch to the next.
+struct Draw {
+  /// The user SGPRs. Those left out are zero.
+  std::span<const std::uint32_t> user_data;
+  /// The guest address of the first byte of `Shader::code`.
+  std::uint64_t code_address = 0;
+};
+
+/// The shape of the table that turns guest addresses into device addresses: an array of 64-bit
+/// entries in a storage buffer.
+///
+/// The top `directory_bits` of a page's number index a directory at the start of the table, whose
+/// entry is the index of a leaf's first entry; the other bits index that leaf. With no directory
+/// bits, the table is one leaf. A leaf's entry is its page's device address, a multiple of 16.
+/// Zero, at either level, means unmapped: reads give zero and writes vanish.
+struct PageTableShape {
+  /// Higher bits of an address are ignored.
+  std::uint32_t address_bits = 48;
+  std::uint32_t page_bits = 16;
+  std::uint32_t directory_bits = 16;
+};
+
+/// How a shader reaches memory through a pointer rather than through a bound buffer.
+enum class Addressing : std::uint32_t {
+  /// Guest addresses are device addresses. The fastest, but a stray pointer faults the device.
+  Direct,
+  PageTable,
+};
+
+/// The part of the pipeline layout that a module may use.
+struct Layout {
+  std::uint32_t set = 0;
+  /// Bindings are numbered upwards from here, without gaps.
+  std::uint32_t first_binding = 0;
+  std::uint32_t push_constant_offset = 0;
+  std::uint32_t push_constant_bytes = 128;
+  Addressing addressing = Addressing::Direct;
+  PageTableShape page_table;
+};
+
+/// What to bind. Values are only ever appended.
+enum class BindingKind : std::uint32_t {
+  /// `Resolution::buffers()[index]`, as a storage buffer.
+  StorageBuffer,
+  /// `Resolution::buffers()[index]`, as a uniform buffer.
+  UniformBuffer,
+  /// All of `Resolution::constants()`, as a uniform buffer. Present when they overflow the push
+  /// constants.
+  Constants,
+  /// A storage buffer laid out as `Layout::page_table` says.
+  PageTable,
+  /// The global data share: a storage buffer of 64 KiB that outlives the dispatch.
+  Gds,
+  /// A storage buffer of `bytes` for each workgroup, for LDS that the host has no room for.
+  LdsSpill,
+  /// `Resolution::images()[index]`.
+  SampledImage,
+  StorageImage,
+  /// `Resolution::samplers()[index]`.
+  Sampler,
+};
+
+/// One descriptor binding of a module.
+struct Binding {
+  BindingKind kind = BindingKind::StorageBuffer;
+  std::uint32_t binding = 0;
+  std::uint32_t index = 0;
+  /// The least size of the buffer, for Constants, Gds and LdsSpill.
+  std::uint32_t bytes = 0;
+  bool read = false;
+  bool written = false;
+};
+
+/// The facts about a draw's descriptors that change the code, and no others. Two draws of one
+/// shader on one host with equal keys share a module.
+struct VariantKey {
+  std::vector<std::uint32_t> words;
+
+  bool operator==(const VariantKey&) const = default;
+};
+
+std::uint64_t hash(const VariantKey& key) noexcept;
+
+/// The guest memory to bind for one buffer. The address is a multiple of
+/// `Host::buffer_offset_alignment`; the module makes up the difference from the descriptor's base.
+///
+/// Bind less if less is mapped: the rest reads as zero. If the size is zero, bind anything.
+struct BufferRange {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+};
+
+/// A T# as the guest wrote it. One of four dwords is padded with zeroes.
+using ImageWords = std::array<std::uint32_t, 8>;
+/// An S# as the guest wrote it.
+using SamplerWords = std::array<std::uint32_t, 4>;
+
+/// The resources of one draw. Make one for each shader and thread, and fill it with `resolve`.
+class Resolution {
+ public:
+  /// Allocates all that `resolve` needs. It shares ownership of the analysis's contents.
+  Resolution(const Analysis& analysis, const Host& host);
+  Resolution(Resolution&&) noexcept;
+  Resolution& operator=(Resolution&&) noexcept;
+  ~Resolution();
+
+  const VariantKey& key() const noexcept;
+  std::span<const BufferRange> buffers() const noexcept;
+  std::span<const ImageWords> images() const noexcept;
+  std::span<const SamplerWords> samplers() const noexcept;
+  /// User data and flattened loads. Push the first `Module::push_constant_bytes` of them.
+  std::span<const std::uint32_t> constants() const noexcept;
+
+ private:
+  friend void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Follows the draw's user data to its descriptors and constants. It cannot fail, allocate or lock:
+/// unmapped memory reads as zero, and what the GPU owns is left for the shader to read.
+void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution) noexcept;
+
+}  // namespace relane
