@@ -36,6 +36,11 @@ class GuestMemory {
   virtual ReadStatus read(std::uint64_t address, std::span<std::byte> out) const noexcept = 0;
 };
 
+/// For each channel of a host colour attachment, which of the guest's channels (0 to 3) it takes.
+struct TargetSwizzle {
+  std::array<std::uint8_t, 4> channels{0, 1, 2, 3};
+};
+
 /// Guest code and the state that it starts with. The spans are read only during the call.
 struct Shader {
   Arch arch = Arch::Gfx700;
@@ -59,6 +64,9 @@ struct Shader {
   std::uint32_t lds_bytes = 0;
   /// Private memory for each lane.
   std::uint32_t scratch_bytes = 0;
+
+  /// For colour targets whose host format orders its channels differently from the guest's.
+  std::array<TargetSwizzle, 8> target_swizzles{};
 
   FloatPolicy float_policy = FloatPolicy::Default;
 };
