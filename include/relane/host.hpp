@@ -52,6 +52,9 @@ enum class Feature : std::uint32_t {
   VertexLayerAndViewport,
   StencilExport,
   ShaderClock,
+  /// robustImageAccess2 is enabled, so the host's bounds checks can stand in for the guest's.
+  RobustImages,
+  ImageAtomics64,
 };
 
 class FeatureSet {
@@ -96,6 +99,7 @@ struct Host {
                       Feature::SubgroupArithmetic,
                       Feature::SubgroupQuads,
                       Feature::RobustBuffers,
+                      Feature::RobustImages,
                       Feature::DescriptorIndexing,
                       Feature::ImageReadWithoutFormat,
                       Feature::ImageWriteWithoutFormat,
