@@ -42,7 +42,8 @@ constexpr std::array<Format, 183> kUnifiedFormats = [] {
   for (const DataFormat data : {D8_24, D24_8}) add(data, {Unorm, Uint});
   add(DX24_8_32, {Uint, Float});
   for (const DataFormat data : {GbGr, BgRg}) add(data, {Unorm, Snorm, Uint, Srgb});
-  next = 169;
+  next = 156;
+  while (next < 169) add(Fmask, {Uint});
   for (const DataFormat data : {Bc1, Bc2, Bc3}) add(data, {Unorm, Srgb});
   for (const DataFormat data : {Bc4, Bc5, Bc6}) add(data, {Unorm, Snorm});
   add(Bc7, {Unorm, Srgb});

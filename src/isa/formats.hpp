@@ -41,6 +41,8 @@ enum class DataFormat : u8 {
   Bc5,
   Bc6,
   Bc7,
+  /// Any of the thirteen formats that map a multisampled image's samples to its colours.
+  Fmask = 44,
 };
 
 /// What a component's bits mean, numbered as on gfx7.

@@ -1,0 +1,102 @@
+#include "isa/image_descriptor.hpp"
+
+#include <bit>
+
+namespace relane::isa {
+namespace {
+
+constexpr u32 kUnifiedFormatCount = 512;
+
+Format image_format(u32 word, bool gfx10) {
+  constexpr u32 kFirstFmask = 44, kLastFmask = 56;
+  if (gfx10) return split_unified_format(bit_field(word, 20, 9));
+  const u32 data = bit_field(word, 20, 6);
+  if (data >= kFirstFmask && data <= kLastFmask) return {DataFormat::Fmask, NumberFormat::Uint};
+  return {static_cast<DataFormat>(data), static_cast<NumberFormat>(bit_field(word, 26, 4))};
+}
+
+u32 unified_format(Format format) {
+  for (u32 unified = 1; unified < kUnifiedFormatCount; ++unified) {
+    if (split_unified_format(unified) == format) return unified;
+  }
+  return 0;
+}
+
+void decode_levels(ImageDescriptor& image, u32 word) {
+  const u32 last = bit_field(word, 16, 4);
+  if (is_multisampled(image.type)) {
+    image.samples = 1U << std::min(last, 4U);
+    return;
+  }
+  const u32 smallest = static_cast<u32>(std::bit_width(std::ranges::max(image.extent))) - 1;
+  image.base_level = std::min(bit_field(word, 12, 4), smallest);
+  image.levels = std::clamp(last, image.base_level, smallest) - image.base_level + 1;
+}
+
+void decode_layers(ImageDescriptor& image, const std::array<u32, 8>& words, bool gfx10) {
+  const u32 depth = bit_field(words[4], 0, 13);
+  if (image.type == ImageType::D3) {
+    image.extent[2] = depth + 1;
+    return;
+  }
+  const u32 unit = image.type == ImageType::Cube ? kCubeFaces : 1;
+  const u32 last = gfx10 ? depth : bit_field(words[5], 13, 13);
+  image.base_layer = gfx10 ? bit_field(words[4], 16, 13) : bit_field(words[5], 0, 13);
+  if (has_layers(image.type)) {
+    const u32 count = std::max(last, image.base_layer) - image.base_layer + 1;
+    image.layers = std::max(count / unit, 1U) * unit;
+  }
+  image.total_layers = std::max(image.base_layer + image.layers, (depth + 1) * (gfx10 ? 1 : unit));
+}
+
+}  // namespace
+
+ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10) {
+  ImageDescriptor image{.address = join_halves(words[0], bit_field(words[1], 0, 8)) << 8,
+                        .type = static_cast<ImageType>(bit_field(words[3], 28, 4)),
+                        .format = image_format(words[1], gfx10),
+                        .swizzle = decode_swizzle(words[3]),
+                        .min_lod = bit_field(words[1], 8, 12)};
+  if (image.type < ImageType::D1 || image.format.data == DataFormat::Invalid) return {};
+
+  image.extent[0] = bit_field(join_halves(words[1], words[2]), gfx10 ? 30 : 32, 14) + 1;
+  if (axis_count(image.type) > 1) image.extent[1] = bit_field(words[2], 14, 14) + 1;
+  decode_layers(image, words, gfx10);
+  decode_levels(image, words[3]);
+  return image;
+}
+
+std::array<u32, 8> encode_image(const ImageDescriptor& image, bool gfx10) {
+  if (image.type == ImageType::Null) return {};
+  const u32 width = image.extent[0] - 1;
+  const u32 last_layer = image.base_layer + image.layers - 1;
+  const u32 last_level = is_multisampled(image.type)
+                             ? static_cast<u32>(std::countr_zero(image.samples))
+                             : image.base_level + image.levels - 1;
+
+  std::array<u32, 8> words{};
+  words[0] = low_half(image.address >> 8);
+  words[1] = bit_field(image.address, 40, 8) | image.min_lod << 8;
+  words[2] = (image.extent[1] - 1) << 14;
+  words[3] = image.base_level << 12 | last_level << 16 | static_cast<u32>(image.type) << 28;
+  for (u32 i = 0; i < 4; ++i) words[3] |= static_cast<u32>(image.swizzle[i]) << (3 * i);
+
+  const bool volume = image.type == ImageType::D3;
+  if (gfx10) {
+    constexpr u32 kResourceLevel = 1U << 31;
+    words[1] |= unified_format(image.format) << 20 | width << 30;
+    words[2] |= width >> 2 | kResourceLevel;
+    words[4] = volume ? image.extent[2] - 1 : last_layer | image.base_layer << 16;
+    words[5] = last_level << 4;
+  } else {
+    const u32 slices = image.total_layers / (image.type == ImageType::Cube ? kCubeFaces : 1);
+    words[1] |= static_cast<u32>(image.format.data) << 20;
+    words[1] |= static_cast<u32>(image.format.number) << 26;
+    words[2] |= width;
+    words[4] = (std::max(volume ? image.extent[2] : slices, 1U) - 1) | width << 13;
+    words[5] = image.base_layer | last_layer << 13;
+  }
+  return words;
+}
+
+}  // namespace relane::isa
