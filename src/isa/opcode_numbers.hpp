@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+#include "isa/opcodes.hpp"
+
+// The opcode table read backwards: from an encoding and a number to an operation.
+namespace relane::isa {
+
+/// How many numbers each Encoding's opcode field holds.
+inline constexpr std::array<u16, 20> kNumbersInEncoding{
+    128, 32, 256, 128, 128, 256, 64, 256, 256, 1024, 128, 4, 256, 256, 16, 256, 128, 128, 128, 1};
+
+/// Where an encoding's numbers begin in a NumberTable.
+constexpr u32 first_slot(Encoding encoding) {
+  u32 slot = 0;
+  for (u32 i = 0; i < static_cast<u32>(encoding); ++i) slot += kNumbersInEncoding[i];
+  return slot;
+}
+
+inline constexpr auto kNoOpcode = static_cast<Opcode>(0xffff);
+
+using NumberTable = std::array<Opcode, first_slot(Encoding::Exp) + 1>;
+
+const NumberTable& number_table(Arch arch);
+
+/// The shortest encoding that the operation has on gfx7 and its dialects, or on gfx10.
+Encoding shortest_encoding(Opcode opcode, bool gfx10);
+
+}  // namespace relane::isa

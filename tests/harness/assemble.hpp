@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "isa/arch.hpp"
+#include "relane/error.hpp"
+
+// LLVM's tools as a source of guest code. Results are cached in the build folder, by content.
+namespace relane::test {
+
+/// The .text bytes that llvm-mc-19 makes of `text`, or its diagnostics.
+Result<std::vector<std::byte>> try_assemble(std::string_view text, isa::Dialect dialect);
+
+/// As try_assemble, but a refusal fails the running test and gives no bytes.
+std::vector<std::byte> assemble(std::string_view text, Arch arch, u32 wave_size = 64);
+
+/// The file that a shell command writes to $OUT, given `input` as the file $IN.
+Result<std::vector<std::byte>> run_tool(std::string_view command, std::string_view input);
+
+}  // namespace relane::test
