@@ -1,0 +1,118 @@
+// A whole shader as one flat array of SSA instructions. docs/ir.md is the contract.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <optional>
+#include <vector>
+
+#include "ir/op.hpp"
+#include "relane/shader.hpp"
+#include "support/bits.hpp"
+
+namespace relane::ir {
+
+/// Types are sizes: the operation says whether bits are a float, and signed or not.
+enum class Scalar : u8 { Void, Bool, B32, B64 };
+
+struct Type {
+  Scalar scalar = Scalar::Void;
+  u8 count = 1;
+
+  constexpr Type element() const { return {scalar, 1}; }
+  constexpr bool operator==(const Type&) const = default;
+};
+
+inline constexpr Type kVoid{Scalar::Void};
+inline constexpr Type kBool{Scalar::Bool};
+inline constexpr Type kB32{Scalar::B32};
+inline constexpr Type kB64{Scalar::B64};
+inline constexpr u32 kMaxComponents = 16;
+
+constexpr Type vector_of(Type element, u32 count) {
+  return {element.scalar, static_cast<u8>(count)};
+}
+
+/// An instruction's index, which is also the name of its result. Index 0 means none.
+struct Value {
+  u32 id = 0;
+
+  constexpr explicit operator bool() const { return id != 0; }
+  constexpr bool operator==(const Value&) const = default;
+};
+
+/// A float operation that must not be contracted or reassociated.
+inline constexpr u8 kExact = 1 << 0;
+/// Kept even when its result is unused, as a load that a loop waits on must be.
+inline constexpr u8 kPinned = 1 << 1;
+
+struct Inst {
+  Op op = Op::None;
+  u8 flags = 0;
+  Type type;
+  u32 imm = 0;
+  /// Absent operands come last.
+  std::array<Value, 4> args{};
+};
+static_assert(sizeof(Inst) == 24, "value numbering hashes an instruction as three words");
+
+/// What holds for the whole shader.
+struct Header {
+  Stage stage = Stage::Compute;
+  u32 wave_size = 64;
+  std::array<u32, 3> workgroup_size{1, 1, 1};
+  u32 shared_bytes = 0;
+  /// For each invocation.
+  u32 scratch_bytes = 0;
+  FloatPolicy float_policy = FloatPolicy::Default;
+  /// The guest's MODE register on entry.
+  u32 mode = 0;
+
+  u32 thread_count() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
+};
+
+inline constexpr u32 kNoOffset = ~0U;
+
+struct Function {
+  Header header;
+  std::vector<Inst> code;
+  /// For each instruction, the offset of the guest instruction that it came from.
+  std::vector<u32> offsets;
+  /// The operations that may occur in `code`, so that a pass with no work is skipped.
+  std::bitset<256> ops;
+
+  const Inst& operator[](Value value) const { return code[value.id]; }
+  u32 size() const { return static_cast<u32>(code.size()); }
+  bool uses(Op op) const { return ops[static_cast<u8>(op)]; }
+
+  /// The bits of a Bool or B32 constant.
+  std::optional<u32> constant(Value value) const {
+    const Inst& inst = code[value.id];
+    return inst.op == Op::Const ? std::optional(inst.imm) : std::nullopt;
+  }
+  bool is_constant(Value value, u32 bits) const {
+    return code[value.id].op == Op::Const && code[value.id].imm == bits;
+  }
+  std::optional<u64> constant64(Value value) const {
+    const Inst& inst = code[value.id];
+    if (inst.op != Op::Pack) return std::nullopt;
+    const auto low = constant(inst.args[0]);
+    const auto high = constant(inst.args[1]);
+    return low && high ? std::optional(join_halves(*low, *high)) : std::nullopt;
+  }
+};
+
+/// A value for each instruction of a function.
+template <typename T>
+class ValueMap {
+ public:
+  explicit ValueMap(const Function& function, T initial = {}) : items_(function.size(), initial) {}
+
+  T& operator[](Value value) { return items_[value.id]; }
+  const T& operator[](Value value) const { return items_[value.id]; }
+
+ private:
+  std::vector<T> items_;
+};
+
+}  // namespace relane::ir

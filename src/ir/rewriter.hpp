@@ -1,0 +1,77 @@
+#pragma once
+
+#include "ir/builder.hpp"
+#include "ir/liveness.hpp"
+
+namespace relane::ir {
+
+/// Rebuilds the live part of a function through a Builder, so that every pass also folds, numbers
+/// values and removes dead code:
+///
+///     Rewriter rewriter(source);
+///     Builder& b = rewriter.builder();
+///     return rewriter.run([&](Value old, const Inst& inst) {
+///       return inst.op == Op::FSub ? b.op(Op::FAdd, inst.args[0], b.op(Op::FNeg, inst.args[1]))
+///                                  : b.make(inst);
+///     });
+class Rewriter {
+ public:
+  explicit Rewriter(const Function& source) : Rewriter(source, find_live(source)) {}
+  Rewriter(const Function& source, Liveness live);
+
+  Builder& builder() { return builder_; }
+
+  /// The new value that stands for `old`, which the walk has passed.
+  Value mapped(Value old) {
+    Value& value = map_[old];
+    if (!value && old) value = builder_.make(source_[old]);  // a constant, on its first use
+    return value;
+  }
+  /// Changes what later uses of `old` get.
+  void remap(Value old, Value value) { map_[old] = value; }
+
+  /// Calls `visit(old, inst)` for each live instruction but constants and control, with the
+  /// operands of `inst` already mapped. It returns the value that stands for `old`, if any.
+  template <typename Visit>
+  Function run(Visit&& visit) {
+    for (u32 id = 1; id < source_.size(); ++id) {
+      const Value old{id};
+      if (!is_live(old)) continue;
+      if (has(source_[old].op, kControl)) {
+        id = copy_control(old).id;
+      } else {
+        map_[old] = visit(old, mapped_inst(old));
+      }
+    }
+    return builder_.finish();
+  }
+
+  /// The steps of `run`, for a pass that has to see control too.
+  bool is_live(Value old) const { return live_[old] != 0 && source_[old].op > Op::Undef; }
+  Inst mapped_inst(Value old) {
+    builder_.set_offset(source_.offsets[old.id]);
+    Inst inst = source_[old];
+    for (Value& arg : inst.args) {
+      if (!arg) break;
+      arg = mapped(arg);
+    }
+    return inst;
+  }
+  /// Returns the last instruction dealt with: an arm that can no longer run is skipped. `condition`
+  /// replaces that of an If or an EndLoop.
+  Value copy_control(Value old, Value condition = {});
+
+ private:
+  Value copy_if(Value old, Value condition);
+
+  const Function& source_;
+  Liveness live_;
+  /// An If maps to its new condition.
+  ValueMap<Value> map_;
+  Builder builder_;
+};
+
+/// Only folds, numbers values and removes dead code.
+Function simplify(const Function& source);
+
+}  // namespace relane::ir
