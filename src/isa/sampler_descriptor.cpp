@@ -21,6 +21,7 @@ SamplerDescriptor decode_sampler(const std::array<u32, 4>& words) {
           .border = static_cast<BorderColour>(bit_field(words[3], 30, 2)),
           .unnormalized = test_bit(words[0], 15),
           .force_srgb = test_bit(words[0], 20),
+          .truncates = test_bit(words[0], 27),
           .seamless_cube = !test_bit(words[0], 28),
           .min_lod = bit_field(words[1], 0, 12),
           .max_lod = bit_field(words[1], 12, 12),
@@ -30,15 +31,15 @@ SamplerDescriptor decode_sampler(const std::array<u32, 4>& words) {
 std::array<u32, 4> encode_sampler(const SamplerDescriptor& sampler) {
   const auto at = [](u32 bit, auto value) { return static_cast<u32>(value) << bit; };
   const bool anisotropic = sampler.anisotropy > 1;
-  return {at(0, sampler.address[0]) | at(3, sampler.address[1]) | at(6, sampler.address[2]) |
-              at(9, std::countr_zero(sampler.anisotropy)) | at(12, sampler.compare) |
-              at(15, sampler.unnormalized) | at(20, sampler.force_srgb) |
-              at(28, !sampler.seamless_cube) | at(29, sampler.reduction),
-          at(0, sampler.min_lod) | at(12, sampler.max_lod),
-          (at(0, sampler.lod_bias) & low_mask(14)) | at(20, sampler.linear_mag) |
-              at(21, anisotropic) | at(22, sampler.linear_min) | at(23, anisotropic) |
-              at(26, sampler.mip),
-          at(30, sampler.border)};
+  return {
+      at(0, sampler.address[0]) | at(3, sampler.address[1]) | at(6, sampler.address[2]) |
+          at(9, std::countr_zero(sampler.anisotropy)) | at(12, sampler.compare) |
+          at(15, sampler.unnormalized) | at(20, sampler.force_srgb) | at(27, sampler.truncates) |
+          at(28, !sampler.seamless_cube) | at(29, sampler.reduction),
+      at(0, sampler.min_lod) | at(12, sampler.max_lod),
+      (at(0, sampler.lod_bias) & low_mask(14)) | at(20, sampler.linear_mag) | at(21, anisotropic) |
+          at(22, sampler.linear_min) | at(23, anisotropic) | at(26, sampler.mip),
+      at(30, sampler.border)};
 }
 
 }  // namespace relane::isa

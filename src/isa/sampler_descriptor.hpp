@@ -51,6 +51,8 @@ struct SamplerDescriptor {
   bool unnormalized = false;
   /// Reads a format that has an sRGB twin as that twin.
   bool force_srgb = false;
+  /// A point filter picks its texel before the coordinate is rounded to 256ths of a texel.
+  bool truncates = false;
   bool seamless_cube = true;
   u32 min_lod = 0;
   u32 max_lod = 0;

@@ -110,6 +110,7 @@ class Sampler:
     anisotropy: int = 1
     unnormalized: bool = False
     force_srgb: bool = False
+    truncates: bool = True
     seamless: bool = True
 
     def words(self) -> list[int]:
@@ -117,6 +118,7 @@ class Sampler:
         first = sum(ADDRESS_MODES[mode] << 3 * i for i, mode in enumerate(self.address))
         first |= self.anisotropy.bit_length() - 1 << 9 | COMPARES.index(self.compare) << 12
         first |= self.unnormalized << 15 | self.force_srgb << 20 | (not self.seamless) << 28
+        first |= self.truncates << 27
         xy_filter = self.linear | (self.anisotropy > 1) << 1
         filters = xy_filter << 20 | xy_filter << 22
         filters |= ("none", "point", "linear").index(self.mip) << 26
