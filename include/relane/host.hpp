@@ -118,6 +118,9 @@ struct Host {
   std::uint32_t max_uniform_buffer_bytes = 65536;
   /// minStorageBufferOffsetAlignment or minUniformBufferOffsetAlignment, whichever is larger.
   std::uint32_t buffer_offset_alignment = 4;
+  /// The length that a table of T#s or S#s is taken to have, where the shader picks from one and
+  /// nothing else bounds it. An index past it picks a null descriptor.
+  std::uint32_t max_table_entries = 1024;
 };
 
 }  // namespace relane

@@ -68,11 +68,13 @@ enum class BindingKind : std::uint32_t {
   Gds,
   /// A storage buffer of `bytes` for each workgroup, for LDS that the host has no room for.
   LdsSpill,
-  /// `Resolution::images()[index]`.
+  /// What `describe_image` says, for each of `count` elements.
   SampledImage,
   StorageImage,
-  /// `Resolution::samplers()[index]`.
+  /// What `describe_sampler` says, for each of `count` elements.
   Sampler,
+  /// All of `Resolution::descriptor_map()`, as a storage buffer.
+  DescriptorMap,
 };
 
 /// One descriptor binding of a module.
@@ -84,6 +86,10 @@ struct Binding {
   std::uint32_t bytes = 0;
   bool read = false;
   bool written = false;
+  /// Above 1 for an array of images or samplers.
+  std::uint32_t count = 1;
+  /// How the module looks at an image or sampler. Only the `describe` functions read it.
+  std::uint32_t view = 0;
 };
 
 /// The facts about a draw's descriptors that change the code, and no others. Two draws of one
@@ -123,6 +129,8 @@ class Resolution {
   std::span<const BufferRange> buffers() const noexcept;
   std::span<const ImageWords> images() const noexcept;
   std::span<const SamplerWords> samplers() const noexcept;
+  /// Takes the shader from an index that it computes to one of those images or samplers.
+  std::span<const std::uint32_t> descriptor_map() const noexcept;
   /// User data and flattened loads. Push the first `Module::push_constant_bytes` of them.
   std::span<const std::uint32_t> constants() const noexcept;
 
