@@ -5,6 +5,6 @@ find_package(PNG REQUIRED)
 # What the command and the tests share, and the library leaves out.
 add_library(relane_runner STATIC src/support/error.cpp)
 relane_configure(relane_runner)
-relane_add_folders(relane_runner src/interp src/runner)
+relane_add_folders(relane_runner src/interp src/runner src/simulator)
 target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
                                            nlohmann_json::nlohmann_json PNG::PNG)

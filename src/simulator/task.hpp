@@ -1,0 +1,53 @@
+// A PowerVR USC, as far as Mesa's compiler and Imagination's reference describe one. It is strict
+// where hardware is silent: a program that relies on what it was never promised gets an error.
+#pragma once
+
+#include <vector>
+
+#include "interp/address_space.hpp"
+#include "usc/binary.hpp"
+
+namespace relane::simulator {
+
+/// A register, which may be read only while it is `Ready`.
+struct Cell {
+  enum class State : u8 { Unwritten, Ready, InFlight };
+  u32 value = 0;
+  State state = State::Unwritten;
+
+  constexpr Cell() = default;
+  constexpr Cell(u32 bits) : value(bits), state(State::Ready) {}
+  constexpr bool ready() const { return state == State::Ready; }
+};
+
+struct Lane {
+  std::array<Cell, usc::kTemporaryCount> temporaries;
+  std::array<Cell, usc::kVertexInputCount> vertex_inputs;
+  /// By register number: the pixel outputs, the position, the sample number and so on.
+  std::array<Cell, 256> specials;
+  std::array<Cell, 2> indices;
+  /// Where a varying's plane is evaluated, by usc::Position.
+  std::array<std::array<float, 2>, 3> positions{};
+  bool predicate = false;
+  bool enabled = true;
+
+  std::array<Cell, usc::kVertexOutputCount> vertex_outputs;
+  bool emitted = false;
+  /// A shader that can discard keeps only the fragments that it reports back.
+  bool fed_back = false;
+  Cell depth;
+};
+
+struct Task {
+  /// At most usc::kTaskLanes.
+  std::vector<Lane> lanes;
+  std::vector<Cell> shareds;
+  std::vector<Cell> coefficients;
+  /// Groups that may still be issued, so that a program that never ends is an error.
+  u64 budget = u64{1} << 24;
+};
+
+/// Runs a task to its end. An error names the group at fault.
+Result<void> run(const usc::DecodedProgram& program, Task& task, interp::AddressSpace& memory);
+
+}  // namespace relane::simulator
