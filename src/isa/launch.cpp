@@ -59,6 +59,19 @@ void read_compute_registers(const Shader& shader, Launch& launch) {
   launch.workgroup_size = shader.workgroup_size;
 }
 
+Result<void> read_graphics_registers(const Shader& shader, Launch& launch) {
+  auto graphics = describe_graphics_launch(shader);
+  if (!graphics) return pass_on(graphics);
+  if (graphics->rsrc1) launch.mode = mode_from_rsrc1(*graphics->rsrc1);
+  launch.first_user_sgpr = graphics->first_user_sgpr;
+  launch.user_sgpr_count = graphics->user_sgpr_count;
+  if (const auto sgpr = graphics->scratch_offset_sgpr) {
+    launch.scratch_offset_sgpr = static_cast<u8>(*sgpr);
+  }
+  launch.graphics = *std::move(graphics);
+  return {};
+}
+
 Result<void> check_launch(const Launch& launch) {
   if (launch.user_sgpr_count > kMaxUserSgprs) {
     return fail(ErrorKind::InvalidInput, "there are {} user SGPRs; the hardware has at most {}",
@@ -94,7 +107,11 @@ Result<Launch> describe_launch(const Shader& shader) {
                 .wave_size = shader.wave_size,
                 .user_sgpr_count = shader.user_sgpr_count,
                 .scratch_bytes = shader.scratch_bytes};
-  if (shader.stage == Stage::Compute) read_compute_registers(shader, launch);
+  if (shader.stage == Stage::Compute) {
+    read_compute_registers(shader, launch);
+  } else if (const auto read = read_graphics_registers(shader, launch); !read) {
+    return pass_on(read);
+  }
   if (const auto checked = check_launch(launch); !checked) return pass_on(checked);
   return launch;
 }

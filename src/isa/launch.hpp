@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "isa/arch.hpp"
+#include "isa/graphics_launch.hpp"
 #include "relane/error.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
@@ -43,12 +44,14 @@ inline constexpr u32 kMaxWorkgroupThreads = 1024;
 inline constexpr u32 kMaxLdsBytes = 64U << 10;
 inline constexpr u32 kMaxScratchBytes = 256U << 10;
 
-/// The state in which a wave starts. User SGPRs come first, from s0.
+/// The state in which a wave starts.
 struct Launch {
   Arch arch = Arch::Gfx700;
   Stage stage = Stage::Compute;
   u32 wave_size = 64;
   Mode mode;
+  /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.
+  u32 first_user_sgpr = 0;
   u32 user_sgpr_count = 0;
   /// For each lane.
   u32 scratch_bytes = 0;
@@ -63,6 +66,9 @@ struct Launch {
   std::optional<u8> group_size_sgpr;
   /// How many of v0, v1 and v2 hold the thread's x, y and z.
   u32 thread_id_vgprs = 0;
+
+  /// Every other stage.
+  GraphicsLaunch graphics;
 
   Dialect dialect() const { return {arch, wave_size}; }
   u32 threads_per_group() const {
@@ -80,8 +86,7 @@ struct Launch {
 /// The last value that the shader gives for a register.
 std::optional<u32> find_register(const Shader& shader, Register address);
 
-/// Checks a shader's state and fills in the defaults. For other stages than compute it gives only
-/// what they share with it, before their own registers are read.
+/// Checks a shader's state and fills in the defaults.
 Result<Launch> describe_launch(const Shader& shader);
 
 }  // namespace relane::isa

@@ -27,4 +27,38 @@ const NumberTable& number_table(Arch arch);
 /// The shortest encoding that the operation has on gfx7 and its dialects, or on gfx10.
 Encoding shortest_encoding(Opcode opcode, bool gfx10);
 
+/// For a VOP1, VOP2, VOPC or VINTRP operation.
+constexpr bool has_vop3_form(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::v_madmk_f32:
+    case Opcode::v_madak_f32:
+    case Opcode::v_fmamk_f32:
+    case Opcode::v_fmaak_f32:
+    case Opcode::v_fmamk_f16:
+    case Opcode::v_fmaak_f16:
+    case Opcode::v_swap_b32:
+    case Opcode::v_swaprel_b32:
+    case Opcode::v_pk_fmac_f16:
+    case Opcode::v_dot2c_f32_f16:
+    case Opcode::v_dot4c_i32_i8: return false;
+    default: return true;
+  }
+}
+
+/// For a SOPP operation.
+constexpr bool takes_immediate(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::s_endpgm:
+    case Opcode::s_endpgm_saved:
+    case Opcode::s_endpgm_ordered_ps_done:
+    case Opcode::s_code_end:
+    case Opcode::s_barrier:
+    case Opcode::s_wakeup:
+    case Opcode::s_wait_idle:
+    case Opcode::s_icache_inv:
+    case Opcode::s_ttracedata: return false;
+    default: return true;
+  }
+}
+
 }  // namespace relane::isa

@@ -135,13 +135,6 @@ constexpr i32 vop3_base(Encoding encoding, bool gfx10) {
   }
 }
 
-constexpr bool has_vop3_form(Opcode opcode) {
-  const OpcodeInfo& info = table::kInfo[static_cast<u32>(opcode)];
-  return !info.has(kLiteralSrc1) && !info.has(kLiteralSrc2) && opcode != Opcode::v_swap_b32 &&
-         opcode != Opcode::v_swaprel_b32 && opcode != Opcode::v_pk_fmac_f16 &&
-         opcode != Opcode::v_dot2c_f32_f16 && opcode != Opcode::v_dot4c_i32_i8;
-}
-
 /// Not constexpr, so that two operations with one number stop the build.
 void number_is_taken() {}
 

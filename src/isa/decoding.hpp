@@ -1,0 +1,203 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "isa/instruction.hpp"
+#include "isa/opcode_numbers.hpp"
+#include "isa/operand_numbers.hpp"
+#include "support/bytes.hpp"
+
+// The state that the decoders of all the encodings share. Only they include this.
+namespace relane::isa {
+
+/// What an operand number names, and the most dwords that can start there.
+struct OperandSlot {
+  OperandKind kind = OperandKind::None;
+  u8 max_size = 0;
+};
+
+using OperandSlots = std::array<OperandSlot, 512>;
+
+extern const OperandSlots kGfx7Operands;
+extern const OperandSlots kGfx10Operands;
+
+/// Decodes one instruction. A problem is noted and decoding goes on, harmlessly, so that the
+/// common path has no early returns.
+class Decoding {
+ public:
+  enum class Problem : u8 {
+    None,
+    Truncated,
+    UnknownEncoding,
+    UnknownOpcode,
+    BadOperand,
+    ReservedValue,
+    TooFewAddresses,
+    Unsure,
+  };
+
+  /// `rest` starts at the instruction and holds at least its first word.
+  Decoding(std::span<const std::byte> rest, Dialect dialect, Instruction& out)
+      : out_(out),
+        rest_(rest),
+        numbers_(number_table(dialect.arch)),
+        gfx10_(is_gfx10(dialect.arch)),
+        operands_(gfx10_ ? kGfx10Operands : kGfx7Operands),
+        arch_(dialect.arch),
+        mask_size_(static_cast<u8>(dialect.wave_size / 32)) {}
+
+  Problem run();
+
+ private:
+  // decoder.cpp
+  void decode_long_encoding();
+  // decode_scalar.cpp
+  void decode_scalar();
+  void decode_sop2();
+  void decode_sopk();
+  void decode_sop1();
+  void decode_sopc();
+  void decode_sopp();
+  void decode_smrd();
+  void decode_smem();
+  void set_scalar_memory_operands();
+  // decode_vector.cpp
+  void decode_short_vector();
+  void decode_vop2();
+  void decode_vop1();
+  void decode_vopc();
+  void decode_short_sources(u32 source_count);
+  void decode_sdwa(u32 source_count);
+  void decode_dpp(u32 source_count);
+  void decode_vop3();
+  void decode_vop3_source(u32 index);
+  void decode_vop3_selects();
+  void decode_vop3p();
+  void decode_vintrp();
+  void decode_vop3_interpolation();
+  void set_vector_dst(u32 index);
+  void check_register_files();
+  // decode_memory.cpp
+  void decode_ds();
+  void decode_mubuf();
+  void decode_mtbuf();
+  void decode_buffer_operands();
+  void decode_flat();
+  void decode_flat_address();
+  void decode_mimg();
+  void decode_image_address(u32 extra_words);
+  void decode_export();
+  void set_memory_data(u32 data_field, u32 dst_field, u32 dwords);
+  void set_load_select();
+
+  void note(Problem problem) {
+    if (problem_ == Problem::None) problem_ = problem;
+  }
+
+  /// The dword `offset` bytes into the instruction.
+  u32 word_at(u32 offset) {
+    if (!holds(rest_, offset, 4)) note(Problem::Truncated);
+    return load_le<u32>(rest_, offset);
+  }
+
+  void fetch_second_word() {
+    bits_ |= u64{word_at(4)} << 32;
+    out_.size = 8;
+  }
+
+  u32 peek(u32 first, u32 width) const { return bit_field(bits_, first, width); }
+
+  /// Reads a field and counts its bits as used.
+  u32 take(u32 first, u32 width) {
+    used_ |= u64{low_mask(width)} << first;
+    return peek(first, width);
+  }
+  bool take_bit(u32 index) { return take(index, 1) != 0; }
+
+  template <Encoding kEncoding>
+  bool identify(u32 number) {
+    constexpr u32 kFirst = first_slot(kEncoding);
+    const Opcode opcode = numbers_[kFirst + number];
+    out_.encoding = kEncoding;
+    if (opcode == kNoOpcode) {
+      note(Problem::UnknownOpcode);
+      return false;
+    }
+    out_.opcode = opcode;
+    info_ = &info_of(opcode);
+    return true;
+  }
+
+  u8 size_of(Type type) const {
+    if (type == Type::Mask) return mask_size_;
+    if (type == Type::B128) return 4;
+    return is_64_bit(type) ? 2 : 1;
+  }
+
+  void set_operand(Operand& operand, u32 number, Type type, u32 size) {
+    const OperandSlot slot = operands_[number];
+    if (size > slot.max_size) note(Problem::BadOperand);
+    operand.kind = slot.kind;
+    operand.type = type;
+    operand.index = static_cast<u8>(number);
+    operand.size = static_cast<u8>(size);
+  }
+
+  /// For a field that can't name a literal.
+  void set_operand(Operand& operand, u32 number, Type type) {
+    if (number == kLiteralOperand) note(Problem::BadOperand);
+    set_operand(operand, number, type, size_of(type));
+  }
+
+  void set_source(Operand& operand, u32 number, Type type) {
+    set_operand(operand, number, type, size_of(type));
+    if (number == kLiteralOperand && !has_literal_) {
+      out_.literal = word_at(out_.size);
+      out_.size += 4;
+      has_literal_ = true;
+    }
+  }
+
+  void set_vgprs(Operand& operand, u32 index, u32 size) {
+    set_operand(operand, kFirstVgprOperand + index, Type::B32, size);
+  }
+
+  /// For a field that must name real registers, as a descriptor's does.
+  void set_sgprs(Operand& operand, u32 index, u32 size) {
+    set_operand(operand, index, Type::B32, size);
+    if (!operand.is_sgpr()) note(Problem::BadOperand);
+  }
+
+  /// Gives an accumulating operation its old `dst` after the other sources.
+  void add_accumulator() {
+    if (!info_->has(kAccumulates)) return;
+    u32 slot = 0;
+    while (out_.src[slot].present()) ++slot;
+    const Operand& dst = out_.dst;
+    out_.src[slot] = {.kind = dst.kind, .type = dst.type, .index = dst.index, .size = dst.size};
+    if (is_packed(dst.type)) select_both_halves(out_.src[slot]);
+  }
+
+  static void select_both_halves(Operand& operand) {
+    operand.select = Select::Word0;
+    operand.select_hi = Select::Word1;
+  }
+
+  Instruction& out_;
+  std::span<const std::byte> rest_;
+  const NumberTable& numbers_;
+  bool gfx10_;
+  const OperandSlots& operands_;
+  Arch arch_;
+  u8 mask_size_;
+  bool has_literal_ = false;
+  Problem problem_ = Problem::None;
+  const OpcodeInfo* info_ = nullptr;
+  /// The first two words, without any literal.
+  u64 bits_ = 0;
+  u64 used_ = 0;
+};
+
+}  // namespace relane::isa
