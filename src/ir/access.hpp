@@ -6,21 +6,30 @@
 
 namespace relane::ir {
 
+/// Outside a buffer, LDS, GDS or scratch, loads and atomics give zero and stores do nothing.
 enum class Space : u8 {
   Uniform,
   PushConstant,
   Storage,
   Global,
+  /// Global memory that does not change while the shader runs.
   Constant,
   Shared,
+  /// Each lane has its own, so equal addresses do not give equal values.
   Scratch,
   TaskPayload,
   Gds,
 };
 
+/// Whether addresses in `space` are B64 pointers rather than B32 offsets.
+constexpr bool has_pointers(Space space) {
+  return space == Space::Global || space == Space::Constant;
+}
+
+/// Each replaces `old` in memory. Those after Xor become loops in expand_atomics.
 enum class AtomicOp : u8 {
   Swap,
-  CompareSwap,
+  CompareSwap,  ///< old == other ? data : old
   Add,
   Sub,
   MinS,
@@ -30,7 +39,24 @@ enum class AtomicOp : u8 {
   And,
   Or,
   Xor,
+  ReverseSub,    ///< data - old
+  ClampedSub,    ///< old < data ? 0 : old - data
+  Increment,     ///< old >= data ? 0 : old + 1
+  Decrement,     ///< old == 0 || old > data ? data : old - 1
+  MaskOr,        ///< (old & ~data) | other
+  Wrap,          ///< old >= data ? old - data : old + other
+  FCompareSwap,  ///< As CompareSwap, comparing floats.
+  FAdd,
+  FMin,  ///< A NaN loses, and -0 is below +0.
+  FMax,
 };
+
+/// Buffers that are not the guest's.
+inline constexpr u16 kConstantsSlot = 0xffff;
+inline constexpr u16 kPageTableSlot = 0xfffe;
+inline constexpr u16 kLdsSpillSlot = 0xfffd;
+
+inline constexpr u32 kGdsBytes = 64U << 10;
 
 /// What a Load, Store or Atomic keeps in its `imm`.
 struct Access {
@@ -41,13 +67,38 @@ struct Access {
   bool coherent : 1 = false;
   u8 unused : 1 = 0;
   AtomicOp atomic : 5 = AtomicOp::Swap;
-  /// The address is a multiple of this, whatever analysis finds.
+  /// An offset is rounded down to a multiple of this; a pointer must be one already. An atomic's is
+  /// always its size.
   u8 align_log2 : 3 = 0;
   /// Which buffer, in the uniform and storage spaces.
   u16 slot = 0;
 
   u32 pack() const { return std::bit_cast<u32>(*this); }
   static Access unpack(u32 imm) { return std::bit_cast<Access>(imm); }
+};
+
+/// What an access through a V# keeps in its `imm`.
+struct BufferAccess {
+  /// Of one component in memory, unless it is `formatted`.
+  u8 bytes_log2 : 2 = 2;
+  bool coherent : 1 = false;
+  AtomicOp atomic : 5 = AtomicOp::Swap;
+  bool indexed : 1 = false;
+  /// The index and the offset are the halves of a 64-bit offset, and nothing is checked.
+  bool addr64 : 1 = false;
+  /// Addressed and checked as the scalar unit does.
+  bool scalar : 1 = false;
+  /// Converts by the descriptor's format, or by `format` if it is `typed` too.
+  bool formatted : 1 = false;
+  bool typed : 1 = false;
+  /// Converted values have 16 bits.
+  bool d16 : 1 = false;
+  u8 unused : 2 = 0;
+  /// As in an MTBUF instruction.
+  u16 format = 0;
+
+  u32 pack() const { return std::bit_cast<u32>(*this); }
+  static BufferAccess unpack(u32 imm) { return std::bit_cast<BufferAccess>(imm); }
 };
 
 }  // namespace relane::ir
