@@ -34,7 +34,7 @@ struct Wave {
   /// The MODE hardware register.
   u32 mode = 0;
   /// gfx10's FLAT_SCRATCH hardware register.
-  u64 flat_scratch = 0;
+  std::array<u32, 2> flat_scratch{};
   /// Each lane's private memory in turn.
   std::vector<std::byte> scratch;
 

@@ -1,0 +1,220 @@
+// What loads, stores and atomics move. Where it goes is in places.cpp. Lanes take turns, lowest
+// first.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "interp/atomics.hpp"
+#include "interp/components.hpp"
+#include "interp/operands.hpp"
+#include "interp/places.hpp"
+#include "interp/units.hpp"
+#include "isa/formats.hpp"
+
+namespace relane::interp {
+namespace {
+
+/// Enough for the widest scalar load.
+using Dwords = std::array<u32, 16>;
+
+void load_dwords(const Access& access, std::span<u32> out) {
+  for (u32 first = 0; first < access.bytes; first += 4) {
+    out[first / 4] = low_half(access.place(first, std::min(access.bytes, 4U)).load());
+  }
+}
+
+void store_dwords(const Access& access, const Dwords& dwords) {
+  for (u32 first = 0; first < access.bytes; first += 4) {
+    access.place(first, std::min(access.bytes, 4U)).store(dwords[first / 4]);
+  }
+}
+
+Dwords read_data(const Access& access, const isa::Operand& data) {
+  Dwords dwords{};
+  for (u32 i = 0; i < data.size; ++i) dwords[i] = read_dword(access.wave, data, i, access.lane);
+  dwords[0] >>= isa::select_shift(data.select);
+  return dwords;
+}
+
+/// Any status dword after the values is zero: every page is resident.
+void deliver(const Access& access, const Dwords& dwords) {
+  const isa::Instruction& instruction = access.instruction;
+  if (instruction.lds) {
+    const u32 address =
+        bit_field(access.wave.m0(), 0, 16) + instruction.immediate + 4 * access.lane;
+    Place(access.machine.lds, address, 4).store(dwords[0]);
+    return;
+  }
+  write_result(access.wave, instruction, access.lane, dwords[0]);
+  for (u32 i = 1; i < instruction.dst.size; ++i)
+    write_dword(access.wave, instruction.dst, i, access.lane, dwords[i]);
+}
+
+/// A pair with equal offsets is one access, of the first value.
+u32 stored_values(const isa::Instruction& instruction) {
+  return instruction.info().has(isa::kPair) && instruction.offset0() != instruction.offset1() ? 2
+                                                                                              : 1;
+}
+
+Access second_of(Access access) {
+  access.which = 1;
+  return access;
+}
+
+void load_plain(const Access& access) {
+  const isa::OpcodeInfo& info = access.instruction.info();
+  Dwords dwords{};
+  load_dwords(access, dwords);
+  if (info.has(isa::kPair))
+    load_dwords(second_of(access), std::span(dwords).subspan(info.bytes / 4));
+  if (info.has(isa::kSigned)) dwords[0] = sign_extend(dwords[0], 8 * info.bytes);
+  deliver(access, dwords);
+}
+
+void store_plain(const Access& access) {
+  const isa::Instruction& instruction = access.instruction;
+  store_dwords(access, read_data(access, instruction.data()));
+  if (stored_values(instruction) == 2)
+    store_dwords(second_of(access), read_data(access, instruction.data2()));
+}
+
+struct BufferFormat {
+  isa::NumberFormat number;
+  isa::ElementLayout layout;
+  isa::Swizzle swizzle;
+  u32 register_width;
+};
+
+BufferFormat buffer_format(const Access& access) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::BufferDescriptor buffer = access.buffer();
+  const bool typed = instruction.info().has(isa::kTyped);
+  const isa::Format format =
+      typed ? isa::instruction_format(instruction.format, instruction.gfx10) : buffer.format();
+  const bool for_buffers = format.data <= isa::DataFormat::D32_32_32_32;
+  return {format.number, isa::element_layout(for_buffers ? format.data : isa::DataFormat::Invalid),
+          typed ? isa::kIdentitySwizzle : buffer.dst_select(),
+          instruction.info().has(isa::kD16) ? 16U : 32U};
+}
+
+u32 get_bits(const Dwords& dwords, u32 first, u32 width) {
+  return bit_field(dwords[first / 32], first % 32, width);
+}
+
+void add_bits(Dwords& dwords, u32 first, u32 bits) { dwords[first / 32] |= bits << (first % 32); }
+
+u32 selected_component(const BufferFormat& format, const Dwords& element,
+                       isa::ComponentSelect select) {
+  const u32 one = component_one(format.number, format.register_width);
+  if (select < isa::ComponentSelect::X) return select == isa::ComponentSelect::One ? one : 0;
+  const u32 component = static_cast<u32>(select) - static_cast<u32>(isa::ComponentSelect::X);
+  if (component >= format.layout.components) return select == isa::ComponentSelect::W ? one : 0;
+  const u32 width = format.layout.width[component];
+  return decode_component(get_bits(element, format.layout.first_bit[component], width), width,
+                          format.number, format.register_width);
+}
+
+void load_formatted(Access access) {
+  const isa::Instruction& instruction = access.instruction;
+  const BufferFormat format = buffer_format(access);
+  access.bytes = format.layout.bytes;
+  Dwords element{};
+  load_dwords(access, element);
+
+  const u32 count = instruction.info().components;
+  Dwords values{};
+  for (u32 i = 0; i < count && access.bytes != 0; ++i) {
+    add_bits(values, i * format.register_width,
+             selected_component(format, element, format.swizzle[i]));
+  }
+  if (format.register_width == 16 && count == 3) {
+    values[1] |= read_dword(access.wave, instruction.dst, 1, access.lane) & 0xffff0000;
+  }
+  deliver(access, values);
+}
+
+void store_formatted(Access access) {
+  const BufferFormat format = buffer_format(access);
+  const Dwords values = read_data(access, access.instruction.data());
+  const std::span supplied = std::span(format.swizzle).first(access.instruction.info().components);
+  Dwords element{};
+  for (u32 component = 0; component < format.layout.components; ++component) {
+    const auto source =
+        std::find(supplied.begin(), supplied.end(), isa::kIdentitySwizzle[component]);
+    if (source == supplied.end()) continue;
+    const u32 first = static_cast<u32>(source - supplied.begin()) * format.register_width;
+    add_bits(
+        element, format.layout.first_bit[component],
+        encode_component(get_bits(values, first, format.register_width),
+                         format.layout.width[component], format.number, format.register_width));
+  }
+  access.bytes = format.layout.bytes;
+  store_dwords(access, element);
+}
+
+u64 value_at(const Dwords& dwords, u32 index, u32 bytes) {
+  return bytes == 4 ? dwords[index]
+                    : join_halves(dwords[std::size_t{2} * index], dwords[2 * index + 1]);
+}
+
+void set_value(Dwords& dwords, u32 index, u32 bytes, u64 value) {
+  for (u32 i = 0; i < bytes / 4; ++i) dwords[index * bytes / 4 + i] = low_half(value >> (32 * i));
+}
+
+/// In the order that `atomic_result` takes them.
+std::pair<u64, u64> atomic_operands(const Access& access) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::OpcodeInfo& info = instruction.info();
+  if (info.has(isa::kSrc2)) return {second_of(access).place(0, info.bytes).load(), 0};
+  const Dwords data = read_data(access, instruction.data());
+  const u64 first = value_at(data, 0, info.bytes);
+  if (info.space != isa::Space::Lds) return {first, value_at(data, 1, info.bytes)};
+
+  const u64 second = value_at(read_data(access, instruction.data2()), 0, info.bytes);
+  const bool compares =
+      info.atomic == isa::AtomicOp::CompareSwap || info.atomic == isa::AtomicOp::FCompareSwap;
+  return compares ? std::pair(second, first) : std::pair(first, second);
+}
+
+void apply_atomic(const Access& access) {
+  const isa::OpcodeInfo& info = access.instruction.info();
+  const auto [data, other] = atomic_operands(access);
+  const Place place = access.place(0, info.bytes);
+  const Place second = info.has(isa::kPair) ? second_of(access).place(0, info.bytes) : Place();
+  const u64 old = place.load();
+  Dwords returned{};
+  set_value(returned, 0, info.bytes, old);
+  set_value(returned, 1, info.bytes, second.load());
+
+  place.store(
+      atomic_result(info.atomic, 8 * info.bytes, old, data, other, isa::Mode{access.wave.mode}));
+  if (stored_values(access.instruction) == 2) second.store(other);
+  deliver(access, returned);
+}
+
+void perform(const Access& access) {
+  const isa::OpcodeInfo& info = access.instruction.info();
+  if (info.family == isa::Family::Atomic) {
+    apply_atomic(access);
+  } else if (info.family == isa::Family::Load) {
+    info.has(isa::kFormat) ? load_formatted(access) : load_plain(access);
+  } else {
+    info.has(isa::kFormat) ? store_formatted(access) : store_plain(access);
+  }
+}
+
+}  // namespace
+
+void execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+  const auto run_lane = [&](u32 lane) {
+    perform({machine, wave, instruction, lane, instruction.info().bytes});
+  };
+  if (instruction.encoding == isa::Encoding::Smem) {
+    run_lane(0);
+  } else {
+    wave.for_each_active_lane(run_lane);
+  }
+}
+
+}  // namespace relane::interp

@@ -1,0 +1,196 @@
+#include "interp/places.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "interp/operands.hpp"
+#include "isa/apertures.hpp"
+
+namespace relane::interp {
+namespace {
+
+u64 align_down(u64 address, u32 alignment) { return address - address % alignment; }
+
+bool is_atomic(const Access& access) {
+  return access.instruction.info().family == isa::Family::Atomic;
+}
+
+u64 operand_value(const Access& access, const isa::Operand& operand) {
+  return read_operand(access.wave, access.instruction, operand, access.lane);
+}
+
+std::span<std::byte> clip(std::span<std::byte> bytes, std::size_t first, std::size_t size) {
+  bytes = bytes.subspan(std::min(first, bytes.size()));
+  return bytes.first(std::min(size, bytes.size()));
+}
+
+std::span<std::byte> lane_scratch(const Access& access) {
+  const std::size_t size = access.wave.scratch.size() / access.wave.size;
+  return clip(access.wave.scratch, access.lane * size, size);
+}
+
+/// M0 holds GDS's base and size, and on gfx7 a limit for LDS.
+std::span<std::byte> share_window(Machine& machine, const Wave& wave,
+                                  const isa::Instruction& instruction) {
+  if (instruction.gds) return clip(machine.gds, wave.m0() >> 16, bit_field(wave.m0(), 0, 16));
+  return instruction.gfx10 ? machine.lds : clip(machine.lds, 0, bit_field(wave.m0(), 0, 17));
+}
+
+/// A src2 operation's second address is a signed number of dwords from its first.
+u32 src2_address(u32 address, u32 immediate, bool second) {
+  const bool in_register = test_bit(immediate, 15);
+  const i32 distance = sign_extend(in_register ? address >> 17 : immediate, 15);
+  return (in_register ? bit_field(address, 0, 17) : address) + (second ? 4 * distance : 0);
+}
+
+u32 share_address(const Access& access) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::OpcodeInfo& info = instruction.info();
+  const u32 base = low_half(operand_value(access, instruction.address()));
+  const auto immediate = static_cast<u32>(instruction.immediate);
+  if (info.has(isa::kSrc2)) return src2_address(base, immediate, access.which == 1);
+  if (info.has(isa::kAddTid)) {
+    return (instruction.gds ? 0 : bit_field(access.wave.m0(), 0, 16)) + immediate + 4 * access.lane;
+  }
+  if (!info.has(isa::kPair)) return base + immediate;
+  const u32 stride = access.bytes * (info.has(isa::kStride64) ? 64 : 1);
+  return base + stride * (access.which == 0 ? instruction.offset0() : instruction.offset1());
+}
+
+Place share_place(const Access& access, u32 first, u32 size) {
+  const bool aligns = is_atomic(access) || !access.instruction.gfx10;
+  const u64 address = align_down(share_address(access), aligns ? std::bit_ceil(access.bytes) : 1);
+  return {share_window(access.machine, access.wave, access.instruction), address + first, size};
+}
+
+bool is_in_range(const isa::BufferDescriptor& buffer, bool idxen, u32 index, u32 offset,
+                 u32 distance) {
+  switch (buffer.bounds_rule(idxen)) {
+    case isa::BoundsRule::IndexAndOffset:
+      return index < buffer.num_records() && offset < buffer.stride();
+    case isa::BoundsRule::Index: return index < buffer.num_records();
+    case isa::BoundsRule::NotEmpty: return buffer.num_records() != 0;
+    default: return distance < buffer.num_records();
+  }
+}
+
+Place buffer_place(const Access& access, u32 first, u32 size) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::BufferDescriptor buffer = access.buffer();
+  const u64 registers = operand_value(access, instruction.address());
+  const u32 scalar_offset = low_half(operand_value(access, instruction.scalar_offset()));
+  const u32 alignment = is_atomic(access)   ? access.bytes
+                        : instruction.gfx10 ? 1
+                                            : std::min(access.bytes, 4U);
+  if (instruction.addr64) {
+    const u64 address =
+        buffer.base() + registers + scalar_offset + static_cast<u32>(instruction.immediate);
+    return {access.machine, align_down(address, alignment) + first, size};
+  }
+
+  const u32 index =
+      (instruction.idxen ? low_half(registers) : 0) + (buffer.add_tid() ? access.lane : 0);
+  u32 offset = static_cast<u32>(instruction.immediate);
+  if (instruction.offen) offset += instruction.idxen ? high_half(registers) : low_half(registers);
+  if (buffer.is_scratch() && !instruction.idxen && !access.wave.scratch.empty()) {
+    const u32 address = offset + scalar_offset / access.wave.size;
+    return {lane_scratch(access), align_down(address, alignment) + first, size};
+  }
+
+  const auto distance = [&](u32 at) { return scalar_offset + buffer.record_offset(index, at); };
+  const u32 checked = instruction.info().has(isa::kFormat) ? offset : offset + first;
+  if (!is_in_range(buffer, instruction.idxen, index, checked, distance(checked))) return {};
+  return {access.machine, align_down(buffer.base() + distance(offset + first), alignment), size};
+}
+
+Place scalar_place(const Access& access, u32 first, u32 size) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::Space space = instruction.info().space;
+  const u64 unit = space == isa::Space::ScalarScratch ? 64 : 1;
+  const u64 offset = unit * low_half(operand_value(access, instruction.scalar_offset()));
+  const u32 alignment = is_atomic(access) ? access.bytes : 4;
+  if (space != isa::Space::ScalarBuffer) {
+    // Only gfx10's immediate is signed.
+    const u64 immediate = instruction.gfx10 ? i64{instruction.immediate}
+                                            : i64{static_cast<u32>(instruction.immediate)};
+    const u64 address = operand_value(access, instruction.resource()) + offset + immediate;
+    return {access.machine, align_down(address, alignment) + first, size};
+  }
+  const isa::BufferDescriptor buffer = access.buffer();
+  const u64 distance = align_down(low_half(offset + instruction.immediate), 4) + first;
+  if (distance >= buffer.scalar_size()) return {};
+  return {access.machine, align_down(buffer.base() + distance, alignment), size};
+}
+
+Place flat_place(const Access& access, u32 first, u32 size) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::OpcodeInfo& info = instruction.info();
+  const u64 lane_part =
+      info.has(isa::kAddTid) ? u64{4} * access.lane : operand_value(access, instruction.address());
+  const u64 sum =
+      operand_value(access, instruction.resource()) + lane_part + i64{instruction.immediate};
+  const u64 address = align_down(sum, is_atomic(access) ? access.bytes : 1);
+  const u64 offset = u64{low_half(address)} + first;
+
+  const u32 aperture = info.space == isa::Space::Flat ? high_half(address) : 0;
+  if (aperture == isa::kSharedAperture) return {access.machine.lds, offset, size};
+  if (aperture == isa::kPrivateAperture || info.space == isa::Space::Scratch) {
+    return {lane_scratch(access), offset, size};
+  }
+  return {access.machine, address + first, size};
+}
+
+}  // namespace
+
+Place::Place(std::span<std::byte> window, u64 offset, u32 size) {
+  if (offset + size <= window.size()) local_ = window.subspan(offset, size);
+}
+
+u64 Place::load() const {
+  u64 value = 0;
+  const auto bytes = std::as_writable_bytes(std::span(&value, 1));
+  if (machine_ == nullptr) {
+    std::copy(local_.begin(), local_.end(), bytes.begin());
+  } else if (!machine_->memory.load(address_, bytes.first(size_))) {
+    const auto code = machine_->shader.code;
+    for (u32 i = 0; i < size_; ++i) {
+      const u64 offset = (address_ + i - machine_->code_address) & AddressSpace::kAddressMask;
+      if (offset < code.size()) bytes[i] = code[offset];
+    }
+  }
+  return value;
+}
+
+void Place::store(u64 value) const {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  if (machine_ == nullptr) {
+    std::copy_n(bytes.begin(), local_.size(), local_.begin());
+  } else {
+    machine_->memory.store(address_, bytes.first(size_));
+  }
+}
+
+Place Access::place(u32 first, u32 size) const {
+  switch (instruction.info().space) {
+    case isa::Space::Lds: return share_place(*this, first, size);
+    case isa::Space::Buffer: return buffer_place(*this, first, size);
+    case isa::Space::Flat:
+    case isa::Space::Global:
+    case isa::Space::Scratch: return flat_place(*this, first, size);
+    default: return scalar_place(*this, first, size);
+  }
+}
+
+isa::BufferDescriptor Access::buffer() const {
+  isa::BufferDescriptor descriptor{.gfx10 = instruction.gfx10};
+  for (u32 i = 0; i < 4; ++i) descriptor.words[i] = read_dword(wave, instruction.resource(), i, 0);
+  return descriptor;
+}
+
+Place counter_place(Machine& machine, const Wave& wave, const isa::Instruction& instruction) {
+  const auto offset = static_cast<u32>(instruction.immediate);
+  if (instruction.gds) return {share_window(machine, wave, instruction), align_down(offset, 4), 4};
+  return {machine.lds, align_down(bit_field(wave.m0(), 0, 16) + offset, 4), 4};
+}
+
+}  // namespace relane::interp
