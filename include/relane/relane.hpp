@@ -1,0 +1,96 @@
+// relane recompiles AMD GPU machine code to Vulkan SPIR-V, in three calls: `analyse` once for each
+// shader, `resolve` for each draw, and `emit` for each key that has not been seen before.
+//
+// Structs gain fields only at their end, with defaults that keep the old behaviour.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "relane/error.hpp"
+#include "relane/host.hpp"
+#include "relane/resources.hpp"
+#include "relane/shader.hpp"
+
+namespace relane {
+
+/// How a guest wave is laid over the host's invocations. Each one is exact.
+enum class Lowering : std::uint32_t {
+  /// One lane to an invocation, with real branches: no lane was found to observe another.
+  PerLane,
+  /// One subgroup runs one wave, with several lanes to an invocation where it is the narrower.
+  WholeWave,
+  /// A vertex is a wave of one lane, and a quad a wave of four.
+  NarrowWave,
+};
+
+/// "per-lane", "whole-wave" or "narrow-wave".
+std::string_view lowering_name(Lowering lowering);
+
+/// Given the IR's text after each pass. Neither that text nor the passes' names are stable.
+using IrListener = std::function<void(std::string_view pass, std::string_view text)>;
+
+struct AnalyseOptions {
+  /// Where code that is called through user data is read from.
+  const GuestMemory* memory = nullptr;
+  /// Takes the whole-wave or narrow-wave lowering even where per-lane would be exact.
+  bool keep_waves = false;
+  IrListener ir_listener;
+};
+
+/// All that follows from a shader alone. It never changes, is cheap to copy, and may be used by
+/// many threads at once.
+class Analysis {
+ public:
+  struct Contents;
+  explicit Analysis(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  Lowering lowering() const;
+  /// What ruled out the per-lane lowering, with the instruction; none if it was taken.
+  const std::optional<Error>& lowering_cause() const;
+  /// The key of a draw with plain descriptors, for compiling ahead of any draw.
+  VariantKey default_key() const;
+
+  /// Opaque outside the library.
+  const std::shared_ptr<const Contents>& contents() const { return contents_; }
+
+ private:
+  std::shared_ptr<const Contents> contents_;
+};
+
+Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options = {});
+
+struct EmitOptions {
+  Host host;
+  Layout layout;
+  /// The approximations that may be made, by the names that errors give.
+  std::vector<std::string> allowed_approximations;
+  IrListener ir_listener;
+};
+
+struct Module {
+  /// For Vulkan 1.2. The entry point is "main".
+  std::vector<std::uint32_t> spirv;
+  Lowering lowering = Lowering::PerLane;
+  /// What the device must have enabled.
+  FeatureSet features;
+  /// If not zero, the pipeline must pin this subgroup size and ask for full subgroups.
+  std::uint32_t subgroup_size = 0;
+  /// The host's, which is not always the guest's. The number of groups is the same.
+  std::array<std::uint32_t, 3> workgroup_size{1, 1, 1};
+  std::vector<Binding> bindings;
+  std::uint32_t push_constant_bytes = 0;
+  /// Those of the allowed approximations that were made.
+  std::vector<std::string> approximations;
+};
+
+Result<Module> emit(const Analysis& analysis, const VariantKey& key,
+                    const EmitOptions& options = {});
+
+}  // namespace relane

@@ -1,0 +1,123 @@
+#include "lift/context.hpp"
+
+#include "isa/apertures.hpp"
+
+namespace relane::lift {
+namespace {
+
+ir::Header header_for(const Shader& shader, const isa::Launch& launch) {
+  return {.stage = launch.stage,
+          .wave_size = launch.wave_size,
+          .workgroup_size = launch.workgroup_size,
+          .shared_bytes = launch.lds_bytes,
+          .scratch_bytes = launch.scratch_bytes,
+          .float_policy = shader.float_policy,
+          .mode = launch.mode.bits};
+}
+
+/// Read as 32 bits, an aperture register gives the high half of its address.
+u32 aperture_dword(const isa::Operand& operand, u32 dword) {
+  using isa::OperandKind;
+  const OperandKind kind = operand.kind;
+  if (dword == 1 || operand.size == 1) {
+    const bool shared = kind == OperandKind::SharedBase || kind == OperandKind::SharedLimit;
+    return shared ? isa::kSharedAperture : isa::kPrivateAperture;
+  }
+  return kind == OperandKind::SharedLimit || kind == OperandKind::PrivateLimit ? ~0U : 0;
+}
+
+}  // namespace
+
+using ir::Op;
+using ir::Value;
+using isa::OperandKind;
+
+Context::Context(const Shader& guest, const isa::Launch& start, u32 expected_size, u32 flag_count)
+    : shader(guest),
+      launch(start),
+      b(header_for(guest, start), expected_size),
+      masks(b),
+      registers(b, masks, flag_count),
+      exec_last_(isa::kExecLo + registers.mask_size() - 1) {
+  registers.set(kModeRegister, {.value = b.constant(launch.mode.bits)});
+}
+
+Value Context::read_other(const isa::Instruction& instruction, const isa::Operand& operand,
+                          u32 dword) {
+  const auto as_number = [&](Value bit) {
+    const Value one = b.constant(dword == 0 ? 1 : 0);
+    return b.select(bit, one, b.constant(0));
+  };
+  switch (operand.kind) {
+    case OperandKind::Vgpr: return dpp_value_;
+    case OperandKind::Sgpr: return scalar(operand.index + dword);
+    case OperandKind::Constant: {
+      const u64 bits = instruction.constant(operand);
+      return b.constant(dword == 0 ? low_half(bits) : high_half(bits));
+    }
+    case OperandKind::Scc: return as_number(scc());
+    case OperandKind::VccZero:
+      return as_number(b.bit_not(b.op(Op::Any, registers.mask(isa::kVccLo))));
+    case OperandKind::ExecZero:
+      return as_number(b.bit_not(b.op(Op::Any, registers.mask(isa::kExecLo))));
+    case OperandKind::SharedBase:
+    case OperandKind::SharedLimit:
+    case OperandKind::PrivateBase:
+    case OperandKind::PrivateLimit: return b.constant(aperture_dword(operand, dword));
+    case OperandKind::PopsExitingWaveId: refuse("a host has no ordered pixel waves"); break;
+    case OperandKind::LdsDirect: refuse("a direct read of LDS is not supported"); break;
+    case OperandKind::None:
+    case OperandKind::Null: break;
+  }
+  return b.constant(0);
+}
+
+Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand& operand) {
+  if (operand.is_sgpr() && operand.size >= registers.mask_size()) {
+    return registers.mask(operand.index);
+  }
+  const Slot low{.value = read(instruction, operand, 0)};
+  return registers.mask(low, operand.size < 2 ? low : Slot{.value = read(instruction, operand, 1)});
+}
+
+Value Context::derive_exec() {
+  const Value mask = registers.mask(isa::kExecLo);
+  for (u32 reg = isa::kExecLo; reg <= exec_last_; ++reg) {
+    registers.set(
+        reg,
+        {.value = registers[reg].value, .mask = mask, .half = static_cast<u8>(reg - isa::kExecLo)});
+  }
+  return mask;
+}
+
+Value Context::condition_in(const Slot& scc) {
+  if (scc.mask) return b.op(Op::Any, scc.mask);
+  const ir::Type type = b.type_of(scc.value);
+  if (type == ir::kBool) return scc.value;
+  return b.ne(scc.value, type == ir::kB64 ? b.constant64(0) : b.constant(0));
+}
+
+Value Context::scc() { return condition_in(registers[isa::kScc]); }
+
+isa::Mode Context::mode() {
+  if (const auto bits = b.function().constant(registers[kModeRegister].value)) return {*bits};
+  refuse("the float mode here is known only at run time");
+  return launch.mode;
+}
+
+void Context::refuse(std::string message, ErrorKind kind) {
+  if (!refusal_) refusal_ = Error{.kind = kind, .message = std::move(message)};
+}
+
+void Context::begin_dpp(const isa::Operand& operand, Value value, Value lanes) {
+  dpp_operand_ = &operand;
+  dpp_value_ = value;
+  dpp_lanes_ = lanes;
+}
+
+void Context::end_dpp() {
+  dpp_operand_ = nullptr;
+  dpp_lanes_ = {};
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/builder.hpp"
+#include "isa/instruction.hpp"
+#include "isa/launch.hpp"
+#include "lift/masks.hpp"
+#include "lift/registers.hpp"
+#include "relane/error.hpp"
+
+namespace relane::lift {
+
+/// What the lifting of one instruction works with. Every value is one lane's, and control flow is
+/// the wave's: a handler opens no region, and gives memory operations exec() as their predicate.
+class Context {
+ public:
+  Context(const Shader& guest, const isa::Launch& start, u32 expected_size, u32 flag_count);
+
+  const Shader& shader;
+  const isa::Launch& launch;
+  ir::Builder b;
+  Masks masks;
+  Registers registers;
+  /// EXEC as the wave started.
+  ir::Value initial_exec;
+
+  /// One dword of any operand, before its select and modifiers; a VGPR as the active lanes see it.
+  /// Under DPP, src[0] has already been moved between lanes.
+  ir::Value read(const isa::Instruction& instruction, const isa::Operand& operand, u32 dword = 0) {
+    if (operand.is_vgpr() && &operand != dpp_operand_) return vector(operand.index + dword);
+    return read_other(instruction, operand, dword);
+  }
+  ir::Value read64(const isa::Instruction& instruction, const isa::Operand& operand) {
+    const ir::Value low = read(instruction, operand, 0);
+    return b.pack(low, read(instruction, operand, 1));
+  }
+  /// This lane's bit of a scalar operand or a constant.
+  ir::Value read_mask(const isa::Instruction& instruction, const isa::Operand& operand);
+
+  /// A whole dword; a VGPR's only in the active lanes. An absent or null operand takes nothing.
+  void write(const isa::Operand& operand, ir::Value value, u32 dword = 0) {
+    if (operand.is_vgpr()) {
+      set_vector(operand.index + dword, value);
+    } else if (operand.is_sgpr()) {
+      set_scalar(operand.index + dword, value);
+    }
+  }
+  void write64(const isa::Operand& operand, ir::Value value) {
+    write(operand, b.low(value), 0);
+    write(operand, b.high(value), 1);
+  }
+  /// A vector instruction's compare result or carry: `bit` in the active lanes, zero in the others.
+  void write_mask(const isa::Operand& operand, ir::Value bit) {
+    if (operand.is_sgpr()) registers.set_mask(operand.index, b.bit_and(exec(), bit));
+  }
+  /// What v_cmpx does to EXEC. It comes last, after write_mask.
+  void narrow_exec(ir::Value bit) { registers.set_mask(isa::kExecLo, b.bit_and(exec(), bit)); }
+
+  /// The lanes that this instruction writes.
+  ir::Value exec() {
+    if (dpp_lanes_) return dpp_lanes_;
+    const ir::Value low = registers[isa::kExecLo].mask;
+    return low && low == registers[exec_last_].mask && registers[isa::kExecLo].half == 0 &&
+                   registers[exec_last_].half == exec_last_ - isa::kExecLo
+               ? low
+               : derive_exec();
+  }
+
+  ir::Value scalar(u32 index) { return registers.number(registers[index]); }
+  void set_scalar(u32 index, ir::Value value) { registers.set(index, {.value = value}); }
+  ir::Value vector(u32 index) { return registers.read(registers[kFirstVgpr + index], exec()); }
+  /// For cross-lane reads, which see inactive lanes too.
+  ir::Value vector_in_all_lanes(u32 index) {
+    return registers.read(registers[kFirstVgpr + index], ir::Builder::kTrue);
+  }
+  void set_vector(u32 index, ir::Value value) { set_vector(index, value, exec()); }
+  void set_vector(u32 index, ir::Value value, ir::Value lanes) {
+    const u32 reg = kFirstVgpr + index;
+    registers.set(reg, registers.overlay(registers[reg], value, lanes));
+  }
+
+  /// A Bool.
+  ir::Value scc();
+  void set_scc(ir::Value bit) { registers.set(isa::kScc, {.value = bit}); }
+  /// SCC is whether a B32 or B64 is nonzero. It costs nothing unless SCC is read.
+  void set_scc_nonzero(ir::Value number) { registers.set(isa::kScc, {.value = number}); }
+  /// SCC is whether any lane has `mask`; likewise lazy.
+  void set_scc_any(ir::Value mask) { registers.set(isa::kScc, {.mask = mask}); }
+  ir::Value condition_in(const Slot& scc);
+
+  /// Refuses the instruction if MODE is not known at compile time.
+  isa::Mode mode();
+
+  /// Ends the translation with an error that names the current instruction. The handler may return
+  /// at once or carry on; the first refusal counts.
+  void refuse(std::string message, ErrorKind kind = ErrorKind::Unsupported);
+  const std::optional<Error>& refusal() const { return refusal_; }
+
+  /// Until end_dpp(), `operand` reads as `value` and only `lanes` are active.
+  void begin_dpp(const isa::Operand& operand, ir::Value value, ir::Value lanes);
+  void end_dpp();
+
+ private:
+  ir::Value read_other(const isa::Instruction& instruction, const isa::Operand& operand, u32 dword);
+  ir::Value derive_exec();
+
+  u32 exec_last_;
+  const isa::Operand* dpp_operand_ = nullptr;
+  ir::Value dpp_value_;
+  ir::Value dpp_lanes_;
+  std::optional<Error> refusal_;
+};
+
+}  // namespace relane::lift

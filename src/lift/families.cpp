@@ -1,0 +1,69 @@
+#include "lift/families.hpp"
+
+namespace relane::lift {
+namespace {
+
+void lift_vector_instruction(Context& context, const isa::Instruction& instruction) {
+  using isa::Opcode;
+  if (instruction.opcode == Opcode::v_mbcnt_lo_u32_b32 ||
+      instruction.opcode == Opcode::v_mbcnt_hi_u32_b32) {
+    return lift_count_below(context, instruction);
+  }
+  context.refuse("vector arithmetic is not translated");
+}
+
+}  // namespace
+
+void lift_instruction(Context& context, const isa::Instruction& instruction) {
+  using isa::Family;
+  const isa::OpcodeInfo& info = instruction.info();
+  const bool dpp = instruction.extension >= isa::Extension::Dpp && info.family != Family::Hint;
+  if (dpp) begin_dpp(context, instruction);
+  switch (info.family) {
+    case Family::ScalarAlu:
+      if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
+        lift_indexed_move(context, instruction);
+      } else if (!lift_scalar_logic(context, instruction)) {
+        context.refuse("scalar arithmetic is not translated");
+      }
+      break;
+    case Family::ScalarCompare: context.refuse("scalar compares are not translated"); break;
+    case Family::SaveExec: lift_save_exec(context, instruction); break;
+
+    case Family::VectorAlu:
+      if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
+        lift_indexed_move(context, instruction);
+      } else {
+        lift_vector_instruction(context, instruction);
+      }
+      break;
+    case Family::VectorCompare: context.refuse("vector compares are not translated"); break;
+    case Family::CrossLane: lift_cross_lane(context, instruction); break;
+
+    case Family::Load:
+    case Family::Store:
+    case Family::Atomic:
+      if (info.space == isa::Space::Lds) {
+        lift_data_share(context, instruction);
+      } else if (info.space == isa::Space::Image) {
+        context.refuse("image access is not translated");
+      } else {
+        context.refuse("memory access is not translated");
+      }
+      break;
+
+    case Family::Sample:
+    case Family::ImageQuery:
+    case Family::RayIntersect: context.refuse("images are not translated"); break;
+
+    case Family::Interpolate:
+    case Family::Export: context.refuse("graphics is not translated"); break;
+
+    case Family::Hint:
+    case Family::Control:
+    case Family::System: lift_system(context, instruction); break;
+  }
+  if (dpp) context.end_dpp();
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,28 @@
+// The handlers of the instruction families. Each lifts one instruction, or refuses it.
+#pragma once
+
+#include "isa/instruction.hpp"
+#include "lift/context.hpp"
+
+namespace relane::lift {
+
+/// Any instruction that does not change the program counter.
+void lift_instruction(Context& context, const isa::Instruction& instruction);
+
+/// Moves, selects and bitwise logic, which carry masks. False for any other instruction.
+bool lift_scalar_logic(Context& context, const isa::Instruction& instruction);
+void lift_save_exec(Context& context, const isa::Instruction& instruction);
+/// The movrel family.
+void lift_indexed_move(Context& context, const isa::Instruction& instruction);
+void lift_cross_lane(Context& context, const isa::Instruction& instruction);
+void lift_count_below(Context& context, const isa::Instruction& instruction);
+/// Moves src[0] between lanes, for the handler that follows.
+void begin_dpp(Context& context, const isa::Instruction& instruction);
+void lift_system(Context& context, const isa::Instruction& instruction);
+/// LDS and GDS, ds_append and ds_consume included.
+void lift_data_share(Context& context, const isa::Instruction& instruction);
+
+/// Sets the registers that a compute wave starts with, EXEC included.
+void start_compute_wave(Context& context);
+
+}  // namespace relane::lift

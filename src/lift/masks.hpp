@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/truth.hpp"
+#include "ir/builder.hpp"
+
+namespace relane::lift {
+
+/// Value numbering for masks: EXEC that has been saved, narrowed and restored is the very value
+/// that it was, whichever instructions did it.
+class Masks {
+ public:
+  explicit Masks(ir::Builder& builder) : builder_(builder), truth_(builder.function()) {}
+
+  analysis::Truth& truth() { return truth_; }
+  bool implies(ir::Value a, ir::Value b) { return b == ir::Builder::kTrue || truth_.implies(a, b); }
+
+  /// The oldest value in scope that equals `mask`.
+  ir::Value canonical(ir::Value mask) {
+    const Bdd bdd = truth_.of(mask);
+    if (bdd == Bdd::False || bdd == Bdd::True) return ir::Builder::boolean(bdd == Bdd::True);
+    const auto id = static_cast<u32>(bdd);
+    if (id >= known_.size()) known_.resize(size_t{truth_.table().id_limit()} * 2);
+    if (!known_[id] || !builder_.in_scope(known_[id])) known_[id] = mask;
+    return known_[id];
+  }
+
+ private:
+  ir::Builder& builder_;
+  analysis::Truth truth_;
+  std::vector<ir::Value> known_;
+};
+
+}  // namespace relane::lift

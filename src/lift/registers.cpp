@@ -1,0 +1,125 @@
+#include "lift/registers.hpp"
+
+#include <algorithm>
+
+namespace relane::lift {
+namespace {
+
+/// A deeper stack is merged into one layer, which keeps every read cheap.
+constexpr u32 kMostLayers = 12;
+
+}  // namespace
+
+using ir::Builder;
+using ir::Op;
+using ir::Value;
+
+Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
+    : b_(builder),
+      masks_(masks),
+      mask_size_(builder.header().wave_size / 32),
+      slots_(kFirstFlag + flag_count, Slot{.value = builder.constant(0)}),
+      logged_in_(slots_.size()) {
+  std::fill(slots_.begin() + kFirstFlag, slots_.end(), Slot{.value = Builder::kFalse});
+  slots_[isa::kScc] = {.value = Builder::kFalse};
+}
+
+Value Registers::number(const Slot& slot) {
+  return slot.value ? slot.value : b_.op_imm(Op::Ballot, slot.half, slot.mask);
+}
+
+Value Registers::half_mask(const Slot& slot, u32 half) {
+  if (slot.mask && slot.half == half) return slot.mask;
+  const Value bits = number(slot);
+  return masks_.canonical(b_.op(Op::LaneBit, bits, bits));
+}
+
+Value Registers::mask(const Slot& low, const Slot& high) {
+  if (mask_size_ == 1) return half_mask(low, 0);
+  const bool low_is_mask = low.mask && low.half == 0;
+  const bool high_is_mask = high.mask && high.half == 1;
+  if (low_is_mask && high_is_mask && low.mask == high.mask) return low.mask;
+  if (!low_is_mask && !high_is_mask) {
+    const Value low_bits = number(low);
+    return masks_.canonical(b_.op(Op::LaneBit, low_bits, number(high)));
+  }
+  const Value in_low_half = b_.below(b_.op(Op::LaneId), 32);
+  const Value low_mask = half_mask(low, 0);
+  return masks_.canonical(b_.select(in_low_half, low_mask, half_mask(high, 1)));
+}
+
+void Registers::set_mask(u32 reg, Value mask) {
+  const Value canonical = masks_.canonical(mask);
+  const auto constant = b_.function().constant(canonical);
+  const Value number = constant ? b_.constant(0 - *constant) : Value{};
+  for (u32 half = 0; half < mask_size_; ++half) {
+    set(reg + half, {.value = number, .mask = canonical, .half = static_cast<u8>(half)});
+  }
+}
+
+Value Registers::read_layers(const Slot& vgpr, Value lanes) {
+  analysis::Truth& truth = masks_.truth();
+  BddTable& table = truth.table();
+  std::array<const Slot*, kMostLayers + 1> seen{};
+  u32 count = 0;
+  Bdd unseen = truth.of(lanes);
+  const Slot* layer = &vgpr;
+  for (; layer->depth != 0; layer = &lower_layers_[layer->below]) {
+    const Bdd rest = table.both(unseen, BddTable::negate(truth.of(layer->mask)));
+    if (rest == Bdd::False) break;
+    if (rest != unseen) seen[count++] = layer;
+    unseen = rest;
+  }
+  Value value = layer->value;
+  while (count-- > 0) value = b_.select(seen[count]->mask, seen[count]->value, value);
+  return value;
+}
+
+Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
+  if (lanes == Builder::kTrue) return {.value = value};
+  if (lanes == Builder::kFalse) return vgpr;
+  Slot top = vgpr;
+  while (top.depth != 0 && masks_.implies(top.mask, lanes)) {
+    if (top.mask == lanes) return {value, lanes, top.below, 0, top.depth};
+    top = lower_layers_[top.below];
+  }
+  if (top.depth == kMostLayers) top = {.value = read_layers(top, Builder::kTrue)};
+  lower_layers_.push_back(top);
+  return {value, lanes, static_cast<u32>(lower_layers_.size() - 1), 0,
+          static_cast<u8>(top.depth + 1)};
+}
+
+bool Registers::differs_only_within(Slot after, const Slot& before, Value lanes) {
+  if (lanes == Builder::kTrue) return true;
+  const auto outside = [&](Slot layer) {
+    while (layer.depth != 0 && masks_.implies(layer.mask, lanes))
+      layer = lower_layers_[layer.below];
+    return layer;
+  };
+  return outside(after) == outside(before);
+}
+
+void Registers::log(u32 reg) {
+  log_.push_back({reg, logged_in_[reg], slots_[reg]});
+  logged_in_[reg] = journal_;
+}
+
+void Registers::open_journal() {
+  journals_.push_back({journal_, log_.size()});
+  journal_ = ++journal_count_;
+}
+
+void Registers::roll_back(std::vector<Assignment>& changes) {
+  const OpenJournal journal = journals_.back();
+  journals_.pop_back();
+  for (size_t i = journal.first_entry; i < log_.size(); ++i) {
+    const LogEntry& entry = log_[i];
+    if (slots_[entry.reg] != entry.before) changes.push_back({entry.reg, slots_[entry.reg]});
+    slots_[entry.reg] = entry.before;
+    logged_in_[entry.reg] = entry.logged_in;
+  }
+  log_.resize(journal.first_entry);
+  journal_ = journal.outer;
+}
+
+}  // namespace relane::lift

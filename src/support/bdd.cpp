@@ -1,0 +1,86 @@
+#include "support/bdd.hpp"
+
+#include <algorithm>
+
+namespace relane {
+namespace {
+
+constexpr u32 kMemoCount = 256;
+
+u32 mix_ids(u32 a, Bdd b, Bdd c) {
+  return ((a * 0x9e3779b1U + static_cast<u32>(b)) * 0x85ebca6bU + static_cast<u32>(c)) *
+             0xc2b2ae35U >>
+         10;
+}
+
+}  // namespace
+
+BddTable::BddTable() : nodes_{{0, Bdd::False, Bdd::False}}, unique_(64) {}
+
+u32& BddTable::slot_for(const Node& wanted) {
+  const u32 mask = static_cast<u32>(unique_.size()) - 1;
+  for (u32 slot = mix_ids(wanted.variable, wanted.low, wanted.high);; ++slot) {
+    u32& index = unique_[slot & mask];
+    const Node& found = nodes_[index];
+    if (index == 0 || (found.variable == wanted.variable && found.low == wanted.low &&
+                       found.high == wanted.high)) {
+      return index;
+    }
+  }
+}
+
+Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
+  if (low == high) return low;
+  // A low edge is never complemented, which makes the form canonical.
+  const u32 complement = static_cast<u32>(low) & 1;
+  const Node wanted{variable, complement != 0 ? negate(low) : low,
+                    complement != 0 ? negate(high) : high};
+  if (nodes_.size() * 2 > unique_.size()) {
+    unique_.assign(unique_.size() * 4, 0);
+    for (u32 i = 1; i < nodes_.size(); ++i) slot_for(nodes_[i]) = i;
+  }
+  u32& index = slot_for(wanted);
+  if (index == 0) {
+    index = static_cast<u32>(nodes_.size());
+    nodes_.push_back(wanted);
+  }
+  return static_cast<Bdd>(index * 2 + complement);
+}
+
+Bdd BddTable::bounded_and(Bdd f, Bdd g) {
+  if (f == Bdd::False || g == Bdd::False || f == negate(g)) return Bdd::False;
+  if (memos_.empty()) memos_.resize(kMemoCount);
+  steps_left_ = kStepLimit;
+  const Bdd result = conjoin(f, g);
+  return steps_left_ != 0 ? result : new_variable();
+}
+
+Bdd BddTable::conjoin(Bdd f, Bdd g) {
+  if (f > g) std::swap(f, g);
+  if (f == Bdd::True || f == g) return g;
+  if (f == Bdd::False || f == negate(g)) return Bdd::False;
+  Memo& memo = memos_[mix_ids(0, f, g) % kMemoCount];
+  if (memo.f == f && memo.g == g) return memo.result;
+  if (steps_left_ == 0) return Bdd::False;
+  --steps_left_;
+
+  const Variable variable = std::max(top(f), top(g));
+  const auto fix = [&](Bdd h, bool value) { return top(h) == variable ? branch(h, value) : h; };
+  const Bdd low = conjoin(fix(f, false), fix(g, false));
+  const Bdd high = conjoin(fix(f, true), fix(g, true));
+  if (steps_left_ == 0) return Bdd::False;
+  memo = {f, g, node(variable, low, high)};
+  return memo.result;
+}
+
+Bdd BddTable::for_all_after(Variable last_kept, Bdd f, u32& steps) {
+  if (top(f) <= last_kept) return f;
+  if (steps == 0) return Bdd::False;
+  --steps;
+  const Bdd low = for_all_after(last_kept, branch(f, false), steps);
+  if (low == Bdd::False) return low;
+  const Bdd result = both(low, for_all_after(last_kept, branch(f, true), steps));
+  return top(result) <= last_kept ? result : Bdd::False;
+}
+
+}  // namespace relane

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <vector>
+
+#include "support/bits.hpp"
+
+namespace relane {
+
+/// A Boolean function. Within one BddTable, equal functions have equal ids.
+enum class Bdd : u32 { False = 0, True = 1 };
+
+/// Reduced ordered binary decision diagrams, with complemented edges. The newest variable is on
+/// top, so narrowing a mask by a new condition, and widening it again, take constant time.
+///
+/// An operation that grows too costly gives up and returns a new variable: a function about which
+/// nothing is known. That loses facts and never invents one.
+class BddTable {
+ public:
+  using Variable = u32;
+
+  BddTable();
+
+  Bdd new_variable() { return node(++variable_count_, Bdd::False, Bdd::True); }
+  /// Variables count from 1, so this is also the newest one.
+  Variable variable_count() const { return variable_count_; }
+  /// Above the id of every function so far.
+  u32 id_limit() const { return static_cast<u32>(nodes_.size()) * 2; }
+
+  static Bdd negate(Bdd f) { return static_cast<Bdd>(static_cast<u32>(f) ^ 1); }
+  Bdd both(Bdd f, Bdd g) {
+    if (f == g || g == Bdd::True) return f;
+    return f == Bdd::True ? g : bounded_and(f, g);
+  }
+  Bdd either(Bdd f, Bdd g) { return negate(both(negate(f), negate(g))); }
+  Bdd choose(Bdd condition, Bdd f, Bdd g) {
+    return f == g ? f : either(both(condition, f), both(negate(condition), g));
+  }
+  Bdd same(Bdd f, Bdd g) { return choose(f, g, negate(g)); }
+  bool implies(Bdd f, Bdd g) { return both(f, negate(g)) == Bdd::False; }
+
+  /// The newest variable that `f` depends on, or 0 for a constant.
+  Variable top(Bdd f) const { return nodes_[static_cast<u32>(f) / 2].variable; }
+  /// `f` with its top variable fixed.
+  Bdd branch(Bdd f, bool value) const {
+    const Node& top_node = nodes_[static_cast<u32>(f) / 2];
+    const Bdd child = value ? top_node.high : top_node.low;
+    return static_cast<Bdd>(static_cast<u32>(child) ^ (static_cast<u32>(f) & 1));
+  }
+  Bdd of_variable(Variable variable) { return node(variable, Bdd::False, Bdd::True); }
+
+  /// Where `f` holds whatever the variables newer than `last_kept` are. Errs towards false.
+  Bdd for_all_after(Variable last_kept, Bdd f) {
+    u32 steps = kStepLimit;
+    return for_all_after(last_kept, f, steps);
+  }
+
+ private:
+  struct Node {
+    Variable variable;
+    Bdd low;
+    Bdd high;
+  };
+  struct Memo {
+    Bdd f = Bdd::False;
+    Bdd g = Bdd::False;
+    Bdd result = Bdd::False;
+  };
+  static constexpr u32 kStepLimit = 512;
+
+  Bdd node(Variable variable, Bdd low, Bdd high);
+  Bdd bounded_and(Bdd f, Bdd g);
+  Bdd conjoin(Bdd f, Bdd g);
+  Bdd for_all_after(Variable last_kept, Bdd f, u32& steps);
+  u32& slot_for(const Node& wanted);
+
+  std::vector<Node> nodes_;
+  std::vector<u32> unique_;
+  std::vector<Memo> memos_;
+  Variable variable_count_ = 0;
+  u32 steps_left_ = 0;
+};
+
+}  // namespace relane
