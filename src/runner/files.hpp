@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "support/bits.hpp"
+
+namespace relane::runner {
+
+using Bytes = std::vector<std::byte>;
+
+/// The most that is read from one file, and the most memory that one job may have.
+constexpr u64 kMaxJobBytes = u64{1} << 30;
+
+Bytes read_file(const std::filesystem::path& path);
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Files that appear together or not at all. Each is written beside its destination, and only
+/// `commit` replaces what was there.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  ~OutputFiles();
+
+  void add(const std::filesystem::path& path, std::span<const std::byte> bytes);
+  void add(const std::filesystem::path& path, std::string_view text);
+  void commit();
+
+ private:
+  struct Pending {
+    std::filesystem::path temporary;
+    std::filesystem::path destination;
+  };
+  std::vector<Pending> pending_;
+};
+
+/// Replaces one file, or leaves it as it was.
+template <typename Contents>
+void write_file(const std::filesystem::path& path, const Contents& contents) {
+  OutputFiles files;
+  files.add(path, contents);
+  files.commit();
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,118 @@
+#include "runner/vulkan/bindings.hpp"
+
+#include <algorithm>
+
+#include "runner/failure.hpp"
+
+namespace relane::runner::vulkan {
+namespace {
+
+/// Drivers do not check their own limits, and some crash past them.
+void check_limits(const VkPhysicalDeviceLimits& limits, std::span<const Binding> bindings,
+                  std::span<const u32> push_constants) {
+  const auto within = [](u64 used, u32 limit, std::string_view what) {
+    if (used <= limit) return;
+    give_up(ErrorKind::MissingFeature, "the job needs {} {}, and the device allows {}", used, what,
+            limit);
+  };
+  const auto count = [&](VkDescriptorType type) {
+    u64 total = 0;
+    for (const Binding& binding : bindings) total += binding.type == type ? binding.count() : 0;
+    return total;
+  };
+  within(count(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), limits.maxPerStageDescriptorStorageBuffers,
+         "storage buffers");
+  within(count(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER), limits.maxPerStageDescriptorUniformBuffers,
+         "uniform buffers");
+  within(count(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE), limits.maxPerStageDescriptorSampledImages,
+         "sampled images");
+  within(count(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE), limits.maxPerStageDescriptorStorageImages,
+         "storage images");
+  within(count(VK_DESCRIPTOR_TYPE_SAMPLER), limits.maxPerStageDescriptorSamplers, "samplers");
+  within(push_constants.size_bytes(), limits.maxPushConstantsSize, "bytes of push constants");
+  for (const Binding& binding : bindings) {
+    within(u64{binding.set} + 1, limits.maxBoundDescriptorSets, "descriptor sets");
+  }
+}
+
+Handle<VkDescriptorSetLayout> make_set_layout(Device& device, std::span<const Binding> bindings,
+                                              u32 set) {
+  std::vector<VkDescriptorSetLayoutBinding> entries;
+  for (const Binding& binding : bindings) {
+    if (binding.set != set) continue;
+    entries.push_back({binding.binding, binding.type, binding.count(), VK_SHADER_STAGE_ALL});
+  }
+  const VkDescriptorSetLayoutCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = static_cast<u32>(entries.size()),
+      .pBindings = entries.data()};
+  return {device, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info};
+}
+
+}  // namespace
+
+BoundResources::BoundResources(Device& device, std::span<const Binding> bindings,
+                               std::span<const u32> push_constants)
+    : push_constants_(push_constants.begin(), push_constants.end()) {
+  check_limits(device.limits(), bindings, push_constants);
+  u32 set_count = 0;
+  for (const Binding& binding : bindings) set_count = std::max(set_count, binding.set + 1);
+  for (u32 set = 0; set < set_count; ++set) {
+    set_layouts_.push_back(make_set_layout(device, bindings, set));
+  }
+
+  const std::vector<VkDescriptorSetLayout> layouts(set_layouts_.begin(), set_layouts_.end());
+  const VkPushConstantRange range{.stageFlags = VK_SHADER_STAGE_ALL,
+                                  .size = static_cast<u32>(push_constants.size_bytes())};
+  layout_ = {device, vkCreatePipelineLayout, vkDestroyPipelineLayout,
+             VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = set_count,
+                                        .pSetLayouts = layouts.data(),
+                                        .pushConstantRangeCount = push_constants.empty() ? 0U : 1U,
+                                        .pPushConstantRanges = &range}};
+  if (bindings.empty()) return;
+
+  allocate_sets(device, bindings);
+  for (const Binding& binding : bindings) {
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = sets_[binding.set],
+                                     .dstBinding = binding.binding,
+                                     .descriptorCount = binding.count(),
+                                     .descriptorType = binding.type,
+                                     .pImageInfo = binding.images.data(),
+                                     .pBufferInfo = binding.buffers.data(),
+                                     .pTexelBufferView = binding.texel_buffers.data()};
+    vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+  }
+}
+
+void BoundResources::allocate_sets(Device& device, std::span<const Binding> bindings) {
+  const std::vector<VkDescriptorSetLayout> layouts(set_layouts_.begin(), set_layouts_.end());
+  std::vector<VkDescriptorPoolSize> sizes;
+  for (const Binding& binding : bindings) sizes.push_back({binding.type, binding.count()});
+  pool_ = {device, vkCreateDescriptorPool, vkDestroyDescriptorPool,
+           VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                      .maxSets = static_cast<u32>(layouts.size()),
+                                      .poolSizeCount = static_cast<u32>(sizes.size()),
+                                      .pPoolSizes = sizes.data()}};
+  const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = pool_,
+                                         .descriptorSetCount = static_cast<u32>(layouts.size()),
+                                         .pSetLayouts = layouts.data()};
+  sets_.resize(layouts.size());
+  check(vkAllocateDescriptorSets(device, &info, sets_.data()), "allocate descriptor sets");
+}
+
+void BoundResources::bind(VkCommandBuffer commands, VkPipelineBindPoint point) const {
+  if (!sets_.empty()) {
+    vkCmdBindDescriptorSets(commands, point, layout_, 0, static_cast<u32>(sets_.size()),
+                            sets_.data(), 0, nullptr);
+  }
+  if (!push_constants_.empty()) {
+    vkCmdPushConstants(commands, layout_, VK_SHADER_STAGE_ALL, 0,
+                       static_cast<u32>(push_constants_.size() * sizeof(u32)),
+                       push_constants_.data());
+  }
+}
+
+}  // namespace relane::runner::vulkan

@@ -1,0 +1,117 @@
+#include "runner/vulkan/capabilities.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace relane::runner::vulkan {
+namespace {
+
+bool has_all(VkFlags flags, VkFlags wanted) { return (flags & wanted) == wanted; }
+
+/// Vulkan has no query for this, so it is a list of the drivers that are known to fuse.
+bool fuses_multiply_add(VkDriverId driver) { return driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
+
+}  // namespace
+
+Capabilities::Capabilities(VkPhysicalDevice device) {
+  properties.pNext = &properties11;
+  properties11.pNext = &properties12;
+  properties12.pNext = &properties13;
+  vkGetPhysicalDeviceProperties2(device, &properties);
+  vkGetPhysicalDeviceMemoryProperties(device, &memory);
+
+  const auto offered =
+      enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
+  const auto use = [&](const char* name) {
+    const bool found = std::ranges::any_of(offered, [&](const VkExtensionProperties& extension) {
+      return std::string_view(name) == extension.extensionName;
+    });
+    if (found) extensions.push_back(name);
+    return found;
+  };
+  const auto chain = [&](auto& more) { more.pNext = std::exchange(features.pNext, &more); };
+  chain(features11);
+  chain(features12);
+  chain(features13);
+  if (use(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) chain(robustness);
+  if (use(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) chain(reconvergence);
+  if (use(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME)) chain(barycentrics);
+  if (use(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(clock);
+  if (use(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME)) chain(border_colors);
+  if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(shared_layout);
+  use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
+  vkGetPhysicalDeviceFeatures2(device, &features);
+}
+
+bool Capabilities::has_extension(std::string_view name) const {
+  return std::ranges::find(extensions, name) != extensions.end();
+}
+
+Host Capabilities::host() const {
+  const VkPhysicalDeviceFeatures& core = features.features;
+  const VkPhysicalDeviceLimits& limits = properties.properties.limits;
+  const VkSubgroupFeatureFlags subgroup = properties11.subgroupSupportedOperations;
+  const bool subgroups =
+      features13.computeFullSubgroups &&
+      has_all(subgroup, VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+                            VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+  const bool special_floats =
+      properties12.shaderSignedZeroInfNanPreserveFloat32 &&
+      (!features12.shaderFloat16 || properties12.shaderSignedZeroInfNanPreserveFloat16) &&
+      (!core.shaderFloat64 || properties12.shaderSignedZeroInfNanPreserveFloat64);
+
+  const std::pair<Feature, bool> offers[] = {
+      {Feature::Int64, core.shaderInt64},
+      {Feature::Float16, features12.shaderFloat16},
+      {Feature::Float64, core.shaderFloat64},
+      {Feature::Storage8, features12.storageBuffer8BitAccess},
+      {Feature::Storage16, features11.storageBuffer16BitAccess},
+      {Feature::DeviceAddress, features12.bufferDeviceAddress},
+      {Feature::BufferAtomics64, features12.shaderBufferInt64Atomics},
+      {Feature::SharedAtomics64, features12.shaderSharedInt64Atomics},
+      {Feature::FusedMultiplyAdd, fuses_multiply_add(properties12.driverID)},
+      {Feature::PreserveSpecialFloats, special_floats},
+      {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
+      {Feature::DenormPreserve32, properties12.shaderDenormPreserveFloat32},
+      {Feature::DenormFlush32, properties12.shaderDenormFlushToZeroFloat32},
+      {Feature::DenormPreserve64, properties12.shaderDenormPreserveFloat64},
+      {Feature::RoundToEven16, properties12.shaderRoundingModeRTEFloat16},
+      {Feature::Subgroups, subgroups},
+      {Feature::SubgroupArithmetic, has_all(subgroup, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)},
+      {Feature::SubgroupQuads, has_all(subgroup, VK_SUBGROUP_FEATURE_QUAD_BIT)},
+      {Feature::Reconvergence, reconvergence.shaderSubgroupUniformControlFlow},
+      {Feature::RobustBuffers, robustness.robustBufferAccess2},
+      {Feature::DescriptorIndexing, features12.shaderSampledImageArrayNonUniformIndexing &&
+                                        features12.shaderStorageImageArrayNonUniformIndexing},
+      {Feature::ImageReadWithoutFormat, core.shaderStorageImageReadWithoutFormat},
+      {Feature::ImageWriteWithoutFormat, core.shaderStorageImageWriteWithoutFormat},
+      {Feature::ImageGatherExtended, core.shaderImageGatherExtended},
+      {Feature::ImageCubeArray, core.imageCubeArray},
+      {Feature::ImageMinLod, core.shaderResourceMinLod},
+      {Feature::StorageImageMultisample, core.shaderStorageImageMultisample},
+      {Feature::Barycentrics, barycentrics.fragmentShaderBarycentric},
+      {Feature::Demote, features13.shaderDemoteToHelperInvocation},
+      {Feature::DrawParameters, features11.shaderDrawParameters},
+      {Feature::SampleRateShading, core.sampleRateShading},
+      {Feature::ClipDistance, core.shaderClipDistance},
+      {Feature::CullDistance, core.shaderCullDistance},
+      {Feature::VertexLayerAndViewport,
+       features12.shaderOutputLayer && features12.shaderOutputViewportIndex},
+      {Feature::StencilExport, has_extension(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME)},
+      {Feature::ShaderClock, clock.shaderSubgroupClock},
+  };
+  Host profile{
+      .features = {},
+      .subgroup_size = properties11.subgroupSize,
+      .shared_memory_bytes = limits.maxComputeSharedMemorySize,
+      .max_workgroup_invocations = limits.maxComputeWorkGroupInvocations,
+      .max_uniform_buffer_bytes = limits.maxUniformBufferRange,
+      .buffer_offset_alignment = low_half(std::max(limits.minStorageBufferOffsetAlignment,
+                                                   limits.minUniformBufferOffsetAlignment))};
+  for (const auto& [feature, offered] : offers) {
+    if (offered) profile.features.add(feature);
+  }
+  return profile;
+}
+
+}  // namespace relane::runner::vulkan

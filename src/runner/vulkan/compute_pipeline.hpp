@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "runner/vulkan/bindings.hpp"
+#include "runner/vulkan/device.hpp"
+
+namespace relane::runner::vulkan {
+
+Handle<VkShaderModule> make_shader_module(Device& device, std::span<const u32> spirv);
+
+/// Any compute module whose entry point is "main", ours or another compiler's.
+class ComputePipeline {
+ public:
+  /// A `subgroup_size` other than 0 asks for full subgroups of that size. `resources` must outlive
+  /// the pipeline.
+  ComputePipeline(Device& device, std::span<const u32> spirv, const BoundResources& resources,
+                  u32 subgroup_size = 0);
+
+  /// For `Device::submit` or `Device::time`.
+  Recording dispatch(std::array<u32, 3> groups) const;
+
+ private:
+  const Device* device_;
+  const BoundResources* resources_;
+  Handle<VkPipeline> pipeline_;
+};
+
+}  // namespace relane::runner::vulkan

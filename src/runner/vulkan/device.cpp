@@ -1,0 +1,143 @@
+#include "runner/vulkan/device.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include "runner/failure.hpp"
+
+namespace relane::runner::vulkan {
+namespace {
+
+u32 find_queue_family(VkPhysicalDevice device) {
+  const auto families =
+      enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
+  const VkQueueFlags compute = VK_QUEUE_COMPUTE_BIT;
+  for (const VkQueueFlags wanted : {compute | VK_QUEUE_GRAPHICS_BIT, compute}) {
+    for (u32 family = 0; family < families.size(); ++family) {
+      if ((families[family].queueFlags & wanted) == wanted) return family;
+    }
+  }
+  give_up(ErrorKind::MissingFeature, "the Vulkan device has no compute queue");
+}
+
+}  // namespace
+
+Device::Device(const DeviceOptions& options)
+    : instance_(options.validate),
+      physical_(instance_.choose_device(options.name)),
+      capabilities_(physical_) {
+  const u32 family = find_queue_family(physical_);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &capabilities_.features,
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<u32>(capabilities_.extensions.size()),
+      .ppEnabledExtensionNames = capabilities_.extensions.data()};
+  VkDevice device = VK_NULL_HANDLE;
+  check(vkCreateDevice(physical_, &info, nullptr, &device), "open the device");
+  device_.reset(device);
+  vkGetDeviceQueue(device, family, 0, &queue_);
+
+  pool_ = {device, vkCreateCommandPool, vkDestroyCommandPool,
+           VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                   .queueFamilyIndex = family}};
+  const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = pool_,
+                                           .commandBufferCount = 1};
+  check(vkAllocateCommandBuffers(device, &buffer, &commands_), "allocate a command buffer");
+}
+
+std::string Device::name() const {
+  return fmt::format("{}, {}", capabilities_.properties.properties.deviceName,
+                     capabilities_.properties12.driverInfo);
+}
+
+bool Device::cuts_loops_short() const {
+  // Measured: Mesa 22.3 has the limit and Mesa 26 does not. Those between are taken to have it.
+  const std::string_view info = capabilities_.properties12.driverInfo;
+  const std::string_view prefix = "Mesa ";
+  return capabilities_.properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+         info.starts_with(prefix) && std::strtol(&info[prefix.size()], nullptr, 10) < 26;
+}
+
+Handle<VkDeviceMemory> Device::allocate(const VkMemoryRequirements& needs,
+                                        Placement placement) const {
+  const VkFlags visible =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const auto best_first = placement == Placement::Host
+                              ? std::array{visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, visible}
+                              : std::array<VkFlags, 2>{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0};
+  const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkPhysicalDeviceMemoryProperties& memory = capabilities_.memory;
+  for (const VkFlags wanted : best_first) {
+    for (u32 type = 0; type < memory.memoryTypeCount; ++type) {
+      if (!test_bit(needs.memoryTypeBits, type)) continue;
+      if ((memory.memoryTypes[type].propertyFlags & wanted) != wanted) continue;
+      const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                      .pNext = &addressable,
+                                      .allocationSize = needs.size,
+                                      .memoryTypeIndex = type};
+      return {*this, vkAllocateMemory, vkFreeMemory, info};
+    }
+  }
+  give_up(ErrorKind::MissingFeature, "the Vulkan device has no suitable type of memory");
+}
+
+void Device::submit(const Recording& record) {
+  check(vkResetCommandPool(*this, pool_, 0), "reset the command pool");
+  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vkBeginCommandBuffer(commands_, &begin), "begin recording");
+  record(commands_);
+  full_barrier(commands_);
+  check(vkEndCommandBuffer(commands_), "end recording");
+  check_messages();
+
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands_};
+  check(vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "submit commands");
+  check(vkQueueWaitIdle(queue_), "run commands");
+  check_messages();
+}
+
+double Device::time(const Recording& record) {
+  if (limits().timestampComputeAndGraphics == VK_FALSE) {
+    give_up(ErrorKind::MissingFeature, "the Vulkan device has no timestamps");
+  }
+  const Handle<VkQueryPool> queries(
+      *this, vkCreateQueryPool, vkDestroyQueryPool,
+      VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                            .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                            .queryCount = 2});
+  submit([&](VkCommandBuffer commands) {
+    vkCmdResetQueryPool(commands, queries, 0, 2);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);
+    record(commands);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 1);
+  });
+  std::array<u64, 2> ticks{};
+  check(vkGetQueryPoolResults(*this, queries, 0, 2, sizeof(ticks), ticks.data(), sizeof(u64),
+                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
+  return static_cast<double>(ticks[1] - ticks[0]) * limits().timestampPeriod * 1e-9;
+}
+
+void full_barrier(VkCommandBuffer commands) {
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                       &barrier, 0, nullptr, 0, nullptr);
+}
+
+}  // namespace relane::runner::vulkan

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "relane/host.hpp"
+#include "runner/vulkan/capabilities.hpp"
+#include "runner/vulkan/handle.hpp"
+#include "runner/vulkan/instance.hpp"
+
+namespace relane::runner::vulkan {
+
+struct DeviceOptions {
+  /// Part of the device's name. Without one, a real GPU is preferred.
+  std::string name;
+  /// Load the validation layers, and make anything that they say a failure.
+  bool validate = false;
+};
+
+enum class Placement { Device, Host };
+
+using Recording = std::function<void(VkCommandBuffer)>;
+
+/// A Vulkan 1.3 device with every feature on and one queue. Everything here and in the classes
+/// built on it throws a Failure on error.
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options = {});
+
+  operator VkDevice() const { return device_.get(); }
+  VkPhysicalDevice physical() const { return physical_; }
+  const Capabilities& capabilities() const { return capabilities_; }
+  const VkPhysicalDeviceLimits& limits() const {
+    return capabilities_.properties.properties.limits;
+  }
+  Host host() const { return capabilities_.host(); }
+  /// The device and its driver, for a person.
+  std::string name() const;
+  /// Old lavapipe silently ends a shader's loops after 65,535 iterations in all.
+  bool cuts_loops_short() const;
+
+  Handle<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, Placement placement) const;
+  /// Records commands, runs them and waits. They see all that ran before, and the host sees them.
+  void submit(const Recording& record);
+  /// As `submit`, and returns the seconds that the device took, by its own timestamps.
+  double time(const Recording& record);
+  /// Throws the first validation message since the last call. `submit` calls this too.
+  void check_messages() { instance_.check_messages(); }
+
+ private:
+  struct DestroyDevice {
+    void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
+  };
+
+  Instance instance_;
+  VkPhysicalDevice physical_;
+  Capabilities capabilities_;
+  std::unique_ptr<VkDevice_T, DestroyDevice> device_;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  Handle<VkCommandPool> pool_;
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+};
+
+/// Makes every earlier write visible to every later command, and to the host.
+void full_barrier(VkCommandBuffer commands);
+
+}  // namespace relane::runner::vulkan

@@ -1,0 +1,1 @@
+"""The long suites. `scripts/conformance SUITE` runs the module of that name."""
