@@ -77,6 +77,7 @@ std::optional<u32> evaluate(Op op, const std::array<u32, 4>& args) {
 Value fold(Builder& b, const Inst& inst) {
   if (!inst.args[0]) return {};
   if (inst.op < Op::And) return fold_structure(b, inst);
+  if (inst.op == Op::InterpolateJ) return fold_interpolation(b, inst);
   if (b[inst.args[0]].op == Op::Const) return fold_constants(b, inst);
   if (b[inst.args[1]].op == Op::Const) return fold_identity(b, inst, b[inst.args[1]].imm);
   if (inst.op == Op::Not && b[inst.args[0]].op == Op::Not) return b[inst.args[0]].args[0];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/op.hpp"
+#include "ir/stage.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
 
@@ -67,6 +68,7 @@ struct Header {
   FloatPolicy float_policy = FloatPolicy::Default;
   /// The guest's MODE register on entry.
   u32 mode = 0;
+  PixelModes pixel;
 
   u32 thread_count() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
 };

@@ -38,10 +38,6 @@ void append_input(std::vector<StageInput>& inputs, u32& index, InputKind kind, u
   inputs.push_back({static_cast<u8>(index++), kind, argument});
 }
 
-void append_unknown(std::vector<StageInput>& inputs, u32& index, UnknownInput what) {
-  append_input(inputs, index, InputKind::Unknown, static_cast<u32>(what));
-}
-
 /// The four VGPRs that identify a vertex, of which `last` is the last that the hardware fills.
 void append_vertex_ids(const StageRegisters& registers, u32 index, u32 last,
                        std::vector<StageInput>& vgprs) {
@@ -49,15 +45,10 @@ void append_vertex_ids(const StageRegisters& registers, u32 index, u32 last,
   for (u32 slot = 1; slot <= std::min(last, 2U); ++slot) {
     const u32 rate = registers.get(
         slot == 1 ? Register::VgtInstanceStepRate0 : Register::VgtInstanceStepRate1, 1);
-    if (slot == 2 && test_bit(registers.get(Register::VgtPrimitiveidEn), 0)) {
-      append_unknown(vgprs, index, UnknownInput::PrimitiveId);
-    } else if (registers.gfx10()) {
-      append_unknown(vgprs, index, UnknownInput::UserVgpr);
-    } else if (rate == 0) {
-      append_unknown(vgprs, index, UnknownInput::ZeroStepRate);
-    } else {
-      append_input(vgprs, index, InputKind::InstanceIndex, rate);
-    }
+    // gfx10 has user VGPRs here instead. A rate of 0 never steps.
+    const bool steps = !registers.gfx10() && rate != 0;
+    append_input(vgprs, index, steps ? InputKind::InstanceIndex : InputKind::Constant,
+                 steps ? rate : 0);
   }
   if (last == 3) append_input(vgprs, index, InputKind::InstanceIndex, 1);
 }
@@ -89,7 +80,7 @@ void describe_ngg_inputs(const StageRegisters& registers, bool passthrough,
   const u32 item = bit_field(registers.get(Register::VgtEsgsRingItemsize, 1), 0, 15);
   launch.vgprs = {{0, InputKind::Constant, passthrough ? kNggUntouchedPrimitive : item << 16},
                   {1, InputKind::Constant, passthrough ? 0 : 2 * item},
-                  {2, InputKind::Unknown, static_cast<u32>(UnknownInput::PrimitiveId)},
+                  {2, InputKind::Constant},
                   {3, InputKind::Constant},
                   {4, InputKind::Constant}};
   append_vertex_ids(registers, 5, rsrc2 ? bit_field(*rsrc2, 16, 2) : 3, launch.vgprs);
@@ -132,6 +123,10 @@ Result<void> describe_vertex(const Shader& shader, GraphicsLaunch& launch) {
     return fail(ErrorKind::Unsupported,
                 "geometry shaders are not supported (VGT_SHADER_STAGES_EN is {:#x})", stages);
   }
+  if (test_bit(registers.get(Register::VgtPrimitiveidEn), 0)) {
+    return fail(ErrorKind::Unsupported,
+                "Vulkan tells a vertex shader nothing of its primitive (VGT_PRIMITIVEID_EN)");
+  }
   if (launch.vertex.ngg) {
     describe_ngg_inputs(registers, test_bit(stages, 25), launch);
   } else if (auto described = describe_classic_inputs(registers, launch); !described) {
@@ -151,14 +146,11 @@ void append_pixel_input(u32 bit, u32 baryc_control, u32& index, std::vector<Stag
     case 3:
       for (u32 component = 0; component < 3; ++component) append(InputKind::PullModel, component);
       return;
-    case 7: return append_unknown(vgprs, index, UnknownInput::LineStipple);
+    case 7: return append(InputKind::Constant);  // the line stipple, refused if it is enabled
     case 8:
     case 9:
     case 10:
-    case 11:
-      return bit_field(baryc_control, 16, 2) == 1
-                 ? append_unknown(vgprs, index, UnknownInput::CentroidPosition)
-                 : append(InputKind::Position, bit - 8);
+    case 11: return append(InputKind::Position, bit - 8);
     case 12: return append(InputKind::FrontFace, bit_field(baryc_control, 24, 1));
     case 13: return append(InputKind::Ancillary);
     case 14: return append(InputKind::Coverage);
@@ -170,7 +162,7 @@ void append_pixel_input(u32 bit, u32 baryc_control, u32& index, std::vector<Stag
   }
 }
 
-void describe_pixel_inputs(const StageRegisters& registers, GraphicsLaunch& launch) {
+Result<void> describe_pixel_inputs(const StageRegisters& registers, GraphicsLaunch& launch) {
   const u32 rsrc2 = registers.get(Register::SpiShaderPgmRsrc2Ps);
   launch.rsrc1 = registers.find(Register::SpiShaderPgmRsrc1Ps);
   launch.user_sgpr_count = registers.user_sgpr_count(Register::SpiShaderPgmRsrc2Ps);
@@ -185,6 +177,12 @@ void describe_pixel_inputs(const StageRegisters& registers, GraphicsLaunch& laun
   const u32 enabled = registers.get(Register::SpiPsInputEna, kPerspectiveCentre);
   const u32 allocated = registers.get(Register::SpiPsInputAddr, enabled);
   const u32 baryc_control = registers.get(Register::SpiBarycCntl);
+  if (test_bit(enabled, 7)) {
+    return fail(ErrorKind::Unsupported, "Vulkan has no line stipple coordinate (SPI_PS_INPUT_ENA)");
+  }
+  if (bit_field(enabled, 8, 4) != 0 && bit_field(baryc_control, 16, 2) == 1) {
+    return fail(ErrorKind::Unsupported, "Vulkan has no position of the centroid (SPI_BARYC_CNTL)");
+  }
   u32 vgpr = 0;
   for (u32 bit = 0; bit < 16; ++bit) {
     if (!test_bit(allocated, bit)) continue;
@@ -198,6 +196,7 @@ void describe_pixel_inputs(const StageRegisters& registers, GraphicsLaunch& laun
       eqaa ? bit_field(*eqaa, 4, 3) != 0
            : (enabled & kAtSample) != 0 || bit_field(baryc_control, 16, 2) == 2;
   launch.pixel.corner_positions = test_bit(baryc_control, 20);
+  return {};
 }
 
 Attribute describe_attribute(u32 control, bool gfx10) {
@@ -301,7 +300,7 @@ Result<void> describe_depth(const StageRegisters& registers, PixelState& pixel) 
 
 Result<void> describe_pixel(const Shader& shader, GraphicsLaunch& launch) {
   const StageRegisters registers(shader);
-  describe_pixel_inputs(registers, launch);
+  if (auto described = describe_pixel_inputs(registers, launch); !described) return described;
   for (u32 index = 0; index < kAttributeCount; ++index) {
     launch.pixel.attributes[index] = describe_attribute(index, false);
   }
@@ -316,17 +315,6 @@ Result<void> describe_pixel(const Shader& shader, GraphicsLaunch& launch) {
 }
 
 }  // namespace
-
-const char* describe(UnknownInput input) {
-  switch (input) {
-    case UnknownInput::PrimitiveId: return "the primitive's number in a vertex shader";
-    case UnknownInput::UserVgpr: return "a user VGPR";
-    case UnknownInput::ZeroStepRate: return "the instance divided by a step rate of 0";
-    case UnknownInput::LineStipple: return "the line stipple coordinate";
-    case UnknownInput::CentroidPosition: return "the position of the centroid";
-  }
-  return "an unknown input";
-}
 
 Result<GraphicsLaunch> describe_graphics_launch(const Shader& shader) {
   if (shader.stage != Stage::Vertex && shader.stage != Stage::Pixel) {

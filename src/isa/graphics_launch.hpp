@@ -31,8 +31,6 @@ enum class PixelLocation : u8 { Centre, Centroid, Sample };
 /// What a system register starts as. `StageInput::argument` refines some kinds.
 enum class InputKind : u8 {
   Constant,
-  /// Something that Vulkan does not tell a shader. The argument is an `UnknownInput`.
-  Unknown,
   VertexIndex,
   /// Counted from 0, then divided by the argument.
   InstanceIndex,
@@ -56,9 +54,6 @@ enum class InputKind : u8 {
   Ancillary,
   Coverage,
 };
-
-enum class UnknownInput : u8 { PrimitiveId, UserVgpr, ZeroStepRate, LineStipple, CentroidPosition };
-const char* describe(UnknownInput input);
 
 struct StageInput {
   u8 index = 0;  ///< Of the SGPR or VGPR.
