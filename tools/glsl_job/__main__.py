@@ -1,0 +1,34 @@
+import argparse
+import sys
+from pathlib import Path
+
+from .job import write_job
+from .program import Program
+from .radv import Gpu, compile_program
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="scripts/glsl-to-job",
+        description="Compile GLSL to AMD machine code with RADV, and write a job that runs it.",
+    )
+    parser.add_argument("shaders", nargs="+", type=Path, help="a .comp, or a .vert and a .frag")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--arch", choices=("gfx700", "gfx1030"), default="gfx700")
+    parser.add_argument("--wave", type=int, choices=(32, 64), default=64)
+    parser.add_argument("--ngg", action="store_true", help="make an NGG vertex shader")
+    options = parser.parse_args()
+    if options.arch == "gfx700" and (options.wave == 32 or options.ngg):
+        parser.error("gfx700 has neither wave32 nor NGG")
+    try:
+        program = Program(options.shaders)
+        gpu = Gpu(options.arch, options.wave, options.ngg)
+        write_job(program, compile_program(program, gpu), gpu, options.output, pictures=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        print(f"glsl-to-job: {error}", file=sys.stderr)
+        return 1
+    print(options.output / "job.json")
+    return 0
+
+
+sys.exit(main())
