@@ -55,6 +55,10 @@ enum class Feature : std::uint32_t {
   /// robustImageAccess2 is enabled, so the host's bounds checks can stand in for the guest's.
   RobustImages,
   ImageAtomics64,
+  /// OpFDiv rounds correctly, as it does on a CPU.
+  ExactDivide,
+  /// GLSL.std.450 NMin, NMax and NClamp order -0 below +0.
+  OrderedMinMax,
 };
 
 class FeatureSet {
@@ -92,6 +96,7 @@ struct Host {
                       Feature::BufferAtomics64,
                       Feature::SharedAtomics64,
                       Feature::FusedMultiplyAdd,
+                      Feature::OrderedMinMax,
                       Feature::PreserveSpecialFloats,
                       Feature::DenormPreserve16,
                       Feature::RoundToEven16,

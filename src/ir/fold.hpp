@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <optional>
-#include <span>
 
 #include "ir/builder.hpp"
 
@@ -11,8 +11,17 @@ namespace relane::ir {
 /// moves towards fewer or older operands, so folding ends.
 Value fold(Builder& b, const Inst& inst);
 
-/// The share of `fold` for selects, pairs, vectors and wave operations.
+// The shares of `fold`.
+/// Selects, pairs, vectors and wave operations.
 Value fold_structure(Builder& b, const Inst& inst);
+/// And, Or, Xor and Not of Bools.
+Value fold_logic(Builder& b, const Inst& inst);
+/// Integer operations on B32.
+Value fold_integer(Builder& b, const Inst& inst);
+/// Integer operations on B64, and Low, High and Pack of them.
+Value fold_wide(Builder& b, const Inst& inst);
+/// Only what is exact, and so the same under any floating-point environment of the caller's.
+Value fold_float(Builder& b, const Inst& inst);
 
 /// The host's own interpolation, for an InterpolateJ that completes it.
 Value fold_interpolation(Builder& b, const Inst& inst);
@@ -20,5 +29,7 @@ Value fold_interpolation(Builder& b, const Inst& inst);
 /// What an integer operation gives on B32 operands; none where that is undefined, or for any other
 /// operation. A comparison gives 0 or 1.
 std::optional<u32> evaluate(Op op, const std::array<u32, 4>& args);
+/// The same for B64 operands.
+std::optional<u64> evaluate64(Op op, u64 x, u64 y);
 
 }  // namespace relane::ir

@@ -46,6 +46,8 @@ struct Value {
 inline constexpr u8 kExact = 1 << 0;
 /// Kept even when its result is unused, as a load that a loop waits on must be.
 inline constexpr u8 kPinned = 1 << 1;
+/// An f32 operation that must honour denormals, whatever the host does by itself.
+inline constexpr u8 kKeepDenormals = 1 << 2;
 
 struct Inst {
   Op op = Op::None;

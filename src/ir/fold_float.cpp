@@ -1,0 +1,85 @@
+#include <bit>
+
+#include "ir/bit_facts.hpp"
+#include "ir/fold.hpp"
+
+namespace relane::ir {
+namespace {
+
+constexpr u32 kSign32 = 0x8000'0000;
+
+Value fold_sign(Builder& b, Op op, Value x) {
+  const auto changed = [&](u32 top) { return op == Op::FNeg ? top ^ kSign32 : top & ~kSign32; };
+  const Inst inner = b[x];
+  if (inner.op == Op::Const) return b.constant(changed(inner.imm));
+  if (const auto bits = b.function().constant64(x)) {
+    return b.constant64(join_halves(low_half(*bits), changed(high_half(*bits))));
+  }
+  if (inner.op == Op::FNeg) return op == Op::FNeg ? inner.args[0] : b.op(op, inner.args[0]);
+  return inner.op == Op::FAbs && op == Op::FAbs ? x : Value{};
+}
+
+u32 widened_half(u32 half) {
+  const u32 sign = bit_field(half, 15, 1) << 31;
+  const u32 magnitude = bit_field(half, 0, 15);
+  if (magnitude >= 0x7c00) return sign | 0x7f80'0000 | magnitude << 13;
+  if (magnitude >= 0x0400) return sign | ((magnitude << 13) + ((127 - 15) << 23));
+  return sign | std::bit_cast<u32>(static_cast<float>(magnitude) * 0x1p-24F);
+}
+
+Value fold_half_to_float(Builder& b, const Inst& inst) {
+  const FieldSource source = source_of_field(b.function(), inst.args[0], 16 * inst.imm, 16);
+  if (const auto bits = b.function().constant(source.value)) {
+    return b.constant(widened_half(*bits >> source.first));
+  }
+  if (source.value == inst.args[0] || source.first % 16 != 0) return {};
+  return b.op_imm(Op::HalfToFloat, source.first / 16, source.value);
+}
+
+Value fold_from_integer(Builder& b, const Inst& inst) {
+  const auto bits = b.function().constant(inst.args[0]);
+  if (!bits) return {};
+  const i64 number = inst.op == Op::SToFloat ? i64{static_cast<i32>(*bits)} : i64{*bits};
+  if (inst.type == kB64) return b.f64(static_cast<double>(number));
+  const bool exact = number >= -(1 << 24) && number <= 1 << 24;
+  return exact ? b.f32(static_cast<float>(number)) : Value{};
+}
+
+Value fold_flush(Builder& b, Value x) {
+  const Inst& inner = b[x];
+  switch (inner.op) {
+    case Op::Const: return bit_field(inner.imm, 23, 8) == 0 ? b.constant(inner.imm & kSign32) : x;
+    case Op::FlushDenormal:
+    case Op::SToFloat:
+    case Op::UToFloat:
+    case Op::HalfToFloat:
+    case Op::FloatToDouble:
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Trunc:
+    case Op::RoundEven: return x;
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Value fold_float(Builder& b, const Inst& inst) {
+  const Value x = inst.args[0];
+  switch (inst.op) {
+    case Op::FNeg:
+    case Op::FAbs: return fold_sign(b, inst.op, x);
+    case Op::FMin:
+    case Op::FMax: return x == inst.args[1] ? x : Value{};
+    case Op::Saturate: return b[x].op == Op::Saturate ? x : Value{};
+    case Op::FlushDenormal: return fold_flush(b, x);
+    case Op::HalfToFloat: return fold_half_to_float(b, inst);
+    case Op::SToFloat:
+    case Op::UToFloat: return fold_from_integer(b, inst);
+    case Op::IsNan:
+      return b[x].op == Op::Const ? Builder::boolean((b[x].imm & ~kSign32) > 0x7f80'0000) : Value{};
+    default: return {};
+  }
+}
+
+}  // namespace relane::ir
