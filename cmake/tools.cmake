@@ -1,10 +1,12 @@
 find_package(Vulkan REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_path(MSGPACK_INCLUDE_DIR msgpack/unpack.hpp REQUIRED)
 
 # What the command and the tests share, and the library leaves out.
 add_library(relane_runner STATIC src/support/error.cpp)
 relane_configure(relane_runner)
-relane_add_folders(relane_runner src/interp src/runner src/simulator)
+relane_add_folders(relane_runner src/container src/interp src/runner src/simulator)
 target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
                                            nlohmann_json::nlohmann_json PNG::PNG)
+target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})

@@ -115,6 +115,8 @@ struct Container {
   std::vector<Symbol> symbols;
   std::vector<Program> programs;
   std::vector<Fact> facts;
+  /// Why the programs can be listed and described, but not run.
+  std::optional<Error> obstacle;
 };
 
 /// What the user says about the file. Raw code and hex text need `arch`.
@@ -134,6 +136,10 @@ Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size);
 
 /// The text of `relane disasm`, which llvm-mc assembles to the bytes of `text`.
 std::string list_code(const Container& container);
+
+/// Refuses code in which a program's own instructions don't decode. list_code() shows such words
+/// as data, as it does whatever follows a program.
+Result<void> check_code(const Container& container);
 
 /// The text of `relane info`.
 std::string summarise(const Container& container);

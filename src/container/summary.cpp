@@ -1,0 +1,80 @@
+// The text of `relane info`.
+
+#include <fmt/core.h>
+
+#include "container/container.hpp"
+#include "container/printable.hpp"
+#include "isa/arch.hpp"
+
+namespace relane::container {
+namespace {
+
+constexpr std::array<std::string_view, 7> kFormatNames{"raw code",
+                                                       "hex text",
+                                                       "job file",
+                                                       "AMDGPU code object",
+                                                       "PS4 code with an OrbShdr footer",
+                                                       "PS4 shader binary (.sb)",
+                                                       "PS5 shader"};
+
+constexpr std::array<std::string_view, 6> kStageNames{"compute",  "vertex", "pixel",
+                                                      "geometry", "hull",   "domain"};
+
+void add_fact(std::string& text, std::string_view name, std::string_view value) {
+  text += fmt::format("{:<28} {}\n", name, printable(value));
+}
+
+void add_kernel(std::string& text, const Kernel& kernel) {
+  u32 position = 0;
+  for (const Argument& argument : kernel.arguments) {
+    std::string value =
+        fmt::format("{}, {} bytes at {}", argument.kind, argument.size, argument.offset);
+    for (const std::string& word : {argument.type_name, argument.name}) {
+      if (!word.empty()) value += ", " + word;
+    }
+    if (!argument.hidden()) add_fact(text, fmt::format("  argument {}", position++), value);
+  }
+  if (position < kernel.arguments.size()) {
+    add_fact(text, "  hidden arguments", std::to_string(kernel.arguments.size() - position));
+  }
+}
+
+void add_program(std::string& text, const Program& program) {
+  text += fmt::format("\n{}\n", printable(program.name));
+  add_fact(text, "  stage", kStageNames[static_cast<u32>(program.stage)]);
+  add_fact(text, "  entry", fmt::format("{:#x}", program.entry));
+  add_fact(text, "  wave size", std::to_string(program.wave_size));
+  if (program.kernel && !program.kernel->required_workgroup_size) {
+    add_fact(text, "  workgroup", fmt::format("up to {}", program.kernel->max_workgroup_threads));
+  } else if (program.stage == Stage::Compute) {
+    const auto [x, y, z] = program.workgroup_size;
+    add_fact(text, "  workgroup", fmt::format("{}x{}x{}", x, y, z));
+  }
+  if (program.lds_bytes != 0) add_fact(text, "  LDS", fmt::format("{} bytes", program.lds_bytes));
+  if (program.scratch_bytes != 0) {
+    add_fact(text, "  scratch", fmt::format("{} bytes a lane", program.scratch_bytes));
+  }
+  for (const auto [address, value] : program.registers) {
+    std::string name = register_name(address);
+    if (name.empty()) name = fmt::format("register {:#x}", static_cast<u32>(address));
+    add_fact(text, "  " + name, fmt::format("{:#010x}", value));
+  }
+  if (program.kernel) add_kernel(text, *program.kernel);
+}
+
+}  // namespace
+
+std::string summarise(const Container& container) {
+  u64 code_bytes = 0;
+  for (const CodeRange& range : container.text) code_bytes += range.size;
+  std::string text;
+  add_fact(text, "format", kFormatNames[static_cast<u32>(container.format)]);
+  add_fact(text, "architecture", isa::arch_name(container.arch));
+  add_fact(text, "code", fmt::format("{} bytes", code_bytes));
+  for (const Fact& fact : container.facts) add_fact(text, fact.name, fact.value);
+  if (container.obstacle) add_fact(text, "can't run", container.obstacle->message);
+  for (const Program& program : container.programs) add_program(text, program);
+  return text;
+}
+
+}  // namespace relane::container
