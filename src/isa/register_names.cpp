@@ -1,3 +1,5 @@
+#include "isa/register_names.hpp"
+
 #include <fmt/core.h>
 
 #include "relane/registers.hpp"
@@ -65,6 +67,14 @@ std::string register_name(Register address) {
     }
   }
   return {};
+}
+
+std::vector<std::string> isa::register_names() {
+  std::vector<std::string> names;
+  for (const NamedRegister& family : kNamedRegisters) {
+    for (u32 index = 0; index < family.count; ++index) names.push_back(family.member_name(index));
+  }
+  return names;
 }
 
 }  // namespace relane

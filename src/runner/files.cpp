@@ -23,7 +23,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
   refuse("cannot {} {}: {}", verb, path.string(), cause);
 }
 
-void write_whole(const fs::path& path, const fs::path& known_as, std::span<const std::byte> bytes) {
+void write_whole(const fs::path& path, const fs::path& known_as, Bytes bytes) {
   const File file(std::fopen(path.string().c_str(), "wb"));
   const bool written = file && (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(),
                                                              file.get()) == bytes.size());
@@ -32,11 +32,11 @@ void write_whole(const fs::path& path, const fs::path& known_as, std::span<const
 
 }  // namespace
 
-Bytes read_file(const fs::path& path) {
+ByteVector read_file(const fs::path& path) {
   const File file(std::fopen(path.string().c_str(), "rb"));
   if (!file) refuse_access("read", path);
   // A pipe has no size to ask for, so read until the end comes.
-  Bytes bytes;
+  ByteVector bytes;
   for (size_t filled = 0; filled == bytes.size();) {
     if (filled > kMaxJobBytes) {
       give_up(ErrorKind::LimitExceeded, "{} is larger than the limit of {} MiB", path.string(),
@@ -58,7 +58,7 @@ OutputFiles::~OutputFiles() {
   for (const Pending& file : pending_) fs::remove(file.temporary, ignored);
 }
 
-void OutputFiles::add(const fs::path& path, std::span<const std::byte> bytes) {
+void OutputFiles::add(const fs::path& path, Bytes bytes) {
   std::error_code missing;
   const fs::file_status status = fs::status(path, missing);
   // A device or a pipe must be written to, not replaced.
@@ -71,9 +71,7 @@ void OutputFiles::add(const fs::path& path, std::span<const std::byte> bytes) {
   write_whole(temporary, path, bytes);
 }
 
-void OutputFiles::add(const fs::path& path, std::string_view text) {
-  add(path, std::as_bytes(std::span(text)));
-}
+void OutputFiles::add(const fs::path& path, std::string_view text) { add(path, bytes_of(text)); }
 
 void OutputFiles::commit() {
   for (const Pending& file : pending_) {

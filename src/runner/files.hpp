@@ -6,20 +6,16 @@
 #include <string_view>
 #include <vector>
 
-#include "support/bits.hpp"
+#include "support/bytes.hpp"
 
 namespace relane::runner {
 
-using Bytes = std::vector<std::byte>;
+using ByteVector = std::vector<std::byte>;
 
 /// The most that is read from one file, and the most memory that one job may have.
 constexpr u64 kMaxJobBytes = u64{1} << 30;
 
-Bytes read_file(const std::filesystem::path& path);
-
-inline std::string_view as_text(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+ByteVector read_file(const std::filesystem::path& path);
 
 /// Files that appear together or not at all. Each is written beside its destination, and only
 /// `commit` replaces what was there.
@@ -30,7 +26,7 @@ class OutputFiles {
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
 
-  void add(const std::filesystem::path& path, std::span<const std::byte> bytes);
+  void add(const std::filesystem::path& path, Bytes bytes);
   void add(const std::filesystem::path& path, std::string_view text);
   void commit();
 

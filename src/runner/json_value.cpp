@@ -141,9 +141,9 @@ std::filesystem::path JsonValue::path() const {
   return *folder_ / text();
 }
 
-Bytes JsonValue::file_contents() const {
+ByteVector JsonValue::file_contents() const {
   const std::filesystem::path file = path();
-  Result<Bytes> contents = catching([&] { return read_file(file); });
+  Result<ByteVector> contents = catching([&] { return read_file(file); });
   if (!contents) reject(contents.error().message);
   return *std::move(contents);
 }

@@ -53,7 +53,7 @@ class JsonValue {
   /// The index of this string among `names`.
   size_t choice(std::span<const std::string_view> names) const;
   std::filesystem::path path() const;
-  Bytes file_contents() const;
+  ByteVector file_contents() const;
 
   [[noreturn]] void reject(std::string_view why) const;
 

@@ -39,6 +39,7 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   if (use(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(clock);
   if (use(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME)) chain(border_colors);
   if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(shared_layout);
+  if (use(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME)) chain(image_atomics);
   use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   vkGetPhysicalDeviceFeatures2(device, &features);
 }
@@ -99,6 +100,8 @@ Host Capabilities::host() const {
        features12.shaderOutputLayer && features12.shaderOutputViewportIndex},
       {Feature::StencilExport, has_extension(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME)},
       {Feature::ShaderClock, clock.shaderSubgroupClock},
+      {Feature::RobustImages, robustness.robustImageAccess2},
+      {Feature::ImageAtomics64, image_atomics.shaderImageInt64Atomics},
   };
   Host profile{
       .features = {},

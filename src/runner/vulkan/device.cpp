@@ -1,5 +1,6 @@
 #include "runner/vulkan/device.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -128,6 +129,12 @@ double Device::time(const Recording& record) {
                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read timestamps");
   return static_cast<double>(ticks[1] - ticks[0]) * limits().timestampPeriod * 1e-9;
+}
+
+double Device::fastest_of(u32 runs, const Recording& record) {
+  double fastest = runs == 0 ? 0 : time(record);
+  for (u32 run = 1; run < runs; ++run) fastest = std::min(fastest, time(record));
+  return fastest;
 }
 
 void full_barrier(VkCommandBuffer commands) {

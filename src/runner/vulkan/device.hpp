@@ -45,6 +45,8 @@ class Device {
   void submit(const Recording& record);
   /// As `submit`, and returns the seconds that the device took, by its own timestamps.
   double time(const Recording& record);
+  /// The least `time` of so many runs; 0 for none.
+  double fastest_of(u32 runs, const Recording& record);
   /// Throws the first validation message since the last call. `submit` calls this too.
   void check_messages() { instance_.check_messages(); }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "relane/relane.hpp"
+#include "runner/job.hpp"
+
+namespace relane::runner {
+
+/// What the user may choose about a compile.
+struct CompileOptions {
+  FloatPolicy float_policy = FloatPolicy::Default;
+  bool keep_waves = false;
+  /// Features to do without, though the host has them.
+  std::vector<Feature> without;
+  std::vector<std::string> allowed_approximations;
+  IrListener ir_listener;
+};
+
+struct CompiledShader {
+  Analysis analysis;
+  Resolution resolution;
+  Module module;
+};
+
+/// Analyses, resolves against the job's memory and emits. Throws a Failure.
+CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memory,
+                              const Host& host, const Layout& layout,
+                              const CompileOptions& options);
+
+/// For a shader whose user data is not known yet: as above, with the default key.
+CompiledShader compile_program(const container::Program& program, const Host& host,
+                               const Layout& layout, const CompileOptions& options);
+
+}  // namespace relane::runner

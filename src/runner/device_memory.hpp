@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "relane/resources.hpp"
+#include "runner/job.hpp"
+#include "runner/vulkan/buffer.hpp"
+
+namespace relane::runner {
+
+/// A job's memory, copied into one buffer on the device. It is mapped by whole pages.
+class DeviceMemory {
+ public:
+  /// With direct addressing, this first moves the job to where the buffer is.
+  DeviceMemory(vulkan::Device& device, Job& job, Addressing addressing = Addressing::PageTable);
+
+  /// For `emit`.
+  Layout layout() const { return {.addressing = addressing_}; }
+  /// As much of the range as is mapped, up to `most` bytes; zeroes if none is.
+  VkDescriptorBufferInfo find(BufferRange range, u64 most = VK_WHOLE_SIZE) const;
+  VkDescriptorBufferInfo page_table();
+  VkDescriptorBufferInfo gds();
+
+  /// Copies the device's contents back.
+  void download(interp::AddressSpace& memory) const;
+
+ private:
+  /// Guest addresses that lie end to end in the buffer.
+  struct Span {
+    u64 address = 0;
+    u64 end = 0;
+    u64 offset = 0;
+  };
+
+  void place_by_page(const Job& job);
+  void place_directly(Job& job);
+  u64 offset_of(u64 address) const;
+  std::vector<u64> build_page_table() const;
+
+  vulkan::Device* device_;
+  Addressing addressing_;
+  std::vector<Span> spans_;
+  std::optional<vulkan::Buffer> buffer_;
+  std::optional<vulkan::Buffer> page_table_;
+  std::optional<vulkan::Buffer> gds_;
+};
+
+}  // namespace relane::runner

@@ -1,0 +1,59 @@
+#include "runner/job.hpp"
+
+#include "runner/failure.hpp"
+
+namespace relane::runner {
+namespace {
+
+u64 find_room_for_code(const interp::AddressSpace& memory, u64 size) {
+  constexpr u64 kAlignment = 0x10000;
+  u64 address = 0xc0de'0000;
+  for (const auto& range : memory.ranges()) {
+    if (range.address < address + size && address < range.end()) {
+      address = align_up(range.end(), kAlignment);
+    }
+  }
+  return address;
+}
+
+}  // namespace
+
+Shader GuestShader::shader() const {
+  Shader result = program.shader();
+  result.user_data = user_data;
+  return result;
+}
+
+void Job::map(u64 address, ByteVector bytes) {
+  u64 total = bytes.size();
+  for (const auto& range : memory.ranges()) total += range.bytes.size();
+  if (total > kMaxJobBytes) {
+    give_up(ErrorKind::LimitExceeded, "the job's memory is over the limit of {} MiB",
+            kMaxJobBytes >> 20);
+  }
+  must(memory.map(address, std::move(bytes)));
+}
+
+void Job::add_shader(GuestShader shader) {
+  const ByteVector& code = *shader.program.code;
+  if (shader.code_address == 0) shader.code_address = find_room_for_code(memory, code.size());
+  map(shader.code_address, code);
+  shaders.push_back(std::move(shader));
+}
+
+ByteVector Job::read(u64 address, u64 size) const {
+  ByteVector bytes(size);
+  memory.load(address, bytes);
+  return bytes;
+}
+
+void Job::write_saves() const {
+  OutputFiles files;
+  for (const Save& save : saves) {
+    const ByteVector bytes = read(save.address, save.size);
+    files.add(save.path, save.encode ? save.encode(bytes) : bytes);
+  }
+  files.commit();
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "container/container.hpp"
+#include "interp/address_space.hpp"
+#include "runner/files.hpp"
+
+namespace relane::runner {
+
+struct DrawJob;
+
+/// A program, with what it is given at run time.
+struct GuestShader {
+  container::Program program;
+  std::vector<u32> user_data;
+  u64 code_address = 0;
+
+  /// Valid for as long as this object is, unchanged.
+  Shader shader() const;
+};
+
+/// Guest memory to write to a file after the run.
+struct Save {
+  u64 address = 0;
+  u64 size = 0;
+  std::filesystem::path path;
+  /// Turns the bytes into the file's format. Without it they are saved as they are.
+  std::function<ByteVector(Bytes)> encode;
+};
+
+/// One dispatch or draw, whole. Running it changes `memory` and nothing else.
+struct Job {
+  /// A dispatch has one.
+  std::vector<GuestShader> shaders;
+  std::array<u32, 3> groups{1, 1, 1};
+  /// Null for a dispatch.
+  std::shared_ptr<const DrawJob> draw;
+  /// The code is in here too.
+  interp::AddressSpace memory;
+  std::vector<Save> saves;
+  /// The same job with its lowest range at `base`. Only a kernel launch can move.
+  std::function<Job(u64 base)> moved_to;
+
+  /// Throws past the limit on a job's memory, or on an overlap.
+  void map(u64 address, ByteVector bytes);
+  /// Maps the shader's code, somewhere free if its `code_address` is 0. Map the data first.
+  void add_shader(GuestShader shader);
+  /// Unmapped bytes read as zero.
+  ByteVector read(u64 address, u64 size) const;
+  void write_saves() const;
+};
+
+}  // namespace relane::runner

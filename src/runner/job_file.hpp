@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "runner/job.hpp"
+#include "runner/json_value.hpp"
+
+namespace relane::runner {
+
+/// Reads the format of docs/job-files.md. File names in it are relative to `folder`.
+Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder);
+
+/// Reads the fields that a shader of any stage has, and refuses any but those and `other_keys`.
+GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
+                        std::span<const std::string_view> other_keys = {});
+
+}  // namespace relane::runner

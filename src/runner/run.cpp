@@ -1,0 +1,51 @@
+#include "runner/run.hpp"
+
+#include <chrono>
+
+#include "interp/dispatch.hpp"
+#include "runner/failure.hpp"
+#include "runner/stage_resources.hpp"
+#include "runner/vulkan/compute_pipeline.hpp"
+
+namespace relane::runner {
+namespace {
+
+RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  RunReport report;
+  DeviceMemory memory(device, job, options.addressing);
+  const CompiledShader& shader = report.shaders.emplace_back(
+      compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(), options.compile));
+
+  StageResources resources(device, memory);
+  resources.add(shader, memory.layout(), u64{job.groups[0]} * job.groups[1] * job.groups[2]);
+  const vulkan::BoundResources bound = resources.bind();
+
+  const auto start = std::chrono::steady_clock::now();
+  const vulkan::ComputePipeline pipeline(device, shader.module.spirv, bound,
+                                         shader.module.subgroup_size);
+  report.pipeline_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
+  device.submit(dispatch);
+  memory.download(job.memory);
+  report.run_seconds = device.fastest_of(options.timed_runs, dispatch);
+  return report;
+}
+
+}  // namespace
+
+Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  return catching([&] { return dispatch_on_vulkan(device, job, options); });
+}
+
+Result<void> run_on_interpreter(Job& job, u64 step_limit) {
+  const GuestShader& shader = job.shaders[0];
+  const interp::Dispatch dispatch{.user_data = shader.user_data,
+                                  .code_address = shader.code_address,
+                                  .groups = job.groups,
+                                  .step_limit = step_limit};
+  return interp::run_dispatch(shader.shader(), dispatch, job.memory);
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "runner/compile.hpp"
+#include "runner/job.hpp"
+
+namespace relane::runner {
+
+namespace vulkan {
+class Device;
+}
+
+struct RunOptions {
+  CompileOptions compile;
+  /// Through the page table, a wild pointer cannot bring the process down.
+  Addressing addressing = Addressing::PageTable;
+  /// After the run that gives the result, run this many more and time them.
+  u32 timed_runs = 0;
+};
+
+struct RunReport {
+  /// In the order of `Job::shaders`.
+  std::vector<CompiledShader> shaders;
+  /// What the driver took to compile the pipeline.
+  double pipeline_seconds = 0;
+  /// The fastest of the timed runs.
+  double run_seconds = 0;
+};
+
+/// Recompiles the job's shaders and runs them, leaving the result in `job.memory`.
+Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options = {});
+
+constexpr u64 kDefaultStepLimit = u64{1} << 28;
+
+/// The same on the reference interpreter, which stops after `step_limit` instructions.
+Result<void> run_on_interpreter(Job& job, u64 step_limit = kDefaultStepLimit);
+
+}  // namespace relane::runner

@@ -1,0 +1,58 @@
+#include "runner/stage_resources.hpp"
+
+#include <algorithm>
+
+#include "runner/failure.hpp"
+
+namespace relane::runner {
+
+void StageResources::add(const CompiledShader& shader, const Layout& layout, u64 workgroups) {
+  for (const Binding& wanted : shader.module.bindings) {
+    vulkan::Binding& binding =
+        bindings_.emplace_back(make_binding(wanted, shader.resolution, workgroups));
+    binding.set = layout.set;
+    binding.binding = wanted.binding;
+  }
+  const size_t first = layout.push_constant_offset / sizeof(u32);
+  const size_t count = shader.module.push_constant_bytes / sizeof(u32);
+  push_constants_.resize(std::max(push_constants_.size(), first + count));
+  std::copy_n(shader.resolution.constants().data(), count, push_constants_.data() + first);
+}
+
+vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolution& resolution,
+                                             u64 workgroups) {
+  const auto storage = [](VkDescriptorBufferInfo buffer) {
+    return vulkan::Binding{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {buffer}};
+  };
+  const auto uniform = [](VkDescriptorBufferInfo buffer) {
+    return vulkan::Binding{.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, .buffers = {buffer}};
+  };
+  const VkPhysicalDeviceLimits& limits = device_->limits();
+  switch (wanted.kind) {
+    case BindingKind::StorageBuffer:
+      return storage(
+          memory_->find(resolution.buffers()[wanted.index], limits.maxStorageBufferRange));
+    case BindingKind::UniformBuffer:
+      return uniform(
+          memory_->find(resolution.buffers()[wanted.index], limits.maxUniformBufferRange));
+    case BindingKind::Constants: return uniform(upload(resolution.constants(), wanted.bytes));
+    case BindingKind::DescriptorMap: return storage(upload(resolution.descriptor_map(), 0));
+    case BindingKind::PageTable: return storage(memory_->page_table());
+    case BindingKind::Gds: return storage(memory_->gds());
+    case BindingKind::LdsSpill:
+      if (workgroups > limits.maxStorageBufferRange / std::max(wanted.bytes, 1U)) {
+        give_up(ErrorKind::MissingFeature, "the device has no room for the LDS of {} workgroups",
+                workgroups);
+      }
+      return storage(upload({}, wanted.bytes * workgroups));
+    default: give_up(ErrorKind::Unsupported, "the runner cannot bind images");
+  }
+}
+
+VkDescriptorBufferInfo StageResources::upload(std::span<const u32> words, u64 least_bytes) {
+  ByteVector contents(std::max<u64>(words.size_bytes(), least_bytes));
+  std::ranges::copy(std::as_bytes(words), contents.begin());
+  return buffers_.emplace_back(*device_, contents).whole();
+}
+
+}  // namespace relane::runner

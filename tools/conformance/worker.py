@@ -1,0 +1,124 @@
+"""What a case runs with: a scratch folder, and a relane process that outlives the case."""
+
+import json
+import select
+import shutil
+import subprocess
+import tempfile
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class Failed(Exception):
+    """Ends a case. Failures are grouped by `cause`; `detail` is what differs between them."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.detail = detail
+
+
+class Skipped(Exception):
+    """Ends a case that cannot apply, with the reason."""
+
+
+@dataclass
+class Reply:
+    status: int
+    output: str
+    errors: str
+
+
+class Batch:
+    """`relane batch`, which keeps its device open, and is started again if it dies or hangs."""
+
+    def __init__(self, executable: Path, timeout: float) -> None:
+        self._executable = executable
+        self._timeout = timeout
+        self._process: subprocess.Popen[str] | None = None
+
+    def call(self, arguments: list[str]) -> Reply:
+        if self._process is None:
+            self._process = subprocess.Popen(
+                [self._executable, "batch"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
+            )
+        process = self._process
+        assert process.stdin and process.stdout
+        print(json.dumps(arguments), file=process.stdin, flush=True)
+        if not select.select([process.stdout], [], [], self._timeout)[0]:
+            self.close()
+            raise Failed(f"no answer in {self._timeout:.0f} s")
+        line = process.stdout.readline()
+        if not line:
+            status = process.wait()
+            self.close()
+            raise Failed(f"the process died with status {status}")
+        reply = Reply(**json.loads(line))
+        if "the device was lost" in reply.errors:
+            self.close()
+        return reply
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None
+
+
+class Worker:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        #: Emptied before each case.
+        self.folder = Path(tempfile.mkdtemp(prefix="relane-"))
+        #: (table, row) pairs that the case wants counted in the summary.
+        self.tallies: list[tuple[str, str]] = []
+        self._batch = Batch(options.relane, options.timeout)
+
+    def begin_case(self) -> None:
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+        self.tallies = []
+
+    def relane(self, *arguments: str | Path) -> str:
+        """Runs a command and gives its output. If it fails, so does the case."""
+        reply = self._batch.call([str(argument) for argument in arguments])
+        if reply.status != 0:
+            message = reply.errors.partition("error: ")[2] or reply.errors or reply.output
+            cause, _, place = message.strip().partition(" (at offset ")
+            raise Failed(cause, place.removesuffix(")"))
+        return reply.output
+
+    def run(self, *arguments: str | Path) -> None:
+        """`relane run` as the suite's flags ask, with each module checked and counted."""
+        options = self.options
+        if options.on == "interpreter":
+            self.relane("run", *arguments, "--on", "interpreter")
+            return
+        report = self.folder / "reflection.json"
+        flags = [*options.relane_flag, "--reflect", report]
+        flags += [f"--without={feature}" for feature in options.without]
+        if options.validation:
+            flags += ["--validate", "--save-spirv", self.folder / "module"]
+        self.relane("run", *arguments, *flags)
+        for module in self.folder.glob("module.*.spv"):
+            validate_spirv(module)
+        for shader in json.loads(report.read_text())["shaders"]:
+            cause = shader.get("lowering_cause")
+            reason = f": {cause['message']}" if cause else ""
+            self.tallies.append(("Lowerings", shader["lowering"] + reason))
+
+    def close(self) -> None:
+        self._batch.close()
+        shutil.rmtree(self.folder)
+
+
+def validate_spirv(module: Path) -> None:
+    command: list[str | Path] = ["spirv-val", "--target-env", "vulkan1.2", module]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Failed("spirv-val refuses the module", done.stderr.strip())
