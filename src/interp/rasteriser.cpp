@@ -1,0 +1,285 @@
+#include "interp/rasteriser.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace relane::interp {
+namespace {
+
+/// Positions snap to this many steps of a pixel, as on every desktop GPU.
+constexpr double kSubpixels = 256;
+/// Only what strays this many viewports away is clipped at the sides, to keep the integers small.
+constexpr double kGuardBand = 16;
+
+using ScreenPoint = std::array<double, 2>;
+/// A point of the primitive, as the weights of its three vertices.
+using Mixture = std::array<double, 3>;
+using ClipPosition = std::array<double, 4>;
+
+constexpr ScreenPoint kPixelCentre{0.5, 0.5};
+constexpr ScreenPoint kFourSamples[] = {{0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
+
+struct Corner {
+  Mixture mixture{};
+  /// In subpixels, and whole.
+  ScreenPoint screen{};
+  double w = 1;
+};
+
+/// Twice the signed area. It is exact for snapped positions.
+double edge_function(const ScreenPoint& a, const ScreenPoint& b, const ScreenPoint& p) {
+  return (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0]);
+}
+
+class Rasteriser {
+ public:
+  const Primitive& primitive;
+  const DrawState& state;
+  const isa::VertexState& outputs;
+  bool per_sample;
+  u64& quads_left;
+  const std::function<Result<void>(const FragmentQuad&)>& visit;
+
+  Result<void> run() {
+    if (is_culled() || primitive[0]->layer >= state.layers) return {};
+    const std::vector<Corner> polygon = is_point() ? point_corners() : clipped_corners();
+    for (size_t last = 2; last < polygon.size(); ++last) {
+      corners = {polygon[0], polygon[last - 1], polygon[last]};
+      if (auto filled = fill(); !filled) return filled;
+    }
+    return {};
+  }
+
+  /// The triangle being filled, clockwise.
+  std::array<Corner, 3> corners{};
+  bool front = true;
+
+ private:
+  bool is_point() const { return state.topology == Topology::Points; }
+  const Viewport& viewport() const {
+    const u32 index = primitive[0]->viewport;
+    return state.viewports[index < state.viewports.size() ? index : 0];
+  }
+
+  template <typename Get>
+  double mix(const Mixture& mixture, Get get) const {
+    return mixture[0] * get(*primitive[0]) + mixture[1] * get(*primitive[1]) +
+           mixture[2] * get(*primitive[2]);
+  }
+  ClipPosition clip_position(const Mixture& mixture) const {
+    ClipPosition position;
+    for (u32 axis = 0; axis < 4; ++axis) {
+      position[axis] = mix(mixture, [&](const ShadedVertex& v) { return v.position[axis]; });
+    }
+    return position;
+  }
+
+  bool is_culled() const {
+    for (u32 index = 0; index < 8; ++index) {
+      const auto outside = [&](const ShadedVertex* v) { return v->distances[index] < 0; };
+      if (test_bit(outputs.cull_distances | outputs.clip_distances, index) &&
+          std::ranges::all_of(primitive, outside)) {
+        return true;
+      }
+    }
+    return std::ranges::any_of(primitive, [](const ShadedVertex* vertex) {
+      return !std::ranges::all_of(vertex->position, [](float x) { return std::isfinite(x); });
+    });
+  }
+
+  /// How far inside one of the view's six planes, or of the eight user planes after them.
+  double distance(const Mixture& mixture, u32 plane) const {
+    if (plane >= 6) return mix(mixture, [&](const ShadedVertex& v) { return v.distances[plane - 6]; });
+    const ClipPosition p = clip_position(mixture);
+    if (plane >= 4) return plane == 4 ? p[2] : p[3] - p[2];
+    return kGuardBand * p[3] + (plane % 2 == 0 ? p[plane / 2] : -p[plane / 2]);
+  }
+
+  std::vector<Mixture> clip(const std::vector<Mixture>& polygon, u32 plane) const {
+    std::vector<Mixture> kept;
+    for (size_t index = 0; index < polygon.size(); ++index) {
+      const Mixture& from = polygon[index];
+      const Mixture& to = polygon[(index + 1) % polygon.size()];
+      const double before = distance(from, plane);
+      const double after = distance(to, plane);
+      if (before >= 0) kept.push_back(from);
+      if ((before > 0 && after < 0) || (before < 0 && after > 0)) {
+        const double t = before / (before - after);
+        kept.push_back({std::lerp(from[0], to[0], t), std::lerp(from[1], to[1], t),
+                        std::lerp(from[2], to[2], t)});
+      }
+    }
+    return kept;
+  }
+
+  Corner project(const Mixture& mixture, const ScreenPoint& offset = {}) const {
+    const ClipPosition p = clip_position(mixture);
+    const Viewport& view = viewport();
+    const double x = view.x + (p[0] / p[3] + 1) / 2 * view.width + offset[0];
+    const double y = view.y + (p[1] / p[3] + 1) / 2 * view.height + offset[1];
+    return {mixture, {std::nearbyint(x * kSubpixels), std::nearbyint(y * kSubpixels)}, p[3]};
+  }
+
+  std::vector<Corner> clipped_corners() const {
+    std::vector<Mixture> polygon{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (u32 plane = 0; plane < 14; ++plane) {
+      if (plane < 6 || test_bit(outputs.clip_distances, plane - 6)) polygon = clip(polygon, plane);
+    }
+    std::vector<Corner> projected;
+    for (const Mixture& mixture : polygon) projected.push_back(project(mixture));
+    return projected;
+  }
+
+  /// A point's vertices are all one, so the weights are free to carry its coordinates.
+  std::vector<Corner> point_corners() const {
+    if (distance({1, 0, 0}, 4) < 0 || distance({1, 0, 0}, 5) < 0) return {};
+    const double half = primitive[0]->point_size / 2.0;
+    return {project({1, 0, 0}, {-half, -half}), project({0, 0, 1}, {-half, half}),
+            project({-1, 1, 1}, {half, half}), project({0, 1, 0}, {half, -half})};
+  }
+
+  static ScreenPoint in_subpixels(u32 x, u32 y, const ScreenPoint& within) {
+    return {(x + within[0]) * kSubpixels, (y + within[1]) * kSubpixels};
+  }
+  ScreenPoint sample_position(u32 sample) const {
+    return state.samples == 1 ? kPixelCentre : kFourSamples[sample];
+  }
+
+  /// A sample on an edge belongs to the triangle below it, or to its right.
+  bool covers(const ScreenPoint& p) const {
+    for (u32 index = 0; index < 3; ++index) {
+      const ScreenPoint& a = corners[index].screen;
+      const ScreenPoint& b = corners[(index + 1) % 3].screen;
+      const bool top_left = b[1] < a[1] || (b[1] == a[1] && b[0] > a[0]);
+      const double side = edge_function(a, b, p);
+      if (side < 0 || (side == 0 && !top_left)) return false;
+    }
+    return true;
+  }
+
+  bool in_view(u32 x, u32 y) const {
+    const Viewport& view = viewport();
+    const auto between = [](double p, double first, double size) {
+      return p >= std::min(first, first + size) && p < std::max(first, first + size);
+    };
+    return x < state.width && y < state.height && between(x + 0.5, view.x, view.width) &&
+           between(y + 0.5, view.y, view.height);
+  }
+
+  Mixture mixture_at(const ScreenPoint& p) const {
+    Mixture sum{};
+    double total = 0;
+    for (u32 index = 0; index < 3; ++index) {
+      const double share =
+          edge_function(corners[(index + 1) % 3].screen, corners[(index + 2) % 3].screen, p) /
+          corners[index].w;
+      for (u32 vertex = 0; vertex < 3; ++vertex) sum[vertex] += share * corners[index].mixture[vertex];
+      total += share;
+    }
+    return {sum[0] / total, sum[1] / total, sum[2] / total};
+  }
+
+  Weights weights_at(const ScreenPoint& p) const {
+    const Mixture mixture = mixture_at(p);
+    const double w = clip_position(mixture)[3];
+    Weights weights;
+    for (u32 index = 0; index < 2; ++index) {
+      weights.perspective[index] = static_cast<float>(mixture[index + 1]);
+      weights.linear[index] =
+          static_cast<float>(mixture[index + 1] * primitive[index + 1]->position[3] / w);
+    }
+    return weights;
+  }
+
+  Fragment fragment_at(u32 x, u32 y, u32 sample, u32 coverage) const {
+    const auto at = [&](u32 index) { return in_subpixels(x, y, sample_position(index)); };
+    const ScreenPoint centre = in_subpixels(x, y, kPixelCentre);
+    const bool partial = coverage != 0 && coverage != low_mask(state.samples);
+    const ScreenPoint shaded = per_sample ? at(sample) : centre;
+    const ClipPosition p = clip_position(mixture_at(shaded));
+    Fragment fragment{
+        .x = x,
+        .y = y,
+        .layer = primitive[0]->layer,
+        .sample = sample,
+        .coverage = per_sample ? coverage & 1U << sample : coverage,
+        .front = front,
+        .weights = {weights_at(centre),
+                    weights_at(partial ? at(static_cast<u32>(std::countr_zero(coverage))) : centre),
+                    weights_at(shaded)},
+        .position = {static_cast<float>(shaded[0] / kSubpixels),
+                     static_cast<float>(shaded[1] / kSubpixels), static_cast<float>(p[2] / p[3]),
+                     static_cast<float>(p[3])}};
+    fragment.point_coord = fragment.weights[0].perspective;
+    for (u32 index = 0; index < state.samples; ++index) {
+      const ClipPosition there = clip_position(mixture_at(at(index)));
+      fragment.sample_depths[index] = static_cast<float>(there[2] / there[3]);
+    }
+    return fragment;
+  }
+
+  Result<void> fill_quad(u32 left, u32 top) const {
+    std::array<u32, 4> coverage{};
+    u32 any = 0;
+    for (u32 lane = 0; lane < 4; ++lane) {
+      const u32 x = left + lane % 2;
+      const u32 y = top + lane / 2;
+      for (u32 sample = 0; sample < state.samples && in_view(x, y); ++sample) {
+        coverage[lane] |= u32{covers(in_subpixels(x, y, sample_position(sample)))} << sample;
+      }
+      any |= coverage[lane];
+    }
+    for (u32 sample = 0; sample < (per_sample ? state.samples : 1); ++sample) {
+      if (per_sample ? !test_bit(any, sample) : any == 0) continue;
+      FragmentQuad quad;
+      for (u32 lane = 0; lane < 4; ++lane) {
+        quad[lane] = fragment_at(left + lane % 2, top + lane / 2, sample, coverage[lane]);
+      }
+      if (auto visited = visit(quad); !visited) return visited;
+    }
+    return {};
+  }
+
+  /// The first pixel of the first quad and the last pixel that the triangle may touch.
+  std::pair<u32, u32> extent(u32 axis, u32 size) const {
+    const auto [low, high] =
+        std::minmax({corners[0].screen[axis], corners[1].screen[axis], corners[2].screen[axis]});
+    const auto pixel = [&](double p) {
+      return static_cast<u32>(std::clamp<double>(p / kSubpixels, 0, size - 1));
+    };
+    return {pixel(low) & ~1U, pixel(high)};
+  }
+
+  Result<void> fill() {
+    const double area = edge_function(corners[0].screen, corners[1].screen, corners[2].screen);
+    if (area == 0 || !std::isfinite(area)) return {};
+    front = area < 0 || is_point();
+    if (!is_point() && state.cull == (front ? Cull::Front : Cull::Back)) return {};
+    if (area < 0) std::swap(corners[1], corners[2]);
+
+    const auto [left, right] = extent(0, state.width);
+    const auto [top, bottom] = extent(1, state.height);
+    for (u32 y = top; y <= bottom; y += 2) {
+      for (u32 x = left; x <= right; x += 2) {
+        if (quads_left == 0) return fail(ErrorKind::LimitExceeded, "the draw covers too many pixels");
+        --quads_left;
+        if (auto filled = fill_quad(x, y); !filled) return filled;
+      }
+    }
+    return {};
+  }
+};
+
+}  // namespace
+
+Result<void> rasterise(const Primitive& primitive, const DrawState& state,
+                       const isa::VertexState& outputs, bool per_sample, u64& quads_left,
+                       const std::function<Result<void>(const FragmentQuad&)>& visit) {
+  return Rasteriser{primitive, state, outputs, per_sample, quads_left, visit}.run();
+}
+
+}  // namespace relane::interp
