@@ -127,8 +127,10 @@ Value Builder::begin_loop() {
   return head;
 }
 
-Value Builder::loop_phi(Value initial) {
-  return append({.op = Op::LoopPhi, .type = type_of(initial), .args = {initial, initial}}, scope_);
+Value Builder::loop_phi(Value initial, u8 flags) {
+  return append(
+      {.op = Op::LoopPhi, .flags = flags, .type = type_of(initial), .args = {initial, initial}},
+      scope_);
 }
 
 void Builder::end_loop(Value repeat) {

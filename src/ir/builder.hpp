@@ -90,7 +90,7 @@ class Builder {
 
   /// begin_loop, at once the loop phis, the body, set_next for each, end_loop, at once the exits.
   Value begin_loop();
-  Value loop_phi(Value initial);
+  Value loop_phi(Value initial, u8 flags = 0);
   void set_next(Value loop_phi, Value next) { function_.code[loop_phi.id].args[1] = next; }
   void end_loop(Value repeat);
   Value exit(Value from_last_trip);

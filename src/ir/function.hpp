@@ -48,6 +48,11 @@ inline constexpr u8 kExact = 1 << 0;
 inline constexpr u8 kPinned = 1 << 1;
 /// An f32 operation that must honour denormals, whatever the host does by itself.
 inline constexpr u8 kKeepDenormals = 1 << 2;
+/// On the first LoopPhi of a loop that lanes leave one by one: it is the lanes still in the loop.
+inline constexpr u8 kStillLooping = 1 << 7;
+
+/// A barrier's `imm` where no other memory than LDS needs ordering.
+inline constexpr u32 kOrdersSharedOnly = 1;
 
 struct Inst {
   Op op = Op::None;

@@ -57,6 +57,28 @@ inline constexpr OpInfo kOpInfo[] = {
 };
 inline constexpr u32 kOpCount = std::size(kOpInfo);
 
+/// Which of the files in ops/ an operation comes from.
+enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage };
+
+inline constexpr Group kOpGroup[] = {
+#define RELANE_OP(...) Group::Core,
+#include "ir/ops/core.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Arithmetic,
+#include "ir/ops/arithmetic.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Memory,
+#include "ir/ops/memory.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Image,
+#include "ir/ops/image.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Stage,
+#include "ir/ops/stage.def"
+#undef RELANE_OP
+};
+
+constexpr Group group_of(Op op) { return kOpGroup[static_cast<u8>(op)]; }
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<u8>(op)]; }
 /// Whether `op` has any of `properties`.
 constexpr bool has(Op op, u16 properties) { return (info(op).properties & properties) != 0; }

@@ -43,7 +43,7 @@ Value Rewriter::copy_control(Value old, Value condition) {
     case Op::LoopPhi: {
       const Value initial = mapped(inst.args[0]);
       const bool invariant = inst.args[1] == old || inst.args[1] == inst.args[0];
-      map_[old] = invariant ? initial : builder_.loop_phi(initial);
+      map_[old] = invariant ? initial : builder_.loop_phi(initial, inst.flags);
       break;
     }
     case Op::EndLoop:

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "spirv/emitter.hpp"
+
+namespace relane::spirv {
+
+/// Selects, pairs and vectors.
+void emit_structure(Emitter& e, ir::Value value);
+
+/// Compute built-ins, subgroup operations and barriers. The wave is by now the host's subgroup.
+void emit_invocation_op(Emitter& e, ir::Value value);
+
+}  // namespace relane::spirv

@@ -1,0 +1,84 @@
+#include "spirv/emit.hpp"
+
+#include "ir/liveness.hpp"
+#include "spirv/core_ops.hpp"
+#include "spirv/emitter.hpp"
+#include "spirv/regions.hpp"
+
+namespace relane::spirv {
+namespace {
+
+class ModuleEmitter {
+ public:
+  ModuleEmitter(const ir::Function& function, const EmitOptions& options, Module& module)
+      : e_(function, options, module), live_(ir::find_live(function)), regions_(e_, live_) {}
+
+  Result<void> run() {
+    Writer& writer = e_.writer;
+    writer.code().reserve(size_t{e_.function.size()} * 5);
+    const Id void_type = e_.type(ir::kVoid);
+    writer.effect(spv::OpFunction, {void_type, writer.entry_point(), spv::FunctionControlMaskNone,
+                                    writer.type(spv::OpTypeFunction, {void_type})});
+    e_.label(writer.new_id());
+    for (ir::Value value{1}; value.id < e_.function.size(); ++value.id) {
+      if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
+    }
+    e_.set_current({});
+    const spv::ExecutionModel model = finish_stage();
+    writer.effect(spv::OpReturn, {});
+    writer.effect(spv::OpFunctionEnd, {});
+    if (e_.refusal()) return tl::unexpected(*e_.refusal());
+    e_.module.spirv = writer.finish(model);
+    return {};
+  }
+
+ private:
+  void emit_live(ir::Value value) {
+    const ir::Inst& inst = e_.function[value];
+    e_.set_current(value);
+    const bool guarded = has(inst.op, ir::kPredicated) && !has(inst.op, ir::kNeedsQuad) &&
+                         !e_.function.is_constant(inst.args[0], 1);
+    if (guarded) regions_.begin_guard(inst.args[0]);
+    emit_operation(value, inst.op);
+    if (guarded) regions_.end_guard(value);
+  }
+
+  void emit_operation(ir::Value value, ir::Op op) {
+    switch (ir::group_of(op)) {
+      case ir::Group::Core:
+        if (has(op, ir::kControl)) return regions_.emit(value);
+        return op <= ir::Op::Component ? emit_structure(e_, value) : emit_invocation_op(e_, value);
+
+      case ir::Group::Arithmetic: return e_.refuse("arithmetic is not emitted");
+
+      case ir::Group::Memory: return e_.refuse("memory is not emitted");
+
+      case ir::Group::Image: return e_.refuse("images are not emitted");
+
+      case ir::Group::Stage: return e_.refuse("stage inputs and outputs are not emitted");
+    }
+  }
+
+  spv::ExecutionModel finish_stage() {
+    const auto [x, y, z] = e_.module.workgroup_size = e_.function.header.workgroup_size;
+    e_.writer.execution_mode(spv::ExecutionModeLocalSize, {x, y, z});
+    if (e_.module.subgroup_size != 0 && e_.host.features.has(Feature::Reconvergence)) {
+      e_.require(Feature::Reconvergence);
+      e_.writer.extension("SPV_KHR_subgroup_uniform_control_flow");
+      e_.writer.execution_mode(spv::ExecutionModeSubgroupUniformControlFlowKHR);
+    }
+    return spv::ExecutionModelGLCompute;
+  }
+
+  Emitter e_;
+  ir::Liveness live_;
+  Regions regions_;
+};
+
+}  // namespace
+
+Result<void> emit_module(const ir::Function& function, const EmitOptions& options, Module& module) {
+  return ModuleEmitter(function, options, module).run();
+}
+
+}  // namespace relane::spirv

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/function.hpp"
+#include "relane/relane.hpp"
+
+namespace relane::spirv {
+
+/// Writes the live part of a fully lowered function to `module.spirv`, and adds to its reflection.
+Result<void> emit_module(const ir::Function& function, const EmitOptions& options, Module& module);
+
+}  // namespace relane::spirv

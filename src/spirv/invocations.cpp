@@ -1,0 +1,134 @@
+#include "spirv/core_ops.hpp"
+
+namespace relane::spirv {
+namespace {
+
+using ir::Op;
+
+Id builtin_axis(Emitter& e, spv::BuiltIn builtin, u32 axis) {
+  return e.writer.op(spv::OpCompositeExtract, e.uint_type(),
+                     {e.load_builtin(builtin, e.uint_type(3)), axis});
+}
+
+void use_subgroups(Emitter& e, spv::Capability capability) {
+  e.require(capability == spv::CapabilityGroupNonUniformQuad         ? Feature::SubgroupQuads
+            : capability == spv::CapabilityGroupNonUniformArithmetic ? Feature::SubgroupArithmetic
+                                                                     : Feature::Subgroups);
+  e.writer.capability(spv::CapabilityGroupNonUniform);
+  e.writer.capability(capability);
+}
+
+Id subgroup_op(Emitter& e, spv::Capability capability, spv::Op op, Id type, Words operands) {
+  use_subgroups(e, capability);
+  return e.writer.op(op, type, {e.uint_constant(spv::ScopeSubgroup)}, operands);
+}
+
+Id subgroup_builtin(Emitter& e, spv::BuiltIn builtin) {
+  use_subgroups(e, spv::CapabilityGroupNonUniform);
+  return e.load_builtin(builtin, e.uint_type());
+}
+
+spv::Op combining_opcode(Op op) {
+  switch (op) {
+    case Op::And: return spv::OpGroupNonUniformBitwiseAnd;
+    case Op::Or: return spv::OpGroupNonUniformBitwiseOr;
+    case Op::Xor: return spv::OpGroupNonUniformBitwiseXor;
+    case Op::MinU: return spv::OpGroupNonUniformUMin;
+    case Op::MaxU: return spv::OpGroupNonUniformUMax;
+    case Op::MinS: return spv::OpGroupNonUniformSMin;
+    case Op::MaxS: return spv::OpGroupNonUniformSMax;
+    default: return spv::OpGroupNonUniformIAdd;
+  }
+}
+
+Id emit_vote_or_id(Emitter& e, const ir::Inst& inst) {
+  switch (inst.op) {
+    case Op::GroupId: return builtin_axis(e, spv::BuiltInWorkgroupId, inst.imm);
+    case Op::GroupCount: return builtin_axis(e, spv::BuiltInNumWorkgroups, inst.imm);
+    case Op::LocalId: return builtin_axis(e, spv::BuiltInLocalInvocationId, inst.imm);
+    case Op::LocalIndex: return e.load_builtin(spv::BuiltInLocalInvocationIndex, e.uint_type());
+    case Op::LaneId: return subgroup_builtin(e, spv::BuiltInSubgroupLocalInvocationId);
+    case Op::WaveId: return subgroup_builtin(e, spv::BuiltInSubgroupId);
+    case Op::Any:
+      return subgroup_op(e, spv::CapabilityGroupNonUniformVote, spv::OpGroupNonUniformAny,
+                         e.bool_type(), {e.get(inst.args[0])});
+    case Op::Ballot: {
+      const Id words =
+          subgroup_op(e, spv::CapabilityGroupNonUniformBallot, spv::OpGroupNonUniformBallot,
+                      e.uint_type(4), {e.get(inst.args[0])});
+      return e.writer.op(spv::OpCompositeExtract, e.uint_type(), {words, inst.imm});
+    }
+    case Op::Reduce:
+    case Op::Scan: {
+      const spv::GroupOperation kind =
+          inst.op == Op::Reduce ? spv::GroupOperationReduce : spv::GroupOperationInclusiveScan;
+      return subgroup_op(e, spv::CapabilityGroupNonUniformArithmetic,
+                         combining_opcode(static_cast<Op>(inst.imm)), e.uint_type(),
+                         {static_cast<u32>(kind), e.get(inst.args[0])});
+    }
+    case Op::Clock:
+      e.require(Feature::ShaderClock);
+      e.writer.extension("SPV_KHR_shader_clock");
+      e.writer.capability(spv::CapabilityShaderClockKHR);
+      return e.writer.op(spv::OpReadClockKHR, e.uint_type(2),
+                         {e.uint_constant(spv::ScopeSubgroup)});
+    default:
+      e.refuse(std::string(info(inst.op).name) + " reached the emitter", ErrorKind::Internal);
+      return e.uint_constant(0);
+  }
+}
+
+void emit_lane_move(Emitter& e, ir::Value value, const ir::Inst& inst) {
+  const View view = e.own_view(inst.args[0]).value_or(View::Uint);
+  const Id type = e.type(inst.type, view);
+  const Id source = e.get(inst.args[0], view);
+  Id result = 0;
+  if (inst.op == Op::QuadRead || inst.op == Op::QuadSwap) {
+    const bool swap = inst.op == Op::QuadSwap;
+    result =
+        subgroup_op(e, spv::CapabilityGroupNonUniformQuad,
+                    swap ? spv::OpGroupNonUniformQuadSwap : spv::OpGroupNonUniformQuadBroadcast,
+                    type, {source, e.uint_constant(swap ? inst.imm - 1 : inst.imm)});
+  } else {
+    result = subgroup_op(e, spv::CapabilityGroupNonUniformShuffle, spv::OpGroupNonUniformShuffle,
+                         type, {source, e.get(inst.args[1])});
+  }
+  e.define(value, result, view);
+}
+
+void emit_barrier(Emitter& e, const ir::Inst& inst) {
+  const bool compute = e.function.header.stage == Stage::Compute;
+  u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
+  if (compute && inst.op != Op::Fence) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
+  if (inst.imm != ir::kOrdersSharedOnly || !compute) {
+    semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
+  }
+  if (inst.op == Op::Fence) {
+    return e.writer.effect(spv::OpMemoryBarrier,
+                           {e.uint_constant(spv::ScopeDevice), e.uint_constant(semantics)});
+  }
+  if (inst.op == Op::WaveBarrier) use_subgroups(e, spv::CapabilityGroupNonUniform);
+  const Id scope =
+      e.uint_constant(inst.op == Op::Barrier ? spv::ScopeWorkgroup : spv::ScopeSubgroup);
+  e.writer.effect(spv::OpControlBarrier, {scope, scope, e.uint_constant(semantics)});
+}
+
+}  // namespace
+
+void emit_invocation_op(Emitter& e, ir::Value value) {
+  const ir::Inst& inst = e.function[value];
+  switch (inst.op) {
+    case Op::ReadLane:
+    case Op::Shuffle:
+    case Op::QuadRead:
+    case Op::QuadSwap: return emit_lane_move(e, value, inst);
+    case Op::Barrier:
+    case Op::WaveBarrier:
+    case Op::Fence: return emit_barrier(e, inst);
+    default:
+      return e.define(value, emit_vote_or_id(e, inst),
+                      inst.op == Op::Clock ? View::Pair : View::Uint);
+  }
+}
+
+}  // namespace relane::spirv

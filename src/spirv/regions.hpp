@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/liveness.hpp"
+#include "spirv/emitter.hpp"
+
+namespace relane::spirv {
+
+/// Turns the IR's region markers into structured blocks, with their phis.
+class Regions {
+ public:
+  Regions(Emitter& emitter, const ir::Liveness& live) : e_(emitter), live_(live) {}
+
+  void emit(ir::Value value);
+
+  /// Brackets one predicated instruction. Its result is zero where it did not run.
+  void begin_guard(ir::Value predicate);
+  void end_guard(ir::Value guarded);
+
+ private:
+  struct Open {
+    Id merge = 0;
+    /// The block with the branch, or the loop's header.
+    Id head = 0;
+    /// The last block of the then arm, or the loop's continue target.
+    Id other = 0;
+    u32 outer_scope = 0;
+    /// Where in the code the branch names its else block, and where that block starts.
+    size_t else_operand = 0;
+    size_t else_start = 0;
+    size_t first_phi = 0;
+  };
+  struct PendingPhi {
+    ir::Value value;
+    View view;
+    /// A Phi's first operand, or where in the code a LoopPhi's second goes.
+    u32 first;
+    Id second = 0;
+  };
+
+  void begin_if(ir::Value condition);
+  void begin_else(ir::Value end);
+  void end_if();
+  void begin_loop(ir::Value loop);
+  void end_loop(ir::Value repeat);
+  void collect_phis(ir::Value after, ir::Op op);
+  View view_for(const ir::Inst& phi) const;
+
+  Emitter& e_;
+  const ir::Liveness& live_;
+  std::vector<Open> open_;
+  std::vector<PendingPhi> phis_;
+};
+
+}  // namespace relane::spirv

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <spirv/unified1/spirv.hpp>
+#include <string_view>
+#include <vector>
+
+#include "support/bits.hpp"
+
+namespace relane::spirv {
+
+using Id = u32;
+using Words = std::initializer_list<u32>;
+
+/// A run of instructions.
+class Section {
+ public:
+  void add(spv::Op op, Words operands, std::span<const u32> more = {}) {
+    const size_t count = 1 + operands.size() + more.size();
+    u32* out = extend(count);
+    *out++ = static_cast<u32>(count << 16) | op;
+    for (const u32 word : operands) *out++ = word;
+    for (const u32 word : more) *out++ = word;
+  }
+  void add_result(spv::Op op, Id type, Id result, Words operands, std::span<const u32> more) {
+    const size_t count = 3 + operands.size() + more.size();
+    u32* out = extend(count);
+    *out++ = static_cast<u32>(count << 16) | op;
+    *out++ = type;
+    *out++ = result;
+    for (const u32 word : operands) *out++ = word;
+    for (const u32 word : more) *out++ = word;
+  }
+  void add_named(spv::Op op, Words before, std::string_view name, std::span<const u32> after = {});
+
+  size_t size() const { return size_; }
+  void reserve(size_t count) { words_.resize(size_ + count); }
+  void truncate(size_t size) { size_ = size; }
+  u32& operator[](size_t index) { return words_[index]; }
+  std::span<const u32> words() const { return {words_.data(), size_}; }
+
+ private:
+  u32* extend(size_t count) {
+    if (size_ + count > words_.size()) words_.resize((size_ + count) * 2 + 64);
+    size_ += count;
+    return &words_[size_ - count];
+  }
+
+  std::vector<u32> words_;
+  size_t size_ = 0;
+};
+
+/// A module's sections, ids, types and constants. It knows nothing of the IR.
+class Writer {
+ public:
+  Writer();
+
+  Id new_id() { return next_id_++; }
+  Id entry_point() const { return entry_point_; }
+
+  void capability(spv::Capability capability);
+  /// `name` must outlive the writer.
+  void extension(std::string_view name);
+  void execution_mode(spv::ExecutionMode mode, Words operands = {});
+  void decorate(Id target, spv::Decoration decoration, Words operands = {});
+  void decorate_member(Id structure, u32 member, spv::Decoration decoration, Words operands = {});
+
+  /// Equal requests share an id. A type that gets decorations needs distinct_type().
+  Id type(spv::Op op, Words operands = {}) { return intern(op, 0, operands); }
+  Id distinct_type(spv::Op op, Words operands);
+  Id pointer(spv::StorageClass storage, Id pointee) {
+    return type(spv::OpTypePointer, {static_cast<u32>(storage), pointee});
+  }
+  Id constant(spv::Op op, Id type, Words operands = {}) { return intern(op, type, operands); }
+  /// A constant that the caller asks for only once.
+  Id distinct_constant(Id type, u32 bits) {
+    globals_.add(spv::OpConstant, {type, next_id_, bits});
+    return new_id();
+  }
+  /// A global variable, listed in the entry point's interface.
+  Id variable(spv::StorageClass storage, Id pointee);
+
+  /// The body of the entry point.
+  Section& code() { return code_; }
+  /// Appends an instruction with a result to the body.
+  Id op(spv::Op op, Id type, Words operands, std::span<const u32> more = {}) {
+    code_.add_result(op, type, next_id_, operands, more);
+    return new_id();
+  }
+  /// Likewise, from GLSL.std.450.
+  Id glsl(u32 instruction, Id type, Words operands) {
+    return op(spv::OpExtInst, type, {glsl_set(), instruction}, operands);
+  }
+  /// Likewise, without a result.
+  void effect(spv::Op op, Words operands, std::span<const u32> more = {}) {
+    code_.add(op, operands, more);
+  }
+
+  std::vector<u32> finish(spv::ExecutionModel model);
+
+ private:
+  Id intern(spv::Op op, Id result_type, Words operands);
+  Id glsl_set();
+
+  Id next_id_ = 1;
+  Id entry_point_;
+  Id glsl_set_ = 0;
+  std::vector<spv::Capability> capabilities_;
+  std::vector<std::string_view> extensions_;
+  std::vector<Id> interface_;
+  Section modes_;
+  Section decorations_;
+  Section globals_;
+  Section code_;
+
+  struct Interned {
+    u32 hash = 0;
+    /// One past where the instruction starts in `globals_`; zero in an empty slot.
+    u32 position = 0;
+  };
+  std::vector<Interned> interned_;
+  u32 interned_count_ = 0;
+};
+
+}  // namespace relane::spirv
