@@ -273,8 +273,7 @@ Result<void> describe_colors(const Shader& shader, PixelState& pixel) {
 }
 
 Result<void> describe_depth(const StageRegisters& registers, PixelState& pixel) {
-  constexpr u32 kKillEnable = 1 << 6;
-  const u32 control = registers.get(Register::DbShaderControl, kKillEnable);
+  const u32 control = registers.get(Register::DbShaderControl);
   const auto format =
       export_format(registers.get(Register::SpiShaderZFormat, 9), 0, Register::SpiShaderZFormat);
   if (!format) return pass_on(format);
@@ -282,7 +281,6 @@ Result<void> describe_depth(const StageRegisters& registers, PixelState& pixel) 
   pixel.exports_depth = test_bit(control, 0);
   pixel.exports_stencil = test_bit(control, 1);
   pixel.exports_sample_mask = test_bit(control, 8);
-  pixel.kills = (control & kKillEnable) != 0;
   pixel.early_tests = test_bit(control, 12);
   if (const u32 bound = bit_field(control, 13, 2); bound < 3) {
     pixel.depth_bound = static_cast<DepthBound>(bound);

@@ -148,8 +148,6 @@ struct PixelState {
   bool exports_depth = false;
   bool exports_stencil = false;
   bool exports_sample_mask = false;
-  /// Without this, lanes that are missing from the last export's EXEC are not discarded.
-  bool kills = true;
   bool early_tests = false;
   bool per_sample = false;
   /// Positions name a pixel's corner, not its centre.

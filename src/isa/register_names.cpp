@@ -43,7 +43,7 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::SpiBarycCntl, "SPI_BARYC_CNTL"},
     {Register::SpiShaderZFormat, "SPI_SHADER_Z_FORMAT"},
     {Register::SpiShaderColFormat, "SPI_SHADER_COL_FORMAT"},
-    {Register::CbBlend0Control, "CB_BLEND0_CONTROL"},
+    {Register::CbBlend0Control, "CB_BLEND{}_CONTROL", 8},
     {Register::DbEqaa, "DB_EQAA"},
     {Register::DbShaderControl, "DB_SHADER_CONTROL"},
     {Register::CbColor0Info, "CB_COLOR{}_INFO", 8, 15},

@@ -25,6 +25,8 @@ class Context {
   Registers registers;
   /// EXEC as the wave started.
   ir::Value initial_exec;
+  /// EXEC at the last export that had the `vm` bit.
+  ir::Value valid_pixels;
 
   /// One dword of any operand, before its select and modifiers; a VGPR as the active lanes see it.
   /// Under DPP, src[0] has already been moved between lanes.

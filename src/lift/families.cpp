@@ -1,5 +1,7 @@
 #include "lift/families.hpp"
 
+#include "lift/stage.hpp"
+
 namespace relane::lift {
 namespace {
 
@@ -56,8 +58,8 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
     case Family::ImageQuery:
     case Family::RayIntersect: context.refuse("images are not translated"); break;
 
-    case Family::Interpolate:
-    case Family::Export: context.refuse("graphics is not translated"); break;
+    case Family::Interpolate: lift_interpolation(context, instruction); break;
+    case Family::Export: lift_export(context, instruction); break;
 
     case Family::Hint:
     case Family::Control:
