@@ -72,6 +72,23 @@ struct EmitOptions {
   /// The approximations that may be made, by the names that errors give.
   std::vector<std::string> allowed_approximations;
   IrListener ir_listener;
+  /// The next stage's `StageInterface::input_locations`. Vulkan wants each of them declared, even
+  /// one that the guest never exports.
+  std::uint32_t next_stage_inputs = 0;
+};
+
+/// What the pipeline around a vertex or pixel shader must know.
+struct StageInterface {
+  /// A bit for each location: a parameter's number, or a colour target's.
+  std::uint32_t input_locations = 0;
+  std::uint32_t output_locations = 0;
+  bool writes_point_size = false;
+  /// Without DrawParameters the module cannot count instances from 0, as the guest does.
+  bool needs_first_instance_zero = false;
+  bool dual_source = false;
+  bool writes_depth = false;
+  bool discards = false;
+  bool per_sample = false;
 };
 
 struct Module {
@@ -88,6 +105,7 @@ struct Module {
   std::uint32_t push_constant_bytes = 0;
   /// Those of the allowed approximations that were made.
   std::vector<std::string> approximations;
+  StageInterface stage;
 };
 
 Result<Module> emit(const Analysis& analysis, const VariantKey& key,

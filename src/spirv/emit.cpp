@@ -4,6 +4,7 @@
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
 #include "spirv/regions.hpp"
+#include "spirv/stage.hpp"
 
 namespace relane::spirv {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class ModuleEmitter {
  public:
   ModuleEmitter(const ir::Function& function, const EmitOptions& options, Module& module)
-      : e_(function, options, module), live_(ir::find_live(function)), regions_(e_, live_) {}
+      : e_(function, options, module), live_(ir::find_live(function)), regions_(e_, live_), inputs_(e_, live_), outputs_(e_, live_), next_stage_inputs_(options.next_stage_inputs) {}
 
   Result<void> run() {
     Writer& writer = e_.writer;
@@ -55,11 +56,12 @@ class ModuleEmitter {
 
       case ir::Group::Image: return e_.refuse("images are not emitted");
 
-      case ir::Group::Stage: return e_.refuse("stage inputs and outputs are not emitted");
+      case ir::Group::Stage: return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
     }
   }
 
   spv::ExecutionModel finish_stage() {
+    if (e_.function.header.stage != Stage::Compute) return outputs_.finish(next_stage_inputs_);
     const auto [x, y, z] = e_.module.workgroup_size = e_.function.header.workgroup_size;
     e_.writer.execution_mode(spv::ExecutionModeLocalSize, {x, y, z});
     if (e_.module.subgroup_size != 0 && e_.host.features.has(Feature::Reconvergence)) {
@@ -73,6 +75,9 @@ class ModuleEmitter {
   Emitter e_;
   ir::Liveness live_;
   Regions regions_;
+  StageInputs inputs_;
+  StageOutputs outputs_;
+  u32 next_stage_inputs_;
 };
 
 }  // namespace

@@ -51,9 +51,9 @@ Id Writer::distinct_type(spv::Op op, Words operands) {
   return new_id();
 }
 
-Id Writer::variable(spv::StorageClass storage, Id pointee) {
+Id Writer::variable(spv::StorageClass storage, Id pointee, Id initial) {
   const Id pointer_type = pointer(storage, pointee);
-  globals_.add(spv::OpVariable, {pointer_type, next_id_, static_cast<u32>(storage)});
+  globals_.add(spv::OpVariable, {pointer_type, next_id_, static_cast<u32>(storage)}, std::span(&initial, initial != 0 ? 1 : 0));
   interface_.push_back(next_id_);
   return new_id();
 }

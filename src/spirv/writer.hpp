@@ -79,7 +79,7 @@ class Writer {
     return new_id();
   }
   /// A global variable, listed in the entry point's interface.
-  Id variable(spv::StorageClass storage, Id pointee);
+  Id variable(spv::StorageClass storage, Id pointee, Id initial = 0);
 
   /// The body of the entry point.
   Section& code() { return code_; }
