@@ -10,3 +10,13 @@ relane_add_folders(relane_runner src/container src/interp src/runner src/simulat
 target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
                                            nlohmann_json::nlohmann_json PNG::PNG)
 target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})
+
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(relane_cli)
+relane_configure(relane_cli)
+relane_add_folders(relane_cli src/cli)
+set_target_properties(relane_cli PROPERTIES OUTPUT_NAME relane)
+target_compile_definitions(relane_cli PRIVATE RELANE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(relane_cli PRIVATE relane_runner CLI11::CLI11 Threads::Threads)

@@ -47,13 +47,11 @@ ByteVector Job::read(u64 address, u64 size) const {
   return bytes;
 }
 
-void Job::write_saves() const {
-  OutputFiles files;
+void Job::write_saves(OutputFiles& files) const {
   for (const Save& save : saves) {
     const ByteVector bytes = read(save.address, save.size);
     files.add(save.path, save.encode ? save.encode(bytes) : bytes);
   }
-  files.commit();
 }
 
 }  // namespace relane::runner

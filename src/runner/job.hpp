@@ -53,7 +53,7 @@ struct Job {
   void add_shader(GuestShader shader);
   /// Unmapped bytes read as zero.
   ByteVector read(u64 address, u64 size) const;
-  void write_saves() const;
+  void write_saves(OutputFiles& files) const;
 };
 
 }  // namespace relane::runner

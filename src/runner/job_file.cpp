@@ -136,6 +136,7 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
   GuestShader shader{.program = read_code(object, arch)};
   container::Program& program = shader.program;
   program.stage = stage;
+  if (stage != Stage::Compute) program.name = stage == Stage::Pixel ? "pixel" : "vertex";
   if (const auto user_data = object.find("user_data")) {
     shader.user_data = user_data->words();
     if (shader.user_data.size() > isa::kMaxUserSgprs) {

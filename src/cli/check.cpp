@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <bit>
+
+#include "cli/run.hpp"
+#include "runner/failure.hpp"
+
+namespace relane::cli {
+namespace {
+
+std::string place_of(const runner::Job& job, u64 address) {
+  for (const runner::Save& save : job.saves) {
+    if (address - save.address >= save.size) continue;
+    return fmt::format("{:#x} (byte {} of {})", address, address - save.address,
+                       save.path.string());
+  }
+  return fmt::format("{:#x}", address);
+}
+
+std::string word_at(const runner::Job& job, u64 address) {
+  const u32 word = load_le<u32>(job.read(address, sizeof(u32)), 0);
+  return fmt::format("{:#010x} (as f32, {})", word, std::bit_cast<float>(word));
+}
+
+std::optional<u64> first_differing_word(const runner::Job& one, const runner::Job& other) {
+  for (const auto& range : one.memory.ranges()) {
+    const auto found = std::ranges::mismatch(range.bytes, other.memory.from(range.address)).in1;
+    const auto offset = static_cast<u64>(found - range.bytes.begin());
+    if (offset < range.bytes.size()) return range.address + offset / sizeof(u32) * sizeof(u32);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Status check(Session& session, const RunCommand& command) {
+  if (command.addressing == Addressing::Direct) {
+    throw UsageError("check needs the same addresses on both sides, so it cannot take --direct");
+  }
+  runner::Job job = Input(command.file, command.input).job(command.launch);
+  // The interpreter goes first, since its step limit catches a loop that would hang the device.
+  runner::Job reference = job;
+  runner::must(runner::run_on_interpreter(reference, command.step_limit));
+  runner::OutputFiles files;
+  run_on_device(session, command, job, files);
+
+  if (const std::optional<u64> address = first_differing_word(reference, job)) {
+    runner::refuse("the results differ, first at {}: the interpreter has {} and Vulkan {}",
+                   place_of(job, *address), word_at(reference, *address), word_at(job, *address));
+  }
+  job.write_saves(files);
+  files.commit();
+  session.print("Vulkan and the interpreter agree\n");
+  return Status::Done;
+}
+
+}  // namespace relane::cli

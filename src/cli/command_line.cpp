@@ -1,0 +1,275 @@
+// The flags of every subcommand. CLI11 is slow to compile, so no other file includes it.
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <functional>
+
+#include "cli/commands.hpp"
+#include "isa/arch.hpp"
+#include "runner/json_value.hpp"
+
+namespace relane::cli {
+namespace {
+
+using Names = std::vector<std::string_view>;
+
+/// Adds typed flags to one subcommand. All are text to CLI11, which keeps messages alike.
+class Flags {
+ public:
+  explicit Flags(CLI::App* command) : command_(command) {}
+
+  /// Help lists the flags that follow under this heading.
+  void heading(const std::string& text) { command_->option_defaults()->group(text); }
+
+  CLI::Option* value(const std::string& name, const std::string& type, const std::string& help,
+                     const std::function<void(const std::string&)>& set) {
+    const auto set_each = [name, set](const CLI::results_t& values) {
+      try {
+        std::ranges::for_each(values, set);
+      } catch (const std::invalid_argument& error) {
+        throw UsageError(fmt::format("{}: {}", name, error.what()));
+      }
+      return true;
+    };
+    return command_->add_option(name, set_each, help)->option_text(type);
+  }
+
+  template <typename Text>
+  CLI::Option* text(const std::string& name, const std::string& type, const std::string& help,
+                    Text& field) {
+    return value(name, type, help, [&field](const std::string& given) { field = given; });
+  }
+
+  CLI::Option* list(const std::string& name, const std::string& type, const std::string& help,
+                    std::vector<std::string>& field) {
+    return value(name, type + " ...", help, [&field](const auto& given) { field.push_back(given); })
+        ->take_all();
+  }
+
+  template <typename Number>
+  CLI::Option* number(const std::string& name, const std::string& help, Number& field) {
+    return value(name, "N", help, [&field](const auto& given) { field = parse<Number>(given, 1); });
+  }
+
+  template <typename Number>
+  CLI::Option* axes(const std::string& name, const std::string& help, std::vector<Number>& field,
+                    Number least) {
+    return value(name, "X[,Y[,Z]]", help, [&field, least](const std::string& given) {
+      for (const std::string& axis : CLI::detail::split(given, ',')) {
+        field.push_back(parse<Number>(axis, least));
+      }
+      if (field.size() > 3) throw std::invalid_argument("expected one to three numbers");
+    });
+  }
+
+  /// `set` is given the index among `names`.
+  CLI::Option* choice(const std::string& name, const std::string& help, const Names& names,
+                      const std::function<void(u32)>& set) {
+    return value(name, fmt::format("{}", fmt::join(names, "|")), help, [=](const auto& given) {
+      const auto found = std::ranges::find(names, given);
+      if (found != names.end()) return set(static_cast<u32>(found - names.begin()));
+      throw std::invalid_argument(
+          fmt::format("unknown value \"{}\"{}", given, runner::suggest(given, names)));
+    });
+  }
+
+  /// `names` are in the order of the enumeration.
+  template <typename Enum>
+  CLI::Option* enumerator(const std::string& name, const std::string& help, const Names& names,
+                          Enum& field) {
+    return choice(name, help, names, [&field](u32 index) { field = static_cast<Enum>(index); });
+  }
+
+  template <typename T>
+  void toggle(const std::string& name, const std::string& help, T& field, T when_given = true) {
+    command_->add_flag_callback(name, [&field, when_given] { field = when_given; }, help);
+  }
+
+ private:
+  template <typename Number>
+  static Number parse(std::string_view given, Number least) {
+    Number number = 0;
+    const char* const end = given.data() + given.size();
+    const auto [stop, error] = std::from_chars(given.data(), end, number);
+    if (error == std::errc() && stop == end && number >= least) return number;
+    throw std::invalid_argument(fmt::format("\"{}\" is not a whole number from {} to {}", given,
+                                            least, std::numeric_limits<Number>::max()));
+  }
+
+  CLI::App* command_;
+};
+
+constexpr const char* kFileHelp =
+    "A code object, a console container, a job file, hex text or raw code";
+
+void add_input_flags(Flags& flags, InputFlags& input) {
+  flags.heading("Input");
+  flags.choice("--arch", "The GPU, for raw code and hex text",
+               {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"},
+               [&](u32 index) { input.options.arch = static_cast<Arch>(index); });
+  flags.choice("--wave", "The wave size, where the file does not give it", {"32", "64"},
+               [&](u32 index) { input.options.wave_size = 32U << index; });
+}
+
+void add_kernel_flags(Flags& flags, InputFlags& input) {
+  add_input_flags(flags, input);
+  flags.text("--kernel", "NAME", "The kernel, in a file with several", input.kernel);
+  flags.axes("--local", "The size of a workgroup", input.local, 1U);
+}
+
+void add_compiler_flags(Flags& flags, runner::CompileOptions& options) {
+  Names features;
+  for (const Feature feature : all_features()) features.push_back(feature_name(feature));
+  flags.heading("Compiler");
+  flags
+      .choice("--without", "Do without a host feature, such as storage8 or int64", features,
+              [&](u32 index) { options.without.push_back(all_features()[index]); })
+      ->option_text("FEATURE ...")
+      ->take_all();
+  flags.enumerator("--floats", "Strict never fuses, and keeps the guest's denormal mode",
+                   {"default", "strict"}, options.float_policy);
+  flags.toggle("--keep-waves", "Lower whole waves even where per-lane is exact",
+               options.keep_waves);
+  flags.list("--allow", "NAME", "Allow the approximation that an error names",
+             options.allowed_approximations);
+}
+
+void add_compiler_flags(Flags& flags, CompilerFlags& compiler) {
+  add_compiler_flags(flags, compiler.options);
+  flags.list("--dump-ir", "PASS", "Print the IR after this pass, or after all", compiler.dump_ir);
+}
+
+void add_host_flags(Flags& flags, HostFlags& host) {
+  flags.choice("--host-subgroup", "The host's subgroup size (32)",
+               {"4", "8", "16", "32", "64", "128"},
+               [&](u32 index) { host.host.subgroup_size = 4U << index; });
+  flags.toggle("--page-table", "Send guest pointers through a page table", host.layout.addressing,
+               Addressing::PageTable);
+}
+
+void add_flags(Flags& flags, InspectCommand& command) {
+  flags.text("FILE", " ", kFileHelp, command.file)->required();
+  add_input_flags(flags, command.input);
+}
+
+void add_flags(Flags& flags, CompileCommand& command) {
+  flags
+      .value("FILE", "...", kFileHelp + std::string("; or several, or a folder"),
+             [&](const std::string& file) { command.files.emplace_back(file); })
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required();
+  flags.text("-o,--output", "OUT", "The module, or a folder for several", command.output)
+      ->required();
+  flags.enumerator("--target", "What to compile to", {"spirv"}, command.target);
+  flags.text("--reflect", "OUT.json", "Describe the bindings, features and lowering",
+             command.reflect);
+  flags.toggle("--all-kernels", "Compile each kernel, into the folder OUT", command.all_kernels);
+  flags.number("-j,--jobs", "How many to compile at once (one for each core)", command.threads);
+  flags.number("--repeat", "Compile N times from the bytes, for profiling", command.repeat);
+  add_kernel_flags(flags, command.input);
+  add_compiler_flags(flags, command.compiler);
+  add_host_flags(flags, command.host);
+}
+
+void add_flags(Flags& flags, RunCommand& command) {
+  flags.text("FILE", " ", "A job file or a code object", command.file)->required();
+  flags.text("--reflect", "OUT.json", "Describe each module, with timings", command.reflect);
+  flags.text("--save-spirv", "PREFIX", "Write each module to PREFIX.STAGE.spv", command.save_spirv);
+  add_kernel_flags(flags, command.input);
+  flags.axes("--global", "The number of work-items", command.launch.global, 1U);
+  flags.axes("--global-offset", "The first work-item's id", command.launch.global_offset, u64{0});
+  flags.list("--arg", "SPEC",
+             "Each argument: in:PATH, out:PATH:BYTES, inout:PATH:OUTPATH, local:BYTES, bytes:HEX, "
+             "u32:7, f32:0.5, ...",
+             command.launch.arguments);
+  add_compiler_flags(flags, command.compiler);
+  flags.heading("Execution");
+  flags.enumerator("--on", "Where to run; check runs on both", {"vulkan", "interpreter"},
+                   command.on);
+  flags.text("--device", "NAME", "Part of a Vulkan device's name", command.device.name);
+  flags.toggle("--validate", "Fail on any message from the validation layers",
+               command.device.validate);
+  flags.toggle("--direct", "Give a kernel device addresses: faster, but a stray pointer can crash",
+               command.addressing, Addressing::Direct);
+  flags.number("--time", "Run N more times, and print the fastest", command.timed_runs);
+  flags.number("--step-limit", "The most instructions to interpret", command.step_limit);
+}
+
+class CommandLine {
+ public:
+  explicit CommandLine(Session& session) : session_(session) {
+    app_.set_version_flag("--version", "relane " RELANE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.allow_extras();
+    add("disasm", "Print the code as text that llvm-mc assembles", disasm);
+    add("info", "Describe a file and its kernels", info);
+    add("compile", "Recompile to SPIR-V", compile);
+    add("run", "Recompile and run a job file or a kernel", run);
+    add("check", "Run on Vulkan and on the interpreter, and compare", check);
+    app_.add_subcommand("batch", "Run a JSON list of arguments from each line of standard input")
+        ->allow_extras(false)
+        ->callback([this] { chosen_ = [this] { return batch(session_); }; });
+  }
+
+  Status execute(std::vector<std::string> arguments) {
+    std::ranges::reverse(arguments);
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+      session_.print(app_.help());
+      return Status::Done;
+    } catch (const CLI::CallForVersion&) {
+      session_.print(app_.version() + '\n');
+      return Status::Done;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what());
+    }
+    if (!app_.remaining().empty()) {
+      const std::string word = app_.remaining().front();
+      Names names;
+      for (const CLI::App* each : app_.get_subcommands({})) names.emplace_back(each->get_name());
+      throw UsageError(fmt::format("unknown command \"{}\"{}", word, runner::suggest(word, names)));
+    }
+    if (chosen_) return chosen_();
+    session_.note(app_.help());
+    return Status::WrongUsage;
+  }
+
+ private:
+  template <typename Command>
+  void add(const std::string& name, const std::string& summary,
+           Status (*handler)(Session&, const Command&)) {
+    const auto command = std::make_shared<Command>();
+    CLI::App* const subcommand = app_.add_subcommand(name, summary)->allow_extras(false);
+    Flags flags(subcommand);
+    add_flags(flags, *command);
+    subcommand->callback(
+        [=, this] { chosen_ = [=, this] { return handler(session_, *command); }; });
+  }
+
+  Session& session_;
+  CLI::App app_{"relane recompiles AMD GPU machine code to Vulkan SPIR-V.", "relane"};
+  std::function<Status()> chosen_;
+};
+
+}  // namespace
+
+Status execute(Session& session, std::vector<std::string> arguments) {
+  try {
+    return CommandLine(session).execute(std::move(arguments));
+  } catch (const UsageError& error) {
+    session.report_error(error.what());
+    session.note("Run with --help for the usage.");
+    return Status::WrongUsage;
+  } catch (const std::exception& error) {
+    session.report_error(error.what());
+    return Status::Refused;
+  }
+}
+
+}  // namespace relane::cli

@@ -1,0 +1,76 @@
+// Each subcommand and its flags. They throw a runner::Failure or a UsageError.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/input.hpp"
+#include "cli/session.hpp"
+#include "runner/run.hpp"
+
+namespace relane::cli {
+
+/// Flags of every command that compiles.
+struct CompilerFlags {
+  runner::CompileOptions options;
+  /// The passes after which to print the IR, or "all".
+  std::vector<std::string> dump_ir;
+};
+
+/// The host and layout to compile for, where there is no device to ask.
+struct HostFlags {
+  Host host;
+  Layout layout;
+};
+
+struct InspectCommand {
+  std::filesystem::path file;
+  InputFlags input;
+};
+
+enum class Target { Spirv, Usc };
+
+struct CompileCommand {
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path output;
+  InputFlags input;
+  CompilerFlags compiler;
+  HostFlags host;
+  Target target = Target::Spirv;
+  std::filesystem::path reflect;
+  bool all_kernels = false;
+  u32 repeat = 1;
+  /// 0 is one for each core.
+  u32 threads = 0;
+};
+
+enum class Executor { Vulkan, Interpreter };
+
+struct RunCommand {
+  std::filesystem::path file;
+  InputFlags input;
+  LaunchFlags launch;
+  CompilerFlags compiler;
+  DeviceFlags device;
+  Executor on = Executor::Vulkan;
+  Addressing addressing = Addressing::PageTable;
+  u32 timed_runs = 0;
+  u64 step_limit = runner::kDefaultStepLimit;
+  std::filesystem::path reflect;
+  std::filesystem::path save_spirv;
+};
+
+Status disasm(Session& session, const InspectCommand& command);
+Status info(Session& session, const InspectCommand& command);
+Status compile(Session& session, const CompileCommand& command);
+Status run(Session& session, const RunCommand& command);
+Status check(Session& session, const RunCommand& command);
+/// Answers each line of standard input, a JSON list of arguments, with a line of JSON.
+Status batch(Session& session);
+
+/// Parses and runs one command line, without the program's name, and reports any error.
+Status execute(Session& session, std::vector<std::string> arguments);
+
+}  // namespace relane::cli

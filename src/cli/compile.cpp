@@ -1,0 +1,47 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/compile_many.hpp"
+#include "cli/ir_dump.hpp"
+#include "cli/reflection.hpp"
+
+namespace relane::cli {
+namespace {
+
+struct Compiled {
+  container::Program program;
+  runner::CompiledShader shader;
+};
+
+Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
+                            const runner::CompileOptions& options) {
+  const Input input(command.files[0], contents, command.input);
+  container::Program program = input.program();
+  runner::CompiledShader shader =
+      input.compile(program, command.host.host, command.host.layout, options);
+  return {std::move(program), std::move(shader)};
+}
+
+}  // namespace
+
+Status compile(Session& session, const CompileCommand& command) {
+  if (command.files.size() > 1 || command.all_kernels ||
+      std::filesystem::is_directory(command.files[0])) {
+    return compile_many(session, command);
+  }
+  const runner::ByteVector contents = runner::read_file(command.files[0]);
+  for (u32 round = 1; round < command.repeat; ++round) {
+    compile_from_bytes(contents, command, command.compiler.options);
+  }
+  IrDump dump(session, command.compiler);
+  const auto [program, shader] = compile_from_bytes(contents, command, dump.options());
+  dump.check_names();
+
+  runner::OutputFiles files;
+  files.add(command.output, std::as_bytes(std::span(shader.module.spirv)));
+  if (!command.reflect.empty()) files.add(command.reflect, json_text(reflect(program, shader)));
+  files.commit();
+  return Status::Done;
+}
+
+}  // namespace relane::cli

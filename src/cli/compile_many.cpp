@@ -1,0 +1,144 @@
+#include "cli/compile_many.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <map>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "cli/reflection.hpp"
+#include "runner/failure.hpp"
+
+namespace relane::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each file to compile, by the name that its modules get within the output folder.
+std::map<fs::path, fs::path> list_sources(const CompileCommand& command) {
+  std::map<fs::path, fs::path> sources;
+  const auto add = [&](const fs::path& name, const fs::path& file) {
+    const auto [other, fresh] = sources.emplace(name, file);
+    if (fresh || other->second == file) return;
+    throw UsageError(
+        fmt::format("{} and {} would have the same output; compile a folder above both",
+                    other->second.string(), file.string()));
+  };
+  for (const fs::path& given : command.files) {
+    if (!fs::is_directory(given)) {
+      add(given.filename(), given);
+      continue;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(given)) {
+      if (!entry.is_regular_file() || entry.path().extension() == ".spv") continue;
+      add(entry.path().lexically_relative(given), entry.path());
+    }
+  }
+  if (sources.empty()) runner::refuse("there are no files in {}", command.files[0].string());
+  return sources;
+}
+
+/// A kernel's name comes from the file, so it may be anything: "../x", or a thousand bytes long.
+std::string file_safe_name(const std::string& name, size_t index) {
+  constexpr size_t kLongest = 120;
+  std::string safe = name.substr(0, kLongest);
+  std::ranges::replace_if(
+      safe, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return safe == name ? safe : fmt::format("{}-{}", safe, index);
+}
+
+/// Calls `work(0)` to `work(count - 1)`, on several threads.
+template <typename Work>
+void share_out(size_t count, u32 threads, const Work& work) {
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    for (size_t index = next++; index < count; index = next++) work(index);
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min<size_t>(threads, count)) helpers.emplace_back(take_turns);
+  take_turns();
+}
+
+class ManyCompiles {
+ public:
+  ManyCompiles(Session& session, const CompileCommand& command)
+      : session_(session), command_(command) {}
+
+  Status run() {
+    const auto listed = list_sources(command_);
+    const std::vector<std::pair<fs::path, fs::path>> sources(listed.begin(), listed.end());
+    const u32 threads = command_.threads != 0 ? command_.threads
+                                              : std::max(std::thread::hardware_concurrency(), 1U);
+    // With few files, the spare threads go to the kernels within each.
+    kernel_threads_ = std::max(1U, threads / static_cast<u32>(sources.size()));
+    file_count_ = sources.size();
+    share_out(sources.size(), threads,
+              [&](size_t index) { compile_file(sources[index].second, sources[index].first); });
+
+    if (!command_.reflect.empty()) runner::write_file(command_.reflect, json_text(reflections_));
+    session_.note(fmt::format("{} compiled, {} failed", reflections_.size(), failures_));
+    return failures_ == 0 ? Status::Done : Status::Refused;
+  }
+
+ private:
+  void compile_file(const fs::path& file, const fs::path& name) {
+    carry_on("", [&] {
+      const Input input(file, command_.input);
+      const std::vector<container::Program> programs = input.programs();
+      share_out(programs.size(), kernel_threads_, [&](size_t index) {
+        const container::Program& program = programs[index];
+        fs::path output = name;
+        if (programs.size() > 1) output += "." + file_safe_name(program.name, index);
+        carry_on(fmt::format("{}: {}: ", file.string(), program.name),
+                 [&] { compile_program(input, program, output += ".spv"); });
+      });
+    });
+    const std::scoped_lock lock(mutex_);
+    session_.show_progress(fmt::format("{} of {} files", ++files_done_, file_count_));
+  }
+
+  void compile_program(const Input& input, const container::Program& program,
+                       const fs::path& name) {
+    const runner::CompiledShader shader =
+        input.compile(program, command_.host.host, command_.host.layout, command_.compiler.options);
+    const fs::path output = command_.output / name;
+    fs::create_directories(output.parent_path());
+    runner::write_file(output, std::as_bytes(std::span(shader.module.spirv)));
+    const std::scoped_lock lock(mutex_);
+    reflections_[name.generic_string()] = reflect(program, shader);
+  }
+
+  template <typename Work>
+  void carry_on(std::string_view subject, const Work& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      const std::scoped_lock lock(mutex_);
+      ++failures_;
+      session_.report_error(fmt::format("{}{}", subject, error.what()));
+    }
+  }
+
+  Session& session_;
+  const CompileCommand& command_;
+  u32 kernel_threads_ = 1;
+  size_t file_count_ = 0;
+
+  std::mutex mutex_;
+  size_t files_done_ = 0;
+  size_t failures_ = 0;
+  std::map<std::string, nlohmann::ordered_json> reflections_;
+};
+
+}  // namespace
+
+Status compile_many(Session& session, const CompileCommand& command) {
+  if (command.repeat != 1 || !command.compiler.dump_ir.empty() || command.target != Target::Spirv) {
+    throw UsageError("--repeat, --dump-ir and --target take one kernel at a time");
+  }
+  return ManyCompiles(session, command).run();
+}
+
+}  // namespace relane::cli

@@ -1,0 +1,13 @@
+#include "cli/commands.hpp"
+
+namespace relane::cli {
+
+Status disasm(Session& session, const InspectCommand& command) {
+  const Input input(command.file, command.input);
+  for (const container::Container& each : input.containers()) {
+    session.print(container::list_code(each));
+  }
+  return Status::Done;
+}
+
+}  // namespace relane::cli

@@ -1,0 +1,123 @@
+#include "cli/input.hpp"
+
+#include <algorithm>
+
+#include "cli/session.hpp"
+#include "container/hex_text.hpp"
+#include "runner/failure.hpp"
+#include "runner/job_file.hpp"
+#include "runner/kernel_launch.hpp"
+
+namespace relane::cli {
+namespace {
+
+using runner::must;
+
+template <typename Number>
+std::array<Number, 3> three_axes(const std::vector<Number>& given, Number rest) {
+  std::array<Number, 3> axes{rest, rest, rest};
+  std::ranges::copy(given, axes.begin());
+  return axes;
+}
+
+runner::KernelArgument parse_argument(const std::string& spec) {
+  try {
+    return runner::parse_kernel_argument(spec);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(fmt::format("--arg {}: {}", spec, error.what()));
+  }
+}
+
+/// Errors from reading a file's contents do not know its name.
+template <typename T>
+T must_read(const std::filesystem::path& path, Result<T> result) {
+  if (!result) result.error().message.insert(0, path.string() + ": ");
+  return must(std::move(result));
+}
+
+container::Container container_of(const container::Program& program) {
+  container::Container whole = container::wrap_code(*program.code, program.arch, program.wave_size);
+  whole.programs = {program};
+  whole.text = {{program.entry, static_cast<u32>(program.code->size()) - program.entry}};
+  return whole;
+}
+
+}  // namespace
+
+Input::Input(const std::filesystem::path& path, Bytes contents, const InputFlags& flags)
+    : flags_(flags) {
+  if (container::recognise(contents) == container::Format::Json) {
+    read_job(path, contents);
+  } else {
+    containers_.push_back(must_read(path, container::load(contents, flags.options)));
+  }
+}
+
+Input::Input(const std::filesystem::path& path, const InputFlags& flags)
+    : Input(path, runner::read_file(path), flags) {}
+
+void Input::read_job(const std::filesystem::path& path, Bytes contents) {
+  const std::string text = container::read_text(contents).value_or("");
+  job_ = must_read(path, runner::parse_job(text, path.parent_path()));
+  for (const runner::GuestShader& shader : job_->shaders) {
+    const container::Program& program = shader.program;
+    if (flags_.options.arch.value_or(program.arch) != program.arch ||
+        flags_.options.wave_size.value_or(program.wave_size) != program.wave_size ||
+        !flags_.local.empty()) {
+      throw UsageError("a job file has its own architecture, wave size and workgroup size");
+    }
+    containers_.push_back(container_of(program));
+  }
+}
+
+container::Program Input::sized(container::Program program) const {
+  if (!flags_.local.empty()) program.workgroup_size = three_axes(flags_.local, 1U);
+  return program;
+}
+
+std::vector<container::Program> Input::programs() const {
+  std::vector<container::Program> all;
+  for (const container::Container& each : containers_) {
+    for (const container::Program& member : each.programs) all.push_back(sized(member));
+  }
+  if (all.size() <= 1 || !flags_.kernel.empty()) return {program()};
+  return all;
+}
+
+container::Program Input::program() const {
+  if (!job_) return sized(must(container::select_program(containers_[0], flags_.kernel)));
+  container::Container stages;
+  for (const runner::GuestShader& shader : job_->shaders) stages.programs.push_back(shader.program);
+  return must(container::select_program(stages, flags_.kernel));
+}
+
+runner::CompiledShader Input::compile(const container::Program& program, const Host& host,
+                                      const Layout& layout,
+                                      const runner::CompileOptions& options) const {
+  if (!job_) return runner::compile_program(program, host, layout, options);
+  const auto shader = std::ranges::find(job_->shaders, program.stage,
+                                        [](const auto& each) { return each.program.stage; });
+  return runner::compile_shader(*shader, job_->memory, host, layout, options);
+}
+
+runner::Job Input::job(const LaunchFlags& launch) && {
+  if (job_) {
+    if (!launch.global.empty() || !launch.global_offset.empty() || !launch.arguments.empty()) {
+      throw UsageError("--global and --arg are for kernels; a job file has its own launch");
+    }
+    return *std::move(job_);
+  }
+  runner::KernelLaunch call{.program = program()};
+  if (!call.program.kernel) {
+    runner::refuse("this code needs user data and memory to run; describe them in a job file");
+  }
+  if (launch.global.empty()) throw UsageError("running a kernel needs --global");
+  call.dimensions = static_cast<u32>(launch.global.size());
+  call.global_size = three_axes(launch.global, 1U);
+  call.global_offset = three_axes(launch.global_offset, u64{0});
+  if (!flags_.local.empty()) call.local_size = call.program.workgroup_size;
+  for (const std::string& spec : launch.arguments) call.arguments.push_back(parse_argument(spec));
+  return must(runner::make_job(std::move(call)));
+}
+
+}  // namespace relane::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "container/container.hpp"
+#include "runner/compile.hpp"
+#include "runner/job.hpp"
+
+namespace relane::cli {
+
+/// What the user says about a file.
+struct InputFlags {
+  container::Options options;
+  std::string kernel;
+  /// The workgroup's size.
+  std::vector<u32> local;
+};
+
+struct LaunchFlags {
+  std::vector<u32> global;
+  std::vector<u64> global_offset;
+  std::vector<std::string> arguments;
+};
+
+/// A file of any kind that relane reads: a job, or a container of programs.
+class Input {
+ public:
+  Input(const std::filesystem::path& path, Bytes contents, const InputFlags& flags);
+  Input(const std::filesystem::path& path, const InputFlags& flags);
+
+  /// A job has one for each of its shaders.
+  const std::vector<container::Container>& containers() const { return containers_; }
+  /// The one that --kernel names, or else every one.
+  std::vector<container::Program> programs() const;
+  /// The one that --kernel names, or else the only one.
+  container::Program program() const;
+
+  /// A job's shader is specialised to the job's descriptors.
+  runner::CompiledShader compile(const container::Program& program, const Host& host,
+                                 const Layout& layout, const runner::CompileOptions& options) const;
+  runner::Job job(const LaunchFlags& launch) &&;
+
+ private:
+  void read_job(const std::filesystem::path& path, Bytes contents);
+  container::Program sized(container::Program program) const;
+
+  InputFlags flags_;
+  std::vector<container::Container> containers_;
+  std::optional<runner::Job> job_;
+};
+
+}  // namespace relane::cli

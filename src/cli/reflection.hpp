@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "runner/compile.hpp"
+
+namespace relane::cli {
+
+/// What --reflect says of one module.
+nlohmann::ordered_json reflect(const container::Program& program,
+                               const runner::CompiledShader& shader);
+
+/// Indented, or on one line. Bytes that are not UTF-8 are replaced.
+std::string json_text(const nlohmann::ordered_json& value, bool indented = true);
+
+std::string_view stage_name(Stage stage);
+
+}  // namespace relane::cli
