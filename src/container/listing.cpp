@@ -44,13 +44,23 @@ class Listing {
       const auto instruction = isa::decode(code_.first(end), at, dialect_);
       if (instruction) {
         add_instruction(*instruction);
+        at += instruction->size;
+      } else if (const u32 zeroes = count_zeroes(at, end); zeroes > 4) {
+        add_line(fmt::format(".zero {}", zeroes), at, 0, "");
+        at += zeroes;
       } else {
         add_line(directive(at, 4), at, 4, instruction.error().message);
+        at += 4;
       }
-      at += instruction ? instruction->size : 4;
     }
     for (; at < end; ++at)
       add_line(fmt::format(".byte {:#04x}", load_le<u8>(code_, at)), at, 0, "");
+  }
+
+  u32 count_zeroes(u32 at, u32 end) const {
+    u32 size = 0;
+    while (end - at - size >= 4 && load_le<u32>(code_, at + size) == 0) size += 4;
+    return size;
   }
 
   void add_instruction(const isa::Instruction& instruction) {

@@ -213,12 +213,12 @@ void Decoding::decode_image_address(u32 extra_words) {
   out_.nsa = true;
   out_.size += static_cast<u8>(4 * extra_words);
   set_vgprs(out_.src[0], first, 1);
-  if (count > 1 + 4 * extra_words) return note(Problem::TooFewAddresses);
   out_.src[0].size = static_cast<u8>(count);
   for (u32 i = 0; i < 4 * extra_words; ++i) {
     out_.more_addresses[i] = static_cast<u8>(word_at(8 + i / 4 * 4) >> (i % 4 * 8));
     if (i + 1 >= count && (out_.more_addresses[i] != 0 || i % 4 == 0)) out_.stray_bits = true;
   }
+  if (count > 1 + 4 * extra_words) note(Problem::TooFewAddresses);
 }
 
 void Decoding::decode_export() {
