@@ -1,0 +1,345 @@
+// Float arithmetic whose results the guest defines to the last bit.
+#include <bit>
+#include <utility>
+
+#include "lift/alu.hpp"
+#include "lift/alu_bits.hpp"
+#include "lift/alu_float_unit.hpp"
+
+namespace relane::lift {
+
+using ir::Builder;
+using ir::Op;
+using ir::Value;
+using isa::Opcode;
+
+namespace {
+
+Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
+  FloatUnit unit(operands, operands.instruction.dst.type);
+  const Value x = unit.source(first);
+  return unit.finish_rounded(unit.op(op, x, unit.source(1 - first)));
+}
+
+Value lift_to_whole(Operands& operands, Op op) {
+  FloatUnit unit(operands, operands.instruction.dst.type);
+  return unit.finish(unit.op(op, unit.source(0)));
+}
+
+enum class Product : u8 { Ieee, ZeroWins };
+
+/// Makes both factors +0 if either is a zero, so that not even a NaN survives it.
+void let_zero_win(FloatUnit& unit, Value& x, Value& y) {
+  Builder& b = unit.b;
+  const Value x_is_zero = unit.equal(x, 0);
+  const Value either = b.bit_or(x_is_zero, unit.equal(y, 0));
+  x = b.select(either, unit.constant(0), x);
+  y = b.select(either, unit.constant(0), y);
+}
+
+Value legacy_product(FloatUnit& unit, Value x, Value y) {
+  const Value x_is_zero = unit.equal(x, 0);
+  const Value either = unit.b.bit_or(x_is_zero, unit.equal(y, 0));
+  const Value product = unit.mul(x, y);
+  return unit.b.select(either, unit.constant(0), product);
+}
+
+Value lift_legacy_multiply(Operands& operands) {
+  FloatUnit unit(operands, isa::Type::F32);
+  const Value x = unit.source(0);
+  return unit.finish_rounded(legacy_product(unit, x, unit.source(1)));
+}
+
+Value lift_lighting_multiply(Operands& operands) {
+  FloatUnit unit(operands, isa::Type::F32);
+  Builder& b = unit.b;
+  const Value x = unit.source(0);
+  const Value y = unit.source(1);
+  const Value lowest = unit.neg(unit.largest());
+  const Value facing = unit.less(unit.constant(0), unit.source(2));
+  const Value lit = b.bit_and(facing, unit.less(lowest, y));
+  return unit.finish_rounded(b.select(lit, legacy_product(unit, x, y), lowest));
+}
+
+Value lift_fused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
+  FloatUnit unit(operands, type);
+  Value x = unit.source(0);
+  Value y = unit.source(1);
+  const Value z = unit.source(2);
+  if (product == Product::ZeroWins) let_zero_win(unit, x, y);
+  unit.require_nearest(type);
+  // A product of halves is exact in an f32.
+  return unit.finish_rounded(FloatUnit::is_half(type) ? unit.add_rounding_to_odd(unit.mul(x, y), z)
+                                                      : unit.fma(x, y, z));
+}
+
+Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
+  FloatUnit unit(operands, type, Denormals::Flushed);
+  Builder& b = unit.b;
+  Value x = unit.source(0);
+  Value y = unit.source(1);
+  const Value z = unit.source(2);
+  if (product == Product::ZeroWins) let_zero_win(unit, x, y);
+  unit.require_nearest(type);
+  if (type == isa::Type::F32 && !unit.strict) return unit.finish_rounded(b.op(Op::FMad, x, y, z));
+  const Value exact = unit.mul(x, y);
+  const Value rounded = type == isa::Type::F32
+                            ? b.op(Op::FlushDenormal, exact)
+                            : b.op(Op::HalfToFloat, unit.to_half(exact, Op::FloatToHalf));
+  return unit.finish_rounded(unit.add(rounded, z));
+}
+
+Value lift_dot_of_floats(Operands& operands) {
+  FloatUnit unit(operands, isa::Type::F32);
+  Value sum = unit.source(2);
+  for (const bool high : {false, true}) {
+    operands.high_half = high;
+    const Value x = unit.source(0);
+    sum = unit.add(sum, unit.mul(x, unit.source(1)));
+  }
+  return unit.finish_rounded(sum);
+}
+
+/// Minimum, maximum and median. Before gfx9 they let denormals through, whatever MODE says.
+class Ranking {
+ public:
+  explicit Ranking(Operands& operands)
+      : unit_(operands, operands.instruction.dst.type,
+              operands.instruction.gfx10 ? Denormals::AsModeSays : Denormals::Kept),
+        b_(operands.b) {}
+
+  Value extreme(Op op) {
+    const Entrant x = entrant(0);
+    const Entrant best = pick(op, x, entrant(1));
+    const bool of_three = unit_.operands.instruction.src[2].present();
+    return unit_.finish((of_three ? pick(op, best, entrant(2)) : best).value);
+  }
+
+  Value median() {
+    const Entrant x = entrant(0);
+    const Entrant y = entrant(1);
+    const Entrant z = entrant(2);
+    if (const Value clamped = clamp_between_constants(x, y, z)) return unit_.finish(clamped);
+
+    const Entrant max_xy = pick(Op::FMax, x, y);
+    const Value top = pick(Op::FMax, max_xy, z).value;
+    Value middle = max_xy.value;
+    for (const auto& [candidate, other] : {std::pair{y, x}, std::pair{x, y}}) {
+      const Value is_top = unit_.equal(top, candidate.value);
+      middle = b_.select(is_top, pick(Op::FMax, other, z).value, middle);
+    }
+    Value any_nan = Builder::kFalse;
+    for (const Entrant& one : {x, y, z}) any_nan = b_.bit_or(any_nan, unit_.is_nan(one.value));
+    return unit_.finish(b_.select(any_nan, pick(Op::FMin, pick(Op::FMin, x, y), z).value, middle));
+  }
+
+  /// Whatever a plain compare does not choose is the second source.
+  Value legacy(Op op) {
+    const Value x = unit_.source(0);
+    const Value y = unit_.source(1);
+    return unit_.finish(b_.select(op == Op::FMin ? unit_.less(x, y) : unit_.at_least(x, y), x, y));
+  }
+
+ private:
+  struct Entrant {
+    Value value;
+    /// In IEEE mode a signalling NaN wins. Only the strict policy tells it from a quiet one.
+    Value signals = Builder::kFalse;
+  };
+
+  Entrant entrant(u32 i) {
+    const Value value = unit_.source(i);
+    if (!unit_.strict || !unit_.mode.ieee()) return {value};
+    const isa::Type type = unit_.operands.instruction.src[i].type;
+    return {value, is_in_class(b_, type, unit_.operands.integer(i), b_.constant(1))};
+  }
+
+  Entrant pick(Op op, const Entrant& x, const Entrant& y) {
+    const Value best = unit_.op(op, x.value, y.value);
+    if (x.signals == Builder::kFalse && y.signals == Builder::kFalse) return {best};
+    return {b_.select(b_.bit_or(x.signals, y.signals), unit_.nan(), best)};
+  }
+
+  Value clamp_between_constants(const Entrant& x, const Entrant& low, const Entrant& high) {
+    const auto low_bits = b_.function().constant(low.value);
+    const auto high_bits = b_.function().constant(high.value);
+    if (!low_bits || !high_bits || unit_.strict) return {};
+    const auto upper = std::bit_cast<float>(*high_bits);
+    if (!(std::bit_cast<float>(*low_bits) < upper) || upper == 0) return {};
+    if (*low_bits == 0 && upper == 1) return unit_.op(Op::Saturate, x.value);
+    return pick(Op::FMin, pick(Op::FMax, x, low), high).value;
+  }
+
+  FloatUnit unit_;
+  Builder& b_;
+};
+
+/// The fraction of a tiny negative number would round to one, and stops just short.
+Value lift_fraction(Operands& operands) {
+  const isa::Type type = operands.instruction.dst.type;
+  FloatUnit unit(operands, type);
+  const Value x = unit.source(0);
+  const Value fraction = unit.sub(x, unit.op(Op::Floor, x));
+  const u32 precision = FloatUnit::is_half(type) ? 11 : static_cast<u32>(unit.precision());
+  const Value almost_one = unit.constant(1 - 1 / static_cast<double>(u64{1} << precision));
+  return unit.finish_rounded(unit.b.select(unit.less(almost_one, fraction), almost_one, fraction));
+}
+
+Value lift_scale(Operands& operands) {
+  const isa::Type type = operands.instruction.dst.type;
+  FloatUnit unit(operands, type);
+  const Value x = unit.source(0);
+  const Value exponent = operands.integer(1);
+  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.scale(x, exponent));
+  return unit.finish_rounded(
+      unit.mul(x, unit.power_of_two(clamp_signed(unit.b, exponent, -64, 64))));
+}
+
+Value lift_split(Operands& operands) {
+  FloatUnit unit(operands, operands.instruction.src[0].type);
+  Builder& b = unit.b;
+  const Value x = unit.source(0);
+  const Value ordinary = unit.is_ordinary(x);
+  const ir::FloatMath::Parts parts = unit.split(x);
+  if (isa::is_float(operands.instruction.dst.type)) {
+    return unit.finish(b.select(ordinary, parts.fraction, x));
+  }
+  return b.select(ordinary, parts.exponent, b.constant(0));
+}
+
+Value lift_cube(Operands& operands) {
+  FloatUnit unit(operands, isa::Type::F32);
+  Builder& b = unit.b;
+  const Value x = unit.source(0);
+  const Value y = unit.source(1);
+  const Value z = unit.source(2);
+  const auto outweighs = [&](Value axis, Value other) {
+    const Value length = unit.abs(axis);
+    return unit.at_least(length, unit.abs(other));
+  };
+  const Value z_over_x = outweighs(z, x);
+  const Value z_major = b.bit_and(z_over_x, outweighs(z, y));
+  const Value y_major = outweighs(y, x);
+  const auto by_axis = [&](const std::array<Value, 3>& choices) {
+    return b.select(z_major, choices[2], b.select(y_major, choices[1], choices[0]));
+  };
+  const Value major = by_axis({x, y, z});
+  const auto signed_by_major = [&](Value v) {
+    const Value negative = unit.less(major, 0);
+    return b.select(negative, unit.neg(v), v);
+  };
+  switch (operands.instruction.opcode) {
+    case Opcode::v_cubesc_f32:
+      return unit.finish(by_axis({signed_by_major(unit.neg(z)), x, signed_by_major(x)}));
+    case Opcode::v_cubetc_f32:
+      return unit.finish(by_axis({unit.neg(y), signed_by_major(z), unit.neg(y)}));
+    case Opcode::v_cubema_f32: return unit.finish(unit.mul(major, 2));
+    default: {
+      const Value face = by_axis({unit.constant(0), unit.constant(2), unit.constant(4)});
+      const Value opposite = unit.add(face, unit.constant(1));
+      return unit.finish(b.select(unit.less(major, 0), opposite, face));
+    }
+  }
+}
+
+}  // namespace
+
+Value float_result(Operands& operands) {
+  using isa::Type;
+  switch (operands.instruction.opcode) {
+    case Opcode::v_add_f16:
+    case Opcode::v_add_f32:
+    case Opcode::v_add_f64:
+    case Opcode::v_pk_add_f16: return lift_rounded(operands, Op::FAdd);
+    case Opcode::v_sub_f16:
+    case Opcode::v_sub_f32: return lift_rounded(operands, Op::FSub);
+    case Opcode::v_subrev_f16:
+    case Opcode::v_subrev_f32: return lift_rounded(operands, Op::FSub, 1);
+    case Opcode::v_mul_f16:
+    case Opcode::v_mul_f32:
+    case Opcode::v_mul_f64:
+    case Opcode::v_pk_mul_f16: return lift_rounded(operands, Op::FMul);
+    case Opcode::v_mul_legacy_f32: return lift_legacy_multiply(operands);
+    case Opcode::v_mullit_f32: return lift_lighting_multiply(operands);
+
+    case Opcode::v_fma_f16:
+    case Opcode::v_fmac_f16:
+    case Opcode::v_fmaak_f16:
+    case Opcode::v_fmamk_f16:
+    case Opcode::v_pk_fma_f16:
+    case Opcode::v_pk_fmac_f16: return lift_fused(operands, Type::F16);
+    case Opcode::v_fma_f32:
+    case Opcode::v_fmac_f32:
+    case Opcode::v_fmaak_f32:
+    case Opcode::v_fmamk_f32:
+    case Opcode::v_fma_mix_f32:
+    case Opcode::v_fma_mixlo_f16:
+    case Opcode::v_fma_mixhi_f16: return lift_fused(operands, Type::F32);
+    case Opcode::v_fma_f64: return lift_fused(operands, Type::F64);
+    case Opcode::v_fma_legacy_f32:
+    case Opcode::v_fmac_legacy_f32: return lift_fused(operands, Type::F32, Product::ZeroWins);
+    case Opcode::v_mad_f16: return lift_unfused(operands, Type::F16);
+    case Opcode::v_mad_f32:
+    case Opcode::v_mac_f32:
+    case Opcode::v_madak_f32:
+    case Opcode::v_madmk_f32:
+    case Opcode::v_mad_mix_f32:
+    case Opcode::v_mad_mixlo_f16:
+    case Opcode::v_mad_mixhi_f16: return lift_unfused(operands, Type::F32);
+    case Opcode::v_mad_legacy_f32:
+    case Opcode::v_mac_legacy_f32: return lift_unfused(operands, Type::F32, Product::ZeroWins);
+    case Opcode::v_dot2_f32_f16:
+    case Opcode::v_dot2c_f32_f16: return lift_dot_of_floats(operands);
+
+    case Opcode::v_min_f16:
+    case Opcode::v_min_f32:
+    case Opcode::v_min_f64:
+    case Opcode::v_min3_f16:
+    case Opcode::v_min3_f32:
+    case Opcode::v_pk_min_f16: return Ranking(operands).extreme(Op::FMin);
+    case Opcode::v_max_f16:
+    case Opcode::v_max_f32:
+    case Opcode::v_max_f64:
+    case Opcode::v_max3_f16:
+    case Opcode::v_max3_f32:
+    case Opcode::v_pk_max_f16: return Ranking(operands).extreme(Op::FMax);
+    case Opcode::v_med3_f16:
+    case Opcode::v_med3_f32: return Ranking(operands).median();
+    case Opcode::v_min_legacy_f32: return Ranking(operands).legacy(Op::FMin);
+    case Opcode::v_max_legacy_f32: return Ranking(operands).legacy(Op::FMax);
+
+    case Opcode::v_floor_f16:
+    case Opcode::v_floor_f32:
+    case Opcode::v_floor_f64: return lift_to_whole(operands, Op::Floor);
+    case Opcode::v_ceil_f16:
+    case Opcode::v_ceil_f32:
+    case Opcode::v_ceil_f64: return lift_to_whole(operands, Op::Ceil);
+    case Opcode::v_trunc_f16:
+    case Opcode::v_trunc_f32:
+    case Opcode::v_trunc_f64: return lift_to_whole(operands, Op::Trunc);
+    case Opcode::v_rndne_f16:
+    case Opcode::v_rndne_f32:
+    case Opcode::v_rndne_f64: return lift_to_whole(operands, Op::RoundEven);
+    case Opcode::v_fract_f16:
+    case Opcode::v_fract_f32:
+    case Opcode::v_fract_f64: return lift_fraction(operands);
+
+    case Opcode::v_ldexp_f16:
+    case Opcode::v_ldexp_f32:
+    case Opcode::v_ldexp_f64: return lift_scale(operands);
+    case Opcode::v_frexp_mant_f16:
+    case Opcode::v_frexp_mant_f32:
+    case Opcode::v_frexp_mant_f64:
+    case Opcode::v_frexp_exp_i16_f16:
+    case Opcode::v_frexp_exp_i32_f32:
+    case Opcode::v_frexp_exp_i32_f64: return lift_split(operands);
+
+    case Opcode::v_cubeid_f32:
+    case Opcode::v_cubesc_f32:
+    case Opcode::v_cubetc_f32:
+    case Opcode::v_cubema_f32: return lift_cube(operands);
+    default: return {};
+  }
+}
+
+}  // namespace relane::lift

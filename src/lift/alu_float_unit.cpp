@@ -1,0 +1,105 @@
+#include "lift/alu_float_unit.hpp"
+
+namespace relane::lift {
+
+using ir::Op;
+using ir::Value;
+using isa::Type;
+
+namespace {
+
+u8 denormal_flags(const Context& context, Type type, Denormals denormals, isa::Mode mode) {
+  if (context.shader.float_policy != FloatPolicy::Strict || type != Type::F32) return 0;
+  const bool mode_keeps = mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
+  const bool keeps = denormals == Denormals::AsModeSays ? mode_keeps : denormals == Denormals::Kept;
+  return keeps ? ir::kKeepDenormals : 0;
+}
+
+}  // namespace
+
+FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, isa::Mode current)
+    : FloatMath(sources.b, type == Type::F64 ? ir::kB64 : ir::kB32,
+                denormal_flags(sources.context, type, denormals, current)),
+      operands(sources),
+      b(sources.b),
+      mode(current),
+      strict(sources.context.shader.float_policy == FloatPolicy::Strict),
+      denormals_(denormals) {}
+
+bool FloatUnit::keeps_input(Type type) const {
+  if (denormals_ != Denormals::AsModeSays) return denormals_ == Denormals::Kept;
+  return type == Type::F32 ? mode.keeps_input_denormals32() : mode.keeps_input_denormals16_64();
+}
+
+bool FloatUnit::keeps_output(Type type) const {
+  if (denormals_ != Denormals::AsModeSays) return denormals_ == Denormals::Kept;
+  return type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
+}
+
+Value FloatUnit::flushed(Value x, Type type) {
+  if (is_half(type)) {
+    const Value tiny = b.eq(b.bit_and(x, ir::kF16.infinity()), 0);
+    return b.select(tiny, b.bit_and(x, ir::kF16.sign()), x);
+  }
+  return type == Type::F32 && !strict ? x : b.op(Op::FlushDenormal, x);
+}
+
+Value FloatUnit::half_source(u32 i) {
+  const Value bits = operands.integer(i);
+  return keeps_input(Type::F16) ? bits : flushed(bits, Type::F16);
+}
+
+Value FloatUnit::source(u32 i) {
+  const isa::Operand& operand = operands.instruction.src[i];
+  Value x = operands.selected(i);
+  if (!keeps_input(operand.type)) x = flushed(x, operand.type);
+  if (is_half(operand.type)) x = b.op(Op::HalfToFloat, x);
+  if (operand.abs) x = abs(x);
+  return operands.negated(i) ? neg(x) : x;
+}
+
+void FloatUnit::require_nearest(Type type) const {
+  if (rounding(type) != isa::Rounding::NearestEven) {
+    operands.context.refuse("only rounding to nearest is translated for this operation");
+  }
+}
+
+Value FloatUnit::scaled_and_clamped(Value result, Type type) {
+  const isa::Instruction& instruction = operands.instruction;
+  if (instruction.omod != isa::OutputModifier::None && !mode.ieee() && !keeps_output(type)) {
+    constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
+    const auto as_stored = [&](Value x) {
+      return is_half(type) ? b.op(Op::HalfToFloat, to_half(x, Op::FloatToHalf)) : flushed(x, type);
+    };
+    result = as_stored(mul(as_stored(result), kFactors[static_cast<u32>(instruction.omod)]));
+    result = add(result, constant(0));  // Scaling loses the sign of zero.
+  }
+  if (!instruction.clamp) return result;
+  const Value clamped = op(Op::Saturate, result);
+  return mode.dx10_clamp() ? clamped : b.select(is_nan(result), result, clamped);
+}
+
+Value FloatUnit::to_half(Value x, Op conversion) {
+  if (mode.f16_saturates()) {
+    constexpr double kLargestHalf = 65504;
+    const Value finite = less(abs(x), infinity());
+    x = b.select(finite, clamp(x, -kLargestHalf, kLargestHalf), x);
+  }
+  const Value half = b.op(conversion, x);
+  return keeps_output(Type::F16) ? half : flushed(half, Type::F16);
+}
+
+Value FloatUnit::finish(Value result) {
+  const isa::Instruction& instruction = operands.instruction;
+  const Type type = instruction.dst.type;
+  if (instruction.clamp || instruction.omod != isa::OutputModifier::None) {
+    result = scaled_and_clamped(result, type);
+  }
+  if (is_half(type)) {
+    const bool truncates = rounding(type) == isa::Rounding::TowardZero;
+    return to_half(result, truncates ? Op::FloatToHalfRtz : Op::FloatToHalf);
+  }
+  return keeps_output(type) ? result : flushed(result, type);
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ir/float_math.hpp"
+#include "lift/alu_operands.hpp"
+
+namespace relane::lift {
+
+/// What an operation does with denormals.
+enum class Denormals : u8 { AsModeSays, Flushed, Kept };
+
+/// Float arithmetic under the guest's MODE and the caller's policy. An f16 is worked on as an f32,
+/// which is long enough that rounding twice does no harm except to a fused multiply-add.
+class FloatUnit : public ir::FloatMath {
+ public:
+  /// `type` is that of the arithmetic.
+  FloatUnit(Operands& sources, isa::Type type, Denormals denormals = Denormals::AsModeSays)
+      : FloatUnit(sources, type, denormals, sources.context.mode()) {}
+
+  Operands& operands;
+  ir::Builder& b;
+  const isa::Mode mode;
+  const bool strict;
+
+  /// As an f32 or f64, with its modifiers.
+  ir::Value source(u32 i);
+
+  /// The bits for `dst`, after the output modifiers, of a result that no rounding mode changes.
+  ir::Value finish(ir::Value result);
+  /// The same for one that was rounded to nearest; refuses any other mode.
+  ir::Value finish_rounded(ir::Value result) {
+    require_nearest(operands.instruction.dst.type);
+    return finish(result);
+  }
+  void require_nearest(isa::Type type) const;
+  isa::Rounding rounding(isa::Type type) const {
+    return type == isa::Type::F32 ? mode.rounding32() : mode.rounding16_64();
+  }
+
+  /// An f32 rounded to an f16, by `conversion`.
+  ir::Value to_half(ir::Value x, ir::Op conversion);
+  /// A source's bits, flushed if MODE says so.
+  ir::Value half_source(u32 i);
+
+  static constexpr bool is_half(isa::Type type) {
+    return type == isa::Type::F16 || type == isa::Type::PkF16;
+  }
+
+ private:
+  FloatUnit(Operands& sources, isa::Type type, Denormals denormals, isa::Mode current);
+
+  bool keeps_input(isa::Type type) const;
+  bool keeps_output(isa::Type type) const;
+  ir::Value flushed(ir::Value x, isa::Type type);
+  ir::Value scaled_and_clamped(ir::Value result, isa::Type type);
+
+  Denormals denormals_;
+};
+
+}  // namespace relane::lift

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "lift/context.hpp"
+
+namespace relane::lift {
+
+/// An ALU instruction's operands, with their selects and modifiers.
+class Operands {
+ public:
+  Operands(Context& lifting, const isa::Instruction& lifted)
+      : context(lifting), instruction(lifted), b(lifting.b) {}
+
+  Context& context;
+  const isa::Instruction& instruction;
+  ir::Builder& b;
+  /// Which result of a packed operation is being worked out.
+  bool high_half = false;
+  /// For `sdst`, which is written last because it may be EXEC.
+  ir::Value carry_out;
+
+  /// The selected part of a source, before abs and neg. Above a 16-bit type is anything.
+  ir::Value selected(u32 i) {
+    const isa::Operand& source = instruction.src[i];
+    if (source.size == 2) return context.read64(instruction, source);
+    const ir::Value whole = context.read(instruction, source);
+    return source.select == isa::Select::Dword ? whole : part_of(source, whole);
+  }
+  bool negated(u32 i) const {
+    return high_half ? instruction.src[i].neg_hi : instruction.src[i].neg;
+  }
+  /// A source's bits, with a 16-bit type extended as its sign asks. Nothing for an absent source.
+  ir::Value integer(u32 i) {
+    const isa::Operand& source = instruction.src[i];
+    if (!source.present()) return {};
+    const ir::Value bits = selected(i);
+    const bool plain = !source.abs && !negated(i) && !is_narrow(source.type);
+    return plain ? bits : modified(i, bits);
+  }
+  /// This lane's bit of a mask source; anything in inactive lanes.
+  ir::Value condition(u32 i);
+  /// Whether an integer result stops at the ends of its range.
+  bool saturates() const {
+    return instruction.clamp && (instruction.gfx10 || is_narrow(instruction.dst.type));
+  }
+
+  void write(ir::Value result);
+
+  static constexpr bool is_narrow(isa::Type type) {
+    return isa::is_16_bit(type) || isa::is_packed(type);
+  }
+
+ private:
+  ir::Value part_of(const isa::Operand& source, ir::Value whole);
+  ir::Value modified(u32 i, ir::Value bits);
+};
+
+}  // namespace relane::lift

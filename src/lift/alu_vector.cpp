@@ -1,0 +1,42 @@
+#include "lift/alu.hpp"
+
+namespace relane::lift {
+namespace {
+
+ir::Value result_of(Operands& operands) {
+  const isa::OpcodeInfo& info = operands.instruction.info();
+  if (!isa::is_float(info.dst) && !isa::is_float(info.src[0])) {
+    if (const ir::Value result = integer_result(operands)) return result;
+    return media_result(operands);
+  }
+  for (const auto share :
+       {float_result, conversion_result, transcendental_result, division_result}) {
+    if (const ir::Value result = share(operands)) return result;
+  }
+  return {};
+}
+
+}  // namespace
+
+void lift_vector_alu(Context& context, const isa::Instruction& instruction) {
+  ir::Builder& b = context.b;
+  Operands operands(context, instruction);
+  ir::Value result = result_of(operands);
+  if (!result) return context.refuse("this operation is not translated");
+
+  if (isa::is_packed(instruction.dst.type)) {
+    operands.high_half = true;
+    const ir::Value half = b.constant(16);
+    result = b.op(ir::Op::Insert, result, result_of(operands), half, half);
+  }
+  if (instruction.dst.size > 2) {
+    for (u32 i = 0; i < instruction.dst.size; ++i) {
+      context.write(instruction.dst, b.component(result, i), i);
+    }
+  } else {
+    operands.write(result);
+  }
+  if (operands.carry_out) context.write_mask(instruction.sdst, operands.carry_out);
+}
+
+}  // namespace relane::lift
