@@ -1,5 +1,6 @@
 #include "lift/families.hpp"
 
+#include "lift/alu.hpp"
 #include "lift/stage.hpp"
 
 namespace relane::lift {
@@ -11,7 +12,7 @@ void lift_vector_instruction(Context& context, const isa::Instruction& instructi
       instruction.opcode == Opcode::v_mbcnt_hi_u32_b32) {
     return lift_count_below(context, instruction);
   }
-  context.refuse("vector arithmetic is not translated");
+  lift_vector_alu(context, instruction);
 }
 
 }  // namespace
@@ -26,10 +27,10 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
       if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
         lift_indexed_move(context, instruction);
       } else if (!lift_scalar_logic(context, instruction)) {
-        context.refuse("scalar arithmetic is not translated");
+        lift_scalar_alu(context, instruction);
       }
       break;
-    case Family::ScalarCompare: context.refuse("scalar compares are not translated"); break;
+    case Family::ScalarCompare: lift_scalar_compare(context, instruction); break;
     case Family::SaveExec: lift_save_exec(context, instruction); break;
 
     case Family::VectorAlu:
@@ -39,7 +40,7 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
         lift_vector_instruction(context, instruction);
       }
       break;
-    case Family::VectorCompare: context.refuse("vector compares are not translated"); break;
+    case Family::VectorCompare: lift_vector_compare(context, instruction); break;
     case Family::CrossLane: lift_cross_lane(context, instruction); break;
 
     case Family::Load:
