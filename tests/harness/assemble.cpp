@@ -22,12 +22,21 @@ std::vector<std::byte> read_tool_output(const std::filesystem::path& path) {
   return bytes;
 }
 
+std::filesystem::path folder_from_environment(const char* variable, const char* otherwise) {
+  const char* const given = std::getenv(variable);
+  return std::filesystem::absolute(given != nullptr ? given : otherwise);
+}
+
 }  // namespace
+
+std::filesystem::path tests_folder() {
+  return folder_from_environment("RELANE_TESTS", RELANE_TESTS_DIR);
+}
 
 Result<std::vector<std::byte>> run_tool(std::string_view command, std::string_view input) {
   namespace fs = std::filesystem;
   const std::hash<std::string_view> hash;
-  const fs::path cache = fs::path(RELANE_TOOL_CACHE_DIR);
+  const fs::path cache = folder_from_environment("RELANE_TOOL_CACHE", RELANE_TOOL_CACHE_DIR);
   const fs::path cached = cache / fmt::format("{:016x}{:016x}", hash(command), hash(input));
   if (fs::exists(cached)) return read_tool_output(cached);
 

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
 #include "isa/arch.hpp"
 #include "relane/error.hpp"
 
-// LLVM's tools as a source of guest code. Results are cached in the build folder, by content.
+// LLVM's tools as a source of guest code. Results are cached by content, in the build folder or in
+// RELANE_TOOL_CACHE; with a full cache, tests run where there is no LLVM.
 namespace relane::test {
+
+/// The source tree's tests/, or RELANE_TESTS.
+std::filesystem::path tests_folder();
 
 /// The .text bytes that llvm-mc-19 makes of `text`, or its diagnostics.
 Result<std::vector<std::byte>> try_assemble(std::string_view text, isa::Dialect dialect);

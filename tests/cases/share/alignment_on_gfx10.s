@@ -1,0 +1,11 @@
+; gfx10 reaches any byte, and ignores M0.
+;; targets gfx1030/32
+;; lds 512
+  v_lshlrev_b32 v20, 4, v0
+  v_mov_b32 v4, 0x44332211
+  v_mov_b32 v5, 0x88776655
+  ds_write_b64 v20, v[4:5] offset:3
+  ds_read_b32 v6, v20 offset:5
+  ds_read_u16 v7, v20 offset:3
+;; expect v6 = 0x66554433
+;; expect v7 = 0x2211

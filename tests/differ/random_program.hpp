@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "differ/grammar.hpp"
+#include "isa/arch.hpp"
+#include "support/bits.hpp"
+
+namespace relane::test {
+
+struct ProgramLine {
+  std::string text;
+  /// Numbers the statement that the line belongs to. Lines of 0 belong to every program.
+  u32 statement = 0;
+};
+
+struct RandomProgram {
+  std::vector<ProgramLine> lines;
+
+  /// As a case file.
+  std::string text() const;
+};
+
+/// Seeds take the targets in turn.
+constexpr u32 kRandomTargets = 4;
+isa::Dialect random_target(u32 seed);
+
+/// The same seed gives the same program on every machine. Its labels are its own.
+RandomProgram generate_program(const Grammar& grammar, u32 seed);
+
+}  // namespace relane::test
