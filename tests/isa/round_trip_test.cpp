@@ -159,10 +159,14 @@ TEST(RoundTrip, AllOfRocrand) {
   ASSERT_TRUE(text);
   expect_listing_gives_back(*rocrand, *text);
 
-  // All that LLVM can't spell is a relocated literal whose value could have been inline.
+  // LLVM 19 can't spell two things here: a relocated literal whose value could have been inline,
+  // and the zero that older versions left in v_cmpx's unused destination, where it puts EXEC.
   for (const Instruction& instruction : decode_all(*text, {rocrand->arch, rocrand->wave_size})) {
-    EXPECT_TRUE(is_assemblable(instruction, rocrand->arch) ||
-                instruction.opcode == Opcode::s_addc_u32)
+    const bool relocated = instruction.opcode == Opcode::s_addc_u32 && instruction.size == 8;
+    const bool old_cmpx = instruction.encoding == Encoding::Vop3 &&
+                          instruction.info().has(kWritesExec) &&
+                          load_le<u8>(*text, instruction.offset) == 0;
+    EXPECT_TRUE(relocated || old_cmpx || is_assemblable(instruction, rocrand->arch))
         << disassemble(instruction);
   }
 }
