@@ -40,6 +40,8 @@ struct SamplerState {
   std::uint32_t vk_border_color = 0;
   std::uint32_t vk_compare_op = 0;
   bool compares = false;
+  /// If not, the sampler needs VK_EXT_non_seamless_cube_map's flag.
+  bool seamless_cube = true;
   float max_anisotropy = 1;
   float lod_bias = 0;
   float min_lod = 0;

@@ -27,6 +27,7 @@ class Texels {
       : image_(image), memory_(memory) {}
 
   const isa::ImageDescriptor& image() const { return image_; }
+  u32 bytes() const { return isa::texel_block(image_.format.data).bytes; }
   bool is_integer() const { return isa::is_integer(image_.format.number); }
   /// Of a level in view.
   std::array<u32, 3> extent(u32 level) const {

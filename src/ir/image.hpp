@@ -36,10 +36,6 @@ enum class LodMode : u32 { Implicit, Bias, Explicit, Gradients };
 
 /// What a sample or a gather keeps in its `imm`.
 struct SampleMode {
-  /// The texel offsets that every host takes as constants.
-  static constexpr i32 kLeastOffset = -8;
-  static constexpr i32 kGreatestOffset = 7;
-
   LodMode lod : 2 = LodMode::Implicit;
   u32 compares : 1 = 0;
   u32 clamps_lod : 1 = 0;
@@ -52,6 +48,11 @@ struct SampleMode {
   static SampleMode unpack(u32 imm) { return std::bit_cast<SampleMode>(imm); }
 
   i32 offset(u32 axis) const { return sign_extend(bit_field(offsets, 8 * axis, 6), 6); }
+
+  /// Whether each offset is from -8 to 7, which is all that every host takes.
+  static bool takes_offsets(u32 packed) {
+    return (((packed & 0x3f3f3f) + 0x080808) & 0x303030) == 0;
+  }
 };
 
 }  // namespace relane::ir

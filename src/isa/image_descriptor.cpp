@@ -7,14 +7,6 @@ namespace {
 
 constexpr u32 kUnifiedFormatCount = 512;
 
-Format image_format(u32 word, bool gfx10) {
-  constexpr u32 kFirstFmask = 44, kLastFmask = 56;
-  if (gfx10) return split_unified_format(bit_field(word, 20, 9));
-  const u32 data = bit_field(word, 20, 6);
-  if (data >= kFirstFmask && data <= kLastFmask) return {DataFormat::Fmask, NumberFormat::Uint};
-  return {static_cast<DataFormat>(data), static_cast<NumberFormat>(bit_field(word, 26, 4))};
-}
-
 u32 unified_format(Format format) {
   for (u32 unified = 1; unified < kUnifiedFormatCount; ++unified) {
     if (split_unified_format(unified) == format) return unified;
@@ -51,13 +43,21 @@ void decode_layers(ImageDescriptor& image, const std::array<u32, 8>& words, bool
 
 }  // namespace
 
+Format image_format(const std::array<u32, 8>& words, bool gfx10) {
+  constexpr u32 kFirstFmask = 44, kLastFmask = 56;
+  if (gfx10) return split_unified_format(bit_field(words[1], 20, 9));
+  const u32 data = bit_field(words[1], 20, 6);
+  if (data >= kFirstFmask && data <= kLastFmask) return {DataFormat::Fmask, NumberFormat::Uint};
+  return {static_cast<DataFormat>(data), static_cast<NumberFormat>(bit_field(words[1], 26, 4))};
+}
+
 ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10) {
   ImageDescriptor image{.address = join_halves(words[0], bit_field(words[1], 0, 8)) << 8,
-                        .type = static_cast<ImageType>(bit_field(words[3], 28, 4)),
-                        .format = image_format(words[1], gfx10),
+                        .type = image_type(words),
+                        .format = image_format(words, gfx10),
                         .swizzle = decode_swizzle(words[3]),
                         .min_lod = bit_field(words[1], 8, 12)};
-  if (image.type < ImageType::D1 || image.format.data == DataFormat::Invalid) return {};
+  if (image.type == ImageType::Null || image.format.data == DataFormat::Invalid) return {};
 
   image.extent[0] = bit_field(join_halves(words[1], words[2]), gfx10 ? 30 : 32, 14) + 1;
   if (axis_count(image.type) > 1) image.extent[1] = bit_field(words[2], 14, 14) + 1;

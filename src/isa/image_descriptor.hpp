@@ -36,6 +36,8 @@ constexpr bool has_layers(ImageType type) {
 constexpr bool is_multisampled(ImageType type) { return type >= ImageType::D2Msaa; }
 
 constexpr u32 kCubeFaces = 6;
+/// What an FMASK holds for a texel whose samples each have their own colour, as a host's all do.
+constexpr u32 kIdentityFmask = 0x76543210;
 
 /// A T#, without its tiling and compression. Any eight dwords decode to one that is consistent:
 /// counts are at least 1, and those that the type lacks are 1. Garbage has the type Null.
@@ -63,6 +65,12 @@ struct ImageDescriptor {
             std::max(extent[2] >> level, 1U)};
   }
 };
+
+/// The two fields that every draw needs, without the cost of the rest.
+constexpr ImageType image_type(const std::array<u32, 8>& words) {
+  return test_bit(words[3], 31) ? static_cast<ImageType>(words[3] >> 28) : ImageType::Null;
+}
+Format image_format(const std::array<u32, 8>& words, bool gfx10);
 
 /// A T# of four dwords (`r128`) is one of eight that ends in zeroes.
 ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10);

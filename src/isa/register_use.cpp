@@ -35,7 +35,7 @@ bool swaps_registers(Opcode opcode) {
 
 bool keeps_some_of_dst(const Instruction& instruction) {
   return instruction.unused == Unused::Preserve || instruction.extension == Extension::Dpp ||
-         instruction.tfe || instruction.lwe;
+         instruction.tfe || instruction.lwe || instruction.d16;
 }
 
 /// gfx10 dropped the limit in M0 on LDS addresses.

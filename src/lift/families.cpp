@@ -49,7 +49,7 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
       if (info.space == isa::Space::Lds) {
         lift_data_share(context, instruction);
       } else if (info.space == isa::Space::Image) {
-        context.refuse("image access is not translated");
+        lift_image(context, instruction);
       } else {
         context.refuse("memory access is not translated");
       }
@@ -57,7 +57,7 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
 
     case Family::Sample:
     case Family::ImageQuery:
-    case Family::RayIntersect: context.refuse("images are not translated"); break;
+    case Family::RayIntersect: lift_image(context, instruction); break;
 
     case Family::Interpolate: lift_interpolation(context, instruction); break;
     case Family::Export: lift_export(context, instruction); break;

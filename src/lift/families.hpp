@@ -21,6 +21,7 @@ void begin_dpp(Context& context, const isa::Instruction& instruction);
 void lift_system(Context& context, const isa::Instruction& instruction);
 /// LDS and GDS, ds_append and ds_consume included.
 void lift_data_share(Context& context, const isa::Instruction& instruction);
+void lift_image(Context& context, const isa::Instruction& instruction);
 
 /// Sets the registers that a compute wave starts with, EXEC included.
 void start_compute_wave(Context& context);

@@ -27,7 +27,9 @@ void check_room(u64 bytes) {
 }  // namespace
 
 DeviceMemory::DeviceMemory(vulkan::Device& device, Job& job, Addressing addressing)
-    : device_(&device), addressing_(addressing) {
+    : device_(&device),
+      addressing_(addressing),
+      images_(device, job.shaders[0].program.arch, job.memory) {
   if (addressing == Addressing::Direct) {
     place_directly(job);
   } else {
@@ -111,12 +113,13 @@ VkDescriptorBufferInfo DeviceMemory::gds() {
   return gds_->whole();
 }
 
-void DeviceMemory::download(interp::AddressSpace& memory) const {
+void DeviceMemory::download(interp::AddressSpace& memory) {
   ByteVector image(buffer_->size());
   buffer_->read(0, image);
   for (const auto& range : memory.ranges()) {
     memory.store(range.address, {&image[offset_of(range.address)], range.bytes.size()});
   }
+  images_.save(memory);
 }
 
 }  // namespace relane::runner

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "relane/resources.hpp"
+#include "runner/guest_images.hpp"
 #include "runner/job.hpp"
 #include "runner/vulkan/buffer.hpp"
 
@@ -21,9 +22,10 @@ class DeviceMemory {
   VkDescriptorBufferInfo find(BufferRange range, u64 most = VK_WHOLE_SIZE) const;
   VkDescriptorBufferInfo page_table();
   VkDescriptorBufferInfo gds();
+  GuestImages& images() { return images_; }
 
   /// Copies the device's contents back.
-  void download(interp::AddressSpace& memory) const;
+  void download(interp::AddressSpace& memory);
 
  private:
   /// Guest addresses that lie end to end in the buffer.
@@ -40,6 +42,7 @@ class DeviceMemory {
 
   vulkan::Device* device_;
   Addressing addressing_;
+  GuestImages images_;
   std::vector<Span> spans_;
   std::optional<vulkan::Buffer> buffer_;
   std::optional<vulkan::Buffer> page_table_;

@@ -7,6 +7,7 @@
 #include "isa/launch.hpp"
 #include "isa/register_names.hpp"
 #include "runner/failure.hpp"
+#include "runner/job_picture.hpp"
 
 namespace relane::runner {
 namespace {
@@ -72,20 +73,29 @@ void read_registers(const JsonValue& registers, container::Program& program) {
 }
 
 void read_range(const JsonValue& range, Job& job) {
-  range.allow_keys({"address", "file", "size", "save"});
+  range.allow_keys({"address", "file", "size", "image", "save"});
   const u64 address = range["address"].number();
   const auto file = range.find("file");
   const auto size = range.find("size");
-  if (!file && !size) range.reject(R"(a range needs a "file" or a "size")");
+  const auto image = range.find("image");
+  if (!file && !size && !image) range.reject(R"(a range needs a "file" or a "size")");
 
-  ByteVector bytes = file ? file->file_contents() : ByteVector();
+  Picture picture = image ? read_picture(*image) : Picture();
+  ByteVector bytes;
+  if (file) bytes = is_png(file->path()) ? read_png(*file, picture) : file->file_contents();
+  if (!size && bytes.size() < picture.bytes()) bytes.resize(picture.bytes());
   if (size) {
     const u64 wanted = size->number(1, kMaxJobBytes);
     if (wanted < bytes.size()) size->reject(fmt::format("the file has {} bytes", bytes.size()));
     bytes.resize(wanted);
   }
-  if (const auto save = range.find("save"))
-    job.saves.push_back({address, bytes.size(), save->path()});
+  if (const auto save = range.find("save")) {
+    Save& saved = job.saves.emplace_back(Save{address, bytes.size(), save->path()});
+    if (is_png(saved.path)) {
+      if (picture.bytes() == 0) save->reject(R"(a PNG needs the range's "image")");
+      saved.encode = [picture](auto texels) { return encode_png(texels, picture); };
+    }
+  }
   const Result<void> mapped = catching([&] { job.map(address, std::move(bytes)); });
   if (!mapped) range.reject(mapped.error().message);
 }

@@ -45,7 +45,7 @@ vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolu
                 workgroups);
       }
       return storage(upload({}, wanted.bytes * workgroups));
-    default: give_up(ErrorKind::Unsupported, "the runner cannot bind images");
+    default: return memory_->images().bind(resolution, wanted);
   }
 }
 

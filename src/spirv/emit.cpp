@@ -3,6 +3,7 @@
 #include "ir/liveness.hpp"
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
+#include "spirv/images.hpp"
 #include "spirv/regions.hpp"
 #include "spirv/stage.hpp"
 
@@ -12,7 +13,12 @@ namespace {
 class ModuleEmitter {
  public:
   ModuleEmitter(const ir::Function& function, const EmitOptions& options, Module& module)
-      : e_(function, options, module), live_(ir::find_live(function)), regions_(e_, live_), inputs_(e_, live_), outputs_(e_, live_), next_stage_inputs_(options.next_stage_inputs) {}
+      : e_(function, options, module),
+        live_(ir::find_live(function)),
+        regions_(e_, live_),
+        inputs_(e_, live_),
+        outputs_(e_, live_),
+        next_stage_inputs_(options.next_stage_inputs) {}
 
   Result<void> run() {
     Writer& writer = e_.writer;
@@ -54,9 +60,10 @@ class ModuleEmitter {
 
       case ir::Group::Memory: return e_.refuse("memory is not emitted");
 
-      case ir::Group::Image: return e_.refuse("images are not emitted");
+      case ir::Group::Image: return images_.emit(value);
 
-      case ir::Group::Stage: return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
+      case ir::Group::Stage:
+        return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
     }
   }
 
@@ -75,6 +82,7 @@ class ModuleEmitter {
   Emitter e_;
   ir::Liveness live_;
   Regions regions_;
+  Images images_{e_};
   StageInputs inputs_;
   StageOutputs outputs_;
   u32 next_stage_inputs_;

@@ -40,6 +40,7 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   if (use(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME)) chain(border_colors);
   if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(shared_layout);
   if (use(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME)) chain(image_atomics);
+  if (use(VK_EXT_NON_SEAMLESS_CUBE_MAP_EXTENSION_NAME)) chain(cube_seams);
   use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   vkGetPhysicalDeviceFeatures2(device, &features);
 }

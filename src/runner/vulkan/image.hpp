@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "relane/images.hpp"
+#include "runner/vulkan/device.hpp"
+
+namespace relane::runner::vulkan {
+
+struct ImageShape {
+  VkImageType type = VK_IMAGE_TYPE_2D;
+  VkFormat format = VK_FORMAT_UNDEFINED;
+  std::array<u32, 3> extent{1, 1, 1};
+  u32 levels = 1;
+  u32 layers = 1;
+  u32 samples = 1;
+  /// It can be a storage image, and be viewed in any format of its size. `format` is an integer
+  /// one.
+  bool general = false;
+
+  bool operator==(const ImageShape&) const = default;
+};
+
+/// Some layers of one level.
+struct ImagePart {
+  u32 level = 0;
+  u32 base_layer = 0;
+  u32 layers = 1;
+
+  bool operator==(const ImagePart&) const = default;
+};
+
+/// An image that shaders read or write. It stays in the general layout, and starts undefined.
+class Image {
+ public:
+  Image(Device& device, const ImageShape& shape);
+
+  const ImageShape& shape() const { return shape_; }
+  /// The view lives as long as the image.
+  VkImageView view(const ImageView& wanted, VkImageUsageFlags usage);
+
+  /// Texels are tightly packed; each sample of a layer is a plane of its own.
+  void write(const ImagePart& part, std::span<const std::byte> texels);
+  void read(const ImagePart& part, std::span<std::byte> texels);
+
+ private:
+  VkImageAspectFlags aspect() const;
+  VkBufferImageCopy region(const ImagePart& part) const;
+  Image planes_of(const ImagePart& part) const;
+  void copy_samples(const ImagePart& part, Image& planes, bool to_planes);
+
+  Device* device_;
+  ImageShape shape_;
+  Handle<VkDeviceMemory> memory_;
+  Handle<VkImage> image_;
+  std::vector<Handle<VkImageView>> views_;
+};
+
+Handle<VkSampler> make_sampler(Device& device, const SamplerState& state);
+
+/// A compute shader that copies between a multisampled array at binding 0 and, at binding 1, an
+/// array with a layer for each of its samples. Vulkan's copies can't reach samples. A workgroup
+/// moves one texel of the second image.
+std::vector<u32> sample_copy_shader(u32 samples, bool to_planes);
+
+}  // namespace relane::runner::vulkan
