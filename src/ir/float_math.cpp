@@ -84,23 +84,46 @@ FloatMath::Parts FloatMath::split(Value x) const {
   return {fraction, b_.sub(biased_exponent(normal), offset)};
 }
 
-Value FloatMath::add_rounding_to_odd(Value x, Value y) const {
+FloatMath::Rounded FloatMath::exact_sum(Value x, Value y) const {
   const Value sum = add(x, y);
   const Value y_share = sub(sum, x);
   const Value x_error = sub(x, sub(sum, y_share));
-  const Value error = add(x_error, sub(y, y_share));
+  return {sum, add(x_error, sub(y, y_share))};
+}
 
-  const Value rounded_outwards = b_.shr(b_.bit_xor(top(sum), top(error)), 31);
-  Value odd;
-  if (wide_) {
-    const Value low = b_.low(sum);
-    const Value borrow = b_.select(b_.eq(low, 0), rounded_outwards, b_.constant(0));
-    const Value odd_low = b_.bit_or(b_.sub(low, rounded_outwards), 1);
-    odd = b_.pack(odd_low, b_.sub(top(sum), borrow));
-  } else {
-    odd = b_.bit_or(b_.sub(sum, rounded_outwards), 1);
-  }
-  return b_.select(op(Op::FNe, error, constant(0)), odd, sum);
+Value FloatMath::step_towards(Value x, Value error) const {
+  const Value x_top = top(x);
+  const Value inwards = b_.sar(b_.bit_xor(x_top, top(error)), 31);
+  const Value step = b_.bit_or(inwards, 1);
+  return b_.add(x, wide_ ? b_.pack(step, inwards) : step);
+}
+
+Value FloatMath::add_rounding_to_odd(Value x, Value y) const {
+  const auto [sum, error] = exact_sum(x, y);
+  const Value inexact = op(Op::FNe, error, constant(0));
+  const Value steps = b_.bit_and(inexact, b_.bit_not(is_odd(sum)));
+  return b_.select(steps, step_towards(sum, error), sum);
+}
+
+// If scaling drops one bit, an odd x is a false tie. If it drops more, rounding to odd avoids ties.
+Value FloatMath::scale_inexact(Value x, Value error, Value exponent) const {
+  const Value new_exponent = b_.add(biased_exponent(x), exponent);
+  const Value drops_more = b_.op(Op::LtS, new_exponent, b_.constant(0));
+  const Value drops_one = b_.eq(new_exponent, 0);
+  const Value at_risk = b_.select(is_odd(x), drops_one, drops_more);
+  const Value steps = b_.bit_and(at_risk, op(Op::FNe, error, constant(0)));
+  return scale(b_.select(steps, step_towards(x, error), x), exponent);
+}
+
+Value truncate_to_half(Builder& b, Value x) {
+  constexpr double kLargestHalf = 65504;
+  const FloatMath math(b, kB32);
+  const Value size = math.abs(x);
+  const Value tiny = math.mul(math.op(Op::Trunc, math.mul(x, 0x1p24)), 0x1p-24);
+  const Value capped = math.clamp(x, -kLargestHalf, kLargestHalf);
+  const Value normal = b.bit_and(capped, ~low_mask(kF32.fraction_bits - kF16.fraction_bits));
+  const Value finite = b.select(math.less(size, 0x1p-14), tiny, normal);
+  return b.select(math.less(size, math.infinity()), finite, x);
 }
 
 }  // namespace relane::ir

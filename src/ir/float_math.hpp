@@ -94,14 +94,30 @@ class FloatMath {
   /// For an ordinary x, denormals included.
   Parts split(Value x) const;
 
+  /// A rounded result, and what it lacks of the true one.
+  struct Rounded {
+    Value value;
+    Value error;
+  };
+  Rounded exact_sum(Value x, Value y) const;
+  /// As `scale`, for an x that has been rounded: the sign of `error` settles a denormal's rounding.
+  Value scale_inexact(Value x, Value error, Value exponent) const;
+
   /// x + y, with the last bit set if the sum is inexact. Rounding that again to a format at least
   /// two bits shorter is as good as rounding once.
   Value add_rounding_to_odd(Value x, Value y) const;
 
  private:
+  /// The neighbour of a nonzero x on the side where `error` points.
+  Value step_towards(Value x, Value error) const;
+  Value is_odd(Value x) const { return b_.ne(b_.bit_and(wide_ ? b_.low(x) : x, 1), 0); }
+
   Builder& b_;
   bool wide_;
   u8 flags_;
 };
+
+/// The f16 next to an f32 on the side of zero, as an f32.
+Value truncate_to_half(Builder& b, Value x);
 
 }  // namespace relane::ir

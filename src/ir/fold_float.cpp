@@ -32,6 +32,8 @@ Value fold_half_to_float(Builder& b, const Inst& inst) {
   if (const auto bits = b.function().constant(source.value)) {
     return b.constant(widened_half(*bits >> source.first));
   }
+  const Inst& origin = b[source.value];
+  if (origin.op == Op::FloatToHalf && origin.imm != 0 && source.first == 0) return origin.args[0];
   if (source.value == inst.args[0] || source.first % 16 != 0) return {};
   return b.op_imm(Op::HalfToFloat, source.first / 16, source.value);
 }

@@ -116,7 +116,7 @@ Value lift_to_normalised(Operands& operands, bool is_signed) {
 Value truncated_half(FloatUnit& unit, u32 i) {
   Value x = unit.source(i);
   if (unit.operands.instruction.clamp) x = unit.op(Op::Saturate, x);
-  return unit.to_half(x, Op::FloatToHalfRtz);
+  return unit.to_half(x, isa::Rounding::TowardZero);
 }
 
 Value lift_to_byte(Operands& operands) {

@@ -83,9 +83,8 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
   unit.require_nearest(type);
   if (type == isa::Type::F32 && !unit.strict) return unit.finish_rounded(b.op(Op::FMad, x, y, z));
   const Value exact = unit.mul(x, y);
-  const Value rounded = type == isa::Type::F32
-                            ? b.op(Op::FlushDenormal, exact)
-                            : b.op(Op::HalfToFloat, unit.to_half(exact, Op::FloatToHalf));
+  const Value rounded = type == isa::Type::F32 ? b.op(Op::FlushDenormal, exact)
+                                               : b.op(Op::HalfToFloat, unit.to_half(exact));
   return unit.finish_rounded(unit.add(rounded, z));
 }
 

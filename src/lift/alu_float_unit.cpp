@@ -69,7 +69,7 @@ Value FloatUnit::scaled_and_clamped(Value result, Type type) {
   if (instruction.omod != isa::OutputModifier::None && !mode.ieee() && !keeps_output(type)) {
     constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
     const auto as_stored = [&](Value x) {
-      return is_half(type) ? b.op(Op::HalfToFloat, to_half(x, Op::FloatToHalf)) : flushed(x, type);
+      return is_half(type) ? b.op(Op::HalfToFloat, to_half(x)) : flushed(x, type);
     };
     result = as_stored(mul(as_stored(result), kFactors[static_cast<u32>(instruction.omod)]));
     result = add(result, constant(0));  // Scaling loses the sign of zero.
@@ -79,13 +79,16 @@ Value FloatUnit::scaled_and_clamped(Value result, Type type) {
   return mode.dx10_clamp() ? clamped : b.select(is_nan(result), result, clamped);
 }
 
-Value FloatUnit::to_half(Value x, Op conversion) {
+Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
   if (mode.f16_saturates()) {
     constexpr double kLargestHalf = 65504;
     const Value finite = less(abs(x), infinity());
     x = b.select(finite, clamp(x, -kLargestHalf, kLargestHalf), x);
   }
-  const Value half = b.op(conversion, x);
+  // Truncating first lets an export, which widens the f16 again, do without either conversion.
+  const bool truncates = rounding == isa::Rounding::TowardZero;
+  const Value half = truncates ? b.op_imm(Op::FloatToHalf, 1, ir::truncate_to_half(b, x))
+                               : b.op(Op::FloatToHalf, x);
   return keeps_output(Type::F16) ? half : flushed(half, Type::F16);
 }
 
@@ -95,10 +98,7 @@ Value FloatUnit::finish(Value result) {
   if (instruction.clamp || instruction.omod != isa::OutputModifier::None) {
     result = scaled_and_clamped(result, type);
   }
-  if (is_half(type)) {
-    const bool truncates = rounding(type) == isa::Rounding::TowardZero;
-    return to_half(result, truncates ? Op::FloatToHalfRtz : Op::FloatToHalf);
-  }
+  if (is_half(type)) return to_half(result, rounding(type));
   return keeps_output(type) ? result : flushed(result, type);
 }
 

@@ -36,8 +36,8 @@ class FloatUnit : public ir::FloatMath {
     return type == isa::Type::F32 ? mode.rounding32() : mode.rounding16_64();
   }
 
-  /// An f32 rounded to an f16, by `conversion`.
-  ir::Value to_half(ir::Value x, ir::Op conversion);
+  /// An f32 rounded to an f16: towards zero if asked, otherwise to nearest.
+  ir::Value to_half(ir::Value x, isa::Rounding rounding = isa::Rounding::NearestEven);
   /// A source's bits, flushed if MODE says so.
   ir::Value half_source(u32 i);
 

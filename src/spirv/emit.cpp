@@ -1,6 +1,7 @@
 #include "spirv/emit.hpp"
 
 #include "ir/liveness.hpp"
+#include "spirv/arithmetic.hpp"
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
 #include "spirv/images.hpp"
@@ -32,6 +33,7 @@ class ModuleEmitter {
     }
     e_.set_current({});
     const spv::ExecutionModel model = finish_stage();
+    arithmetic_.finish();
     writer.effect(spv::OpReturn, {});
     writer.effect(spv::OpFunctionEnd, {});
     if (e_.refusal()) return tl::unexpected(*e_.refusal());
@@ -56,7 +58,7 @@ class ModuleEmitter {
         if (has(op, ir::kControl)) return regions_.emit(value);
         return op <= ir::Op::Component ? emit_structure(e_, value) : emit_invocation_op(e_, value);
 
-      case ir::Group::Arithmetic: return e_.refuse("arithmetic is not emitted");
+      case ir::Group::Arithmetic: return arithmetic_.emit(value);
 
       case ir::Group::Memory: return e_.refuse("memory is not emitted");
 
@@ -80,6 +82,7 @@ class ModuleEmitter {
   }
 
   Emitter e_;
+  Arithmetic arithmetic_{e_};
   ir::Liveness live_;
   Regions regions_;
   Images images_{e_};

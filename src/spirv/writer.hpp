@@ -90,6 +90,9 @@ class Writer {
   }
   /// Likewise, from GLSL.std.450.
   Id glsl(u32 instruction, Id type, Words operands) {
+    return glsl(instruction, type, std::span(operands));
+  }
+  Id glsl(u32 instruction, Id type, std::span<const u32> operands) {
     return op(spv::OpExtInst, type, {glsl_set(), instruction}, operands);
   }
   /// Likewise, without a result.

@@ -72,6 +72,8 @@ Host Capabilities::host() const {
       {Feature::BufferAtomics64, features12.shaderBufferInt64Atomics},
       {Feature::SharedAtomics64, features12.shaderSharedInt64Atomics},
       {Feature::FusedMultiplyAdd, fuses_multiply_add(properties12.driverID)},
+      {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
+      {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
       {Feature::DenormPreserve32, properties12.shaderDenormPreserveFloat32},

@@ -1,0 +1,154 @@
+#include <cmath>
+
+#include "ir/float_math.hpp"
+#include "ir/rewriter.hpp"
+#include "passes/lower_for_host.hpp"
+
+namespace relane::passes {
+
+using ir::Builder;
+using ir::FloatMath;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// What v_div_scale finds out about a division. It keeps every step's result normal, by scaling
+/// both operands, or one of them and then the quotient back.
+class DivisionRange {
+ public:
+  DivisionRange(Builder& builder, const FloatMath& math, Value denominator, Value numerator)
+      : b_(builder), math_(math), denominator_(denominator), numerator_(numerator) {
+    const i32 bias = math.format().bias();
+    const Value top = math.biased_exponent(numerator);
+    const Value bottom = math.biased_exponent(denominator);
+    const Value by_zero = math.is_zero(denominator);
+    invalid_ = b_.bit_or(by_zero, math.is_zero(numerator));
+    huge_quotient_ = b_.op(Op::LeS, b_.constant(math.wide() ? 768 : 96), b_.sub(top, bottom));
+    tiny_denominator_ = b_.eq(bottom, 0);
+    huge_denominator_ = math.less(math.constant(std::ldexp(1.0, bias - 1)), math.abs(denominator));
+    tiny_numerator_ = b_.below(top, math.wide() ? 54 : 24);
+    tiny_quotient_ = quotient_is_denormal();
+  }
+
+  Value rescales() const {
+    return b_.bit_and(b_.bit_or(huge_quotient_, tiny_quotient_), b_.bit_not(invalid_));
+  }
+
+  Value scaled(Value x) const {
+    const Value one = math_.constant(1);
+    const Value up = math_.constant(step(math_));
+    const Value down = math_.constant(1 / step(math_));
+    const Value is_denominator = math_.equal(x, denominator_);
+    const Value is_numerator = math_.equal(x, numerator_);
+    // From the weakest rule to the strongest.
+    Value factor = b_.select(tiny_numerator_, up, one);
+    factor = b_.select(tiny_quotient_, b_.select(is_numerator, up, one), factor);
+    const Value spared = b_.bit_and(tiny_quotient_, b_.bit_not(is_denominator));
+    factor = b_.select(huge_denominator_, b_.select(spared, one, down), factor);
+    factor = b_.select(tiny_denominator_, up, factor);
+    factor = b_.select(huge_quotient_, b_.select(is_denominator, up, one), factor);
+    const Value product = math_.mul(x, factor);
+    return b_.select(invalid_, math_.nan(), product);
+  }
+
+  static double step(const FloatMath& math) { return math.wide() ? 0x1p128 : 0x1p64; }
+
+ private:
+  Value quotient_is_denormal() const {
+    // Without forming the quotient: both sides stay exact, or overflow the right way.
+    const double inverse_smallest = std::ldexp(1.0, math_.format().bias() - 1);
+    const Value raised = math_.mul(math_.abs(numerator_), inverse_smallest);
+    return math_.less(raised, math_.abs(denominator_));
+  }
+
+  Builder& b_;
+  const FloatMath& math_;
+  Value denominator_;
+  Value numerator_;
+  Value invalid_;
+  Value huge_quotient_;
+  Value tiny_quotient_;
+  Value huge_denominator_;
+  Value tiny_denominator_;
+  Value tiny_numerator_;
+};
+
+/// The estimate's size tells which way the quotient was scaled.
+Value rescaled_fma(Builder& b, const FloatMath& math, const ir::Inst& inst) {
+  const auto [x, y, estimate, rescales] = inst.args;
+  const Value large = math.at_least(math.abs(estimate), 2);
+  const Value up = math.constant(DivisionRange::step(math));
+  const Value factor = b.select(large, up, math.constant(1 / DivisionRange::step(math)));
+  const Value sum = math.fma(x, y, estimate);
+  return b.select(rescales, math.mul(sum, factor), sum);
+}
+
+Value refined_reciprocal(const FloatMath& math, Value x, Value estimate) {
+  const Value error = math.fma(math.neg(x), estimate, math.constant(1));
+  return math.fma(error, estimate, estimate);
+}
+
+/// Divides the fractions, where nothing can overflow or underflow, and puts the exponent back.
+Value rounded_quotient(Builder& b, const FloatMath& math, Value numerator, Value denominator) {
+  const FloatMath::Parts top = math.split(numerator);
+  const FloatMath::Parts bottom = math.split(denominator);
+  const Value top_is_ordinary = math.is_ordinary(numerator);
+  const Value bottom_is_ordinary = math.is_ordinary(denominator);
+  const Value x = b.select(top_is_ordinary, top.fraction, numerator);
+  const Value y = b.select(bottom_is_ordinary, bottom.fraction, denominator);
+
+  const Value rough = math.op(Op::FDiv, math.constant(1), y);
+  Value reciprocal = refined_reciprocal(math, y, rough);
+  if (math.wide()) reciprocal = refined_reciprocal(math, y, reciprocal);
+  Value quotient = math.mul(x, reciprocal);
+  const auto remainder = [&] { return math.fma(math.neg(y), quotient, x); };
+  for (u32 step = 0; step < 2; ++step) quotient = math.fma(remainder(), reciprocal, quotient);
+
+  const Value error = math.mul(remainder(), reciprocal);
+  const Value ordinary = math.scale_inexact(quotient, error, b.sub(top.exponent, bottom.exponent));
+  const Value special = math.mul(x, rough);
+  return b.select(b.bit_and(top_is_ordinary, bottom_is_ordinary), ordinary, special);
+}
+
+Value tight_reciprocal(Builder& b, const FloatMath& math, Value x) {
+  const Value rough = math.op(Op::FDiv, math.constant(1), x);
+  const Value refined = refined_reciprocal(math, x, rough);
+  return b.select(math.is_nan(refined), rough, refined);
+}
+
+}  // namespace
+
+ir::Function lower_division_steps(const ir::Function& function) {
+  ir::Rewriter rewriter(function);
+  Builder& b = rewriter.builder();
+  return rewriter.run([&](Value, const ir::Inst& inst) {
+    const auto [x, y, z, w] = inst.args;
+    const FloatMath math(b, b.type_of(x), inst.flags);
+    switch (inst.op) {
+      case Op::DivScale: return DivisionRange(b, math, y, z).scaled(x);
+      case Op::DivRescales: return DivisionRange(b, math, x, y).rescales();
+      case Op::DivFmas: return rescaled_fma(b, math, inst);
+      default: return b.make(inst);
+    }
+  });
+}
+
+ir::Function lower_division(const ir::Function& function, const Host& host) {
+  const bool exact = host.features.has(Feature::ExactDivide);
+  ir::Rewriter rewriter(function);
+  Builder& b = rewriter.builder();
+  return rewriter.run([&](Value, const ir::Inst& inst) {
+    const auto [x, y, z, w] = inst.args;
+    const FloatMath math(b, inst.type, inst.flags);
+    switch (inst.op) {
+      case Op::FDivRounded:
+        return exact ? math.op(Op::FDiv, x, y) : rounded_quotient(b, math, x, y);
+      case Op::RcpTight:
+        return exact ? math.op(Op::FDiv, math.constant(1), x) : tight_reciprocal(b, math, x);
+      default: return b.make(inst);
+    }
+  });
+}
+
+}  // namespace relane::passes

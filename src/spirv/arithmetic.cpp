@@ -1,0 +1,262 @@
+#include "spirv/arithmetic.hpp"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <array>
+#include <bit>
+
+#include "ir/bit_facts.hpp"
+
+namespace relane::spirv {
+
+using ir::Op;
+
+namespace {
+
+/// The one instruction that an operation is, where it is one.
+struct Equivalent {
+  enum class Set : u8 { None, Core, Glsl };
+  Set set = Set::None;
+  u16 number = 0;
+};
+
+constexpr std::array<Equivalent, ir::kOpCount> kEquivalents = [] {
+  std::array<Equivalent, ir::kOpCount> table{};
+  const auto core = [&](Op op, spv::Op number) {
+    table[static_cast<u8>(op)] = {Equivalent::Set::Core, static_cast<u16>(number)};
+  };
+  const auto glsl = [&](Op op, GLSLstd450 number) {
+    table[static_cast<u8>(op)] = {Equivalent::Set::Glsl, static_cast<u16>(number)};
+  };
+  core(Op::And, spv::OpBitwiseAnd);
+  core(Op::Or, spv::OpBitwiseOr);
+  core(Op::Xor, spv::OpBitwiseXor);
+  core(Op::Not, spv::OpNot);
+  core(Op::Add, spv::OpIAdd);
+  core(Op::Sub, spv::OpISub);
+  core(Op::Mul, spv::OpIMul);
+  core(Op::Eq, spv::OpIEqual);
+  core(Op::Ne, spv::OpINotEqual);
+  core(Op::LtU, spv::OpULessThan);
+  core(Op::LeU, spv::OpULessThanEqual);
+  core(Op::LtS, spv::OpSLessThan);
+  core(Op::LeS, spv::OpSLessThanEqual);
+  core(Op::DivU, spv::OpUDiv);
+  core(Op::DivS, spv::OpSDiv);
+  core(Op::RemU, spv::OpUMod);
+  glsl(Op::MinU, GLSLstd450UMin);
+  glsl(Op::MaxU, GLSLstd450UMax);
+  glsl(Op::MinS, GLSLstd450SMin);
+  glsl(Op::MaxS, GLSLstd450SMax);
+  core(Op::BitCount, spv::OpBitCount);
+  core(Op::BitReverse, spv::OpBitReverse);
+  glsl(Op::FindLsb, GLSLstd450FindILsb);
+  glsl(Op::FindMsbU, GLSLstd450FindUMsb);
+  glsl(Op::FindMsbS, GLSLstd450FindSMsb);
+  core(Op::ExtractU, spv::OpBitFieldUExtract);
+  core(Op::ExtractS, spv::OpBitFieldSExtract);
+  core(Op::Insert, spv::OpBitFieldInsert);
+
+  core(Op::FAdd, spv::OpFAdd);
+  core(Op::FSub, spv::OpFSub);
+  core(Op::FMul, spv::OpFMul);
+  core(Op::FDiv, spv::OpFDiv);
+  glsl(Op::Fma, GLSLstd450Fma);
+  glsl(Op::FMad, GLSLstd450Fma);
+  core(Op::FNeg, spv::OpFNegate);
+  glsl(Op::FAbs, GLSLstd450FAbs);
+  glsl(Op::FMin, GLSLstd450NMin);
+  glsl(Op::FMax, GLSLstd450NMax);
+  glsl(Op::Floor, GLSLstd450Floor);
+  glsl(Op::Ceil, GLSLstd450Ceil);
+  glsl(Op::Trunc, GLSLstd450Trunc);
+  glsl(Op::RoundEven, GLSLstd450RoundEven);
+  glsl(Op::Fract, GLSLstd450Fract);
+  glsl(Op::Sqrt, GLSLstd450Sqrt);
+  glsl(Op::Rsq, GLSLstd450InverseSqrt);
+  glsl(Op::Exp2, GLSLstd450Exp2);
+  glsl(Op::Log2, GLSLstd450Log2);
+  glsl(Op::Sin, GLSLstd450Sin);
+  glsl(Op::Cos, GLSLstd450Cos);
+  core(Op::FEq, spv::OpFOrdEqual);
+  core(Op::FNe, spv::OpFOrdNotEqual);
+  core(Op::FLt, spv::OpFOrdLessThan);
+  core(Op::FLe, spv::OpFOrdLessThanEqual);
+  core(Op::IsNan, spv::OpIsNan);
+  core(Op::FloatToS, spv::OpConvertFToS);
+  core(Op::FloatToU, spv::OpConvertFToU);
+  core(Op::SToFloat, spv::OpConvertSToF);
+  core(Op::UToFloat, spv::OpConvertUToF);
+  core(Op::FloatToDouble, spv::OpFConvert);
+  core(Op::DoubleToFloat, spv::OpFConvert);
+  return table;
+}();
+
+View result_view(Op op) { return has(op, ir::kGivesFloat) ? View::Float : View::Uint; }
+
+Id emit_equivalent(Emitter& e, const ir::Inst& inst) {
+  const Equivalent equivalent = kEquivalents[static_cast<u8>(inst.op)];
+  if (equivalent.set == Equivalent::Set::None) {
+    e.refuse(std::string(info(inst.op).name) + " was not lowered", ErrorKind::Internal);
+    return 0;
+  }
+  const View view = has(inst.op, ir::kTakesFloat) ? View::Float : View::Uint;
+  std::array<Id, 4> operands{};
+  size_t count = 0;
+  for (; count < operands.size() && inst.args[count]; ++count) {
+    operands[count] = e.get(inst.args[count], view);
+  }
+  const Id type = e.type(inst.type, result_view(inst.op));
+  if (equivalent.set == Equivalent::Set::Glsl) {
+    return e.writer.glsl(equivalent.number, type, std::span(operands.data(), count));
+  }
+  return e.writer.op(static_cast<spv::Op>(equivalent.number), type, {}, {operands.data(), count});
+}
+
+Id emit_logic(Emitter& e, const ir::Inst& inst) {
+  const Id x = e.get(inst.args[0]);
+  if (inst.op == Op::Not) return e.writer.op(spv::OpLogicalNot, e.bool_type(), {x});
+  const spv::Op op = inst.op == Op::And  ? spv::OpLogicalAnd
+                     : inst.op == Op::Or ? spv::OpLogicalOr
+                     : inst.op == Op::Eq ? spv::OpLogicalEqual
+                                         : spv::OpLogicalNotEqual;
+  return e.writer.op(op, e.bool_type(), {x, e.get(inst.args[1])});
+}
+
+}  // namespace
+
+void Arithmetic::emit(ir::Value value) {
+  const ir::Inst& inst = e_.function[value];
+  if (has(inst.op, ir::kFloat)) return e_.define(value, floating(inst), result_view(inst.op));
+  const bool logical = e_.function[inst.args[0]].type == ir::kBool;
+  e_.define(value, logical ? emit_logic(e_, inst) : integer(inst));
+}
+
+Id Arithmetic::integer(const ir::Inst& inst) {
+  switch (inst.op) {
+    case Op::Shl: return shift(inst, spv::OpShiftLeftLogical);
+    case Op::ShrU: return shift(inst, spv::OpShiftRightLogical);
+    case Op::ShrS: return shift(inst, spv::OpShiftRightArithmetic);
+    case Op::MulHighU: return high_product(inst, spv::OpUMulExtended);
+    case Op::MulHighS: return high_product(inst, spv::OpSMulExtended);
+    case Op::Carry: {
+      const Id x = e_.get(inst.args[0]);
+      const Id sum = e_.writer.op(spv::OpIAdd, e_.uint_type(), {x, e_.get(inst.args[1])});
+      return e_.writer.op(spv::OpULessThan, e_.bool_type(), {sum, x});
+    }
+    default: return emit_equivalent(e_, inst);
+  }
+}
+
+Id Arithmetic::shift(const ir::Inst& inst, spv::Op op) {
+  const u32 largest = inst.type == ir::kB64 ? 63 : 31;
+  Id count = e_.get(inst.args[1]);
+  if (ir::possible_bits(e_.function, inst.args[1]) > largest) {
+    count = e_.writer.op(spv::OpBitwiseAnd, e_.uint_type(), {count, e_.uint_constant(largest)});
+  }
+  const Id x = e_.get(inst.args[0]);
+  return e_.writer.op(op, e_.type(inst.type), {x, count});
+}
+
+Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {
+  const Id word = e_.uint_type();
+  const Id pair = e_.writer.type(spv::OpTypeStruct, {word, word});
+  const Id product = e_.writer.op(op, pair, {e_.get(inst.args[0]), e_.get(inst.args[1])});
+  return e_.writer.op(spv::OpCompositeExtract, word, {product, 1});
+}
+
+Id Arithmetic::floating(const ir::Inst& inst) {
+  (inst.type == ir::kB64 || e_.function[inst.args[0]].type == ir::kB64 ? uses_f64_ : uses_f32_) =
+      true;
+  keeps_f32_denormals_ |= (inst.flags & ir::kKeepDenormals) != 0;
+  const bool exact = (inst.flags & ir::kExact) != 0;
+  const auto operand = [&](u32 i) { return e_.get(inst.args[i], View::Float); };
+  const auto type = [&] { return e_.type(inst.type, View::Float); };
+  const auto uncontracted = [&](Id id) {
+    if (exact) e_.writer.decorate(id, spv::DecorationNoContraction);
+    return id;
+  };
+  switch (inst.op) {
+    case Op::Fma: e_.require(Feature::FusedMultiplyAdd); [[fallthrough]];
+    case Op::FAdd:
+    case Op::FSub:
+    case Op::FMul:
+    case Op::FDiv: return uncontracted(emit_equivalent(e_, inst));
+    case Op::FMad: {
+      if (!exact) return emit_equivalent(e_, inst);
+      const Id product = uncontracted(e_.writer.op(spv::OpFMul, type(), {operand(0), operand(1)}));
+      return uncontracted(e_.writer.op(spv::OpFAdd, type(), {product, operand(2)}));
+    }
+    case Op::Saturate:
+      return e_.writer.glsl(
+          GLSLstd450NClamp, type(),
+          {operand(0), float_constant(inst.type, 0), float_constant(inst.type, 1)});
+    case Op::Ldexp:
+      return e_.writer.glsl(GLSLstd450Ldexp, type(), {operand(0), e_.get(inst.args[1])});
+    case Op::HalfToFloat: return half_to_float(inst);
+    case Op::FloatToHalf: return float_to_half(inst);
+    default: return emit_equivalent(e_, inst);
+  }
+}
+
+Id Arithmetic::float_constant(ir::Type type, float value) {
+  const Id id = e_.type(type, View::Float);
+  if (type != ir::kB64) return e_.writer.constant(spv::OpConstant, id, {std::bit_cast<u32>(value)});
+  const auto bits = std::bit_cast<u64>(double{value});
+  return e_.writer.constant(spv::OpConstant, id, {low_half(bits), high_half(bits)});
+}
+
+Id Arithmetic::half_type(u32 count) {
+  uses_f16_ = true;
+  const Id half = e_.writer.type(spv::OpTypeFloat, {16});
+  return count == 1 ? half : e_.writer.type(spv::OpTypeVector, {half, count});
+}
+
+Id Arithmetic::half_to_float(const ir::Inst& inst) {
+  const Id pair = e_.writer.op(spv::OpBitcast, half_type(2), {e_.get(inst.args[0])});
+  const Id half = e_.writer.op(spv::OpCompositeExtract, half_type(1), {pair, inst.imm});
+  return e_.writer.op(spv::OpFConvert, e_.float_type(), {half});
+}
+
+Id Arithmetic::float_to_half(const ir::Inst& inst) {
+  rounds_to_f16_ = true;
+  const Id half = e_.writer.op(spv::OpFConvert, half_type(1), {e_.get(inst.args[0], View::Float)});
+  // Or a driver may cancel it against a conversion back.
+  e_.writer.decorate(half, spv::DecorationNoContraction);
+  const Id zero = e_.writer.constant(spv::OpConstant, half_type(1), {0});
+  const Id pair = e_.writer.op(spv::OpCompositeConstruct, half_type(2), {half, zero});
+  return e_.writer.op(spv::OpBitcast, e_.uint_type(), {pair});
+}
+
+void Arithmetic::finish() {
+  const auto control = [&](Feature feature, spv::Capability capability, spv::ExecutionMode mode,
+                           u32 width) {
+    e_.require(feature);
+    e_.writer.capability(capability);
+    e_.writer.execution_mode(mode, {width});
+  };
+  const auto keep_denormals = [&](Feature feature, u32 width) {
+    control(feature, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
+  };
+  for (const auto& [used, width] :
+       {std::pair{uses_f16_, 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
+    if (!used) continue;
+    control(Feature::PreserveSpecialFloats, spv::CapabilitySignedZeroInfNanPreserve,
+            spv::ExecutionModeSignedZeroInfNanPreserve, width);
+  }
+  if (uses_f16_) {
+    e_.require(Feature::Float16);
+    e_.writer.capability(spv::CapabilityFloat16);
+    keep_denormals(Feature::DenormPreserve16, 16);
+  }
+  if (rounds_to_f16_) {
+    control(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
+            spv::ExecutionModeRoundingModeRTE, 16);
+  }
+  if (keeps_f32_denormals_) keep_denormals(Feature::DenormPreserve32, 32);
+  if (uses_f64_ && e_.host.features.has(Feature::DenormPreserve64)) {
+    keep_denormals(Feature::DenormPreserve64, 64);
+  }
+}
+
+}  // namespace relane::spirv

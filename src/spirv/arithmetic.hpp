@@ -1,0 +1,33 @@
+#pragma once
+
+#include "spirv/emitter.hpp"
+
+namespace relane::spirv {
+
+/// Writes integer and float operations, and then the float controls that they rely on.
+class Arithmetic {
+ public:
+  explicit Arithmetic(Emitter& emitter) : e_(emitter) {}
+
+  void emit(ir::Value value);
+  void finish();
+
+ private:
+  Id integer(const ir::Inst& inst);
+  Id shift(const ir::Inst& inst, spv::Op op);
+  Id high_product(const ir::Inst& inst, spv::Op op);
+  Id floating(const ir::Inst& inst);
+  Id float_constant(ir::Type type, float value);
+  Id half_type(u32 count);
+  Id half_to_float(const ir::Inst& inst);
+  Id float_to_half(const ir::Inst& inst);
+
+  Emitter& e_;
+  bool uses_f16_ = false;
+  bool uses_f32_ = false;
+  bool uses_f64_ = false;
+  bool rounds_to_f16_ = false;
+  bool keeps_f32_denormals_ = false;
+};
+
+}  // namespace relane::spirv
