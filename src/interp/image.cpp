@@ -147,7 +147,7 @@ class ImageUnit {
   Texel load_samples(TexelPlace at) const {
     Texel values{};
     for (u32& value : values) {
-      value = load(at)[access_.gathered_component()];
+      value = load(at)[0];
       if (isa::is_multisampled(image_.type)) ++at.sample;
     }
     return values;

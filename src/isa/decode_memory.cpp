@@ -187,7 +187,7 @@ void Decoding::decode_mimg() {
   decode_image_address(gfx10_ ? take(1, 2) : 0);
 
   const bool ray = info_->family == Family::RayIntersect;
-  const bool four_values = ray || info_->has(kSampleGather) || info_->has(kMsaa);
+  const bool four_values = ray || info_->has(kSampleGather);
   u32 dwords = four_values ? 4 : std::max(std::popcount(out_.channels), 1);
   if (out_.d16 || is_compare_swap(*info_)) dwords = divide_up(dwords, 2U);
   set_memory_data(40, 40, dwords);

@@ -11,7 +11,7 @@ namespace relane::isa {
 
 enum class ImageVerb : u32 {
   Load,
-  /// One component of four samples of a texel.
+  /// The first component of four samples of a texel, among which dmask picks.
   LoadSamples,
   Store,
   Atomic,
@@ -70,10 +70,7 @@ struct ImageAccess {
   bool writes() const { return verb == ImageVerb::Store || verb == ImageVerb::Atomic; }
   bool uses_quad() const { return lod >= LodSource::Quad; }
   /// Whether `dmask` names one component, of which four values come back.
-  bool gathers() const {
-    return verb == ImageVerb::Gather || verb == ImageVerb::GatherRow ||
-           verb == ImageVerb::LoadSamples;
-  }
+  bool gathers() const { return verb == ImageVerb::Gather || verb == ImageVerb::GatherRow; }
   u32 gathered_component() const { return static_cast<u32>(std::countr_zero(u32{dmask})); }
   /// Which of an operation's four values are packed into the data registers.
   u32 data_mask() const { return gathers() ? 0xf : dmask; }
