@@ -65,10 +65,10 @@ struct Access {
   u8 bytes_log2 : 2 = 2;
   /// Sees, or is seen by, other workgroups.
   bool coherent : 1 = false;
-  u8 unused : 1 = 0;
+  /// Another buffer or a pointer may reach the same bytes, and one of them is written.
+  bool aliased : 1 = false;
   AtomicOp atomic : 5 = AtomicOp::Swap;
-  /// An offset is rounded down to a multiple of this; a pointer must be one already. An atomic's is
-  /// always its size.
+  /// The address is rounded down to a multiple of this, which for an atomic is at least its size.
   u8 align_log2 : 3 = 0;
   /// Which buffer, in the uniform and storage spaces.
   u16 slot = 0;

@@ -1,0 +1,65 @@
+// Shorthand for building loads, stores and the addresses that they take.
+#pragma once
+
+#include "ir/access.hpp"
+#include "ir/builder.hpp"
+
+namespace relane::ir {
+
+inline Value load(Builder& b, Access access, Type type, Value predicate, Value address) {
+  return b.make({.op = Op::Load, .type = type, .imm = access.pack(), .args = {predicate, address}});
+}
+
+inline void store(Builder& b, Access access, Value predicate, Value address, Value data) {
+  b.make({.op = Op::Store, .imm = access.pack(), .args = {predicate, address, data}});
+}
+
+inline Value atomic(Builder& b, Access access, Value predicate, Value address, Value data,
+                    Value other = {}) {
+  access.bytes_log2 = b.type_of(data) == kB64 ? 3 : 2;
+  access.align_log2 = access.bytes_log2;
+  return b.make({.op = Op::Atomic,
+                 .type = b.type_of(data),
+                 .imm = access.pack(),
+                 .args = {predicate, address, data, other}});
+}
+
+/// The room that each workgroup has in the LDS spill buffer.
+inline u32 spill_bytes(const Header& header) { return align_up(header.shared_bytes, 8U); }
+
+inline Value zero_of(Builder& b, Type type) {
+  return type == kB64 ? b.constant64(0) : b.constant(0);
+}
+
+inline Value zero_extend(Builder& b, Value word) { return b.pack(word, b.constant(0)); }
+
+/// These three take an offset or a pointer.
+inline Value advance(Builder& b, Value address, i64 bytes) {
+  if (bytes == 0) return address;
+  if (b.type_of(address) == kB32) return b.add(address, static_cast<u32>(bytes));
+  return b.add(address, b.constant64(static_cast<u64>(bytes)));
+}
+
+inline Value low_word(Builder& b, Value address) {
+  return b.type_of(address) == kB32 ? address : b.low(address);
+}
+
+inline Value round_down(Builder& b, Value address, u32 multiple) {
+  if (multiple == 1) return address;
+  const Value low = b.bit_and(low_word(b, address), ~(multiple - 1));
+  return b.type_of(address) == kB32 ? low : b.pack(low, b.high(address));
+}
+
+/// Selects between vectors, or with no `otherwise` between a vector and zeroes.
+inline Value select_components(Builder& b, Value condition, Value vector, Value otherwise = {}) {
+  if (condition == Builder::kTrue) return vector;
+  const Type type = b.type_of(vector);
+  std::array<Value, kMaxComponents> parts;
+  for (u32 i = 0; i < type.count; ++i) {
+    const Value other = otherwise ? b.component(otherwise, i) : zero_of(b, type.element());
+    parts[i] = b.select(condition, b.component(vector, i), other);
+  }
+  return b.compose(std::span(parts).first(type.count));
+}
+
+}  // namespace relane::ir

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ir/access.hpp"
+#include "isa/instruction.hpp"
+#include "lift/context.hpp"
+
+namespace relane::lift {
+
+/// A scalar, buffer, flat, global or scratch load, store or atomic.
+void lift_memory(Context& context, const isa::Instruction& instruction);
+void lift_scalar_memory(Context& context, const isa::Instruction& instruction);
+/// The hints of the SMEM and MUBUF encodings.
+void lift_cache_control(Context& context, const isa::Instruction& instruction);
+
+/// Every one but ConditionalSwap has a twin.
+ir::AtomicOp atomic_in_ir(isa::AtomicOp op);
+
+/// A store's dwords, or an atomic's one or two values, as a vector.
+ir::Value read_memory_data(Context& context, const isa::Instruction& instruction);
+/// The four dwords of a V#.
+ir::Value read_buffer_descriptor(Context& context, const isa::Instruction& instruction);
+
+}  // namespace relane::lift

@@ -1,0 +1,167 @@
+// Keeps every access inside memory that the host has.
+//
+// Requires: legal accesses, and a valid page table shape if the layout has a page table.
+// Guarantees: an access past the end of LDS, GDS, scratch or a storage buffer, or to an unmapped
+// page, never reaches the host, unless the host checks it itself. Pointers are device addresses.
+// LDS that the host cannot hold is in a buffer.
+#include "passes/confine_memory.hpp"
+
+#include "ir/memory.hpp"
+#include "ir/rewriter.hpp"
+#include "passes/upper_bounds.hpp"
+
+namespace relane::passes {
+namespace {
+
+using ir::Op;
+using ir::Space;
+using ir::Value;
+
+class Confinement {
+ public:
+  Confinement(const ir::Function& function, const Host& host, const Layout& layout)
+      : source_(function), layout_(layout), robust_(host.features.has(Feature::RobustBuffers)) {
+    spills_ = align_up(function.header.shared_bytes, 4U) > host.shared_memory_bytes;
+    for (Value value{1}; value.id < function.size(); ++value.id) {
+      const ir::Inst& inst = function[value];
+      if (inst.op != Op::Load && inst.op != Op::Store && inst.op != Op::Atomic) continue;
+      const auto access = ir::Access::unpack(inst.imm);
+      // Shared memory has one type, so it cannot be both dwords and 64-bit atomics.
+      spills_ |= access.space == Space::Shared && access.bytes_log2 == 3;
+      if (may_stray(access)) suspects_.push_back(value);
+    }
+  }
+
+  /// Whether any access is not provably in range.
+  bool has_work() {
+    if (suspects_.empty()) return false;
+    bounds_ = find_upper_bounds(source_);
+    for (const Value value : suspects_) {
+      const auto access = ir::Access::unpack(source_[value].imm);
+      if (!is_in_range(value) || (spills_ && access.space == Space::Shared)) return true;
+    }
+    return false;
+  }
+
+  ir::Function run() {
+    ir::Rewriter rewriter(source_);
+    b_ = &rewriter.builder();
+    return rewriter.run([&](Value old, const ir::Inst& inst) {
+      const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
+      return access && may_stray(ir::Access::unpack(inst.imm)) ? confine(old, inst)
+                                                               : b_->make(inst);
+    });
+  }
+
+ private:
+  bool may_stray(ir::Access access) const {
+    if (ir::has_pointers(access.space)) return layout_.addressing == Addressing::PageTable;
+    if (access.space == Space::Storage) return !robust_;
+    return access.space == Space::Shared || access.space == Space::Scratch ||
+           access.space == Space::Gds;
+  }
+
+  /// One past the last offset at which a whole component fits, or zero if that is not fixed.
+  u32 fixed_limit(ir::Access access) const {
+    const ir::Header& header = source_.header;
+    const u32 bytes = access.space == Space::Shared    ? header.shared_bytes
+                      : access.space == Space::Scratch ? header.scratch_bytes
+                      : access.space == Space::Gds     ? ir::kGdsBytes
+                                                       : 0;
+    return align_up(bytes, 4U) & ~low_mask(access.bytes_log2);
+  }
+
+  bool is_in_range(Value old) const {
+    return (*bounds_)[source_[old].args[1]] < fixed_limit(ir::Access::unpack(source_[old].imm));
+  }
+
+  Value confine(Value old, ir::Inst inst) {
+    auto access = ir::Access::unpack(inst.imm);
+    Value& address = inst.args[1];
+    Value inside = ir::Builder::kTrue;
+    if (ir::has_pointers(access.space)) {
+      inside = translate(address);
+    } else if (access.space == Space::Storage) {
+      const ir::Type type = inst.op == Op::Store ? b_->type_of(inst.args[2]) : inst.type;
+      const u32 words = divide_up(u32{type.count} << access.bytes_log2, 4U);
+      inside = b_->below(b_->bit_or(b_->shr(address, 2), words - 1),
+                         b_->op_imm(Op::BufferSize, access.slot));
+    } else if (const u32 limit = fixed_limit(access); limit == 0) {
+      inside = ir::Builder::kFalse;
+    } else if (!is_in_range(old)) {
+      inside = b_->below(address, limit);
+    }
+
+    if (access.space == Space::Shared && spills_) {
+      address = b_->add(address, spill_base());
+      access.space = Space::Storage;
+      access.slot = ir::kLdsSpillSlot;
+      access.coherent = true;
+      inst.imm = access.pack();
+    }
+    inst.args[0] = b_->bit_and(inst.args[0], inside);
+    const Value result = b_->make(inst);
+    if (inst.op == Op::Store) return result;
+    return ir::select_components(*b_, inside, result);
+  }
+
+  Value spill_base() {
+    Value group = b_->op_imm(Op::GroupId, 2);
+    for (const u32 axis : {1, 0}) {
+      group = b_->mul(group, b_->op_imm(Op::GroupCount, axis));
+      group = b_->add(group, b_->op_imm(Op::GroupId, axis));
+    }
+    return b_->mul(group, ir::spill_bytes(source_.header));
+  }
+
+  /// Turns a guest address into a device address, and gives whether it is mapped.
+  Value translate(Value& address) {
+    const PageTableShape& shape = layout_.page_table;
+    const u32 directory_shift = shape.address_bits - shape.directory_bits;
+    Value index = address_field(address, shape.page_bits, directory_shift - shape.page_bits);
+    Value mapped = ir::Builder::kTrue;
+    if (shape.directory_bits > 0) {
+      const Value entry = address_field(address, directory_shift, shape.directory_bits);
+      const Value leaf = table_entry(entry, ir::kB32);
+      mapped = b_->ne(leaf, 0);
+      index = b_->select(mapped, b_->add(index, leaf), leaf);
+    }
+    const Value entry = table_entry(index, ir::vector_of(ir::kB32, 2));
+    const Value low = b_->component(entry, 0);
+    const Value high = b_->component(entry, 1);
+    const Value within = ir::zero_extend(*b_, address_field(address, 0, shape.page_bits));
+    address = b_->add(b_->pack(low, high), within);
+    return b_->bit_and(mapped, b_->ne(b_->bit_or(low, high), 0));
+  }
+
+  Value table_entry(Value index, ir::Type type) {
+    const ir::Access access{.space = Space::Storage, .align_log2 = 3, .slot = ir::kPageTableSlot};
+    // The table is whole, so it is safe to read for any address, and cheaper without a branch.
+    return ir::load(*b_, access, type, ir::Builder::kTrue, b_->shl(index, 3));
+  }
+
+  Value address_field(Value address, u32 first, u32 count) {
+    if (first >= 32) return b_->field(b_->high(address), first - 32, count);
+    const Value low = b_->low(address);
+    if (first + count <= 32) return b_->field(low, first, count);
+    const Value rest = b_->field(b_->high(address), 0, first + count - 32);
+    return b_->bit_or(b_->shr(low, first), b_->shl(rest, 32 - first));
+  }
+
+  const ir::Function& source_;
+  const Layout& layout_;
+  bool robust_;
+  bool spills_ = false;
+  std::vector<Value> suspects_;
+  std::optional<ir::ValueMap<u32>> bounds_;
+  ir::Builder* b_ = nullptr;
+};
+
+}  // namespace
+
+ir::Function confine_memory(ir::Function function, const Host& host, const Layout& layout) {
+  Confinement confinement(function, host, layout);
+  return confinement.has_work() ? confinement.run() : std::move(function);
+}
+
+}  // namespace relane::passes

@@ -1,0 +1,255 @@
+// Splits loads and stores into those that a target can make.
+//
+// Requires: accesses of 1 to 16 components of 8 to 64 bits, at any alignment, with any write mask.
+// Guarantees: the target accepts every access as it is, no store has a mask, no pointer needs
+// rounding, and a store changes no byte outside its mask even while other lanes write beside it.
+//
+// With dwords only, a dword at 4n + 1 is (load(4n) >> 8) | (load(4n + 4) << 24).
+#include "passes/legalise_memory.hpp"
+
+#include "ir/memory.hpp"
+#include "ir/rewriter.hpp"
+#include "passes/byte_string.hpp"
+
+namespace relane::passes {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool is_memory_access(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+
+ir::Type type_of_shape(AccessShape shape) {
+  return ir::vector_of(shape.component_bytes == 8 ? ir::kB64 : ir::kB32, shape.components);
+}
+
+/// Whether `inst`, whose address operand is known to have `alignment`, can stay as it is.
+bool is_legal_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
+                     const MemoryTarget& target) {
+  const auto access = ir::Access::unpack(inst.imm);
+  const bool rounds = alignment.trailing_zeroes() < access.align_log2;
+  // Indexing an array drops an offset's low bits for free, up to the size of an element.
+  if (rounds && ir::has_pointers(access.space)) return false;
+  if (inst.op == Op::Atomic) return true;
+
+  const bool store = inst.op == Op::Store;
+  if (store && inst.args[3]) return false;
+  const u32 component_bytes = 1U << access.bytes_log2;
+  const u32 components = (store ? function[inst.args[2]].type : inst.type).count;
+  alignment = alignment.rounded_down(access.align_log2);
+  const AccessShape shape = target.first_access(
+      {access.space, store, component_bytes * components, component_bytes, alignment});
+  return shape.component_bytes == component_bytes && shape.components == components &&
+         shape.alignment <= alignment.divisor() &&
+         (!rounds || shape.alignment >= 1U << access.align_log2);
+}
+
+/// Rebuilds one illegal access at a time.
+class AccessSplitter {
+ public:
+  AccessSplitter(ir::Builder& builder, const MemoryTarget& target)
+      : b_(builder), target_(target), bytes_(builder) {}
+
+  Value split(const ir::Inst& inst, Alignment alignment) {
+    access_ = ir::Access::unpack(inst.imm);
+    component_bytes_ = 1U << access_.bytes_log2;
+    Site site{inst.args[0], inst.args[1], alignment.rounded_down(access_.align_log2)};
+    if (alignment.trailing_zeroes() < access_.align_log2) {
+      site.address = ir::round_down(b_, site.address, 1U << access_.align_log2);
+    }
+    bytes_.clear();
+    if (inst.op == Op::Atomic) {
+      return ir::atomic(b_, access_, site.predicate, site.address, inst.args[2], inst.args[3]);
+    }
+    if (inst.op == Op::Load) {
+      load(site, component_bytes_ * inst.type.count);
+      return bytes_.take_vector(0, component_bytes_, inst.type.count);
+    }
+    store_masked(site, inst.args[2], inst.args[3] ? b_[inst.args[3]].imm : ~0U);
+    return {};
+  }
+
+ private:
+  struct Site {
+    Value predicate;
+    Value address;
+    Alignment alignment;
+  };
+
+  Site advance(Site site, i32 bytes) {
+    return {site.predicate, ir::advance(b_, site.address, bytes), site.alignment.plus(bytes)};
+  }
+
+  AccessShape ask(bool store, u32 bytes, Alignment alignment) const {
+    return target_.first_access({access_.space, store, bytes, component_bytes_, alignment});
+  }
+
+  ir::Access access_at(Site site, u32 component_bytes) const {
+    ir::Access access = access_;
+    access.bytes_log2 = std::countr_zero(component_bytes);
+    access.align_log2 = site.alignment.trailing_zeroes();
+    return access;
+  }
+
+  void load(Site site, u32 total) {
+    const auto end = static_cast<i32>(total);
+    for (i32 position = 0; position < end;) {
+      const Alignment here = site.alignment.plus(position);
+      const AccessShape shape = ask(false, end - position, here);
+      if (shape.alignment > here.multiple()) {
+        load_shifted(advance(site, position), position, end - position, shape.alignment);
+        return;
+      }
+      position -= static_cast<i32>(here.offset % shape.alignment);
+      bytes_.place(load_shape(advance(site, position), shape), shape.component_bytes, position);
+      position += static_cast<i32>(shape.bytes());
+    }
+  }
+
+  Value load_shape(Site site, AccessShape shape) {
+    return ir::load(b_, access_at(site, shape.component_bytes), type_of_shape(shape),
+                    site.predicate, site.address);
+  }
+
+  /// Loads the aligned blocks around `bytes` whose place in a block is known only at run time.
+  void load_shifted(Site site, i32 position, u32 bytes, u32 alignment) {
+    const u32 block = std::max(alignment, 4U);
+    const u32 least_excess = site.alignment.offset;
+    const u32 most_excess = block - site.alignment.multiple() + least_excess;
+    const u32 sure = align_up(least_excess + bytes, block);
+    const Value excess = b_.bit_and(ir::low_word(b_, site.address), block - 1);
+    const Site base{site.predicate, ir::round_down(b_, site.address, block),
+                    Alignment::of(0, std::countr_zero(block))};
+
+    std::vector<Value> words;
+    append_words(words, base, sure, ir::Builder::kTrue);
+    if (most_excess + bytes > sure) {
+      // A block that holds none of the bytes may not be mapped.
+      append_words(words, advance(base, static_cast<i32>(sure)), block,
+                   b_.below(b_.constant(sure - bytes), excess));
+    }
+    for (u32 step = block / 8; step > 0; step /= 2) {
+      const Value skips = b_.ne(b_.bit_and(excess, 4 * step), 0);
+      for (u32 i = 0; i + step < words.size(); ++i) {
+        words[i] = b_.select(skips, words[i + step], words[i]);
+      }
+    }
+    // Shifts take their count modulo 32, which drops whole words and turns ~n into 31 - n.
+    const Value shift = b_.shl(excess, 3);
+    for (u32 i = 0; 4 * i < bytes; ++i) {
+      Value word = b_.op(Op::ShrU, words[i], shift);
+      if (i + 1 < words.size()) {
+        word = b_.bit_or(word, b_.op(Op::Shl, b_.shl(words[i + 1], 1), b_.bit_not(shift)));
+      }
+      bytes_.place(word, 4, position + static_cast<i32>(4 * i));
+    }
+  }
+
+  void append_words(std::vector<Value>& words, Site site, u32 bytes, Value needed) {
+    AccessSplitter aligned(b_, target_);
+    aligned.access_ = access_;
+    site.predicate = b_.bit_and(site.predicate, needed);
+    aligned.load(site, bytes);
+    for (u32 position = 0; position < bytes; position += 4) {
+      words.push_back(b_.select(needed, aligned.bytes_.take(position, 4), b_.constant(0)));
+    }
+  }
+
+  void store_masked(Site site, Value data, u32 mask) {
+    bytes_.place(data, component_bytes_, 0);
+    mask &= low_mask(b_.type_of(data).count);
+    while (mask != 0) {
+      const u32 first = std::countr_zero(mask);
+      const u32 count = std::countr_one(mask >> first);
+      mask &= ~low_mask(first + count);
+      const u32 position = first * component_bytes_;
+      store_run(advance(site, static_cast<i32>(position)), position, count * component_bytes_);
+    }
+  }
+
+  /// An address that could not be proved aligned nearly always is, so that case gets its own path.
+  void store_run(Site site, u32 position, u32 bytes) {
+    if (bytes >= 4 && site.alignment.multiple() < 4 && site.alignment.offset == 0 &&
+        !fits(ask(true, bytes, site.alignment), bytes, site.alignment, 4)) {
+      const Value aligned = b_.eq(b_.bit_and(ir::low_word(b_, site.address), 3), 0);
+      store({b_.bit_and(site.predicate, aligned), site.address, Alignment::of(0, 2)}, position,
+            bytes);
+      site.predicate = b_.bit_and(site.predicate, b_.bit_not(aligned));
+    }
+    store(site, position, bytes);
+  }
+
+  static bool fits(AccessShape shape, u32 bytes, Alignment alignment, u32 at_least = 1) {
+    return shape.bytes() >= at_least && shape.bytes() <= bytes &&
+           shape.alignment <= alignment.divisor();
+  }
+
+  void store(Site site, u32 position, u32 bytes) {
+    for (u32 done = 0; done < bytes;) {
+      const Site here = advance(site, static_cast<i32>(done));
+      const AccessShape shape = ask(true, bytes - done, here.alignment);
+      if (fits(shape, bytes - done, here.alignment)) {
+        const Value data =
+            bytes_.take_vector(position + done, shape.component_bytes, shape.components, true);
+        ir::store(b_, access_at(here, shape.component_bytes), here.predicate, here.address, data);
+        done += shape.bytes();
+      } else {
+        const u32 span = std::min(here.alignment.multiple(), 4U);
+        const u32 count = std::min(bytes - done, span - here.alignment.offset % span);
+        store_within_word(here, bytes_.take(position + done, count), count);
+        done += count;
+      }
+    }
+  }
+
+  void store_within_word(Site site, Value data, u32 bytes) {
+    const bool known = site.alignment.multiple() >= 4;
+    const u32 excess = site.alignment.offset % 4;
+    const Value shift = known ? b_.constant(8 * excess) : b_.shl(ir::low_word(b_, site.address), 3);
+    const Value word =
+        known ? ir::advance(b_, site.address, -i64{excess}) : ir::round_down(b_, site.address, 4);
+    const Value kept = b_.bit_not(b_.op(Op::Shl, b_.constant(low_mask(8 * bytes)), shift));
+    ir::Access access = access_;
+    access.atomic = ir::AtomicOp::And;
+    ir::atomic(b_, access, site.predicate, word, kept);
+    access.atomic = ir::AtomicOp::Or;
+    ir::atomic(b_, access, site.predicate, word, b_.op(Op::Shl, data, shift));
+  }
+
+  ir::Builder& b_;
+  const MemoryTarget& target_;
+  ByteString bytes_;
+  ir::Access access_;
+  u32 component_bytes_ = 4;
+};
+
+}  // namespace
+
+ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) {
+  const ir::ValueMap<Alignment> alignments = find_alignments(function);
+  ir::ValueMap<u8> illegal(function);
+  bool any_illegal = false;
+  for (Value value{1}; value.id < function.size(); ++value.id) {
+    ir::Inst& inst = function.code[value.id];
+    if (!is_memory_access(inst.op)) continue;
+    const Alignment alignment = alignments[inst.args[1]];
+    if (is_legal_access(function, inst, alignment, target)) {
+      auto access = ir::Access::unpack(inst.imm);
+      access.align_log2 = alignment.rounded_down(access.align_log2).trailing_zeroes();
+      inst.imm = access.pack();
+    } else {
+      illegal[value] = 1;
+      any_illegal = true;
+    }
+  }
+  if (!any_illegal) return function;
+
+  ir::Rewriter rewriter(function);
+  AccessSplitter splitter(rewriter.builder(), target);
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
+    if (illegal[old] == 0) return rewriter.builder().make(inst);
+    return splitter.split(inst, alignments[function[old].args[1]]);
+  });
+}
+
+}  // namespace relane::passes

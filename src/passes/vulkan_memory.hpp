@@ -1,0 +1,24 @@
+#pragma once
+
+#include "passes/legalise_memory.hpp"
+#include "relane/host.hpp"
+#include "relane/resources.hpp"
+
+namespace relane::passes {
+
+/// The accesses that the SPIR-V back end can make on a host.
+class VulkanMemory final : public MemoryTarget {
+ public:
+  VulkanMemory(const Host& host, const Layout& layout)
+      : features_(host.features), paged_(layout.addressing == Addressing::PageTable) {}
+
+  AccessShape first_access(const AccessRequest& request) const override;
+
+ private:
+  AccessShape buffer_access(const AccessRequest& request) const;
+
+  FeatureSet features_;
+  bool paged_;
+};
+
+}  // namespace relane::passes

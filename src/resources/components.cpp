@@ -1,0 +1,188 @@
+// One component's bits as a number, and back.
+#include "resources/choose.hpp"
+#include "resources/formats.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using isa::NumberFormat;
+
+class ComponentCodec {
+ public:
+  ComponentCodec(ir::Builder& builder, Value width, Value number)
+      : b_(builder),
+        width_(width),
+        number_(number),
+        signed_(is(NumberFormat::Snorm, NumberFormat::Sscaled, NumberFormat::Sint,
+                   NumberFormat::SnormOgl)) {}
+
+  Value decode(Value bits) {
+    const Value integer = pick(
+        signed_, [&] { return b_.op(Op::ExtractS, bits, b_.constant(0), width_); },
+        [&] { return bits; });
+    return pick(
+        is(NumberFormat::Uint, NumberFormat::Sint), [&] { return integer; },
+        [&] {
+          return pick(
+              is(NumberFormat::Float), [&] { return decode_float(bits); },
+              [&] { return decode_fixed(integer); });
+        });
+  }
+
+  Value encode(Value value) {
+    return pick(
+        is(NumberFormat::Float), [&] { return encode_float(value); },
+        [&] {
+          const Value integer = pick(
+              is(NumberFormat::Uint, NumberFormat::Sint), [&] { return saturate_integer(value); },
+              [&] { return encode_fixed(value); });
+          return b_.bit_and(integer, ones(width_));
+        });
+  }
+
+ private:
+  template <typename... Formats>
+  Value is(Formats... formats) {
+    return is_one_of(b_, number_, formats...);
+  }
+  template <typename Then, typename Otherwise>
+  Value pick(Value condition, Then then, Otherwise otherwise) {
+    return choose(b_, condition, then, otherwise);
+  }
+
+  Value exact(Op op, Value a, Value b) {
+    return b_.make({.op = op, .flags = ir::kExact, .args = {a, b}});
+  }
+  Value convert(Op op, Value a) { return b_.make({.op = op, .type = ir::kB32, .args = {a}}); }
+  Value ones(Value count) {
+    return b_.op(Op::ShrU, b_.constant(~0U), b_.sub(b_.constant(32), count));
+  }
+  Value highest() { return b_.select(signed_, b_.shr(ones(width_), 1), ones(width_)); }
+  /// The power of two of a norm's divisor, 2^n - 1.
+  Value norm_bits() { return b_.select(is(NumberFormat::Snorm), b_.add(width_, ~0U), width_); }
+
+  /// Floats of 10 and 11 bits are halves without the sign and the last places.
+  Value decode_float(Value bits) {
+    return pick(
+        b_.eq(width_, 32), [&] { return bits; },
+        [&] {
+          const Value fifteen = b_.constant(15);
+          const Value missing = b_.sub(fifteen, b_.op(Op::MinU, width_, fifteen));
+          return b_.op(Op::HalfToFloat, b_.op(Op::Shl, bits, missing));
+        });
+  }
+
+  Value decode_fixed(Value integer) {
+    Value number = pick(
+        signed_, [&] { return convert(Op::SToFloat, integer); },
+        [&] { return convert(Op::UToFloat, integer); });
+    number = pick(
+        is(NumberFormat::SnormOgl),
+        [&] { return exact(Op::FAdd, exact(Op::FAdd, number, number), b_.f32(1)); },
+        [&] { return number; });
+    return pick(
+        is(NumberFormat::Uscaled, NumberFormat::Sscaled), [&] { return number; },
+        [&] {
+          const Value norm = divide_by_ones(number, norm_bits());
+          return pick(
+              is(NumberFormat::Snorm), [&] { return b_.op(Op::FMax, norm, b_.f32(-1)); },
+              [&] { return norm; });
+        });
+  }
+
+  /// x / (2^n - 1), correctly rounded for n up to 16, which Vulkan's division is not. The first
+  /// term of x * 2^-n + x * 2^-n / (2^n - 1) is exact, and the second's error is too small to
+  /// count.
+  Value divide_by_ones(Value x, Value n) {
+    const Value divisor = ones(n);
+    const Value power = b_.sub(b_.f32(1), b_.shl(n, 23));
+    const Value fraction = b_.op(Op::DivU, b_.add(b_.shr(divisor, 1), 1U << 23), divisor);
+    const Value rest = b_.add(b_.sub(power, b_.shl(n, 23)), fraction);
+    const Value first = exact(Op::FMul, x, power);
+    return exact(Op::FAdd, first, exact(Op::FMul, x, rest));
+  }
+
+  Value saturate_integer(Value value) {
+    return pick(
+        b_.eq(width_, 32), [&] { return value; },
+        [&] {
+          const Value most = highest();
+          return pick(
+              signed_,
+              [&] { return b_.op(Op::MaxS, b_.op(Op::MinS, value, most), b_.bit_not(most)); },
+              [&] { return b_.op(Op::MinU, value, most); });
+        });
+  }
+
+  Value encode_fixed(Value value) {
+    const Value most = convert(Op::UToFloat, highest());
+    Value steps = pick(
+        is(NumberFormat::Uscaled, NumberFormat::Sscaled), [&] { return value; },
+        [&] { return exact(Op::FMul, value, convert(Op::UToFloat, ones(norm_bits()))); });
+    steps = pick(
+        is(NumberFormat::SnormOgl),
+        [&] { return exact(Op::FMul, exact(Op::FSub, steps, b_.f32(1)), b_.f32(0.5F)); },
+        [&] { return steps; });
+    const Value negative = b_.select(is(NumberFormat::Snorm), b_.sub(b_.constant(0), highest()),
+                                     b_.bit_not(highest()));
+    const Value least = convert(Op::SToFloat, b_.select(signed_, negative, b_.constant(0)));
+    steps = b_.op(Op::RoundEven, b_.op(Op::FMin, b_.op(Op::FMax, steps, least), most));
+    return pick(
+        signed_,
+        [&] {
+          const Value whole = b_.op(Op::FloatToS, steps);
+          return b_.select(b_.op(Op::IsNan, value), b_.constant(0), whole);
+        },
+        [&] { return b_.op(Op::FloatToU, steps); });
+  }
+
+  Value encode_float(Value value) {
+    return pick(
+        b_.eq(width_, 32), [&] { return value; },
+        [&] {
+          return pick(
+              b_.eq(width_, 16), [&] { return b_.op(Op::FloatToHalf, value); },
+              [&] { return encode_small_float(value); });
+        });
+  }
+
+  /// Five bits of exponent and no sign, rounded to nearest even.
+  Value encode_small_float(Value value) {
+    constexpr u32 kRebias = (127 - 15) << 23;
+    constexpr u32 kLeastNormal = (127 - 14) << 23;
+    constexpr u32 kInfinity = 0x7f80'0000;
+    const Value kept = b_.add(width_, -5U);
+    const Value dropped = b_.sub(b_.constant(23), kept);
+    const Value odd = b_.bit_and(b_.op(Op::ShrU, value, dropped), 1);
+    const Value nudge = b_.add(b_.shr(ones(dropped), 1), odd);
+    const Value normal = b_.op(Op::ShrU, b_.add(b_.add(value, 0 - kRebias), nudge), dropped);
+    // Adding a power of two whose last place is the least denormal makes the host round.
+    const Value magic = b_.add(b_.shl(dropped, 23), kLeastNormal);
+    const Value denormal = b_.sub(exact(Op::FAdd, value, magic), magic);
+
+    Value bits = b_.op(Op::MinU, normal, b_.op(Op::Shl, b_.constant(31), kept));
+    bits = b_.select(b_.below(value, kLeastNormal), denormal, bits);
+    bits = b_.select(b_.op(Op::LtS, value, b_.constant(0)), b_.constant(0), bits);
+    const Value nan = b_.below(b_.constant(kInfinity), b_.bit_and(value, ~0U >> 1));
+    return b_.select(nan, ones(width_), bits);
+  }
+
+  ir::Builder& b_;
+  Value width_;
+  Value number_;
+  Value signed_;
+};
+
+}  // namespace
+
+Value decode_component(ir::Builder& b, Value bits, Value width, Value number) {
+  return ComponentCodec(b, width, number).decode(bits);
+}
+
+Value encode_component(ir::Builder& b, Value value, Value width, Value number) {
+  return ComponentCodec(b, width, number).encode(value);
+}
+
+}  // namespace relane::resources

@@ -1,0 +1,92 @@
+// The words of a VariantKey: flags, two for each buffer, the alignments, and a bit for each step
+// whose memory the GPU owns.
+#pragma once
+
+#include <span>
+
+#include "isa/buffer_descriptor.hpp"
+#include "relane/resources.hpp"
+#include "resources/recipe.hpp"
+
+namespace relane::resources {
+
+inline constexpr u32 kBuffersAlias = 1U << 0;
+inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
+
+enum class BufferMode : u8 {
+  /// The shader applies the descriptor's bounds rule.
+  Checked,
+  /// The binding ends where the buffer does, but perhaps in the middle of a wide access.
+  HostChecksDwords,
+  HostChecks,
+  /// Read only, at constant offsets that are all in range.
+  Uniform,
+  Scratch,
+};
+
+/// How the base stands to the start of the binding.
+enum class BaseOffset : u8 { None, MultipleOf16, MultipleOf4, Any };
+
+/// The descriptor's second and fourth dwords, less what does not change the code. The second's
+/// address bits make room for the enumerations.
+struct BufferKey {
+  std::array<u32, 2> words{};
+
+  static constexpr u32 kStrideBits = 0x3fff'0000;
+  static constexpr u32 kSwizzledBit = 1U << 31;
+  static constexpr u32 kAddTidBit = 1U << 23;
+  static constexpr u32 kSwizzleShapeBits = 0x0078'0000;
+  static constexpr u32 kFormatBits = 0x0007'ffff;
+
+  void describe(BufferMode mode, isa::BoundsRule rule, BaseOffset offset) {
+    words[0] |=
+        static_cast<u32>(mode) | static_cast<u32>(rule) << 3 | static_cast<u32>(offset) << 5;
+  }
+  BufferMode mode() const { return static_cast<BufferMode>(bit_field(words[0], 0, 3)); }
+  isa::BoundsRule rule() const { return static_cast<isa::BoundsRule>(bit_field(words[0], 3, 2)); }
+  BaseOffset base_offset() const { return static_cast<BaseOffset>(bit_field(words[0], 5, 2)); }
+};
+
+/// An alignment is one of three, so that a pointer makes few variants.
+enum class Aligned : u8 { Not, ToDwords, AsWanted };
+
+struct KeyLayout {
+  static constexpr u32 kFlags = 0;
+  static constexpr u32 kBuffers = 1;
+  static constexpr u32 kAlignmentsPerWord = 16;
+
+  explicit KeyLayout(const Recipe& recipe)
+      : alignments(kBuffers + 2 * static_cast<u32>(recipe.buffers.size())),
+        left_loads(alignments +
+                   divide_up(static_cast<u32>(recipe.alignments.size()), kAlignmentsPerWord)),
+        size(left_loads + divide_up(static_cast<u32>(recipe.steps.size()), 32U)) {}
+
+  u32 alignments;
+  u32 left_loads;
+  u32 size;
+
+  static BufferKey buffer(std::span<const u32> key, u32 index) {
+    return {{key[kBuffers + 2 * index], key[kBuffers + 2 * index + 1]}};
+  }
+  static void set_buffer(std::span<u32> key, u32 index, BufferKey buffer) {
+    key[kBuffers + 2 * index] = buffer.words[0];
+    key[kBuffers + 2 * index + 1] = buffer.words[1];
+  }
+  Aligned alignment(std::span<const u32> key, u32 index) const {
+    const u32 word = key[alignments + index / kAlignmentsPerWord];
+    return static_cast<Aligned>(bit_field(word, 2 * (index % kAlignmentsPerWord), 2));
+  }
+  void add_alignment(std::span<u32> key, u32 index, Aligned aligned) const {
+    key[alignments + index / kAlignmentsPerWord] |= static_cast<u32>(aligned)
+                                                    << 2 * (index % kAlignmentsPerWord);
+  }
+  bool is_left(std::span<const u32> key, u32 step) const {
+    return test_bit(key[left_loads + step / 32], step % 32);
+  }
+  void leave(std::span<u32> key, u32 step) const {
+    key[kFlags] |= kSomeLoadIsLeft;
+    key[left_loads + step / 32] |= 1U << step % 32;
+  }
+};
+
+}  // namespace relane::resources

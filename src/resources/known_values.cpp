@@ -1,0 +1,96 @@
+#include "resources/known_values.hpp"
+
+#include "ir/access.hpp"
+#include "ir/fold.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+/// With user data and buffers, they fit the smallest uniform buffer that Vulkan allows.
+constexpr u32 kMostLoadedDwords = 3072;
+
+/// Where scalar loads stop being constants: at the first ForgetScalars, or at the outermost loop
+/// around it.
+u32 end_of_constant_memory(const ir::Function& function) {
+  if (!function.uses(Op::ForgetScalars)) return function.size();
+  Value outer_loop;
+  for (Value value{1}; value.id < function.size(); ++value.id) {
+    const Op op = function[value].op;
+    if (outer_loop && value.id == function[outer_loop].imm) outer_loop = {};
+    if (op == Op::Loop && !outer_loop) outer_loop = value;
+    if (op == Op::ForgetScalars) return outer_loop ? outer_loop.id : value.id;
+  }
+  return function.size();
+}
+
+}  // namespace
+
+bool is_computable(const ir::Function& function, const ir::Inst& inst) {
+  if (inst.op < Op::And || !has(inst.op, ir::kPure) || has(inst.op, ir::kFloat)) return false;
+  if (inst.type.count != 1 || !inst.args[0]) return false;
+  if (function[inst.args[0]].type == ir::kB64) return ir::evaluate64(inst.op, 1, 1).has_value();
+  return inst.type != ir::kB64 && ir::evaluate(inst.op, {1, 1, 1, 1}).has_value();
+}
+
+Value passed_operand(const ir::Function& function, const ir::Inst& inst) {
+  if (inst.type.count != 1) return {};
+  switch (inst.op) {
+    case Op::Exit:
+    case Op::ReadLane:
+    case Op::Shuffle: return inst.args[0];
+    case Op::ReadFirst: return inst.args[1];
+    case Op::Phi:
+      if (function[inst.args[0]].op == Op::Undef) return inst.args[1];
+      return function[inst.args[1]].op == Op::Undef ? inst.args[0] : Value{};
+    default: return {};
+  }
+}
+
+ir::ValueMap<u8> find_known_values(const ir::Function& function) {
+  ir::ValueMap<u8> known(function);
+  const u32 memory_end = end_of_constant_memory(function);
+  u32 loaded = 0;
+  const auto can_load = [&](Value value, bool coherent) {
+    loaded += function[value].type.count;
+    return !coherent && value.id < memory_end && loaded <= kMostLoadedDwords;
+  };
+  const auto follows_from_operands = [&](Value value, const ir::Inst& inst) {
+    switch (inst.op) {
+      case Op::Const:
+      case Op::Undef:
+      case Op::UserData:
+      case Op::CodeAddress:
+      case Op::Pack:
+      case Op::Low:
+      case Op::High:
+      case Op::Compose:
+      case Op::Component: return true;
+      case Op::Select: return inst.type.count == 1;
+      case Op::Phi: return inst.type.count == 1 && known[function[Value{inst.imm}].args[0]] != 0;
+      case Op::Load: {
+        const auto access = ir::Access::unpack(inst.imm);
+        return access.space == ir::Space::Constant && can_load(value, access.coherent);
+      }
+      case Op::ScalarBufferLoad:
+        return can_load(value, ir::BufferAccess::unpack(inst.imm).coherent);
+      default: return is_computable(function, inst);
+    }
+  };
+
+  known[Value{}] = 1;
+  for (Value value{1}; value.id < function.size(); ++value.id) {
+    const ir::Inst& inst = function[value];
+    if (const Value passed = passed_operand(function, inst)) {
+      known[value] = known[passed];
+    } else if ((known[inst.args[0]] & known[inst.args[1]] & known[inst.args[2]] &
+                known[inst.args[3]]) != 0) {
+      known[value] = follows_from_operands(value, inst) ? 1 : 0;
+    }
+  }
+  return known;
+}
+
+}  // namespace relane::resources

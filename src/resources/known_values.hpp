@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ir/function.hpp"
+
+namespace relane::resources {
+
+/// Nonzero for each value that `resolve` can work out: integer arithmetic, selects and scalar loads
+/// on user data and the code's address.
+ir::ValueMap<u8> find_known_values(const ir::Function& function);
+
+/// The operand that `inst` merely passes on when that operand is the same in every lane and every
+/// trip of a loop; or none.
+ir::Value passed_operand(const ir::Function& function, const ir::Inst& inst);
+
+/// A Load step adds two numbers itself, which saves a step for nearly every load. The second may be
+/// none.
+inline std::array<ir::Value, 2> split_address(const ir::Function& function, ir::Value address) {
+  const ir::Inst& inst = function[address];
+  if (inst.op == ir::Op::Add) return {inst.args[0], inst.args[1]};
+  return {address};
+}
+
+/// Whether a Compute or Compute64 step can do `inst`.
+bool is_computable(const ir::Function& function, const ir::Inst& inst);
+
+}  // namespace relane::resources

@@ -1,0 +1,101 @@
+// What `resolve` does for each draw: a short program over an array of dwords, called cells.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "ir/liveness.hpp"
+
+namespace relane::resources {
+
+using Cell = u32;
+
+inline constexpr Cell kZeroCell = 0;
+inline constexpr Cell kCodeAddressCell = 1;
+inline constexpr Cell kUserDataCell = 3;
+inline constexpr Cell kNoCell = ~0U;
+
+enum class StepKind : u8 {
+  Load,        ///< in: the halves of two numbers whose sum is the address
+  BufferLoad,  ///< in: a V#'s first three dwords, and the offset
+  Compute,     ///< in: the operands
+  Compute64,   ///< in: the halves of two operands
+};
+
+struct Step {
+  StepKind kind = StepKind::Compute;
+  ir::Op op = ir::Op::None;
+  /// How many cells it writes, from `out` on.
+  u16 count = 1;
+  Cell out = 0;
+  std::array<Cell, 4> in{};
+
+  bool loads() const { return kind <= StepKind::BufferLoad; }
+};
+
+/// One V#, and how the accesses that share its binding use it.
+struct BufferUse {
+  std::array<Cell, 4> words{};
+  bool scalar = false;
+  bool indexed = false;
+
+  bool written = false;
+  /// Some access converts by a format; and some by the descriptor's.
+  bool formatted = false;
+  bool uses_format = false;
+  bool may_be_scratch = false;
+  bool may_be_uniform = false;
+  bool variable_offset = false;
+  bool variable_scalar_offset = false;
+  /// The widest single access that the host could be asked for.
+  u8 widest = 4;
+  /// Where the furthest constant offset ends, leaving out an element in the descriptor's format.
+  u64 reach = 0;
+};
+
+/// A value whose alignment lets accesses be wider.
+struct AlignmentUse {
+  ir::Value value;
+  Cell cell = 0;
+  /// More alignment than this would change nothing.
+  u32 wanted_log2 = 0;
+};
+
+struct Recipe {
+  bool gfx10 = false;
+  u32 user_data_count = 0;
+  /// The cells before any step has run.
+  std::vector<u32> initial_cells;
+  std::vector<Step> steps;
+  std::vector<BufferUse> buffers;
+  std::vector<AlignmentUse> alignments;
+  /// The cells that the shader itself reads. They open the constants, followed by two words for
+  /// each buffer, and then all cells if some load is left to the GPU.
+  std::vector<Cell> shader_cells;
+  /// A pointer may reach what a buffer does, and one of the two is written.
+  bool pointers_alias = false;
+
+  // For `specialise`, by instruction.
+  /// The cell of a value's first dword, or of a B64's low half.
+  std::vector<Cell> cell_of;
+  /// For an access through a V# that `resolve` finds, its index in `buffers`.
+  std::vector<u16> buffer_of;
+  /// What the shader still needs when every load of the recipe succeeds.
+  std::optional<ir::Liveness> live;
+  /// Descriptors that are operands of live instructions, yet not live themselves.
+  std::vector<ir::Value> resolved_operands;
+
+  static constexpr u16 kNoBuffer = 0xffff;
+
+  /// Where one dword of a descriptor is. It has to be an operand of a buffer access or of
+  /// DescriptorWords, and known.
+  Cell cell(const ir::Function& function, ir::Value vector, u32 index) const;
+
+  u32 buffer_constants(u32 buffer) const {
+    return static_cast<u32>(shader_cells.size()) + 2 * buffer;
+  }
+  u32 first_cell_constant() const { return buffer_constants(static_cast<u32>(buffers.size())); }
+};
+
+}  // namespace relane::resources

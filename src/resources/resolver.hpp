@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "relane/resources.hpp"
+#include "resources/key.hpp"
+#include "resources/recipe.hpp"
+
+namespace relane::resources {
+
+/// Runs a recipe, draw after draw, in memory that it allocates once.
+class Resolver {
+ public:
+  /// `recipe` must outlive it.
+  Resolver(const Recipe& recipe, const Host& host);
+
+  void run(const Draw& draw, const GuestMemory& memory) noexcept;
+
+  const VariantKey& key() const { return key_; }
+  std::span<const BufferRange> buffers() const { return buffers_; }
+  std::span<const u32> constants() const;
+  std::span<const u32> cells() const { return std::span(words_).subspan(first_cell_); }
+
+ private:
+  void run_steps(const GuestMemory& memory);
+  void load_dwords(u32 step, u64 address, std::span<u32> out, const GuestMemory& memory);
+  void load_through_descriptor(u32 step, const GuestMemory& memory);
+  void resolve_buffers();
+  bool buffers_overlap() const;
+
+  const Recipe& recipe_;
+  KeyLayout layout_;
+  u32 binding_alignment_;
+  u32 max_uniform_bytes_;
+  u32 first_cell_;
+  /// The constants, which end with the cells.
+  std::vector<u32> words_;
+  std::vector<BufferRange> buffers_;
+  /// Vector accesses only: scalar loads need not see what the shader writes.
+  std::vector<u16> written_buffers_;
+  std::vector<u16> read_buffers_;
+  VariantKey key_;
+};
+
+/// The key of a draw whose buffers are plain and whose pointers are aligned.
+VariantKey default_key(const Recipe& recipe);
+
+}  // namespace relane::resources

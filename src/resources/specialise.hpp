@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/function.hpp"
+#include "relane/error.hpp"
+#include "relane/resources.hpp"
+#include "resources/recipe.hpp"
+
+namespace relane::resources {
+
+/// The function as it is for the draws that give `key`. `recipe` was traced from it.
+Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
+                                const VariantKey& key, const Host& host, const Layout& layout);
+
+}  // namespace relane::resources

@@ -1,0 +1,222 @@
+// Decides which known values `resolve` has to work out, and which the shader still needs.
+#include "resources/trace.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "ir/access.hpp"
+#include "isa/arch.hpp"
+#include "isa/formats.hpp"
+#include "resources/known_values.hpp"
+#include "resources/recipe_writer.hpp"
+#include "resources/wanted_alignments.hpp"
+#include "support/error.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr u32 kMostBuffers = 1024;
+/// Vulkan promises twelve to a stage, and the caller may want some.
+constexpr u32 kMostUniformBuffers = 8;
+
+constexpr u8 kForResolve = 1 << 0;
+constexpr u8 kForShader = 1 << 1;
+
+bool is_buffer_access(Op op) { return op >= Op::ScalarBufferLoad && op <= Op::BufferAtomic; }
+
+class Tracer {
+ public:
+  Tracer(const ir::Function& function, Arch arch)
+      : function_(function),
+        live_(ir::find_live(function)),
+        known_(find_known_values(function)),
+        needs_(function) {
+    recipe_.gfx10 = isa::is_gfx10(arch);
+  }
+
+  Result<Recipe> run() && {
+    recipe_.alignments = find_wanted_alignments(function_, live_, known_);
+    for (const AlignmentUse& use : recipe_.alignments) needs_[use.value] |= kForResolve;
+    mark_from_unknown_values();
+    mark_through_known_values();
+
+    RecipeWriter writer(function_, recipe_);
+    for (const Value value : known_values_) {
+      if ((needs_[value] & kForResolve) != 0) writer.write(value);
+    }
+    for (AlignmentUse& use : recipe_.alignments) use.cell = recipe_.cell_of[use.value.id];
+    if (!gather_buffers()) {
+      return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);
+    }
+    gather_shader_cells();
+    recipe_.live = std::move(live_);
+    return std::move(recipe_);
+  }
+
+ private:
+  void mark_from_unknown_values() {
+    for (Value value{1}; value.id < function_.size(); ++value.id) {
+      if (live_[value] == 0) continue;
+      if (known_[value] != 0) {
+        known_values_.push_back(value);
+      } else {
+        mark_shader_operands(value);
+      }
+    }
+  }
+
+  void mark_through_known_values() {
+    for (auto value = known_values_.rbegin(); value != known_values_.rend(); ++value) {
+      const ir::Inst& inst = function_[*value];
+      if ((needs_[*value] & kForShader) != 0) {
+        if (is_flattened(inst)) {
+          needs_[*value] |= kForResolve;
+        } else {
+          mark_shader_operands(*value);
+        }
+      }
+      if ((needs_[*value] & kForResolve) != 0) mark_resolve_operands(inst);
+    }
+  }
+
+  /// Whether the shader gets a known value from the constants, rather than working it out.
+  bool is_flattened(const ir::Inst& inst) const {
+    return inst.op == Op::UserData || inst.op == Op::CodeAddress || inst.op == Op::Load ||
+           (inst.op == Op::Component && function_[inst.args[0]].op == Op::Load);
+  }
+
+  void mark_shader_operands(Value value) {
+    const ir::Inst& inst = function_[value];
+    if (has(inst.op, ir::kPredicated) || inst.op == Op::DescriptorWords) {
+      mark_access_operands(value, inst);
+    } else {
+      for (const Value arg : inst.args) needs_[arg] |= kForShader;
+    }
+  }
+
+  void mark_access_operands(Value value, const ir::Inst& inst) {
+    const bool buffer = is_buffer_access(inst.op);
+    const bool bound =
+        buffer && known_[inst.args[1]] != 0 && !ir::BufferAccess::unpack(inst.imm).addr64;
+    if (bound) bound_accesses_.push_back(value);
+    for (u32 i = 0; i < inst.args.size() && inst.args[i]; ++i) {
+      const Value arg = inst.args[i];
+      const bool resolved =
+          (bound && i == 1) || (inst.op == Op::DescriptorWords && known_[arg] != 0);
+      needs_[arg] |= resolved ? kForResolve : kForShader;
+      if (resolved) recipe_.resolved_operands.push_back(arg);
+    }
+
+    const bool writes = has(inst.op, ir::kEffect);
+    const bool plain = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
+    if (buffer ? !bound : plain && ir::Access::unpack(inst.imm).space == ir::Space::Global) {
+      uses_pointers_ = true;
+      recipe_.pointers_alias |= writes;
+    }
+  }
+
+  void mark_resolve_operands(const ir::Inst& inst) {
+    if (const Value passed = passed_operand(function_, inst)) {
+      needs_[passed] |= kForResolve;
+    } else if (inst.op == Op::Load) {
+      for (const Value term : split_address(function_, inst.args[1])) needs_[term] |= kForResolve;
+    } else {
+      for (const Value arg : inst.args) needs_[arg] |= kForResolve;
+      if (inst.op == Op::Phi) needs_[function_[Value{inst.imm}].args[0]] |= kForResolve;
+    }
+  }
+
+  bool gather_buffers() {
+    std::sort(bound_accesses_.begin(), bound_accesses_.end(),
+              [](Value a, Value b) { return a.id < b.id; });
+    recipe_.buffer_of.assign(function_.size(), Recipe::kNoBuffer);
+    for (const Value value : bound_accesses_) {
+      const u16 index = find_buffer(function_[value]);
+      if (index == Recipe::kNoBuffer) return false;
+      recipe_.buffer_of[value.id] = index;
+      note_access(recipe_.buffers[index], function_[value]);
+    }
+    u32 uniform_buffers = 0;
+    for (BufferUse& use : recipe_.buffers) {
+      use.may_be_uniform = use.scalar && !use.written && !use.variable_offset &&
+                           !function_.uses(Op::ForgetScalars) &&
+                           ++uniform_buffers <= kMostUniformBuffers;
+      recipe_.pointers_alias |= uses_pointers_ && use.written;
+    }
+    return true;
+  }
+
+  u16 find_buffer(const ir::Inst& inst) {
+    const auto access = ir::BufferAccess::unpack(inst.imm);
+    BufferUse use{.scalar = access.scalar, .indexed = access.indexed};
+    for (u32 i = 0; i < 4; ++i) use.words[i] = recipe_.cell(function_, inst.args[1], i);
+    std::vector<BufferUse>& buffers = recipe_.buffers;
+    const auto found = std::find_if(buffers.begin(), buffers.end(), [&](const BufferUse& other) {
+      return other.words == use.words && other.scalar == use.scalar && other.indexed == use.indexed;
+    });
+    if (found != buffers.end()) return static_cast<u16>(found - buffers.begin());
+    if (buffers.size() == kMostBuffers) return Recipe::kNoBuffer;
+    use.may_be_scratch = function_.header.scratch_bytes > 0 && !use.scalar && !use.indexed;
+    buffers.push_back(use);
+    return static_cast<u16>(buffers.size() - 1);
+  }
+
+  void note_access(BufferUse& use, const ir::Inst& inst) const {
+    const auto access = ir::BufferAccess::unpack(inst.imm);
+    use.written |= has(inst.op, ir::kEffect);
+    use.formatted |= access.formatted;
+    use.uses_format |= access.formatted && !access.typed;
+
+    const ir::Type type = inst.op == Op::BufferStore ? function_[inst.args[3]].type : inst.type;
+    u32 bytes = access.formatted ? 0 : u32{type.count} << access.bytes_log2;
+    if (access.typed) {
+      bytes = isa::element_layout(isa::instruction_format(access.format, recipe_.gfx10).data).bytes;
+    }
+    use.widest = static_cast<u8>(std::clamp<u32>(std::bit_floor(bytes), use.widest, 16));
+
+    const ir::Inst& place = function_[inst.args[2]];
+    const auto constant = [&](u32 index) {
+      return place.op == Op::Compose ? function_.constant(place.args[index]) : std::nullopt;
+    };
+    use.variable_offset |= !constant(1);
+    use.variable_scalar_offset |= !constant(2);
+    use.reach = std::max(use.reach, u64{constant(1).value_or(0)} + constant(2).value_or(0) + bytes);
+  }
+
+  void gather_shader_cells() {
+    std::vector<u8> listed(recipe_.initial_cells.size());
+    for (const Value value : known_values_) {
+      const ir::Inst& inst = function_[value];
+      if ((needs_[value] & kForShader) == 0) {
+        live_[value] = 0;
+      } else if (is_flattened(inst)) {
+        const Cell first = recipe_.cell_of[value.id];
+        const Cell end = first + (inst.type == ir::kB64 ? 2 : inst.type.count);
+        for (Cell cell = first; cell < end; ++cell) {
+          if (std::exchange(listed[cell], 1) == 0) recipe_.shader_cells.push_back(cell);
+        }
+      }
+    }
+  }
+
+  const ir::Function& function_;
+  ir::Liveness live_;
+  ir::ValueMap<u8> known_;
+  ir::ValueMap<u8> needs_;
+  std::vector<Value> known_values_;
+  std::vector<Value> bound_accesses_;
+  bool uses_pointers_ = false;
+  Recipe recipe_;
+};
+
+}  // namespace
+
+Result<Recipe> trace(const ir::Function& function, Arch arch) {
+  return Tracer(function, arch).run();
+}
+
+}  // namespace relane::resources

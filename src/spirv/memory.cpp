@@ -1,0 +1,153 @@
+#include "spirv/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace relane::spirv {
+namespace {
+
+using ir::Op;
+using ir::Space;
+
+spv::Op atomic_opcode(ir::AtomicOp op) {
+  switch (op) {
+    case ir::AtomicOp::Swap: return spv::OpAtomicExchange;
+    case ir::AtomicOp::CompareSwap: return spv::OpAtomicCompareExchange;
+    case ir::AtomicOp::Add: return spv::OpAtomicIAdd;
+    case ir::AtomicOp::Sub: return spv::OpAtomicISub;
+    case ir::AtomicOp::MinS: return spv::OpAtomicSMin;
+    case ir::AtomicOp::MinU: return spv::OpAtomicUMin;
+    case ir::AtomicOp::MaxS: return spv::OpAtomicSMax;
+    case ir::AtomicOp::MaxU: return spv::OpAtomicUMax;
+    case ir::AtomicOp::And: return spv::OpAtomicAnd;
+    case ir::AtomicOp::Or: return spv::OpAtomicOr;
+    case ir::AtomicOp::Xor: return spv::OpAtomicXor;
+    default: return spv::OpNop;
+  }
+}
+
+class AccessEmitter {
+ public:
+  AccessEmitter(Emitter& emitter, MemoryVariables& variables, ir::Value value)
+      : e_(emitter),
+        writer_(emitter.writer),
+        variables_(variables),
+        value_(value),
+        inst_(emitter.function[value]),
+        access_(ir::Access::unpack(inst_.imm)),
+        element_(element_of(emitter.function, inst_)),
+        storage_(MemoryVariables::storage_class(access_.space)),
+        type_(variables.element_type(element_)) {}
+
+  void emit() {
+    const bool physical = ir::has_pointers(access_.space);
+    const Id pointer = physical ? physical_pointer() : element_pointer();
+    if (inst_.op == Op::Atomic) return atomic(pointer);
+
+    const u32 alignment = std::min(1U << access_.align_log2, 16U);
+    const std::array<u32, 2> aligned{spv::MemoryAccessAlignedMask, alignment};
+    const std::span<const u32> operands = std::span(aligned).first(physical ? 2 : 0);
+    const bool narrow = element_ < Element::Dword;
+    if (inst_.op == Op::Load) {
+      const Id loaded = writer_.op(spv::OpLoad, type_, {pointer}, operands);
+      e_.define(value_, narrow ? writer_.op(spv::OpUConvert, e_.uint_type(), {loaded}) : loaded);
+    } else {
+      const Id data = e_.get(inst_.args[2]);
+      const Id stored = narrow ? writer_.op(spv::OpUConvert, type_, {data}) : data;
+      writer_.effect(spv::OpStore, {pointer, stored}, operands);
+    }
+  }
+
+ private:
+  Id physical_pointer() {
+    e_.require(Feature::DeviceAddress);
+    writer_.capability(spv::CapabilityPhysicalStorageBufferAddresses);
+    const bool coherent = inst_.op != Op::Atomic && variables_.is_coherent(access_);
+    const Id type =
+        writer_.pointer(storage_, coherent ? variables_.coherent_block(element_) : type_);
+    const Id pointer = e_.host.features.has(Feature::Int64)
+                           ? writer_.op(spv::OpConvertUToPtr, type, {e_.get(inst_.args[1])})
+                           : writer_.op(spv::OpBitcast, type, {e_.get(inst_.args[1], View::Pair)});
+    return coherent ? chain({pointer, e_.uint_constant(0)}) : pointer;
+  }
+
+  Id element_pointer() {
+    if (access_.space == Space::Uniform) {
+      const Id variable = variables_.variable(access_, Element::Dword4);
+      if (element_ == Element::Dword4) return chain({variable, e_.uint_constant(0), index(4)});
+      return chain({variable, e_.uint_constant(0), index(4), dword_in_vector()});
+    }
+    const Id variable = variables_.variable(access_, element_);
+    const Id position = index(std::countr_zero(element_size(element_)));
+    if (access_.space == Space::Shared || access_.space == Space::Scratch) {
+      return chain({variable, position});
+    }
+    return chain({variable, e_.uint_constant(0), position});
+  }
+
+  Id chain(Words operands) {
+    return writer_.op(spv::OpAccessChain, writer_.pointer(storage_, type_), operands);
+  }
+
+  Id index(u32 shift) {
+    const ir::Value address = inst_.args[1];
+    if (const auto offset = e_.function.constant(address))
+      return e_.uint_constant(*offset >> shift);
+    if (shift == 0) return e_.get(address);
+    return writer_.op(spv::OpShiftRightLogical, e_.uint_type(),
+                      {e_.get(address), e_.uint_constant(shift)});
+  }
+
+  Id dword_in_vector() {
+    if (const auto offset = e_.function.constant(inst_.args[1]))
+      return e_.uint_constant(*offset / 4 % 4);
+    return writer_.op(spv::OpBitwiseAnd, e_.uint_type(), {index(2), e_.uint_constant(3)});
+  }
+
+  void atomic(Id pointer) {
+    const spv::Op opcode = atomic_opcode(access_.atomic);
+    if (opcode == spv::OpNop) return e_.refuse("an atomic was not expanded", ErrorKind::Internal);
+    const Id scope =
+        e_.uint_constant(access_.space == Space::Shared ? spv::ScopeWorkgroup : spv::ScopeDevice);
+    const Id relaxed = e_.uint_constant(spv::MemorySemanticsMaskNone);
+    const Id data = e_.get(inst_.args[2]);
+    e_.define(value_,
+              opcode == spv::OpAtomicCompareExchange
+                  ? writer_.op(opcode, type_,
+                               {pointer, scope, relaxed, relaxed, data, e_.get(inst_.args[3])})
+                  : writer_.op(opcode, type_, {pointer, scope, relaxed, data}));
+  }
+
+  Emitter& e_;
+  Writer& writer_;
+  MemoryVariables& variables_;
+  ir::Value value_;
+  const ir::Inst& inst_;
+  ir::Access access_;
+  Element element_;
+  spv::StorageClass storage_;
+  Id type_;
+};
+
+}  // namespace
+
+void emit_memory(Emitter& e, MemoryVariables& variables, ir::Value value) {
+  const ir::Inst& inst = e.function[value];
+  switch (inst.op) {
+    case Op::Load:
+    case Op::Store:
+    case Op::Atomic: return AccessEmitter(e, variables, value).emit();
+    case Op::Aligned: {
+      const View view = e.own_view(inst.args[0]).value_or(View::Uint);
+      return e.define(value, e.get(inst.args[0], view), view);
+    }
+    case Op::BufferSize: {
+      const ir::Access access{.space = Space::Storage, .slot = static_cast<u16>(inst.imm)};
+      const Id variable = variables.variable(access, Element::Dword);
+      return e.define(value, e.writer.op(spv::OpArrayLength, e.uint_type(), {variable, 0}));
+    }
+    default: return e.refuse("a buffer access was not specialised", ErrorKind::Internal);
+  }
+}
+
+}  // namespace relane::spirv

@@ -1,0 +1,198 @@
+#include "spirv/memory_variables.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/memory.hpp"
+
+namespace relane::spirv {
+namespace {
+
+using ir::Op;
+using ir::Space;
+
+bool has_slots(Space space) { return space == Space::Storage || space == Space::Uniform; }
+
+BindingKind binding_kind(Space space, u16 slot) {
+  if (space == Space::Gds) return BindingKind::Gds;
+  if (slot == ir::kConstantsSlot) return BindingKind::Constants;
+  if (slot == ir::kPageTableSlot) return BindingKind::PageTable;
+  if (slot == ir::kLdsSpillSlot) return BindingKind::LdsSpill;
+  return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
+}
+
+}  // namespace
+
+Element element_of(const ir::Function& function, const ir::Inst& inst) {
+  const u32 bytes_log2 = ir::Access::unpack(inst.imm).bytes_log2;
+  if (bytes_log2 == 3) return Element::Qword;
+  const ir::Type type = inst.op == Op::Store ? function[inst.args[2]].type : inst.type;
+  return static_cast<Element>(bytes_log2 + type.count - 1);
+}
+
+MemoryVariables::MemoryVariables(Emitter& emitter, const ir::Liveness& live)
+    : e_(emitter), fenced_(emitter.function.uses(Op::Fence)) {
+  const ir::Function& function = e_.function;
+  for (ir::Value value{1}; value.id < function.size(); ++value.id) {
+    const ir::Inst& inst = function[value];
+    if (inst.op >= Op::Load && inst.op <= Op::Atomic && live[value] != 0) note_use(inst);
+    // A buffer's size may be wanted even though its only load is not.
+    if (inst.op == Op::BufferSize && live[value] != 0) {
+      resource({.space = Space::Storage, .slot = static_cast<u16>(inst.imm)});
+    }
+  }
+  for (Resource& used : resources_) bind(used);
+}
+
+spv::StorageClass MemoryVariables::storage_class(Space space) {
+  switch (space) {
+    case Space::Uniform: return spv::StorageClassUniform;
+    case Space::PushConstant: return spv::StorageClassPushConstant;
+    case Space::Global:
+    case Space::Constant: return spv::StorageClassPhysicalStorageBuffer;
+    case Space::Shared: return spv::StorageClassWorkgroup;
+    case Space::Scratch: return spv::StorageClassPrivate;
+    default: return spv::StorageClassStorageBuffer;
+  }
+}
+
+MemoryVariables::Resource& MemoryVariables::resource(ir::Access access) {
+  const u16 slot = has_slots(access.space) ? access.slot : 0;
+  for (Resource& known : resources_) {
+    if (known.space == access.space && known.slot == slot) return known;
+  }
+  return resources_.emplace_back(Resource{access.space, slot});
+}
+
+void MemoryVariables::note_use(const ir::Inst& inst) {
+  const auto access = ir::Access::unpack(inst.imm);
+  if (ir::has_pointers(access.space)) return;
+  const Element element = element_of(e_.function, inst);
+  Resource& used = resource(access);
+  used.read |= inst.op != Op::Store;
+  used.written |= inst.op != Op::Load;
+  used.coherent |= is_coherent(access);
+  used.aliased |= access.aliased;
+  used.views |= 1U << static_cast<u32>(element);
+  if (access.space == Space::Uniform || access.space == Space::PushConstant) {
+    const auto offset = e_.function.constant(inst.args[1]);
+    const u32 end =
+        offset ? (*offset & ~3U) + element_size(element) : e_.host.max_uniform_buffer_bytes;
+    used.bytes = std::max(used.bytes, end);
+  }
+}
+
+void MemoryVariables::bind(Resource& used) {
+  if (used.space == Space::PushConstant) e_.module.push_constant_bytes = used.bytes;
+  if (!has_slots(used.space) && used.space != Space::Gds) return;
+  // Lanes that meet at a barrier may pass data through the buffer.
+  const bool meets = e_.function.uses(Op::Barrier) || e_.function.uses(Op::WaveBarrier);
+  used.coherent |=
+      used.space == Space::Gds || (meets && ((used.read && used.written) || used.aliased));
+  used.aliased |= used.written && std::popcount(used.views) > 1;
+
+  std::vector<Binding>& bindings = e_.module.bindings;
+  used.binding = e_.layout.first_binding + static_cast<u32>(bindings.size());
+  Binding binding{.kind = binding_kind(used.space, used.slot),
+                  .binding = used.binding,
+                  .read = used.read,
+                  .written = used.written};
+  switch (binding.kind) {
+    case BindingKind::Constants: binding.bytes = used.bytes; break;
+    case BindingKind::Gds: binding.bytes = ir::kGdsBytes; break;
+    case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
+    case BindingKind::PageTable: break;
+    default: binding.index = used.slot;
+  }
+  if (used.bytes > e_.host.max_uniform_buffer_bytes) {
+    e_.refuse("the constants do not fit in a uniform buffer", ErrorKind::LimitExceeded);
+  }
+  bindings.push_back(binding);
+}
+
+Id MemoryVariables::variable(ir::Access access, Element element) {
+  Resource& used = resource(access);
+  Id& id = used.variables[static_cast<u32>(element)];
+  return id != 0 ? id : id = declare(used, element);
+}
+
+Id MemoryVariables::declare(const Resource& used, Element element) {
+  Writer& writer = e_.writer;
+  const spv::StorageClass storage = storage_class(used.space);
+  const ir::Header& header = e_.function.header;
+  Id type = 0;
+  switch (used.space) {
+    case Space::Shared:
+    case Space::Scratch: {
+      const u32 bytes = used.space == Space::Shared ? header.shared_bytes : header.scratch_bytes;
+      const Id length = e_.uint_constant(divide_up(bytes, 4U));
+      return writer.variable(storage, writer.type(spv::OpTypeArray, {e_.uint_type(), length}));
+    }
+    case Space::PushConstant:
+      return writer.variable(
+          storage, block(fixed_array(element, used.bytes), e_.layout.push_constant_offset));
+    case Space::Uniform: type = block(fixed_array(element, used.bytes), 0); break;
+    default:
+      Id& shared_type = storage_blocks_[static_cast<u32>(element)];
+      if (shared_type == 0) {
+        const Id array = writer.distinct_type(spv::OpTypeRuntimeArray, {element_type(element)});
+        writer.decorate(array, spv::DecorationArrayStride, {element_size(element)});
+        shared_type = block(array, 0);
+      }
+      type = shared_type;
+  }
+
+  const Id id = writer.variable(storage, type);
+  writer.decorate(id, spv::DecorationDescriptorSet, {e_.layout.set});
+  writer.decorate(id, spv::DecorationBinding, {used.binding});
+  if (used.space == Space::Uniform) return id;
+  if (!used.written) writer.decorate(id, spv::DecorationNonWritable);
+  if (used.coherent) writer.decorate(id, spv::DecorationCoherent);
+  if (used.aliased) writer.decorate(id, spv::DecorationAliased);
+  return id;
+}
+
+Id MemoryVariables::fixed_array(Element element, u32 bytes) {
+  const Id member = element_type(element);
+  const Id length = e_.uint_constant(divide_up(bytes, element_size(element)));
+  const Id array = e_.writer.distinct_type(spv::OpTypeArray, {member, length});
+  e_.writer.decorate(array, spv::DecorationArrayStride, {element_size(element)});
+  return array;
+}
+
+Id MemoryVariables::block(Id member, u32 offset) {
+  const Id type = e_.writer.distinct_type(spv::OpTypeStruct, {member});
+  e_.writer.decorate(type, spv::DecorationBlock);
+  e_.writer.decorate_member(type, 0, spv::DecorationOffset, {offset});
+  return type;
+}
+
+Id MemoryVariables::coherent_block(Element element) {
+  Id& type = coherent_blocks_[static_cast<u32>(element)];
+  if (type == 0) {
+    type = block(element_type(element), 0);
+    e_.writer.decorate_member(type, 0, spv::DecorationCoherent);
+  }
+  return type;
+}
+
+Id MemoryVariables::element_type(Element element) {
+  switch (element) {
+    case Element::Byte:
+      e_.require(Feature::Storage8);
+      e_.writer.capability(spv::CapabilityStorageBuffer8BitAccess);
+      return e_.writer.type(spv::OpTypeInt, {8, 0});
+    case Element::Short:
+      e_.require(Feature::Storage16);
+      e_.writer.capability(spv::CapabilityStorageBuffer16BitAccess);
+      return e_.writer.type(spv::OpTypeInt, {16, 0});
+    case Element::Qword:
+      e_.require(Feature::Int64);
+      e_.require(Feature::BufferAtomics64);
+      e_.writer.capability(spv::CapabilityInt64Atomics);
+      return e_.type(ir::kB64);
+    default: return e_.uint_type(element_size(element) / 4);
+  }
+}
+
+}  // namespace relane::spirv

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/access.hpp"
+#include "ir/liveness.hpp"
+#include "spirv/emitter.hpp"
+
+namespace relane::spirv {
+
+/// What a piece of memory is seen as an array of. A buffer has a variable for each that it needs.
+enum class Element : u8 { Byte, Short, Dword, Dword2, Dword3, Dword4, Qword };
+inline constexpr u32 kElementKinds = 7;
+
+constexpr u32 element_size(Element element) {
+  constexpr std::array<u8, kElementKinds> kSizes{1, 2, 4, 8, 12, 16, 8};
+  return kSizes[static_cast<u32>(element)];
+}
+
+/// Of a load, store or atomic.
+Element element_of(const ir::Function& function, const ir::Inst& inst);
+
+/// Declares the variables of every address space on first use, and lists their bindings.
+class MemoryVariables {
+ public:
+  /// Bindings are numbered here, before those of images.
+  MemoryVariables(Emitter& emitter, const ir::Liveness& live);
+
+  /// A variable whose array holds `element`s: the array itself in LDS and scratch, and elsewhere a
+  /// block with it as the only member.
+  Id variable(ir::Access access, Element element);
+  /// A block with one coherent `element`, to be reached through a pointer.
+  Id coherent_block(Element element);
+  Id element_type(Element element);
+
+  bool is_coherent(ir::Access access) const { return access.coherent || fenced_; }
+  static spv::StorageClass storage_class(ir::Space space);
+
+ private:
+  struct Resource {
+    ir::Space space;
+    u16 slot;
+    bool read = false;
+    bool written = false;
+    bool coherent = false;
+    bool aliased = false;
+    /// A bit for each Element.
+    u8 views = 0;
+    /// In the uniform and push constant spaces, where the last read ends.
+    u32 bytes = 0;
+    u32 binding = 0;
+    std::array<Id, kElementKinds> variables{};
+  };
+
+  Resource& resource(ir::Access access);
+  void note_use(const ir::Inst& inst);
+  void bind(Resource& resource);
+  Id declare(const Resource& resource, Element element);
+  Id fixed_array(Element element, u32 bytes);
+  Id block(Id member, u32 offset);
+
+  Emitter& e_;
+  bool fenced_;
+  std::vector<Resource> resources_;
+  std::array<Id, kElementKinds> storage_blocks_{};
+  std::array<Id, kElementKinds> coherent_blocks_{};
+};
+
+}  // namespace relane::spirv
