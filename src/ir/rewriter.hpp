@@ -29,6 +29,11 @@ class Rewriter {
   }
   /// Changes what later uses of `old` get.
   void remap(Value old, Value value) { map_[old] = value; }
+  /// Likewise, and leaves `old` itself out.
+  void replace(Value old, Value value) {
+    map_[old] = value;
+    live_[old] = 0;
+  }
 
   /// Calls `visit(old, inst)` for each live instruction but constants and control, with the
   /// operands of `inst` already mapped. It returns the value that stands for `old`, if any.

@@ -18,6 +18,8 @@ class RegisterSet {
     for (u32 i = 0; i < count; ++i) add(first + i);
   }
   constexpr bool has(u32 number) const { return test_bit(words_[number / 64], number % 64); }
+  /// Members 64 * `index` and up, as bits.
+  constexpr u64 word(u32 index) const { return words_[index]; }
   constexpr bool has_vgpr(u32 index) const { return has(kFirstVgpr + index); }
 
   constexpr RegisterSet& operator|=(const RegisterSet& other) {

@@ -30,7 +30,9 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
         lift_scalar_alu(context, instruction);
       }
       break;
-    case Family::ScalarCompare: lift_scalar_compare(context, instruction); break;
+    case Family::ScalarCompare:
+      if (!lift_mask_test(context, instruction)) lift_scalar_compare(context, instruction);
+      break;
     case Family::SaveExec: lift_save_exec(context, instruction); break;
 
     case Family::VectorAlu:

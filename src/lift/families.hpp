@@ -11,6 +11,9 @@ void lift_instruction(Context& context, const isa::Instruction& instruction);
 
 /// Moves, selects and bitwise logic, which carry masks. False for any other instruction.
 bool lift_scalar_logic(Context& context, const isa::Instruction& instruction);
+bool carries_masks(isa::Opcode opcode);
+/// A scalar compare of a mask with zero, which is a vote. False for any other compare.
+bool lift_mask_test(Context& context, const isa::Instruction& instruction);
 void lift_save_exec(Context& context, const isa::Instruction& instruction);
 /// The movrel family.
 void lift_indexed_move(Context& context, const isa::Instruction& instruction);
@@ -23,7 +26,9 @@ void lift_system(Context& context, const isa::Instruction& instruction);
 void lift_data_share(Context& context, const isa::Instruction& instruction);
 void lift_image(Context& context, const isa::Instruction& instruction);
 
-/// Sets the registers that a compute wave starts with, EXEC included.
-void start_compute_wave(Context& context);
+/// Sets the registers that a wave starts with, EXEC included.
+void start_wave(Context& context);
+/// The B64 guest address of an offset in the code.
+ir::Value code_address_of(ir::Builder& b, u32 offset);
 
 }  // namespace relane::lift

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/function.hpp"
+
+namespace relane::analysis {
+
+/// The widest set of lanes in which a value is sure to be the same.
+enum class Uniform : u8 { InWorkgroup, InWave, No };
+
+/// A predicated load counts as uniform if it is so among the lanes that perform it.
+ir::ValueMap<Uniform> find_uniformity(const ir::Function& function);
+
+/// The condition of a region, given its If or Loop.
+inline ir::Value condition_of(const ir::Function& function, ir::Value region) {
+  const ir::Inst& head = function[region];
+  return head.op == ir::Op::If ? head.args[0] : function[ir::Value{head.imm}].args[0];
+}
+
+/// A barrier that not all of a workgroup is sure to reach together, if there is one.
+ir::Value find_divergent_barrier(const ir::Function& function);
+
+}  // namespace relane::analysis

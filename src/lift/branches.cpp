@@ -1,0 +1,62 @@
+#include "lift/branches.hpp"
+
+#include "lift/families.hpp"
+
+namespace relane::lift {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using isa::Opcode;
+
+/// The loop runs its body for the low half of EXEC and then for the high, parking the other in
+/// `dst`.
+Value lift_subvector_loop(Context& context, const isa::Instruction& instruction) {
+  ir::Builder& b = context.b;
+  const Value zero = b.constant(0);
+  const Value low = context.scalar(isa::kExecLo);
+  const Value high = context.scalar(isa::kExecHi);
+  const Value parked = context.read(instruction, instruction.dst);
+  if (instruction.opcode == Opcode::s_subvector_loop_begin) {
+    const Value skips = b.eq(b.bit_or(low, high), 0);
+    const Value high_only = b.eq(low, 0);
+    context.write(instruction.dst, b.select(skips, parked, b.select(high_only, zero, high)));
+    context.set_scalar(isa::kExecHi, b.select(high_only, high, zero));
+    return skips;
+  }
+  const Value finished_high = b.ne(high, 0);
+  const Value repeats = b.bit_and(b.bit_not(finished_high), b.ne(parked, 0));
+  context.write(instruction.dst, b.select(repeats, low, parked));
+  context.set_scalar(isa::kExecLo, b.select(finished_high, parked, b.select(repeats, zero, low)));
+  context.set_scalar(isa::kExecHi, b.select(repeats, parked, high));
+  return repeats;
+}
+
+}  // namespace
+
+Value lift_condition(Context& context, const isa::Instruction& instruction) {
+  ir::Builder& b = context.b;
+  switch (instruction.opcode) {
+    case Opcode::s_cbranch_scc1: return context.scc();
+    case Opcode::s_cbranch_scc0: return b.bit_not(context.scc());
+    case Opcode::s_cbranch_vccnz: return b.op(Op::Any, context.registers.mask(isa::kVccLo));
+    case Opcode::s_cbranch_vccz:
+      return b.bit_not(b.op(Op::Any, context.registers.mask(isa::kVccLo)));
+    case Opcode::s_cbranch_execnz: return b.op(Op::Any, context.exec());
+    case Opcode::s_cbranch_execz: return b.bit_not(b.op(Op::Any, context.exec()));
+    case Opcode::s_subvector_loop_begin:
+    case Opcode::s_subvector_loop_end: return lift_subvector_loop(context, instruction);
+    default: return ir::Builder::kFalse;  // The rest ask whether a debugger is attached.
+  }
+}
+
+Value lift_transfer(Context& context, const isa::Instruction& instruction) {
+  const Value target =
+      instruction.src[0].present() ? context.read64(instruction, instruction.src[0]) : Value{};
+  if (instruction.info().flow == isa::Flow::Call) {
+    context.write64(instruction.dst, code_address_of(context.b, instruction.next_offset()));
+  }
+  return target;
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,56 @@
+#include "lift/code_map.hpp"
+
+#include "isa/decoder.hpp"
+#include "support/error.hpp"
+
+namespace relane::lift {
+
+std::optional<u32> CodeMap::open_window(u64 address, std::optional<u32> user_data) {
+  constexpr size_t kMostWindows = 64;
+  size_t index = 0;
+  while (index < called_.size() &&
+         (called_[index].address != address || called_[index].user_data != user_data)) {
+    ++index;
+  }
+  if (memory_ == nullptr || index == kMostWindows) return std::nullopt;
+  if (index == called_.size()) called_.push_back({user_data, address});
+  return kFirstWindow + static_cast<u32>(index) * kWindowBytes;
+}
+
+bool CodeMap::reaches(u32 from, i64 target) const {
+  if (target < 0 || target % 4 != 0) return false;
+  if (from < kFirstWindow) return static_cast<u64>(target) < code_.size();
+  return target / kWindowBytes == from / kWindowBytes;
+}
+
+Result<isa::Instruction> CodeMap::decode(u32 offset) {
+  return offset < kFirstWindow ? isa::decode(code_, offset, dialect_) : decode_called(offset);
+}
+
+Result<isa::Instruction> CodeMap::decode_called(u32 offset) {
+  constexpr u32 kLongestInstruction = 20;
+  const size_t window = (offset - kFirstWindow) / kWindowBytes;
+  const u32 local = offset % kWindowBytes;
+  if (window >= called_.size() || local + kLongestInstruction >= kWindowBytes) {
+    return fail(ErrorKind::LimitExceeded, "called code is longer than {} bytes", kWindowBytes);
+  }
+  CalledCode& called = called_[window];
+  std::vector<std::byte>& bytes = called.bytes;
+  const size_t known = bytes.size();
+  // A dword at a time, since the mapping may end with the last instruction.
+  std::array<std::byte, 4> word{};
+  while (bytes.size() < local + kLongestInstruction &&
+         memory_->read(called.address + bytes.size(), word) == ReadStatus::Ok) {
+    bytes.insert(bytes.end(), word.begin(), word.end());
+  }
+  auto instruction = isa::decode(bytes, local, dialect_);
+  if (!instruction) {
+    instruction.error().message += fmt::format(", in the code called at {:#x}", called.address);
+    return instruction;
+  }
+  bytes.resize(std::max<size_t>(known, instruction->next_offset()));
+  instruction->offset = offset;
+  return instruction;
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "isa/instruction.hpp"
+#include "relane/error.hpp"
+#include "relane/shader.hpp"
+
+namespace relane::lift {
+
+/// Code that lies outside the shader's own bytes, such as a fetch shader.
+struct CalledCode {
+  /// The pair of user data that points at it. Without one, `address` is a constant in the shader.
+  std::optional<u32> user_data;
+  u64 address = 0;
+  /// As much as was decoded.
+  std::vector<std::byte> bytes;
+};
+
+/// Gives every instruction an offset: the shader's own bytes first, then each piece of called code
+/// in a window of its own.
+class CodeMap {
+ public:
+  static constexpr u32 kFirstWindow = 1U << 30;
+  static constexpr u32 kWindowBytes = 1U << 20;
+
+  CodeMap(std::span<const std::byte> code, isa::Dialect dialect, const GuestMemory* memory)
+      : code_(code), dialect_(dialect), memory_(memory) {}
+
+  std::span<const std::byte> own_code() const { return code_; }
+  std::vector<CalledCode>& called() { return called_; }
+
+  /// The offset of the first instruction at `address`; none without guest memory, or past the
+  /// limit.
+  std::optional<u32> open_window(u64 address, std::optional<u32> user_data);
+  /// Whether a branch at `from` may go to `target`.
+  bool reaches(u32 from, i64 target) const;
+  Result<isa::Instruction> decode(u32 offset);
+
+ private:
+  Result<isa::Instruction> decode_called(u32 offset);
+
+  std::span<const std::byte> code_;
+  isa::Dialect dialect_;
+  const GuestMemory* memory_;
+  std::vector<CalledCode> called_;
+};
+
+}  // namespace relane::lift

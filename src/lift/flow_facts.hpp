@@ -1,0 +1,33 @@
+// What the lifter has to know about registers before it gets to the code that decides it.
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "isa/register_use.hpp"
+#include "lift/loop_forest.hpp"
+
+namespace relane::lift {
+
+using ScalarSet = std::bitset<isa::kScalarRegisters>;
+
+struct LoopFacts {
+  isa::RegisterSet written;
+  /// Scalar registers that EXEC is computed from.
+  ScalarSet steering;
+  /// Scalar registers that may hold a lane mask at the header.
+  ScalarSet masks;
+  /// Whether some exit or back edge depends on which lanes are left.
+  bool tests_lanes = false;
+};
+
+struct FlowFacts {
+  /// For each block, the scalar registers that may be read before they are written.
+  std::vector<ScalarSet> live;
+  /// For each header.
+  std::map<BlockId, LoopFacts> loops;
+};
+
+FlowFacts find_flow_facts(const FlowGraph& graph, const LoopForest& forest, u32 wave_size);
+
+}  // namespace relane::lift

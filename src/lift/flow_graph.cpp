@@ -1,0 +1,237 @@
+#include "lift/flow_graph.hpp"
+
+#include <algorithm>
+
+#include "isa/disassembler.hpp"
+#include "support/error.hpp"
+
+namespace relane::lift {
+namespace {
+
+class BlockFinder {
+ public:
+  BlockFinder(CodeMap& code, const JumpTargets& targets) : code_(code), targets_(targets) {}
+
+  Result<FlowGraph> run(u32 entry) {
+    constexpr size_t kTypicalLongShader = 4096;
+    graph_.instructions.reserve(std::min(code_.own_code().size() / 4, kTypicalLongShader));
+    graph_.add({.exit = BlockExit::Goto});
+    frames_.emplace_back();
+    const BlockId first = block_at(0, entry);
+    graph_.blocks[kEntryBlock].next[0] = first;
+    while (!undecoded_.empty()) {
+      const auto start = undecoded_.back();
+      undecoded_.pop_back();
+      if (auto decoded = decode_block(start); !decoded) return pass_on(decoded);
+    }
+    skip_empty_blocks();
+    return std::move(graph_);
+  }
+
+ private:
+  /// One inlined call.
+  struct Frame {
+    u32 caller = 0;
+    u32 return_offset = 0;
+    JumpSite calls;
+  };
+  /// By frame in the high half and offset in the low.
+  using Starts = std::map<u64, BlockId>;
+
+  BlockId block_at(u32 frame, u32 offset) {
+    const auto [start, is_new] = starts_.try_emplace(join_halves(offset, frame), kNoBlock);
+    if (!is_new) return start->second;
+    start->second = graph_.add({});
+    if (start == starts_.begin() || high_half(std::prev(start)->first) != frame ||
+        !split(std::prev(start)->second, offset, start->second)) {
+      undecoded_.push_back(start);
+    }
+    return start->second;
+  }
+
+  /// Moves the instructions from `offset` on to the block `tail`, if `head` has one there.
+  bool split(BlockId head, u32 offset, BlockId tail) {
+    Block& block = graph_.blocks[head];
+    const auto code = graph_.code_of(block);
+    const auto found = std::partition_point(code.begin(), code.end(),
+                                            [&](const auto& each) { return each.offset < offset; });
+    if (found == code.end() || found->offset != offset) return false;
+    const auto kept = static_cast<u32>(found - code.begin());
+    graph_.blocks[tail] = block;
+    graph_.blocks[tail].first += kept;
+    graph_.blocks[tail].count -= kept;
+    block = {
+        .first = block.first, .count = kept, .exit = BlockExit::Goto, .next = {tail, kNoBlock}};
+    if (current_ == head) current_ = tail;
+    return true;
+  }
+
+  Result<void> decode_block(Starts::iterator start) {
+    const u32 frame = high_half(start->first);
+    const u64 next_start = std::next(start) == starts_.end() ? ~u64{0} : std::next(start)->first;
+    current_ = start->second;
+    Block& block = graph_.blocks[current_];
+    block.first = static_cast<u32>(graph_.instructions.size());
+    for (u32 offset = low_half(start->first);;) {
+      if (graph_.instructions.size() == kMaxInstructions) {
+        return fail(ErrorKind::LimitExceeded, "more than {} instructions, with calls inlined",
+                    kMaxInstructions);
+      }
+      const auto instruction = code_.decode(offset);
+      if (!instruction) return pass_on(instruction);
+      graph_.instructions.push_back(*instruction);
+      ++block.count;
+      offset = instruction->next_offset();
+      if (instruction->info().flow != isa::Flow::Next || join_halves(offset, frame) >= next_start) {
+        return link(*instruction, frame);
+      }
+    }
+  }
+
+  /// The successors are found first, since that may split the current block.
+  void finish(BlockExit exit, BlockId first, BlockId second = kNoBlock, u32 value = 0) {
+    Block& block = graph_.blocks[current_];
+    block.exit = exit;
+    block.next = {first, second};
+    block.value = value;
+  }
+
+  Result<void> link(const isa::Instruction& last, u32 frame) {
+    const isa::Flow flow = last.info().flow;
+    if (flow == isa::Flow::End) return {};
+    if (flow == isa::Flow::Next) {
+      finish(BlockExit::Goto, block_at(frame, last.next_offset()));
+      return {};
+    }
+    const bool indirect =
+        flow == isa::Flow::Jump || (flow == isa::Flow::Call && last.src[0].present());
+    if (!indirect && !code_.reaches(last.offset, last.branch_target())) {
+      return isa::fail_at(last, ErrorKind::InvalidInput, "the branch's target is outside the code");
+    }
+    if (flow == isa::Flow::Call && frames_[frame].calls.size() == kMaxCallDepth) {
+      return isa::fail_at(last, ErrorKind::LimitExceeded,
+                          fmt::format("calls recurse, or nest more than {} deep", kMaxCallDepth));
+    }
+    if (indirect) {
+      link_indirect(last, frame);
+      return {};
+    }
+    const u32 target_frame = flow == isa::Flow::Call ? enter(frame, last) : frame;
+    const BlockId taken = block_at(target_frame, static_cast<u32>(last.branch_target()));
+    if (flow == isa::Flow::Conditional) {
+      finish(BlockExit::Branch, taken, block_at(frame, last.next_offset()));
+    } else {
+      finish(BlockExit::Goto, taken);
+    }
+    return {};
+  }
+
+  u32 enter(u32 frame, const isa::Instruction& call) {
+    Frame callee{frame, call.next_offset(), frames_[frame].calls};
+    callee.calls.push_back(call.offset);
+    frames_.push_back(std::move(callee));
+    return static_cast<u32>(frames_.size() - 1);
+  }
+
+  void link_indirect(const isa::Instruction& last, u32 frame) {
+    const bool call = last.info().flow == isa::Flow::Call;
+    IndirectJump jump{.site = frames_[frame].calls};
+    jump.site.push_back(last.offset);
+    if (frame != 0 && !call) jump.return_offset = frames_[frame].return_offset;
+    if (const auto known = targets_.find(jump.site); known != targets_.end()) {
+      jump.targets = known->second;
+    } else if (jump.return_offset) {
+      jump.targets = {*jump.return_offset};
+    }
+
+    std::vector<std::pair<u32, BlockId>> cases;
+    const u32 callee = call ? enter(frame, last) : frame;
+    for (const u32 target : jump.targets) {
+      cases.emplace_back(
+          target, block_at(target == jump.return_offset ? frames_[frame].caller : callee, target));
+    }
+    // Stepping over a call to nowhere lets one round of lifting find the calls after it too.
+    if (cases.empty())
+      cases.emplace_back(0, call ? block_at(frame, last.next_offset()) : graph_.add({}));
+    finish(BlockExit::Indirect, graph_.add_dispatch(cases), kNoBlock,
+           static_cast<u32>(graph_.jumps.size()));
+    graph_.jumps.push_back(std::move(jump));
+  }
+
+  /// So that a loop whose breaks each pass through an s_branch has one exit.
+  void skip_empty_blocks() {
+    constexpr u32 kMostHops = 8;
+    const auto only_jumps = [&](const Block& block) {
+      return block.exit == BlockExit::Goto && block.count == 1 &&
+             graph_.instructions[block.first].opcode == isa::Opcode::s_branch;
+    };
+    for (Block& block : graph_.blocks) {
+      for (BlockId& next : block.next) {
+        for (u32 hop = 0; hop < kMostHops && next != kNoBlock && only_jumps(graph_.blocks[next]);
+             ++hop) {
+          next = graph_.blocks[next].next[0];
+        }
+      }
+    }
+  }
+
+  CodeMap& code_;
+  const JumpTargets& targets_;
+  FlowGraph graph_;
+  std::vector<Frame> frames_;
+  Starts starts_;
+  std::vector<Starts::iterator> undecoded_;
+  BlockId current_ = kNoBlock;
+};
+
+}  // namespace
+
+BlockId FlowGraph::add_dispatch(std::span<const std::pair<u32, BlockId>> cases) {
+  BlockId rest = cases.back().second;
+  for (size_t i = cases.size() - 1; i-- > 0;) {
+    rest = add(
+        {.exit = BlockExit::Dispatch, .next = {cases[i].second, rest}, .value = cases[i].first});
+  }
+  return rest;
+}
+
+Result<FlowGraph> find_blocks(CodeMap& code, u32 entry, const JumpTargets& targets) {
+  return BlockFinder(code, targets).run(entry);
+}
+
+void gather_barriers(FlowGraph& graph) {
+  constexpr u32 kEnded = ~0U;
+  const auto guest_blocks = static_cast<BlockId>(graph.blocks.size());
+  const BlockId end = graph.add({});
+  const BlockId meet =
+      graph.add({.exit = BlockExit::Meet, .next = {kNoBlock, end}, .value = kEnded});
+  const auto wait_as = [&](BlockId id, u32 value) {
+    Block& block = graph.blocks[id];
+    block.exit = BlockExit::Select;
+    block.next = {meet, kNoBlock};
+    block.value = value;
+  };
+
+  std::vector<std::pair<u32, BlockId>> resumes{{0, graph.blocks[kEntryBlock].next[0]}};
+  for (BlockId first = 1; first < guest_blocks; ++first) {
+    BlockId id = first;
+    for (u32 i = 0; i < graph.blocks[id].count; ++i) {
+      Block rest = graph.blocks[id];
+      if (graph.instructions[rest.first + i].opcode != isa::Opcode::s_barrier) continue;
+      rest.first += i + 1;
+      rest.count -= i + 1;
+      graph.blocks[id].count = i;
+      wait_as(id, static_cast<u32>(resumes.size()));
+      id = graph.add(rest);
+      resumes.emplace_back(static_cast<u32>(resumes.size()), id);
+      i = ~0U;
+    }
+    if (graph.blocks[id].exit == BlockExit::End) wait_as(id, kEnded);
+  }
+  resumes.emplace_back(kEnded, meet);
+  const BlockId dispatch = graph.add_dispatch(resumes);
+  graph.blocks[meet].next[0] = dispatch;
+  graph.blocks[kEntryBlock] = {.exit = BlockExit::Select, .next = {dispatch, kNoBlock}};
+}
+
+}  // namespace relane::lift

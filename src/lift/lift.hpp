@@ -1,0 +1,31 @@
+// Guest code to IR in its wave form: control flow is the whole wave's, exactly as the hardware has
+// it, and EXEC appears as predicates and selects.
+#pragma once
+
+#include <vector>
+
+#include "ir/function.hpp"
+#include "isa/launch.hpp"
+#include "lift/code_map.hpp"
+
+namespace relane::lift {
+
+struct LiftOptions {
+  /// For code that is called through user data.
+  const GuestMemory* memory = nullptr;
+  /// For barriers that waves may reach in different places, or not at all.
+  bool gather_barriers = false;
+};
+
+struct Lifted {
+  ir::Function function;
+  /// The part of the shader's own bytes that holds its instructions.
+  u32 code_begin = 0;
+  u32 code_end = 0;
+  std::vector<CalledCode> called;
+};
+
+Result<Lifted> lift(const Shader& shader, const isa::Launch& launch,
+                    const LiftOptions& options = {});
+
+}  // namespace relane::lift

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "lift/flow_graph.hpp"
+
+namespace relane::lift {
+
+inline constexpr u32 kMaxLoopDepth = 128;
+
+/// The order, dominators and loops of a graph's reachable blocks. A loop is named by its header.
+struct LoopForest {
+  struct Place {
+    /// In reverse postorder.
+    u32 rank = 0;
+    BlockId dominator = kNoBlock;
+    /// The innermost loop that holds the block; a header's is its own.
+    BlockId loop = kNoBlock;
+    /// For a header: the loop around its own.
+    BlockId outer_loop = kNoBlock;
+    /// How many loops hold the block.
+    u32 depth = 0;
+    /// How many edges lead here, back edges aside.
+    u32 forward_edges = 0;
+  };
+
+  std::vector<BlockId> order;
+  std::vector<Place> places;
+  bool has_loops = false;
+
+  bool is_header(BlockId block) const { return places[block].loop == block; }
+  bool holds(BlockId header, BlockId block) const {
+    BlockId loop = places[block].loop;
+    while (loop != kNoBlock && loop != header) loop = places[loop].outer_loop;
+    return loop == header;
+  }
+};
+
+/// First gives each loop that has several entries a dispatch block as its one header.
+Result<LoopForest> find_loops(FlowGraph& graph);
+
+}  // namespace relane::lift

@@ -1,0 +1,40 @@
+// Arranges a reducible graph as nested ifs and do-while loops, with no break and no goto.
+//
+// Blocks come in the order of the dominator tree. Taking an edge sets its target's flag, and a
+// block that control may have to pass by stands in an `if` on that flag:
+//
+//     A -> B, C;  B -> C      becomes      A; if (flag B) { B }  C
+#pragma once
+
+#include <vector>
+
+#include "lift/flow_facts.hpp"
+
+namespace relane::lift {
+
+inline constexpr u32 kNoFlag = ~0U;
+
+struct Step {
+  enum class Kind : u8 { Block, If, Else, EndIf, Loop, EndLoop };
+
+  Kind kind = Kind::Block;
+  /// For a Block, and for an If or a loop its first.
+  BlockId block = kNoBlock;
+  /// For the end of an arm or a loop: the scalar registers that control may go on to read, or none
+  /// at all if the wave can only end.
+  ScalarSet live;
+};
+
+struct Structure {
+  std::vector<Step> steps;
+  /// For each block, the flag that says it is next; kNoFlag where nothing asks.
+  std::vector<u32> reach_flag;
+  /// For each header, the flag that its back edges set.
+  std::vector<u32> repeat_flag;
+  u32 flag_count = 0;
+};
+
+Result<Structure> structurize(const FlowGraph& graph, const LoopForest& forest,
+                              const FlowFacts& facts);
+
+}  // namespace relane::lift

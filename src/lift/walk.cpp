@@ -1,0 +1,152 @@
+#include "lift/walk.hpp"
+
+#include "isa/disassembler.hpp"
+#include "lift/arms.hpp"
+#include "lift/branches.hpp"
+#include "lift/families.hpp"
+
+namespace relane::lift {
+namespace {
+
+using ir::Builder;
+using ir::Op;
+using ir::Value;
+
+constexpr u32 kMaxIrInstructions = 1U << 22;
+
+class Walker {
+ public:
+  Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
+         bool guess)
+      : program_(program),
+        context_(shader, launch, static_cast<u32>(program.graph.instructions.size() * 2 + 64),
+                 program.structure.flag_count),
+        b_(context_.b),
+        arms_(context_, outer_lanes_),
+        loops_(context_, outer_lanes_, doubts, guess) {}
+
+  Round run() {
+    start_wave(context_);
+    const std::vector<Step>& steps = program_.structure.steps;
+    for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
+    round_.guessed_wrong = loops_.guessed_wrong();
+    round_.function = b_.finish();
+    return std::move(round_);
+  }
+
+ private:
+  /// The Else or EndIf that ends the arm which `steps[i]` begins.
+  static size_t end_of_arm(const std::vector<Step>& steps, size_t i) {
+    for (u32 depth = 0;;) {
+      const Step::Kind kind = steps[++i].kind;
+      if (depth == 0 && (kind == Step::Kind::Else || kind == Step::Kind::EndIf)) return i;
+      if (kind == Step::Kind::If) ++depth;
+      if (kind == Step::Kind::EndIf) --depth;
+    }
+  }
+
+  Value take_flag(u32 flag) {
+    const Value value = context_.registers[kFirstFlag + flag].value;
+    context_.registers.set(kFirstFlag + flag, {.value = Builder::kFalse});
+    return value;
+  }
+
+  /// Returns the last step dealt with: an arm that can never run is skipped.
+  size_t take(const std::vector<Step>& steps, size_t i) {
+    const Step& step = steps[i];
+    const Value condition = path_.empty() ? Value{} : path_.back().condition;
+    switch (step.kind) {
+      case Step::Kind::Block: lift_block(step.block); break;
+      case Step::Kind::If: {
+        const Value reached = take_flag(program_.structure.reach_flag[step.block]);
+        path_.push_back({reached, true});
+        if (reached == Builder::kFalse) return end_of_arm(steps, i);
+        if (reached != Builder::kTrue) arms_.begin_if(reached);
+        break;
+      }
+      case Step::Kind::Else:
+        if (condition == Builder::kTrue) return end_of_arm(steps, i) - 1;
+        path_.back().holds = false;
+        arms_.begin_else(step.live);
+        break;
+      case Step::Kind::EndIf:
+        if (b_[condition].op != Op::Const) arms_.end_if(step.live);
+        path_.pop_back();
+        break;
+      case Step::Kind::Loop:
+        loops_.begin_loop(step.block, program_.facts.loops.at(step.block),
+                          program_.facts.live[step.block]);
+        break;
+      case Step::Kind::EndLoop:
+        loops_.end_loop(take_flag(program_.structure.repeat_flag[step.block]), step.live);
+        break;
+    }
+    return i;
+  }
+
+  void lift_block(BlockId id) {
+    const Block& block = program_.graph.blocks[id];
+    Value taken = Builder::kTrue;
+    for (const isa::Instruction& instruction : program_.graph.code_of(block)) {
+      b_.set_offset(instruction.offset);
+      const isa::Flow flow = instruction.info().flow;
+      if (flow == isa::Flow::Next) {
+        lift_instruction(context_, instruction);
+      } else if (flow == isa::Flow::Conditional) {
+        taken = lift_condition(context_, instruction);
+      } else if (const Value address = lift_transfer(context_, instruction)) {
+        round_.jumps.push_back({block.value, &instruction, address, path_});
+        const Value base = b_.low(b_.op(Op::CodeAddress));
+        select(b_.bit_and(b_.sub(b_.low(address), base), ~3U));
+      }
+      if (b_.function().size() > kMaxIrInstructions) {
+        context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
+      }
+      if (const auto& refusal = context_.refusal()) {
+        round_.refusal = isa::fail_at(instruction, refusal->kind, refusal->message).value();
+        return;
+      }
+    }
+    leave(id, block, taken);
+  }
+
+  void select(Value value) { context_.registers.set(kSelectorRegister, {.value = value}); }
+
+  void leave(BlockId id, const Block& block, Value taken) {
+    const Value selector = context_.registers[kSelectorRegister].value;
+    if (block.exit == BlockExit::Select) select(b_.constant(block.value));
+    if (block.exit == BlockExit::Dispatch) taken = b_.eq(selector, block.value);
+    if (block.exit == BlockExit::Meet) taken = b_.op(Op::GroupAny, b_.ne(selector, block.value));
+    if (block.next[0] == block.next[1]) taken = Builder::kTrue;
+    if (block.next[0] != kNoBlock) follow(id, block.next[0], taken, true);
+    if (block.next[1] != kNoBlock && block.next[1] != block.next[0])
+      follow(id, block.next[1], taken, false);
+  }
+
+  void follow(BlockId from, BlockId to, Value condition, bool holds) {
+    const bool goes_back = program_.forest.places[to].rank <= program_.forest.places[from].rank;
+    const u32 flag =
+        (goes_back ? program_.structure.repeat_flag : program_.structure.reach_flag)[to];
+    if (flag == kNoFlag) return;
+    const Value taken = context_.masks.canonical(holds ? condition : b_.bit_not(condition));
+    context_.registers.set(kFirstFlag + flag, {.value = taken});
+  }
+
+  const Program& program_;
+  Context context_;
+  Builder& b_;
+  std::vector<Value> outer_lanes_;
+  Arms arms_;
+  Loops loops_;
+  std::vector<PathCondition> path_;
+  Round round_;
+};
+
+}  // namespace
+
+Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
+           bool guess) {
+  return Walker(shader, launch, program, doubts, guess).run();
+}
+
+}  // namespace relane::lift

@@ -1,0 +1,19 @@
+// Requires a function in its wave form whose lanes are independent (analysis/independence.hpp).
+// Gives one for a single lane: a vote becomes the lane's own mask, so that
+//
+//     if Any(m) { x = ... }   y = Select(m, x, old)      becomes      y = if m { x } else { old }
+//
+// and inside a branch every mask that its condition decides is a constant.
+#pragma once
+
+#include "ir/builder.hpp"
+#include "ir/liveness.hpp"
+
+namespace relane::passes {
+
+ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live);
+
+/// QuadAny, in the operations that a host has.
+ir::Value any_in_quad(ir::Builder& b, ir::Value mask);
+
+}  // namespace relane::passes
