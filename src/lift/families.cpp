@@ -1,6 +1,7 @@
 #include "lift/families.hpp"
 
 #include "lift/alu.hpp"
+#include "lift/memory.hpp"
 #include "lift/stage.hpp"
 
 namespace relane::lift {
@@ -53,7 +54,7 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
       } else if (info.space == isa::Space::Image) {
         lift_image(context, instruction);
       } else {
-        context.refuse("memory access is not translated");
+        lift_memory(context, instruction);
       }
       break;
 
@@ -64,7 +65,7 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
     case Family::Interpolate: lift_interpolation(context, instruction); break;
     case Family::Export: lift_export(context, instruction); break;
 
-    case Family::Hint:
+    case Family::Hint: lift_cache_control(context, instruction); break;
     case Family::Control:
     case Family::System: lift_system(context, instruction); break;
   }

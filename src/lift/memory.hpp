@@ -9,7 +9,7 @@ namespace relane::lift {
 /// A scalar, buffer, flat, global or scratch load, store or atomic.
 void lift_memory(Context& context, const isa::Instruction& instruction);
 void lift_scalar_memory(Context& context, const isa::Instruction& instruction);
-/// The hints of the SMEM and MUBUF encodings.
+/// Any hint. Only those that invalidate a cache have an effect.
 void lift_cache_control(Context& context, const isa::Instruction& instruction);
 
 /// Every one but ConditionalSwap has a twin.

@@ -5,6 +5,7 @@
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
 #include "spirv/images.hpp"
+#include "spirv/memory.hpp"
 #include "spirv/regions.hpp"
 #include "spirv/stage.hpp"
 
@@ -60,7 +61,7 @@ class ModuleEmitter {
 
       case ir::Group::Arithmetic: return arithmetic_.emit(value);
 
-      case ir::Group::Memory: return e_.refuse("memory is not emitted");
+      case ir::Group::Memory: return emit_memory(e_, variables_, value);
 
       case ir::Group::Image: return images_.emit(value);
 
@@ -85,6 +86,7 @@ class ModuleEmitter {
   Arithmetic arithmetic_{e_};
   ir::Liveness live_;
   Regions regions_;
+  MemoryVariables variables_{e_, live_};
   Images images_{e_};
   StageInputs inputs_;
   StageOutputs outputs_;
