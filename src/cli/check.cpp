@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "cli/run.hpp"
+#include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::cli {
@@ -42,6 +43,7 @@ Status check(Session& session, const RunCommand& command) {
   runner::must(runner::run_on_interpreter(reference, command.step_limit));
   runner::OutputFiles files;
   run_on_device(session, command, job, files);
+  runner::forgive_rounding(job, reference);
 
   if (const std::optional<u64> address = first_differing_word(reference, job)) {
     runner::refuse("the results differ, first at {}: the interpreter has {} and Vulkan {}",

@@ -140,7 +140,8 @@ Shader Program::shader() const {
           .user_sgpr_count = user_sgpr_count,
           .workgroup_size = workgroup_size,
           .lds_bytes = lds_bytes,
-          .scratch_bytes = scratch_bytes};
+          .scratch_bytes = scratch_bytes,
+          .target_swizzles = target_swizzles};
 }
 
 }  // namespace relane::container

@@ -81,6 +81,7 @@ struct Program {
   std::array<u32, 3> workgroup_size{64, 1, 1};
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;
+  std::array<TargetSwizzle, 8> target_swizzles{};
   std::optional<Kernel> kernel;
 
   /// Valid for as long as this object is, unchanged.

@@ -14,6 +14,7 @@
 namespace relane::runner {
 
 struct DrawJob;
+struct SourceJob;
 
 /// A program, with what it is given at run time.
 struct GuestShader {
@@ -41,6 +42,8 @@ struct Job {
   std::array<u32, 3> groups{1, 1, 1};
   /// Null for a dispatch.
   std::shared_ptr<const DrawJob> draw;
+  /// If not null, what runs on Vulkan in place of the recompiled shaders.
+  std::shared_ptr<const SourceJob> source;
   /// The code is in here too.
   interp::AddressSpace memory;
   std::vector<Save> saves;

@@ -6,8 +6,10 @@
 
 #include "isa/launch.hpp"
 #include "isa/register_names.hpp"
+#include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 #include "runner/job_picture.hpp"
+#include "runner/source_job.hpp"
 
 namespace relane::runner {
 namespace {
@@ -17,11 +19,12 @@ constexpr int kMaxJsonDepth = 16;
 
 // In the order of Arch.
 constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
+constexpr std::string_view kStageNames[] = {"compute", "draw"};
 constexpr std::string_view kShaderKeys[] = {
     "code",      "kernel",    "code_address",    "entry",     "wave",
     "registers", "user_data", "user_sgpr_count", "lds_bytes", "scratch_bytes"};
-constexpr std::string_view kDispatchKeys[] = {"version",        "arch",   "stage",
-                                              "workgroup_size", "groups", "memory"};
+constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage", "workgroup_size",
+                                              "groups",  "memory", "source"};
 
 /// As JSON, but with comments, and without the duplicate keys that would hide one another.
 nlohmann::json parse_json(std::string_view text) {
@@ -60,20 +63,8 @@ container::Program read_code(const JsonValue& object, Arch arch) {
   return *std::move(program);
 }
 
-void read_registers(const JsonValue& registers, container::Program& program) {
-  for (const auto& [name, value] : registers.members()) {
-    const std::optional<Register> address = find_register(name);
-    if (!address) {
-      const std::vector<std::string> names = isa::register_names();
-      const std::vector<std::string_view> choices(names.begin(), names.end());
-      registers.reject(fmt::format("unknown register \"{}\"{}", name, suggest(name, choices)));
-    }
-    program.registers.push_back({*address, value.word()});
-  }
-}
-
 void read_range(const JsonValue& range, Job& job) {
-  range.allow_keys({"address", "file", "size", "image", "save"});
+  range.allow_keys({"address", "file", "size", "repeat", "image", "save"});
   const u64 address = range["address"].number();
   const auto file = range.find("file");
   const auto size = range.find("size");
@@ -87,7 +78,12 @@ void read_range(const JsonValue& range, Job& job) {
   if (size) {
     const u64 wanted = size->number(1, kMaxJobBytes);
     if (wanted < bytes.size()) size->reject(fmt::format("the file has {} bytes", bytes.size()));
+    const u64 period = bytes.size();
     bytes.resize(wanted);
+    const auto repeat = range.find("repeat");
+    for (u64 at = period; period != 0 && at < wanted && repeat && repeat->boolean(); at += period) {
+      std::copy_n(bytes.begin(), std::min(period, wanted - at), &bytes[at]);
+    }
   }
   if (const auto save = range.find("save")) {
     Save& saved = job.saves.emplace_back(Save{address, bytes.size(), save->path()});
@@ -129,13 +125,29 @@ Job read_job(const JsonValue& root) {
   if (const auto memory = root.find("memory")) {
     for (const JsonValue& range : memory->elements()) read_range(range, job);
   }
-  if (const auto stage = root.find("stage"))
-    stage->choice(std::array<std::string_view, 1>{"compute"});
-  read_dispatch(root, arch, job);
+  const auto stage = root.find("stage");
+  if (stage && stage->choice(kStageNames) == 1) {
+    read_draw(root, arch, job);
+  } else {
+    read_dispatch(root, arch, job);
+  }
+  if (const auto source = root.find("source")) read_source(*source, job);
   return job;
 }
 
 }  // namespace
+
+void read_registers(const JsonValue& registers, container::Program& program) {
+  for (const auto& [name, value] : registers.members()) {
+    const std::optional<Register> address = find_register(name);
+    if (!address) {
+      const std::vector<std::string> names = isa::register_names();
+      const std::vector<std::string_view> choices(names.begin(), names.end());
+      registers.reject(fmt::format("unknown register \"{}\"{}", name, suggest(name, choices)));
+    }
+    program.registers.push_back({*address, value.word()});
+  }
+}
 
 GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
                         std::span<const std::string_view> other_keys) {

@@ -12,6 +12,9 @@ namespace relane::runner {
 /// Reads the format of docs/job-files.md. File names in it are relative to `folder`.
 Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder);
 
+/// Adds an object of registers, by AMD's names, to a program's.
+void read_registers(const JsonValue& registers, container::Program& program);
+
 /// Reads the fields that a shader of any stage has, and refuses any but those and `other_keys`.
 GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
                         std::span<const std::string_view> other_keys = {});

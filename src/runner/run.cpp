@@ -3,7 +3,9 @@
 #include <chrono>
 
 #include "interp/dispatch.hpp"
+#include "runner/draw.hpp"
 #include "runner/failure.hpp"
+#include "runner/source_job.hpp"
 #include "runner/stage_resources.hpp"
 #include "runner/vulkan/compute_pipeline.hpp"
 
@@ -36,10 +38,12 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
 }  // namespace
 
 Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
-  return catching([&] { return dispatch_on_vulkan(device, job, options); });
+  return catching([&] { if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
+return job.draw ? draw_on_vulkan(device, job, options) : dispatch_on_vulkan(device, job, options); });
 }
 
 Result<void> run_on_interpreter(Job& job, u64 step_limit) {
+  if (job.draw) return draw_on_interpreter(job, step_limit);
   const GuestShader& shader = job.shaders[0];
   const interp::Dispatch dispatch{.user_data = shader.user_data,
                                   .code_address = shader.code_address,

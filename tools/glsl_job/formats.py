@@ -21,6 +21,11 @@ class Format:
             raise ValueError(f"{name} is not a format such as rgba8, rg16f or r32ui")
         return Format(len(match[1]), int(match[2]), NUMBERS[match[3]])
 
+    @staticmethod
+    def from_amd_name(name: str) -> "Format":
+        *widths, number = name.split("_")
+        return Format(len(widths), int(widths[0]), number)
+
     @property
     def size(self) -> int:
         return self.channels * self.bits // 8

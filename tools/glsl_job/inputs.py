@@ -160,6 +160,14 @@ class Generators:
             Data(block, element, repeats), (width, height, layers), 1, sampler or Sampler()
         )
 
+    def enlarged(self, image: Image, across: int, down: int) -> Image:
+        """A plain two-dimensional image, repeated so often each way."""
+        (width, height, _), block = image.size, image.data.block
+        pitch = len(block) // height
+        rows = b"".join(block[at : at + pitch] * across for at in range(0, len(block), pitch))
+        data = Data(rows, image.data.format, down)
+        return replace(image, data=data, size=(width * across, height * down, 1))
+
     def attribute(self, format: str, source: str | Data, instanced: int = 0) -> Attribute:
         return Attribute(Format.named(format), source, bool(instanced))
 

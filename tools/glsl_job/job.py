@@ -7,10 +7,12 @@ from typing import Any
 
 from conformance import descriptors
 
-from .inputs import Data, Image, Sampler
+from .formats import Format
+from .inputs import FLOAT, Data, Image, Sampler
 from .program import Program
 from .radv import Binary, Compiled, Gpu
 from .reflect import Resource
+from .source import describe_binding, describe_vertex_buffer
 
 Json = dict[str, Any]
 
@@ -55,7 +57,8 @@ def sampler_words(sampler: Sampler) -> list[int]:
 
 
 class JobWriter:
-    def __init__(self, program: Program, compiled: Compiled, gpu: Gpu, folder: Path) -> None:
+    def __init__(self, program: Program, compiled: Compiled, gpu: Gpu, folder: Path, pictures: bool) -> None:
+        self.pictures = pictures
         self.program, self.compiled, self.gpu, self.folder = program, compiled, gpu, folder
         self.gfx10 = gpu.arch != "gfx700"
         self.memory: list[Json] = []
@@ -64,7 +67,7 @@ class JobWriter:
         #: The format of each file that the job saves.
         self.results: dict[str, str] = {}
         #: What the GLSL's own SPIR-V needs in order to run on the same memory.
-        self.source: Json = {"bindings": [], "results": self.results}
+        self.source: Json = {"modules": [], "bindings": [], "vertex_buffers": []}
         self.sets = self.place_sets()
         self.push_address = self.place("push", program.push_constants)
 
@@ -100,13 +103,13 @@ class JobWriter:
         gfx10_flags = 0x11016FAC if stride else 0x31016FAC
         return [address, stride << 16, records, gfx10_flags if self.gfx10 else 0x27FAC]
 
-    def image_words(self, resource: Resource, image: Image) -> list[int]:
+    def image_words(self, resource: Resource, image: Image, address: int) -> list[int]:
         width, height, third = image.size
         channels = image.data.format.channels
         shape = "cube" if "cube" in resource.shape else resource.shape.replace("_", "")
         stores_to_cube = shape == "cube" and resource.kind == "STORAGE_IMAGE"
         return descriptors.Image(
-            address=self.place_data(resource.name, image.data, resource.written),
+            address=address,
             width=width,
             height=height,
             depth=third if shape == "3d" else 1,
@@ -119,22 +122,16 @@ class JobWriter:
 
     def describe(self, resource: Resource, contents: Data | Image | Sampler) -> list[int]:
         """Places a resource, and returns what its descriptor set holds for it."""
-        binding: Json = {"set": resource.set, "binding": resource.binding, "kind": resource.kind}
-        self.source["bindings"].append(binding)
+        data = contents.data if isinstance(contents, Image) else contents
+        address = self.place_data(resource.name, data, resource.written) if isinstance(data, Data) else 0
+        self.source["bindings"].append(describe_binding(resource, contents, address))
         if isinstance(contents, Data):
-            address = self.place_data(resource.name, contents, resource.written)
-            binding |= {"address": hex(address), "size": contents.size}
             return self.buffer_words(address, contents.size)
-        sampler = sampler_words(contents if isinstance(contents, Sampler) else contents.sampler)
         if isinstance(contents, Sampler):
-            binding["sampler"] = in_hex(sampler)
-            return sampler
-        image = self.image_words(resource, contents)
-        binding |= {"image": in_hex(image), "shape": resource.shape}
-        if resource.kind != "COMBINED_IMAGE_SAMPLER":
-            return image
-        binding |= {"sampler": in_hex(sampler), "shadow": contents.sampler.shadow}
-        return image + [0] * 12 + sampler
+            return sampler_words(contents)
+        words = self.image_words(resource, contents, address)
+        combined = resource.kind == "COMBINED_IMAGE_SAMPLER"
+        return words + [0] * 12 + sampler_words(contents.sampler) if combined else words
 
     def place_sets(self) -> dict[int, int]:
         sets: dict[int, bytes] = {}
@@ -145,27 +142,14 @@ class JobWriter:
         return {number: self.place(f"set{number}", contents) for number, contents in sets.items()}
 
     def place_vertex_buffers(self, used: int) -> int:
-        words, described = [], []
+        words = []
         for index, buffer in enumerate(self.program.vertex_buffers):
             address = self.place(f"vertices{index}", buffer.data, "data")
             if used >> index & 1:
                 words += self.buffer_words(
                     address, len(buffer.data) // buffer.stride, buffer.stride
                 )
-            attributes = [
-                {"location": location, "format": element.amd_name, "offset": offset}
-                for location, element, offset in buffer.attributes
-            ]
-            described.append(
-                {
-                    "address": hex(address),
-                    "size": len(buffer.data),
-                    "stride": buffer.stride,
-                    "instanced": buffer.instanced,
-                    "attributes": attributes,
-                }
-            )
-        self.source["vertex_buffers"] = described
+            self.source["vertex_buffers"].append(describe_vertex_buffer(buffer, address))
         return self.place("vertex_table", to_bytes(words))
 
     @property
@@ -211,7 +195,7 @@ class JobWriter:
         binary = self.compiled.stages[stage]
         suffix = {"vertex": "GS" if binary.ngg else "VS", "pixel": "PS"}.get(stage)
         name = f"SPI_SHADER_PGM_RSRC{{}}_{suffix}" if suffix else "COMPUTE_PGM_RSRC{}"
-        self.source[stage] = self.store(f"{stage}.spv", self.program.modules[stage].spirv)
+        self.source["modules"].append(self.store(f"{stage}.spv", self.program.modules[stage].spirv))
         return {
             "wave": binary.wave,
             "code": self.store(f"{stage}.code", binary.code),
@@ -226,11 +210,16 @@ class JobWriter:
         shape = {"workgroup_size": size, "groups": self.groups}
         return {"stage": "compute", **self.shader("compute"), **shape}
 
-    def target(self, name: str, element: str, picture: bool) -> Json:
-        self.results[f"{name}.out"] = element
-        return {"format": element, "save": f"{name}.png" if picture else f"{name}.out"}
+    def target(self, name: str, element: Format, saved: bool = True) -> Json:
+        width, height = self.program.size
+        data = Data(bytes(element.size), element, width * height)
+        address = self.place_data(name, data, saved)
+        if self.pictures and saved:
+            self.memory[-1]["image"] = {"width": width, "height": height, "format": element.amd_name}
+            self.memory[-1]["save"] = f"{name}.png"
+        return {"address": hex(address)}
 
-    def draw(self, pictures: bool) -> Json:
+    def draw(self) -> Json:
         program, indices = self.program, self.program.mesh.indices
         registers = self.compiled.context_registers.items()
         job: Json = {
@@ -242,15 +231,11 @@ class JobWriter:
             },
             "count": len(indices) or program.vertex_count,
             "instances": program.get("instances", 1),
-            "size": program.get("size", (64, 64)),
+            "size": program.size,
             "samples": program.get("samples", 1),
             "targets": [
-                self.target(
-                    name,
-                    target.format.amd_name,
-                    pictures and target.format.size == 4 and target.format.bits == 8,
-                )
-                | {"clear": program.get("clear", (0, 0, 0, 0))}
+                self.target(name, target.format)
+                | {"format": target.format.amd_name, "clear": program.get("clear", (0, 0, 0, 0))}
                 for name, target in program.targets.items()
             ],
         }
@@ -258,21 +243,23 @@ class JobWriter:
             address = self.place("indices", struct.pack(f"<{len(indices)}H", *indices), "data")
             job["indices"] = {"address": hex(address), "bits": 16}
         if program.has_depth:
-            job["depth"] = {"compare": "less"}
-            if job["samples"] == 1:
-                job["depth"]["save"] = self.target("depth", "32_float", False)["save"]
+            job["depth"] = self.target("depth", FLOAT, not self.pictures) | {"clear": 1}
         return job
 
 
 def write_job(
     program: Program, compiled: Compiled, gpu: Gpu, folder: Path, pictures: bool = False
 ) -> None:
-    """Writes job.json, source.json and the files that they name."""
+    """Writes job.json; source.json, which runs the GLSL itself; and results.json, which gives the
+    format of each file that they save. With `pictures`, a draw saves its targets as PNGs."""
     folder.mkdir(parents=True, exist_ok=True)
-    writer = JobWriter(program, compiled, gpu, folder)
-    work = writer.dispatch() if "compute" in program.modules else writer.draw(pictures)
+    writer = JobWriter(program, compiled, gpu, folder, pictures)
+    work = writer.dispatch() if "compute" in program.modules else writer.draw()
     job = {"version": 1, "arch": gpu.arch, **work, "memory": writer.memory}
-    count = len(program.push_constants) // 4
-    pushed = in_hex(list(struct.unpack(f"<{count}I", program.push_constants)))
-    for name, contents in (("job", job), ("source", writer.source | {"push_constants": pushed})):
+    pushed = in_hex([word for (word,) in struct.iter_unpack("<I", program.push_constants)])
+    source = job | {
+        "memory": [r | {"save": "source." + r["save"]} if "save" in r else r for r in writer.memory],
+        "source": writer.source | {"push_constants": pushed},
+    }
+    for name, contents in (("job", job), ("source", source), ("results", writer.results)):
         (folder / f"{name}.json").write_text(json.dumps(contents, indent=2) + "\n")

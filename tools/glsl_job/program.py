@@ -125,5 +125,9 @@ class Program:
         return self.get("vertices", self.mesh.vertex_count or 3)
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.get("size", (64, 64))
+
+    @property
     def has_depth(self) -> bool:
         return bool(self.get("depth", bool(self.mesh.indices)))

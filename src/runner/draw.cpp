@@ -1,0 +1,79 @@
+#include "runner/draw.hpp"
+
+#include <chrono>
+
+#include "runner/failure.hpp"
+#include "runner/stage_resources.hpp"
+
+namespace relane::runner {
+namespace {
+
+/// Each stage has a descriptor set of its own, and half of the push constants that Vulkan promises.
+Layout stage_layout(const DeviceMemory& memory, u32 index) {
+  constexpr u32 kPushBytes = 64;
+  Layout layout = memory.layout();
+  layout.set = index;
+  layout.push_constant_offset = index * kPushBytes;
+  layout.push_constant_bytes = kPushBytes;
+  return layout;
+}
+
+}  // namespace
+
+RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
+                      const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
+                      u32 timed_runs, const std::function<void()>& drawn) {
+  const DrawJob& state = *job.draw;
+  const vulkan::Attachments attachments(device, state, job.memory);
+  std::optional<vulkan::Buffer> indices;
+  if (state.index_bits != 0 && state.count != 0) {
+    indices.emplace(device, job.read(state.index_address, u64{state.count} * state.index_bits / 8));
+  }
+
+  RunReport report;
+  const auto start = std::chrono::steady_clock::now();
+  const vulkan::DrawPipeline pipeline(device, state, modules, resources);
+  report.pipeline_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const vulkan::Recording draw = pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
+  device.submit(draw);
+  memory.download(job.memory);
+  attachments.download(job.memory);
+  if (drawn) drawn();
+  report.run_seconds = device.fastest_of(timed_runs, draw);
+  return report;
+}
+
+RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  DeviceMemory memory(device, job, options.addressing);
+  CompileOptions compile = options.compile;
+  CompiledShader pixel =
+      compile_shader(job.shaders[1], job.memory, device.host(), stage_layout(memory, 1), compile);
+  compile.next_stage_inputs = pixel.module.stage.input_locations;
+  CompiledShader vertex =
+      compile_shader(job.shaders[0], job.memory, device.host(), stage_layout(memory, 0), compile);
+  if (job.draw->topology == interp::Topology::Points && !vertex.module.stage.writes_point_size) {
+    give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
+  }
+
+  StageResources resources(device, memory);
+  resources.add(vertex, stage_layout(memory, 0));
+  resources.add(pixel, stage_layout(memory, 1));
+  const vulkan::DrawModules modules{vertex.module.spirv, pixel.module.spirv,
+                                    pixel.module.stage.output_locations};
+  RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs);
+  report.shaders.push_back(std::move(vertex));
+  report.shaders.push_back(std::move(pixel));
+  return report;
+}
+
+Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
+  const std::array shaders{job.shaders[0].shader(), job.shaders[1].shader()};
+  const auto bound = [&](u32 index) {
+    return interp::BoundShader{shaders[index], job.shaders[index].user_data, job.shaders[index].code_address};
+  };
+  return interp::run_draw({bound(0), bound(1), *job.draw, step_limit}, job.memory);
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "interp/draw.hpp"
+#include "runner/job.hpp"
+#include "runner/json_value.hpp"
+
+namespace relane::runner {
+
+/// A draw's fixed-function state. Its job's shaders are the vertex shader, then the pixel shader.
+struct DrawJob : interp::DrawState {};
+
+/// The VkFormat of a target that a job file may name.
+u32 vk_target_format(isa::Format format);
+
+/// Reads a job whose stage is "draw", once its memory is mapped.
+void read_draw(const JsonValue& root, Arch arch, Job& job);
+
+/// Rasterisers and filters differ in their last bits. Wherever a pixel of `reference` is as near to
+/// `job`'s as that explains, this makes it equal, so that an exact comparison finds only the rest.
+void forgive_rounding(const Job& job, Job& reference);
+
+}  // namespace relane::runner

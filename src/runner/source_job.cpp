@@ -1,0 +1,193 @@
+#include "runner/source_job.hpp"
+
+#include <chrono>
+#include <cstring>
+#include <deque>
+
+#include "runner/draw.hpp"
+#include "runner/failure.hpp"
+#include "runner/vulkan/compute_pipeline.hpp"
+#include "runner/vulkan/image.hpp"
+
+namespace relane::runner {
+
+/// Everything here is in Vulkan's terms, so that no guest descriptor is decoded on the way.
+struct SourceJob {
+  struct Texture {
+    vulkan::ImageShape shape;
+    ImageView view;
+    u32 texel_bytes = 0;
+  };
+  struct Resource {
+    vulkan::Binding binding;
+    BufferRange range;
+    std::optional<Texture> texture;
+    std::optional<SamplerState> sampler;
+  };
+
+  /// In the order of `Job::shaders`.
+  std::vector<std::vector<u32>> modules;
+  std::vector<u32> push_constants;
+  std::vector<Resource> resources;
+  vulkan::VertexInput input;
+  std::vector<BufferRange> vertex_buffers;
+};
+
+namespace {
+
+constexpr u32 kLastCoreFormat = VK_FORMAT_D32_SFLOAT;
+
+std::vector<u32> read_module(const JsonValue& name) {
+  const ByteVector bytes = name.file_contents();
+  std::vector<u32> words(bytes.size() / sizeof(u32));
+  if (words.size() < 5) name.reject("not a SPIR-V module");
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(u32));
+  return words;
+}
+
+SourceJob::Texture read_source_texture(const JsonValue& image) {
+  image.allow_keys({"vk_format", "vk_view_type", "extent", "layers", "levels", "texel_bytes"});
+  const ImageView view{.extent = image["extent"].extent(),
+                       .vk_format = image["vk_format"].word(1, kLastCoreFormat),
+                       .vk_view_type = image["vk_view_type"].word(0, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY),
+                       .levels = image["levels"].word(1, 16),
+                       .layers = image["layers"].word(1)};
+  constexpr VkImageType kTypes[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D, VK_IMAGE_TYPE_2D,
+                                    VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_2D};
+  return {{kTypes[view.vk_view_type], static_cast<VkFormat>(view.vk_format), view.extent, view.levels, view.layers},
+          view,
+          image["texel_bytes"].word(1, 16)};
+}
+
+SamplerState read_source_sampler(const JsonValue& sampler) {
+  sampler.allow_keys({"linear", "vk_address_mode", "shadow"});
+  const u32 linear = sampler["linear"].boolean() ? 1 : 0;
+  const u32 mode = sampler["vk_address_mode"].word(0, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER);
+  return {.vk_mag_filter = linear,
+          .vk_min_filter = linear,
+          .vk_mipmap_mode = linear,
+          .vk_address_mode = {mode, mode, mode},
+          .vk_compare_op = VK_COMPARE_OP_LESS_OR_EQUAL,
+          .compares = sampler["shadow"].boolean(),
+          .max_lod = VK_LOD_CLAMP_NONE};
+}
+
+BufferRange read_source_range(const JsonValue& object) {
+  return {object["address"].number(), object["size"].number(1, kMaxJobBytes)};
+}
+
+SourceJob::Resource read_source_resource(const JsonValue& object) {
+  object.allow_keys({"set", "binding", "vk_type", "address", "size", "image", "sampler"});
+  const auto type = static_cast<VkDescriptorType>(object["vk_type"].word(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
+  SourceJob::Resource resource{{object["set"].word(), object["binding"].word(), type}};
+  if (type != VK_DESCRIPTOR_TYPE_SAMPLER) resource.range = read_source_range(object);
+  if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) resource.sampler = read_source_sampler(object["sampler"]);
+  if (type != VK_DESCRIPTOR_TYPE_SAMPLER && type < VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) {
+    resource.texture = read_source_texture(object["image"]);
+    resource.texture->shape.general = type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+  }
+  return resource;
+}
+
+void read_source_vertices(const JsonValue& buffer, SourceJob& source) {
+  buffer.allow_keys({"address", "size", "stride", "instanced", "attributes"});
+  const auto binding = static_cast<u32>(source.vertex_buffers.size());
+  source.vertex_buffers.push_back(read_source_range(buffer));
+  source.input.bindings.push_back(
+      {binding, buffer["stride"].word(0, 2048),
+       buffer["instanced"].boolean() ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX});
+  for (const JsonValue& attribute : buffer["attributes"].elements()) {
+    attribute.allow_keys({"location", "vk_format", "offset"});
+    source.input.attributes.push_back({attribute["location"].word(0, 15), binding,
+                                       static_cast<VkFormat>(attribute["vk_format"].word(1, kLastCoreFormat)),
+                                       attribute["offset"].word(0, 2047)});
+  }
+}
+
+/// The descriptors of a source job, and what they point to.
+class SourceResources {
+ public:
+  SourceResources(vulkan::Device& device, Job& job, const DeviceMemory& memory) : job_(job) {
+    for (const SourceJob::Resource& resource : job.source->resources) {
+      vulkan::Binding& binding = bindings_.emplace_back(resource.binding);
+      if (!resource.texture && !resource.sampler) {
+        binding.buffers = {memory.find(resource.range)};
+        continue;
+      }
+      VkDescriptorImageInfo& info = binding.images.emplace_back();
+      if (resource.sampler) info.sampler = samplers_.emplace_back(make_sampler(device, *resource.sampler));
+      if (resource.texture) info.imageView = upload(device, resource);
+      info.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
+    }
+  }
+
+  std::span<const vulkan::Binding> bindings() const { return bindings_; }
+
+  void download_images() {
+    for (auto& [image, range] : images_) {
+      if (!image.shape().general) continue;
+      ByteVector texels(range.size);
+      image.read({.layers = image.shape().layers}, texels);
+      job_.memory.store(range.address, texels);
+    }
+  }
+
+ private:
+  VkImageView upload(vulkan::Device& device, const SourceJob::Resource& resource) {
+    const auto& [shape, view, texel_bytes] = *resource.texture;
+    vulkan::Image& image = images_.emplace_back(vulkan::Image(device, shape), resource.range).first;
+    u64 offset = 0;
+    for (u32 level = 0; level < shape.levels; ++level) {
+      u64 size = u64{texel_bytes} * shape.layers;
+      for (const u32 side : shape.extent) size *= std::max(side >> level, 1U);
+      if (offset + size > resource.range.size) refuse("a source image is larger than its range");
+      image.write({.level = level, .layers = shape.layers}, job_.read(resource.range.address + offset, size));
+      offset += size;
+    }
+    return image.view(view, shape.general ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
+  }
+
+  Job& job_;
+  std::deque<std::pair<vulkan::Image, BufferRange>> images_;
+  std::vector<vulkan::Handle<VkSampler>> samplers_;
+  std::vector<vulkan::Binding> bindings_;
+};
+
+}  // namespace
+
+void read_source(const JsonValue& object, Job& job) {
+  object.allow_keys({"modules", "push_constants", "bindings", "vertex_buffers"});
+  SourceJob source{.push_constants = object["push_constants"].words()};
+  for (const JsonValue& name : object["modules"].elements()) source.modules.push_back(read_module(name));
+  if (source.modules.size() != job.shaders.size()) object["modules"].reject("expected one for each shader");
+  for (const JsonValue& binding : object["bindings"].elements()) {
+    source.resources.push_back(read_source_resource(binding));
+  }
+  for (const JsonValue& buffer : object["vertex_buffers"].elements()) read_source_vertices(buffer, source);
+  job.source = std::make_shared<SourceJob>(std::move(source));
+}
+
+RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs) {
+  const SourceJob& source = *job.source;
+  DeviceMemory memory(device, job);
+  SourceResources resources(device, job, memory);
+  const vulkan::BoundResources bound(device, resources.bindings(), source.push_constants);
+  if (job.draw) {
+    vulkan::DrawModules modules{.vertex = source.modules[0], .pixel = source.modules[1], .input = source.input};
+    for (const BufferRange& range : source.vertex_buffers) modules.input.buffers.push_back(memory.find(range));
+    return submit_draw(device, job, memory, modules, bound, timed_runs, [&] { resources.download_images(); });
+  }
+
+  RunReport report;
+  const auto start = std::chrono::steady_clock::now();
+  const vulkan::ComputePipeline pipeline(device, source.modules[0], bound);
+  report.pipeline_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
+  device.submit(dispatch);
+  memory.download(job.memory);
+  resources.download_images();
+  report.run_seconds = device.fastest_of(timed_runs, dispatch);
+  return report;
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,150 @@
+#include "runner/vulkan/draw_pipeline.hpp"
+
+#include "runner/failure.hpp"
+#include "runner/vulkan/compute_pipeline.hpp"
+
+namespace relane::runner::vulkan {
+namespace {
+
+template <typename Item>
+u32 count_of(const std::vector<Item>& items) {
+  return static_cast<u32>(items.size());
+}
+
+VkBlendFactor blend_factor(interp::BlendFactor factor) {
+  using enum interp::BlendFactor;
+  switch (factor) {
+    case SourceAlpha: return VK_BLEND_FACTOR_SRC_ALPHA;
+    case InverseSourceAlpha: return VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA;
+    case TargetAlpha: return VK_BLEND_FACTOR_DST_ALPHA;
+    case InverseTargetAlpha: return VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA;
+    case TargetColor: return VK_BLEND_FACTOR_DST_COLOR;
+    case InverseTargetColor: return VK_BLEND_FACTOR_ONE_MINUS_DST_COLOR;
+    case SaturatedSourceAlpha: return VK_BLEND_FACTOR_SRC_ALPHA_SATURATE;
+    default: return static_cast<VkBlendFactor>(factor);  // The rest have Vulkan's numbers.
+  }
+}
+
+VkPipelineColorBlendAttachmentState blend_state(const interp::Target& target, bool written) {
+  constexpr VkBlendOp kOps[] = {VK_BLEND_OP_ADD, VK_BLEND_OP_SUBTRACT, VK_BLEND_OP_MIN,
+                                VK_BLEND_OP_MAX, VK_BLEND_OP_REVERSE_SUBTRACT};
+  const auto [color, alpha] = target.blend.value_or(interp::Blend{});
+  return {.blendEnable = target.blend ? VK_TRUE : VK_FALSE,
+          .srcColorBlendFactor = blend_factor(color.source),
+          .dstColorBlendFactor = blend_factor(color.target),
+          .colorBlendOp = kOps[static_cast<u32>(color.op)],
+          .srcAlphaBlendFactor = blend_factor(alpha.source),
+          .dstAlphaBlendFactor = blend_factor(alpha.target),
+          .alphaBlendOp = kOps[static_cast<u32>(alpha.op)],
+          .colorWriteMask = written ? 0xfU : 0};
+}
+
+/// The parts of a pipeline that follow from the draw alone. They point into one another.
+struct FixedState {
+  FixedState(const DrawJob& draw, u32 written_targets);
+  FixedState(const FixedState&) = delete;
+  FixedState& operator=(const FixedState&) = delete;
+
+  std::vector<VkFormat> formats;
+  std::vector<VkPipelineColorBlendAttachmentState> blends;
+  std::vector<VkViewport> viewports;
+  std::vector<VkRect2D> scissors;
+  VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
+  VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO};
+  VkPipelineViewportStateCreateInfo view{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO};
+  VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
+  VkPipelineMultisampleStateCreateInfo multisample{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO};
+  VkPipelineDepthStencilStateCreateInfo depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+  VkPipelineColorBlendStateCreateInfo blend{VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO};
+};
+
+FixedState::FixedState(const DrawJob& draw, u32 written_targets) {
+  for (const interp::Target& target : draw.targets) {
+    blends.push_back(blend_state(target, test_bit(written_targets, count_of(formats))));
+    formats.push_back(static_cast<VkFormat>(vk_target_format(target.format)));
+  }
+  rendering.colorAttachmentCount = blend.attachmentCount = count_of(formats);
+  rendering.pColorAttachmentFormats = formats.data();
+  blend.pAttachments = blends.data();
+
+  for (const auto& [x, y, width, height] : draw.viewports) {
+    viewports.push_back({x, y, width, height, 0, 1});
+    scissors.push_back({{static_cast<i32>(x), static_cast<i32>(y)},
+                        {static_cast<u32>(width), static_cast<u32>(height)}});
+  }
+  view.viewportCount = view.scissorCount = count_of(viewports);
+  view.pViewports = viewports.data();
+  view.pScissors = scissors.data();
+
+  constexpr VkPrimitiveTopology kTopologies[] = {VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+                                                 VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                                                 VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
+  assembly.topology = kTopologies[static_cast<u32>(draw.topology)];
+  raster.cullMode = static_cast<VkCullModeFlags>(draw.cull);
+  raster.lineWidth = 1;
+  multisample.rasterizationSamples = static_cast<VkSampleCountFlagBits>(draw.samples);
+  if (draw.depth) {
+    rendering.depthAttachmentFormat = VK_FORMAT_D32_SFLOAT;
+    depth.depthTestEnable = depth.depthWriteEnable = VK_TRUE;
+    depth.depthCompareOp = static_cast<VkCompareOp>(draw.depth_compare);
+  }
+}
+
+}  // namespace
+
+DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
+                           const BoundResources& resources)
+    : draw_(&draw), resources_(&resources), vertex_buffers_(modules.input.buffers) {
+  const Handle<VkShaderModule> vertex = make_shader_module(device, modules.vertex);
+  const Handle<VkShaderModule> pixel = make_shader_module(device, modules.pixel);
+  const auto stage = [](VkShaderStageFlagBits which, VkShaderModule module) {
+    return VkPipelineShaderStageCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                           .stage = which,
+                                           .module = module,
+                                           .pName = "main"};
+  };
+  const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, vertex), stage(VK_SHADER_STAGE_FRAGMENT_BIT, pixel)};
+  const VkPipelineVertexInputStateCreateInfo input{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count_of(modules.input.bindings),
+      .pVertexBindingDescriptions = modules.input.bindings.data(),
+      .vertexAttributeDescriptionCount = count_of(modules.input.attributes),
+      .pVertexAttributeDescriptions = modules.input.attributes.data()};
+  const FixedState fixed(draw, modules.written_targets);
+  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .pNext = &fixed.rendering,
+                                          .stageCount = 2,
+                                          .pStages = stages.data(),
+                                          .pVertexInputState = &input,
+                                          .pInputAssemblyState = &fixed.assembly,
+                                          .pViewportState = &fixed.view,
+                                          .pRasterizationState = &fixed.raster,
+                                          .pMultisampleState = &fixed.multisample,
+                                          .pDepthStencilState = &fixed.depth,
+                                          .pColorBlendState = &fixed.blend,
+                                          .layout = resources.layout()};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "compile the pipeline");
+  pipeline_ = {device, pipeline, vkDestroyPipeline};
+  device.check_messages();
+}
+
+Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) const {
+  return [this, &attachments, indices](VkCommandBuffer commands) {
+    attachments.begin(commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
+    resources_->bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    for (u32 index = 0; index < vertex_buffers_.size(); ++index) {
+      vkCmdBindVertexBuffers(commands, index, 1, &vertex_buffers_[index].buffer, &vertex_buffers_[index].offset);
+    }
+    if (indices == VK_NULL_HANDLE) {
+      vkCmdDraw(commands, draw_->count, draw_->instances, draw_->base_vertex, 0);
+    } else {
+      vkCmdBindIndexBuffer(commands, indices, 0, draw_->index_bits == 16 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+      vkCmdDrawIndexed(commands, draw_->count, draw_->instances, 0, static_cast<i32>(draw_->base_vertex), 0);
+    }
+    vkCmdEndRendering(commands);
+  };
+}
+
+}  // namespace relane::runner::vulkan
