@@ -33,8 +33,8 @@ class TaskRunner {
             Error{task_.budget == 0 ? ErrorKind::LimitExceeded : ErrorKind::InvalidInput,
                   "the USC program " + fault_, program_.offsets[at], usc::disassemble(group)});
       }
-      if (group.ends) return {};
       --task_.budget;
+      if (group.ends) return {};
       at = next;
     }
     return fail(ErrorKind::InvalidInput, "the USC program has no end");
@@ -199,8 +199,9 @@ class TaskRunner {
         if (source.count == 0 || source.written) continue;
         input.sources[i] = read(lane, group.sources[i], source.count > 1 ? input.step : 0);
       }
-      const std::optional<PathOutput> output = evaluate(group, input);
+      std::optional<PathOutput> output = evaluate(group, input);
       if (!output) return fault("uses a mode that the simulator does not know");
+      if (group.is(Opcode::SaveCoverage)) output->results[0] = lane.coverage;
       input.packed = output->results[0];
       lane.predicate = output->predicate;
       back_end(group, lane, input, output->results[0]);

@@ -28,6 +28,8 @@ struct Lane {
   std::array<Cell, 2> indices;
   /// Where a varying's plane is evaluated, by usc::Position.
   std::array<std::array<float, 2>, 3> positions{};
+  /// The samples that the fragment covers: none for a helper lane.
+  u32 coverage = 1;
   bool predicate = false;
   bool enabled = true;
 

@@ -70,7 +70,7 @@ class AccessFinder {
       if (test.get<Test>(Field::Test) >= Test::Equal) select(2, routing.test_right);
     }
     for (u32 i = 0; i < 2; ++i) {
-      if (group_.results[i]) result(i);
+      if (group_.results[i] && !group_.is(Opcode::SaveCoverage)) result(i);
     }
     back_end(group_.phases[kBackEnd]);
   }

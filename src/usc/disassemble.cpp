@@ -25,7 +25,7 @@ std::string register_name(Register reg, u32 count) {
     return fmt::format("{}[idx{}+{}]", word("r vi cf sh ? ? cfa po", reg.index % 8), number,
                        reg.index / 8);
   }
-  const std::string bank = word("sr r vi cf sh cfa ? ? %", static_cast<u32>(reg.bank));
+  const std::string bank = word("sr r vi cf sh cfa ? ? % #", static_cast<u32>(reg.bank));
   if (count <= 1 || constant_value(reg)) return fmt::format("{}{}", bank, reg.index);
   return fmt::format("{}[{}..{}]", bank, reg.index, reg.index + count - 1);
 }

@@ -106,6 +106,7 @@ constexpr Form kForms[] = {
   {Part::BackEnd, Opcode::EndTask,             "uvsw.endtask",            "00000100"},
   {Part::BackEnd, Opcode::EmitAndEndTask,      "uvsw.emit.endtask",       "00000101"},
   {Part::BackEnd, Opcode::WriteEmitAndEndTask, "uvsw.write.emit.endtask", "00001110 vvvvvvvv"},
+  {Part::BackEnd, Opcode::SaveCoverage,        "savmsk.vm",               "00100000"},
   {Part::BackEnd, Opcode::DepthFeedback,       "depthf",                  "10000000"},
   {Part::BackEnd, Opcode::AlphaFeedback,       "alphaf",                  "10000010"},
   {Part::BackEnd, Opcode::Iterate,      "fitr",   "101pd0oo 000snnnn"},

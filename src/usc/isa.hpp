@@ -32,8 +32,9 @@ enum class Bank : u8 {
   AlternateCoefficient,
   Indexed0,
   Indexed1,
-  /// No hardware bank: a temporary that has yet to be allocated.
+  // No hardware has these: a temporary yet to be allocated, and bits yet to be given a register.
   Virtual,
+  Literal,
 };
 
 struct Register {
@@ -176,7 +177,7 @@ class Fields {
 
   constexpr Fields() = default;
   constexpr Fields(std::initializer_list<Entry> entries) {
-    for (const Entry& entry : entries) set(entry.field, entry.value);
+    for (const Entry& entry : entries) store(entry);
   }
 
   template <typename T = u32>
@@ -190,17 +191,32 @@ class Fields {
 
   template <typename T>
   constexpr void set(Field field, T value) {
-    u32 i = 0;
-    while (i < size_ && entries_[i].field != field) ++i;
-    if (i == size_ && value == T{}) return;
-    if (i == size_) ++size_;
-    entries_[i] = {field, value};
+    store({field, value});
+  }
+
+  constexpr bool operator==(const Fields& other) const {
+    return covers(other) && other.covers(*this);
   }
 
   constexpr const Entry* begin() const { return entries_; }
   constexpr const Entry* end() const { return entries_ + size_; }
 
  private:
+  constexpr void store(Entry entry) {
+    u32 i = 0;
+    while (i < size_ && entries_[i].field != entry.field) ++i;
+    if (i == size_ && entry.value == 0) return;
+    if (i == size_) ++size_;
+    entries_[i] = entry;
+  }
+
+  constexpr bool covers(const Fields& other) const {
+    for (const Entry& entry : other) {
+      if (get(entry.field) != entry.value) return false;
+    }
+    return true;
+  }
+
   Entry entries_[10]{};  // No form has more.
   u32 size_ = 0;
 };
@@ -230,6 +246,7 @@ enum class Opcode : u8 {
   EndTask,
   EmitAndEndTask,
   WriteEmitAndEndTask,
+  SaveCoverage,
   DepthFeedback,
   AlphaFeedback,
   Iterate,
@@ -265,6 +282,7 @@ struct Operation : Fields {
   constexpr Operation() = default;
   constexpr Operation(Opcode code, Fields fields = {}) : Fields(fields), opcode(code) {}
   constexpr explicit operator bool() const { return opcode != Opcode::None; }
+  constexpr bool operator==(const Operation&) const = default;
   /// The words or varyings that it moves.
   constexpr u32 count() const { return has(Field::Count) ? get(Field::Count) : kMaxBurst; }
 };

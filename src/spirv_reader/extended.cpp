@@ -1,0 +1,174 @@
+// GLSL.std.450. Each function is spelled as Vulkan's precision rules spell it.
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <numbers>
+
+#include "ir/packing.hpp"
+#include "spirv_reader/componentwise.hpp"
+
+namespace relane::spirv_reader {
+namespace {
+
+class Library {
+ public:
+  Library(Context& c, std::span<const Id> operands) : c_(c), operands_(operands) {}
+
+  /// Nothing for a function that we lack.
+  Values call(u32 function, size_t count) {
+    switch (function) {
+      case GLSLstd450PackHalf2x16: return pack(ir::Packing::Half2x16);
+      case GLSLstd450PackUnorm2x16: return pack(ir::Packing::Unorm2x16);
+      case GLSLstd450PackSnorm2x16: return pack(ir::Packing::Snorm2x16);
+      case GLSLstd450PackUnorm4x8: return pack(ir::Packing::Unorm4x8);
+      case GLSLstd450PackSnorm4x8: return pack(ir::Packing::Snorm4x8);
+      case GLSLstd450UnpackHalf2x16: return unpack(ir::Packing::Half2x16);
+      case GLSLstd450UnpackUnorm2x16: return unpack(ir::Packing::Unorm2x16);
+      case GLSLstd450UnpackSnorm2x16: return unpack(ir::Packing::Snorm2x16);
+      case GLSLstd450UnpackUnorm4x8: return unpack(ir::Packing::Unorm4x8);
+      case GLSLstd450UnpackSnorm4x8: return unpack(ir::Packing::Snorm4x8);
+      case GLSLstd450Length: return {length(whole(0))};
+      case GLSLstd450Distance:
+        return {length(map(whole(0).size(), [&](const Arguments& x) { return sub(x[0], x[1]); }))};
+      case GLSLstd450Cross: return cross(c_.values(operand(0), 3), c_.values(operand(1), 3));
+      case GLSLstd450Normalize: {
+        const Value scale = c_.op(Op::Rsq, dot(c_, whole(0), whole(0)));
+        return map(count, [&](const Arguments& x) { return mul(x[0], scale); });
+      }
+      case GLSLstd450Reflect: {
+        const Value scale = mul(dot(c_, whole(1), whole(0)), number(2));
+        return map(count, [&](const Arguments& x) { return sub(x[0], mul(scale, x[1])); });
+      }
+      case GLSLstd450FaceForward: {
+        const Value faces = less(dot(c_, whole(2), whole(1)), number(0));
+        return map(count,
+                   [&](const Arguments& x) { return pick(faces, x[0], c_.op(Op::FNeg, x[0])); });
+      }
+      default:
+        return map(count, [&](const Arguments& x) { return each(function, x[0], x[1], x[2]); });
+    }
+  }
+
+ private:
+  Value each(u32 function, Value x, Value y, Value z) {
+    switch (function) {
+      case GLSLstd450Round:
+      case GLSLstd450RoundEven: return c_.op(Op::RoundEven, x);
+      case GLSLstd450Trunc: return c_.op(Op::Trunc, x);
+      case GLSLstd450Floor: return c_.op(Op::Floor, x);
+      case GLSLstd450Ceil: return c_.op(Op::Ceil, x);
+      case GLSLstd450Fract: return c_.op(Op::Fract, x);
+      case GLSLstd450FAbs: return c_.op(Op::FAbs, x);
+      case GLSLstd450SAbs: return c_.op(Op::MaxS, x, c_.op(Op::Sub, c_.b.constant(0), x));
+      case GLSLstd450FSign:
+        return pick(less(number(0), x), number(1), pick(less(x, number(0)), number(-1), number(0)));
+      case GLSLstd450SSign:
+        return c_.op(Op::MinS, c_.op(Op::MaxS, x, c_.b.constant(~0U)), c_.b.constant(1));
+      case GLSLstd450Radians: return mul(x, number(std::numbers::pi / 180));
+      case GLSLstd450Degrees: return mul(x, number(180 / std::numbers::pi));
+      case GLSLstd450Sin: return c_.op(Op::Sin, x);
+      case GLSLstd450Cos: return c_.op(Op::Cos, x);
+      case GLSLstd450Tan: return c_.op(Op::FDiv, c_.op(Op::Sin, x), c_.op(Op::Cos, x));
+      case GLSLstd450Pow: return c_.op(Op::Exp2, mul(y, c_.op(Op::Log2, x)));
+      case GLSLstd450Exp: return c_.op(Op::Exp2, mul(x, number(std::numbers::log2e)));
+      case GLSLstd450Log: return mul(c_.op(Op::Log2, x), number(std::numbers::ln2));
+      case GLSLstd450Exp2: return c_.op(Op::Exp2, x);
+      case GLSLstd450Log2: return c_.op(Op::Log2, x);
+      case GLSLstd450Sqrt: return c_.op(Op::Sqrt, x);
+      case GLSLstd450InverseSqrt: return c_.op(Op::Rsq, x);
+      case GLSLstd450FMin: return smaller(x, y);
+      case GLSLstd450FMax: return larger(x, y);
+      case GLSLstd450NMin: return c_.op(Op::FMin, x, y);
+      case GLSLstd450NMax: return c_.op(Op::FMax, x, y);
+      case GLSLstd450UMin: return c_.op(Op::MinU, x, y);
+      case GLSLstd450UMax: return c_.op(Op::MaxU, x, y);
+      case GLSLstd450SMin: return c_.op(Op::MinS, x, y);
+      case GLSLstd450SMax: return c_.op(Op::MaxS, x, y);
+      case GLSLstd450UClamp: return c_.op(Op::MinU, c_.op(Op::MaxU, x, y), z);
+      case GLSLstd450SClamp: return c_.op(Op::MinS, c_.op(Op::MaxS, x, y), z);
+      case GLSLstd450FClamp:
+      case GLSLstd450NClamp:
+        if (y == number(0) && z == number(1)) return c_.op(Op::Saturate, x);
+        return function == GLSLstd450FClamp ? smaller(larger(x, y), z)
+                                            : c_.op(Op::FMin, c_.op(Op::FMax, x, y), z);
+      case GLSLstd450FMix: return c_.op(Op::FAdd, mul(y, z), mul(x, sub(number(1), z)));
+      case GLSLstd450Step: return pick(less(y, x), number(0), number(1));
+      case GLSLstd450SmoothStep: {
+        const Value t = c_.op(Op::Saturate, c_.op(Op::FDiv, sub(z, x), sub(y, x)));
+        return mul(mul(t, t), sub(number(3), mul(t, number(2))));
+      }
+      case GLSLstd450Fma: return c_.op(Op::Fma, x, y, z);
+      case GLSLstd450Ldexp: return c_.op(Op::Ldexp, x, y);
+      case GLSLstd450FindILsb: return c_.op(Op::FindLsb, x);
+      case GLSLstd450FindUMsb: return c_.op(Op::FindMsbU, x);
+      case GLSLstd450FindSMsb: return c_.op(Op::FindMsbS, x);
+      default: return {};
+    }
+  }
+
+  Id operand(size_t index) const { return index < operands_.size() ? operands_[index] : 0; }
+  Values whole(size_t index) { return c_.values(operand(index)); }
+  template <typename Compute>
+  Values map(size_t count, const Compute& compute) {
+    return map_components(c_, operands_, count, compute);
+  }
+
+  Value number(double value) { return c_.b.f32(static_cast<float>(value)); }
+  Value mul(Value x, Value y) { return c_.op(Op::FMul, x, y); }
+  Value sub(Value x, Value y) { return c_.op(Op::FSub, x, y); }
+  Value less(Value x, Value y) { return c_.op(Op::FLt, x, y); }
+  Value pick(Value condition, Value x, Value y) { return c_.op(Op::Select, condition, x, y); }
+  // Cheaper than the IR's own, which promise what a NaN gives.
+  Value smaller(Value x, Value y) { return pick(less(y, x), y, x); }
+  Value larger(Value x, Value y) { return pick(less(x, y), y, x); }
+
+  Value length(const Values& x) {
+    return x.size() == 1 ? c_.op(Op::FAbs, x[0]) : c_.op(Op::Sqrt, dot(c_, x, x));
+  }
+
+  Values cross(const Values& x, const Values& y) {
+    const auto minor = [&](u32 i, u32 j) { return sub(mul(x[i], y[j]), mul(x[j], y[i])); };
+    return {minor(1, 2), minor(2, 0), minor(0, 1)};
+  }
+
+  Values pack(ir::Packing packing) {
+    Values parts = c_.values(operand(0), ir::component_count(packing));
+    parts.resize(4);
+    return {c_.op({.op = Op::PackFloats,
+                   .imm = static_cast<u32>(packing),
+                   .args = {parts[0], parts[1], parts[2], parts[3]}})};
+  }
+
+  Values unpack(ir::Packing packing) {
+    const u32 count = ir::component_count(packing);
+    const Value vector = c_.b.make({.op = Op::UnpackFloats,
+                                    .type = ir::vector_of(ir::kB32, count),
+                                    .imm = static_cast<u32>(packing),
+                                    .args = {c_.scalar(operand(0), ir::kB32)}});
+    Values parts;
+    for (u32 i = 0; i < count; ++i) parts.push_back(c_.b.component(vector, i));
+    return parts;
+  }
+
+  Context& c_;
+  std::span<const Id> operands_;
+};
+
+}  // namespace
+
+void read_extended(Context& c, const Instruction& inst) {
+  const Instruction& import = c.module.definition(inst[0]);
+  if (!c.require(import.opcode == spv::Op::OpExtInstImport && inst.size() >= 2,
+                 "an extended instruction has no set")) {
+    return;
+  }
+  c.spend(import.size());
+  const std::string set = import.text_at(0);
+  if (set.starts_with("NonSemantic.")) return;
+  if (set != "GLSL.std.450") return c.refuse("the instruction set " + set);
+  Values results =
+      Library(c, inst.operands.subspan(2)).call(inst[1], c.scalars_of(inst.type).size());
+  if (results.empty()) c.refuse(fmt::format("function {} of GLSL.std.450", inst[1]));
+  c.define(std::move(results));
+}
+
+}  // namespace relane::spirv_reader

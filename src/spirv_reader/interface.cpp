@@ -1,0 +1,168 @@
+// Input and output variables: their locations, interpolation and built-ins.
+#include "ir/stage.hpp"
+#include "spirv_reader/context.hpp"
+
+namespace relane::spirv_reader {
+namespace {
+
+using spv::BuiltIn;
+
+/// What the decorations say of one scalar.
+struct Slot {
+  std::optional<BuiltIn> built_in;
+  /// Within a built-in, `component` counts all its scalars.
+  u32 location = 0;
+  u32 component = 0;
+  ir::Interpolation interpolation = ir::Interpolation::Perspective;
+  ir::SampleAt at = ir::SampleAt::Centre;
+  ir::NumberType type = ir::NumberType::Float;
+  bool second_source = false;
+};
+
+class SlotLister {
+ public:
+  explicit SlotLister(Context& c) : c_(c) {}
+
+  std::vector<Slot> list(Id variable, Id type) {
+    c_.scalars_of(type);  // Refuses what is too large to walk.
+    if (!c_.failed()) append(type, decorated({}, variable, Module::kWhole));
+    return std::move(slots_);
+  }
+
+ private:
+  Slot decorated(Slot slot, Id id, u32 member) {
+    using enum spv::Decoration;
+    const auto find = [&](spv::Decoration kind) { return c_.module.decoration(id, kind, member); };
+    if (const auto built_in = find(BuiltIn)) slot.built_in = static_cast<spv::BuiltIn>(*built_in);
+    location_ = find(Location).value_or(location_);
+    slot.component = find(Component).value_or(0);
+    if (find(Flat)) slot.interpolation = ir::Interpolation::Flat;
+    if (find(NoPerspective)) slot.interpolation = ir::Interpolation::Linear;
+    if (find(Centroid)) slot.at = ir::SampleAt::Centroid;
+    if (find(Sample)) slot.at = ir::SampleAt::Sample;
+    slot.second_source |= find(Index).value_or(0) != 0;
+    return slot;
+  }
+
+  void append(Id id, Slot slot) {
+    const Type& type = c_.type(id);
+    if (type.kind == spv::Op::OpTypeStruct) {
+      for (u32 i = 0; i < type.count; ++i) append(type.part(i), decorated(slot, id, i));
+    } else if (type.is_scalar() || type.kind == spv::Op::OpTypeVector || slot.built_in) {
+      append_components(type, slot);
+    } else {
+      for (u32 i = 0; i < type.count; ++i) append(type.element, slot);
+    }
+  }
+
+  void append_components(const Type& type, Slot slot) {
+    constexpr u32 kLocations = 32;
+    const Type& number = type.is_scalar() ? type : c_.type(type.element);
+    if (!number.is_float)
+      slot.type = number.is_signed ? ir::NumberType::Sint : ir::NumberType::Uint;
+    if (!slot.built_in) {
+      slot.location = location_++;
+      c_.require(slot.location < kLocations && u64{slot.component} + type.size <= 4,
+                 "a location or a component is out of range");
+    }
+    for (u32 i = 0; i < type.size; ++i, ++slot.component) slots_.push_back(slot);
+  }
+
+  Context& c_;
+  u32 location_ = 0;
+  std::vector<Slot> slots_;
+};
+
+Value compute_built_in(Context& c, BuiltIn built_in, u32 axis) {
+  ir::Builder& b = c.b;
+  if (axis >= 3) return {};
+  switch (built_in) {
+    case BuiltIn::NumWorkgroups: return b.op_imm(Op::GroupCount, axis);
+    case BuiltIn::WorkgroupId: return b.op_imm(Op::GroupId, axis);
+    case BuiltIn::LocalInvocationId: return b.op_imm(Op::LocalId, axis);
+    case BuiltIn::LocalInvocationIndex: return b.op(Op::LocalIndex);
+    case BuiltIn::GlobalInvocationId:
+      return b.add(b.mul(b.op_imm(Op::GroupId, axis), b.header().workgroup_size[axis]),
+                   b.op_imm(Op::LocalId, axis));
+    default: return {};
+  }
+}
+
+Value graphics_built_in(Context& c, BuiltIn built_in, u32 component) {
+  const auto system = [&](Stage stage, ir::SystemValue first, u32 count = 1) {
+    const bool fits = c.b.header().stage == stage && component < count;
+    return fits ? c.b.op_imm(Op::System, static_cast<u32>(first) + component) : Value{};
+  };
+  switch (built_in) {
+    case BuiltIn::VertexIndex: return system(Stage::Vertex, ir::SystemValue::VertexIndex);
+    case BuiltIn::InstanceIndex: return system(Stage::Vertex, ir::SystemValue::InstanceIndex);
+    case BuiltIn::BaseVertex: return system(Stage::Vertex, ir::SystemValue::BaseVertex);
+    case BuiltIn::BaseInstance: return system(Stage::Vertex, ir::SystemValue::BaseInstance);
+    case BuiltIn::DrawIndex: return system(Stage::Vertex, ir::SystemValue::DrawIndex);
+    case BuiltIn::FragCoord: return system(Stage::Pixel, ir::SystemValue::FragCoordX, 4);
+    case BuiltIn::SampleId: return system(Stage::Pixel, ir::SystemValue::SampleId);
+    case BuiltIn::FrontFacing: return c.b.op(Op::FrontFacing);
+    case BuiltIn::HelperInvocation: return c.b.op(Op::IsHelper);
+    default: return {};
+  }
+}
+
+void refuse_built_in(Context& c, BuiltIn built_in) {
+  c.refuse(fmt::format("built-in {} in this stage", static_cast<u32>(built_in)));
+}
+
+std::optional<ir::OutputKind> output_kind(const Slot& slot) {
+  if (!slot.built_in) {
+    return slot.second_source ? ir::OutputKind::SecondSource : ir::OutputKind::Location;
+  }
+  switch (*slot.built_in) {
+    case BuiltIn::Position: return ir::OutputKind::Position;
+    case BuiltIn::PointSize: return ir::OutputKind::PointSize;
+    case BuiltIn::FragDepth: return ir::OutputKind::Depth;
+    case BuiltIn::SampleMask: return ir::OutputKind::SampleMask;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Values load_input(Context& c, Id variable, Id type) {
+  const bool compute = c.b.header().stage == Stage::Compute;
+  Values values;
+  for (const Slot& slot : SlotLister(c).list(variable, type)) {
+    if (slot.built_in) {
+      values.push_back(compute ? compute_built_in(c, *slot.built_in, slot.component)
+                               : graphics_built_in(c, *slot.built_in, slot.component));
+      if (!values.back()) refuse_built_in(c, *slot.built_in);
+      continue;
+    }
+    c.require(!compute, "a compute shader has an input");
+    if (slot.at == ir::SampleAt::Sample) c.b.header().pixel.per_sample = true;
+    const ir::Varying varying{.location = slot.location,
+                              .component = slot.component,
+                              .interpolation = slot.interpolation,
+                              .at = slot.at};
+    values.push_back(c.b.op_imm(Op::LoadInput, varying.pack()));
+  }
+  return values;
+}
+
+void store_output(Context& c, Id variable) {
+  const Place place = *c.entry(variable).place;
+  u32 cell = place.cells[0];
+  for (const Slot& slot : SlotLister(c).list(variable, place.pointee)) {
+    const Value value = c.cells[cell];
+    if (!c.stored[cell++]) continue;
+    const std::optional<ir::OutputKind> kind = output_kind(slot);
+    if (!kind) return refuse_built_in(c, *slot.built_in);
+    if (!c.require(c.b.header().stage != Stage::Compute && c.b.type_of(value) == ir::kB32 &&
+                       slot.component < 4,
+                   "an output cannot have this type in this stage")) {
+      return;
+    }
+    const ir::Output output{*kind, u8(slot.location), u8(slot.component), slot.type};
+    c.b.op_imm(Op::StoreOutput, output.pack(), ir::Builder::kTrue, value);
+  }
+}
+
+}  // namespace relane::spirv_reader

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.hpp"
+#include "relane/error.hpp"
+
+namespace relane::spirv_reader {
+
+/// One element of a descriptor binding.
+struct BufferBinding {
+  u32 set = 0;
+  u32 binding = 0;
+  u32 element = 0;
+
+  bool operator==(const BufferBinding&) const = default;
+};
+
+struct ReadShader {
+  /// Its offsets are those of SPIR-V instructions, in bytes.
+  ir::Function function;
+  /// By ir::Access::slot.
+  std::vector<BufferBinding> buffers;
+  u32 push_constant_bytes = 0;
+};
+
+/// Reads a vertex, fragment or compute shader, inlining its calls. The words need not be valid
+/// SPIR-V: any fault that would make the IR ill-formed is an error. `entry_point` may be left empty
+/// if there is only one. Specialisation constants take their defaults.
+Result<ReadShader> read(std::span<const u32> words, std::string_view entry_point = {});
+
+}  // namespace relane::spirv_reader

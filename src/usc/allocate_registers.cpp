@@ -1,0 +1,136 @@
+// Selection builds every vector and every phi from copies. Here a copy's two ranges are laid over
+// each other where nothing clashes, so that a value is computed straight into its place. What
+// remains is coloured first-fit, in program order.
+#include <algorithm>
+#include <bitset>
+#include <tuple>
+
+#include "usc/accesses.hpp"
+#include "usc/interference.hpp"
+#include "usc/shapes.hpp"
+
+namespace relane::usc {
+namespace {
+
+class Allocator {
+ public:
+  Allocator(Code& code, Interference graph, u32 limit)
+      : code_(code), graph_(std::move(graph)), limit_(limit), homes_(code.range_of.size()) {
+    for (const Range& range : code.ranges) {
+      Block& block = blocks_.emplace_back(Block{.width = range.width});
+      for (u32 i = 0; i < range.width; ++i) {
+        homes_[range.first + i] = {code.range_of[range.first], i};
+        block.members.push_back(range.first + i);
+      }
+    }
+  }
+
+  std::optional<u32> allocate() {
+    for (const Copy& copy : copies()) overlay(homes_[copy.target], homes_[copy.source]);
+    for (Step& step : code_.steps) {
+      for_each_access(step.group, [&](Register& reg, u32, bool) {
+        if (reg.bank != Bank::Virtual) return;
+        const Home home = homes_[reg.index];
+        reg = {Bank::Temporary, base_of(blocks_[home.block]) + home.slot};
+      });
+    }
+    return used_ <= limit_ ? std::optional(used_) : std::nullopt;
+  }
+
+ private:
+  /// Consecutive temporaries, and the virtual registers that will live in them.
+  struct Block {
+    u32 width = 0;
+    std::vector<u32> members;
+    std::optional<u32> base;
+  };
+  struct Home {
+    u32 block = 0;
+    u32 slot = 0;
+  };
+  struct Copy {
+    u32 target;
+    u32 source;
+    u32 loop_depth;
+  };
+
+  /// Those that run most often come first.
+  std::vector<Copy> copies() const {
+    std::vector<Copy> found;
+    u32 depth = 0;
+    for (const Step& step : code_.steps) {
+      if (step.marker == Marker::Loop) ++depth;
+      if (step.marker == Marker::EndLoop) --depth;
+      if (!is_copy(step.group)) continue;
+      const Register target = *step.group.results[0];
+      const Register source = *step.group.sources[0];
+      if (target.bank == Bank::Virtual && source.bank == Bank::Virtual) {
+        found.push_back({target.index, source.index, depth});
+      }
+    }
+    std::sort(found.begin(), found.end(), [](const Copy& a, const Copy& b) {
+      return std::tie(b.loop_depth, a.target, a.source) <
+             std::tie(a.loop_depth, b.target, b.source);
+    });
+    return found;
+  }
+
+  /// Moves the smaller block into the larger so that the two homes become one, if it fits there.
+  void overlay(Home host, Home guest) {
+    const auto size = [&](Home home) {
+      return std::pair(blocks_[home.block].width, blocks_[home.block].members.size());
+    };
+    if (size(host) < size(guest)) std::swap(host, guest);
+    Block& larger = blocks_[host.block];
+    Block& smaller = blocks_[guest.block];
+    if (host.block == guest.block || host.slot < guest.slot) return;
+    const u32 shift = host.slot - guest.slot;
+    if (shift + smaller.width > larger.width) return;
+    for (const u32 member : smaller.members) {
+      for (const u32 rival : graph_[member]) {
+        const Home home = homes_[rival];
+        if (home.block == host.block && home.slot == homes_[member].slot + shift) return;
+      }
+    }
+    for (const u32 member : smaller.members) {
+      homes_[member] = {host.block, homes_[member].slot + shift};
+      larger.members.push_back(member);
+    }
+    smaller.members = {};
+  }
+
+  u32 base_of(Block& block) {
+    if (block.base) return *block.base;
+    std::bitset<kTemporaryCount> taken;
+    for (const u32 member : block.members) {
+      for (const u32 rival : graph_[member]) {
+        const std::optional<u32> base = blocks_[homes_[rival].block].base;
+        if (!base) continue;
+        const u32 clash = *base + homes_[rival].slot - homes_[member].slot;
+        if (clash < taken.size()) taken.set(clash);
+      }
+    }
+    u32 base = 0;
+    while (base < taken.size() && taken[base]) ++base;
+    block.base = base;
+    used_ = std::max(used_, base + block.width);
+    return base;
+  }
+
+  Code& code_;
+  Interference graph_;
+  u32 limit_;
+  std::vector<Block> blocks_;
+  std::vector<Home> homes_;
+  u32 used_ = 0;
+};
+
+}  // namespace
+
+std::optional<u32> allocate_registers(Code& code, u32 limit) {
+  // A copy and its source are both live, yet may share a temporary.
+  std::optional<Interference> graph = find_interference(code, 2 * limit);
+  return graph ? Allocator(code, std::move(*graph), limit).allocate() : std::nullopt;
+}
+
+}  // namespace relane::usc

@@ -1,0 +1,73 @@
+// Machine code on its way to bytes, and the passes that take it there, in order.
+#pragma once
+
+#include <vector>
+
+#include "relane/error.hpp"
+#include "usc/isa.hpp"
+
+namespace relane::usc {
+
+/// A loop is Loop, its body, Break, the copies for the next trip, and EndLoop.
+enum class Marker : u8 { None, If, Else, EndIf, Loop, Break, EndLoop };
+
+struct Step {
+  Marker marker = Marker::None;
+  /// For If and Break, a test that sets the predicate where their condition is zero. Other markers
+  /// leave it empty.
+  Group group;
+  /// An If is entered, or a Break taken, where the condition is zero rather than where it is not.
+  bool on_zero = false;
+};
+
+/// Virtual registers that must end up consecutive.
+struct Range {
+  u32 first = 0;
+  u32 width = 0;
+};
+
+struct Code {
+  std::vector<Step> steps;
+  std::vector<Range> ranges;
+  /// By virtual register.
+  std::vector<u32> range_of;
+
+  Register new_range(u32 width = 1) {
+    const auto first = static_cast<u32>(range_of.size());
+    range_of.resize(first + width, static_cast<u32>(ranges.size()));
+    ranges.push_back({first, width});
+    return {Bank::Virtual, first};
+  }
+};
+
+constexpr Register literal(u32 bits) { return {Bank::Literal, bits}; }
+
+/// Drops groups whose results nothing reads, as when a negation became a source modifier.
+void remove_unread(Code& code);
+
+/// Gives each literal a register, and copies what a source slot cannot reach to a temporary.
+void legalise_operands(Code& code);
+
+/// Replaces virtual registers by at most `limit` temporaries, and says how many it took. Gives
+/// nothing if they are too few.
+std::optional<u32> allocate_registers(Code& code, u32 limit);
+
+/// Drops the copies that allocation made idle, and joins neighbouring ones.
+void merge_copies(Code& code);
+
+/// Waits for each asynchronous operation as late as its registers and control flow allow.
+void place_waits(Code& code);
+
+struct LinearCode {
+  /// Until `assemble`, a branch's offset is the number of the group that it goes to.
+  std::vector<Group> groups;
+  bool uses_mask_counter = false;
+};
+
+/// Turns markers into predicates, or into mask operations on `mask_counter` and branches.
+LinearCode lower_control(const Code& code, Register mask_counter);
+
+/// Validates the groups, aligns the last one, resolves branches and encodes.
+Result<std::vector<std::byte>> assemble(std::vector<Group> groups);
+
+}  // namespace relane::usc

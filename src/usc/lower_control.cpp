@@ -1,0 +1,164 @@
+// A lane runs while its mask counter is zero. An If adds one to the counter of the lanes that skip
+// it, and a loop two, as in PCO; a region that no lane runs is jumped over. A short If with nothing
+// nested in it needs none of that: its groups take the predicate as their condition.
+#include <utility>
+
+#include "usc/code.hpp"
+#include "usc/shapes.hpp"
+
+namespace relane::usc {
+namespace {
+
+constexpr u32 kIfDepth = 1;
+constexpr u32 kLoopDepth = 2;
+constexpr size_t kMostPredicated = 8;
+
+class ControlLowerer {
+ public:
+  ControlLowerer(const Code& code, Register counter) : steps_(code.steps), counter_(counter) {}
+
+  LinearCode lower() {
+    out_.groups.reserve(steps_.size() + steps_.size() / 4 + 1);
+    for (size_t at = 0; at < steps_.size(); ++at) {
+      const Step& step = steps_[at];
+      switch (step.marker) {
+        case Marker::None: append(step.group); break;
+        case Marker::If: begin_if(step, can_predicate(at)); break;
+        case Marker::Else: begin_else(steps_[at + 1].marker == Marker::EndIf); break;
+        case Marker::EndIf: end_if(); break;
+        case Marker::Loop: begin_loop(); break;
+        case Marker::Break: leave_loop(step); break;
+        case Marker::EndLoop: end_loop(); break;
+      }
+    }
+    finish();
+    return std::move(out_);
+  }
+
+ private:
+  u32 here() const { return static_cast<u32>(out_.groups.size()); }
+
+  void append(Group group) {
+    if (!group.is(Opcode::Wait) && predicate_ != Condition::Enabled) group.condition = predicate_;
+    if (group.is(Opcode::Branch)) group.phases[kPhase0].set(Field::Offset, here() + 1);
+    if (group.is(Opcode::DirectIterate)) {
+      group.phases[kPhase0].set(Field::Target, group.sources[3]->index);
+      group.sources[3].reset();
+    }
+    out_.groups.push_back(group);
+  }
+
+  bool can_predicate(size_t at) const {
+    size_t length = 0;
+    // Feedback is always predicated, so that a task in which every lane discards still gives it.
+    bool feeds_back = false;
+    while (steps_[++at].marker != Marker::EndIf) {
+      const Step& step = steps_[at];
+      if (step.marker == Marker::Else) continue;
+      if (step.marker != Marker::None) return false;
+      feeds_back |= step.group.is(Opcode::AlphaFeedback) || step.group.is(Opcode::DepthFeedback);
+      ++length;
+    }
+    return length <= kMostPredicated || feeds_back;
+  }
+
+  void mask(Opcode opcode, u32 adjust, When when = When::Always) {
+    // The first mask operation is outside every region, so all lanes pass through it.
+    if (!out_.uses_mask_counter) {
+      out_.uses_mask_counter = true;
+      mask(Opcode::MaskStart, kIfDepth);
+      out_.groups.back().sources[0] = kZero;
+    }
+    Group group =
+        make_group(Shape::Control, {opcode, {{Field::Adjust, adjust}, {Field::When, when}}},
+                   {.s0 = counter_, .s3 = kZero}, counter_);
+    group.condition = Condition::EveryLane;
+    out_.groups.push_back(group);
+  }
+
+  void skip_if_no_lanes() {
+    skips_.push_back(here());
+    out_.groups.push_back(
+        make_group(Shape::Control, {Opcode::Branch, {{Field::Lanes, Lanes::None}}}, {}));
+  }
+
+  /// Makes the innermost skip land here, and gives the group after it.
+  u32 land_skip() {
+    const u32 skip = skips_.back();
+    skips_.pop_back();
+    out_.groups[skip].phases[kPhase0].set(Field::Offset, here());
+    return skip + 1;
+  }
+
+  void begin_if(const Step& step, bool predicated) {
+    append(step.group);
+    if (predicated) {
+      predicate_ = step.on_zero ? Condition::Predicate : Condition::NotPredicate;
+      return;
+    }
+    mask(Opcode::MaskStart, kIfDepth, step.on_zero ? When::Predicate : When::NotPredicate);
+    skip_if_no_lanes();
+  }
+
+  void begin_else(bool empty) {
+    if (predicate_ != Condition::Enabled) {
+      predicate_ =
+          predicate_ == Condition::Predicate ? Condition::NotPredicate : Condition::Predicate;
+    } else if (!empty) {
+      land_skip();
+      mask(Opcode::MaskElse, kIfDepth);
+      skip_if_no_lanes();
+    }
+  }
+
+  void end_if() {
+    if (std::exchange(predicate_, Condition::Enabled) != Condition::Enabled) return;
+    land_skip();
+    mask(Opcode::MaskEnd, kIfDepth);
+  }
+
+  void begin_loop() {
+    mask(Opcode::MaskStart, kLoopDepth);
+    skip_if_no_lanes();
+  }
+
+  void leave_loop(const Step& step) {
+    append(step.group);
+    mask(Opcode::MaskSet, 0, step.on_zero ? When::Predicate : When::NotPredicate);
+    out_.groups.back().sources[2] = find_constant(kLoopDepth);
+  }
+
+  void end_loop() {
+    const u32 body = land_skip();
+    mask(Opcode::MaskLoop, kLoopDepth);
+    out_.groups.push_back(
+        make_group(Shape::Control, {Opcode::Branch, {{Field::Offset, body}}}, {}));
+    out_.groups.back().condition = Condition::Predicate;
+  }
+
+  void finish() {
+    const auto can_end = [](const Group& group) {
+      return group.unit != Unit::Control && group.condition == Condition::Enabled;
+    };
+    if (out_.groups.empty() || !can_end(out_.groups.back())) {
+      out_.groups.push_back(make_group(Shape::Control, Opcode::Nop, {}));
+    }
+    out_.groups.back().ends = true;
+  }
+
+  const std::vector<Step>& steps_;
+  Register counter_;
+  LinearCode out_;
+  /// The condition of the groups in a predicated If.
+  Condition predicate_ = Condition::Enabled;
+  /// For each open region, the branch that jumps over it.
+  std::vector<u32> skips_;
+};
+
+}  // namespace
+
+LinearCode lower_control(const Code& code, Register mask_counter) {
+  return ControlLowerer(code, mask_counter).lower();
+}
+
+}  // namespace relane::usc

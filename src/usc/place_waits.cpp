@@ -1,0 +1,88 @@
+// Each of the two counters tracks one operation at a time. Only loads and iterations overlap each
+// other: anything that writes memory is waited for before the next access, and waits for the last.
+#include "usc/accesses.hpp"
+#include "usc/code.hpp"
+#include "usc/shapes.hpp"
+
+namespace relane::usc {
+namespace {
+
+bool only_reads(const Group& group) { return group.is(Opcode::Load) || group.is(Opcode::Iterate); }
+
+/// Whether `later` touches a register that `earlier` will write, or writes one that it may read.
+bool clashes(const Group& earlier, const Group& later) {
+  bool found = false;
+  for_each_access(earlier, [&](Register a, u32 a_count, bool a_written) {
+    for_each_access(later, [&](Register b, u32 b_count, bool b_written) {
+      found |= (a_written || b_written) && a.bank == b.bank && a.index < b.index + b_count &&
+               b.index < a.index + a_count;
+    });
+  });
+  return found;
+}
+
+class WaitPlacer {
+ public:
+  std::vector<Step> place(const std::vector<Step>& steps) {
+    steps_.reserve(steps.size() + steps.size() / 4);
+    for (const Step& step : steps) append(step);
+    wait(0);
+    wait(1);
+    return std::move(steps_);
+  }
+
+ private:
+  void append(Step step) {
+    Group& group = step.group;
+    const bool asynchronous = asynchronous_operation(group) != nullptr;
+    for (u32 counter = 0; counter < in_flight_.size(); ++counter) {
+      const std::optional<Group>& running = in_flight_[counter];
+      if (!running) continue;
+      const bool ordered = asynchronous && !(only_reads(*running) && only_reads(group));
+      const bool finishes = group.is(Opcode::EmitAndEndTask) ||
+                            group.is(Opcode::WriteEmitAndEndTask) || group.overlap_check;
+      if (step.marker != Marker::None || ordered || finishes || clashes(*running, group)) {
+        wait(counter);
+      }
+    }
+    if (!asynchronous) return steps_.push_back(step);
+
+    // Feedback has no field for a counter, and always finds the first one free.
+    const u32 counter = !in_flight_[0] ? 0 : !in_flight_[1] ? 1 : 1 - newest_;
+    wait(counter);
+    group.phases[group.unit == Unit::Control ? kPhase0 : kBackEnd].set(Field::Counter, counter);
+    in_flight_[newest_ = counter] = group;
+    steps_.push_back(step);
+    if (group.is(Opcode::DirectIterate)) {
+      drain_pipeline();
+      wait(counter);
+    }
+  }
+
+  /// A direct iteration bypasses the pipeline, so PCO holds its wait back behind a branch on a
+  /// fresh predicate. It does the same before one whose target is in use; ours open the program.
+  void drain_pipeline() {
+    steps_.push_back({.group = make_group(Shape::RefreshPredicate, {}, {})});
+    for (const Condition condition : {Condition::Predicate, Condition::NotPredicate}) {
+      steps_.push_back({.group = make_group(Shape::Control, Opcode::Branch, {})});
+      steps_.back().group.condition = condition;
+    }
+  }
+
+  void wait(u32 counter) {
+    if (!in_flight_[counter]) return;
+    in_flight_[counter].reset();
+    steps_.push_back(
+        {.group = make_group(Shape::Control, {Opcode::Wait, {{Field::Counter, counter}}}, {})});
+  }
+
+  std::vector<Step> steps_;
+  std::array<std::optional<Group>, 2> in_flight_;
+  u32 newest_ = 0;
+};
+
+}  // namespace
+
+void place_waits(Code& code) { code.steps = WaitPlacer().place(code.steps); }
+
+}  // namespace relane::usc
