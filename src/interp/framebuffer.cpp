@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "interp/components.hpp"
@@ -11,11 +12,19 @@ namespace {
 
 using Color = std::array<float, 4>;
 
-/// Alpha is linear even in an sRGB target.
-isa::NumberFormat channel_number(isa::Format format, u32 channel) {
-  const bool linear = format.number == isa::NumberFormat::Srgb && channel == 3;
-  return linear ? isa::NumberFormat::Unorm : format.number;
+isa::NumberFormat stored_number(isa::Format format) {
+  return format.number == isa::NumberFormat::Srgb ? isa::NumberFormat::Unorm : format.number;
 }
+
+/// Applies a transfer function to the colour channels of an sRGB pixel. Alpha is linear.
+Quad32 convert_srgb(isa::Format format, const Quad32& channels, float (*curve)(float)) {
+  if (format.number != isa::NumberFormat::Srgb) return channels;
+  const auto [red, green, blue, alpha] = std::bit_cast<Color>(channels);
+  return std::bit_cast<Quad32>(Color{curve(red), curve(green), curve(blue), alpha});
+}
+
+float light_from_srgb(float x) { return x <= 0.04045F ? x / 12.92F : std::pow((x + 0.055F) / 1.055F, 2.4F); }
+float srgb_from_light(float x) { return x <= 0.0031308F ? x * 12.92F : 1.055F * std::pow(x, 1 / 2.4F) - 0.055F; }
 
 struct BlendInputs {
   Color source, second, target;
@@ -76,23 +85,24 @@ Quad32 decode_pixel(isa::Format format, std::span<const std::byte> bytes) {
   const isa::ElementLayout layout = isa::element_layout(format.data);
   Quad32 words{};
   std::memcpy(words.data(), bytes.data(), layout.bytes);
-  Quad32 channels{0, 0, 0, component_one(channel_number(format, 3))};
+  Quad32 channels{0, 0, 0, component_one(stored_number(format))};
   for (u32 channel = 0; channel < layout.components; ++channel) {
     const u32 first = layout.first_bit[channel];
     const u32 width = layout.width[channel];
     channels[channel] = decode_component(bit_field(words[first / 32], first % 32, width), width,
-                                         channel_number(format, channel));
+                                         stored_number(format));
   }
-  return channels;
+  return convert_srgb(format, channels, light_from_srgb);
 }
 
 void encode_pixel(isa::Format format, const Quad32& channels, std::span<std::byte> bytes) {
   const isa::ElementLayout layout = isa::element_layout(format.data);
+  const Quad32 stored = convert_srgb(format, channels, srgb_from_light);
   Quad32 words{};
   for (u32 channel = 0; channel < layout.components; ++channel) {
     const u32 first = layout.first_bit[channel];
     const u32 width = layout.width[channel];
-    const u32 bits = encode_component(channels[channel], width, channel_number(format, channel));
+    const u32 bits = encode_component(stored[channel], width, stored_number(format));
     words[first / 32] |= (bits & low_mask(width)) << first % 32;
   }
   std::memcpy(bytes.data(), words.data(), layout.bytes);

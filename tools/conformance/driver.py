@@ -5,6 +5,7 @@ A suite is a module of this package with these functions, of which only `cases` 
     add_arguments(parser)     flags of its own
     prepare(options, folder)  writes self-contained cases under `folder`; may need LLVM, say
     cases(options, folder)    lists them; running one needs only `folder` and our executables
+    summarise()               prints what it measured, before the report
 """
 
 import argparse
@@ -160,6 +161,8 @@ def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
         return 0
 
     outcomes = run_cases(cases, options)
+    if hasattr(suite, "summarise"):
+        suite.summarise()
     print_report(outcomes)
     failing = {outcome.case.name for outcome in outcomes if outcome.verdict == "failed"}
     failed = (failed - {case.name for case in cases}) | failing

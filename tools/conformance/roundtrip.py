@@ -3,7 +3,7 @@
 import functools
 import shutil
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from conformance.cache import digest
@@ -33,7 +33,10 @@ def shaders_in(folder: Path) -> list[Path]:
 
 def write_jobs(shaders: Iterable[Path], folder: Path) -> None:
     """Writes folder/SHADER/TARGET, unless it was made from the same text by the same tool."""
-    tool = [*sorted((ROOT / "tools/glsl_job").glob("*.py")), Path(__file__).with_name("descriptors.py")]
+    tool = [
+        *sorted((ROOT / "tools/glsl_job").glob("*.py")),
+        Path(__file__).with_name("descriptors.py"),
+    ]
     for shader in shaders:
         texts = [expand_includes(path) for path in stage_files([shader]).values()]
         made_from = digest([*texts, *(path.read_text() for path in tool)])
@@ -49,7 +52,9 @@ def write_jobs(shaders: Iterable[Path], folder: Path) -> None:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--shaders", type=Path, default=ROOT / "tests/roundtrip", metavar="DIR")
-    parser.add_argument("--shader", action="append", metavar="NAME", help="prepare and run only this one")
+    parser.add_argument(
+        "--shader", action="append", metavar="NAME", help="prepare and run only this one"
+    )
 
 
 def is_chosen(options: Namespace, name: str) -> bool:
@@ -73,9 +78,11 @@ def run_case(case: Path, worker: Worker) -> None:
         raise Failed("the results differ", found)
 
 
-def cases(options: Namespace, folder: Path) -> list[Case]:
+def cases(
+    options: Namespace, folder: Path, run: Callable[[Path, Worker], None] = run_case
+) -> list[Case]:
     return [
-        Case(f"{case.parent.name}/{case.name}", functools.partial(run_case, case), case.name)
+        Case(f"{case.parent.name}/{case.name}", functools.partial(run, case), case.name)
         for case in sorted(folder.glob("*/gfx*"))
         if is_chosen(options, case.parent.name)
     ]

@@ -38,10 +38,10 @@ def difference(element: Format, expected: bytes, actual: bytes) -> str | None:
     return f"{len(wrong)} values differ; number {index} is {got}, not {wanted}"
 
 
-def first_difference(folder: Path) -> str | None:
-    """After job.json and source.json have both been run."""
+def first_difference(folder: Path, part: slice = slice(None)) -> str | None:
+    """After job.json and source.json have both been run. `part` picks bytes of each result."""
     for name, element in json.loads((folder / "results.json").read_text()).items():
-        expected, actual = ((folder / file).read_bytes() for file in ("source." + name, name))
+        expected, actual = ((folder / file).read_bytes()[part] for file in ("source." + name, name))
         if not any(expected):
             return f"{name}: the source left it all zeroes, which proves nothing"
         if found := difference(Format.from_amd_name(element), expected, actual):

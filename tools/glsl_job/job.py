@@ -57,7 +57,9 @@ def sampler_words(sampler: Sampler) -> list[int]:
 
 
 class JobWriter:
-    def __init__(self, program: Program, compiled: Compiled, gpu: Gpu, folder: Path, pictures: bool) -> None:
+    def __init__(
+        self, program: Program, compiled: Compiled, gpu: Gpu, folder: Path, pictures: bool
+    ) -> None:
         self.pictures = pictures
         self.program, self.compiled, self.gpu, self.folder = program, compiled, gpu, folder
         self.gfx10 = gpu.arch != "gfx700"
@@ -123,7 +125,9 @@ class JobWriter:
     def describe(self, resource: Resource, contents: Data | Image | Sampler) -> list[int]:
         """Places a resource, and returns what its descriptor set holds for it."""
         data = contents.data if isinstance(contents, Image) else contents
-        address = self.place_data(resource.name, data, resource.written) if isinstance(data, Data) else 0
+        address = (
+            self.place_data(resource.name, data, resource.written) if isinstance(data, Data) else 0
+        )
         self.source["bindings"].append(describe_binding(resource, contents, address))
         if isinstance(contents, Data):
             return self.buffer_words(address, contents.size)
@@ -215,7 +219,11 @@ class JobWriter:
         data = Data(bytes(element.size), element, width * height)
         address = self.place_data(name, data, saved)
         if self.pictures and saved:
-            self.memory[-1]["image"] = {"width": width, "height": height, "format": element.amd_name}
+            self.memory[-1]["image"] = {
+                "width": width,
+                "height": height,
+                "format": element.amd_name,
+            }
             self.memory[-1]["save"] = f"{name}.png"
         return {"address": hex(address)}
 
@@ -258,7 +266,9 @@ def write_job(
     job = {"version": 1, "arch": gpu.arch, **work, "memory": writer.memory}
     pushed = in_hex([word for (word,) in struct.iter_unpack("<I", program.push_constants)])
     source = job | {
-        "memory": [r | {"save": "source." + r["save"]} if "save" in r else r for r in writer.memory],
+        "memory": [
+            r | {"save": "source." + r["save"]} if "save" in r else r for r in writer.memory
+        ],
         "source": writer.source | {"push_constants": pushed},
     }
     for name, contents in (("job", job), ("source", source), ("results", writer.results)):

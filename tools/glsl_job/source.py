@@ -23,7 +23,9 @@ def describe_image(image: Image, shape: str) -> dict[str, Any]:
     element = image.data.format
     depth_format = {16: "FORMAT_D16_UNORM", 32: "FORMAT_D32_SFLOAT"}
     return {
-        "vk_format": constant(depth_format[element.bits] if image.sampler.shadow else element.vulkan_name),
+        "vk_format": constant(
+            depth_format[element.bits] if image.sampler.shadow else element.vulkan_name
+        ),
         "vk_view_type": constant("IMAGE_VIEW_TYPE_" + shape.upper()),
         "extent": (width, height, third if shape == "3d" else 1),
         "layers": 1 if shape == "3d" else third,
@@ -32,7 +34,9 @@ def describe_image(image: Image, shape: str) -> dict[str, Any]:
     }
 
 
-def describe_binding(resource: Resource, contents: Data | Image | Sampler, address: int) -> dict[str, Any]:
+def describe_binding(
+    resource: Resource, contents: Data | Image | Sampler, address: int
+) -> dict[str, Any]:
     kind = constant("DESCRIPTOR_TYPE_" + resource.kind)
     binding: dict[str, Any] = {"set": resource.set, "binding": resource.binding, "vk_type": kind}
     if isinstance(contents, Sampler):
