@@ -26,16 +26,15 @@ def clang_version() -> str:
     return subprocess.check_output([CLANG, "--version"], text=True).splitlines()[0]
 
 
-def build_kernels(source: Path, target: str, options: Sequence[str] = ()) -> Path:
+def build_kernels(source: bytes, target: str, options: Sequence[str] = ()) -> Path:
     """A code object, from the cache. The source must not include files of its own."""
     command = [CLANG, "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-O2", "-w"]
     command += ["-mcode-object-version=5", f"--rocm-device-lib-path={DEVICE_LIBRARIES}"]
     command += [*TARGETS[target], *options]
 
     def compile_to(output: Path) -> None:
-        done = subprocess.run([*command, source, "-o", output], capture_output=True, text=True)
+        done = subprocess.run([*command, "-", "-o", output], input=source, capture_output=True)
         if done.returncode != 0:
-            errors = [line for line in done.stderr.splitlines() if "error: " in line]
-            raise BuildError(errors[0].split("error: ", 1)[1] if errors else done.stderr)
+            raise BuildError(done.stderr.decode().split("error: ", 1)[-1].partition("\n")[0])
 
-    return cached("kernels", ".co", [clang_version(), *command, source.read_bytes()], compile_to)
+    return cached("kernels", ".co", [clang_version(), *command, source], compile_to)

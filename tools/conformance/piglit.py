@@ -12,6 +12,7 @@ from pathlib import Path
 
 from conformance import opencl
 from conformance.driver import Case
+from conformance.piglit_errata import Erratum, errata_for
 from conformance.piglit_files import (
     Argument,
     Section,
@@ -33,9 +34,14 @@ POISON = b"\xa5"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--target", action="append", choices=list(opencl.TARGETS))
     parser.add_argument("--sample", action="store_true", help="only the fixed sample that CI runs")
+    parser.add_argument("--no-errata", action="store_true", help="take piglit as it is")
     parser.add_argument(
         "--page-table", action="store_true", help="translate pointers, rather than run --direct"
     )
+
+
+def name_within(folder: Path, path: Path) -> str:
+    return str(path.relative_to(folder).with_suffix(""))
 
 
 def selected_tests(options: Namespace, target: str, file: str, text: str) -> dict[str, Section]:
@@ -51,13 +57,21 @@ def selected_tests(options: Namespace, target: str, file: str, text: str) -> dic
     return {name: test for name, test in tests if re.search(options.filter or "", name)}
 
 
+def build(source: bytes, target: str, flags: list[str], errata: list[Erratum]) -> Path:
+    for erratum in errata:
+        flags = [*flags, *erratum.build_flags]
+        if erratum.edit:
+            source = source.replace(*map(str.encode, erratum.edit))
+    return opencl.build_kernels(source, target, flags)
+
+
 def prepare_file(options: Namespace, folder: Path, source: Path, file: str) -> None:
     description = description_of(source.read_text(errors="replace"))
     settings = parse_sections(description)[0].settings
     flags = settings.get("build_options", "").split()
     if settings.get("clc_version_min") == "20":
         flags.append("-cl-std=CL2.0")
-    program = source.with_name(settings.get("program_source_file", source.name))
+    program = source.with_name(settings.get("program_source_file", source.name)).read_bytes()
 
     for target in options.target or DEFAULT_TARGETS:
         if not selected_tests(options, target, file, description):
@@ -65,8 +79,9 @@ def prepare_file(options: Namespace, folder: Path, source: Path, file: str) -> N
         stem = folder / target / file
         stem.parent.mkdir(parents=True, exist_ok=True)
         Path(f"{stem}.txt").write_text(description)
+        errata = [] if options.no_errata else errata_for(f"{target}/{file}#")
         try:
-            shutil.copyfile(opencl.build_kernels(program, target, flags), f"{stem}.co")
+            shutil.copyfile(build(program, target, flags, errata), f"{stem}.co")
         except opencl.BuildError as error:
             Path(f"{stem}.error").write_text(str(error))
 
@@ -74,22 +89,23 @@ def prepare_file(options: Namespace, folder: Path, source: Path, file: str) -> N
 def prepare(options: Namespace, folder: Path) -> None:
     shutil.rmtree(folder)
     with ThreadPoolExecutor(options.jobs) as pool:
-        builds = [
-            pool.submit(prepare_file, options, folder, path, str(path.relative_to(root).with_suffix("")))
+        started = [
+            pool.submit(prepare_file, options, folder, path, name_within(root, path))
             for root in FOLDERS
             for path in root.rglob("*")
             if path.suffix in (".cl", ".program_test")
         ]
-    for build in builds:
-        build.result()
+    for work in started:
+        work.result()
 
 
 def cases(options: Namespace, folder: Path) -> Iterator[Case]:
     for target in options.target or DEFAULT_TARGETS:
         for path in sorted((folder / target).rglob("*.txt")):
-            file = str(path.relative_to(folder / target).with_suffix(""))
+            file = name_within(folder / target, path)
             for name, test in selected_tests(options, target, file, path.read_text()).items():
-                yield Case(name, partial(run_test, path.with_suffix(".co"), test), target)
+                errata = [] if options.no_errata else errata_for(name)
+                yield Case(name, partial(run_test, path.with_suffix(".co"), test, errata), target)
 
 
 def size_flags(test: Section) -> list[str]:
@@ -123,11 +139,15 @@ def argument_spec(given: Argument | None, expected: Argument | None, stem: Path)
     return f"inout:{stem}.in:{stem}.out" if expected else f"in:{stem}.in"
 
 
-def run_test(code_object: Path, test: Section, worker: Worker) -> None:
+def run_test(code_object: Path, test: Section, errata: list[Erratum], worker: Worker) -> None:
     if not code_object.exists():
         raise Skipped(f"LLVM cannot build it: {code_object.with_suffix('.error').read_text()}")
     inputs = {argument.index: argument for argument in map(parse_argument, test.inputs)}
     outputs = {argument.index: argument for argument in map(parse_argument, test.outputs)}
+    for erratum in errata:
+        if erratum.answer:
+            erratum.correct(outputs[0], int(test.settings["global_size"].split()[0]))
+        worker.tallies.append(("Passed with an erratum", erratum.reason))
 
     flags = ["--kernel", test.settings["kernel_name"], *size_flags(test)]
     for index in sorted(inputs | outputs):

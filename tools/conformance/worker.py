@@ -95,20 +95,26 @@ class Worker:
 
     def run(self, *arguments: str | Path) -> None:
         """`relane run` as the suite's flags ask, with each module checked and counted."""
-        options = self.options
-        if options.on == "interpreter":
+        if self.options.on == "interpreter":
             self.relane("run", *arguments, "--on", "interpreter")
             return
+        checks = ["--validate", f"--save-spirv={self.folder}/module"]
+        self._translate("run", *arguments, *(checks if self.options.validation else []))
+
+    def compile(self, *arguments: str | Path) -> None:
+        """`relane compile`, likewise."""
+        self._translate("compile", *arguments, "-o", self.folder / "module.only.spv")
+
+    def _translate(self, *arguments: str | Path) -> None:
         report = self.folder / "reflection.json"
-        flags = [*options.relane_flag, "--reflect", report]
-        flags += [f"--without={feature}" for feature in options.without]
-        if options.validation:
-            flags += ["--validate", "--save-spirv", self.folder / "module"]
-        self.relane("run", *arguments, *flags)
-        for module in self.folder.glob("module.*.spv"):
-            validate_spirv(module)
-        for shader in json.loads(report.read_text())["shaders"]:
-            cause = shader.get("lowering_cause")
+        without = [f"--without={feature}" for feature in self.options.without]
+        self.relane(*arguments, *without, *self.options.relane_flag, "--reflect", report)
+        if self.options.validation:
+            for module in self.folder.glob("module.*.spv"):
+                validate_spirv(module)
+        reflection = json.loads(report.read_text())
+        for shader in reflection.get("shaders", [reflection]):
+            cause = shader["lowering_cause"]
             reason = f": {cause['message']}" if cause else ""
             self.tallies.append(("Lowerings", shader["lowering"] + reason))
 
