@@ -51,10 +51,10 @@ struct SamplerState {
 /// What to bind at `element` of a SampledImage or StorageImage binding. The binding must come from
 /// a module that was emitted for this resolution's key.
 ImageView describe_image(const Resolution& resolution, const Binding& binding,
-                         std::uint32_t element = 0) noexcept;
+                         std::uint32_t element) noexcept;
 
 /// The same for a Sampler binding.
 SamplerState describe_sampler(const Resolution& resolution, const Binding& binding,
-                              std::uint32_t element = 0) noexcept;
+                              std::uint32_t element) noexcept;
 
 }  // namespace relane

@@ -12,6 +12,8 @@
 namespace relane {
 
 class Analysis;
+struct ImageView;
+struct SamplerState;
 
 /// What changes from one draw or dispatch to the next.
 struct Draw {
@@ -127,15 +129,18 @@ class Resolution {
 
   const VariantKey& key() const noexcept;
   std::span<const BufferRange> buffers() const noexcept;
+  /// Those that do not come from a table which the shader picks from.
   std::span<const ImageWords> images() const noexcept;
   std::span<const SamplerWords> samplers() const noexcept;
-  /// Takes the shader from an index that it computes to one of those images or samplers.
+  /// Takes the shader from an index that it computes to an element of an image or sampler binding.
   std::span<const std::uint32_t> descriptor_map() const noexcept;
   /// User data and flattened loads. Push the first `Module::push_constant_bytes` of them.
   std::span<const std::uint32_t> constants() const noexcept;
 
  private:
   friend void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
+  friend ImageView describe_image(const Resolution&, const Binding&, std::uint32_t) noexcept;
+  friend SamplerState describe_sampler(const Resolution&, const Binding&, std::uint32_t) noexcept;
   struct State;
   std::unique_ptr<State> state_;
 };

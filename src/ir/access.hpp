@@ -55,6 +55,7 @@ enum class AtomicOp : u8 {
 inline constexpr u16 kConstantsSlot = 0xffff;
 inline constexpr u16 kPageTableSlot = 0xfffe;
 inline constexpr u16 kLdsSpillSlot = 0xfffd;
+inline constexpr u16 kDescriptorMapSlot = 0xfffc;
 
 inline constexpr u32 kGdsBytes = 64U << 10;
 

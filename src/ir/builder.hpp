@@ -22,6 +22,7 @@ class Builder {
 
   /// The guest instruction that what follows comes from.
   void set_offset(u32 offset) { offset_ = offset; }
+  u32 offset() const { return offset_; }
   /// Whether `value` may be used at the current place.
   bool in_scope(Value value) const { return scope_open_[scope_of_[value.id]] != 0; }
 

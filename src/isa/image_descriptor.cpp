@@ -52,7 +52,7 @@ Format image_format(const std::array<u32, 8>& words, bool gfx10) {
 }
 
 ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10) {
-  ImageDescriptor image{.address = join_halves(words[0], bit_field(words[1], 0, 8)) << 8,
+  ImageDescriptor image{.address = image_base(words),
                         .type = image_type(words),
                         .format = image_format(words, gfx10),
                         .swizzle = decode_swizzle(words[3]),

@@ -66,7 +66,10 @@ struct ImageDescriptor {
   }
 };
 
-/// The two fields that every draw needs, without the cost of the rest.
+/// The fields that every draw needs, without the cost of the rest.
+constexpr u64 image_base(const std::array<u32, 8>& words) {
+  return join_halves(words[0], bit_field(words[1], 0, 8)) << 8;
+}
 constexpr ImageType image_type(const std::array<u32, 8>& words) {
   return test_bit(words[3], 31) ? static_cast<ImageType>(words[3] >> 28) : ImageType::Null;
 }

@@ -2,6 +2,7 @@
 
 #include "ir/access.hpp"
 #include "isa/instruction.hpp"
+#include "lift/atomic_op.hpp"
 #include "lift/context.hpp"
 
 namespace relane::lift {
@@ -11,9 +12,6 @@ void lift_memory(Context& context, const isa::Instruction& instruction);
 void lift_scalar_memory(Context& context, const isa::Instruction& instruction);
 /// Any hint. Only those that invalidate a cache have an effect.
 void lift_cache_control(Context& context, const isa::Instruction& instruction);
-
-/// Every one but ConditionalSwap has a twin.
-ir::AtomicOp atomic_in_ir(isa::AtomicOp op);
 
 /// A store's dwords, or an atomic's one or two values, as a vector.
 ir::Value read_memory_data(Context& context, const isa::Instruction& instruction);

@@ -18,6 +18,7 @@ using ir::Op;
 using ir::Value;
 
 bool needs_expanding(const ir::Inst& inst) {
+  if (inst.op == Op::ImageAtomic) return static_cast<AtomicOp>(inst.imm) > AtomicOp::Xor;
   if (inst.op != Op::Atomic) return false;
   const auto access = ir::Access::unpack(inst.imm);
   return access.atomic > AtomicOp::Xor || access.space == ir::Space::Scratch;
@@ -111,11 +112,10 @@ Value expand_on_scratch(ir::Builder& b, const ir::Inst& inst) {
 }
 
 /// The first guess is zero, and a wrong guess brings back the value to try next.
-Value expand_to_loop(ir::Builder& b, const ir::Inst& inst) {
-  const auto [predicate, address, data, other] = inst.args;
-  auto access = ir::Access::unpack(inst.imm);
-  const AtomicOp op = access.atomic;
-  access.atomic = AtomicOp::CompareSwap;
+template <typename Swap>
+Value expand_to_loop(ir::Builder& b, const ir::Inst& inst, AtomicOp op, Value data, Value other,
+                     Swap swap_if) {
+  const Value predicate = inst.args[0];
   const Value zero = ir::zero_of(b, inst.type);
   const bool guarded = predicate != ir::Builder::kTrue;
 
@@ -123,7 +123,7 @@ Value expand_to_loop(ir::Builder& b, const ir::Inst& inst) {
   b.begin_loop();
   const Value guess = b.loop_phi(zero);
   const Value wanted = AtomicArithmetic(b, inst.type).apply(op, guess, data, other);
-  const Value found = ir::atomic(b, access, ir::Builder::kTrue, address, wanted, guess);
+  const Value found = swap_if(wanted, guess);
   b.set_next(guess, found);
   b.end_loop(b.ne(found, guess));
   const Value old = b.exit(found);
@@ -132,10 +132,31 @@ Value expand_to_loop(ir::Builder& b, const ir::Inst& inst) {
   return b.phi(old, zero);
 }
 
+Value expand_on_memory(ir::Builder& b, const ir::Inst& inst) {
+  auto access = ir::Access::unpack(inst.imm);
+  const AtomicOp op = access.atomic;
+  access.atomic = AtomicOp::CompareSwap;
+  return expand_to_loop(b, inst, op, inst.args[2], inst.args[3], [&](Value wanted, Value guess) {
+    return ir::atomic(b, access, ir::Builder::kTrue, inst.args[1], wanted, guess);
+  });
+}
+
+Value expand_on_image(ir::Builder& b, const ir::Inst& inst) {
+  const std::array<Value, 4> operands = b[inst.args[3]].args;
+  ir::Inst swap = inst;
+  swap.imm = static_cast<u32>(AtomicOp::CompareSwap);
+  swap.args[0] = ir::Builder::kTrue;
+  return expand_to_loop(b, inst, static_cast<AtomicOp>(inst.imm), operands[1], operands[2],
+                        [&](Value wanted, Value guess) {
+                          swap.args[3] = b.op(Op::ImageOperands, operands[0], wanted, guess);
+                          return b.make(swap);
+                        });
+}
+
 }  // namespace
 
 ir::Function expand_atomics(ir::Function function) {
-  if (!function.uses(Op::Atomic) ||
+  if (!(function.uses(Op::Atomic) || function.uses(Op::ImageAtomic)) ||
       std::none_of(function.code.begin(), function.code.end(), needs_expanding)) {
     return function;
   }
@@ -143,8 +164,9 @@ ir::Function expand_atomics(ir::Function function) {
   ir::Builder& b = rewriter.builder();
   return rewriter.run([&](Value, const ir::Inst& inst) {
     if (!needs_expanding(inst)) return b.make(inst);
+    if (inst.op == Op::ImageAtomic) return expand_on_image(b, inst);
     const bool scratch = ir::Access::unpack(inst.imm).space == ir::Space::Scratch;
-    return scratch ? expand_on_scratch(b, inst) : expand_to_loop(b, inst);
+    return scratch ? expand_on_scratch(b, inst) : expand_on_memory(b, inst);
   });
 }
 

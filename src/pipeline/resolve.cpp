@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include "pipeline/analysis.hpp"
-#include "relane/resources.hpp"
+#include "relane/images.hpp"
 #include "resources/resolver.hpp"
 
 namespace relane {
@@ -29,14 +29,32 @@ std::span<const BufferRange> Resolution::buffers() const noexcept {
   return state_->resolver.buffers();
 }
 
-std::span<const ImageWords> Resolution::images() const noexcept { return {}; }
-std::span<const SamplerWords> Resolution::samplers() const noexcept { return {}; }
-std::span<const u32> Resolution::descriptor_map() const noexcept { return {}; }
+std::span<const ImageWords> Resolution::images() const noexcept {
+  return state_->resolver.images().images();
+}
+
+std::span<const SamplerWords> Resolution::samplers() const noexcept {
+  return state_->resolver.images().samplers();
+}
+
+std::span<const u32> Resolution::descriptor_map() const noexcept {
+  return state_->resolver.images().map();
+}
 
 std::span<const u32> Resolution::constants() const noexcept { return state_->resolver.constants(); }
 
 void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution) noexcept {
   resolution.state_->resolver.run(draw, memory);
+}
+
+ImageView describe_image(const Resolution& resolution, const Binding& binding,
+                         u32 element) noexcept {
+  return resolution.state_->resolver.images().describe_image(binding, element);
+}
+
+SamplerState describe_sampler(const Resolution& resolution, const Binding& binding,
+                              u32 element) noexcept {
+  return resolution.state_->resolver.images().describe_sampler(binding, element);
 }
 
 VariantKey Analysis::default_key() const { return resources::default_key(contents_->recipe); }

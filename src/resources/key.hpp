@@ -1,5 +1,5 @@
-// The words of a VariantKey: flags, two for each buffer, the alignments, and a bit for each step
-// whose memory the GPU owns.
+// The words of a VariantKey: flags, two for each buffer, those for images, the alignments, and a
+// bit for each step whose memory the GPU owns.
 #pragma once
 
 #include <span>
@@ -56,11 +56,13 @@ struct KeyLayout {
   static constexpr u32 kAlignmentsPerWord = 16;
 
   explicit KeyLayout(const Recipe& recipe)
-      : alignments(kBuffers + 2 * static_cast<u32>(recipe.buffers.size())),
+      : images(kBuffers + 2 * static_cast<u32>(recipe.buffers.size())),
+        alignments(images + recipe.images.key_words),
         left_loads(alignments +
                    divide_up(static_cast<u32>(recipe.alignments.size()), kAlignmentsPerWord)),
         size(left_loads + divide_up(static_cast<u32>(recipe.steps.size()), 32U)) {}
 
+  u32 images;
   u32 alignments;
   u32 left_loads;
   u32 size;

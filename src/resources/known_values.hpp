@@ -8,6 +8,9 @@ namespace relane::resources {
 /// on user data and the code's address.
 ir::ValueMap<u8> find_known_values(const ir::Function& function);
 
+/// Whether a Compute or Compute64 step can do what `inst` does.
+bool is_computable(const ir::Function& function, const ir::Inst& inst);
+
 /// The operand that `inst` merely passes on when that operand is the same in every lane and every
 /// trip of a loop; or none.
 ir::Value passed_operand(const ir::Function& function, const ir::Inst& inst);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/liveness.hpp"
+#include "resources/images/sources.hpp"
 
 namespace relane::resources {
 
@@ -68,6 +69,9 @@ struct Recipe {
   /// The cells before any step has run.
   std::vector<u32> initial_cells;
   std::vector<Step> steps;
+  /// The steps from here on belong to tables of descriptors, and run once for each entry.
+  u32 first_table_step = 0;
+  ImageRecipe images;
   std::vector<BufferUse> buffers;
   std::vector<AlignmentUse> alignments;
   /// The cells that the shader itself reads. They open the constants, followed by two words for

@@ -35,6 +35,11 @@ void RecipeWriter::write(Value value) {
   high_[value] = high_cell;
 }
 
+Cell RecipeWriter::write_input(Value value) {
+  recipe_.initial_cells.push_back(0);
+  return recipe_.cell_of[value.id] = static_cast<Cell>(recipe_.initial_cells.size() - 1);
+}
+
 RecipeWriter::Halves RecipeWriter::derive(const ir::Inst& inst) {
   if (const Value passed = passed_operand(function_, inst)) return {low(passed), high(passed)};
   const auto [a, b, c, d] = inst.args;

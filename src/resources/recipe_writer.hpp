@@ -12,6 +12,8 @@ class RecipeWriter {
 
   /// Gives `value` its cells. Its operands must have theirs.
   void write(ir::Value value);
+  /// Gives a B32 or a Bool a cell that no step writes.
+  Cell write_input(ir::Value value);
 
  private:
   using Halves = std::array<Cell, 2>;

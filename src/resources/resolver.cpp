@@ -56,7 +56,8 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
       buffers_(recipe.buffers.size()),
-      key_{std::vector<u32>(layout_.size)} {
+      key_{std::vector<u32>(layout_.size)},
+      images_(recipe, host) {
   words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
@@ -83,8 +84,11 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   key_.words[KeyLayout::kFlags] = 0;
   std::fill(key_.words.begin() + layout_.alignments, key_.words.end(), 0);
 
-  run_steps(memory);
+  run_steps(0, recipe_.first_table_step, memory);
   resolve_buffers();
+  if (recipe_.images.key_words != 0) {
+    images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
+  }
   if (recipe_.pointers_alias || buffers_overlap()) key_.words[KeyLayout::kFlags] |= kBuffersAlias;
   u32 index = 0;
   for (const AlignmentUse& use : recipe_.alignments) {
@@ -95,9 +99,15 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   for (const Cell cell : recipe_.shader_cells) *constant++ = cells[cell];
 }
 
-void Resolver::run_steps(const GuestMemory& memory) {
+void Resolver::run_table_steps(const DescriptorTable& table, u32 selector,
+                               const GuestMemory& memory) {
+  words_[first_cell_ + table.selector_cell] = selector;
+  run_steps(table.first_step, table.end_step, memory);
+}
+
+void Resolver::run_steps(u32 first, u32 end, const GuestMemory& memory) {
   u32* const cells = words_.data() + first_cell_;
-  for (const Step& step : recipe_.steps) {
+  for (const Step& step : std::span(recipe_.steps).subspan(first, end - first)) {
     const auto index = [&] { return static_cast<u32>(&step - recipe_.steps.data()); };
     if (step.kind == StepKind::Load) {
       const u64 address = (join_halves(cells[step.in[0]], cells[step.in[1]]) +
@@ -194,6 +204,7 @@ VariantKey default_key(const Recipe& recipe) {
   for (u32 i = 0; i < recipe.alignments.size(); ++i) {
     layout.add_alignment(key.words, i, Aligned::AsWanted);
   }
+  default_image_key(recipe, std::span(key.words).subspan(layout.images));
   return key;
 }
 

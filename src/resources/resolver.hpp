@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "relane/resources.hpp"
+#include "resources/images/image_resolver.hpp"
 #include "resources/key.hpp"
 #include "resources/recipe.hpp"
 
@@ -21,9 +22,13 @@ class Resolver {
   std::span<const BufferRange> buffers() const { return buffers_; }
   std::span<const u32> constants() const;
   std::span<const u32> cells() const { return std::span(words_).subspan(first_cell_); }
+  const ImageResolver& images() const { return images_; }
+
+  /// Works out one entry of a table into the cells.
+  void run_table_steps(const DescriptorTable& table, u32 selector, const GuestMemory& memory);
 
  private:
-  void run_steps(const GuestMemory& memory);
+  void run_steps(u32 first, u32 end, const GuestMemory& memory);
   void load_dwords(u32 step, u64 address, std::span<u32> out, const GuestMemory& memory);
   void load_through_descriptor(u32 step, const GuestMemory& memory);
   void resolve_buffers();
@@ -41,6 +46,7 @@ class Resolver {
   std::vector<u16> written_buffers_;
   std::vector<u16> read_buffers_;
   VariantKey key_;
+  ImageResolver images_;
 };
 
 /// The key of a draw whose buffers are plain and whose pointers are aligned.

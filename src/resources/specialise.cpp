@@ -1,7 +1,7 @@
 // Puts what a key says in place of what the guest worked out from user data.
 //
 // Requires: the function that the recipe was traced from.
-// Guarantees: no UserData, CodeAddress, ForgetScalars or access through a V# is left. What
+// Guarantees: no UserData, CodeAddress, ForgetScalars or access through a V# or T# is left. What
 // `resolve` loads is read from the constants; what it could not load, the shader reads through
 // pointers.
 #include "resources/specialise.hpp"
@@ -11,6 +11,7 @@
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
 #include "resources/buffer_access.hpp"
+#include "resources/images/image_specialiser.hpp"
 #include "resources/key.hpp"
 #include "support/error.hpp"
 
@@ -34,7 +35,7 @@ bool is_valid_shape(const PageTableShape& shape) {
 class Specialiser {
  public:
   Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
-              const Host& host, const Layout& layout)
+              const Host& host, const Layout& layout, std::vector<Binding>& bindings)
       : source_(function),
         recipe_(recipe),
         key_(key),
@@ -45,12 +46,18 @@ class Specialiser {
                  .uniform_buffers = host.features.has(Feature::RobustBuffers)},
         rewriter_(function, some_load_is_left() ? ir::find_live(function) : *recipe.live),
         b_(rewriter_.builder()),
+        images_(rewriter_, recipe, key.subspan(key_layout_.images), host,
+                {bindings, layout.first_binding}),
         constant_of_(recipe.initial_cells.size()),
         buffer_values_(2 * recipe.buffers.size()) {
     number_constants();
   }
 
-  ir::Function run() && {
+  Result<ir::Function> run() && {
+    for (const DescriptorSource& source : recipe_.images.sources) {
+      if (std::ranges::all_of(source.cells, [&](Cell cell) { return is_resolved(cell); })) continue;
+      return fail(ErrorKind::Unsupported, "a T# or S# is in memory that the GPU owns");
+    }
     for (const Value descriptor : recipe_.resolved_operands) {
       if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
     }
@@ -62,6 +69,7 @@ class Specialiser {
         rewriter_.remap(old, with_alignment(old, rebuild(old)));
       }
     }
+    if (images_.refusal()) return tl::unexpected(*images_.refusal());
     return b_.finish();
   }
 
@@ -107,6 +115,7 @@ class Specialiser {
 
   Value rebuild(Value old) {
     const ir::Inst& inst = source_[old];
+    if (is_guest_image_access(inst.op)) return images_.lower(old);
     switch (inst.op) {
       case Op::UserData: return read_cells(kUserDataCell + inst.imm, inst.type);
       case Op::CodeAddress: return read_cells(kCodeAddressCell, inst.type);
@@ -123,6 +132,7 @@ class Specialiser {
       case Op::BufferStore:
       case Op::BufferAtomic: return lower_access(old);
       case Op::ForgetScalars: return {};
+      case Op::DescriptorWords: return b_.constant(0);
       default: break;
     }
     return b_.make(rewriter_.mapped_inst(old));
@@ -170,6 +180,7 @@ class Specialiser {
   BufferContext context_;
   ir::Rewriter rewriter_;
   ir::Builder& b_;
+  ImageSpecialiser images_;
   /// Each cell's place in the constants.
   std::vector<u32> constant_of_;
   std::vector<Value> buffer_values_;
@@ -179,7 +190,8 @@ class Specialiser {
 }  // namespace
 
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
-                                const VariantKey& key, const Host& host, const Layout& layout) {
+                                const VariantKey& key, const Host& host, const Layout& layout,
+                                std::vector<Binding>& bindings) {
   if (key.words.size() != KeyLayout(recipe).size) {
     return fail(ErrorKind::InvalidInput, "the key is not one of this shader's");
   }
@@ -189,7 +201,7 @@ Result<ir::Function> specialise(const ir::Function& function, const Recipe& reci
   if (layout.push_constant_offset % 4 != 0) {
     return fail(ErrorKind::InvalidInput, "the push constant offset is not a multiple of 4");
   }
-  return Specialiser(function, recipe, key.words, host, layout).run();
+  return Specialiser(function, recipe, key.words, host, layout, bindings).run();
 }
 
 }  // namespace relane::resources

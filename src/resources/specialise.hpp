@@ -7,8 +7,10 @@
 
 namespace relane::resources {
 
-/// The function as it is for the draws that give `key`. `recipe` was traced from it.
+/// The function as it is for the draws that give `key`. `recipe` was traced from it. Its images
+/// and samplers are added to `bindings`.
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
-                                const VariantKey& key, const Host& host, const Layout& layout);
+                                const VariantKey& key, const Host& host, const Layout& layout,
+                                std::vector<Binding>& bindings);
 
 }  // namespace relane::resources

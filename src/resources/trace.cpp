@@ -8,6 +8,7 @@
 #include "ir/access.hpp"
 #include "isa/arch.hpp"
 #include "isa/formats.hpp"
+#include "resources/images/image_tracer.hpp"
 #include "resources/known_values.hpp"
 #include "resources/recipe_writer.hpp"
 #include "resources/wanted_alignments.hpp"
@@ -41,6 +42,10 @@ class Tracer {
   Result<Recipe> run() && {
     recipe_.alignments = find_wanted_alignments(function_, live_, known_);
     for (const AlignmentUse& use : recipe_.alignments) needs_[use.value] |= kForResolve;
+    ImageTracer images(function_, known_);
+    const auto table_inputs = images.find_accesses(live_);
+    if (!table_inputs) return pass_on(table_inputs);
+    for (const Value input : *table_inputs) needs_[input] |= kForResolve;
     mark_from_unknown_values();
     mark_through_known_values();
 
@@ -48,6 +53,8 @@ class Tracer {
     for (const Value value : known_values_) {
       if ((needs_[value] & kForResolve) != 0) writer.write(value);
     }
+    recipe_.first_table_step = static_cast<u32>(recipe_.steps.size());
+    images.write(writer, recipe_);
     for (AlignmentUse& use : recipe_.alignments) use.cell = recipe_.cell_of[use.value.id];
     if (!gather_buffers()) {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);

@@ -17,6 +17,7 @@ BindingKind binding_kind(Space space, u16 slot) {
   if (space == Space::Gds) return BindingKind::Gds;
   if (slot == ir::kConstantsSlot) return BindingKind::Constants;
   if (slot == ir::kPageTableSlot) return BindingKind::PageTable;
+  if (slot == ir::kDescriptorMapSlot) return BindingKind::DescriptorMap;
   if (slot == ir::kLdsSpillSlot) return BindingKind::LdsSpill;
   return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
 }
@@ -101,6 +102,7 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::Constants: binding.bytes = used.bytes; break;
     case BindingKind::Gds: binding.bytes = ir::kGdsBytes; break;
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
+    case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
     default: binding.index = used.slot;
   }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "isa/formats.hpp"
+
+namespace relane::resources {
+
+/// A format as Vulkan knows it.
+struct HostFormat {
+  /// A VkFormat, or 0 where a desktop driver can't be counted on to have one.
+  u8 vk = 0;
+  /// A SPIR-V ImageFormat, or 0 if it can't be a storage image's.
+  u8 storage = 0;
+  /// Which of the host's components holds each of the guest's.
+  isa::Swizzle order = isa::kIdentitySwizzle;
+};
+
+/// How a view presents an image's texels.
+enum class TexelView : u32 {
+  /// In the T#'s own format.
+  Typed,
+  /// In that format's sRGB twin, if it has one.
+  Srgb,
+  Depth,
+  /// As unsigned integers of the texel's size, which the shader converts.
+  Bits,
+  Bits64,
+};
+
+HostFormat host_format(isa::Format format, TexelView view = TexelView::Typed);
+
+/// Unlike an ElementLayout's count, this covers compressed formats too.
+u32 texel_components(isa::DataFormat format);
+
+}  // namespace relane::resources

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ir/rewriter.hpp"
+#include "resources/images/site.hpp"
+#include "resources/recipe.hpp"
+
+namespace relane::resources {
+
+/// The part of `specialise` that turns the guest's image accesses into the host's.
+class ImageSpecialiser {
+ public:
+  /// `key` is the key's words for images.
+  ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe, std::span<const u32> key,
+                   const Host& host, ImageBinder binder);
+
+  /// Accesses must come in the function's order.
+  ir::Value lower(ir::Value old);
+  /// The first access that could not be lowered. The function that is built after it is of no use.
+  const std::optional<Error>& refusal() const { return refusal_; }
+
+ private:
+  template <typename Lower>
+  FourValues with_descriptor(u32 source, Lower lower);
+  void refuse(ErrorKind kind, std::string message);
+  ir::Value map_entry(u32 source);
+  FourValues lower_site(ImageSite site);
+  FourValues zeroes();
+
+  ir::Rewriter& rewriter_;
+  ir::Builder& b_;
+  const Recipe& recipe_;
+  std::span<const u32> key_;
+  const Host& host_;
+  ImageBinder binder_;
+  size_t next_access_ = 0;
+  /// A table without descriptor indexing repeats an access for each element.
+  u32 sites_left_;
+  std::optional<Error> refusal_;
+};
+
+}  // namespace relane::resources

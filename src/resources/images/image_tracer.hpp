@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/liveness.hpp"
+#include "relane/error.hpp"
+#include "resources/images/table_slice.hpp"
+#include "resources/recipe_writer.hpp"
+
+namespace relane::resources {
+
+/// The part of `trace` that finds where each image access gets its T# and its S#.
+class ImageTracer {
+ public:
+  ImageTracer(const ir::Function& function, const ir::ValueMap<u8>& known)
+      : function_(function), known_(known) {}
+
+  /// Gives the known values that `write` needs cells for, besides the descriptors that are known
+  /// whole. Fails if a descriptor follows from nothing that `resolve` can list.
+  Result<std::vector<ir::Value>> find_accesses(const ir::Liveness& live);
+  /// Appends the tables' steps to the recipe, and fills in `recipe.images`.
+  void write(RecipeWriter& writer, Recipe& recipe);
+
+ private:
+  struct Table {
+    ir::Value descriptor;
+    TableSlice slice;
+    /// One more than its source's index, once it has one.
+    u32 source = 0;
+  };
+
+  u32 source_of(ir::Value descriptor, RecipeWriter& writer, Recipe& recipe);
+
+  const ir::Function& function_;
+  const ir::ValueMap<u8>& known_;
+  std::vector<ir::Value> accesses_;
+  std::vector<Table> tables_;
+};
+
+}  // namespace relane::resources

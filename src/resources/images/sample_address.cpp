@@ -1,0 +1,128 @@
+#include "resources/images/sample_address.hpp"
+
+namespace relane::resources {
+
+using ir::Op;
+using ir::Value;
+
+SampleAddress::SampleAddress(const ImageSite& site, Value image)
+    : axes(isa::axis_count(site.type())),
+      site_(site),
+      b_(site.b),
+      image_(image),
+      parts_(isa::image_address(site.access, site.type())),
+      unnormalized_(site.type() != isa::ImageType::Cube &&
+                    (site.access.unnormalized ||
+                     SamplerKey::from_bits(site.sampler.key).unnormalized)) {
+  mode.compares = site.access.compare;
+  reference = site.float_part(parts_.reference);
+  read_position();
+  read_lod();
+  read_offsets();
+}
+
+void SampleAddress::read_position() {
+  for (u32 axis = 0; axis < axes; ++axis) position[axis] = site_.float_part(parts_.position[axis]);
+  if (isa::has_layers(site_.type())) layer_ = site_.float_part(parts_.position[2]);
+  if (site_.type() == isa::ImageType::Cube) {
+    face_.emplace(b_, layer_);
+    layer_ = site_.key().cube_array ? face_->cube() : Value{};
+    for (u32 axis = 0; axis < axes; ++axis) position[axis] = b_.op(Op::FSub, position[axis], b_.f32(1));
+  }
+  if (!unnormalized_) return;
+
+  // Vulkan's own unnormalised samplers can do too little. Dividing may round a texel's very edge
+  // into its neighbour, so a point sample that needs no derivative aims at the centre instead.
+  const bool aims = site_.access.verb == isa::ImageVerb::Sample && !site_.access.uses_quad() &&
+                    (SamplerKey::from_bits(site_.sampler.key).point || site_.is_integer());
+  const ThreeValues size = extent(b_.constant(0));
+  for (u32 axis = 0; axis < axes; ++axis) {
+    if (aims) position[axis] = b_.op(Op::FAdd, b_.op(Op::Floor, position[axis]), b_.f32(0.5F));
+    position[axis] = b_.op(Op::FDiv, position[axis], size[axis]);
+  }
+}
+
+void SampleAddress::read_lod() {
+  const isa::ImageAccess access = site_.access;
+  const Stage stage = b_.header().stage;
+  least_lod = access.clamp ? site_.float_part(parts_.lod) : b_.f32(0);
+  lod_or_bias = site_.float_part(access.lod == isa::LodSource::Explicit ? parts_.lod : parts_.bias);
+  mode.clamps_lod = access.clamp;
+  mode.lod = ir::LodMode::Explicit;
+
+  if (access.lod == isa::LodSource::Gradients) {
+    mode.lod = ir::LodMode::Gradients;
+    for (u32 direction = 0; direction < 2; ++direction) {
+      for (u32 axis = 0; axis < axes; ++axis) {
+        Value step = site_.float_part(parts_.gradients[direction][axis]);
+        if (access.coarse && stage != Stage::Vertex) step = from_quad_lane(step, 0);
+        if (unnormalized_) step = b_.op(Op::FDiv, step, extent(b_.constant(0))[axis]);
+        gradients[direction][axis] = step;
+      }
+    }
+  } else if (access.uses_quad() && stage == Stage::Pixel) {
+    mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
+  } else if (access.uses_quad() && stage == Stage::Compute) {
+    take_gradients_from_quad();
+  }
+  // Which vertices share a quad is unspecified, so theirs is the first level, plus any bias.
+}
+
+void SampleAddress::take_gradients_from_quad() {
+  const ThreeValues own = face_ ? face_->direction(position[0], position[1]) : position;
+  const Value scale = b_.op(Op::Exp2, lod_or_bias);
+  for (u32 direction = 0; direction < 2; ++direction) {
+    ThreeValues& step = gradients[direction];
+    for (u32 axis = 0; axis < (face_ ? 3 : axes); ++axis) {
+      step[axis] = b_.op(Op::FSub, from_quad_lane(own[axis], 1 + direction),
+                         from_quad_lane(own[axis], 0));
+      if (parts_.bias.present()) step[axis] = b_.op(Op::FMul, step[axis], scale);
+    }
+    if (face_) step = face_->face_step(position[0], position[1], step);
+  }
+  mode.lod = ir::LodMode::Gradients;
+  lod_or_bias = b_.f32(0);
+}
+
+Value SampleAddress::from_quad_lane(Value value, u32 lane) const {
+  return b_.op_imm(Op::QuadRead, lane, value);
+}
+
+void SampleAddress::read_offsets() {
+  const Value packed = site_.unsigned_part(parts_.offset);
+  const auto constant = b_.function().constant(packed);
+  if (constant && ir::SampleMode::takes_offsets(*constant)) {
+    mode.offsets = *constant & low_mask(8 * axes) & 0x3f3f3f;
+    return;
+  }
+  offsets.emplace();
+  for (u32 axis = 0; axis < axes; ++axis) {
+    (*offsets)[axis] = b_.make(
+        {.op = Op::SToFloat, .type = ir::kB32, .args = {b_.signed_field(packed, 8 * axis, 6)}});
+  }
+}
+
+Value SampleAddress::coordinates(const ThreeValues& at, bool with_layer) const {
+  const ThreeValues spatial = face_ ? face_->direction(at[0], at[1]) : at;
+  FourValues all{spatial[0], spatial[1], spatial[2]};
+  u32 count = face_ ? 3 : axes;
+  if (layer_ && with_layer) all[count++] = layer_;
+  return b_.compose(std::span(all).first(count));
+}
+
+Value SampleAddress::host_gradient(u32 direction) const {
+  const ThreeValues& step = gradients[direction];
+  if (face_) return b_.compose(face_->direction_step(step[0], step[1]));
+  return b_.compose(std::span(step).first(axes));
+}
+
+ThreeValues SampleAddress::extent(Value level) const {
+  const FourValues size = site_.split(site_.size(image_, level));
+  ThreeValues floats;
+  for (u32 axis = 0; axis < axes; ++axis) {
+    floats[axis] = b_.make({.op = Op::UToFloat, .type = ir::kB32, .args = {size[axis]}});
+  }
+  return floats;
+}
+
+}  // namespace relane::resources
