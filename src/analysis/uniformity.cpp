@@ -11,10 +11,11 @@ using ir::Op;
 using ir::Value;
 
 Uniform uniformity_of(const ir::Function& function, const ir::ValueMap<Uniform>& known,
-                      const ir::Inst& inst) {
+                      const ir::Inst& inst, Among among) {
   if (has(inst.op, ir::kVarying)) return Uniform::No;
   Uniform result = Uniform::InWorkgroup;
-  for (u32 i = has(inst.op, ir::kPredicated) ? 1 : 0; i < inst.args.size() && inst.args[i]; ++i) {
+  const bool skips_predicate = among == Among::LanesThatLoad && has(inst.op, ir::kPredicated);
+  for (u32 i = skips_predicate ? 1 : 0; i < inst.args.size() && inst.args[i]; ++i) {
     result = std::max(result, known[inst.args[i]]);
   }
   if (has(inst.op, ir::kPerWave)) {
@@ -35,7 +36,7 @@ Uniform uniformity_of(const ir::Function& function, const ir::ValueMap<Uniform>&
 
 }  // namespace
 
-ir::ValueMap<Uniform> find_uniformity(const ir::Function& function) {
+ir::ValueMap<Uniform> find_uniformity(const ir::Function& function, Among among) {
   // A change takes a sweep to cross each back edge. Past this many, loop phis are given up on.
   constexpr u32 kMostSweeps = 6;
   ir::ValueMap<Uniform> known(function, Uniform::InWorkgroup);
@@ -47,7 +48,7 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function) {
       if (inst.op == Op::LoopPhi) loop_phis.push_back(value);
       known[value] = inst.op == Op::LoopPhi && sweep > kMostSweeps
                          ? Uniform::No
-                         : uniformity_of(function, known, inst);
+                         : uniformity_of(function, known, inst, among);
     }
     const auto is_settled = [&](Value phi) { return known[function[phi].args[1]] <= known[phi]; };
     if (std::all_of(loop_phis.begin(), loop_phis.end(), is_settled)) return known;

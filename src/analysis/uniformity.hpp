@@ -7,8 +7,11 @@ namespace relane::analysis {
 /// The widest set of lanes in which a value is sure to be the same.
 enum class Uniform : u8 { InWorkgroup, InWave, No };
 
-/// A predicated load counts as uniform if it is so among the lanes that perform it.
-ir::ValueMap<Uniform> find_uniformity(const ir::Function& function);
+/// Which lanes have to get the same from a predicated load for it to count as uniform.
+enum class Among : u8 { LanesThatLoad, AllLanes };
+
+ir::ValueMap<Uniform> find_uniformity(const ir::Function& function,
+                                      Among among = Among::LanesThatLoad);
 
 /// The condition of a region, given its If or Loop.
 inline ir::Value condition_of(const ir::Function& function, ir::Value region) {

@@ -70,7 +70,6 @@ u32 possible_bits(const Function& function, Value value, u32 depth) {
       return width < 32 ? low_mask(width) : kAnyBits;
     }
     case Op::BitCount:
-    case Op::CountBelow: return bits_up_to(32);
     case Op::LaneId: return bits_up_to(127);
     case Op::LocalId:
     case Op::LocalIndex: return bits_up_to(1023);

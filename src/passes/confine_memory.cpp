@@ -6,9 +6,9 @@
 // LDS that the host cannot hold is in a buffer.
 #include "passes/confine_memory.hpp"
 
+#include "analysis/upper_bounds.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
-#include "passes/upper_bounds.hpp"
 
 namespace relane::passes {
 namespace {
@@ -21,7 +21,8 @@ class Confinement {
  public:
   Confinement(const ir::Function& function, const Host& host, const Layout& layout)
       : source_(function), layout_(layout), robust_(host.features.has(Feature::RobustBuffers)) {
-    spills_ = align_up(function.header.shared_bytes, 4U) > host.shared_memory_bytes;
+    const u32 vote_bytes = function.uses(Op::GroupAny) ? 4 : 0;
+    spills_ = align_up(function.header.shared_bytes, 4U) + vote_bytes > host.shared_memory_bytes;
     for (Value value{1}; value.id < function.size(); ++value.id) {
       const ir::Inst& inst = function[value];
       if (inst.op != Op::Load && inst.op != Op::Store && inst.op != Op::Atomic) continue;
@@ -35,7 +36,7 @@ class Confinement {
   /// Whether any access is not provably in range.
   bool has_work() {
     if (suspects_.empty()) return false;
-    bounds_ = find_upper_bounds(source_);
+    bounds_ = analysis::find_upper_bounds(source_);
     for (const Value value : suspects_) {
       const auto access = ir::Access::unpack(source_[value].imm);
       if (!is_in_range(value) || (spills_ && access.space == Space::Shared)) return true;
@@ -47,6 +48,8 @@ class Confinement {
     ir::Rewriter rewriter(source_);
     b_ = &rewriter.builder();
     return rewriter.run([&](Value old, const ir::Inst& inst) {
+      // Spilled LDS is a buffer, which a barrier then has to order.
+      if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
       const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
       return access && may_stray(ir::Access::unpack(inst.imm)) ? confine(old, inst)
                                                                : b_->make(inst);

@@ -13,7 +13,7 @@ namespace relane::passes {
 
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live);
 
-/// QuadAny, in the operations that a host has.
+/// The Or of a Bool or a B32 over the quad, in operations that a host has.
 ir::Value any_in_quad(ir::Builder& b, ir::Value mask);
 
 }  // namespace relane::passes

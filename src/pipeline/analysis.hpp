@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ir/function.hpp"
+#include "lift/code_map.hpp"
 #include "relane/relane.hpp"
 #include "resources/recipe.hpp"
 
@@ -13,6 +14,15 @@ struct Analysis::Contents {
   resources::Recipe recipe;
   Lowering lowering = Lowering::PerLane;
   std::optional<Error> lowering_cause;
+
+  /// The guest's code, from `code_begin` on, kept so that a later error can name its instruction.
+  isa::Dialect dialect;
+  u32 code_begin = 0;
+  std::vector<std::byte> code;
+  std::vector<lift::CalledCode> called;
+
+  /// Adds the text of the instruction at the error's offset.
+  Error with_instruction(Error error) const;
 };
 
 }  // namespace relane

@@ -113,6 +113,22 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   e.writer.effect(spv::OpControlBarrier, {scope, scope, e.uint_constant(semantics)});
 }
 
+/// Each vote has a word of shared memory: all clear it, meet, set it if they agree, and meet again.
+Id emit_group_vote(Emitter& e, const ir::Inst& inst) {
+  const Id word = e.writer.variable(spv::StorageClassWorkgroup, e.uint_type());
+  const Id zero = e.uint_constant(0);
+  const Id scope = e.uint_constant(spv::ScopeWorkgroup);
+  const Id own =
+      e.writer.op(spv::OpSelect, e.uint_type(), {e.get(inst.args[0]), e.uint_constant(1), zero});
+  emit_barrier(e, {.op = Op::Barrier});
+  e.writer.effect(spv::OpAtomicStore, {word, scope, zero, zero});
+  emit_barrier(e, {.op = Op::Barrier, .imm = ir::kOrdersSharedOnly});
+  e.writer.op(spv::OpAtomicOr, e.uint_type(), {word, scope, zero, own});
+  emit_barrier(e, {.op = Op::Barrier, .imm = ir::kOrdersSharedOnly});
+  return e.writer.op(spv::OpINotEqual, e.bool_type(),
+                     {e.writer.op(spv::OpLoad, e.uint_type(), {word}), zero});
+}
+
 }  // namespace
 
 void emit_invocation_op(Emitter& e, ir::Value value) {
@@ -122,6 +138,7 @@ void emit_invocation_op(Emitter& e, ir::Value value) {
     case Op::Shuffle:
     case Op::QuadRead:
     case Op::QuadSwap: return emit_lane_move(e, value, inst);
+    case Op::GroupAny: return e.define(value, emit_group_vote(e, inst));
     case Op::Barrier:
     case Op::WaveBarrier:
     case Op::Fence: return emit_barrier(e, inst);

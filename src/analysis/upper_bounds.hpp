@@ -2,9 +2,9 @@
 
 #include "ir/function.hpp"
 
-namespace relane::passes {
+namespace relane::analysis {
 
 /// The most that each B32 value can be, as an unsigned number.
 ir::ValueMap<u32> find_upper_bounds(const ir::Function& function);
 
-}  // namespace relane::passes
+}  // namespace relane::analysis

@@ -1,9 +1,9 @@
-#include "passes/upper_bounds.hpp"
+#include "analysis/upper_bounds.hpp"
 
 #include <algorithm>
 #include <bit>
 
-namespace relane::passes {
+namespace relane::analysis {
 namespace {
 
 using ir::Op;
@@ -54,4 +54,4 @@ ir::ValueMap<u32> find_upper_bounds(const ir::Function& function) {
   return bounds;
 }
 
-}  // namespace relane::passes
+}  // namespace relane::analysis

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "ir/access.hpp"
+#include "ir/liveness.hpp"
+
+namespace relane::analysis {
+
+struct ShareUse {
+  /// Whether anything is stored to LDS or GDS.
+  bool writes = false;
+  /// Whether GDS is used.
+  bool global = false;
+};
+
+ShareUse find_share_use(const ir::Function& function);
+
+/// An access to LDS or GDS, with its address as `stride * id + offset` where it has that form. The
+/// id rises by one from each lane of a wave to the next.
+struct ShareAccess {
+  ir::Value value;
+  ir::Space space = ir::Space::Shared;
+  bool writes = false;
+  /// For an atomic whose order among its like nobody can tell.
+  std::optional<ir::AtomicOp> commuting;
+  /// No byte outside [first, end) is touched.
+  u64 first = 0;
+  u64 end = 0;
+  /// Zero if the address has no such form; the offset is `first`.
+  u32 stride = 0;
+  u32 bytes = 0;
+  /// Only lanes with a smaller id make the access.
+  u32 id_limit = 0;
+};
+
+class ShareConflicts {
+ public:
+  ShareConflicts(const ir::Function& function, const ir::Liveness& live);
+
+  /// None for any other instruction. `conditions` are known to hold where it stands.
+  std::optional<ShareAccess> describe(ir::Value value, std::span<const ir::Value> conditions) const;
+  /// Whether the order of the two can matter between different lanes of one wave.
+  bool may_conflict(const ShareAccess& a, const ShareAccess& b) const;
+
+ private:
+  bool is_id(ir::Value value) const;
+  u32 id_limit_from(ir::Value condition, u32 depth) const;
+
+  const ir::Function& function_;
+  ir::ValueMap<u32> bounds_;
+  ir::ValueMap<u8> used_;
+};
+
+}  // namespace relane::analysis

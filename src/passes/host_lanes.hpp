@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+
+#include "ir/builder.hpp"
+#include "relane/host.hpp"
+
+namespace relane::passes {
+
+/// How a guest wave lies on host invocations: lane `slot * width + i` is slot `slot` of invocation
+/// `i`.
+struct WaveShape {
+  Stage stage;
+  u32 wave_size;
+  /// How many invocations share a wave: a subgroup's, a quad's, or one.
+  u32 width;
+  /// More than `width` where the host's subgroup is wider than the wave; the rest then idle.
+  u32 invocations;
+
+  static WaveShape choose(const ir::Header& header, const Host& host);
+  u32 slots() const { return wave_size / width; }
+};
+
+/// A guest value in each slot. The last stands for all later ones too.
+class Slots {
+ public:
+  explicit Slots(std::span<const ir::Value> values) : values_(values) {}
+
+  ir::Value operator[](u32 slot) const {
+    return values_[std::min<size_t>(slot, values_.size() - 1)];
+  }
+  std::span<const ir::Value> distinct() const { return values_; }
+
+ private:
+  std::span<const ir::Value> values_;
+};
+
+/// Builds the guest's cross-lane operations from the host's.
+class HostLanes {
+ public:
+  HostLanes(ir::Builder& builder, const WaveShape& shape) : b_(builder), shape_(shape) {}
+
+  /// False in the idle invocations of a wide subgroup.
+  ir::Value is_used();
+  ir::Value lane(u32 slot);
+  ir::Value lane_bit(ir::Value low, ir::Value high, u32 slot);
+
+  ir::Value any(Slots mask);
+  ir::Value ballot(Slots mask, u32 half);
+  ir::Value first_lane(Slots mask);
+  /// `lane` is the same in all invocations.
+  ir::Value read_lane(Slots values, ir::Value lane);
+  ir::Value shuffle(Slots values, ir::Value lane);
+  /// `op` is QuadRead or QuadSwap.
+  ir::Value move_in_quad(ir::Op op, u32 imm, Slots values, u32 slot);
+  ir::Value any_in_quad(Slots mask, u32 slot);
+
+ private:
+  struct KnownBits {
+    u32 ones;
+    u32 possible;
+  };
+
+  ir::Value invocation();
+  ir::Value host_ballot(ir::Value mask, u32 half);
+  ir::Value host_shuffle(ir::Value value, ir::Value lane);
+  KnownBits known_bits(ir::Value value, u32 depth);
+  template <typename Read>
+  ir::Value choose_slot(Slots values, ir::Value lane, Read read);
+
+  ir::Builder& b_;
+  WaveShape shape_;
+};
+
+}  // namespace relane::passes

@@ -1,0 +1,29 @@
+#include "pipeline/analysis.hpp"
+
+#include "isa/decoder.hpp"
+#include "isa/disassembler.hpp"
+
+namespace relane {
+
+Lowering Analysis::lowering() const { return contents_->lowering; }
+
+const std::optional<Error>& Analysis::lowering_cause() const { return contents_->lowering_cause; }
+
+Error Analysis::Contents::with_instruction(Error error) const {
+  using lift::CodeMap;
+  if (error.offset == ir::kNoOffset) error.offset.reset();
+  if (!error.offset || !error.instruction.empty()) return error;
+  std::span<const std::byte> bytes = code;
+  u32 offset = *error.offset - code_begin;
+  if (*error.offset >= CodeMap::kFirstWindow) {
+    const size_t window = (*error.offset - CodeMap::kFirstWindow) / CodeMap::kWindowBytes;
+    if (window < called.size()) bytes = called[window].bytes;
+    offset = *error.offset % CodeMap::kWindowBytes;
+  }
+  if (const auto instruction = isa::decode(bytes, offset, dialect)) {
+    error.instruction = isa::disassemble(*instruction);
+  }
+  return error;
+}
+
+}  // namespace relane

@@ -1,0 +1,137 @@
+// The order of all passes.
+#include <bit>
+
+#include "analysis/independence.hpp"
+#include "analysis/uniformity.hpp"
+#include "ir/text.hpp"
+#include "lift/lift.hpp"
+#include "passes/confine_memory.hpp"
+#include "passes/expand_atomics.hpp"
+#include "passes/keep_lock_step.hpp"
+#include "passes/lower_for_host.hpp"
+#include "passes/separate_lanes.hpp"
+#include "passes/spread_lanes.hpp"
+#include "passes/vulkan_memory.hpp"
+#include "pipeline/analysis.hpp"
+#include "resources/specialise.hpp"
+#include "resources/trace.hpp"
+#include "spirv/emit.hpp"
+#include "support/error.hpp"
+
+namespace relane {
+namespace {
+
+void report(const IrListener& listener, std::string_view pass, const ir::Function& function) {
+  if (listener) listener(pass, ir::print(function));
+}
+
+/// The function for one lane, or what stands in its way.
+Result<ir::Function> lower_per_lane(const ir::Function& wave, const AnalyseOptions& options) {
+  const auto because_of = [](const ir::Function& function, ir::Value cause, const char* reason) {
+    return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
+  };
+  if (options.keep_waves) return fail(ErrorKind::Unsupported, "the caller asked to keep waves");
+  ir::Liveness live = ir::find_live(wave);
+  if (const auto dependence = analysis::find_dependence(wave, live)) {
+    return because_of(wave, dependence->cause, dependence->reason);
+  }
+  ir::Function lane = passes::separate_lanes(wave, std::move(live));
+  report(options.ir_listener, "separate-lanes", lane);
+  if (const ir::Value barrier = analysis::find_divergent_barrier(lane)) {
+    return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
+  }
+  return passes::keep_lock_step_in_groups(std::move(lane));
+}
+
+Result<void> check_host(const Host& host) {
+  constexpr u32 kWidestSubgroup = 128;
+  if (!std::has_single_bit(host.subgroup_size) || host.subgroup_size > kWidestSubgroup) {
+    return fail(ErrorKind::InvalidInput, "a subgroup size of {} is not a power of two up to {}",
+                host.subgroup_size, kWidestSubgroup);
+  }
+  return {};
+}
+
+Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& key,
+                            const EmitOptions& options) {
+  const Host& host = options.host;
+  if (const auto valid = check_host(host); !valid) return pass_on(valid);
+  Module module;
+  module.lowering = shader.lowering;
+
+  auto specialised =
+      resources::specialise(shader.function, shader.recipe, key, host, options.layout);
+  if (!specialised) return pass_on(specialised);
+  ir::Function function;
+  const auto after = [&](std::string_view pass, ir::Function result) {
+    function = std::move(result);
+    report(options.ir_listener, pass, function);
+  };
+  after("specialise", std::move(*specialised));
+  after("legalise-memory",
+        passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout)));
+  after("confine-memory", passes::confine_memory(std::move(function), host, options.layout));
+  // Late, so that the passes above see each instruction once and not once for each slot.
+  if (shader.lowering != Lowering::PerLane) {
+    const auto shape = passes::WaveShape::choose(function.header, host);
+    if (shape.stage == Stage::Compute && shape.invocations > 1)
+      module.subgroup_size = shape.invocations;
+    after("spread-lanes", passes::spread_lanes(function, shape));
+  }
+  after("expand-atomics", passes::expand_atomics(std::move(function)));
+  after("lower-for-host", passes::lower_for_host(std::move(function), host));
+
+  if (function.header.thread_count() > host.max_workgroup_invocations) {
+    return fail(ErrorKind::MissingFeature, "the workgroup needs {} invocations and the host has {}",
+                function.header.thread_count(), host.max_workgroup_invocations);
+  }
+  if (const auto emitted = spirv::emit_module(function, options, module); !emitted)
+    return pass_on(emitted);
+  return module;
+}
+
+}  // namespace
+
+Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
+  const auto launch = isa::describe_launch(shader);
+  if (!launch) return pass_on(launch);
+  auto lifted = lift::lift(shader, *launch, {.memory = options.memory});
+  if (!lifted) return pass_on(lifted);
+  report(options.ir_listener, "lift", lifted->function);
+
+  auto contents = std::make_shared<Analysis::Contents>();
+  const auto code = shader.code.subspan(lifted->code_begin, lifted->code_end - lifted->code_begin);
+  contents->dialect = launch->dialect();
+  contents->code_begin = lifted->code_begin;
+  contents->code.assign(code.begin(), code.end());
+  contents->called = std::move(lifted->called);
+
+  if (auto lane = lower_per_lane(lifted->function, options)) {
+    contents->function = std::move(*lane);
+  } else {
+    contents->lowering =
+        shader.stage == Stage::Compute ? Lowering::WholeWave : Lowering::NarrowWave;
+    contents->lowering_cause = contents->with_instruction(std::move(lane.error()));
+    if (launch->waves_per_group() > 1 && analysis::find_divergent_barrier(lifted->function)) {
+      lifted = lift::lift(shader, *launch, {.memory = options.memory, .gather_barriers = true});
+      if (!lifted) return pass_on(lifted);
+      report(options.ir_listener, "gather-barriers", lifted->function);
+    }
+    contents->function = passes::keep_lock_step_in_waves(std::move(lifted->function));
+  }
+  report(options.ir_listener, "keep-lock-step", contents->function);
+
+  auto recipe = resources::trace(contents->function, shader.arch);
+  if (!recipe) return tl::unexpected(contents->with_instruction(std::move(recipe.error())));
+  contents->recipe = std::move(*recipe);
+  return Analysis(std::move(contents));
+}
+
+Result<Module> emit(const Analysis& analysis, const VariantKey& key, const EmitOptions& options) {
+  const Analysis::Contents& shader = *analysis.contents();
+  return emit_variant(shader, key, options).map_error([&](Error error) {
+    return shader.with_instruction(std::move(error));
+  });
+}
+
+}  // namespace relane
