@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "runner/failure.hpp"
 
 namespace relane::cli {
 
@@ -6,6 +7,7 @@ Status disasm(Session& session, const InspectCommand& command) {
   const Input input(command.file, command.input);
   for (const container::Container& each : input.containers()) {
     session.print(container::list_code(each));
+    runner::must(container::check_code(each));
   }
   return Status::Done;
 }

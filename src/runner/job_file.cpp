@@ -19,7 +19,7 @@ constexpr int kMaxJsonDepth = 16;
 
 // In the order of Arch.
 constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
-constexpr std::string_view kStageNames[] = {"compute", "draw"};
+constexpr std::string_view kStageNames[] = {"compute", "vertex", "pixel", "draw"};  // Stages first.
 constexpr std::string_view kShaderKeys[] = {
     "code",      "kernel",    "code_address",    "entry",     "wave",
     "registers", "user_data", "user_sgpr_count", "lds_bytes", "scratch_bytes"};
@@ -96,8 +96,9 @@ void read_range(const JsonValue& range, Job& job) {
   if (!mapped) range.reject(mapped.error().message);
 }
 
-void read_dispatch(const JsonValue& root, Arch arch, Job& job) {
-  GuestShader shader = read_shader(root, arch, Stage::Compute, kDispatchKeys);
+/// A dispatch, or a captured vertex or pixel shader, which can be compiled but not run.
+void read_lone_shader(const JsonValue& root, Arch arch, Stage stage, Job& job) {
+  GuestShader shader = read_shader(root, arch, stage, kDispatchKeys);
   if (const auto size = root.find("workgroup_size")) shader.program.workgroup_size = size->extent();
   if (const auto groups = root.find("groups")) job.groups = groups->extent(0);
   must(isa::describe_launch(shader.shader()));
@@ -126,10 +127,11 @@ Job read_job(const JsonValue& root) {
     for (const JsonValue& range : memory->elements()) read_range(range, job);
   }
   const auto stage = root.find("stage");
-  if (stage && stage->choice(kStageNames) == 1) {
+  const auto kind = stage ? stage->choice(kStageNames) : 0;
+  if (kStageNames[kind] == "draw") {
     read_draw(root, arch, job);
   } else {
-    read_dispatch(root, arch, job);
+    read_lone_shader(root, arch, static_cast<Stage>(kind), job);
   }
   if (const auto source = root.find("source")) read_source(*source, job);
   return job;

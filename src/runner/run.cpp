@@ -12,6 +12,12 @@
 namespace relane::runner {
 namespace {
 
+Result<void> check_runnable(const Job& job) {
+  if (job.draw || job.shaders[0].program.stage == Stage::Compute) return {};
+  return fail(ErrorKind::InvalidInput,
+              "one stage can be compiled, but only a whole draw can be run");
+}
+
 RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   RunReport report;
   DeviceMemory memory(device, job, options.addressing);
@@ -38,11 +44,16 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
 }  // namespace
 
 Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
-  return catching([&] { if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
-return job.draw ? draw_on_vulkan(device, job, options) : dispatch_on_vulkan(device, job, options); });
+  if (const auto runnable = check_runnable(job); !runnable) return pass_on(runnable);
+  return catching([&] {
+    if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
+    return job.draw ? draw_on_vulkan(device, job, options)
+                    : dispatch_on_vulkan(device, job, options);
+  });
 }
 
 Result<void> run_on_interpreter(Job& job, u64 step_limit) {
+  if (const auto runnable = check_runnable(job); !runnable) return runnable;
   if (job.draw) return draw_on_interpreter(job, step_limit);
   const GuestShader& shader = job.shaders[0];
   const interp::Dispatch dispatch{.user_data = shader.user_data,

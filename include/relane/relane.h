@@ -1,0 +1,290 @@
+/* relane's C API. It mirrors the C++ one, whose headers say what each field means.
+ *
+ * - A struct that starts with `struct_size` may gain fields at its end. Prepare one that relane
+ *   reads with its `_init` function; set `struct_size` in one that relane fills.
+ * - A function that can fail returns a status. If `error` is not null it then receives the
+ *   details, which the caller destroys. No exception leaves any function.
+ * - A pointer into a handle is valid until the handle changes or is destroyed. Every `_destroy`
+ *   function accepts null. */
+#ifndef RELANE_RELANE_H
+#define RELANE_RELANE_H
+
+/* NOLINTBEGIN(readability-identifier-naming) */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct relane_error relane_error;
+typedef struct relane_analysis relane_analysis;
+typedef struct relane_resolution relane_resolution;
+typedef struct relane_module relane_module;
+typedef struct relane_cache relane_cache;
+
+/* Such as "0.1.0". */
+const char* relane_version(void);
+
+/* Errors */
+
+typedef enum relane_status {
+  RELANE_OK,
+  RELANE_INVALID_INPUT,
+  RELANE_UNSUPPORTED,
+  RELANE_MISSING_FEATURE,
+  RELANE_LIMIT_EXCEEDED,
+  RELANE_INTERNAL,
+  RELANE_OUT_OF_MEMORY /* It comes with no relane_error. */
+} relane_status;
+
+/* One line: the cause, then the offset and instruction where there are any. Takes null too. */
+const char* relane_error_message(const relane_error* error);
+/* Bytes from the start of the code, or -1. */
+int64_t relane_error_offset(const relane_error* error);
+void relane_error_destroy(relane_error* error);
+
+/* The guest */
+
+enum { RELANE_GFX700, RELANE_GFX1013, RELANE_GFX1030, RELANE_PS4, RELANE_PS4_PRO, RELANE_PS5 };
+enum { RELANE_COMPUTE, RELANE_VERTEX, RELANE_PIXEL, RELANE_GEOMETRY, RELANE_HULL, RELANE_DOMAIN };
+enum { RELANE_FLOATS_DEFAULT, RELANE_FLOATS_STRICT };
+enum { RELANE_READ_OK, RELANE_READ_UNMAPPED, RELANE_READ_GPU_OWNED };
+
+typedef struct relane_memory {
+  /* Fills all of `out` and returns RELANE_READ_OK, or says why not. */
+  uint32_t (*read)(void* context, uint64_t address, void* out, size_t size);
+  void* context;
+} relane_memory;
+
+typedef struct relane_register {
+  uint32_t address;
+  uint32_t value;
+} relane_register;
+
+typedef struct relane_shader {
+  size_t struct_size;
+  const void* code;
+  size_t code_size;
+  const relane_register* registers;
+  size_t register_count;
+  const uint32_t* user_data;
+  size_t user_data_count;
+  uint32_t arch;
+  uint32_t stage;
+  uint32_t wave_size;
+  uint32_t entry;
+  uint32_t user_sgpr_count;
+  uint32_t workgroup_size[3];
+  uint32_t lds_bytes;
+  uint32_t scratch_bytes;
+  uint32_t float_policy;
+  uint32_t keep_waves;
+  uint8_t target_swizzles[8][4];
+} relane_shader;
+
+void relane_shader_init(relane_shader* shader, size_t struct_size);
+
+typedef struct relane_draw {
+  size_t struct_size;
+  const uint32_t* user_data;
+  size_t user_data_count;
+  uint64_t code_address;
+} relane_draw;
+
+void relane_draw_init(relane_draw* draw, size_t struct_size);
+
+/* The host */
+
+/* The bit of the feature with a name such as "storage8", or 0 if there is none. */
+uint64_t relane_feature(const char* name);
+
+enum { RELANE_ADDRESSING_DIRECT, RELANE_ADDRESSING_PAGE_TABLE };
+
+/* Host, Layout and the rest of EmitOptions. */
+typedef struct relane_target {
+  size_t struct_size;
+  const char* const* allowed_approximations;
+  size_t allowed_approximation_count;
+  uint64_t features;
+  uint32_t subgroup_size;
+  uint32_t shared_memory_bytes;
+  uint32_t max_workgroup_invocations;
+  uint32_t max_uniform_buffer_bytes;
+  uint32_t buffer_offset_alignment;
+  uint32_t set;
+  uint32_t first_binding;
+  uint32_t push_constant_offset;
+  uint32_t push_constant_bytes;
+  uint32_t addressing;
+  uint32_t address_bits;
+  uint32_t page_bits;
+  uint32_t directory_bits;
+  uint32_t next_stage_inputs;
+} relane_target;
+
+void relane_target_init(relane_target* target, size_t struct_size);
+
+/* Analyse: once for each shader. Threads may share the result. */
+
+typedef struct relane_key {
+  const uint32_t* words;
+  size_t word_count;
+} relane_key;
+
+enum { RELANE_PER_LANE, RELANE_WHOLE_WAVE, RELANE_NARROW_WAVE };
+
+/* `memory` may be null. */
+relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
+                             relane_analysis** analysis, relane_error** error);
+uint32_t relane_analysis_lowering(const relane_analysis* analysis);
+/* Null for RELANE_PER_LANE. */
+const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
+relane_key relane_analysis_default_key(const relane_analysis* analysis);
+void relane_analysis_destroy(relane_analysis* analysis);
+
+/* Resolve: once for each draw, into a resolution made for each shader and thread. */
+
+typedef struct relane_range {
+  uint64_t address;
+  uint64_t size;
+} relane_range;
+
+relane_status relane_resolution_create(const relane_analysis* analysis, const relane_target* target,
+                                       relane_resolution** resolution, relane_error** error);
+void relane_resolve(const relane_draw* draw, const relane_memory* memory,
+                    relane_resolution* resolution);
+relane_key relane_resolution_key(const relane_resolution* resolution);
+uint64_t relane_resolution_key_hash(const relane_resolution* resolution);
+/* Empty if `index` is past the last buffer. */
+relane_range relane_resolution_buffer(const relane_resolution* resolution, uint32_t index);
+const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count);
+const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
+                                                 size_t* count);
+void relane_resolution_destroy(relane_resolution* resolution);
+
+/* Emit: once for each key. */
+
+typedef struct relane_module_info {
+  size_t struct_size;
+  const uint32_t* spirv;
+  size_t spirv_word_count;
+  const char* const* approximations;
+  size_t approximation_count;
+  uint64_t features;
+  uint32_t lowering;
+  uint32_t subgroup_size;
+  uint32_t workgroup_size[3];
+  uint32_t binding_count;
+  uint32_t push_constant_bytes;
+  uint32_t input_locations;
+  uint32_t output_locations;
+  bool writes_point_size;
+  bool needs_first_instance_zero;
+  bool dual_source;
+  bool writes_depth;
+  bool discards;
+  bool per_sample;
+} relane_module_info;
+
+enum {
+  RELANE_STORAGE_BUFFER,
+  RELANE_UNIFORM_BUFFER,
+  RELANE_CONSTANTS,
+  RELANE_PAGE_TABLE,
+  RELANE_GDS,
+  RELANE_LDS_SPILL,
+  RELANE_SAMPLED_IMAGE,
+  RELANE_STORAGE_IMAGE,
+  RELANE_SAMPLER,
+  RELANE_DESCRIPTOR_MAP
+};
+
+typedef struct relane_binding {
+  size_t struct_size;
+  uint32_t kind;
+  uint32_t binding;
+  uint32_t index;
+  uint32_t bytes;
+  uint32_t count;
+  bool read;
+  bool written;
+} relane_binding;
+
+typedef struct relane_image_view {
+  size_t struct_size;
+  uint32_t words[8];
+  uint64_t address;
+  uint32_t extent[3];
+  uint32_t samples;
+  uint32_t vk_format;
+  uint32_t vk_view_type;
+  uint32_t vk_swizzle[4];
+  uint32_t base_level;
+  uint32_t levels;
+  uint32_t base_layer;
+  uint32_t layers;
+  float min_lod;
+} relane_image_view;
+
+typedef struct relane_sampler {
+  size_t struct_size;
+  uint32_t words[4];
+  uint32_t vk_mag_filter;
+  uint32_t vk_min_filter;
+  uint32_t vk_mipmap_mode;
+  uint32_t vk_address_mode[3];
+  uint32_t vk_reduction_mode;
+  uint32_t vk_border_color;
+  uint32_t vk_compare_op;
+  bool compares;
+  float max_anisotropy;
+  float lod_bias;
+  float min_lod;
+  float max_lod;
+} relane_sampler;
+
+relane_status relane_emit(const relane_analysis* analysis, relane_key key,
+                          const relane_target* target, relane_module** module,
+                          relane_error** error);
+void relane_module_describe(const relane_module* module, relane_module_info* info);
+/* `index` counts the module's bindings from 0. Each returns false if there is no such one. */
+bool relane_module_binding(const relane_module* module, uint32_t index, relane_binding* binding);
+bool relane_describe_image(const relane_resolution* resolution, const relane_module* module,
+                           uint32_t index, uint32_t element, relane_image_view* view);
+bool relane_describe_sampler(const relane_resolution* resolution, const relane_module* module,
+                             uint32_t index, uint32_t element, relane_sampler* sampler);
+void relane_module_destroy(relane_module* module);
+
+/* The shader cache and captures. Paths are UTF-8. */
+
+/* With a null path, or one where no file exists yet, the cache starts empty. */
+relane_status relane_cache_load(const char* path, relane_cache** cache, relane_error** error);
+relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error);
+relane_status relane_cache_analyse(relane_cache* cache, uint64_t id, const relane_shader* shader,
+                                   const relane_memory* memory, relane_analysis** analysis,
+                                   relane_error** error);
+relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key key,
+                                   relane_error** error);
+const uint64_t* relane_cache_ids(const relane_cache* cache, size_t* count);
+relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
+                                   relane_analysis** analysis, relane_error** error);
+/* False past the shader's last key. */
+bool relane_cache_key(const relane_cache* cache, uint64_t id, size_t index, relane_key* key);
+void relane_cache_destroy(relane_cache* cache);
+
+/* `groups` may be null for a draw. */
+relane_status relane_capture(const char* folder, const relane_shader* shader,
+                             const relane_draw* draw, const relane_memory* memory,
+                             const uint32_t groups[3], const relane_range* more_ranges,
+                             size_t more_range_count, relane_error** error);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,286 @@
+#include <new>
+
+#include "embedding/c_structs.hpp"
+#include "relane/cache.hpp"
+#include "relane/capture.hpp"
+#include "support/error.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct relane_error {
+  std::string message;
+  std::int64_t offset = -1;
+
+  explicit relane_error(const relane::Error& error) : message(relane::describe(error)) {
+    if (error.offset) offset = *error.offset;
+  }
+};
+
+struct relane_analysis {
+  relane::Analysis analysis;
+  relane::VariantKey default_key = analysis.default_key();
+  std::optional<relane_error> lowering_cause{analysis.lowering_cause()};
+};
+
+struct relane_resolution {
+  relane::Resolution resolution;
+};
+
+struct relane_module {
+  relane::Module module;
+  std::vector<const char*> approximations;
+
+  explicit relane_module(relane::Module made) : module(std::move(made)) {
+    for (const std::string& name : module.approximations) approximations.push_back(name.c_str());
+  }
+};
+
+struct relane_cache {
+  relane::ShaderCache cache;
+  std::vector<std::uint64_t> ids = cache.ids();
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace relane::embedding {
+namespace {
+
+/// Runs `call`, which returns a Result, unless a required pointer is null. Nothing is thrown.
+template <typename Call>
+relane_status guarded(std::initializer_list<const void*> required, relane_error** error,
+                      Call call) {
+  if (error != nullptr) *error = nullptr;
+  try {
+    const bool missing = std::find(required.begin(), required.end(), nullptr) != required.end();
+    const Result<void> result =
+        missing ? fail(ErrorKind::InvalidInput, "a required pointer is null") : call();
+    if (result) return RELANE_OK;
+    if (error != nullptr) *error = new relane_error(result.error());
+    return static_cast<relane_status>(static_cast<u32>(result.error().kind) + 1);
+  } catch (const std::bad_alloc&) {
+    return RELANE_OUT_OF_MEMORY;
+  } catch (...) {
+    return RELANE_INTERNAL;
+  }
+}
+
+/// As `guarded`, and wraps the call's value in a new handle. A failure leaves `*handle` null.
+template <typename Handle, typename Call>
+relane_status make_handle(std::initializer_list<const void*> required, Handle** handle,
+                          relane_error** error, Call call) {
+  if (handle != nullptr) *handle = nullptr;
+  return guarded(required, error, [&]() -> Result<void> {
+    if (handle == nullptr) return fail(ErrorKind::InvalidInput, "a required pointer is null");
+    auto made = call();
+    if (!made) return pass_on(made);
+    *handle = new Handle{*std::move(made)};
+    return {};
+  });
+}
+
+/// Calls `analyser(shader, options)` with the C++ forms of the two.
+template <typename Analyser>
+Result<Analysis> analyse_from_c(const relane_shader* shader, const relane_memory* memory,
+                                Analyser analyser) {
+  const Result<ShaderFromC> given = from_c(shader);
+  if (!given) return pass_on(given);
+  const MemoryFromC guest(memory);
+  return analyser(given->shader, AnalyseOptions{.memory = &guest, .keep_waves = given->keep_waves});
+}
+
+relane_key key_to_c(const VariantKey& key) { return {key.words.data(), key.words.size()}; }
+
+VariantKey key_from_c(relane_key key) {
+  return {{key.words, key.words + (key.words != nullptr ? key.word_count : 0)}};
+}
+
+std::filesystem::path path_from_c(std::string_view path) {
+  return std::u8string(path.begin(), path.end());
+}
+
+template <typename T>
+const T* give_span(std::span<const T> items, size_t* count) {
+  if (count != nullptr) *count = items.size();
+  return items.data();
+}
+
+const Binding* find_binding(const relane_module* module, u32 index) {
+  return index < module->module.bindings.size() ? &module->module.bindings[index] : nullptr;
+}
+
+}  // namespace
+
+// With C linkage, these are the functions that relane.h declares outside any namespace.
+extern "C" {
+
+const char* relane_error_message(const relane_error* error) {
+  return error != nullptr ? error->message.c_str() : "no details";
+}
+int64_t relane_error_offset(const relane_error* error) {
+  return error != nullptr ? error->offset : -1;
+}
+void relane_error_destroy(relane_error* error) { delete error; }
+
+void relane_shader_init(relane_shader* shader, size_t struct_size) {
+  give_struct(default_c_shader(), shader, struct_size);
+}
+void relane_draw_init(relane_draw* draw, size_t struct_size) {
+  give_struct(relane_draw{}, draw, struct_size);
+}
+void relane_target_init(relane_target* target, size_t struct_size) {
+  give_struct(default_c_target(), target, struct_size);
+}
+
+uint64_t relane_feature(const char* name) {
+  const std::optional<Feature> feature = find_feature(name != nullptr ? name : "");
+  return feature ? to_c(FeatureSet{*feature}) : 0;
+}
+
+relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
+                             relane_analysis** analysis, relane_error** error) {
+  return make_handle({}, analysis, error, [&] { return analyse_from_c(shader, memory, analyse); });
+}
+uint32_t relane_analysis_lowering(const relane_analysis* analysis) {
+  return static_cast<u32>(analysis->analysis.lowering());
+}
+const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis) {
+  return analysis->lowering_cause ? &*analysis->lowering_cause : nullptr;
+}
+relane_key relane_analysis_default_key(const relane_analysis* analysis) {
+  return key_to_c(analysis->default_key);
+}
+void relane_analysis_destroy(relane_analysis* analysis) { delete analysis; }
+
+relane_status relane_resolution_create(const relane_analysis* analysis, const relane_target* target,
+                                       relane_resolution** resolution, relane_error** error) {
+  return make_handle({analysis}, resolution, error, [&] {
+    return from_c(target).map(
+        [&](const EmitOptions& options) { return Resolution(analysis->analysis, options.host); });
+  });
+}
+void relane_resolve(const relane_draw* draw, const relane_memory* memory,
+                    relane_resolution* resolution) {
+  resolve(from_c(draw), MemoryFromC(memory), resolution->resolution);
+}
+relane_key relane_resolution_key(const relane_resolution* resolution) {
+  return key_to_c(resolution->resolution.key());
+}
+uint64_t relane_resolution_key_hash(const relane_resolution* resolution) {
+  return hash(resolution->resolution.key());
+}
+relane_range relane_resolution_buffer(const relane_resolution* resolution, uint32_t index) {
+  const std::span<const BufferRange> buffers = resolution->resolution.buffers();
+  const BufferRange buffer = index < buffers.size() ? buffers[index] : BufferRange{};
+  return {buffer.address, buffer.size};
+}
+const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count) {
+  return give_span(resolution->resolution.constants(), count);
+}
+const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
+                                                 size_t* count) {
+  return give_span(resolution->resolution.descriptor_map(), count);
+}
+void relane_resolution_destroy(relane_resolution* resolution) { delete resolution; }
+
+relane_status relane_emit(const relane_analysis* analysis, relane_key key,
+                          const relane_target* target, relane_module** module,
+                          relane_error** error) {
+  return make_handle({analysis}, module, error, [&] {
+    return from_c(target).and_then([&](const EmitOptions& options) {
+      return emit(analysis->analysis, key_from_c(key), options);
+    });
+  });
+}
+void relane_module_describe(const relane_module* module, relane_module_info* info) {
+  relane_module_info described = to_c(module->module);
+  described.approximations = module->approximations.data();
+  give_struct(described, info);
+}
+bool relane_module_binding(const relane_module* module, uint32_t index, relane_binding* binding) {
+  const Binding* found = find_binding(module, index);
+  if (found != nullptr) give_struct(to_c(*found), binding);
+  return found != nullptr;
+}
+bool relane_describe_image(const relane_resolution* resolution, const relane_module* module,
+                           uint32_t index, uint32_t element, relane_image_view* view) {
+  const Binding* found = find_binding(module, index);
+  if (found == nullptr || element >= found->count ||
+      (found->kind != BindingKind::SampledImage && found->kind != BindingKind::StorageImage)) {
+    return false;
+  }
+  give_struct(to_c(describe_image(resolution->resolution, *found, element)), view);
+  return true;
+}
+bool relane_describe_sampler(const relane_resolution* resolution, const relane_module* module,
+                             uint32_t index, uint32_t element, relane_sampler* sampler) {
+  const Binding* found = find_binding(module, index);
+  if (found == nullptr || element >= found->count || found->kind != BindingKind::Sampler) {
+    return false;
+  }
+  give_struct(to_c(describe_sampler(resolution->resolution, *found, element)), sampler);
+  return true;
+}
+void relane_module_destroy(relane_module* module) { delete module; }
+
+relane_status relane_cache_load(const char* path, relane_cache** cache, relane_error** error) {
+  return make_handle({}, cache, error, [&]() -> Result<ShaderCache> {
+    if (path == nullptr) return ShaderCache();
+    return ShaderCache::load(path_from_c(path));
+  });
+}
+relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error) {
+  return guarded({cache, path}, error, [&] { return cache->cache.save(path_from_c(path)); });
+}
+relane_status relane_cache_analyse(relane_cache* cache, uint64_t id, const relane_shader* shader,
+                                   const relane_memory* memory, relane_analysis** analysis,
+                                   relane_error** error) {
+  return make_handle({cache}, analysis, error, [&] {
+    return analyse_from_c(shader, memory, [&](const Shader& given, const AnalyseOptions& options) {
+      Result<Analysis> made = cache->cache.analyse(id, given, options);
+      const auto place = std::lower_bound(cache->ids.begin(), cache->ids.end(), id);
+      if (made && (place == cache->ids.end() || *place != id)) cache->ids.insert(place, id);
+      return made;
+    });
+  });
+}
+relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key key,
+                                   relane_error** error) {
+  return guarded({cache}, error, [&]() -> Result<void> {
+    if (!std::binary_search(cache->ids.begin(), cache->ids.end(), id)) {
+      return fail(ErrorKind::InvalidInput, "the cache has no shader {:#x}", id);
+    }
+    cache->cache.add_key(id, key_from_c(key));
+    return {};
+  });
+}
+const uint64_t* relane_cache_ids(const relane_cache* cache, size_t* count) {
+  return give_span<u64>(cache->ids, count);
+}
+relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
+                                   relane_analysis** analysis, relane_error** error) {
+  return make_handle({cache}, analysis, error, [&] { return cache->cache.restore(id); });
+}
+bool relane_cache_key(const relane_cache* cache, uint64_t id, size_t index, relane_key* key) {
+  const std::span<const VariantKey> keys = cache->cache.keys(id);
+  if (index < keys.size() && key != nullptr) *key = key_to_c(keys[index]);
+  return index < keys.size();
+}
+void relane_cache_destroy(relane_cache* cache) { delete cache; }
+
+relane_status relane_capture(const char* folder, const relane_shader* shader,
+                             const relane_draw* draw, const relane_memory* memory,
+                             const uint32_t groups[3], const relane_range* more_ranges,
+                             size_t more_range_count, relane_error** error) {
+  return guarded({folder}, error, [&]() -> Result<void> {
+    const Result<ShaderFromC> given = from_c(shader);
+    if (!given) return pass_on(given);
+    std::vector<BufferRange> ranges;
+    for (size_t i = 0; more_ranges != nullptr && i < more_range_count; ++i) {
+      ranges.push_back({more_ranges[i].address, more_ranges[i].size});
+    }
+    CaptureOptions options{.more_ranges = ranges};
+    if (groups != nullptr) options.groups = {groups[0], groups[1], groups[2]};
+    return capture(path_from_c(folder), given->shader, from_c(draw), MemoryFromC(memory), options);
+  });
+}
+
+}  // extern "C"
+}  // namespace relane::embedding

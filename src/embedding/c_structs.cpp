@@ -1,0 +1,205 @@
+#include "embedding/c_structs.hpp"
+
+#include "support/error.hpp"
+
+namespace relane::embedding {
+namespace {
+
+constexpr bool same_number(auto cpp, auto c) {
+  return static_cast<u32>(cpp) == static_cast<u32>(c);
+}
+
+static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, RELANE_DOMAIN) &&
+              same_number(FloatPolicy::Strict, RELANE_FLOATS_STRICT) &&
+              same_number(ReadStatus::GpuOwned, RELANE_READ_GPU_OWNED) &&
+              same_number(Addressing::PageTable, RELANE_ADDRESSING_PAGE_TABLE) &&
+              same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
+              same_number(BindingKind::DescriptorMap, RELANE_DESCRIPTOR_MAP) &&
+              same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
+
+/// Fields that an older caller lacks keep their defaults; those of a newer one must be unused.
+template <typename Struct>
+Result<Struct> take_struct(const Struct* given, Struct defaults) {
+  if (given == nullptr || given->struct_size <= sizeof given->struct_size) {
+    return fail(ErrorKind::InvalidInput, "a struct is null or has not been through its _init");
+  }
+  const auto* bytes = reinterpret_cast<const u8*>(given);
+  const std::size_t known = std::min(given->struct_size, sizeof defaults);
+  if (std::any_of(bytes + known, bytes + given->struct_size, [](u8 byte) { return byte != 0; })) {
+    return fail(ErrorKind::Unsupported, "a struct sets a field that this relane doesn't know");
+  }
+  std::memcpy(&defaults, given, known);
+  return defaults;
+}
+
+template <typename T>
+std::span<const T> span_from_c(const T* items, std::size_t count) {
+  return {items, items != nullptr ? count : 0};
+}
+
+template <typename T, std::size_t kSize>
+void copy_array(const std::array<T, kSize>& from, T (&to)[kSize]) {
+  std::copy(from.begin(), from.end(), to);
+}
+
+}  // namespace
+
+relane_shader default_c_shader() {
+  const Shader shader;
+  relane_shader c{.wave_size = shader.wave_size, .user_sgpr_count = shader.user_sgpr_count};
+  copy_array(shader.workgroup_size, c.workgroup_size);
+  for (auto& swizzle : c.target_swizzles) copy_array(TargetSwizzle{}.channels, swizzle);
+  return c;
+}
+
+relane_target default_c_target() {
+  const Host host;
+  const Layout layout;
+  return {.features = to_c(host.features),
+          .subgroup_size = host.subgroup_size,
+          .shared_memory_bytes = host.shared_memory_bytes,
+          .max_workgroup_invocations = host.max_workgroup_invocations,
+          .max_uniform_buffer_bytes = host.max_uniform_buffer_bytes,
+          .buffer_offset_alignment = host.buffer_offset_alignment,
+          .push_constant_bytes = layout.push_constant_bytes,
+          .addressing = static_cast<u32>(layout.addressing),
+          .address_bits = layout.page_table.address_bits,
+          .page_bits = layout.page_table.page_bits,
+          .directory_bits = layout.page_table.directory_bits};
+}
+
+Result<ShaderFromC> from_c(const relane_shader* given) {
+  const Result<relane_shader> c = take_struct(given, default_c_shader());
+  if (!c) return pass_on(c);
+  ShaderFromC made{.keep_waves = c->keep_waves != 0};
+  for (const relane_register& one : span_from_c(c->registers, c->register_count)) {
+    made.registers.push_back({Register{one.address}, one.value});
+  }
+  made.shader = {.arch = Arch{c->arch},
+                 .stage = Stage{c->stage},
+                 .wave_size = c->wave_size,
+                 .code = span_from_c(static_cast<const std::byte*>(c->code), c->code_size),
+                 .entry = c->entry,
+                 .registers = made.registers,
+                 .user_sgpr_count = c->user_sgpr_count,
+                 .user_data = span_from_c(c->user_data, c->user_data_count),
+                 .workgroup_size = std::to_array(c->workgroup_size),
+                 .lds_bytes = c->lds_bytes,
+                 .scratch_bytes = c->scratch_bytes,
+                 .float_policy = FloatPolicy{c->float_policy}};
+  for (std::size_t i = 0; i < made.shader.target_swizzles.size(); ++i) {
+    made.shader.target_swizzles[i].channels = std::to_array(c->target_swizzles[i]);
+  }
+  return made;
+}
+
+Result<EmitOptions> from_c(const relane_target* given) {
+  const Result<relane_target> c = take_struct(given, default_c_target());
+  if (!c) return pass_on(c);
+  EmitOptions options{.host = {.features = {},
+                               .subgroup_size = c->subgroup_size,
+                               .shared_memory_bytes = c->shared_memory_bytes,
+                               .max_workgroup_invocations = c->max_workgroup_invocations,
+                               .max_uniform_buffer_bytes = c->max_uniform_buffer_bytes,
+                               .buffer_offset_alignment = c->buffer_offset_alignment},
+                      .layout = {.set = c->set,
+                                 .first_binding = c->first_binding,
+                                 .push_constant_offset = c->push_constant_offset,
+                                 .push_constant_bytes = c->push_constant_bytes,
+                                 .addressing = Addressing{c->addressing},
+                                 .page_table = {c->address_bits, c->page_bits, c->directory_bits}},
+                      .next_stage_inputs = c->next_stage_inputs};
+  for (const Feature feature : all_features()) {
+    if (test_bit(c->features, static_cast<u32>(feature))) options.host.features.add(feature);
+  }
+  for (const char* name : span_from_c(c->allowed_approximations, c->allowed_approximation_count)) {
+    if (name != nullptr) options.allowed_approximations.emplace_back(name);
+  }
+  return options;
+}
+
+Draw from_c(const relane_draw* given) noexcept {
+  relane_draw c{};
+  if (given != nullptr) std::memcpy(&c, given, std::min(given->struct_size, sizeof c));
+  return {span_from_c(c.user_data, c.user_data_count), c.code_address};
+}
+
+u64 to_c(FeatureSet features) {
+  u64 bits = 0;
+  for (const Feature feature : all_features()) {
+    if (features.has(feature)) bits |= u64{1} << static_cast<u32>(feature);
+  }
+  return bits;
+}
+
+relane_binding to_c(const Binding& binding) {
+  return {.kind = static_cast<u32>(binding.kind),
+          .binding = binding.binding,
+          .index = binding.index,
+          .bytes = binding.bytes,
+          .count = binding.count,
+          .read = binding.read,
+          .written = binding.written};
+}
+
+relane_image_view to_c(const ImageView& view) {
+  relane_image_view c{.address = view.address,
+                      .samples = view.samples,
+                      .vk_format = view.vk_format,
+                      .vk_view_type = view.vk_view_type,
+                      .base_level = view.base_level,
+                      .levels = view.levels,
+                      .base_layer = view.base_layer,
+                      .layers = view.layers,
+                      .min_lod = view.min_lod};
+  copy_array(view.words, c.words);
+  copy_array(view.extent, c.extent);
+  copy_array(view.vk_swizzle, c.vk_swizzle);
+  return c;
+}
+
+relane_sampler to_c(const SamplerState& sampler) {
+  relane_sampler c{.vk_mag_filter = sampler.vk_mag_filter,
+                   .vk_min_filter = sampler.vk_min_filter,
+                   .vk_mipmap_mode = sampler.vk_mipmap_mode,
+                   .vk_reduction_mode = sampler.vk_reduction_mode,
+                   .vk_border_color = sampler.vk_border_color,
+                   .vk_compare_op = sampler.vk_compare_op,
+                   .compares = sampler.compares,
+                   .max_anisotropy = sampler.max_anisotropy,
+                   .lod_bias = sampler.lod_bias,
+                   .min_lod = sampler.min_lod,
+                   .max_lod = sampler.max_lod};
+  copy_array(sampler.words, c.words);
+  copy_array(sampler.vk_address_mode, c.vk_address_mode);
+  return c;
+}
+
+relane_module_info to_c(const Module& module) {
+  relane_module_info c{.spirv = module.spirv.data(),
+                       .spirv_word_count = module.spirv.size(),
+                       .approximation_count = module.approximations.size(),
+                       .features = to_c(module.features),
+                       .lowering = static_cast<u32>(module.lowering),
+                       .subgroup_size = module.subgroup_size,
+                       .binding_count = static_cast<u32>(module.bindings.size()),
+                       .push_constant_bytes = module.push_constant_bytes,
+                       .input_locations = module.stage.input_locations,
+                       .output_locations = module.stage.output_locations,
+                       .writes_point_size = module.stage.writes_point_size,
+                       .needs_first_instance_zero = module.stage.needs_first_instance_zero,
+                       .dual_source = module.stage.dual_source,
+                       .writes_depth = module.stage.writes_depth,
+                       .discards = module.stage.discards,
+                       .per_sample = module.stage.per_sample};
+  copy_array(module.workgroup_size, c.workgroup_size);
+  return c;
+}
+
+ReadStatus MemoryFromC::read(u64 address, std::span<std::byte> out) const noexcept {
+  if (memory_ == nullptr || memory_->read == nullptr) return ReadStatus::Unmapped;
+  const ReadStatus status{memory_->read(memory_->context, address, out.data(), out.size())};
+  return status <= ReadStatus::GpuOwned ? status : ReadStatus::Unmapped;
+}
+
+}  // namespace relane::embedding

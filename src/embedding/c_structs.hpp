@@ -1,0 +1,59 @@
+// Conversions between the C API's structs and the C++ ones.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "relane/images.hpp"
+#include "relane/relane.h"
+#include "relane/relane.hpp"
+#include "support/bits.hpp"
+
+namespace relane::embedding {
+
+/// Fills as much of `out` as its caller's version of the struct has, and zeroes any more of it.
+template <typename Struct>
+void give_struct(Struct value, Struct* out, std::size_t size) {
+  if (out == nullptr || size < sizeof value.struct_size) return;
+  value.struct_size = size;
+  std::memset(out, 0, size);
+  std::memcpy(out, &value, std::min(size, sizeof value));
+}
+
+template <typename Struct>
+void give_struct(const Struct& value, Struct* out) {
+  if (out != nullptr) give_struct(value, out, out->struct_size);
+}
+
+relane_shader default_c_shader();
+relane_target default_c_target();
+
+/// Keeps alive what `shader` points to.
+struct ShaderFromC {
+  Shader shader;
+  bool keep_waves = false;
+  std::vector<RegisterValue> registers;
+};
+
+Result<ShaderFromC> from_c(const relane_shader* given);
+Result<EmitOptions> from_c(const relane_target* given);
+Draw from_c(const relane_draw* given) noexcept;
+
+u64 to_c(FeatureSet features);
+relane_binding to_c(const Binding& binding);
+relane_image_view to_c(const ImageView& view);
+relane_sampler to_c(const SamplerState& sampler);
+relane_module_info to_c(const Module& module);
+
+class MemoryFromC final : public GuestMemory {
+ public:
+  explicit MemoryFromC(const relane_memory* memory) : memory_(memory) {}
+
+  ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override;
+
+ private:
+  const relane_memory* memory_;
+};
+
+}  // namespace relane::embedding

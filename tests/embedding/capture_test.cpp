@@ -1,0 +1,68 @@
+#include "relane/capture.hpp"
+
+#include <gmock/gmock.h>
+
+#include "embedding/scale_draw.hpp"
+#include "embedding/scratch_folder.hpp"
+#include "runner/job_file.hpp"
+#include "runner/run.hpp"
+
+namespace relane {
+namespace {
+
+using test::ScaleDraw;
+
+class Capture : public test::ScratchFolder {
+ protected:
+  runner::Job read_back() const {
+    auto job = runner::parse_job(as_text(runner::read_file(folder / "job.json")), folder);
+    EXPECT_TRUE(job) << describe(job.error());
+    return std::move(job).value();
+  }
+};
+
+TEST_F(Capture, IsAJobThatRunsWithoutTheEmulator) {
+  const ScaleDraw guest;
+  ASSERT_TRUE(capture(folder, guest.shader(), guest.draw(), guest));
+  runner::Job job = read_back();
+  ASSERT_TRUE(runner::run_on_interpreter(job));
+  EXPECT_EQ(load_le<float>(job.read(ScaleDraw::kOutput + 4 * 63, 4), 0), 3 * 63);
+}
+
+TEST_F(Capture, KeepsARefusedShaderItsRegistersAndAsMuchOfARangeAsIsMapped) {
+  const ScaleDraw guest;
+  const u32 code[] = {0xffffffff};
+  const RegisterValue registers[] = {{Register::ComputePgmRsrc2, 0x86}, {Register{1}, 2}};
+  Shader shader = ScaleDraw::shader_of(std::as_bytes(std::span(code)));
+  shader.registers = registers;
+  const BufferRange ranges[] = {{ScaleDraw::kTable, 1U << 30}};
+  // The code lies within that range, as a game's may.
+  const Draw draw{.code_address = ScaleDraw::kOutput};
+  ASSERT_TRUE(capture(folder, shader, draw, guest, {.groups = {2, 3, 4}, .more_ranges = ranges}));
+
+  const runner::Job job = read_back();
+  EXPECT_THAT(job.groups, testing::ElementsAre(2, 3, 4));
+  EXPECT_EQ(job.shaders.at(0).program.registers.at(0).value, 0x86U);
+  EXPECT_EQ(load_le<float>(job.read(ScaleDraw::kInput + 4 * 63, 4), 0), 63);
+  EXPECT_EQ(load_le<u32>(job.read(ScaleDraw::kOutput, 4), 0), 0xffffffff);
+}
+
+TEST_F(Capture, OfOneStageKeepsTheStageButIsNotRun) {
+  const ScaleDraw guest;
+  Shader shader = guest.shader();
+  shader.stage = Stage::Vertex;
+  ASSERT_TRUE(capture(folder, shader, guest.draw(), guest));
+  runner::Job job = read_back();
+  EXPECT_EQ(job.shaders.at(0).program.stage, Stage::Vertex);
+  EXPECT_THAT(runner::run_on_interpreter(job).error().message, testing::HasSubstr("whole draw"));
+}
+
+TEST_F(Capture, SaysWhereItCannotWrite) {
+  const ScaleDraw guest;
+  runner::write_file(folder / "file", std::string_view("in the way"));
+  EXPECT_THAT(capture(folder / "file", guest.shader(), guest.draw(), guest).error().message,
+              testing::HasSubstr("can't write"));
+}
+
+}  // namespace
+}  // namespace relane
