@@ -35,18 +35,22 @@ def extract_code_object() -> bytes:
     raise LookupError(f"{LIBRARY} has no gfx1030 code")
 
 
+def kernel_names(code: bytes, pattern: str = "") -> list[str]:
+    names = {symbol.decode() for symbol in re.findall(rb"(?<=\0)(\w+)\.kd\0", code)}
+    return sorted(name for name in names if re.search(pattern, name))
+
+
 def prepare(options: Namespace, folder: Path) -> None:
     (folder / "rocrand.co").write_bytes(extract_code_object())
 
 
 def cases(options: Namespace, folder: Path) -> Iterator[Case]:
     code_object = folder / "rocrand.co"
-    symbols = re.findall(rb"(?<=\0)(\w+)\.kd\0", code_object.read_bytes())
-    kernels = sorted({symbol.decode() for symbol in symbols})
+    code = code_object.read_bytes()
     if options.on == "vulkan":
-        for kernel in kernels:
+        for kernel in kernel_names(code):
             yield Case(f"compile {kernel}", partial(compile_kernel, code_object, kernel))
-    (philox,) = (kernel for kernel in kernels if re.search(PHILOX_KERNEL, kernel))
+    (philox,) = kernel_names(code, PHILOX_KERNEL)
     for counter, key in PUBLISHED_BLOCKS:
         run = partial(run_philox, code_object, philox, counter, key)
         yield Case(f"philox through counter {counter:#x} with key {key:#x}", run)

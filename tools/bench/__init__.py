@@ -1,0 +1,1 @@
+"""The compile-speed benchmarks, which scripts/bench runs."""

@@ -1,0 +1,76 @@
+"""What a compile from bytes to SPIR-V costs, for a host with 32 lanes."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import geometric_mean
+
+from bench import inputs
+from bench.inputs import Input
+from conformance.driver import ROOT
+
+TABLES = {
+    "gfx700": lambda: inputs.corpus("gfx700"),
+    "gfx1030": lambda: inputs.corpus("gfx1030"),
+    "real": inputs.real_kernels,
+    "scaling": inputs.scaling,
+}
+COLUMNS = "Shader|Lowering|Guest instructions|Host instructions each|µs|SPIR-V words each|Peak KiB"
+
+
+def count_host_instructions(command: list[str], profile: Path) -> int:
+    valgrind = ["valgrind", "--tool=callgrind", "--toggle-collect=counted_compile"]
+    valgrind.append(f"--callgrind-out-file={profile}")
+    subprocess.run([*valgrind, *command, "0"], capture_output=True, check=True)
+    return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
+
+
+def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) -> bool:
+    print(f"\n{title}\n\n| {COLUMNS.replace('|', ' | ')} |\n|---|---|--:|--:|--:|--:|--:|")
+    costs, sizes, complete = [], [], True
+    for row in rows:
+        if not re.search(options.filter, row.name):
+            continue
+        command = [str(options.program), str(row.file), row.arch, row.kernel]
+        done = subprocess.run([*command, "0.2"], capture_output=True, text=True)
+        if done.returncode != 0:
+            print(f"| {row.name} | failed: {done.stderr} |")
+            complete = False
+            continue
+        figures = json.loads(done.stdout)
+        count = figures["instructions"]
+        profile = options.profiles / f"{title}.{row.name.replace(' ', '_')}.callgrind"
+        costs.append(count_host_instructions(command, profile) / count)
+        sizes.append(figures["words"] / count)
+        print(
+            f"| {row.name} | {figures['lowering']} | {count:,} | {costs[-1]:,.0f} "
+            f"| {figures['seconds'] * 1e6:,.0f} | {sizes[-1]:.1f} "
+            f"| {figures['peak_bytes'] / 1024:,.0f} |",
+            flush=True,
+        )
+    if costs:
+        cost, size = geometric_mean(costs), geometric_mean(sizes)
+        print(f"| geometric mean | | | {cost:,.0f} | | {size:.1f} | |")
+    return complete
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("--table", action="append", choices=list(TABLES))
+    parser.add_argument("--filter", default="", metavar="REGEX", help="only these shaders")
+    parser.add_argument("--profiles", type=Path, metavar="DIR", help="keep callgrind's files")
+    parser.add_argument("--program", type=Path, default=ROOT / "build/bin/bench_compile")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        options.profiles = options.profiles or Path(scratch)
+        options.profiles.mkdir(parents=True, exist_ok=True)
+        complete = [print_table(name, TABLES[name](), options) for name in options.table or TABLES]
+    return 0 if all(complete) else 1
+
+
+sys.exit(main())
