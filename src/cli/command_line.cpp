@@ -185,7 +185,7 @@ void add_flags(Flags& flags, RunCommand& command) {
   flags.axes("--global-offset", "The first work-item's id", command.launch.global_offset, u64{0});
   flags.list("--arg", "SPEC",
              "Each argument: in:PATH, out:PATH:BYTES, inout:PATH:OUTPATH, local:BYTES, bytes:HEX, "
-             "u32:7, f32:0.5, ...",
+             "u32:7, f32:0.5, ..., image:4x4:32_float:in:PATH, sampler:linear,edge",
              command.launch.arguments);
   add_compiler_flags(flags, command.compiler);
   flags.heading("Execution");

@@ -1,12 +1,10 @@
 #include "runner/job_picture.hpp"
 
-#include <algorithm>
-
 #include "runner/failure.hpp"
 
 namespace relane::runner {
 
-isa::Format read_texel_format(const JsonValue& name) {
+std::optional<isa::Format> find_texel_format(std::string_view name) {
   // In the order of DataFormat and NumberFormat.
   constexpr std::string_view kLayouts[] = {
       "",        "8",        "16",          "8_8",        "32",
@@ -15,22 +13,27 @@ isa::Format read_texel_format(const JsonValue& name) {
       "",        "5_6_5",    "1_5_5_5",     "5_5_5_1",    "4_4_4_4"};
   constexpr std::string_view kNumbers[] = {"unorm", "snorm", "uscaled", "sscaled", "uint",
                                            "sint",  "",      "float",   "",        "srgb"};
-  const std::string text = name.text();
   for (size_t data = 0; data < std::size(kLayouts); ++data) {
     for (size_t number = 0; number < std::size(kNumbers); ++number) {
       if (!kLayouts[data].empty() && !kNumbers[number].empty() &&
-          text == fmt::format("{}_{}", kLayouts[data], kNumbers[number])) {
-        return {static_cast<isa::DataFormat>(data), static_cast<isa::NumberFormat>(number)};
+          name == fmt::format("{}_{}", kLayouts[data], kNumbers[number])) {
+        return isa::Format{static_cast<isa::DataFormat>(data),
+                           static_cast<isa::NumberFormat>(number)};
       }
     }
   }
+  return std::nullopt;
+}
+
+isa::Format read_texel_format(const JsonValue& name) {
+  if (const auto format = find_texel_format(name.text())) return *format;
   name.reject(R"(expected a format such as "8_8_8_8_unorm" or "32_float")");
 }
 
 Picture read_picture(const JsonValue& image) {
-  constexpr u32 kLongestSide = 16384;
   image.allow_keys({"width", "height", "format"});
-  Picture picture{image["width"].word(1, kLongestSide), image["height"].word(1, kLongestSide)};
+  Picture picture{image["width"].word(1, Picture::kLongestSide),
+                  image["height"].word(1, Picture::kLongestSide)};
   if (const auto format = image.find("format")) picture.format = read_texel_format(*format);
   if (picture.bytes() > kMaxJobBytes) image.reject("larger than a job's memory may be");
   return picture;

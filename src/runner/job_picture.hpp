@@ -6,6 +6,7 @@
 namespace relane::runner {
 
 /// A name such as "8_8_8_8_unorm": AMD's data format, then its number format.
+std::optional<isa::Format> find_texel_format(std::string_view name);
 isa::Format read_texel_format(const JsonValue& name);
 
 /// A memory range's "image": its width, height and format, which make the range a picture.

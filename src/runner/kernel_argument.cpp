@@ -9,6 +9,8 @@
 
 #include "isa/launch.hpp"
 #include "runner/failure.hpp"
+#include "runner/image_argument.hpp"
+#include "runner/job_picture.hpp"
 
 namespace relane::runner {
 namespace {
@@ -90,11 +92,39 @@ KernelArgument local_argument(std::string_view size) {
   return {.kind = Kind::Local, .local_bytes = low_half(parse_size(size, isa::kMaxLdsBytes))};
 }
 
+KernelArgument image_argument(std::string_view text) {
+  const auto take = [&](char end) {
+    const size_t length = text.find(end);
+    if (length == text.npos)
+      throw std::invalid_argument("expected image:WIDTHxHEIGHT:FORMAT:BUFFER");
+    return std::exchange(text, text.substr(length + 1)).substr(0, length);
+  };
+  Picture picture{parse_number<u32>(take('x')), parse_number<u32>(take(':'))};
+  const auto format = find_texel_format(take(':'));
+  if (!format) throw std::invalid_argument("expected a format such as 8_8_8_8_unorm or 32_float");
+  picture.format = *format;
+  if (picture.bytes() == 0 || std::max(picture.width, picture.height) > Picture::kLongestSide) {
+    throw std::invalid_argument("an image's sides are from 1 to 16384");
+  }
+  KernelArgument argument = parse_kernel_argument(text);
+  if (argument.kind != Kind::Buffer || argument.bytes.size() != picture.bytes()) {
+    refuse("that image needs a buffer of {} bytes", picture.bytes());
+  }
+  argument.image = picture;
+  return argument;
+}
+
+KernelArgument sampler_argument(std::string_view options) {
+  return {.kind = Kind::Buffer, .bytes = sampler_object(options)};
+}
+
 constexpr std::pair<std::string_view, KernelArgument (*)(std::string_view)> kArgumentForms[] = {
     {"in", in_argument},
     {"out", out_argument},
     {"inout", inout_argument},
     {"local", local_argument},
+    {"image", image_argument},
+    {"sampler", sampler_argument},
     {"bytes", bytes_argument},
     {"u8", scalar_argument<u8>},
     {"u16", scalar_argument<u16>},

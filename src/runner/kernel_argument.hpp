@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "runner/files.hpp"
+#include "runner/png.hpp"
 
 namespace relane::runner {
 
@@ -17,11 +19,13 @@ struct KernelArgument {
   u32 local_bytes = 0;
   /// Where a buffer is written after the run, if anywhere.
   std::filesystem::path save;
+  /// Present if the buffer holds an image's texels.
+  std::optional<Picture> image;
 };
 
-/// Reads `in:PATH`, `out:PATH:BYTES`, `inout:PATH:OUTPATH`, `local:BYTES`, `bytes:HEX` or
-/// `TYPE:VALUE`. Throws a Failure for a file that cannot be read, and std::invalid_argument for
-/// text of any other form.
+/// Reads `in:PATH`, `out:PATH:BYTES`, `inout:PATH:OUTPATH`, `local:BYTES`, `bytes:HEX`,
+/// `TYPE:VALUE`, `sampler:OPTIONS`, or `image:WIDTHxHEIGHT:FORMAT:` before a buffer. Throws a
+/// Failure for a file that cannot be read, and std::invalid_argument for text of any other form.
 KernelArgument parse_kernel_argument(std::string_view spec);
 
 }  // namespace relane::runner

@@ -7,6 +7,7 @@
 #include "isa/apertures.hpp"
 #include "isa/launch.hpp"
 #include "runner/failure.hpp"
+#include "runner/image_argument.hpp"
 
 namespace relane::runner {
 namespace {
@@ -151,7 +152,9 @@ class LaunchLayout {
     if (given.kind == KernelArgument::Kind::Buffer && slot.kind != "by_value") {
       const u64 address = place(given.bytes);
       if (!given.save.empty()) job_.saves.push_back({address, given.bytes.size(), given.save});
-      return object_bytes(address);
+      if (!given.image) return object_bytes(address);
+      return object_bytes(
+          place(image_object(*given.image, address, isa::is_gfx10(shader_.program.arch))));
     }
     expect(given.kind == KernelArgument::Kind::Value && given.bytes.size() == slot.size,
            slot.kind == "by_value" ? fmt::format("a value of {} bytes", slot.size)

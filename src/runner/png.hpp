@@ -10,6 +10,9 @@ namespace relane::runner {
 
 /// Rows of texels, top first, as a PNG file holds them.
 struct Picture {
+  /// As for a T#.
+  static constexpr u32 kLongestSide = 16384;
+
   u32 width = 0;
   u32 height = 0;
   isa::Format format{isa::DataFormat::D8_8_8_8, isa::NumberFormat::Unorm};

@@ -125,6 +125,22 @@ def size_flags(test: Section) -> list[str]:
     return flags
 
 
+def sampler_spec(properties: dict[str, str]) -> str:
+    address = {"NONE": "edge", "CLAMP_TO_EDGE": "edge"}[properties["addressing_mode"]]
+    units = ",unnormalized" * (properties["normalized_coords"] == "0")
+    return f"sampler:{properties['filter_mode'].lower()},{address}{units}"
+
+
+def image_spec(properties: dict[str, str]) -> str:
+    formats = {
+        ("RGBA", "FLOAT"): "32_32_32_32_float",
+        ("RGBA", "SIGNED_INT8"): "8_8_8_8_sint",
+        ("RGBA", "UNSIGNED_INT8"): "8_8_8_8_uint",
+    }
+    format_ = formats[properties["image_channel_order"], properties["image_channel_data_type"]]
+    return f"image:{properties['image_width']}x{properties['image_height']}:{format_}"
+
+
 def argument_spec(given: Argument | None, expected: Argument | None, stem: Path) -> str:
     """For --arg. A buffer goes in through STEM.in, and comes out through STEM.out."""
     argument = given or expected
@@ -133,10 +149,11 @@ def argument_spec(given: Argument | None, expected: Argument | None, stem: Path)
         return f"bytes:{argument.data.hex()}"
     if argument.kind == "local":
         return f"local:{len(argument.data)}"
-    if argument.kind != "buffer":
-        raise Failed(f"the runner takes no {argument.kind} argument")
+    if argument.kind == "sampler":
+        return sampler_spec(argument.properties)
     Path(f"{stem}.in").write_bytes(given.data if given else POISON * len(argument.data))
-    return f"inout:{stem}.in:{stem}.out" if expected else f"in:{stem}.in"
+    buffer = f"inout:{stem}.in:{stem}.out" if expected else f"in:{stem}.in"
+    return f"{image_spec(argument.properties)}:{buffer}" if argument.kind == "image" else buffer
 
 
 def run_test(code_object: Path, test: Section, errata: list[Erratum], worker: Worker) -> None:

@@ -127,6 +127,8 @@ def stored_value(probe: Probe, how: Access, texture: Texture, position: int) -> 
         return rng.getrandbits(32)
     component = "xyzw".find(texture.image.swizzle[position])
     width = texture.widths[component if 0 <= component < len(texture.widths) else 0]
+    if how.d16 and number != "float":
+        width = min(width, 16)
     if rng.randrange(4) > 0 or number == "float":
         return decode(random_bits(rng, width, number), width, number)
     if is_integer(texture.image):
