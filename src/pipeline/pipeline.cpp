@@ -59,8 +59,8 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   Module module;
   module.lowering = shader.lowering;
 
-  auto specialised =
-      resources::specialise(shader.function, shader.recipe, key, host, options.layout);
+  auto specialised = resources::specialise(shader.function, shader.recipe, key, host,
+                                           options.layout, module.bindings);
   if (!specialised) return pass_on(specialised);
   ir::Function function;
   const auto after = [&](std::string_view pass, ir::Function result) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/upper_bounds.hpp"
 #include "isa/image_access.hpp"
-#include "passes/upper_bounds.hpp"
 #include "resources/images/keys.hpp"
 
 namespace relane::resources {
@@ -60,7 +60,7 @@ Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) 
       if (tables_.size() == kMostImageAccessTables) {
         return refusal(ErrorKind::LimitExceeded, "more than 64 descriptors are chosen at run time");
       }
-      if (!upper_bounds) upper_bounds = passes::find_upper_bounds(function_);
+      if (!upper_bounds) upper_bounds = analysis::find_upper_bounds(function_);
       std::optional<TableSlice> slice = slice_table(function_, known_, *upper_bounds, descriptor);
       if (!slice) {
         return refusal(ErrorKind::Unsupported,
