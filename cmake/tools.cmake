@@ -12,6 +12,7 @@ target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
 target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})
 
 find_package(CLI11 REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(relane_cli)
@@ -19,4 +20,18 @@ relane_configure(relane_cli)
 relane_add_folders(relane_cli src/cli)
 set_target_properties(relane_cli PROPERTIES OUTPUT_NAME relane)
 target_compile_definitions(relane_cli PRIVATE RELANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(relane_cli PRIVATE relane_runner CLI11::CLI11 Threads::Threads)
+target_link_libraries(relane_cli PRIVATE relane_runner CLI11::CLI11 SPIRV-Tools-static
+                                         Threads::Threads)
+
+# The page of `relane explain` is built into the command.
+block()
+  set(folder ${PROJECT_SOURCE_DIR}/src/cli/page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               ${folder}/page.html ${folder}/page.css ${folder}/page.js)
+  file(READ ${folder}/page.html page)
+  file(READ ${folder}/page.css style)
+  file(READ ${folder}/page.js script)
+  string(CONFIGURE "${page}" page @ONLY)
+  configure_file(src/cli/explain_page.hpp.in generated/explain_page.hpp @ONLY)
+  target_include_directories(relane_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endblock()

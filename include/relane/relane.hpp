@@ -75,6 +75,8 @@ struct EmitOptions {
   /// The next stage's `StageInterface::input_locations`. Vulkan wants each of them declared, even
   /// one that the guest never exports.
   std::uint32_t next_stage_inputs = 0;
+  /// Marks the SPIR-V with OpLine, whose line number is the guest instruction's byte offset.
+  bool guest_offsets = false;
 };
 
 /// What the pipeline around a vertex or pixel shader must know.

@@ -176,6 +176,14 @@ void add_flags(Flags& flags, CompileCommand& command) {
   add_host_flags(flags, command.host);
 }
 
+void add_flags(Flags& flags, ExplainCommand& command) {
+  flags.text("FILE", " ", kFileHelp, command.file)->required();
+  flags.text("-o,--output", "PAGE.html", "The page to write", command.output)->required();
+  add_kernel_flags(flags, command.input);
+  add_compiler_flags(flags, command.compiler);
+  add_host_flags(flags, command.host);
+}
+
 void add_flags(Flags& flags, RunCommand& command) {
   flags.text("FILE", " ", "A job file or a code object", command.file)->required();
   flags.text("--reflect", "OUT.json", "Describe each module, with timings", command.reflect);
@@ -184,8 +192,9 @@ void add_flags(Flags& flags, RunCommand& command) {
   flags.axes("--global", "The number of work-items", command.launch.global, 1U);
   flags.axes("--global-offset", "The first work-item's id", command.launch.global_offset, u64{0});
   flags.list("--arg", "SPEC",
-             "Each argument: in:PATH, out:PATH:BYTES, inout:PATH:OUTPATH, local:BYTES, bytes:HEX, "
-             "u32:7, f32:0.5, ..., image:4x4:32_float:in:PATH, sampler:linear,edge",
+             "Each argument in turn: in:PATH, out:PATH:BYTES, inout:PATH:OUTPATH,\n"
+             "local:BYTES, bytes:HEX, a number such as u32:7, i8:-1 or f32:0.5,\n"
+             "image:4x4:32_float:in:PATH or sampler:linear,edge",
              command.launch.arguments);
   add_compiler_flags(flags, command.compiler);
   flags.heading("Execution");
@@ -209,6 +218,7 @@ class CommandLine {
     add("disasm", "Print the code as text that llvm-mc assembles", disasm);
     add("info", "Describe a file and its kernels", info);
     add("compile", "Recompile to SPIR-V", compile);
+    add("explain", "Write a page that links the code, the IR and the SPIR-V", explain);
     add("run", "Recompile and run a job file or a kernel", run);
     add("check", "Run on Vulkan and on the interpreter, and compare", check);
     app_.add_subcommand("batch", "Run a JSON list of arguments from each line of standard input")

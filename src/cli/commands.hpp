@@ -46,6 +46,14 @@ struct CompileCommand {
   u32 threads = 0;
 };
 
+struct ExplainCommand {
+  std::filesystem::path file;
+  std::filesystem::path output;
+  InputFlags input;
+  runner::CompileOptions compiler;
+  HostFlags host;
+};
+
 enum class Executor { Vulkan, Interpreter };
 
 struct RunCommand {
@@ -65,6 +73,7 @@ struct RunCommand {
 Status disasm(Session& session, const InspectCommand& command);
 Status info(Session& session, const InspectCommand& command);
 Status compile(Session& session, const CompileCommand& command);
+Status explain(Session& session, const ExplainCommand& command);
 Status run(Session& session, const RunCommand& command);
 Status check(Session& session, const RunCommand& command);
 /// Answers each line of standard input, a JSON list of arguments, with a line of JSON.

@@ -32,15 +32,14 @@ Json reflect_binding(const Binding& binding) {
           {"written", binding.written}};
 }
 
-Json reflect_cause(const std::optional<Error>& cause) {
-  if (!cause) return nullptr;
-  Json result = {{"message", cause->message}};
-  if (cause->offset) result["offset"] = *cause->offset;
-  if (!cause->instruction.empty()) result["instruction"] = cause->instruction;
+}  // namespace
+
+Json reflect(const Error& cause) {
+  Json result = {{"message", cause.message}};
+  if (cause.offset) result["offset"] = *cause.offset;
+  if (!cause.instruction.empty()) result["instruction"] = cause.instruction;
   return result;
 }
-
-}  // namespace
 
 std::string_view stage_name(Stage stage) {
   constexpr std::string_view kNames[] = {"compute",  "vertex", "pixel",
@@ -50,12 +49,13 @@ std::string_view stage_name(Stage stage) {
 
 Json reflect(const container::Program& program, const runner::CompiledShader& shader) {
   const Module& module = shader.module;
+  const std::optional<Error>& cause = shader.analysis.lowering_cause();
   Json result = {{"name", program.name},
                  {"arch", isa::arch_name(program.arch)},
                  {"stage", stage_name(program.stage)},
                  {"wave", program.wave_size},
                  {"lowering", lowering_name(module.lowering)},
-                 {"lowering_cause", reflect_cause(shader.analysis.lowering_cause())},
+                 {"lowering_cause", cause ? reflect(*cause) : Json()},
                  {"subgroup_size", module.subgroup_size},
                  {"workgroup_size", module.workgroup_size},
                  {"features", Json::array()},

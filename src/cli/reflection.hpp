@@ -11,6 +11,8 @@ namespace relane::cli {
 nlohmann::ordered_json reflect(const container::Program& program,
                                const runner::CompiledShader& shader);
 
+nlohmann::ordered_json reflect(const Error& cause);
+
 /// Indented, or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const nlohmann::ordered_json& value, bool indented = true);
 

@@ -20,7 +20,9 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
                             {.host = host,
                              .layout = layout,
                              .allowed_approximations = options.allowed_approximations,
-                             .ir_listener = options.ir_listener, .next_stage_inputs = options.next_stage_inputs}));
+                             .ir_listener = options.ir_listener,
+                             .next_stage_inputs = options.next_stage_inputs,
+                             .guest_offsets = options.guest_offsets}));
   return {std::move(analysis), std::move(resolution), std::move(module)};
 }
 

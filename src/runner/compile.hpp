@@ -17,6 +17,7 @@ struct CompileOptions {
   std::vector<Feature> without;
   std::vector<std::string> allowed_approximations;
   IrListener ir_listener;
+  bool guest_offsets = false;
   u32 next_stage_inputs = 0;
 };
 

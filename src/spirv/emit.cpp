@@ -20,7 +20,8 @@ class ModuleEmitter {
         regions_(e_, live_),
         inputs_(e_, live_),
         outputs_(e_, live_),
-        next_stage_inputs_(options.next_stage_inputs) {}
+        next_stage_inputs_(options.next_stage_inputs),
+        guest_file_(options.guest_offsets ? e_.writer.string("guest") : 0) {}
 
   Result<void> run() {
     Writer& writer = e_.writer;
@@ -33,6 +34,7 @@ class ModuleEmitter {
       if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
     }
     e_.set_current({});
+    mark_offset(ir::kNoOffset);
     const spv::ExecutionModel model = finish_stage();
     arithmetic_.finish();
     writer.effect(spv::OpReturn, {});
@@ -43,9 +45,16 @@ class ModuleEmitter {
   }
 
  private:
+  void mark_offset(u32 offset) {
+    if (guest_file_ == 0) return;
+    if (offset == ir::kNoOffset) return e_.writer.effect(spv::OpNoLine, {});
+    e_.writer.effect(spv::OpLine, {guest_file_, offset, 0});
+  }
+
   void emit_live(ir::Value value) {
     const ir::Inst& inst = e_.function[value];
     e_.set_current(value);
+    mark_offset(e_.function.offsets[value.id]);
     const bool guarded = has(inst.op, ir::kPredicated) && !has(inst.op, ir::kNeedsQuad) &&
                          !e_.function.is_constant(inst.args[0], 1);
     if (guarded) regions_.begin_guard(inst.args[0]);
@@ -91,6 +100,7 @@ class ModuleEmitter {
   StageInputs inputs_;
   StageOutputs outputs_;
   u32 next_stage_inputs_;
+  Id guest_file_;
 };
 
 }  // namespace

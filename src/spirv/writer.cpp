@@ -53,7 +53,8 @@ Id Writer::distinct_type(spv::Op op, Words operands) {
 
 Id Writer::variable(spv::StorageClass storage, Id pointee, Id initial) {
   const Id pointer_type = pointer(storage, pointee);
-  globals_.add(spv::OpVariable, {pointer_type, next_id_, static_cast<u32>(storage)}, std::span(&initial, initial != 0 ? 1 : 0));
+  globals_.add(spv::OpVariable, {pointer_type, next_id_, static_cast<u32>(storage)},
+               std::span(&initial, initial != 0 ? 1 : 0));
   interface_.push_back(next_id_);
   return new_id();
 }
@@ -115,8 +116,8 @@ std::vector<u32> Writer::finish(spv::ExecutionModel model) {
   head.add(spv::OpMemoryModel, {static_cast<u32>(addressing), spv::MemoryModelGLSL450});
   head.add_named(spv::OpEntryPoint, {static_cast<u32>(model), entry_point_}, "main", interface_);
 
-  const std::initializer_list<const Section*> sections{&head, &modes_, &decorations_, &globals_,
-                                                       &code_};
+  const std::initializer_list<const Section*> sections{&head,         &modes_,   &strings_,
+                                                       &decorations_, &globals_, &code_};
   std::vector<u32> words{spv::MagicNumber, kSpirvVersion, 0, next_id_, 0};
   size_t size = words.size();
   for (const Section* section : sections) size += section->size();

@@ -63,6 +63,11 @@ class Writer {
   /// `name` must outlive the writer.
   void extension(std::string_view name);
   void execution_mode(spv::ExecutionMode mode, Words operands = {});
+  /// An OpString, for OpLine to name.
+  Id string(std::string_view text) {
+    strings_.add_named(spv::OpString, {next_id_}, text);
+    return new_id();
+  }
   void decorate(Id target, spv::Decoration decoration, Words operands = {});
   void decorate_member(Id structure, u32 member, spv::Decoration decoration, Words operands = {});
 
@@ -113,6 +118,7 @@ class Writer {
   std::vector<std::string_view> extensions_;
   std::vector<Id> interface_;
   Section modes_;
+  Section strings_;
   Section decorations_;
   Section globals_;
   Section code_;

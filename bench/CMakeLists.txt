@@ -1,0 +1,10 @@
+# Each NAME.cpp becomes the program bench_NAME.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  relane_configure(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE relane_runner)
+  add_dependencies(benchmarks bench_${name})
+endforeach()
