@@ -151,9 +151,33 @@ void add_host_flags(Flags& flags, HostFlags& host) {
                Addressing::PageTable);
 }
 
+void add_usc_flags(Flags& flags, usc::Options& options) {
+  flags.heading("PowerVR");
+  flags.choice("--iterators", "How to iterate varyings: as the BXS does, or as older cores do",
+               {"ditr", "fitr"}, [&](u32 index) { options.direct_iterators = index == 0; });
+  flags.toggle("--robust-buffers", "Check SPIR-V's storage buffer accesses against their bounds",
+               options.robust_buffers);
+  flags.number("--temporaries", "The most temporary registers to use (248)", options.temporaries);
+}
+
+void add_usc_output_flags(Flags& flags, CompileCommand& command) {
+  flags.text("--listing", "OUT.txt", "List the instruction groups", command.listing);
+  flags
+      .choice(
+          "--pixel-format", "The format of each colour output in turn (rgba8)",
+          {"rgba8", "rgba8-snorm", "rgba16", "rgba16-snorm", "rgba16f", "r32", "rg32", "rgba32"},
+          [&formats = command.usc.pixel_formats, given = size_t{0}](u32 index) mutable {
+            if (given == formats.size()) throw std::invalid_argument("there are only 8 outputs");
+            formats[given++] = static_cast<usc::PixelFormat>(index);
+          })
+      ->option_text("FORMAT ...")
+      ->take_all();
+}
+
 void add_flags(Flags& flags, InspectCommand& command) {
   flags.text("FILE", " ", kFileHelp, command.file)->required();
   add_input_flags(flags, command.input);
+  flags.toggle("--usc", "The file is PowerVR code, to disassemble", command.usc);
 }
 
 void add_flags(Flags& flags, CompileCommand& command) {
@@ -165,7 +189,7 @@ void add_flags(Flags& flags, CompileCommand& command) {
       ->required();
   flags.text("-o,--output", "OUT", "The module, or a folder for several", command.output)
       ->required();
-  flags.enumerator("--target", "What to compile to", {"spirv"}, command.target);
+  flags.enumerator("--target", "What to compile to", {"spirv", "usc"}, command.target);
   flags.text("--reflect", "OUT.json", "Describe the bindings, features and lowering",
              command.reflect);
   flags.toggle("--all-kernels", "Compile each kernel, into the folder OUT", command.all_kernels);
@@ -174,6 +198,8 @@ void add_flags(Flags& flags, CompileCommand& command) {
   add_kernel_flags(flags, command.input);
   add_compiler_flags(flags, command.compiler);
   add_host_flags(flags, command.host);
+  add_usc_flags(flags, command.usc);
+  add_usc_output_flags(flags, command);
 }
 
 void add_flags(Flags& flags, ExplainCommand& command) {
@@ -198,8 +224,8 @@ void add_flags(Flags& flags, RunCommand& command) {
              command.launch.arguments);
   add_compiler_flags(flags, command.compiler);
   flags.heading("Execution");
-  flags.enumerator("--on", "Where to run; check runs on both", {"vulkan", "interpreter"},
-                   command.on);
+  flags.enumerator("--on", "Where to run; check runs on both",
+                   {"vulkan", "interpreter", "usc-simulator"}, command.on);
   flags.text("--device", "NAME", "Part of a Vulkan device's name", command.device.name);
   flags.toggle("--validate", "Fail on any message from the validation layers",
                command.device.validate);
@@ -207,6 +233,9 @@ void add_flags(Flags& flags, RunCommand& command) {
                command.addressing, Addressing::Direct);
   flags.number("--time", "Run N more times, and print the fastest", command.timed_runs);
   flags.number("--step-limit", "The most instructions to interpret", command.step_limit);
+  add_usc_flags(flags, command.usc);
+  flags.toggle("--through-spirv", "Take AMD code to the USC by way of its SPIR-V",
+               command.through_spirv);
 }
 
 class CommandLine {

@@ -8,6 +8,7 @@
 
 #include "cli/input.hpp"
 #include "cli/session.hpp"
+#include "relane/usc.hpp"
 #include "runner/run.hpp"
 
 namespace relane::cli {
@@ -28,6 +29,7 @@ struct HostFlags {
 struct InspectCommand {
   std::filesystem::path file;
   InputFlags input;
+  bool usc = false;
 };
 
 enum class Target { Spirv, Usc };
@@ -39,6 +41,8 @@ struct CompileCommand {
   CompilerFlags compiler;
   HostFlags host;
   Target target = Target::Spirv;
+  usc::Options usc;
+  std::filesystem::path listing;
   std::filesystem::path reflect;
   bool all_kernels = false;
   u32 repeat = 1;
@@ -54,7 +58,7 @@ struct ExplainCommand {
   HostFlags host;
 };
 
-enum class Executor { Vulkan, Interpreter };
+enum class Executor { Vulkan, Interpreter, UscSimulator };
 
 struct RunCommand {
   std::filesystem::path file;
@@ -63,6 +67,8 @@ struct RunCommand {
   CompilerFlags compiler;
   DeviceFlags device;
   Executor on = Executor::Vulkan;
+  usc::Options usc;
+  bool through_spirv = false;
   Addressing addressing = Addressing::PageTable;
   u32 timed_runs = 0;
   u64 step_limit = runner::kDefaultStepLimit;

@@ -4,6 +4,7 @@
 #include "cli/compile_many.hpp"
 #include "cli/ir_dump.hpp"
 #include "cli/reflection.hpp"
+#include "cli/usc.hpp"
 
 namespace relane::cli {
 namespace {
@@ -25,6 +26,8 @@ Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
 }  // namespace
 
 Status compile(Session& session, const CompileCommand& command) {
+  if (command.target == Target::Usc) return compile_to_usc(session, command);
+  if (!command.listing.empty()) throw UsageError("--listing needs --target usc");
   if (command.files.size() > 1 || command.all_kernels ||
       std::filesystem::is_directory(command.files[0])) {
     return compile_many(session, command);

@@ -1,9 +1,11 @@
 #include "cli/commands.hpp"
+#include "cli/usc.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::cli {
 
 Status disasm(Session& session, const InspectCommand& command) {
+  if (command.usc) return disassemble_usc(session, command);
   const Input input(command.file, command.input);
   for (const container::Container& each : input.containers()) {
     session.print(container::list_code(each));

@@ -41,6 +41,7 @@ class Input {
   /// A job's shader is specialised to the job's descriptors.
   runner::CompiledShader compile(const container::Program& program, const Host& host,
                                  const Layout& layout, const runner::CompileOptions& options) const;
+  const std::optional<runner::Job>& job_file() const { return job_; }
   runner::Job job(const LaunchFlags& launch) &&;
 
  private:

@@ -25,14 +25,14 @@ std::string_view binding_kind_name(BindingKind kind) {
   return "unknown";
 }
 
+}  // namespace
+
 Json reflect_binding(const Binding& binding) {
   return {{"binding", binding.binding}, {"kind", binding_kind_name(binding.kind)},
           {"index", binding.index},     {"count", binding.count},
           {"bytes", binding.bytes},     {"read", binding.read},
           {"written", binding.written}};
 }
-
-}  // namespace
 
 Json reflect(const Error& cause) {
   Json result = {{"message", cause.message}};

@@ -12,6 +12,7 @@ nlohmann::ordered_json reflect(const container::Program& program,
                                const runner::CompiledShader& shader);
 
 nlohmann::ordered_json reflect(const Error& cause);
+nlohmann::ordered_json reflect_binding(const Binding& binding);
 
 /// Indented, or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const nlohmann::ordered_json& value, bool indented = true);

@@ -4,6 +4,7 @@
 
 #include "cli/ir_dump.hpp"
 #include "cli/reflection.hpp"
+#include "cli/usc.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::cli {
@@ -40,6 +41,8 @@ Status run(Session& session, const RunCommand& command) {
   runner::OutputFiles files;
   if (command.on == Executor::Vulkan) {
     run_on_device(session, command, job, files);
+  } else if (command.on == Executor::UscSimulator) {
+    run_on_simulator(session, command, job, files);
   } else {
     if (!command.reflect.empty() || !command.save_spirv.empty() || command.timed_runs != 0) {
       throw UsageError("--reflect, --save-spirv and --time need --on vulkan");

@@ -1,7 +1,13 @@
 // The pass order for the PowerVR back end.
 #include "relane/usc.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "passes/confine_memory.hpp"
+#include "passes/lower_for_host.hpp"
+#include "pipeline/analysis.hpp"
+#include "resources/specialise.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
 #include "usc/back_end.hpp"
@@ -13,6 +19,69 @@ namespace {
 ir::Function with_legal_memory(ir::Function function, bool checked) {
   function = passes::legalise_memory(std::move(function), WordMemory(checked));
   return checked ? passes::confine_memory(std::move(function), host(), {}) : function;
+}
+
+/// Calls `visit(inst, access)` for each load, store and atomic.
+template <typename Visit>
+void for_each_memory_access(const ir::Function& function, const Visit& visit) {
+  for (const ir::Inst& inst : function.code) {
+    if (inst.op == ir::Op::Load || inst.op == ir::Op::Store || inst.op == ir::Op::Atomic) {
+      visit(inst, ir::Access::unpack(inst.imm));
+    }
+  }
+}
+
+/// How far the guest's constants in `space` are read.
+u32 constant_bytes(const ir::Function& function, ir::Space space) {
+  u32 bytes = 0;
+  for_each_memory_access(function, [&](const ir::Inst& inst, ir::Access access) {
+    if (access.space != space) return;
+    bytes = std::max(bytes, function.constant(inst.args[1]).value_or(0) + 4 * inst.type.count);
+  });
+  return bytes;
+}
+
+Binding guest_binding(const ir::Function& function, ir::Space space, u32 slot) {
+  Binding binding{.kind = BindingKind::StorageBuffer, .index = slot};
+  if (slot == ir::kConstantsSlot) {
+    binding = {.kind = BindingKind::Constants, .bytes = constant_bytes(function, space)};
+  }
+  for_each_memory_access(function, [&](const ir::Inst& inst, ir::Access access) {
+    if (access.space != space || access.slot != slot) return;
+    binding.read |= inst.op != ir::Op::Store;
+    binding.written |= inst.op != ir::Op::Load;
+  });
+  return binding;
+}
+
+Result<Program> compile_guest(const Analysis::Contents& shader, const VariantKey& key,
+                              const Options& options) {
+  if (shader.lowering_cause) {
+    Error cause = *shader.lowering_cause;
+    cause.message = "the USC back end needs the per-lane lowering, but " + cause.message;
+    return tl::unexpected(cause);
+  }
+  // Half of the shared registers, which leaves room for 42 buffers.
+  const Layout layout{.push_constant_bytes = 512};
+  std::vector<Binding> images;  // The back end refuses what uses them.
+  const Result<ir::Function> function =
+      resources::specialise(shader.function, shader.recipe, key, host(), layout, images)
+          .map([](ir::Function specialised) {
+            return passes::lower_for_host(with_legal_memory(std::move(specialised), true), host());
+          });
+  if (!function) return pass_on(function);
+  Result<Program> program =
+      generate(*function, constant_bytes(*function, ir::Space::PushConstant), options);
+  if (!program) return program;
+
+  for (Placement& placement : program->layout) {
+    if (placement.content != Content::Buffer) continue;
+    const auto space = static_cast<ir::Space>(std::exchange(placement.set, 0));
+    program->bindings.push_back(guest_binding(*function, space, placement.binding));
+    placement.binding = program->bindings.back().binding =
+        static_cast<u32>(program->bindings.size() - 1);
+  }
+  return program;
 }
 
 }  // namespace
@@ -46,6 +115,13 @@ Result<Program> compile(std::span<const u32> spirv, const Options& options) {
     placement.element = buffer.element;
   }
   return program;
+}
+
+Result<Program> compile(const Analysis& analysis, const VariantKey& key, const Options& options) {
+  const Analysis::Contents& shader = *analysis.contents();
+  return compile_guest(shader, key, options).map_error([&](Error error) {
+    return shader.with_instruction(std::move(error));
+  });
 }
 
 }  // namespace relane::usc

@@ -30,7 +30,7 @@ struct TargetFormat {
   {#bits "_" name, {isa::DataFormat::D##bits, isa::NumberFormat::number}, VK_FORMAT_##vulkan}
 #define RELANE_INTEGER_TARGETS(bits, vulkan) \
   RELANE_TARGET(bits, "uint", Uint, vulkan##_UINT), RELANE_TARGET(bits, "sint", Sint, vulkan##_SINT)
-#define RELANE_FIXED_TARGETS(bits, vulkan)                                                  \
+#define RELANE_FIXED_TARGETS(bits, vulkan)                                                   \
   RELANE_INTEGER_TARGETS(bits, vulkan), RELANE_TARGET(bits, "unorm", Unorm, vulkan##_UNORM), \
       RELANE_TARGET(bits, "snorm", Snorm, vulkan##_SNORM)
 #define RELANE_FLOAT_TARGET(bits, vulkan) RELANE_TARGET(bits, "float", Float, vulkan##_SFLOAT)
@@ -71,8 +71,10 @@ isa::Format read_target_format(const JsonValue& name) {
 interp::BlendEquation blend_equation(u32 fields, u32 target) {
   const auto factor = [&](u32 first) {
     const u32 number = bit_field(fields, first, 5);
-    if (number <= 10 || (number >= 15 && number <= 18)) return static_cast<interp::BlendFactor>(number);
-    give_up(ErrorKind::Unsupported, "a job cannot use blend factor {} (CB_BLEND{}_CONTROL)", number, target);
+    if (number <= 10 || (number >= 15 && number <= 18))
+      return static_cast<interp::BlendFactor>(number);
+    give_up(ErrorKind::Unsupported, "a job cannot use blend factor {} (CB_BLEND{}_CONTROL)", number,
+            target);
   };
   const u32 op = bit_field(fields, 5, 3);
   if (op > 4) refuse("CB_BLEND{}_CONTROL holds the unknown function {}", target, op);
@@ -109,7 +111,8 @@ void clear_target(const JsonValue& clear, const interp::Target& target, u64 byte
   for (u64 at = 0; at < bytes; at += pixel.size()) std::ranges::copy(pixel, &texels[at]);
 }
 
-interp::Target read_target(const JsonValue& object, isa::Format format, const DrawJob& draw, Job& job) {
+interp::Target read_target(const JsonValue& object, isa::Format format, const DrawJob& draw,
+                           Job& job) {
   const interp::Target target{.address = object["address"].number(), .format = format};
   const u64 bytes = draw.bytes_of(target);
   require_mapped(object["address"], bytes, job);
@@ -146,11 +149,13 @@ void read_geometry(const JsonValue& root, DrawJob& draw, const Job& job) {
   if (const auto value = root.find("topology")) {
     draw.topology = static_cast<interp::Topology>(value->choice(kTopologyNames));
   }
-  if (const auto value = root.find("cull")) draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
+  if (const auto value = root.find("cull"))
+    draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
   if (const auto indices = root.find("indices")) {
     indices->allow_keys({"address", "bits"});
     draw.index_bits = (*indices)["bits"].word();
-    if (draw.index_bits != 16 && draw.index_bits != 32) (*indices)["bits"].reject("expected 16 or 32");
+    if (draw.index_bits != 16 && draw.index_bits != 32)
+      (*indices)["bits"].reject("expected 16 or 32");
     draw.index_address = (*indices)["address"].number();
     require_mapped((*indices)["address"], u64{draw.count} * draw.index_bits / 8, job);
   }
@@ -158,8 +163,8 @@ void read_geometry(const JsonValue& root, DrawJob& draw, const Job& job) {
 
 interp::Viewport read_viewport(const JsonValue& box, const DrawJob& draw) {
   const std::vector<u32> sides = box.words();
-  if (sides.size() != 4 || sides[2] == 0 || sides[3] == 0 || u64{sides[0]} + sides[2] > draw.width ||
-      u64{sides[1]} + sides[3] > draw.height) {
+  if (sides.size() != 4 || sides[2] == 0 || sides[3] == 0 ||
+      u64{sides[0]} + sides[2] > draw.width || u64{sides[1]} + sides[3] > draw.height) {
     box.reject("expected x, y, width and height, within the targets");
   }
   const auto side = [&](u32 index) { return static_cast<float>(sides[index]); };
@@ -169,7 +174,8 @@ interp::Viewport read_viewport(const JsonValue& box, const DrawJob& draw) {
 void read_screen(const JsonValue& root, DrawJob& draw) {
   const auto [width, height, layers] = root["size"].extent();
   if (std::max(width, height) > kMaxTargetSide || layers > kMaxTargetLayers) {
-    root["size"].reject(fmt::format("the most is {0} by {0}, with {1} layers", kMaxTargetSide, kMaxTargetLayers));
+    root["size"].reject(
+        fmt::format("the most is {0} by {0}, with {1} layers", kMaxTargetSide, kMaxTargetLayers));
   }
   draw.width = width;
   draw.height = height;
@@ -179,7 +185,8 @@ void read_screen(const JsonValue& root, DrawJob& draw) {
     if (draw.samples != 1 && draw.samples != 4) samples->reject("expected 1 or 4");
   }
   if (const auto viewports = root.find("viewports")) {
-    for (const JsonValue& box : viewports->elements()) draw.viewports.push_back(read_viewport(box, draw));
+    for (const JsonValue& box : viewports->elements())
+      draw.viewports.push_back(read_viewport(box, draw));
     if (draw.viewports.size() > kMaxViewports) viewports->reject("there are only 16 viewports");
   }
   if (draw.viewports.empty()) {
@@ -203,7 +210,8 @@ void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job
   for (u64 at = target.address; at < target.address + bytes; at += size) {
     const Bytes got = job.memory.from(at).first(size);
     const std::span<std::byte> wanted = reference.memory.from(at).first(size);
-    if (std::ranges::equal(decode(wanted), decode(got), are_close)) std::ranges::copy(got, wanted.begin());
+    if (std::ranges::equal(decode(wanted), decode(got), are_close))
+      std::ranges::copy(got, wanted.begin());
   }
 }
 
@@ -212,6 +220,15 @@ void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job
 u32 vk_target_format(isa::Format format) {
   const auto* found = std::ranges::find(kTargetFormats, format, &TargetFormat::format);
   return found == std::end(kTargetFormats) ? VK_FORMAT_UNDEFINED : found->vulkan;
+}
+
+isa::Format format_from_vk(u32 vk_format) {
+  if (vk_format == VK_FORMAT_R32G32B32_SFLOAT)
+    return {isa::DataFormat::D32_32_32, isa::NumberFormat::Float};
+  for (const TargetFormat& known : kTargetFormats) {
+    if (static_cast<u32>(known.vulkan) == vk_format) return known.format;
+  }
+  give_up(ErrorKind::Unsupported, "an attribute cannot have VkFormat {} here", vk_format);
 }
 
 void read_draw(const JsonValue& root, Arch arch, Job& job) {
@@ -234,7 +251,8 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
 void forgive_rounding(const Job& job, Job& reference) {
   if (!job.draw) return;
   const DrawJob& draw = *job.draw;
-  for (const interp::Target& target : draw.targets) forgive_target(target, draw.bytes_of(target), job, reference);
+  for (const interp::Target& target : draw.targets)
+    forgive_target(target, draw.bytes_of(target), job, reference);
   if (draw.depth) forgive_target(*draw.depth, draw.bytes_of(*draw.depth), job, reference);
 }
 

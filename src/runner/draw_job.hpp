@@ -11,6 +11,8 @@ struct DrawJob : interp::DrawState {};
 
 /// The VkFormat of a target that a job file may name.
 u32 vk_target_format(isa::Format format);
+/// The other way, for a vertex attribute. Throws a Failure for any other format.
+isa::Format format_from_vk(u32 vk_format);
 
 /// Reads a job whose stage is "draw", once its memory is mapped.
 void read_draw(const JsonValue& root, Arch arch, Job& job);

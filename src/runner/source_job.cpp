@@ -11,28 +11,6 @@
 
 namespace relane::runner {
 
-/// Everything here is in Vulkan's terms, so that no guest descriptor is decoded on the way.
-struct SourceJob {
-  struct Texture {
-    vulkan::ImageShape shape;
-    ImageView view;
-    u32 texel_bytes = 0;
-  };
-  struct Resource {
-    vulkan::Binding binding;
-    BufferRange range;
-    std::optional<Texture> texture;
-    std::optional<SamplerState> sampler;
-  };
-
-  /// In the order of `Job::shaders`.
-  std::vector<std::vector<u32>> modules;
-  std::vector<u32> push_constants;
-  std::vector<Resource> resources;
-  vulkan::VertexInput input;
-  std::vector<BufferRange> vertex_buffers;
-};
-
 namespace {
 
 constexpr u32 kLastCoreFormat = VK_FORMAT_D32_SFLOAT;
@@ -52,9 +30,11 @@ SourceJob::Texture read_source_texture(const JsonValue& image) {
                        .vk_view_type = image["vk_view_type"].word(0, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY),
                        .levels = image["levels"].word(1, 16),
                        .layers = image["layers"].word(1)};
-  constexpr VkImageType kTypes[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D, VK_IMAGE_TYPE_2D,
-                                    VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_2D};
-  return {{kTypes[view.vk_view_type], static_cast<VkFormat>(view.vk_format), view.extent, view.levels, view.layers},
+  constexpr VkImageType kTypes[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D,
+                                    VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D,
+                                    VK_IMAGE_TYPE_2D};
+  return {{kTypes[view.vk_view_type], static_cast<VkFormat>(view.vk_format), view.extent,
+           view.levels, view.layers},
           view,
           image["texel_bytes"].word(1, 16)};
 }
@@ -78,10 +58,12 @@ BufferRange read_source_range(const JsonValue& object) {
 
 SourceJob::Resource read_source_resource(const JsonValue& object) {
   object.allow_keys({"set", "binding", "vk_type", "address", "size", "image", "sampler"});
-  const auto type = static_cast<VkDescriptorType>(object["vk_type"].word(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
+  const auto type =
+      static_cast<VkDescriptorType>(object["vk_type"].word(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
   SourceJob::Resource resource{{object["set"].word(), object["binding"].word(), type}};
   if (type != VK_DESCRIPTOR_TYPE_SAMPLER) resource.range = read_source_range(object);
-  if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) resource.sampler = read_source_sampler(object["sampler"]);
+  if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+    resource.sampler = read_source_sampler(object["sampler"]);
   if (type != VK_DESCRIPTOR_TYPE_SAMPLER && type < VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) {
     resource.texture = read_source_texture(object["image"]);
     resource.texture->shape.general = type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
@@ -93,14 +75,15 @@ void read_source_vertices(const JsonValue& buffer, SourceJob& source) {
   buffer.allow_keys({"address", "size", "stride", "instanced", "attributes"});
   const auto binding = static_cast<u32>(source.vertex_buffers.size());
   source.vertex_buffers.push_back(read_source_range(buffer));
-  source.input.bindings.push_back(
-      {binding, buffer["stride"].word(0, 2048),
-       buffer["instanced"].boolean() ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX});
+  source.input.bindings.push_back({binding, buffer["stride"].word(0, 2048),
+                                   buffer["instanced"].boolean() ? VK_VERTEX_INPUT_RATE_INSTANCE
+                                                                 : VK_VERTEX_INPUT_RATE_VERTEX});
   for (const JsonValue& attribute : buffer["attributes"].elements()) {
     attribute.allow_keys({"location", "vk_format", "offset"});
-    source.input.attributes.push_back({attribute["location"].word(0, 15), binding,
-                                       static_cast<VkFormat>(attribute["vk_format"].word(1, kLastCoreFormat)),
-                                       attribute["offset"].word(0, 2047)});
+    source.input.attributes.push_back(
+        {attribute["location"].word(0, 15), binding,
+         static_cast<VkFormat>(attribute["vk_format"].word(1, kLastCoreFormat)),
+         attribute["offset"].word(0, 2047)});
   }
 }
 
@@ -109,13 +92,19 @@ class SourceResources {
  public:
   SourceResources(vulkan::Device& device, Job& job, const DeviceMemory& memory) : job_(job) {
     for (const SourceJob::Resource& resource : job.source->resources) {
-      vulkan::Binding& binding = bindings_.emplace_back(resource.binding);
+      if (bindings_.empty() || bindings_.back().set != resource.binding.set ||
+          bindings_.back().binding != resource.binding.binding) {
+        bindings_.push_back(resource.binding);
+      }
+      vulkan::Binding& binding = bindings_.back();
+      if (binding.type != resource.binding.type) refuse("an array's descriptors differ in type");
       if (!resource.texture && !resource.sampler) {
-        binding.buffers = {memory.find(resource.range)};
+        binding.buffers.push_back(memory.find(resource.range));
         continue;
       }
       VkDescriptorImageInfo& info = binding.images.emplace_back();
-      if (resource.sampler) info.sampler = samplers_.emplace_back(make_sampler(device, *resource.sampler));
+      if (resource.sampler)
+        info.sampler = samplers_.emplace_back(make_sampler(device, *resource.sampler));
       if (resource.texture) info.imageView = upload(device, resource);
       info.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
     }
@@ -141,10 +130,12 @@ class SourceResources {
       u64 size = u64{texel_bytes} * shape.layers;
       for (const u32 side : shape.extent) size *= std::max(side >> level, 1U);
       if (offset + size > resource.range.size) refuse("a source image is larger than its range");
-      image.write({.level = level, .layers = shape.layers}, job_.read(resource.range.address + offset, size));
+      image.write({.level = level, .layers = shape.layers},
+                  job_.read(resource.range.address + offset, size));
       offset += size;
     }
-    return image.view(view, shape.general ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
+    return image.view(view,
+                      shape.general ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
   }
 
   Job& job_;
@@ -158,12 +149,15 @@ class SourceResources {
 void read_source(const JsonValue& object, Job& job) {
   object.allow_keys({"modules", "push_constants", "bindings", "vertex_buffers"});
   SourceJob source{.push_constants = object["push_constants"].words()};
-  for (const JsonValue& name : object["modules"].elements()) source.modules.push_back(read_module(name));
-  if (source.modules.size() != job.shaders.size()) object["modules"].reject("expected one for each shader");
+  for (const JsonValue& name : object["modules"].elements())
+    source.modules.push_back(read_module(name));
+  if (source.modules.size() != job.shaders.size())
+    object["modules"].reject("expected one for each shader");
   for (const JsonValue& binding : object["bindings"].elements()) {
     source.resources.push_back(read_source_resource(binding));
   }
-  for (const JsonValue& buffer : object["vertex_buffers"].elements()) read_source_vertices(buffer, source);
+  for (const JsonValue& buffer : object["vertex_buffers"].elements())
+    read_source_vertices(buffer, source);
   job.source = std::make_shared<SourceJob>(std::move(source));
 }
 
@@ -173,15 +167,19 @@ RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs)
   SourceResources resources(device, job, memory);
   const vulkan::BoundResources bound(device, resources.bindings(), source.push_constants);
   if (job.draw) {
-    vulkan::DrawModules modules{.vertex = source.modules[0], .pixel = source.modules[1], .input = source.input};
-    for (const BufferRange& range : source.vertex_buffers) modules.input.buffers.push_back(memory.find(range));
-    return submit_draw(device, job, memory, modules, bound, timed_runs, [&] { resources.download_images(); });
+    vulkan::DrawModules modules{
+        .vertex = source.modules[0], .pixel = source.modules[1], .input = source.input};
+    for (const BufferRange& range : source.vertex_buffers)
+      modules.input.buffers.push_back(memory.find(range));
+    return submit_draw(device, job, memory, modules, bound, timed_runs,
+                       [&] { resources.download_images(); });
   }
 
   RunReport report;
   const auto start = std::chrono::steady_clock::now();
   const vulkan::ComputePipeline pipeline(device, source.modules[0], bound);
-  report.pipeline_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.pipeline_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
   device.submit(dispatch);
   memory.download(job.memory);

@@ -5,8 +5,33 @@
 #include "runner/job.hpp"
 #include "runner/json_value.hpp"
 #include "runner/run.hpp"
+#include "runner/vulkan/draw_pipeline.hpp"
+#include "runner/vulkan/image.hpp"
 
 namespace relane::runner {
+
+/// Everything here is in Vulkan's terms, so that no guest descriptor is decoded on the way.
+struct SourceJob {
+  struct Texture {
+    vulkan::ImageShape shape;
+    ImageView view;
+    u32 texel_bytes = 0;
+  };
+  struct Resource {
+    vulkan::Binding binding;
+    BufferRange range;
+    std::optional<Texture> texture;
+    std::optional<SamplerState> sampler;
+  };
+
+  /// In the order of `Job::shaders`.
+  std::vector<std::vector<u32>> modules;
+  std::vector<u32> push_constants;
+  /// Neighbours with one binding are the elements of an array.
+  std::vector<Resource> resources;
+  vulkan::VertexInput input;
+  std::vector<BufferRange> vertex_buffers;
+};
 
 /// Reads a job's "source" object, after the rest of the job.
 void read_source(const JsonValue& object, Job& job);

@@ -130,8 +130,10 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
     const ir::Inst& inst = function[s.current = value];
     if (uses_doubles(function, inst)) {
       s.refuse("64-bit floats");
-    } else if (inst.op == Op::Barrier || inst.op == Op::WaveBarrier) {
+    } else if (inst.op >= Op::Barrier && inst.op <= Op::Fence) {
       s.refuse("barriers");
+    } else if (inst.op >= Op::GuestImageRead && inst.op < Op::System) {
+      s.refuse("textures");
     } else if (!select_renaming(s, value) && !select_arithmetic(s, value) &&
                !select_control(s, value) && !stage.select(value) &&
                !select_memory(s, value, divide_up(push_constant_bytes, 4U))) {

@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "harness/assemble.hpp"
+
 namespace relane::usc {
 
 /// Three shaders of ours, each with the bytes and the listing that Mesa 24.0.3 gave for it.
 inline constexpr const char* kSampleNames[] = {"constant.frag", "varying.frag", "scale.vert"};
 
 inline std::string sample_text(const std::string& name) {
-  std::ifstream file(RELANE_TESTS_DIR "/usc/samples/" + name, std::ios::binary);
+  std::ifstream file(test::tests_folder() / "usc/samples" / name, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 

@@ -69,6 +69,9 @@ class Generators:
     def uints(self, count: int, limit: int = 2**32) -> Data:
         return Data(UINT.encode(self._random.randrange(limit) for _ in range(count)), UINT)
 
+    def values(self, *numbers: float) -> Data:
+        return Data(FLOAT.encode(numbers), FLOAT)
+
     def zero_floats(self, count: int) -> Data:
         return Data(bytes(4), FLOAT, count)
 

@@ -18,6 +18,7 @@ Json = dict[str, Any]
 
 # Which entry of `Binary.user_data` is which.
 RINGS, PUSH_POINTER, INLINE_PUSH, SET_TABLE, GRID_OR_VERTEX_BUFFERS = 0, 1, 2, 3, 11
+BASE_VERTEX = 12
 
 CONTEXT_REGISTERS = {
     0xA08F: "CB_SHADER_MASK",
@@ -128,9 +129,13 @@ class JobWriter:
         address = (
             self.place_data(resource.name, data, resource.written) if isinstance(data, Data) else 0
         )
-        self.source["bindings"].append(describe_binding(resource, contents, address))
+        binding = describe_binding(resource, contents, address)
         if isinstance(contents, Data):
-            return self.buffer_words(address, contents.size)
+            size = contents.size // resource.count
+            starts = [address + element * size for element in range(resource.count)]
+            self.source["bindings"] += [binding | {"address": hex(at), "size": size} for at in starts]
+            return [word for at in starts for word in self.buffer_words(at, size)]
+        self.source["bindings"].append(binding)
         if isinstance(contents, Sampler):
             return sampler_words(contents)
         words = self.image_words(resource, contents, address)
@@ -189,6 +194,7 @@ class JobWriter:
         last = binary.user_data[GRID_OR_VERTEX_BUFFERS]
         if stage == "vertex":
             put(last, [self.place_vertex_buffers(binary.vertex_buffers_used)])
+            put(binary.user_data[BASE_VERTEX], [self.program.get("base_vertex", 0)])
         elif last[1] == 2:
             put(last, [self.place("grid", to_bytes(self.groups), "data"), 0])
         else:
@@ -271,5 +277,8 @@ def write_job(
         ],
         "source": writer.source | {"push_constants": pushed},
     }
+    # RADV's code adds the base itself, so only the source's draw is told of it.
+    if base_vertex := program.get("base_vertex", 0):
+        source["base_vertex"] = base_vertex
     for name, contents in (("job", job), ("source", source), ("results", writer.results)):
         (folder / f"{name}.json").write_text(json.dumps(contents, indent=2) + "\n")

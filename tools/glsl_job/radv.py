@@ -125,7 +125,7 @@ class NullDevice:
                     "DescriptorSetLayoutBinding",
                     binding=resource.binding,
                     descriptorType="DESCRIPTOR_TYPE_" + resource.kind,
-                    descriptorCount=1,
+                    descriptorCount=resource.count,
                     stageFlags=every_stage,
                 )
                 for resource in members

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 # Opcodes, decorations and storage classes, by the SPIR-V specification's numbers.
-NAME, EXECUTION_MODE, DECORATE, MEMBER_DECORATE, VARIABLE = 5, 16, 71, 72, 59
+NAME, EXECUTION_MODE, DECORATE, MEMBER_DECORATE, VARIABLE, CONSTANT = 5, 16, 71, 72, 59, 43
 INT, VECTOR, IMAGE, SAMPLER, SAMPLED_IMAGE, ARRAY, POINTER = 21, 23, 25, 26, 27, 28, 32
 NON_WRITABLE, LOCATION, INDEX, BINDING, SET = 24, 30, 32, 33, 34
-INPUT, UNIFORM, OUTPUT, PUSH_CONSTANT = 1, 2, 3, 9
+INPUT, UNIFORM, OUTPUT, PUSH_CONSTANT, STORAGE_BUFFER = 1, 2, 3, 9, 12
 LOCAL_SIZE = 17
 DIMENSIONS = {0: "1d", 1: "2d", 2: "3d", 3: "cube"}
 
@@ -27,6 +27,8 @@ class Resource:
     written: bool
     #: For an image: "2d", "2d_array", "cube" and so on.
     shape: str = ""
+    #: The elements of an array of buffers share its data out equally.
+    count: int = 1
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Reflector:
     def __init__(self, spirv: bytes) -> None:
         self.module = Module(spirv)
         self.names: dict[int, str] = {}
+        self.constants: dict[int, int] = {}
         self.types: dict[int, tuple[int, ...]] = {}
         self.decorations: dict[int, dict[int, int]] = defaultdict(dict)
         words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
@@ -92,17 +95,21 @@ class Reflector:
             self.module.workgroup_size = operands[2:]
         elif INT <= opcode <= POINTER:
             self.types[operands[0]] = (opcode, *operands[1:])
+        elif opcode == CONSTANT:
+            self.constants[operands[1]] = operands[2]
         elif opcode == VARIABLE:
             self.add_variable(operands[1], self.types[operands[0]][2], operands[2])
 
     def add_variable(self, variable: int, pointee: int, storage: int) -> None:
+        count, kind = 1, self.types.get(pointee, (0,))
+        if kind[0] == ARRAY and storage in (UNIFORM, STORAGE_BUFFER):
+            pointee, count = kind[1], self.constants[kind[2]]
         # A block goes by its type's name, since its instance often has none.
         name = self.names.get(pointee) or self.names.get(variable, "")
         marks = self.decorations[pointee] | self.decorations[variable]
         if storage == PUSH_CONSTANT:
             self.module.push_block = name
         elif storage in (INPUT, OUTPUT) and LOCATION in marks and not marks.get(INDEX):
-            kind = self.types.get(pointee, (0,))
             scalar = self.types[kind[1]] if kind[0] == VECTOR else kind
             varyings = self.module.inputs if storage == INPUT else self.module.outputs
             varyings.append(Varying(name, marks[LOCATION], scalar[0] == INT))
@@ -110,12 +117,12 @@ class Reflector:
             kind_name, shape = self.describe(name, self.types[pointee], storage)
             written = kind_name.startswith("STORAGE") and NON_WRITABLE not in marks
             self.module.resources.append(
-                Resource(name, marks.get(SET, 0), marks[BINDING], kind_name, written, shape)
+                Resource(name, marks.get(SET, 0), marks[BINDING], kind_name, written, shape, count)
             )
 
     def describe(self, name: str, kind: tuple[int, ...], storage: int) -> tuple[str, str]:
         if kind[0] == ARRAY:
-            raise ValueError(f"{name} is an array of descriptors, which this tool cannot fill")
+            raise ValueError(f"{name} is an array of images or samplers, which this tool cannot fill")
         if kind[0] == SAMPLER:
             return "SAMPLER", ""
         if kind[0] not in (IMAGE, SAMPLED_IMAGE):

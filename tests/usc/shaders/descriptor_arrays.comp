@@ -1,7 +1,7 @@
 #version 460
 #include "include/exact.glsl"
 
-layout(set = 1, binding = 0) uniform Factor { uint factor; } factors[2];  //! Factor = uints(8)
+layout(set = 1, binding = 0) uniform Factor { uint factor; } factors[2];  //! Factor = uints(128)
 layout(set = 1, binding = 1) buffer Table { uint values[]; } tables[3];  //! Table = uints(384)
 
 void main() {

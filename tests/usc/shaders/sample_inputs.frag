@@ -1,5 +1,5 @@
 #version 460
-//! vertex = "triangle.vert"
+//! vertex = "level_triangle.vert"
 //! samples = 4
 layout(location = 0) smooth sample in vec4 colours[3];
 layout(location = 0) out vec4 target;  //! target = target("rgba32f")

@@ -1,0 +1,14 @@
+// The commands, for the PowerVR back end.
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace relane::cli {
+
+Status disassemble_usc(Session& session, const InspectCommand& command);
+Status compile_to_usc(Session& session, const CompileCommand& command);
+/// Runs the job, and adds what --reflect asks for to `files`.
+void run_on_simulator(Session& session, const RunCommand& command, runner::Job& job,
+                      runner::OutputFiles& files);
+
+}  // namespace relane::cli

@@ -1,0 +1,55 @@
+// A PowerVR driver's part, played for the simulator: it compiles a job's shaders and loads the
+// registers that their layouts ask for.
+#pragma once
+
+#include "relane/usc.hpp"
+#include "runner/compile.hpp"
+#include "simulator/task.hpp"
+
+namespace relane::runner {
+
+struct UscRunOptions {
+  /// A draw's pixel formats follow from its targets.
+  usc::Options compile;
+  FloatPolicy float_policy = FloatPolicy::Default;
+  /// The most groups that each shader may issue.
+  u64 step_limit = u64{1} << 24;
+  /// Compiles AMD code to SPIR-V and that to the USC, which puts the reader to the test.
+  bool through_spirv = false;
+};
+
+/// Specialised to the descriptors in `memory`, if there is any. Throws a Failure.
+std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& guest,
+                                                         const GuestMemory* memory,
+                                                         const UscRunOptions& options);
+
+/// Compiles a job's shaders, from their SPIR-V if the job has it, and runs the bytes. Gives the
+/// programs, in the order of `Job::shaders`.
+Result<std::vector<usc::Program>> run_on_usc_simulator(Job& job, const UscRunOptions& options = {});
+
+/// Everything here throws a Failure.
+class UscShader {
+ public:
+  UscShader(Job& job, size_t index, const UscRunOptions& options);
+
+  const usc::Program& program() const { return program_; }
+  /// With the shared registers loaded, and room for the coefficients.
+  simulator::Task new_task(size_t lanes) const;
+  void run(simulator::Task& task);
+
+ private:
+  void load_source(size_t index, const usc::Options& options);
+  void load_guest(size_t index, const UscRunOptions& options);
+  void load_shareds(std::span<const u32> push_constants,
+                    const std::function<BufferRange(const usc::Placement&)>& find_buffer);
+
+  Job* job_;
+  u64 budget_;
+  usc::Program program_;
+  usc::DecodedProgram decoded_;
+  std::vector<simulator::Cell> shareds_;
+};
+
+std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options);
+
+}  // namespace relane::runner

@@ -1,0 +1,126 @@
+"""GLSL, compiled for the PowerVR USC and simulated, must give what the GLSL gives on Vulkan.
+
+Each shader takes several routes to the USC: from glslang's SPIR-V, from the AMD code that RADV
+makes of it, and from relane's own SPIR-V for that code.
+"""
+
+import functools
+import json
+import shutil
+import threading
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.cache import digest
+from conformance.driver import ROOT, Case
+from conformance.worker import Failed, Worker
+from glsl_job.compare import first_difference
+from glsl_job.job import write_job
+from glsl_job.program import Program, stage_files
+from glsl_job.radv import Gpu, compile_program
+from glsl_job.reflect import expand_includes
+
+GPUS = {"gfx700": Gpu("gfx700", 64), "gfx1030": Gpu("gfx1030", 32)}
+
+#: What CI runs: a few of each kind.
+QUICK = {
+    "bit_fields",
+    "centroid_inputs",
+    "descriptor_arrays",
+    "discard_and_stores",
+    "float_modifiers",
+    "nested_loops",
+    "pack_normalised",
+    "switches",
+    "vertex_attributes",
+}
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    gpu: str
+    from_amd: bool = False
+    flags: tuple[str, ...] = ()
+
+
+def routes_for(case: Path) -> list[Route]:
+    draws = (case / "gfx700/pixel.spv").exists()
+    variant = ("fitr", "--iterators=fitr") if draws else ("robust", "--robust-buffers")
+    routes = [Route("spirv", "gfx700"), Route(f"spirv-{variant[0]}", "gfx700", flags=variant[1:])]
+    if (case / "gfx1030").exists():
+        routes += [Route(gpu, gpu, from_amd=True) for gpu in GPUS]
+        routes.append(Route("gfx1030-through-spirv", "gfx1030", True, ("--through-spirv",)))
+    return routes
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--shaders", type=Path, default=ROOT / "tests/usc/shaders", metavar="DIR")
+    parser.add_argument("--quick", action="store_true", help="only a few shaders of each kind")
+
+
+def is_chosen(options: Namespace, name: str) -> bool:
+    return not options.quick or name in QUICK
+
+
+def prepare(options: Namespace, folder: Path) -> None:
+    shaders = sorted(p for p in options.shaders.iterdir() if p.suffix in (".comp", ".frag"))
+    for stale in {path.name for path in folder.iterdir()} - {shader.stem for shader in shaders}:
+        shutil.rmtree(folder / stale)
+    tool = [path.read_text() for path in sorted((ROOT / "tools/glsl_job").glob("*.py"))]
+    for shader in shaders:
+        made_from = digest([*map(expand_includes, stage_files([shader]).values()), *tool])
+        stamp = folder / shader.stem / "stamp"
+        if not is_chosen(options, shader.stem) or stamp.exists() and stamp.read_text() == made_from:
+            continue
+        shutil.rmtree(stamp.parent, ignore_errors=True)
+        program = Program([shader])
+        for name in ["gfx700"] if program.get("spirv_only", "") else GPUS:
+            gpu = GPUS[name]
+            write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
+        stamp.write_text(made_from)
+
+
+class References:
+    """What each shader's source gives on Vulkan, found once in a run for all its routes."""
+
+    def __init__(self) -> None:
+        self._saved: dict[Path, dict[str, bytes]] = {}
+        self._locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
+
+    def write(self, shader: Path, worker: Worker) -> None:
+        with self._locks[shader]:
+            if shader not in self._saved:
+                worker.relane("run", worker.folder / "source.json")
+                results = worker.folder.glob("source.*.out")
+                self._saved[shader] = {path.name: path.read_bytes() for path in results}
+        for name, contents in self._saved[shader].items():
+            (worker.folder / name).write_bytes(contents)
+
+
+def run_case(shader: Path, route: Route, references: References, worker: Worker) -> None:
+    shutil.copytree(shader / route.gpu, worker.folder, dirs_exist_ok=True)
+    references.write(shader, worker)
+    job = worker.folder / "job.json"
+    if not route.from_amd:
+        source = json.loads((worker.folder / "source.json").read_text())
+        job.write_text(json.dumps(source | {"memory": json.loads(job.read_text())["memory"]}))
+    worker.relane("run", job, "--on", "usc-simulator", *route.flags)
+    if found := first_difference(worker.folder):
+        raise Failed("the results differ", found)
+
+
+def cases(options: Namespace, folder: Path) -> list[Case]:
+    references = References()
+    return [
+        Case(
+            f"{shader.name}/{route.name}",
+            functools.partial(run_case, shader, route, references),
+            route.name,
+        )
+        for shader in sorted(folder.iterdir())
+        if is_chosen(options, shader.name)
+        for route in routes_for(shader)
+    ]
