@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ir/fold.hpp"
+#include "ir/result_type.hpp"
 
 namespace relane::ir {
 namespace {
@@ -15,19 +16,6 @@ using InstWords = std::array<u64, 3>;
 u32 hash_inst(const InstWords& words) {
   constexpr u64 kGolden = 0x9e3779b97f4a7c15;
   return high_half(((words[0] * kGolden + words[1]) * kGolden + words[2]) * kGolden >> 7);
-}
-
-Type result_type(const Function& function, const Inst& inst) {
-  switch (info(inst.op).result) {
-    case ResultRule::Void: return kVoid;
-    case ResultRule::Bool: return kBool;
-    case ResultRule::B32: return kB32;
-    case ResultRule::B64: return kB64;
-    case ResultRule::First: return function[inst.args[0]].type;
-    case ResultRule::Second: return function[inst.args[1]].type;
-    case ResultRule::Given: break;
-  }
-  return inst.type;
 }
 
 /// A constant goes second, so that a folding rule looks on one side; otherwise the older is first.

@@ -9,8 +9,7 @@ namespace relane::ir {
 namespace {
 
 std::string type_text(Type type) {
-  constexpr std::array<std::string_view, 4> kNames{"void", "bool", "b32", "b64"};
-  const std::string_view name = kNames[static_cast<u8>(type.scalar)];
+  const std::string_view name = kScalarNames[static_cast<u8>(type.scalar)];
   return type.count == 1 ? std::string(name) : fmt::format("{}x{}", name, type.count);
 }
 

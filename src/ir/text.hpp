@@ -9,6 +9,8 @@
 
 namespace relane::ir {
 
+inline constexpr std::array<std::string_view, 4> kScalarNames{"void", "bool", "b32", "b64"};
+
 /// The live instructions, numbered afresh, with constants written where they are used.
 std::string print(const Function& function);
 

@@ -1,0 +1,135 @@
+#include "analysis/independence.hpp"
+#include "harness/ir_text.hpp"
+#include "passes/keep_lock_step.hpp"
+#include "passes/separate_lanes.hpp"
+#include "passes/spread_lanes.hpp"
+
+namespace relane::passes {
+namespace {
+
+using test::body_of;
+
+ir::Function wave64(const std::string& body) {
+  return test::parse_ir("shader wave 64 size 64 1 1 shared 1024\n%id:b32 = LocalId" + body);
+}
+
+/// The function for one lane, or why there is none.
+std::string separated(const std::string& body) {
+  const ir::Function wave = wave64(body);
+  const ir::Liveness live = ir::find_live(wave);
+  if (const auto dependence = analysis::find_dependence(wave, live)) return dependence->reason;
+  return body_of(separate_lanes(wave, live));
+}
+
+TEST(SeparateLanes, TurnsASkippedRegionIntoABranch) {
+  EXPECT_EQ(separated(R"(
+%m:bool = LtU %id 9
+%vote:bool = Any %m
+If %vote
+  %x:b32 = Load %m %id
+Else
+EndIf
+%fresh:b32 = Phi %x undef:b32
+%merged:b32 = Select %m %fresh 7
+Store true %id %merged
+)"),
+            R"(
+%1:b32 = LocalId
+%2:bool = LtU %1 9
+If %2
+  %3:b32 = Load true %1
+Else
+EndIf
+%4:b32 = Phi %3 7
+Store true %1 %4
+)");
+}
+
+TEST(SeparateLanes, AcceptsASkippedScalarOnlyWhereItsLanesReadIt) {
+  const std::string region = R"(
+%m:bool = LtU %id 9
+%vote:bool = Any %m
+If %vote
+Else
+EndIf
+%scalar:b32 = Phi 1 0
+)";
+  EXPECT_EQ(separated(region + "Store true %id %scalar"),
+            "the result of a vote is used by lanes that did not cause it");
+  EXPECT_EQ(separated(region + "Store %m %id %scalar").find("Any"), std::string::npos);
+  EXPECT_NE(separated(region + "Store %m %id %scalar").find("Store"), std::string::npos);
+}
+
+TEST(SeparateLanes, LetsALaneLeaveALoopButNotCountTheWavesTrips) {
+  const std::string loop = R"(
+Loop
+  %active:bool = LoopPhi true %stays !0x80
+  %trips:b32 = LoopPhi 0 %next
+  %own:b32 = LoopPhi 0 %kept
+  %next:b32 = Add %trips 1
+  %kept:b32 = Select %active %next %own
+  %more:bool = LtU %next %id
+  %stays:bool = And %active %more
+  %vote:bool = Any %stays
+EndLoop %vote
+%of_wave:b32 = Exit %next
+%of_lane:b32 = Exit %kept
+)";
+  EXPECT_EQ(separated(loop + "Store true %id %of_lane"), R"(
+%1:b32 = LocalId
+Loop
+  %2:b32 = LoopPhi 0 %3
+  %3:b32 = Add %2 1
+  %4:bool = LtU %3 %1
+EndLoop %4
+%5:b32 = Exit %3
+Store true %1 %5
+)");
+  EXPECT_EQ(separated(loop + "Store true %id %of_wave"),
+            "a value depends on how many trips the whole wave makes");
+}
+
+TEST(SpreadLanes, RepeatsOnlyWhatDiffersBetweenSlots) {
+  const ir::Function wave = wave64(R"(
+%limit:b32 = UserData
+%m:bool = LtU %id %limit
+%vote:bool = Any %m
+Store %vote 0 %limit
+)");
+  const std::string body = body_of(spread_lanes(wave, WaveShape::choose(wave.header, Host{})));
+  const auto count = [&](std::string_view word) {
+    size_t found = 0;
+    for (size_t at = body.find(word); at != std::string::npos; at = body.find(word, at + 1))
+      ++found;
+    return found;
+  };
+  EXPECT_EQ(count("LtU"), 2U) << body;
+  EXPECT_EQ(count("Any"), 1U) << body;
+  EXPECT_EQ(count("UserData"), 1U) << body;
+  EXPECT_EQ(count("Store"), 1U) << body;
+}
+
+// #0x25 is a dword of LDS.
+TEST(KeepLockStep, OrdersOnlyWhatMayCrossLanes) {
+  const auto barriers_in = [](const std::string& accesses) -> std::string {
+    const auto ordered = keep_lock_step_in_groups(wave64("\n%own:b32 = Shl %id 2\n" + accesses));
+    if (!ordered) return "stuck";
+    return body_of(*ordered).find("Barrier") == std::string::npos ? "none" : "some";
+  };
+  const auto step = [](u32 lanes, u32 distance) {
+    return "%m:bool = LtU %id " + std::to_string(lanes) + "\nIf %m\n%other:b32 = Add %own " +
+           std::to_string(distance) +
+           "\n%x:b32 = Load true %other #0x25\nStore true %own %x #0x25\nElse\nEndIf";
+  };
+  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true %own #0x25\nStore true 0 %x"),
+            "none");
+  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true 8 #0x25\nStore true 0 %x"),
+            "some");
+  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true 256 #0x25\nStore true 0 %x"),
+            "none");
+  EXPECT_EQ(barriers_in(step(16, 64)), "none");
+  EXPECT_EQ(barriers_in(step(17, 64)), "stuck");
+}
+
+}  // namespace
+}  // namespace relane::passes
