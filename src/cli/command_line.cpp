@@ -106,10 +106,12 @@ class Flags {
 constexpr const char* kFileHelp =
     "A code object, a console container, a job file, hex text or raw code";
 
+/// In the order of Arch.
+Names arch_names() { return {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"}; }
+
 void add_input_flags(Flags& flags, InputFlags& input) {
   flags.heading("Input");
-  flags.choice("--arch", "The GPU, for raw code and hex text",
-               {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"},
+  flags.choice("--arch", "The GPU, for raw code and hex text", arch_names(),
                [&](u32 index) { input.options.arch = static_cast<Arch>(index); });
   flags.choice("--wave", "The wave size, where the file does not give it", {"32", "64"},
                [&](u32 index) { input.options.wave_size = 32U << index; });
@@ -238,6 +240,10 @@ void add_flags(Flags& flags, RunCommand& command) {
                command.through_spirv);
 }
 
+void add_flags(Flags& flags, OpcodesCommand& command) {
+  flags.enumerator("--arch", "The GPU", arch_names(), command.arch)->required();
+}
+
 class CommandLine {
  public:
   explicit CommandLine(Session& session) : session_(session) {
@@ -250,6 +256,7 @@ class CommandLine {
     add("explain", "Write a page that links the code, the IR and the SPIR-V", explain);
     add("run", "Recompile and run a job file or a kernel", run);
     add("check", "Run on Vulkan and on the interpreter, and compare", check);
+    add("opcodes", "List each mnemonic as translated, or refused with the reason", opcodes);
     app_.add_subcommand("batch", "Run a JSON list of arguments from each line of standard input")
         ->allow_extras(false)
         ->callback([this] { chosen_ = [this] { return batch(session_); }; });

@@ -76,12 +76,17 @@ struct RunCommand {
   std::filesystem::path save_spirv;
 };
 
+struct OpcodesCommand {
+  Arch arch = Arch::Gfx700;
+};
+
 Status disasm(Session& session, const InspectCommand& command);
 Status info(Session& session, const InspectCommand& command);
 Status compile(Session& session, const CompileCommand& command);
 Status explain(Session& session, const ExplainCommand& command);
 Status run(Session& session, const RunCommand& command);
 Status check(Session& session, const RunCommand& command);
+Status opcodes(Session& session, const OpcodesCommand& command);
 /// Answers each line of standard input, a JSON list of arguments, with a line of JSON.
 Status batch(Session& session);
 

@@ -50,6 +50,7 @@ Value FloatMath::power_of_two(Value exponent) const {
 // Three normal factors span the whole range. The most extreme comes last: if an earlier product was
 // already denormal, the result is zero however that was rounded.
 Value FloatMath::scale(Value x, Value exponent) const {
+  if (b_.function().is_constant(exponent, 0)) return x;
   if (fits_signed(b_.function(), exponent, format().exponent_bits - 1)) {
     return mul(x, power_of_two(exponent));
   }

@@ -76,6 +76,9 @@ class FloatMath {
   Value biased_exponent(Value x) const;
   Value is_zero(Value x) const { return b_.eq(magnitude_summary(x), 0); }
   Value is_infinite(Value x) const { return b_.eq(magnitude_summary(x), format().infinity()); }
+  Value is_finite(Value x) const {
+    return b_.ne(biased_exponent(x), low_mask(format().exponent_bits));
+  }
   /// Neither zero, infinite nor NaN.
   Value is_ordinary(Value x) const;
   /// `magnitude`, which has no sign, with bit 31 of `word` for one.

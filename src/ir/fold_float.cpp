@@ -1,12 +1,14 @@
 #include <bit>
+#include <cmath>
 
 #include "ir/bit_facts.hpp"
+#include "ir/float_math.hpp"
 #include "ir/fold.hpp"
 
 namespace relane::ir {
 namespace {
 
-constexpr u32 kSign32 = 0x8000'0000;
+constexpr u32 kSign32 = kF32.sign();
 
 Value fold_sign(Builder& b, Op op, Value x) {
   const auto changed = [&](u32 top) { return op == Op::FNeg ? top ^ kSign32 : top & ~kSign32; };
@@ -47,6 +49,36 @@ Value fold_from_integer(Builder& b, const Inst& inst) {
   return exact ? b.f32(static_cast<float>(number)) : Value{};
 }
 
+Value fold_to_double(Builder& b, Value x) {
+  const auto bits = b.function().constant(x);
+  if (!bits) return {};
+  if ((*bits & ~kSign32) == 0) return b.constant64(join_halves(0, *bits));
+  const auto value = std::bit_cast<float>(*bits);
+  return std::isnormal(value) ? b.f64(value) : Value{};
+}
+
+bool is_plus_zero(const Function& function, Value x) {
+  return function.is_constant(x, 0) || function.constant64(x) == u64{0};
+}
+
+/// Lavapipe takes x + 0 for x and x * 0 for 0 whatever it is told, so it is never shown either.
+Value fold_zero_operand(Builder& b, const Inst& inst) {
+  const bool first = is_plus_zero(b.function(), inst.args[0]);
+  if (!first && !is_plus_zero(b.function(), inst.args[1])) return {};
+  const FloatMath math(b, inst.type);
+  Value x = inst.args[first ? 1 : 0];
+  if (inst.op == Op::FMul) {
+    const Value zero = math.from_top(b.bit_and(math.top(x), kSign32));
+    return b.select(math.is_finite(x), zero, math.nan());
+  }
+  if (inst.op == Op::FSub) {
+    if (!first) return x;
+    x = math.with_top(x, b.bit_xor(math.top(x), kSign32));
+  }
+  const Value minus_zero = b.eq(math.summary(x), kSign32);
+  return b.select(minus_zero, math.constant(0), x);
+}
+
 Value fold_flush(Builder& b, Value x) {
   const Inst& inner = b[x];
   switch (inner.op) {
@@ -69,6 +101,10 @@ Value fold_flush(Builder& b, Value x) {
 Value fold_float(Builder& b, const Inst& inst) {
   const Value x = inst.args[0];
   switch (inst.op) {
+    case Op::FAdd:
+    case Op::FSub:
+    case Op::FMul: return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
+    case Op::FloatToDouble: return fold_to_double(b, x);
     case Op::FNeg:
     case Op::FAbs: return fold_sign(b, inst.op, x);
     case Op::FMin:

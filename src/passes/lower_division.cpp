@@ -2,6 +2,7 @@
 
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/fma_by_parts.hpp"
 #include "passes/lower_for_host.hpp"
 
 namespace relane::passes {
@@ -37,8 +38,8 @@ class DivisionRange {
 
   Value scaled(Value x) const {
     const Value one = math_.constant(1);
-    const Value up = math_.constant(step(math_));
-    const Value down = math_.constant(1 / step(math_));
+    const Value up = math_.constant(std::ldexp(1.0, step(math_)));
+    const Value down = math_.constant(std::ldexp(1.0, -step(math_)));
     const Value is_denominator = math_.equal(x, denominator_);
     const Value is_numerator = math_.equal(x, numerator_);
     // From the weakest rule to the strongest.
@@ -52,14 +53,17 @@ class DivisionRange {
     return b_.select(invalid_, math_.nan(), product);
   }
 
-  static double step(const FloatMath& math) { return math.wide() ? 0x1p128 : 0x1p64; }
+  /// As a power of two.
+  static i32 step(const FloatMath& math) { return math.wide() ? 128 : 64; }
 
  private:
   Value quotient_is_denormal() const {
     // Without forming the quotient: both sides stay exact, or overflow the right way.
     const double inverse_smallest = std::ldexp(1.0, math_.format().bias() - 1);
     const Value raised = math_.mul(math_.abs(numerator_), inverse_smallest);
-    return math_.less(raised, math_.abs(denominator_));
+    const Value by_infinity = math_.is_infinite(denominator_);
+    const Value smaller = math_.less(raised, math_.abs(denominator_));
+    return b_.select(by_infinity, math_.is_finite(numerator_), smaller);
   }
 
   Builder& b_;
@@ -76,12 +80,11 @@ class DivisionRange {
 
 /// The estimate's size tells which way the quotient was scaled.
 Value rescaled_fma(Builder& b, const FloatMath& math, const ir::Inst& inst) {
-  const auto [x, y, estimate, rescales] = inst.args;
-  const Value large = math.at_least(math.abs(estimate), 2);
-  const Value up = math.constant(DivisionRange::step(math));
-  const Value factor = b.select(large, up, math.constant(1 / DivisionRange::step(math)));
-  const Value sum = math.fma(x, y, estimate);
-  return b.select(rescales, math.mul(sum, factor), sum);
+  const Value large = math.at_least(math.abs(inst.args[2]), 2);
+  const auto step = static_cast<u32>(DivisionRange::step(math));
+  const Value up = b.constant(step);
+  const Value scale = b.select(large, up, b.constant(0 - step));
+  return fma_by_parts(b, inst, b.select(inst.args[3], scale, b.constant(0)));
 }
 
 Value refined_reciprocal(const FloatMath& math, Value x, Value estimate) {

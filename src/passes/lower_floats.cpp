@@ -1,5 +1,6 @@
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/fma_by_parts.hpp"
 #include "passes/lower_for_host.hpp"
 
 namespace relane::passes {
@@ -21,56 +22,6 @@ Value fma_through_double(Builder& b, const ir::Inst& inst) {
   for (u32 i = 0; i < wide.size(); ++i) wide[i] = single.op(Op::FloatToDouble, inst.args[i]);
   return single.op(Op::DoubleToFloat,
                    math.add_rounding_to_odd(math.mul(wide[0], wide[1]), wide[2]));
-}
-
-/// Dekker's product, of numbers too moderate to overflow or underflow.
-FloatMath::Rounded exact_product(const FloatMath& math, Value x, Value y) {
-  const auto halves = [&](Value v) {
-    const Value spread = math.mul(v, math.wide() ? 0x1p27 + 1 : 0x1p12 + 1);
-    const Value high = math.sub(spread, math.sub(spread, v));
-    return std::array{high, math.sub(v, high)};
-  };
-  const auto x_halves = halves(x);
-  const auto y_halves = halves(y);
-  const Value product = math.mul(x, y);
-  Value error = math.neg(product);
-  for (const Value from_x : x_halves) {
-    for (const Value from_y : y_halves) error = math.add(error, math.mul(from_x, from_y));
-  }
-  return {product, error};
-}
-
-/// Boldo and Melquiond's emulation, on the operands' fractions.
-Value fma_by_parts(Builder& b, const ir::Inst& inst) {
-  const auto [x, y, z, none] = inst.args;
-  const FloatMath math(b, inst.type, inst.flags);
-  const FloatMath::Parts x_parts = math.split(x);
-  const FloatMath::Parts y_parts = math.split(y);
-  const FloatMath::Parts z_parts = math.split(z);
-  const Value exponent = b.add(x_parts.exponent, y_parts.exponent);
-
-  // Further below the product than this, only the addend's sign counts; above, the product is lost.
-  const auto reach = static_cast<u32>(2 * math.precision() + 8);
-  const Value gap = b.op(Op::MaxS, b.sub(z_parts.exponent, exponent), b.constant(0 - reach));
-  const Value z_is_ordinary = math.is_ordinary(z);
-  const Value addend =
-      b.select(z_is_ordinary, math.mul(z_parts.fraction, math.power_of_two(gap)), z);
-
-  const FloatMath::Rounded product = exact_product(math, x_parts.fraction, y_parts.fraction);
-  const FloatMath::Rounded head = math.exact_sum(addend, product.value);
-  const FloatMath::Rounded sum =
-      math.exact_sum(head.value, math.add_rounding_to_odd(head.error, product.error));
-  const Value scaled = math.scale_inexact(sum.value, sum.error, exponent);
-
-  const Value far_above = b.op(Op::LtS, b.constant(reach), gap);
-  const Value z_prevails = b.select(z_is_ordinary, far_above, b.bit_not(math.is_zero(z)));
-  const Value x_is_ordinary = math.is_ordinary(x);
-  const Value y_is_ordinary = math.is_ordinary(y);
-  const Value simple_x = b.select(x_is_ordinary, x_parts.fraction, x);
-  const Value special =
-      math.add(math.mul(simple_x, b.select(y_is_ordinary, y_parts.fraction, y)), z);
-  const Value ordinary = b.select(z_prevails, z, scaled);
-  return b.select(b.bit_and(x_is_ordinary, y_is_ordinary), ordinary, special);
 }
 
 bool may_be_zero(const ir::Function& function, Value x) {
@@ -138,8 +89,9 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
   switch (inst.op) {
     case Op::Fma:
       if (features.has(Feature::FusedMultiplyAdd)) return {};
-      return inst.type == ir::kB32 && features.has(Feature::Float64) ? fma_through_double(b, inst)
-                                                                     : fma_by_parts(b, inst);
+      return inst.type == ir::kB32 && features.has(Feature::Float64)
+                 ? fma_through_double(b, inst)
+                 : fma_by_parts(b, inst, b.constant(0));
     case Op::FMin:
     case Op::FMax: {
       const bool matters = (inst.flags & ir::kExact) != 0 && may_be_zero(b.function(), x) &&

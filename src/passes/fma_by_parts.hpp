@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace relane::passes {
+
+/// The product of the first two operands of `inst` plus the third, times two to the `scale`,
+/// rounded once. It needs only multiplies and adds, and takes about 150 instructions.
+ir::Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, ir::Value scale);
+
+}  // namespace relane::passes
