@@ -31,6 +31,15 @@ Gpu::~Gpu() {
   vkDestroyInstance(instance_, nullptr);
 }
 
+bool Gpu::preserves_special_floats() const {
+  VkPhysicalDeviceFloatControlsProperties controls{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                  .pNext = &controls};
+  vkGetPhysicalDeviceProperties2(physical_, &all);
+  return controls.shaderSignedZeroInfNanPreserveFloat32 != VK_FALSE;
+}
+
 void Gpu::create_device() {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_2};

@@ -33,6 +33,8 @@ class Gpu {
   ~Gpu();
 
   const VkPhysicalDeviceProperties& properties() const { return properties_; }
+  /// Whether shaders can be made to keep signed zeroes, infinities and NaNs.
+  bool preserves_special_floats() const;
   std::span<std::byte> memory() const { return memory_; }
 
   Pipeline create_pipeline(std::span<const std::uint32_t> spirv,

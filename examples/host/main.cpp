@@ -55,7 +55,9 @@ relane::EmitOptions options_for(const Gpu& gpu) {
   const VkPhysicalDeviceLimits& limits = gpu.properties().limits;
   const VkDeviceSize alignment =
       std::max(limits.minStorageBufferOffsetAlignment, limits.minUniformBufferOffsetAlignment);
-  return {.host = {.features = {},
+  relane::FeatureSet features;
+  if (gpu.preserves_special_floats()) features.add(relane::Feature::PreserveSpecialFloats);
+  return {.host = {.features = features,
                    .shared_memory_bytes = limits.maxComputeSharedMemorySize,
                    .max_workgroup_invocations = limits.maxComputeWorkGroupInvocations,
                    .max_uniform_buffer_bytes = limits.maxUniformBufferRange,

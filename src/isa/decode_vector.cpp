@@ -6,6 +6,7 @@ namespace relane::isa {
 namespace {
 
 constexpr u32 kReservedSelect = 7;
+constexpr u64 kVop3ModifierBits = 0xf800'0000'0000'ff00;
 
 constexpr Select sdwa_select(u32 field) {
   return field >= 6 ? Select::Dword : static_cast<Select>(field + 1);
@@ -192,15 +193,21 @@ void Decoding::decode_dpp(u32 source_count) {
 void Decoding::decode_vop3_source(u32 index) {
   const Type type = info_->src[index];
   const u32 number = take(32 + 9 * index, 9);
-  Operand& source = out_.src[index];
-  set_source(source, number, type);
+  set_source(out_.src[index], number, type);
   if (number == kLiteralOperand && !gfx10_) note(Problem::BadOperand);
-  if (type == Type::Mask) {
-    if (source.is_vgpr()) note(Problem::BadOperand);
-    return;
+  if (type == Type::Mask && number >= kFirstVgprOperand) note(Problem::BadOperand);
+}
+
+void Decoding::decode_vop3_modifiers() {
+  const bool carries = info_->has(kCarryOut);
+  if (gfx10_ || !carries) out_.clamp = take_bit(gfx10_ ? 15 : 11);
+  out_.omod = static_cast<OutputModifier>(take(59, 2));
+  if (info_->family == Family::Interpolate) return;
+  for (u32 i = 0; i < 3 && info_->src[i] != Type::None && info_->src[i] != Type::Mask; ++i) {
+    out_.src[i].neg = take_bit(61 + i);
+    if (!carries) out_.src[i].abs = take_bit(8 + i);
   }
-  source.neg = take_bit(61 + index);
-  if (!info_->has(kCarryOut)) source.abs = take_bit(8 + index);
+  if (!carries) decode_vop3_selects();
 }
 
 void Decoding::decode_vop3() {
@@ -217,13 +224,13 @@ void Decoding::decode_vop3() {
   } else {
     set_operand(out_.sdst, take(0, 7), Type::Mask);
   }
-  const bool carries = info_->has(kCarryOut);
-  if (carries) set_operand(out_.sdst, take(8, 7), Type::Mask);
-  if (gfx10_ || !carries) out_.clamp = take_bit(gfx10_ ? 15 : 11);
-  out_.omod = static_cast<OutputModifier>(take(59, 2));
+  if (info_->has(kCarryOut)) set_operand(out_.sdst, take(8, 7), Type::Mask);
+  if (has_unread_bits(kVop3ModifierBits)) decode_vop3_modifiers();
   if (info_->family == Family::Interpolate) return decode_vop3_interpolation();
 
-  for (u32 i = 0; i < 3 && info_->src[i] != Type::None; ++i) decode_vop3_source(i);
+  decode_vop3_source(0);
+  if (info_->src[1] != Type::None) decode_vop3_source(1);
+  if (info_->src[2] != Type::None) decode_vop3_source(2);
   if (out_.opcode == Opcode::v_div_fmas_f32 || out_.opcode == Opcode::v_div_fmas_f64) {
     set_operand(out_.src[3], kVccLo, Type::Mask);
   }
@@ -231,12 +238,11 @@ void Decoding::decode_vop3() {
     check_register_files();
     add_accumulator();
   }
-  if (!carries && peek(gfx10_ ? 11 : 12, 4) != 0) decode_vop3_selects();
 }
 
 void Decoding::decode_vop3_selects() {
-  if (!gfx10_ && arch_ != Arch::Ps4Pro) return;
   const u32 first = gfx10_ ? 11 : 12;
+  if (peek(first, 4) == 0 || (!gfx10_ && arch_ != Arch::Ps4Pro)) return;
   if (is_permlane(out_.opcode)) {
     out_.fetch_inactive = take_bit(first);
     out_.bound_control = take_bit(first + 1);

@@ -15,11 +15,11 @@ constexpr OperandSlots make_operand_slots(bool gfx10) {
   const auto add_bank = [&](u32 first, u32 end) {
     for (u32 i = first; i < end; ++i) {
       const u32 aligned = i % 4 == 0 ? 16 : 2 - i % 2;
-      slots[i] = {OperandKind::Sgpr, static_cast<u8>(std::min(aligned, end - i))};
+      slots[i] = {.kind = OperandKind::Sgpr, .size = static_cast<u8>(std::min(aligned, end - i))};
     }
   };
   const auto add = [&](u32 first, u32 last, OperandKind kind) {
-    for (u32 i = first; i <= last; ++i) slots[i] = {kind, 2};
+    for (u32 i = first; i <= last; ++i) slots[i] = {.kind = kind, .size = 2};
   };
   add_bank(0, gfx10 ? kVccLo : kFlatScratchLo);
   add_bank(kVccLo, kFirstTrapRegister);
@@ -28,18 +28,18 @@ constexpr OperandSlots make_operand_slots(bool gfx10) {
   add(kInlineZero, kInlineMinusSixteen, OperandKind::Constant);
   add(kFirstInlineFloat, kInlineInverseTwoPi - (gfx10 ? 0 : 1), OperandKind::Constant);
   add(kLiteralOperand, kLiteralOperand, OperandKind::Constant);
-  slots[kVccZeroOperand] = {OperandKind::VccZero, 2};
-  slots[kExecZeroOperand] = {OperandKind::ExecZero, 2};
-  slots[kSccOperand] = {OperandKind::Scc, 2};
-  slots[kLdsDirectOperand] = {OperandKind::LdsDirect, 1};
+  slots[kVccZeroOperand] = {.kind = OperandKind::VccZero, .size = 2};
+  slots[kExecZeroOperand] = {.kind = OperandKind::ExecZero, .size = 2};
+  slots[kSccOperand] = {.kind = OperandKind::Scc, .size = 2};
+  slots[kLdsDirectOperand] = {.kind = OperandKind::LdsDirect, .size = 1};
   if (gfx10) {
     add_bank(kFirstTrapRegister, kM0);
-    slots[kNullOperand] = {OperandKind::Null, 2};
-    slots[kSharedBaseOperand] = {OperandKind::SharedBase, 2};
-    slots[kSharedBaseOperand + 1] = {OperandKind::SharedLimit, 2};
-    slots[kSharedBaseOperand + 2] = {OperandKind::PrivateBase, 2};
-    slots[kSharedBaseOperand + 3] = {OperandKind::PrivateLimit, 2};
-    slots[kSharedBaseOperand + 4] = {OperandKind::PopsExitingWaveId, 2};
+    slots[kNullOperand] = {.kind = OperandKind::Null, .size = 2};
+    slots[kSharedBaseOperand] = {.kind = OperandKind::SharedBase, .size = 2};
+    slots[kSharedBaseOperand + 1] = {.kind = OperandKind::SharedLimit, .size = 2};
+    slots[kSharedBaseOperand + 2] = {.kind = OperandKind::PrivateBase, .size = 2};
+    slots[kSharedBaseOperand + 3] = {.kind = OperandKind::PrivateLimit, .size = 2};
+    slots[kSharedBaseOperand + 4] = {.kind = OperandKind::PopsExitingWaveId, .size = 2};
   } else {
     add_bank(kFlatScratchLo, kVccLo);
     add_bank(kFirstTrapRegister, kFirstTrapRegister + 2);      // TBA
@@ -48,8 +48,9 @@ constexpr OperandSlots make_operand_slots(bool gfx10) {
   }
   for (u32 i = 0; i < kVectorRegisters; ++i) {
     const u32 room = std::min(kVectorRegisters - i, 16U);
-    slots[kFirstVgprOperand + i] = {OperandKind::Vgpr, static_cast<u8>(room)};
+    slots[kFirstVgprOperand + i] = {.kind = OperandKind::Vgpr, .size = static_cast<u8>(room)};
   }
+  for (u32 i = 0; i < slots.size(); ++i) slots[i].index = static_cast<u8>(i);
   return slots;
 }
 
@@ -68,19 +69,18 @@ std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch
   }
 }
 
-Error error_at(u32 offset, std::string message) {
-  return {.kind = ErrorKind::InvalidInput, .message = std::move(message), .offset = offset};
-}
-
-Error decoding_error(Decoding::Problem problem, const Instruction& partial,
-                     std::span<const std::byte> rest, Arch arch) {
-  Error error = error_at(partial.offset, describe_problem(problem, partial.opcode, arch));
+[[gnu::noinline]] void replace_with_error(Result<Instruction>& result, Decoding::Problem problem,
+                                          Bytes code, Arch arch) {
+  const u32 offset = result->offset;
+  Error error{.message = describe_problem(problem, result->opcode, arch), .offset = offset};
+  if (offset % 4 != 0) error.message = "an instruction must start at a multiple of four bytes";
+  if (offset >= code.size()) error.message = "execution runs past the end of the code";
   if (problem == Decoding::Problem::Unsure) error.kind = ErrorKind::Unsupported;
-  for (u32 at = 0; at < partial.size && at + 4 <= rest.size(); at += 4) {
+  for (u64 at = offset; at < u64{offset} + result->size && holds(code, at, 4); at += 4) {
     error.instruction +=
-        fmt::format("{}{:#010x}", at == 0 ? ".long " : ", ", load_le<u32>(rest, at));
+        fmt::format("{}{:#010x}", at == offset ? ".long " : ", ", load_le<u32>(code, at));
   }
-  return error;
+  result = tl::unexpected(std::move(error));
 }
 
 }  // namespace
@@ -116,23 +116,20 @@ Decoding::Problem Decoding::run() {
   } else {
     decode_long_encoding();
   }
-  if ((bits_ & ~used_) != 0) out_.stray_bits = true;
+  if (has_unread_bits()) out_.stray_bits = true;
   return problem_;
 }
 
-Result<Instruction> decode(std::span<const std::byte> code, u32 offset, Dialect dialect) {
+// Flattened, the Decoding lives in registers, which more than halves the cost.
+[[gnu::flatten]] Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
   Result<Instruction> result;
-  if (offset % 4 != 0 || code.size() < u64{offset} + 4) [[unlikely]] {
-    result = tl::unexpected(error_at(
-        offset, offset % 4 != 0         ? "an instruction must start at a multiple of four bytes"
-                : offset >= code.size() ? "execution runs past the end of the code"
-                                        : "the code ends in the middle of an instruction"));
-    return result;
-  }
   result->offset = offset;
-  const auto problem = Decoding(code.subspan(offset), dialect, *result).run();
+  auto problem = Decoding::Problem::Truncated;
+  if (offset % 4 == 0 && u64{offset} + 4 <= code.size()) [[likely]] {
+    problem = Decoding(code.subspan(offset), dialect, *result).run();
+  }
   if (problem != Decoding::Problem::None) [[unlikely]] {
-    result = tl::unexpected(decoding_error(problem, *result, code.subspan(offset), dialect.arch));
+    replace_with_error(result, problem, code, dialect.arch);
   }
   return result;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 #include "isa/instruction.hpp"
@@ -12,11 +14,15 @@
 // The state that the decoders of all the encodings share. Only they include this.
 namespace relane::isa {
 
-/// What an operand number names, and the most dwords that can start there.
+/// What an operand number names. It is laid out as an Operand begins, to be stored in one go.
 struct OperandSlot {
   OperandKind kind = OperandKind::None;
-  u8 max_size = 0;
+  Type type = Type::None;
+  u8 index = 0;
+  /// The most dwords that can start here.
+  u8 size = 0;
 };
+static_assert(offsetof(Operand, size) == offsetof(OperandSlot, size));
 
 using OperandSlots = std::array<OperandSlot, 512>;
 
@@ -73,6 +79,7 @@ class Decoding {
   void decode_dpp(u32 source_count);
   void decode_vop3();
   void decode_vop3_source(u32 index);
+  void decode_vop3_modifiers();
   void decode_vop3_selects();
   void decode_vop3p();
   void decode_vintrp();
@@ -98,8 +105,11 @@ class Decoding {
 
   /// The dword `offset` bytes into the instruction.
   u32 word_at(u32 offset) {
-    if (!holds(rest_, offset, 4)) note(Problem::Truncated);
-    return load_le<u32>(rest_, offset);
+    if (rest_.size() < u64{offset} + 4) [[unlikely]] {
+      note(Problem::Truncated);
+      return 0;
+    }
+    return load_le<u32>(rest_.subspan(offset, 4), 0);
   }
 
   void fetch_second_word() {
@@ -115,6 +125,7 @@ class Decoding {
     return peek(first, width);
   }
   bool take_bit(u32 index) { return take(index, 1) != 0; }
+  bool has_unread_bits(u64 mask = ~u64{0}) const { return (bits_ & ~used_ & mask) != 0; }
 
   template <Encoding kEncoding>
   bool identify(u32 number) {
@@ -131,18 +142,19 @@ class Decoding {
   }
 
   u8 size_of(Type type) const {
+    if (type < Type::B64) [[likely]]
+      return 1;
     if (type == Type::Mask) return mask_size_;
     if (type == Type::B128) return 4;
     return is_64_bit(type) ? 2 : 1;
   }
 
   void set_operand(Operand& operand, u32 number, Type type, u32 size) {
-    const OperandSlot slot = operands_[number];
-    if (size > slot.max_size) note(Problem::BadOperand);
-    operand.kind = slot.kind;
-    operand.type = type;
-    operand.index = static_cast<u8>(number);
-    operand.size = static_cast<u8>(size);
+    if (size > operands_[number].size) [[unlikely]]
+      note(Problem::BadOperand);
+    const u32 kind_and_index = std::bit_cast<u32>(operands_[number]) & 0x00ff00ff;
+    const u32 head = kind_and_index | static_cast<u32>(type) << 8 | size << 24;
+    std::memcpy(static_cast<void*>(&operand), &head, sizeof head);
   }
 
   /// For a field that can't name a literal.

@@ -22,7 +22,12 @@ inline constexpr auto kNoOpcode = static_cast<Opcode>(0xffff);
 
 using NumberTable = std::array<Opcode, first_slot(Encoding::Exp) + 1>;
 
-const NumberTable& number_table(Arch arch);
+/// By Arch.
+extern const std::array<const NumberTable*, 6> kNumberTables;
+
+inline const NumberTable& number_table(Arch arch) {
+  return *kNumberTables[arch <= Arch::Ps5 ? static_cast<u32>(arch) : 0];
+}
 
 /// The shortest encoding that the operation has on gfx7 and its dialects, or on gfx10.
 Encoding shortest_encoding(Opcode opcode, bool gfx10);

@@ -173,15 +173,9 @@ constexpr NumberTable kGfx1030Numbers = invert(table::kGfx1030);
 
 constinit const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo = table::kInfo;
 
-const NumberTable& number_table(Arch arch) {
-  switch (arch) {
-    case Arch::Ps4Pro: return kPs4ProNumbers;
-    case Arch::Gfx1013:
-    case Arch::Ps5: return kGfx1013Numbers;
-    case Arch::Gfx1030: return kGfx1030Numbers;
-    default: return kGfx700Numbers;
-  }
-}
+constinit const std::array<const NumberTable*, 6> kNumberTables{&kGfx700Numbers,  &kGfx1013Numbers,
+                                                                &kGfx1030Numbers, &kGfx700Numbers,
+                                                                &kPs4ProNumbers,  &kGfx1013Numbers};
 
 Encoding shortest_encoding(Opcode opcode, bool gfx10) {
   const auto& row = table::kNumbers[static_cast<u32>(opcode)];
