@@ -162,7 +162,7 @@ class VectorMemoryLifter {
   void deliver_to_lds(Value dword) {
     const Value start = b_.bit_and(context_.scalar(isa::kM0), 0xffff);
     const Value address = b_.add(start, b_.shl(b_.op(Op::LaneId), 2));
-    ir::store(b_, {.space = ir::Space::Shared}, context_.exec(),
+    ir::store(b_, ir::Access{.space = ir::Space::Shared}, context_.exec(),
               ir::advance(b_, address, instruction_.immediate), dword);
   }
 

@@ -13,6 +13,7 @@
 #include "passes/spread_lanes.hpp"
 #include "passes/vulkan_memory.hpp"
 #include "pipeline/analysis.hpp"
+#include "pipeline/called_code.hpp"
 #include "resources/specialise.hpp"
 #include "resources/trace.hpp"
 #include "spirv/emit.hpp"
@@ -56,10 +57,12 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
                             const EmitOptions& options) {
   const Host& host = options.host;
   if (const auto valid = check_host(host); !valid) return pass_on(valid);
+  const auto descriptors = strip_called_code(shader.called, key);
+  if (!descriptors) return pass_on(descriptors);
   Module module;
   module.lowering = shader.lowering;
 
-  auto specialised = resources::specialise(shader.function, shader.recipe, key, host,
+  auto specialised = resources::specialise(shader.function, shader.recipe, *descriptors, host,
                                            options.layout, module.bindings);
   if (!specialised) return pass_on(specialised);
   ir::Function function;

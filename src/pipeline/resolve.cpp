@@ -4,17 +4,30 @@
 #include <xxhash.h>
 
 #include "pipeline/analysis.hpp"
+#include "pipeline/called_code.hpp"
 #include "relane/images.hpp"
 #include "resources/resolver.hpp"
 
 namespace relane {
+namespace {
+
+void append_hash(VariantKey& key, u64 hash) {
+  key.words.push_back(low_half(hash));
+  key.words.push_back(high_half(hash));
+}
+
+}  // namespace
 
 struct Resolution::State {
   State(std::shared_ptr<const Analysis::Contents> contents, const Host& host)
-      : analysis(std::move(contents)), resolver(analysis->recipe, host) {}
+      : analysis(std::move(contents)), resolver(analysis->recipe, host) {
+    if (!analysis->called.empty())
+      key_with_calls.words.reserve(resolver.key().words.capacity() + kCalledCodeWords);
+  }
 
   std::shared_ptr<const Analysis::Contents> analysis;
   resources::Resolver resolver;
+  VariantKey key_with_calls;
 };
 
 Resolution::Resolution(const Analysis& analysis, const Host& host)
@@ -23,7 +36,9 @@ Resolution::Resolution(Resolution&&) noexcept = default;
 Resolution& Resolution::operator=(Resolution&&) noexcept = default;
 Resolution::~Resolution() = default;
 
-const VariantKey& Resolution::key() const noexcept { return state_->resolver.key(); }
+const VariantKey& Resolution::key() const noexcept {
+  return state_->analysis->called.empty() ? state_->resolver.key() : state_->key_with_calls;
+}
 
 std::span<const BufferRange> Resolution::buffers() const noexcept {
   return state_->resolver.buffers();
@@ -44,7 +59,11 @@ std::span<const u32> Resolution::descriptor_map() const noexcept {
 std::span<const u32> Resolution::constants() const noexcept { return state_->resolver.constants(); }
 
 void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution) noexcept {
-  resolution.state_->resolver.run(draw, memory);
+  Resolution::State& state = *resolution.state_;
+  state.resolver.run(draw, memory);
+  if (state.analysis->called.empty()) return;
+  state.key_with_calls.words = state.resolver.key().words;
+  append_hash(state.key_with_calls, hash_called_code(state.analysis->called, draw, memory));
 }
 
 ImageView describe_image(const Resolution& resolution, const Binding& binding,
@@ -57,7 +76,11 @@ SamplerState describe_sampler(const Resolution& resolution, const Binding& bindi
   return resolution.state_->resolver.images().describe_sampler(binding, element);
 }
 
-VariantKey Analysis::default_key() const { return resources::default_key(contents_->recipe); }
+VariantKey Analysis::default_key() const {
+  VariantKey key = resources::default_key(contents_->recipe);
+  if (!contents_->called.empty()) append_hash(key, hash_called_code(contents_->called));
+  return key;
+}
 
 u64 hash(const VariantKey& key) noexcept {
   return XXH64(key.words.data(), key.words.size() * sizeof(u32), 0);

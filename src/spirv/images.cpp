@@ -165,8 +165,8 @@ Images::Handle Images::load(Handle pointer) {
 Id Images::load_texture(Value texture) {
   const auto& args = e_.function[texture].args;
   const Handle image = load(point_to_image(args[0]));
-  const Handle sampler =
-      load(point_to(e_.writer.type(spv::OpTypeSampler), std::span(args).last<3>(), {}));
+  const Handle sampler = load(
+      point_to(e_.writer.type(spv::OpTypeSampler), std::span(args).last<3>(), ir::ImageShape{}));
   const Id both =
       e_.writer.op(spv::OpSampledImage, e_.writer.type(spv::OpTypeSampledImage, {image.type}),
                    {image.id, sampler.id});

@@ -39,7 +39,7 @@ MemoryVariables::MemoryVariables(Emitter& emitter, const ir::Liveness& live)
     if (inst.op >= Op::Load && inst.op <= Op::Atomic && live[value] != 0) note_use(inst);
     // A buffer's size may be wanted even though its only load is not.
     if (inst.op == Op::BufferSize && live[value] != 0) {
-      resource({.space = Space::Storage, .slot = static_cast<u16>(inst.imm)});
+      resource(ir::Access{.space = Space::Storage, .slot = static_cast<u16>(inst.imm)});
     }
   }
   for (Resource& used : resources_) bind(used);

@@ -55,9 +55,12 @@ FourValues ImageSpecialiser::zeroes() {
 
 Value ImageSpecialiser::map_entry(u32 source) {
   const std::vector<DescriptorSource>& sources = recipe_.images.sources;
-  const auto entries = [&](u32 index) { return mapped_entries(sources[index].table, host_.max_table_entries); };
+  const auto entries = [&](u32 index) {
+    return mapped_entries(sources[index].table, host_.max_table_entries);
+  };
   u32 first = 0;
-  for (u32 other = 0; other < source; ++other) first += sources[other].is_table() ? entries(other) + 1 : 0;
+  for (u32 other = 0; other < source; ++other)
+    first += sources[other].is_table() ? entries(other) + 1 : 0;
 
   const DescriptorTable& table = sources[source].table;
   Value index = rewriter_.mapped(table.selector);
@@ -68,9 +71,11 @@ Value ImageSpecialiser::map_entry(u32 source) {
   }
   if (b_.type_of(index) == ir::kBool) index = b_.select(index, b_.constant(1), b_.constant(0));
   if (table.first_of) index = b_.op(Op::ReadFirst, lanes, index);
-  index = b_.op(Op::MinU, b_.op(Op::DivU, index, b_.constant(table.stride)), b_.constant(entries(source)));
-  return ir::load(b_, {.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kDescriptorMapSlot},
-                  ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(index, first), 2));
+  index = b_.op(Op::MinU, b_.op(Op::DivU, index, b_.constant(table.stride)),
+                b_.constant(entries(source)));
+  return ir::load(
+      b_, ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kDescriptorMapSlot},
+      ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(index, first), 2));
 }
 
 /// Calls `lower` for each descriptor that the source may give, under a branch if there are several.
@@ -78,11 +83,13 @@ template <typename Lower>
 FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
   const u32 key_word = recipe_.images.sources[source].key_word;
   if (!recipe_.images.sources[source].is_table()) {
-    return lower(PickedDescriptor{.source = source, .key = key_[key_word], .element = b_.constant(0)});
+    return lower(
+        PickedDescriptor{.source = source, .key = key_[key_word], .element = b_.constant(0)});
   }
   TableKey table;
   std::memcpy(static_cast<void*>(&table), &key_[key_word], sizeof table);
-  if (table.problem != TableKey::None) refuse(ErrorKind::Unsupported, describe_problem(table.problem));
+  if (table.problem != TableKey::None)
+    refuse(ErrorKind::Unsupported, describe_problem(table.problem));
 
   const Value entry = map_entry(source);
   FourValues result = zeroes();
@@ -109,7 +116,8 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
 
 FourValues ImageSpecialiser::lower_site(ImageSite site) {
   if (sites_left_ == 0) {
-    refuse(ErrorKind::LimitExceeded, "the tables are too long for a host without descriptor indexing");
+    refuse(ErrorKind::LimitExceeded,
+           "the tables are too long for a host without descriptor indexing");
     return zeroes();
   }
   --sites_left_;
@@ -125,7 +133,8 @@ FourValues ImageSpecialiser::lower_site(ImageSite site) {
     for (Value& value : data) value = widened(site, value);
     site.extra = b_.compose(data);
   }
-  Result<FourValues> values = site.access.has_sampler() ? lower_sampling(site) : lower_texel_access(site);
+  Result<FourValues> values =
+      site.access.has_sampler() ? lower_sampling(site) : lower_texel_access(site);
   if (!values) {
     refuse(values.error().kind, std::move(values.error().message));
     return zeroes();

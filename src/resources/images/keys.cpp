@@ -28,10 +28,10 @@ u32 key_selects(const isa::ImageDescriptor& image, bool only_ones) {
 
 /// Stands for every format of a number class that the host converts by itself.
 ImageKey typed_key(isa::ImageType type, isa::NumberFormat number) {
-  return {.type = type,
-          .data_format = static_cast<u32>(isa::DataFormat::D32_32_32_32),
-          .number_format =
-              static_cast<u32>(isa::is_integer(number) ? number : isa::NumberFormat::Float)};
+  return ImageKey{.type = type,
+                  .data_format = static_cast<u32>(isa::DataFormat::D32_32_32_32),
+                  .number_format = static_cast<u32>(
+                      isa::is_integer(number) ? number : isa::NumberFormat::Float)};
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ ImageKey typed_key(isa::ImageType type, isa::NumberFormat number) {
 ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& host) {
   const isa::ImageType type = isa::image_type(words);
   const isa::Format format = isa::image_format(words, gfx10);
-  if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return {};
+  if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return ImageKey{};
 
   const bool typed = host_format(format).vk != 0 && !(uses & (kUseWrite | kUseBits | kUseCompare));
   const bool checks_bounds = (uses & kUseFetch) && !host.features.has(Feature::RobustImages);

@@ -18,7 +18,8 @@ class Sampling {
         b_(site.b),
         sampler_(SamplerKey::from_bits(site.sampler.key)),
         view_(view),
-        image_(site.sampled_image({.texels = view, .cube = site.type() == isa::ImageType::Cube})),
+        image_(site.sampled_image(
+            ImageViewKind{.texels = view, .cube = site.type() == isa::ImageType::Cube})),
         address_(site, image_),
         has_levels_(site.key().last_level != 0 && sampler_.mip_filter() != isa::MipFilter::None) {}
 
@@ -58,10 +59,10 @@ class Sampling {
   Value last_level() const { return from_signed(b_.add(b_.op(Op::ImageLevels, image_), ~0U)); }
 
   FourValues host_lod() const {
-    return site_.split(b_.make({.op = Op::ImageLod,
-                                .type = ir::vector_of(ir::kB32, 2),
-                                .args = {site_.predicate, texture({}),
-                                         address_.coordinates(address_.position, false)}}));
+    return site_.split(b_.make(
+        {.op = Op::ImageLod,
+         .type = ir::vector_of(ir::kB32, 2),
+         .args = {site_.predicate, texture({}), address_.coordinates(address_.position, false)}}));
   }
 
   /// With both biases, before any clamp.
@@ -138,9 +139,8 @@ class Sampling {
 
   FourValues sample(const ThreeValues& at) const {
     ir::SampleMode mode = address_.mode;
-    const bool clamps_itself =
-        mode.clamps_lod &&
-        (mode.lod == LodMode::Explicit || !site_.host.features.has(Feature::ImageMinLod));
+    const bool clamps_itself = mode.clamps_lod && (mode.lod == LodMode::Explicit ||
+                                                   !site_.host.features.has(Feature::ImageMinLod));
     if (clamps_itself) mode.clamps_lod = false;
     const Op op = mode.lod <= LodMode::Bias ? Op::ImageQuadSample : Op::ImageSample;
     FourValues texel = site_.split(host_sample(op, texture({}), at, mode, address_.lod_or_bias));
@@ -233,20 +233,23 @@ class Sampling {
     for (u32 axis = 0; axis < address_.axes; ++axis) {
       index[axis] = b_.op(Op::FDiv, add(index[axis], 0.5F), size[axis]);
     }
-    const FourValues texel = sample_at_lod(texture({.point = true, .exact_level = true}), index, level);
+    const FourValues texel =
+        sample_at_lod(texture({.point = true, .exact_level = true}), index, level);
     return from_texel(texel)[site_.access.gathered_component()];
   }
 
   FourValues host_gather(float half_texel) const {
     ThreeValues at = shifted(b_.constant(0));
     for (u32 axis = 0; half_texel != 0 && axis < 2; ++axis) {
-      at[axis] = add(at[axis], b_.op(Op::FDiv, b_.f32(half_texel), address_.extent(b_.constant(0))[axis]));
+      at[axis] =
+          add(at[axis], b_.op(Op::FDiv, b_.f32(half_texel), address_.extent(b_.constant(0))[axis]));
     }
     const u32 wanted = site_.access.gathered_component();
     const ir::SampleMode mode{.compares = address_.mode.compares,
                               .component = view_ <= TexelView::Srgb ? wanted : dword_of(wanted),
                               .offsets = address_.mode.offsets};
-    FourValues gathered = site_.split(host_sample(Op::ImageGather, texture({}), at, mode, b_.f32(0)));
+    FourValues gathered =
+        site_.split(host_sample(Op::ImageGather, texture({}), at, mode, b_.f32(0)));
     for (Value& value : gathered) value = from_texel({value, value, value, value})[wanted];
     return gathered;
   }
@@ -282,8 +285,9 @@ const char* inexpressible_sample(const ImageSite& site, TexelView view) {
     return "a 3D image can't be gathered from or compared with";
   }
   if (host_format(site.format(), view).vk == 0) {
-    return view == TexelView::Depth ? "only 16-bit unorm and 32-bit float images can be compared with"
-                                    : "the host has no format to sample this image in";
+    return view == TexelView::Depth
+               ? "only 16-bit unorm and 32-bit float images can be compared with"
+               : "the host has no format to sample this image in";
   }
   if (type != isa::ImageType::Cube && (sampler.odd_axes & low_mask(isa::axis_count(type))) != 0) {
     return "Vulkan lacks the half-border and mirror-once-to-border address modes";

@@ -93,13 +93,13 @@ class TexelAccess {
   template <typename Visit>
   void for_each_target(Value sample, Visit visit) const {
     if (!storage_) {
-      const Value image = site_.sampled_image({.texels = view_});
+      const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
       return visit(Target{image, checked(image, level_, sample)});
     }
     for (u32 level = 0; level <= site_.key().last_level; ++level) {
       const Value chosen = b_.eq(level_, level);
       if (chosen == ir::Builder::kFalse) continue;
-      const Value image = site_.storage_image({.texels = view_, .level = level});
+      const Value image = site_.storage_image(ImageViewKind{.texels = view_, .level = level});
       visit(Target{image, b_.bit_and(chosen, checked(image, b_.constant(0), sample))});
     }
   }
@@ -192,7 +192,7 @@ class TexelAccess {
 
   /// Width, height, depth or layers, and levels; but a 1D array's layers take the place of height.
   FourValues query_size() const {
-    const Value image = site_.sampled_image({.texels = view_});
+    const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
     const Value levels = multisampled_ ? b_.constant(1) : b_.op(Op::ImageLevels, image);
     const Value exists =
         b_.function().is_constant(level_, 0) ? ir::Builder::kTrue : b_.below(level_, levels);
