@@ -17,6 +17,8 @@ struct LoopFacts {
   ScalarSet steering;
   /// Scalar registers that may hold a lane mask at the header.
   ScalarSet masks;
+  /// How many selectors a trip may have to hand on.
+  u32 selectors = 0;
   /// Whether some exit or back edge depends on which lanes are left.
   bool tests_lanes = false;
 };

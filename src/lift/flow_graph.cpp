@@ -153,7 +153,7 @@ class BlockFinder {
     // Stepping over a call to nowhere lets one round of lifting find the calls after it too.
     if (cases.empty())
       cases.emplace_back(0, call ? block_at(frame, last.next_offset()) : graph_.add({}));
-    finish(BlockExit::Indirect, graph_.add_dispatch(cases), kNoBlock,
+    finish(BlockExit::Indirect, graph_.add_dispatch(0, cases), kNoBlock,
            static_cast<u32>(graph_.jumps.size()));
     graph_.jumps.push_back(std::move(jump));
   }
@@ -186,11 +186,13 @@ class BlockFinder {
 
 }  // namespace
 
-BlockId FlowGraph::add_dispatch(std::span<const std::pair<u32, BlockId>> cases) {
+BlockId FlowGraph::add_dispatch(u32 selector, std::span<const std::pair<u32, BlockId>> cases) {
   BlockId rest = cases.back().second;
   for (size_t i = cases.size() - 1; i-- > 0;) {
-    rest = add(
-        {.exit = BlockExit::Dispatch, .next = {cases[i].second, rest}, .value = cases[i].first});
+    rest = add({.exit = BlockExit::Dispatch,
+                .next = {cases[i].second, rest},
+                .value = cases[i].first,
+                .selector = selector});
   }
   return rest;
 }
@@ -202,13 +204,15 @@ Result<FlowGraph> find_blocks(CodeMap& code, u32 entry, const JumpTargets& targe
 void gather_barriers(FlowGraph& graph) {
   constexpr u32 kEnded = ~0U;
   const auto guest_blocks = static_cast<BlockId>(graph.blocks.size());
+  const u32 selector = graph.selector_count++;
   const BlockId end = graph.add({});
-  const BlockId meet =
-      graph.add({.exit = BlockExit::Meet, .next = {kNoBlock, end}, .value = kEnded});
+  const BlockId meet = graph.add(
+      {.exit = BlockExit::Meet, .next = {kNoBlock, end}, .value = kEnded, .selector = selector});
   const auto wait_as = [&](BlockId id, u32 value) {
     Block& block = graph.blocks[id];
     block.exit = BlockExit::Select;
     block.next = {meet, kNoBlock};
+    block.selector = selector;
     block.value = value;
   };
 
@@ -229,9 +233,10 @@ void gather_barriers(FlowGraph& graph) {
     if (graph.blocks[id].exit == BlockExit::End) wait_as(id, kEnded);
   }
   resumes.emplace_back(kEnded, meet);
-  const BlockId dispatch = graph.add_dispatch(resumes);
+  const BlockId dispatch = graph.add_dispatch(selector, resumes);
   graph.blocks[meet].next[0] = dispatch;
-  graph.blocks[kEntryBlock] = {.exit = BlockExit::Select, .next = {dispatch, kNoBlock}};
+  graph.blocks[kEntryBlock] = {
+      .exit = BlockExit::Select, .next = {dispatch, kNoBlock}, .selector = selector};
 }
 
 }  // namespace relane::lift

@@ -36,6 +36,8 @@ struct Block {
   std::array<BlockId, 2> next{kNoBlock, kNoBlock};
   /// For an Indirect exit, its index in FlowGraph::jumps.
   u32 value = 0;
+  /// Which selector the exit sets or tests. All indirect jumps share the first.
+  u32 selector = 0;
 
   std::span<const BlockId> successors() const {
     return {next.data(), next[0] == kNoBlock ? 0U : next[1] == kNoBlock ? 1U : 2U};
@@ -60,6 +62,7 @@ struct FlowGraph {
   std::vector<isa::Instruction> instructions;
   std::vector<Block> blocks;
   std::vector<IndirectJump> jumps;
+  u32 selector_count = 1;
 
   std::span<const isa::Instruction> code_of(const Block& block) const {
     return std::span(instructions).subspan(block.first, block.count);
@@ -70,7 +73,7 @@ struct FlowGraph {
   }
   /// Blocks that go to `cases[i].second` if the selector is `cases[i].first`; the last is the
   /// default.
-  BlockId add_dispatch(std::span<const std::pair<u32, BlockId>> cases);
+  BlockId add_dispatch(u32 selector, std::span<const std::pair<u32, BlockId>> cases);
 };
 
 /// Finds the code by following branches from `entry`, so data may lie between and after it.

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "lift/registers.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {
 namespace {
 
-constexpr u32 kMaxIrreducibleLoops = 256;
+constexpr u32 kMaxIrreducibleLoops = 120;
+static_assert(kMaxIrreducibleLoops + 3 <= kMaxSelectors);
 
 class LoopFinder {
  public:
@@ -152,11 +154,15 @@ class LoopFinder {
         entries.emplace_back(block, block);
       }
     }
-    const BlockId dispatch = graph_.add_dispatch(entries);
+    // A selector of its own, since an entry may be another dispatch.
+    const u32 selector = graph_.selector_count++;
+    const BlockId dispatch = graph_.add_dispatch(selector, entries);
     for (const auto& [value, entry] : entries) {
       for (const BlockId from : predecessors(entry)) {
-        const BlockId select =
-            graph_.add({.exit = BlockExit::Select, .next = {dispatch, kNoBlock}, .value = value});
+        const BlockId select = graph_.add({.exit = BlockExit::Select,
+                                           .next = {dispatch, kNoBlock},
+                                           .value = value,
+                                           .selector = selector});
         auto& next = graph_.blocks[from].next;
         std::replace(next.begin(), next.end(), entry, select);
       }

@@ -92,7 +92,9 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
     }
   });
   plan_number(kModeRegister, doubts);
-  carried_.push_back({kSelectorRegister, Role::Value, registers_[kSelectorRegister].value});
+  for (u32 reg = kFirstSelector; reg < kFirstSelector + facts.selectors; ++reg) {
+    carried_.push_back({reg, Role::Value, registers_[reg].value});
+  }
 
   b_.begin_loop();
   registers_.open_journal();

@@ -13,10 +13,11 @@ namespace relane::lift {
 /// Registers are numbered as isa::RegisterSet numbers them, and these follow.
 inline constexpr u32 kFirstVgpr = isa::RegisterSet::kFirstVgpr;
 inline constexpr u32 kModeRegister = isa::RegisterSet::kSize;
-/// Says where a dispatch block goes on to.
-inline constexpr u32 kSelectorRegister = kModeRegister + 1;
+/// Each says where some dispatch blocks go on to.
+inline constexpr u32 kFirstSelector = kModeRegister + 1;
+inline constexpr u32 kMaxSelectors = 127;
 /// One Bool for each place that the structurizer has to remember is to be reached.
-inline constexpr u32 kFirstFlag = kSelectorRegister + 1;
+inline constexpr u32 kFirstFlag = kFirstSelector + kMaxSelectors;
 
 constexpr bool is_vgpr(u32 reg) { return reg >= kFirstVgpr && reg < kModeRegister; }
 

@@ -97,7 +97,7 @@ class Walker {
       } else if (const Value address = lift_transfer(context_, instruction)) {
         round_.jumps.push_back({block.value, &instruction, address, path_});
         const Value base = b_.low(b_.op(Op::CodeAddress));
-        select(b_.bit_and(b_.sub(b_.low(address), base), ~3U));
+        select(block, b_.bit_and(b_.sub(b_.low(address), base), ~3U));
       }
       if (b_.function().size() > kMaxIrInstructions) {
         context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
@@ -110,11 +110,13 @@ class Walker {
     leave(id, block, taken);
   }
 
-  void select(Value value) { context_.registers.set(kSelectorRegister, {.value = value}); }
+  void select(const Block& block, Value value) {
+    context_.registers.set(kFirstSelector + block.selector, {.value = value});
+  }
 
   void leave(BlockId id, const Block& block, Value taken) {
-    const Value selector = context_.registers[kSelectorRegister].value;
-    if (block.exit == BlockExit::Select) select(b_.constant(block.value));
+    const Value selector = context_.registers[kFirstSelector + block.selector].value;
+    if (block.exit == BlockExit::Select) select(block, b_.constant(block.value));
     if (block.exit == BlockExit::Dispatch) taken = b_.eq(selector, block.value);
     if (block.exit == BlockExit::Meet) taken = b_.op(Op::GroupAny, b_.ne(selector, block.value));
     if (block.next[0] == block.next[1]) taken = Builder::kTrue;

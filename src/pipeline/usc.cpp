@@ -7,6 +7,7 @@
 #include "passes/confine_memory.hpp"
 #include "passes/lower_for_host.hpp"
 #include "pipeline/analysis.hpp"
+#include "pipeline/called_code.hpp"
 #include "resources/specialise.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
@@ -119,7 +120,9 @@ Result<Program> compile(std::span<const u32> spirv, const Options& options) {
 
 Result<Program> compile(const Analysis& analysis, const VariantKey& key, const Options& options) {
   const Analysis::Contents& shader = *analysis.contents();
-  return compile_guest(shader, key, options).map_error([&](Error error) {
+  const auto descriptors = strip_called_code(shader.called, key);
+  if (!descriptors) return pass_on(descriptors);
+  return compile_guest(shader, *descriptors, options).map_error([&](Error error) {
     return shader.with_instruction(std::move(error));
   });
 }

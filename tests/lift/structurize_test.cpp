@@ -30,14 +30,15 @@ struct Traveller {
   u32 original_blocks;
   std::mt19937 choices;
   std::vector<BlockId> trace;
-  u32 selector = 0;
+  std::vector<u32> selectors = std::vector<u32>(graph.selector_count);
 
   bool is_tired() const { return trace.size() >= 200; }
   BlockId leave(BlockId id) {
     const Block& block = graph.blocks[id];
     if (id < original_blocks && !is_tired()) trace.push_back(id);
-    if (block.exit == BlockExit::Select) selector = block.value;
-    if (block.exit == BlockExit::Dispatch) return block.next[selector == block.value ? 0 : 1];
+    if (block.exit == BlockExit::Select) selectors[block.selector] = block.value;
+    if (block.exit == BlockExit::Dispatch)
+      return block.next[selectors[block.selector] == block.value ? 0 : 1];
     return block.next[block.exit == BlockExit::Meet ? choices() % 2 : 0];
   }
 };

@@ -55,7 +55,7 @@ EndIf
 %scalar:b32 = Phi 1 0
 )";
   EXPECT_EQ(separated(region + "Store true %id %scalar"),
-            "the result of a vote is used by lanes that did not cause it");
+            "a scalar written behind a skipped branch is read by other lanes");
   EXPECT_EQ(separated(region + "Store %m %id %scalar").find("Any"), std::string::npos);
   EXPECT_NE(separated(region + "Store %m %id %scalar").find("Store"), std::string::npos);
 }
