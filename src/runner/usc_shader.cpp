@@ -62,7 +62,8 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve({guest.user_data, guest.code_address}, *memory, resolution);
   const VariantKey key = memory != nullptr ? resolution.key() : analysis.default_key();
-  if (!options.through_spirv) {
+  // Code that needs whole waves gets its refusal here by either route.
+  if (!options.through_spirv || analysis.lowering() != Lowering::PerLane) {
     return {must(usc::compile(analysis, key, options.compile)), std::move(resolution)};
   }
   const Module module = must(emit(analysis, key, {.host = host}));

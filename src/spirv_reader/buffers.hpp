@@ -5,8 +5,6 @@
 
 namespace relane::spirv_reader {
 
-Entry use_pointer(Context& c, Id id);
-
 Entry buffer_variable(Context& c, const Instruction& inst, Id pointee);
 /// Applies one index of an access chain.
 void step_in_buffer(Context& c, Entry& pointer, Value index);

@@ -125,6 +125,31 @@ Values product(Context& c, const Instruction& inst) {
   return result;
 }
 
+Matrix square_operand(Context& c, Id id) {
+  Matrix matrix = matrix_operand(c, id);
+  c.require(matrix.rows == matrix.columns(), "a matrix is not square");
+  return c.failed() ? Matrix{{matrix.values[0]}} : matrix;
+}
+
+Value determinant_of(Context& c, const Matrix& matrix);
+
+Value cofactor(Context& c, const Matrix& matrix, size_t column, size_t row) {
+  if (matrix.rows == 1) return c.b.f32(1);
+  Matrix rest{.rows = matrix.rows - 1};
+  for (size_t i = 0; i < matrix.values.size(); ++i) {
+    if (i / matrix.rows != column && i % matrix.rows != row) rest.values.push_back(matrix.values[i]);
+  }
+  const Value magnitude = determinant_of(c, rest);
+  return (column + row) % 2 == 0 ? magnitude : c.op(Op::FNeg, magnitude);
+}
+
+Value determinant_of(Context& c, const Matrix& matrix) {
+  if (matrix.rows == 1) return matrix.values[0];
+  Values cofactors;
+  for (size_t row = 0; row < matrix.rows; ++row) cofactors.push_back(cofactor(c, matrix, 0, row));
+  return dot(c, matrix.column(0), cofactors);
+}
+
 Values reduce(Context& c, const Instruction& inst, Op op) {
   Value result = ir::Builder::boolean(op == Op::And);
   for (const Value value : c.values(inst[0])) result = c.op(op, result, value);
@@ -150,6 +175,18 @@ Value dot(Context& c, std::span<const Value> x, std::span<const Value> y) {
     sum = c.op(Op::FAdd, c.op(Op::FMul, x[i], y[i]), sum);
   }
   return sum;
+}
+
+Value determinant(Context& c, Id matrix) { return determinant_of(c, square_operand(c, matrix)); }
+
+Values inverse(Context& c, Id matrix) {
+  const Matrix square = square_operand(c, matrix);
+  const Value scale = c.op(Op::FDiv, c.b.f32(1), determinant_of(c, square));
+  Values values;
+  for (size_t i = 0; i < square.values.size(); ++i) {
+    values.push_back(c.op(Op::FMul, cofactor(c, square, i % square.rows, i / square.rows), scale));
+  }
+  return values;
 }
 
 bool read_composite(Context& c, const Instruction& inst) {

@@ -142,12 +142,17 @@ void read_instruction(Context& c, const Instruction& inst);
 /// Reads the entry point's body.
 void read_body(Context& c, Id function);
 
+Entry use_pointer(Context& c, Id id);
+void store_through(Context& c, const Entry& pointer, const Values& values);
+
 /// What an input variable holds at the start.
 Values load_input(Context& c, Id variable, Id type);
 /// Writes out what an output variable holds at the end.
 void store_output(Context& c, Id variable);
 
 Values split_into_words(Context& c, const Values& values);
+Value determinant(Context& c, Id matrix);
+Values inverse(Context& c, Id matrix);
 Value dot(Context& c, std::span<const Value> x, std::span<const Value> y);
 
 }  // namespace relane::spirv_reader

@@ -1,6 +1,7 @@
 // GLSL.std.450. Each function is spelled as Vulkan's precision rules spell it.
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "ir/packing.hpp"
@@ -38,6 +39,14 @@ class Library {
         const Value scale = mul(dot(c_, whole(1), whole(0)), number(2));
         return map(count, [&](const Arguments& x) { return sub(x[0], mul(scale, x[1])); });
       }
+      case GLSLstd450Refract: return refract(count);
+      case GLSLstd450Modf: {
+        const Values wholes = map(1, count, [&](const Arguments& x) { return c_.op(Op::Trunc, x[0]); });
+        store_through(c_, use_pointer(c_, operand(1)), wholes);
+        return map(1, count, [&](const Arguments& x) { return sub(x[0], c_.op(Op::Trunc, x[0])); });
+      }
+      case GLSLstd450Determinant: return {determinant(c_, operand(0))};
+      case GLSLstd450MatrixInverse: return inverse(c_, operand(0));
       case GLSLstd450FaceForward: {
         const Value faces = less(dot(c_, whole(2), whole(1)), number(0));
         return map(count,
@@ -68,8 +77,15 @@ class Library {
       case GLSLstd450Sin: return c_.op(Op::Sin, x);
       case GLSLstd450Cos: return c_.op(Op::Cos, x);
       case GLSLstd450Tan: return c_.op(Op::FDiv, c_.op(Op::Sin, x), c_.op(Op::Cos, x));
+      case GLSLstd450Asin: return angle(x, leg(x));
+      case GLSLstd450Acos: return angle(leg(x), x);
+      case GLSLstd450Atan: return angle(x, number(1));
+      case GLSLstd450Atan2: return angle(x, y);
+      case GLSLstd450Sinh: return mul(sub(exp(x), exp(c_.op(Op::FNeg, x))), number(0.5));
+      case GLSLstd450Cosh: return mul(add(exp(x), exp(c_.op(Op::FNeg, x))), number(0.5));
+      case GLSLstd450Tanh: return sub(number(1), c_.op(Op::FDiv, number(2), add(exp(add(x, x)), number(1))));
       case GLSLstd450Pow: return c_.op(Op::Exp2, mul(y, c_.op(Op::Log2, x)));
-      case GLSLstd450Exp: return c_.op(Op::Exp2, mul(x, number(std::numbers::log2e)));
+      case GLSLstd450Exp: return exp(x);
       case GLSLstd450Log: return mul(c_.op(Op::Log2, x), number(std::numbers::ln2));
       case GLSLstd450Exp2: return c_.op(Op::Exp2, x);
       case GLSLstd450Log2: return c_.op(Op::Log2, x);
@@ -90,7 +106,7 @@ class Library {
         if (y == number(0) && z == number(1)) return c_.op(Op::Saturate, x);
         return function == GLSLstd450FClamp ? smaller(larger(x, y), z)
                                             : c_.op(Op::FMin, c_.op(Op::FMax, x, y), z);
-      case GLSLstd450FMix: return c_.op(Op::FAdd, mul(y, z), mul(x, sub(number(1), z)));
+      case GLSLstd450FMix: return add(mul(y, z), mul(x, sub(number(1), z)));
       case GLSLstd450Step: return pick(less(y, x), number(0), number(1));
       case GLSLstd450SmoothStep: {
         const Value t = c_.op(Op::Saturate, c_.op(Op::FDiv, sub(z, x), sub(y, x)));
@@ -112,6 +128,14 @@ class Library {
     return map_components(c_, operands_, count, compute);
   }
 
+  template <typename Compute>
+  Values map(size_t operands, size_t count, const Compute& compute) {
+    c_.require(operands <= operands_.size(), "an operand is missing");
+    return map_components(c_, operands_.first(std::min(operands, operands_.size())), count, compute);
+  }
+
+  Value add(Value x, Value y) { return c_.op(Op::FAdd, x, y); }
+  Value exp(Value x) { return c_.op(Op::Exp2, mul(x, number(std::numbers::log2e))); }
   Value number(double value) { return c_.b.f32(static_cast<float>(value)); }
   Value mul(Value x, Value y) { return c_.op(Op::FMul, x, y); }
   Value sub(Value x, Value y) { return c_.op(Op::FSub, x, y); }
@@ -125,9 +149,38 @@ class Library {
     return x.size() == 1 ? c_.op(Op::FAbs, x[0]) : c_.op(Op::Sqrt, dot(c_, x, x));
   }
 
+  /// The other side of a right triangle whose hypotenuse is 1.
+  Value leg(Value x) { return c_.op(Op::Sqrt, mul(sub(number(1), x), add(number(1), x))); }
+
+  /// atan2, by a Taylor series within pi/8 of 0 or of pi/4.
+  Value angle(Value y, Value x) {
+    constexpr double kPi = std::numbers::pi;
+    const Value across = c_.op(Op::FAbs, x);
+    const Value up = c_.op(Op::FAbs, y);
+    const Value slope = c_.op(Op::FDiv, smaller(across, up), larger(across, up));
+    const Value shifts = less(number(std::numbers::sqrt2 - 1), slope);
+    const Value t = pick(shifts, c_.op(Op::FDiv, sub(slope, number(1)), add(slope, number(1))), slope);
+    Value sum = number(-1.0 / 11);
+    for (const double divisor : {9, -7, 5, -3, 1}) sum = add(mul(sum, mul(t, t)), number(1 / divisor));
+    Value result = add(mul(sum, t), pick(shifts, number(kPi / 4), number(0)));
+    result = pick(less(across, up), sub(number(kPi / 2), result), result);
+    result = pick(less(x, number(0)), sub(number(kPi), result), result);
+    return pick(less(y, number(0)), c_.op(Op::FNeg, result), result);
+  }
+
+  Values refract(size_t count) {
+    const Value ratio = c_.scalar(operand(2), ir::kB32);
+    const Value cosine = dot(c_, whole(1), whole(0));
+    const Value k = sub(number(1), mul(mul(ratio, ratio), sub(number(1), mul(cosine, cosine))));
+    const Value scale = add(mul(ratio, cosine), c_.op(Op::Sqrt, k));
+    return map(count, [&](const Arguments& x) {
+      return pick(less(k, number(0)), number(0), sub(mul(ratio, x[0]), mul(scale, x[1])));
+    });
+  }
+
   Values cross(const Values& x, const Values& y) {
-    const auto minor = [&](u32 i, u32 j) { return sub(mul(x[i], y[j]), mul(x[j], y[i])); };
-    return {minor(1, 2), minor(2, 0), minor(0, 1)};
+    const auto area = [&](u32 i, u32 j) { return sub(mul(x[i], y[j]), mul(x[j], y[i])); };
+    return {area(1, 2), area(2, 0), area(0, 1)};
   }
 
   Values pack(ir::Packing packing) {

@@ -96,6 +96,8 @@ Values load_through(Context& c, const Entry& pointer) {
   return values;
 }
 
+}  // namespace
+
 void store_through(Context& c, const Entry& pointer, const Values& values) {
   if (!c.require(c.same_types(values, c.undefined(pointer.place->pointee)),
                  "a stored value has the wrong type")) {
@@ -109,8 +111,6 @@ void store_through(Context& c, const Entry& pointer, const Values& values) {
     }
   });
 }
-
-}  // namespace
 
 Entry use_pointer(Context& c, Id id) {
   const Entry& entry = c.use(id);

@@ -31,6 +31,8 @@ void check_capability(Context& c, spv::Capability capability) {
     case ClipDistance: return c.refuse("the capability ClipDistance");
     case CullDistance: return c.refuse("the capability CullDistance");
     case InterpolationFunction: return c.refuse("the capability InterpolationFunction");
+    case ImageQuery: return c.refuse("textures");
+    case DerivativeControl: return c.refuse("derivatives");
     case GroupNonUniform: return c.refuse("the capability GroupNonUniform");
     default: return c.refuse(fmt::format("capability {}", static_cast<u32>(capability)));
   }

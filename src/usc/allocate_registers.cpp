@@ -26,7 +26,9 @@ class Allocator {
   }
 
   std::optional<u32> allocate() {
-    for (const Copy& copy : copies()) overlay(homes_[copy.target], homes_[copy.source]);
+    for (const Copy& copy : copies()) {
+      if (rivals_checked_ < kMostRivalsChecked) overlay(homes_[copy.target], homes_[copy.source]);
+    }
     for (Step& step : code_.steps) {
       for_each_access(step.group, [&](Register& reg, u32, bool) {
         if (reg.bank != Bank::Virtual) return;
@@ -38,6 +40,9 @@ class Allocator {
   }
 
  private:
+  /// Past this, which no real shader nears, the remaining copies stay.
+  static constexpr size_t kMostRivalsChecked = size_t{1} << 26;
+
   /// Consecutive temporaries, and the virtual registers that will live in them.
   struct Block {
     u32 width = 0;
@@ -87,6 +92,7 @@ class Allocator {
     const u32 shift = host.slot - guest.slot;
     if (shift + smaller.width > larger.width) return;
     for (const u32 member : smaller.members) {
+      rivals_checked_ += 1 + graph_[member].size();
       for (const u32 rival : graph_[member]) {
         const Home home = homes_[rival];
         if (home.block == host.block && home.slot == homes_[member].slot + shift) return;
@@ -123,6 +129,7 @@ class Allocator {
   std::vector<Block> blocks_;
   std::vector<Home> homes_;
   u32 used_ = 0;
+  size_t rivals_checked_ = 0;
 };
 
 }  // namespace

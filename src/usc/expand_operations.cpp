@@ -27,6 +27,9 @@ class Expander {
     if (x && b_.type_of(x) == ir::kB64) return wide(inst.op, x, y);
     switch (inst.op) {
       case Op::Launched: return ir::Builder::kTrue;
+      case Op::LaneId:
+        if (b_.header().stage != Stage::Compute) return b_.constant(0);
+        return b_.bit_and(b_.op(Op::LocalIndex), b_.header().wave_size - 1);
       case Op::LocalId: return local_id(inst.imm);
       case Op::DivU: return quotient(x, y);
       case Op::RemU: return b_.sub(x, b_.mul(quotient(x, y), y));

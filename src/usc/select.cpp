@@ -1,6 +1,8 @@
 // The walk over a function, with its control flow and the operations that only rename words.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "usc/stage_selector.hpp"
 
 namespace relane::usc {
@@ -139,8 +141,8 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
                !select_memory(s, value, divide_up(push_constant_bytes, 4U))) {
       s.refuse(fmt::format("the operation {}", ir::info(inst.op).name));
     }
-    if (s.code.steps.size() > kMaxSteps) {
-      s.fail(ErrorKind::LimitExceeded, fmt::format("the shader needs over {} groups", kMaxSteps));
+    if (std::max(s.code.steps.size(), s.code.range_of.size()) > kMaxSteps) {
+      s.fail(ErrorKind::LimitExceeded, fmt::format("the shader has over {} groups or values", kMaxSteps));
     }
   }
   s.current = {};

@@ -1,7 +1,8 @@
 """GLSL, compiled for the PowerVR USC and simulated, must give what the GLSL gives on Vulkan.
 
 Each shader takes several routes to the USC: from glslang's SPIR-V, from the AMD code that RADV
-makes of it, and from relane's own SPIR-V for that code.
+makes of it, and from relane's own SPIR-V for that code. The back end takes only AMD code with
+the per-lane lowering; a shader whose code has none says why: `//! needs_waves = "..."`.
 """
 
 import functools
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
-from conformance.worker import Failed, Worker
+from conformance.worker import Failed, Skipped, Worker
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
 from glsl_job.program import Program, stage_files
@@ -49,11 +50,12 @@ class Route:
 def routes_for(case: Path) -> list[Route]:
     draws = (case / "gfx700/pixel.spv").exists()
     variant = ("fitr", "--iterators=fitr") if draws else ("robust", "--robust-buffers")
-    routes = [Route("spirv", "gfx700"), Route(f"spirv-{variant[0]}", "gfx700", flags=variant[1:])]
-    if (case / "gfx1030").exists():
-        routes += [Route(gpu, gpu, from_amd=True) for gpu in GPUS]
-        routes.append(Route("gfx1030-through-spirv", "gfx1030", True, ("--through-spirv",)))
-    return routes
+    return [
+        Route("spirv", "gfx700"),
+        Route(f"spirv-{variant[0]}", "gfx700", flags=variant[1:]),
+        *(Route(gpu, gpu, from_amd=True) for gpu in GPUS),
+        Route("gfx1030-through-spirv", "gfx1030", True, ("--through-spirv",)),
+    ]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,9 +79,10 @@ def prepare(options: Namespace, folder: Path) -> None:
             continue
         shutil.rmtree(stamp.parent, ignore_errors=True)
         program = Program([shader])
-        for name in ["gfx700"] if program.get("spirv_only", "") else GPUS:
-            gpu = GPUS[name]
+        for name, gpu in GPUS.items():
             write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
+        if reason := program.get("needs_waves", ""):
+            (stamp.parent / "needs_waves").write_text(reason)
         stamp.write_text(made_from)
 
 
@@ -107,7 +110,13 @@ def run_case(shader: Path, route: Route, references: References, worker: Worker)
     if not route.from_amd:
         source = json.loads((worker.folder / "source.json").read_text())
         job.write_text(json.dumps(source | {"memory": json.loads(job.read_text())["memory"]}))
-    worker.relane("run", job, "--on", "usc-simulator", *route.flags)
+    try:
+        worker.relane("run", job, "--on", "usc-simulator", *route.flags)
+    except Failed as failure:
+        excuse = shader / "needs_waves"
+        if "needs the per-lane lowering" in failure.cause and excuse.exists():
+            raise Skipped(f"the AMD code is not per-lane: {excuse.read_text()}") from failure
+        raise
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 

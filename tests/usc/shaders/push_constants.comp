@@ -8,5 +8,5 @@ layout(push_constant) uniform Pushed { uint scale, bias; float gain, level; uint
 void main() {
   put(word(0) * scale + bias), put(scale * bias), put(bias << scale), put(bias != 0 ? scale : table[1]);
   precise float sum = gain + level, scaled = real(0) * gain, lowered = level - real(0);
-  put(sum), put(scaled), put(lowered), put(table[ID & 7]), put(table[5]);
+  put(sum), put(scaled), put(lowered), put(table[gl_WorkGroupID.x * 3 + 1]), put(table[5]);
 }
