@@ -17,7 +17,14 @@ Value scalar_vector(Context& context, const isa::Operand& operand, u32 dwords) {
   for (u32 i = 0; i < dwords; ++i) {
     words[i] = i < operand.size ? context.scalar(operand.index + i) : context.b.constant(0);
   }
-  return context.b.compose(std::span(words).first(dwords));
+  // Most descriptors are one scalar load, whole.
+  const Value load = context.b[words[0]].args[0];
+  bool whole = context.b.type_of(load).count == dwords;
+  for (u32 i = 0; whole && i < dwords; ++i) {
+    const ir::Inst& word = context.b[words[i]];
+    whole = word.op == Op::Component && word.args[0] == load && word.imm == i;
+  }
+  return whole ? load : context.b.compose(std::span(words).first(dwords));
 }
 
 bool reads_other_lanes(const Context& context, isa::ImageAccess access) {

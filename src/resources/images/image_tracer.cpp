@@ -108,7 +108,13 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
     source.table = table->slice.table;
     source.table.first_step = static_cast<u32>(recipe.steps.size());
     source.table.selector_cell = writer.write_input(source.table.selector);
-    for (const Value value : table->slice.dependent) writer.write(value);
+    for (const Value value : table->slice.dependent) {
+      if (const Value read = first_lane_read(function_, function_[value])) {
+        recipe.cell_of[value.id] = recipe.cell_of[read.id];
+      } else {
+        writer.write(value);
+      }
+    }
     source.table.end_step = static_cast<u32>(recipe.steps.size());
     for (const Step& step : std::span(recipe.steps).subspan(source.table.first_step)) {
       source.table.loads |= step.loads();

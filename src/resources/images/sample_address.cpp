@@ -11,9 +11,9 @@ SampleAddress::SampleAddress(const ImageSite& site, Value image)
       b_(site.b),
       image_(image),
       parts_(isa::image_address(site.access, site.type())),
-      unnormalized_(site.type() != isa::ImageType::Cube &&
-                    (site.access.unnormalized ||
-                     SamplerKey::from_bits(site.sampler.key).unnormalized)) {
+      unnormalized_(
+          site.type() != isa::ImageType::Cube &&
+          (site.access.unnormalized || SamplerKey::from_bits(site.sampler.key).unnormalized)) {
   mode.compares = site.access.compare;
   reference = site.float_part(parts_.reference);
   read_position();
@@ -27,7 +27,8 @@ void SampleAddress::read_position() {
   if (site_.type() == isa::ImageType::Cube) {
     face_.emplace(b_, layer_);
     layer_ = site_.key().cube_array ? face_->cube() : Value{};
-    for (u32 axis = 0; axis < axes; ++axis) position[axis] = b_.op(Op::FSub, position[axis], b_.f32(1));
+    for (u32 axis = 0; axis < axes; ++axis)
+      position[axis] = b_.op(Op::FSub, position[axis], b_.f32(1));
   }
   if (!unnormalized_) return;
 
@@ -74,8 +75,8 @@ void SampleAddress::take_gradients_from_quad() {
   for (u32 direction = 0; direction < 2; ++direction) {
     ThreeValues& step = gradients[direction];
     for (u32 axis = 0; axis < (face_ ? 3 : axes); ++axis) {
-      step[axis] = b_.op(Op::FSub, from_quad_lane(own[axis], 1 + direction),
-                         from_quad_lane(own[axis], 0));
+      step[axis] =
+          b_.op(Op::FSub, from_quad_lane(own[axis], 1 + direction), from_quad_lane(own[axis], 0));
       if (parts_.bias.present()) step[axis] = b_.op(Op::FMul, step[axis], scale);
     }
     if (face_) step = face_->face_step(position[0], position[1], step);
@@ -117,7 +118,7 @@ Value SampleAddress::host_gradient(u32 direction) const {
 }
 
 ThreeValues SampleAddress::extent(Value level) const {
-  const FourValues size = site_.split(site_.size(image_, level));
+  const FourValues size = site_.size(image_, level);
   ThreeValues floats;
   for (u32 axis = 0; axis < axes; ++axis) {
     floats[axis] = b_.make({.op = Op::UToFloat, .type = ir::kB32, .args = {size[axis]}});

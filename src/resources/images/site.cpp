@@ -102,10 +102,17 @@ Value ImageSite::texture(Value image_value, SamplerKind kind) const {
               sampler.element);
 }
 
-Value ImageSite::size(Value image_value, Value level) const {
+FourValues ImageSite::size(Value image_value, Value level) const {
   const u32 count = ir::ImageShape::unpack(b[image_value].imm).size_components();
-  return b.make(
-      {.op = Op::ImageSize, .type = ir::vector_of(ir::kB32, count), .args = {image_value, level}});
+  FourValues sizes = split(b.make({.op = Op::ImageSize,
+                                   .type = ir::vector_of(ir::kB32, count),
+                                   .args = {image_value, b.constant(0)}}));
+  // Asked for another level's size, lavapipe gives every lane that of the first lane's level.
+  for (u32 axis = 0; axis < isa::axis_count(type()) && !b.function().is_constant(level, 0);
+       ++axis) {
+    sizes[axis] = b.op(Op::MaxU, b.op(Op::ShrU, sizes[axis], level), b.constant(1));
+  }
+  return sizes;
 }
 
 FourValues ImageSite::split(Value vector) const {

@@ -68,7 +68,7 @@ struct ImageSite {
   ir::Value texture(ir::Value image_value, SamplerKind kind) const;
 
   /// Width, height or layers, and depth or layers, as far as the view has them.
-  ir::Value size(ir::Value image_value, ir::Value level) const;
+  FourValues size(ir::Value image_value, ir::Value level) const;
   FourValues split(ir::Value vector) const;
   FourValues swizzled(const FourValues& components) const;
   /// A texel's components from its dwords, before the swizzle.

@@ -23,6 +23,7 @@ u32 stride_of(const ir::Function& function, Value value, u32 depth = 8) {
   const ir::Inst& inst = function[value];
   if (inst.op == Op::Const) return inst.imm;
   if (depth == 0) return 1;
+  if (const Value read = first_lane_read(function, inst)) return stride_of(function, read, depth);
   const auto of = [&](Value operand) { return stride_of(function, operand, depth - 1); };
   const auto [a, b, c, unused] = inst.args;
   const std::optional<u32> constant = b ? function.constant(b) : std::nullopt;
@@ -69,6 +70,7 @@ bool can_replay(const ir::Function& function, const ir::Inst& inst) {
 
 std::array<Value, 4> replayed_operands(const ir::Function& function, const ir::Inst& inst) {
   if (const Value passed = passed_operand(function, inst)) return {passed};
+  if (const Value read = first_lane_read(function, inst)) return {read};
   if (inst.op == Op::Phi) return {function[Value{inst.imm}].args[0], inst.args[0], inst.args[1]};
   if (inst.op == Op::ScalarBufferLoad) return {inst.args[1], inst.args[2]};
   if (inst.op != Op::Load) return inst.args;
@@ -89,6 +91,14 @@ std::optional<DescriptorTable> as_selector(const ir::Function& function, Value v
 }
 
 }  // namespace
+
+Value first_lane_read(const ir::Function& function, const ir::Inst& inst) {
+  if (inst.op != Op::Select) return {};
+  const ir::Inst& any = function[inst.args[0]];
+  const ir::Inst& read = function[inst.args[1]];
+  const bool matches = any.op == Op::Any && read.op == Op::ReadFirst && any.args[0] == read.args[0];
+  return matches ? inst.args[1] : Value{};
+}
 
 std::optional<TableSlice> slice_table(const ir::Function& function, const ir::ValueMap<u8>& known,
                                       const ir::ValueMap<u32>& upper_bounds, Value descriptor) {

@@ -17,6 +17,10 @@ struct TableSlice {
   std::vector<ir::Value> inputs;
 };
 
+/// The ReadFirst, if `inst` is a v_readfirstlane_b32 with its case for an empty EXEC. A descriptor
+/// that was read from no lane is taken to serve none.
+ir::Value first_lane_read(const ir::Function& function, const ir::Inst& inst);
+
 /// Finds the selector nearest to `descriptor` whose values can be listed: a condition, a small
 /// number, or an index that has been scaled to whole descriptors.
 std::optional<TableSlice> slice_table(const ir::Function& function, const ir::ValueMap<u8>& known,

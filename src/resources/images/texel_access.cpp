@@ -80,9 +80,8 @@ class TexelAccess {
       inside = b_.below(sample, b_.op(Op::ImageLevels, image));
     } else if (!b_.function().is_constant(level, 0)) {
       inside = b_.below(level, b_.op(Op::ImageLevels, image));
-      level = b_.select(inside, level, b_.constant(0));
     }
-    const FourValues size = site_.split(site_.size(image, level));
+    const FourValues size = site_.size(image, level);
     for (u32 i = 0; i < count_; ++i)
       inside = b_.bit_and(inside, b_.below(coordinates_[i], size[i]));
     return inside;
@@ -196,7 +195,7 @@ class TexelAccess {
     const Value levels = multisampled_ ? b_.constant(1) : b_.op(Op::ImageLevels, image);
     const Value exists =
         b_.function().is_constant(level_, 0) ? ir::Builder::kTrue : b_.below(level_, levels);
-    FourValues size = site_.split(site_.size(image, b_.select(exists, level_, b_.constant(0))));
+    FourValues size = site_.size(image, level_);
     for (u32 i = 0; i < 3; ++i) {
       size[i] = b_.select(exists, i < count_ ? size[i] : b_.constant(1), b_.constant(0));
     }
