@@ -156,4 +156,16 @@ Value HostLanes::any_in_quad(Slots mask, u32 slot) {
   return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, b_.bit_and(own, 28)), 15), 0);
 }
 
+Value HostLanes::reduce(Op op, Slots values) {
+  Value own = values[0];
+  for (u32 slot = 1; slot < shape_.slots(); ++slot) own = b_.op(op, own, values[slot]);
+  return b_.op_imm(Op::Reduce, static_cast<u32>(op), own);
+}
+
+Value HostLanes::scan(Op op, Value value, Value before) {
+  const Value within_slot = b_.op_imm(Op::Scan, static_cast<u32>(op), value);
+  return before ? b_.op(op, host_shuffle(before, b_.constant(shape_.width - 1)), within_slot)
+                : within_slot;
+}
+
 }  // namespace relane::passes

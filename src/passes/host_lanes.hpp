@@ -54,6 +54,10 @@ class HostLanes {
   /// `op` is QuadRead or QuadSwap.
   ir::Value move_in_quad(ir::Op op, u32 imm, Slots values, u32 slot);
   ir::Value any_in_quad(Slots mask, u32 slot);
+  /// These need a subgroup with arithmetic and no idle invocations. `before` is the slot before's
+  /// scan.
+  ir::Value reduce(ir::Op op, Slots values);
+  ir::Value scan(ir::Op op, ir::Value value, ir::Value before);
 
  private:
   struct KnownBits {

@@ -209,6 +209,7 @@ class LaneSpreader {
       case Op::ReadFirst:
         return is_uniform(y) ? in_slot(y, 0)
                              : lanes_.read_lane(slots_of(y), lanes_.first_lane(slots_of(x)));
+      case Op::Reduce: return lanes_.reduce(static_cast<Op>(inst.imm), slots_of(x));
       case Op::Clock: {
         const Value clock = b_.make(inst);
         const std::array halves{b_.low(clock), b_.high(clock)};
@@ -252,6 +253,12 @@ class LaneSpreader {
   }
 
   void spread_operation(Value old, const ir::Inst& inst, u32 count) {
+    if (inst.op == Op::Scan) {
+      Value so_far;
+      return define_slots(old, shape_.slots(), [&](u32 slot) {
+        return so_far = lanes_.scan(static_cast<Op>(inst.imm), in_slot(inst.args[0], slot), so_far);
+      });
+    }
     if (ir::group_of(inst.op) == ir::Group::Core) {
       if (has(inst.op, ir::kVarying)) {
         return define_slots(old, shape_.slots(), [&](u32 slot) { return lane_result(inst, slot); });

@@ -9,6 +9,7 @@
 #include "passes/expand_atomics.hpp"
 #include "passes/keep_lock_step.hpp"
 #include "passes/lower_for_host.hpp"
+#include "passes/recognise_scans.hpp"
 #include "passes/separate_lanes.hpp"
 #include "passes/spread_lanes.hpp"
 #include "passes/vulkan_memory.hpp"
@@ -79,6 +80,9 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
     const auto shape = passes::WaveShape::choose(function.header, host);
     if (shape.stage == Stage::Compute && shape.invocations > 1)
       module.subgroup_size = shape.invocations;
+    if (module.subgroup_size == shape.width && host.features.has(Feature::SubgroupArithmetic)) {
+      after("recognise-scans", passes::recognise_scans(std::move(function)));
+    }
     after("spread-lanes", passes::spread_lanes(function, shape));
   }
   after("expand-atomics", passes::expand_atomics(std::move(function)));

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include "analysis/independence.hpp"
 #include "harness/ir_text.hpp"
 #include "passes/keep_lock_step.hpp"
+#include "passes/recognise_scans.hpp"
 #include "passes/separate_lanes.hpp"
 #include "passes/spread_lanes.hpp"
 
@@ -107,6 +110,37 @@ Store %vote 0 %limit
   EXPECT_EQ(count("Any"), 1U) << body;
   EXPECT_EQ(count("UserData"), 1U) << body;
   EXPECT_EQ(count("Store"), 1U) << body;
+}
+
+/// Steps that each combine a lane's value with that of the lane at one of `distances`.
+std::string ladder(const std::string& op, std::initializer_list<u32> distances, bool scans) {
+  std::string text = "\n%lane:b32 = LaneId\n%v0:b32 = BitCount %id\n";
+  u32 step = 0;
+  for (const u32 distance : distances) {
+    const char* pattern = scans ? "%s{1}:b32 = Sub %lane {2}\n%l{1}:b32 = And %s{1} 63\n%m{1}:b32 "
+                                  "= Shuffle %v{0} %l{1}\n"
+                                  "%c{1}:b32 = {3} %v{0} %m{1}\n%e{1}:bool = LtU %lane "
+                                  "{2}\n%v{1}:b32 = Select %e{1} %v{0} %c{1}\n"
+                                : "%l{1}:b32 = Xor %lane {2}\n%m{1}:b32 = Shuffle %v{0} "
+                                  "%l{1}\n%v{1}:b32 = {3} %v{0} %m{1}\n";
+    text += fmt::format(fmt::runtime(pattern), step, step + 1, distance, op);
+    ++step;
+  }
+  const std::string body =
+      body_of(recognise_scans(wave64(text + fmt::format("Store true %id %v{}", step))));
+  if (body.find("Shuffle") != std::string::npos) return "shuffles";
+  return body.find("Reduce") != std::string::npos ? "reduce"
+         : body.find("Scan") != std::string::npos ? "scan"
+                                                  : body;
+}
+
+TEST(RecogniseScans, CountsEachLaneOnce) {
+  EXPECT_EQ(ladder("Add", {32, 1, 2, 4, 8, 16}, false), "reduce");
+  EXPECT_EQ(ladder("MinS", {1, 3, 2, 7, 15, 16, 32}, false), "reduce");
+  EXPECT_EQ(ladder("Add", {1, 2, 4, 8, 16, 32}, true), "scan");
+  EXPECT_EQ(ladder("Add", {1, 3, 2, 7, 15, 16, 32}, false), "shuffles");
+  EXPECT_EQ(ladder("Add", {1, 2, 4, 8, 16}, false), "shuffles");
+  EXPECT_EQ(ladder("FAdd", {1, 2, 4, 8, 16, 32}, false), "shuffles");
 }
 
 // #0x25 is a dword of LDS.

@@ -190,7 +190,7 @@ Handle<VkSampler> make_sampler(Device& device, const SamplerState& state) {
   const VkSamplerCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
       .pNext = state.vk_reduction_mode != 0 ? &reduction : nullptr,
-      .flags = state.seamless_cube ? 0U : VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT,
+      .flags = state.seamless_cube ? 0U : u32{VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT},
       .magFilter = static_cast<VkFilter>(state.vk_mag_filter),
       .minFilter = static_cast<VkFilter>(state.vk_min_filter),
       .mipmapMode = static_cast<VkSamplerMipmapMode>(state.vk_mipmap_mode),
