@@ -29,3 +29,5 @@ relane_add_folders(relane_differ tests/differ)
 target_link_libraries(relane_differ PRIVATE relane_harness CLI11::CLI11)
 add_test(NAME random COMMAND relane_differ random --count 24)
 target_link_libraries(test_fuzz PRIVATE relane_fuzz_targets)
+
+include(python_tests.cmake)

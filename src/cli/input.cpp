@@ -13,6 +13,9 @@ namespace {
 
 using runner::must;
 
+/// Bare code does not say how much LDS it uses, so it gets as much as any desktop host has.
+constexpr u32 kBareCodeLdsBytes = Host().shared_memory_bytes;
+
 template <typename Number>
 std::array<Number, 3> three_axes(const std::vector<Number>& given, Number rest) {
   std::array<Number, 3> axes{rest, rest, rest};
@@ -72,6 +75,8 @@ void Input::read_job(const std::filesystem::path& path, Bytes contents) {
 
 container::Program Input::sized(container::Program program) const {
   if (!flags_.local.empty()) program.workgroup_size = three_axes(flags_.local, 1U);
+  const bool bare = !job_ && containers_[0].format <= container::Format::HexText;
+  if (bare) program.lds_bytes = kBareCodeLdsBytes;
   return program;
 }
 

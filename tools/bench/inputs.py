@@ -54,7 +54,9 @@ def real_kernels() -> Iterator[Input]:
     code = rocrand.extract_code_object()
     code_object = cached("bench", ".co", [code], lambda output: output.write_bytes(code))
     for name, pattern in ROCRAND_KERNELS.items():
-        yield Input(f"rocRAND {name}", code_object, "gfx1030", rocrand.kernel_names(code, pattern)[0])
+        yield Input(
+            f"rocRAND {name}", code_object, "gfx1030", rocrand.kernel_names(code, pattern)[0]
+        )
 
 
 def arithmetic(step: int) -> str:

@@ -54,6 +54,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     add("--relane-flag", action="append", default=[], metavar="FLAG", help="passed to each run")
     add("--no-validation", dest="validation", action="store_false", help="no spirv-val or layers")
     add("--prepare-only", action="store_true", help="write the cases and stop")
+    add("--folder", type=Path, metavar="DIR", help="write them under DIR, not build/conformance")
     add("--prepared", type=Path, metavar="DIR", help="run the cases that were written to DIR")
     add("--relane", type=Path, default=ROOT / "build/bin/relane", metavar="PATH")
     add("--timeout", type=float, default=300, metavar="SECONDS", help="for each command")
@@ -137,7 +138,8 @@ def print_report(outcomes: Sequence[Outcome]) -> None:
 
 
 def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
-    folder = options.prepared or ROOT / "build/conformance" / name
+    home = options.folder or ROOT / "build/conformance"
+    folder = options.prepared or home / name
     if not options.prepared:
         folder.mkdir(parents=True, exist_ok=True)
         if hasattr(suite, "prepare"):
@@ -146,7 +148,7 @@ def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
         print(f"The cases are in {folder}")
         return 0
 
-    record = ROOT / "build/conformance" / f"{name}.{options.on}.failed"
+    record = home / f"{name}.{options.on}.failed"
     failed = set(record.read_text().splitlines()) if record.exists() else set()
     cases = [
         case
