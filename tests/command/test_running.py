@@ -39,7 +39,7 @@ class Running(CommandCase):
 
     def test_an_endless_loop_stops_before_it_reaches_the_device(self) -> None:
         flags = "--global 1 --arg out:out.bin:4 --step-limit 1000"
-        self.assert_fails(f"check kernels.co --kernel endless {flags}", 1, "1000")
+        self.assert_fails(f"check kernels.co --kernel endless {flags}", 1, "step limit")
 
     def test_bad_launches_are_named(self) -> None:
         for line, status, message in [
