@@ -4,7 +4,7 @@ find_package(PNG REQUIRED)
 find_path(MSGPACK_INCLUDE_DIR msgpack/unpack.hpp REQUIRED)
 
 # What the command and the tests share, and the library leaves out.
-add_library(relane_runner STATIC src/support/error.cpp)
+add_library(relane_runner STATIC)
 relane_configure(relane_runner)
 relane_add_folders(relane_runner src/container src/interp src/runner src/simulator)
 target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan

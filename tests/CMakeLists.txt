@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
-add_library(relane_harness STATIC ${PROJECT_SOURCE_DIR}/src/support/error.cpp)
+add_library(relane_harness STATIC)
 relane_configure(relane_harness)
 relane_add_folders(relane_harness tests/harness)
 target_include_directories(relane_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
