@@ -24,7 +24,8 @@ Denormals denormal_rule(const isa::Instruction& instruction) {
     case v_rsq_f32: case v_rsq_clamp_f32: case v_rsq_legacy_f32:
       return Denormals::Flushed;
     case v_min_f32: case v_max_f32: case v_min3_f32: case v_max3_f32: case v_med3_f32:
-    case v_min_f64: case v_max_f64:
+    case v_min_f64: case v_max_f64: case v_min_legacy_f32: case v_max_legacy_f32:
+    case v_cvt_f16_f32: case v_cvt_f32_f16: case v_cvt_pkrtz_f16_f32:
       return instruction.gfx10 ? Denormals::ByMode : Denormals::Kept;
     case v_div_fmas_f32: case v_div_fmas_f64:
       return Denormals::InputsKept;
@@ -88,6 +89,10 @@ class FloatLane {
           unit_.with_denormals(false).ldexp(value, kExponents[static_cast<u32>(instruction_.omod)]);
       if (value == 0) value = 0;
     }
+    return clamped(value);
+  }
+
+  double clamped(double value) const {
     if (!instruction_.clamp) return value;
     if (std::isnan(value)) return operation_.mode.dx10_clamp() ? 0 : value;
     return value > 0 ? std::min(value, 1.0) : 0;
@@ -226,7 +231,7 @@ class FloatLane {
 
   u64 pack_halves() const {
     const FloatUnit half = unit_for(16).with_rounding(Rounding::TowardZero);
-    return half.pack(quiet(a_)) | half.pack(quiet(b_)) << 16;
+    return half.pack(clamped(quiet(a_))) | half.pack(clamped(quiet(b_))) << 16;
   }
 
   u64 integer_result() const {

@@ -79,6 +79,14 @@ Value fold_zero_operand(Builder& b, const Inst& inst) {
   return b.select(minus_zero, math.constant(0), x);
 }
 
+Value fold_unfused(Builder& b, const Inst& inst) {
+  const auto [x, y, z, none] = inst.args;
+  const auto is_zero = [&](Value v) { return is_plus_zero(b.function(), v); };
+  if (!is_zero(x) && !is_zero(y) && !is_zero(z)) return {};
+  const FloatMath math(b, inst.type);
+  return math.add(math.mul(x, y), z);
+}
+
 Value fold_flush(Builder& b, Value x) {
   const Inst& inner = b[x];
   switch (inner.op) {
@@ -104,6 +112,8 @@ Value fold_float(Builder& b, const Inst& inst) {
     case Op::FAdd:
     case Op::FSub:
     case Op::FMul: return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
+    case Op::FMad: return fold_unfused(b, inst);
+    case Op::FEq: return x == inst.args[1] ? b.bit_not(b.op(Op::IsNan, x)) : Value{};
     case Op::FloatToDouble: return fold_to_double(b, x);
     case Op::FNeg:
     case Op::FAbs: return fold_sign(b, inst.op, x);

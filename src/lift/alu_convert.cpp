@@ -34,7 +34,10 @@ Value lift_to_integer(Operands& operands) {
   Value x = unit.source(0);
   if (instruction.opcode == Opcode::v_cvt_flr_i32_f32) x = unit.op(Op::Floor, x);
   if (instruction.opcode == Opcode::v_cvt_rpi_i32_f32) {
-    x = unit.op(Op::Floor, unit.add(x, unit.constant(0.5)));
+    // Adding a half first would round.
+    const Value whole = unit.op(Op::Floor, x);
+    const Value rounds_up = unit.at_least(unit.sub(x, whole), 0.5);
+    x = unit.b.select(rounds_up, unit.add(whole, unit.constant(1)), whole);
   }
   return truncate_to_integer(unit, x, instruction.dst.type);
 }
@@ -59,10 +62,10 @@ Value lift_from_sixteenths(Operands& operands) {
   return unit.finish(unit.mul(sixteenths, 1.0 / 16));
 }
 
-/// MODE has no say over f16 denormals where f16 is only a storage format.
+/// On gfx7, MODE has no say over f16 denormals.
 FloatUnit half_converter(Operands& operands) {
-  const bool computes = isa::exists_on(Opcode::v_add_f16, operands.context.shader.arch);
-  return {operands, Type::F16, computes ? Denormals::AsModeSays : Denormals::Kept};
+  return {operands, Type::F16,
+          operands.instruction.gfx10 ? Denormals::AsModeSays : Denormals::Kept};
 }
 
 Value lift_to_half(Operands& operands) {
@@ -114,9 +117,16 @@ Value lift_to_normalised(Operands& operands, bool is_signed) {
 }
 
 Value truncated_half(FloatUnit& unit, u32 i) {
-  Value x = unit.source(i);
-  if (unit.operands.instruction.clamp) x = unit.op(Op::Saturate, x);
-  return unit.to_half(x, isa::Rounding::TowardZero);
+  return unit.to_half(unit.clamped(unit.source(i)), isa::Rounding::TowardZero);
+}
+
+/// Only a clamp needs the f16 as a number.
+Value unchanged_half(FloatUnit& unit, u32 i) {
+  if (unit.operands.instruction.clamp) return unit.to_half(unit.clamped(unit.source(i)));
+  const Value bits = unit.operands.integer(i);
+  const bool keeps =
+      unit.mode.keeps_input_denormals16_64() && unit.mode.keeps_output_denormals16_64();
+  return keeps ? bits : unit.flushed(bits, Type::F16);
 }
 
 Value lift_to_byte(Operands& operands) {
@@ -161,8 +171,7 @@ Value conversion_result(Operands& operands) {
     case Opcode::v_cvt_f32_f64: return lift_from_double(operands);
 
     case Opcode::v_cvt_pkrtz_f16_f32: return pack_sources(operands, truncated_half);
-    case Opcode::v_pack_b32_f16:
-      return pack_sources(operands, [](FloatUnit& unit, u32 i) { return unit.half_source(i); });
+    case Opcode::v_pack_b32_f16: return pack_sources(operands, unchanged_half);
     case Opcode::v_cvt_norm_i16_f16:
     case Opcode::v_cvt_pknorm_i16_f16:
     case Opcode::v_cvt_pknorm_i16_f32: return lift_to_normalised(operands, true);

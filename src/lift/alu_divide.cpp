@@ -107,8 +107,9 @@ Value fix_up(FloatUnit& unit, Value quotient, Value denominator, Value numerator
   Builder& b = unit.b;
   const Value zero = unit.constant(0);
   const Value infinity = unit.infinity();
-  Value size = b.select(unit.is_nan(quotient), infinity, unit.abs(quotient));
+  Value size = unit.abs(quotient);
   if (!FloatUnit::is_half(unit.operands.instruction.dst.type)) {
+    size = b.select(unit.is_nan(quotient), infinity, size);
     const Value top = unit.biased_exponent(numerator);
     const Value gap = b.sub(top, unit.biased_exponent(denominator));
     const auto lowest = static_cast<u32>(1 - unit.format().bias() - unit.precision());

@@ -90,13 +90,14 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
 
 Value lift_dot_of_floats(Operands& operands) {
   FloatUnit unit(operands, isa::Type::F32);
-  Value sum = unit.source(2);
-  for (const bool high : {false, true}) {
+  const Value addend = unit.source(2);
+  const auto product = [&](bool high) {
     operands.high_half = high;
     const Value x = unit.source(0);
-    sum = unit.add(sum, unit.mul(x, unit.source(1)));
-  }
-  return unit.finish_rounded(sum);
+    return unit.mul(x, unit.source(1));
+  };
+  const Value low = product(false);
+  return unit.finish_rounded(unit.add(unit.add(low, product(true)), addend));
 }
 
 /// Minimum, maximum and median. Before gfx9 they let denormals through, whatever MODE says.

@@ -44,11 +44,6 @@ Value FloatUnit::flushed(Value x, Type type) {
   return type == Type::F32 && !strict ? x : b.op(Op::FlushDenormal, x);
 }
 
-Value FloatUnit::half_source(u32 i) {
-  const Value bits = operands.integer(i);
-  return keeps_input(Type::F16) ? bits : flushed(bits, Type::F16);
-}
-
 Value FloatUnit::source(u32 i) {
   const isa::Operand& operand = operands.instruction.src[i];
   Value x = operands.selected(i);
@@ -64,19 +59,23 @@ void FloatUnit::require_nearest(Type type) const {
   }
 }
 
-Value FloatUnit::scaled_and_clamped(Value result, Type type) {
-  const isa::Instruction& instruction = operands.instruction;
-  if (instruction.omod != isa::OutputModifier::None && !mode.ieee() && !keeps_output(type)) {
-    constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
-    const auto as_stored = [&](Value x) {
-      return is_half(type) ? b.op(Op::HalfToFloat, to_half(x)) : flushed(x, type);
-    };
-    result = as_stored(mul(as_stored(result), kFactors[static_cast<u32>(instruction.omod)]));
-    result = add(result, constant(0));  // Scaling loses the sign of zero.
-  }
-  if (!instruction.clamp) return result;
-  const Value clamped = op(Op::Saturate, result);
-  return mode.dx10_clamp() ? clamped : b.select(is_nan(result), result, clamped);
+Value FloatUnit::scaled(Value result, Type type) {
+  const bool mode_keeps =
+      type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
+  if (mode.ieee() || (mode_keeps && denormals_ != Denormals::Flushed)) return result;
+  constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
+  const auto as_stored = [&](Value x) {
+    return is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(x), type)) : flushed(x, type);
+  };
+  const double factor = kFactors[static_cast<u32>(operands.instruction.omod)];
+  result = as_stored(mul(as_stored(result), factor));
+  return add(result, constant(0));  // Scaling loses the sign of zero.
+}
+
+Value FloatUnit::clamped(Value result) {
+  if (!operands.instruction.clamp) return result;
+  const Value saturated = op(Op::Saturate, result);
+  return mode.dx10_clamp() ? saturated : b.select(is_nan(result), result, saturated);
 }
 
 Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
@@ -95,9 +94,8 @@ Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
 Value FloatUnit::finish(Value result) {
   const isa::Instruction& instruction = operands.instruction;
   const Type type = instruction.dst.type;
-  if (instruction.clamp || instruction.omod != isa::OutputModifier::None) {
-    result = scaled_and_clamped(result, type);
-  }
+  if (instruction.omod != isa::OutputModifier::None) result = scaled(result, type);
+  result = clamped(result);
   if (is_half(type)) return to_half(result, rounding(type));
   return keeps_output(type) ? result : flushed(result, type);
 }

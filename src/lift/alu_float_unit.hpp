@@ -38,8 +38,10 @@ class FloatUnit : public ir::FloatMath {
 
   /// An f32 rounded to an f16: towards zero if asked, otherwise to nearest.
   ir::Value to_half(ir::Value x, isa::Rounding rounding = isa::Rounding::NearestEven);
-  /// A source's bits, flushed if MODE says so.
-  ir::Value half_source(u32 i);
+  /// As the instruction's clamp bit asks.
+  ir::Value clamped(ir::Value result);
+  /// For the bits of an f16, or an f32 or f64.
+  ir::Value flushed(ir::Value x, isa::Type type);
 
   static constexpr bool is_half(isa::Type type) {
     return type == isa::Type::F16 || type == isa::Type::PkF16;
@@ -50,8 +52,7 @@ class FloatUnit : public ir::FloatMath {
 
   bool keeps_input(isa::Type type) const;
   bool keeps_output(isa::Type type) const;
-  ir::Value flushed(ir::Value x, isa::Type type);
-  ir::Value scaled_and_clamped(ir::Value result, isa::Type type);
+  ir::Value scaled(ir::Value result, isa::Type type);
 
   Denormals denormals_;
 };

@@ -44,10 +44,12 @@ bool floats_agree(const Sample& sample, const Setting& setting, u64 actual, u64 
   if (ulps_between(kind, actual, expected) <= tolerance.ulps) return true;
   const bool denormals_are_the_hosts =
       kind == Kind::Float && setting.policy == FloatPolicy::Default;
-  if (denormals_are_the_hosts && (std::fpclassify(static_cast<float>(wanted)) == FP_SUBNORMAL ||
-                                  std::fpclassify(static_cast<float>(got)) == FP_SUBNORMAL)) {
-    return wanted == 0 || got == 0;
-  }
+  // A denormal may be flushed or kept, and an output modifier then makes it up to four times that.
+  const double denormal_limit =
+      sample.text.find(" mul:") != std::string::npos ? 0x1p-124 : 0x1p-126;
+  if (denormals_are_the_hosts && (wanted == 0) != (got == 0) &&
+      std::abs(got - wanted) < denormal_limit)
+    return true;
   return std::abs(got - wanted) < tolerance.absolute;
 }
 
@@ -56,7 +58,8 @@ bool results_agree(const Sample& sample, const Setting& setting, std::span<const
   if (std::ranges::equal(actual, expected)) return true;
   const u32 dwords = sample.result_dwords();
   if (!std::ranges::equal(actual.subspan(dwords), expected.subspan(dwords))) return false;
-  if (sample.opcode == isa::Opcode::v_cvt_pkrtz_f16_f32) {
+  if (sample.opcode == isa::Opcode::v_cvt_pkrtz_f16_f32 ||
+      sample.opcode == isa::Opcode::v_pack_b32_f16) {
     return ulps_between(Kind::Half, actual[0], expected[0]) == 0 &&
            ulps_between(Kind::Half, actual[0] >> 16, expected[0] >> 16) == 0;
   }
