@@ -31,6 +31,8 @@ class IndependenceProof {
         table_(truth_.table()),
         agreement_(function, Bdd::True),
         has_quads_(function.header.stage == Stage::Pixel) {
+    // A vertex's wave has no other lane to leave out.
+    if (function.header.stage == Stage::Vertex) return;
     for (Value value{1}; function.uses(Op::Launched) && launched_ == Bdd::True; ++value.id) {
       if (function[value].op == Op::Launched) launched_ = truth_.of(value);
     }
@@ -183,6 +185,23 @@ class IndependenceProof {
     return result;
   }
 
+  /// Where the runs agree on a mask as a whole, though they may not on the votes that it is made of.
+  Bdd agreement_on_mask(Bdd mask, u32& steps) {
+    const BddTable::Variable variable = table_.top(mask);
+    if (variable == 0) return Bdd::True;
+    if (steps == 0) return Bdd::False;
+    --steps;
+    const Bdd high = table_.branch(mask, true);
+    const Bdd low = table_.branch(mask, false);
+    const Bdd on_high = agreement_on_mask(high, steps);
+    const Bdd on_low = agreement_on_mask(low, steps);
+    const Bdd either_way = table_.both(table_.both(on_high, on_low), table_.same(high, low));
+    const Value source = truth_.source_of(variable);
+    if (!source || is_vote(variable)) return either_way;
+    const Bdd chosen = table_.choose(table_.of_variable(variable), on_high, on_low);
+    return table_.either(either_way, table_.both(agreement_[source], chosen));
+  }
+
   Bdd agreement_across_lanes(const ir::Inst& inst) {
     const Value operand = inst.args[inst.op == Op::ReadFirst ? 1 : 0];
     switch (inst.op) {
@@ -316,7 +335,9 @@ class IndependenceProof {
     const Bdd stays = loop.staying ? of(staying.args[1]) : Bdd::True;
 
     Bdd each_trip = unless(negate(stays), agreement_[repeat]);
-    each_trip = table_.both(each_trip, unless(negate(present), agreement_[staying.args[1]]));
+    u32 steps = kWalkSteps;
+    const Bdd on_staying = table_.either(agreement_[staying.args[1]], agreement_on_mask(stays, steps));
+    each_trip = table_.both(each_trip, unless(negate(present), on_staying));
     loop.in_step = table_.both(in_all_trips(each_trip), agreement_[staying.args[0]]);
     // Without the last, a lone lane might never leave a loop that the wave does.
     if (!table_.implies(stays, present) ||

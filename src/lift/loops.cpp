@@ -164,7 +164,9 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
   const Bdd repeats = context_.masks.truth().of(repeat);
   for (const Carried& each : std::span(carried_).subspan(open.first_carried)) {
     const Value next = current(each, open);
-    if (each.phi) b_.set_next(each.phi, next);
+    // On the way out of a loop EXEC may hold anything, but then no lane stays.
+    const bool strays = each.role == Role::Shrinking && !context_.masks.implies(next, repeat);
+    if (each.phi) b_.set_next(each.phi, strays ? context_.masks.canonical(b_.bit_and(next, repeat)) : next);
     if (holds(each, next, open, repeats)) continue;
     guessed_wrong_ = true;
     if (each.role == Role::FixedMask) doubts.exec_changes = true;
