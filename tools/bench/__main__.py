@@ -20,7 +20,10 @@ TABLES = {
     "real": inputs.real_kernels,
     "scaling": inputs.scaling,
 }
-COLUMNS = "Shader|Lowering|Guest instructions|Host instructions each|µs|SPIR-V words each|Peak KiB"
+HEADING = """\
+| Shader | Lowering | Guest instructions | Host instructions each | µs | SPIR-V words each \
+| Peak KiB | shadPS4's cost over ours |
+|---|---|--:|--:|--:|--:|--:|--:|"""
 
 
 def count_host_instructions(command: list[str], profile: Path) -> int:
@@ -31,8 +34,8 @@ def count_host_instructions(command: list[str], profile: Path) -> int:
 
 
 def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) -> bool:
-    print(f"\n{title}\n\n| {COLUMNS.replace('|', ' | ')} |\n|---|---|--:|--:|--:|--:|--:|")
-    costs, sizes, complete = [], [], True
+    print(f"\n{title}\n\n{HEADING}")
+    costs, sizes, leads, complete = [], [], [], True
     for row in rows:
         if not re.search(options.filter, row.name):
             continue
@@ -47,15 +50,20 @@ def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) 
         profile = options.profiles / f"{title}.{row.name.replace(' ', '_')}.callgrind"
         costs.append(count_host_instructions(command, profile) / count)
         sizes.append(figures["words"] / count)
+        lead = ""
+        if row.peer_cost:
+            leads.append(row.peer_cost / (costs[-1] * count))
+            lead = f"{leads[-1]:.1f}"
         print(
             f"| {row.name} | {figures['lowering']} | {count:,} | {costs[-1]:,.0f} "
             f"| {figures['seconds'] * 1e6:,.0f} | {sizes[-1]:.1f} "
-            f"| {figures['peak_bytes'] / 1024:,.0f} |",
+            f"| {figures['peak_bytes'] / 1024:,.0f} | {lead} |",
             flush=True,
         )
     if costs:
         cost, size = geometric_mean(costs), geometric_mean(sizes)
-        print(f"| geometric mean | | | {cost:,.0f} | | {size:.1f} | |")
+        lead = f"{geometric_mean(leads):.1f}" if leads else ""
+        print(f"| geometric mean | | | {cost:,.0f} | | {size:.1f} | | {lead} |")
     return complete
 
 

@@ -9,7 +9,18 @@ from conformance import opencl, piglit, rocrand
 from conformance.cache import cached
 from conformance.driver import ROOT
 
-CORPUS = "alu_50 alu_300 alu_3000 loops lds_reduce branch_300 branch_1000 branch_3000".split()
+#: With the host instructions that shadPS4 0aea6ef3 takes for the gfx700 code, built alone by clang
+#: 19 at -O2: guest instructions (it needs some of them expanded) times the cost of each.
+CORPUS = {
+    "alu_50": 58 * 12_074,
+    "alu_300": 375 * 8_310,
+    "alu_3000": 3_443 * 7_662,
+    "loops": 45 * 24_992,
+    "lds_reduce": 72 * 12_203,
+    "branch_300": 341 * 12_603,
+    "branch_1000": 1_010 * 13_850,
+    "branch_3000": 2_929 * 17_497,
+}
 PIGLIT_KERNELS = [
     ("pyrit-wpa-psk.cl", "opencl_pmk_kernel"),
     ("builtin/math/builtin-float-pow-1.0.generated.cl", "test_4_pow_float"),
@@ -28,6 +39,7 @@ class Input:
     file: Path
     arch: str
     kernel: str = ""
+    peer_cost: int = 0
 
 
 def bare_code(tool: list[str], source: bytes) -> Path:
@@ -42,8 +54,9 @@ def bare_code(tool: list[str], source: bytes) -> Path:
 
 def corpus(arch: str) -> Iterator[Input]:
     tool = ["llc-19", "-O2", "-mtriple=amdgcn--", f"-mcpu={arch}", "-mattr=+wavefrontsize64"]
-    for name in CORPUS:
-        yield Input(name, bare_code(tool, (ROOT / f"bench/corpus/{name}.ll").read_bytes()), arch)
+    for name, peer_cost in CORPUS.items():
+        code = bare_code(tool, (ROOT / f"bench/corpus/{name}.ll").read_bytes())
+        yield Input(name, code, arch, peer_cost=peer_cost if arch == "gfx700" else 0)
 
 
 def real_kernels() -> Iterator[Input]:
