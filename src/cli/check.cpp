@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "cli/ir_dump.hpp"
 #include "cli/run.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
+#include "runner/first_difference.hpp"
 
 namespace relane::cli {
 namespace {
@@ -31,6 +33,15 @@ std::optional<u64> first_differing_word(const runner::Job& one, const runner::Jo
   return std::nullopt;
 }
 
+std::string trace_difference(Session& session, const RunCommand& command, u64 address) {
+  session.note("Looking for the first instruction that differs");
+  const runner::Job job = Input(command.file, command.input).job(command.launch);
+  const auto found = runner::find_first_difference(session.device(command.device), job, job,
+                                                   IrDump(session, command.compiler).options(),
+                                                   address, command.step_limit);
+  return found ? *found : "the shader can't be traced: " + describe(found.error());
+}
+
 }  // namespace
 
 Status check(Session& session, const RunCommand& command) {
@@ -46,8 +57,9 @@ Status check(Session& session, const RunCommand& command) {
   runner::forgive_rounding(job, reference);
 
   if (const std::optional<u64> address = first_differing_word(reference, job)) {
-    runner::refuse("the results differ, first at {}: the interpreter has {} and Vulkan {}",
-                   place_of(job, *address), word_at(reference, *address), word_at(job, *address));
+    runner::refuse("the results differ, first at {}: the interpreter has {} and Vulkan {}{}",
+                   place_of(job, *address), word_at(reference, *address), word_at(job, *address),
+                   job.draw ? "" : "\n" + trace_difference(session, command, *address));
   }
   job.write_saves(files);
   files.commit();

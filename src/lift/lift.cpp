@@ -24,7 +24,8 @@ Result<Program> arrange(CodeMap& code, const Shader& shader, const JumpTargets& 
   FlowFacts facts = find_flow_facts(*graph, *forest, shader.wave_size);
   auto structure = structurize(*graph, *forest, facts);
   if (!structure) return pass_on(structure);
-  return Program{std::move(*graph), std::move(*forest), std::move(facts), std::move(*structure)};
+  return Program{std::move(*graph), std::move(*forest), std::move(facts), std::move(*structure),
+                 options.probe};
 }
 
 /// True if some jump's targets had to be corrected. One that can't be followed becomes the round's

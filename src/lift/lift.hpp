@@ -7,6 +7,7 @@
 #include "ir/function.hpp"
 #include "isa/launch.hpp"
 #include "lift/code_map.hpp"
+#include "lift/probe.hpp"
 
 namespace relane::lift {
 
@@ -15,6 +16,7 @@ struct LiftOptions {
   const GuestMemory* memory = nullptr;
   /// For barriers that waves may reach in different places, or not at all.
   bool gather_barriers = false;
+  const Probe* probe = nullptr;
 };
 
 struct Lifted {

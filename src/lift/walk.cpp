@@ -92,6 +92,7 @@ class Walker {
       const isa::Flow flow = instruction.info().flow;
       if (flow == isa::Flow::Next) {
         lift_instruction(context_, instruction);
+        if (program_.probe != nullptr) log_results(context_, *program_.probe, instruction);
       } else if (flow == isa::Flow::Conditional) {
         taken = lift_condition(context_, instruction);
       } else if (const Value address = lift_transfer(context_, instruction)) {

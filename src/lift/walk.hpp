@@ -5,6 +5,7 @@
 
 #include "lift/jump_targets.hpp"
 #include "lift/loops.hpp"
+#include "lift/probe.hpp"
 #include "lift/structurize.hpp"
 
 namespace relane::lift {
@@ -15,6 +16,7 @@ struct Program {
   LoopForest forest;
   FlowFacts facts;
   Structure structure;
+  const Probe* probe = nullptr;
 };
 
 struct LiftedJump {

@@ -4,6 +4,7 @@
 
 #include "ir/function.hpp"
 #include "lift/code_map.hpp"
+#include "lift/probe.hpp"
 #include "relane/relane.hpp"
 #include "resources/recipe.hpp"
 
@@ -24,5 +25,9 @@ struct Analysis::Contents {
   /// Adds the text of the instruction at the error's offset.
   Error with_instruction(Error error) const;
 };
+
+/// `analyse`, for `relane check`.
+Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
+                                    const lift::Probe* probe);
 
 }  // namespace relane

@@ -100,9 +100,14 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
 }  // namespace
 
 Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
+  return analyse_with_probe(shader, options, nullptr);
+}
+
+Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
+                                    const lift::Probe* probe) {
   const auto launch = isa::describe_launch(shader);
   if (!launch) return pass_on(launch);
-  auto lifted = lift::lift(shader, *launch, {.memory = options.memory});
+  auto lifted = lift::lift(shader, *launch, {.memory = options.memory, .probe = probe});
   if (!lifted) return pass_on(lifted);
   report(options.ir_listener, "lift", lifted->function);
 
@@ -120,7 +125,8 @@ Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
         shader.stage == Stage::Compute ? Lowering::WholeWave : Lowering::NarrowWave;
     contents->lowering_cause = contents->with_instruction(std::move(lane.error()));
     if (launch->waves_per_group() > 1 && analysis::find_divergent_barrier(lifted->function)) {
-      lifted = lift::lift(shader, *launch, {.memory = options.memory, .gather_barriers = true});
+      lifted = lift::lift(shader, *launch,
+                          {.memory = options.memory, .gather_barriers = true, .probe = probe});
       if (!lifted) return pass_on(lifted);
       report(options.ir_listener, "gather-barriers", lifted->function);
     }

@@ -1,5 +1,6 @@
 #include "runner/compile.hpp"
 
+#include "pipeline/analysis.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -9,9 +10,10 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
                            const Layout& layout, const CompileOptions& options) {
   for (const Feature feature : options.without) host.features.remove(feature);
   shader.float_policy = options.float_policy;
-  Analysis analysis = must(analyse(
+  Analysis analysis = must(analyse_with_probe(
       shader,
-      {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener}));
+      {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener},
+      options.probe));
 
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve(draw, *memory, resolution);

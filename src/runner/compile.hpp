@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lift/probe.hpp"
 #include "relane/relane.hpp"
 #include "runner/job.hpp"
 
@@ -19,6 +20,7 @@ struct CompileOptions {
   IrListener ir_listener;
   bool guest_offsets = false;
   u32 next_stage_inputs = 0;
+  const lift::Probe* probe = nullptr;
 };
 
 struct CompiledShader {
