@@ -7,6 +7,7 @@
 //
 // Variables and phis are cells, and each region ends with a phi for every cell that it changed.
 #include <algorithm>
+#include <set>
 
 #include "spirv_reader/context.hpp"
 
@@ -16,6 +17,15 @@ namespace {
 constexpr Value kTrue = ir::Builder::kTrue;
 constexpr Value kFalse = ir::Builder::kFalse;
 constexpr u32 kMaxNesting = 128;
+
+std::vector<Id> successors(const Instruction& branch) {
+  if (branch.opcode == spv::Op::OpBranch) return {branch[0]};
+  if (branch.opcode == spv::Op::OpBranchConditional) return {branch[1], branch[2]};
+  std::vector<Id> labels;
+  for (u32 i = 1; branch.opcode == spv::Op::OpSwitch && i < branch.size(); i += 2)
+    labels.push_back(branch[i]);
+  return labels;
+}
 
 class BodyReader {
  public:
@@ -261,7 +271,8 @@ class BodyReader {
              opcode == OpFunctionEnd;
     };
     const Instruction* branch = &label_of(label) + 1;
-    while (!ends_block(branch->opcode)) ++branch;
+    for (; !ends_block(branch->opcode); ++branch) c_.spend(1);
+    c_.spend(branch->size());
     const bool merges = branch[-1].opcode == OpLoopMerge || branch[-1].opcode == OpSelectionMerge;
     c_.require(!merges || branch[-1][0] != 0, "a construct has no merge block");
     return {label, merges ? branch - 1 : nullptr, branch};
@@ -314,20 +325,48 @@ class BodyReader {
     }
   }
 
-  /// The cases are read in the module's order, so one falls through by setting a later one's flag.
+  /// The case that case `start` falls into, or 0. `cases` is sorted.
+  Id fall_through(Id start, const std::vector<Id>& cases) {
+    std::set<Id> seen{start};
+    for (std::vector<Id> open{start}; !open.empty() && !c_.failed();) {
+      const Id label = open.back();
+      open.pop_back();
+      if (label != start && std::binary_search(cases.begin(), cases.end(), label)) return label;
+      c_.spend(targets_.size());
+      if (std::any_of(targets_.begin(), targets_.end(),
+                      [&](const Target& t) { return t.label == label; }))
+        continue;
+      for (const Id next : successors(*find_ending(label).branch)) {
+        if (seen.insert(next).second) open.push_back(next);
+      }
+    }
+    return 0;
+  }
+
+  /// Each case comes after the one that it falls into.
+  std::vector<Id> ordered_cases(const Instruction& branch) {
+    std::vector<Id> cases = successors(branch);
+    std::sort(cases.begin(), cases.end());
+    cases.erase(std::unique(cases.begin(), cases.end()), cases.end());
+    std::vector<Id> ordered;
+    std::set<Id> placed;
+    for (const Id first : cases) {
+      std::vector<Id> chain;
+      for (Id label = first; label != 0 && placed.insert(label).second;
+           label = fall_through(label, cases)) {
+        chain.push_back(label);
+      }
+      ordered.insert(ordered.end(), chain.rbegin(), chain.rend());
+    }
+    return ordered;
+  }
+
+  /// A case falls through by setting the flag of one that is read later.
   void read_switch(const Ending& ending) {
     const Instruction& branch = *ending.branch;
     const Value selector = c_.scalar(branch[0], ir::kB32);
-    std::vector<Id> labels{branch[1]};
-    for (u32 i = 3; i < branch.size(); i += 2) labels.push_back(branch[i]);
-    std::sort(labels.begin(), labels.end(), [&](Id x, Id y) {
-      return std::pair(c_.module.definition(x).offset, x) >
-             std::pair(c_.module.definition(y).offset, y);
-    });
-    labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-
     const size_t first_case = targets_.size();
-    for (const Id label : labels) {
+    for (const Id label : ordered_cases(branch)) {
       c_.spend(branch.size());
       if (c_.failed()) break;
       // The default is taken unless a case goes elsewhere.

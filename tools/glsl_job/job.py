@@ -133,7 +133,9 @@ class JobWriter:
         if isinstance(contents, Data):
             size = contents.size // resource.count
             starts = [address + element * size for element in range(resource.count)]
-            self.source["bindings"] += [binding | {"address": hex(at), "size": size} for at in starts]
+            self.source["bindings"] += [
+                binding | {"address": hex(at), "size": size} for at in starts
+            ]
             return [word for at in starts for word in self.buffer_words(at, size)]
         self.source["bindings"].append(binding)
         if isinstance(contents, Sampler):

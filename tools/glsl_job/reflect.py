@@ -122,7 +122,9 @@ class Reflector:
 
     def describe(self, name: str, kind: tuple[int, ...], storage: int) -> tuple[str, str]:
         if kind[0] == ARRAY:
-            raise ValueError(f"{name} is an array of images or samplers, which this tool cannot fill")
+            raise ValueError(
+                f"{name} is an array of images or samplers, which this tool cannot fill"
+            )
         if kind[0] == SAMPLER:
             return "SAMPLER", ""
         if kind[0] not in (IMAGE, SAMPLED_IMAGE):

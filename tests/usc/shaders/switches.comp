@@ -18,4 +18,14 @@ void main() {
     }
     put(total);
   }
+  switch (word(3) & 3) {
+    case 1: total += 7;
+    default: total *= 3; break;
+    case 2: break;
+  }
+  switch (word(3) >> 2 & 3) {
+    case 0: total += 5;
+    case 3: total ^= 1;
+  }
+  put(total);
 }
