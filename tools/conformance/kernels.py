@@ -3,28 +3,28 @@
 import json
 import random
 import shutil
-import struct
 import subprocess
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from conformance import opencl
 from conformance.driver import ROOT, Case
-from conformance.opencl_values import Tolerance, ValueType
 from conformance.worker import Failed, Worker
 
 SOURCES = ROOT / "bench/kernels"
 TARGETS = ["gfx700", "gfx1030-wave32", "gfx1030-wave64"]
 GROUP_SIZE = 256
 ITEM_BYTES = 16
-#: Work-items enough to fill a large GPU, the kernel's `count`, and how far results may differ.
+#: Work-items to fill a large GPU, the kernel's `count`, and by how many ulps results may differ.
 #: Only the arithmetic kernel rounds, and GLSL's fma need not fuse.
 KERNELS = {
-    "arithmetic": (1 << 20, 256, Tolerance(256, in_ulps=True)),
-    "memory": (1 << 23, 1 << 22, Tolerance()),
-    "divergent": (1 << 23, 1000, Tolerance()),
+    "arithmetic": (1 << 20, 256, 256),
+    "memory": (1 << 22, 1 << 21, 0),
+    "divergent": (1 << 22, 1000, 0),
 }
 rows: list[str] = []
 
@@ -77,17 +77,17 @@ def milliseconds(worker: Worker, *arguments: str | Path) -> float:
     return float(json.loads(report.read_text())["run_seconds"] * 1e3)
 
 
-def check_agreement(folder: Path, tolerance: Tolerance) -> None:
-    expected, actual = (folder / "glsl.bin").read_bytes(), (folder / "ours.bin").read_bytes()
-    if not any(value for (value,) in struct.iter_unpack("<f", expected[-64:])):
+def check_agreement(folder: Path, ulps: int) -> None:
+    # No result is negative, so the difference between their bits is in ulps.
+    expected, actual = (np.fromfile(folder / name, np.int32) for name in ("glsl.bin", "ours.bin"))
+    if not expected[-16:].any():
         raise Failed("the GLSL wrote nothing")
-    if actual != expected:
-        if mismatch := ValueType.named("float").first_mismatch(expected, actual, tolerance):
-            raise Failed("the results differ", mismatch)
+    if (wrong := np.flatnonzero(np.abs(actual - expected) > ulps)).size:
+        raise Failed("the results differ", f"first at element {wrong[0]}")
 
 
 def compare(folder: Path, name: str, worker: Worker) -> None:
-    items, count, tolerance = KERNELS[name]
+    items, count, ulps = KERNELS[name]
     if worker.options.small:
         items, count = 1024, min(count, 256)
     scratch = worker.folder
@@ -101,7 +101,7 @@ def compare(folder: Path, name: str, worker: Worker) -> None:
         cells = [name, target, f"{glsl:.3f}"]
         for addressing in (["--direct"], []):
             ours = milliseconds(worker, folder / f"{name}.{target}.co", *launch, *addressing)
-            check_agreement(scratch, tolerance)
+            check_agreement(scratch, ulps)
             cells += [f"{ours:.3f}", f"{ours / glsl:.2f}"]
         rows.append(f"| {' | '.join(cells)} |")
 
