@@ -29,7 +29,7 @@ class Confinement {
       const auto access = ir::Access::unpack(inst.imm);
       // Shared memory has one type, so it cannot be both dwords and 64-bit atomics.
       spills_ |= access.space == Space::Shared && access.bytes_log2 == 3;
-      if (may_stray(access)) suspects_.push_back(value);
+      if (may_stray(inst)) suspects_.push_back(value);
     }
   }
 
@@ -51,15 +51,16 @@ class Confinement {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
       const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
-      return access && may_stray(ir::Access::unpack(inst.imm)) ? confine(old, inst)
-                                                               : b_->make(inst);
+      return access && may_stray(inst) ? confine(old, inst) : b_->make(inst);
     });
   }
 
  private:
-  bool may_stray(ir::Access access) const {
+  bool may_stray(const ir::Inst& inst) const {
+    const auto access = ir::Access::unpack(inst.imm);
     if (ir::has_pointers(access.space)) return layout_.addressing == Addressing::PageTable;
-    if (access.space == Space::Storage) return !robust_;
+    // Even a robust host may return anything from an atomic that is out of range.
+    if (access.space == Space::Storage) return !robust_ || inst.op == Op::Atomic;
     return access.space == Space::Shared || access.space == Space::Scratch ||
            access.space == Space::Gds;
   }

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "ir/memory.hpp"
+#include "resources/buffer_binding.hpp"
 #include "resources/choose.hpp"
 #include "resources/formats.hpp"
 
@@ -15,6 +16,15 @@ namespace {
 using ir::Op;
 using ir::Value;
 using isa::BoundsRule;
+
+/// LaneId may already mean the host's. A vertex is a wave of one lane, and a quad one of four.
+Value lane_number(ir::Builder& b) {
+  switch (b.header().stage) {
+    case Stage::Compute: return b.bit_and(b.op(Op::LocalIndex), b.header().wave_size - 1);
+    case Stage::Pixel: return b.bit_and(b.op(Op::LaneId), 3);
+    default: return b.constant(0);
+  }
+}
 
 class BufferLowering {
  public:
@@ -34,7 +44,7 @@ class BufferLowering {
       decode_key();
     }
     if (add_tid_ != ir::Builder::kFalse && scratch_ != ir::Builder::kTrue) {
-      index_ = b_.add(index_, b_.select(add_tid_, b_.op(Op::LaneId), b_.constant(0)));
+      index_ = b_.add(index_, b_.select(add_tid_, lane_number(b_), b_.constant(0)));
     }
   }
 
@@ -161,6 +171,9 @@ class BufferLowering {
     place.access.slot = bound_->slot;
     place.access.aliased = context_.aliased && !uniform;
     if (bound_->base_offset) place.address = b_.add(bound_->base_offset, place.address);
+    // One select is cheaper than a branch and a select for each dword.
+    place.address = b_.select(place.inside, place.address, b_.constant(kUnboundOffset));
+    place.inside = ir::Builder::kTrue;
     return place;
   }
 

@@ -23,7 +23,8 @@ struct BindingLimits {
   u32 max_uniform_bytes = 0;
 };
 
-inline constexpr u64 kWholeOffsetRange = u64{1} << 32;
+/// No range reaches this far, so an access that is sent here is out of bounds on the host too.
+inline constexpr u32 kUnboundOffset = 0xffff'ff00;
 
 /// How far from the base an access that passes `rule` can end.
 inline u64 reachable_bytes(const BufferUse& use, const isa::BufferDescriptor& descriptor,
@@ -36,7 +37,7 @@ inline u64 reachable_bytes(const BufferUse& use, const isa::BufferDescriptor& de
 
   const bool offset_is_free = use.variable_offset && rule != isa::BoundsRule::IndexAndOffset;
   if (rule == isa::BoundsRule::NotEmpty || offset_is_free || use.variable_scalar_offset) {
-    return kWholeOffsetRange;
+    return kUnboundOffset;
   }
   const u64 stride = descriptor.stride();
   const u64 last_record = use.reach + element + (use.variable_offset ? stride + overhang : 0);
@@ -98,7 +99,7 @@ inline BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescript
     // Every null descriptor is the same variant, wherever it points.
     binding.base_offset = 0;
   } else {
-    size = std::min((size + binding.base_offset + 3) & ~u64{3}, kWholeOffsetRange);
+    size = std::min<u64>((size + binding.base_offset + 3) & ~u64{3}, kUnboundOffset);
     binding.range = {base - binding.base_offset, size};
   }
   binding.key.describe(mode, rule, classify_base_offset(binding.base_offset));

@@ -128,7 +128,10 @@ class ComponentCodec {
     const Value negative = b_.select(is(NumberFormat::Snorm), b_.sub(b_.constant(0), highest()),
                                      b_.bit_not(highest()));
     const Value least = convert(Op::SToFloat, b_.select(signed_, negative, b_.constant(0)));
-    steps = b_.op(Op::RoundEven, b_.op(Op::FMin, b_.op(Op::FMax, steps, least), most));
+    steps = b_.op(Op::FMin, b_.op(Op::FMax, steps, least), most);
+    steps = pick(
+        is(NumberFormat::Uscaled, NumberFormat::Sscaled),
+        [&] { return b_.op(Op::RoundEven, steps); }, [&] { return round_scaled(value, steps); });
     return pick(
         signed_,
         [&] {
@@ -136,6 +139,19 @@ class ComponentCodec {
           return b_.select(b_.op(Op::IsNan, value), b_.constant(0), whole);
         },
         [&] { return b_.op(Op::FloatToU, steps); });
+  }
+
+  /// 0.3F * 255 is a tie in f32 but not in truth. What the product lost, which is exactly
+  /// (x * 2^n - product) - x, says which way it goes.
+  Value round_scaled(Value x, Value steps) {
+    const Value scaled = exact(Op::FMul, x, b_.add(b_.shl(norm_bits(), 23), b_.f32(1)));
+    const Value lost = exact(Op::FSub, exact(Op::FSub, scaled, exact(Op::FSub, scaled, x)), x);
+    const Value below = b_.op(Op::Floor, steps);
+    const Value tied = b_.op(Op::FEq, exact(Op::FSub, steps, below), b_.f32(0.5F));
+    const Value leans_up = b_.op(Op::FLt, b_.f32(0), lost);
+    const Value nearer = b_.select(leans_up, b_.op(Op::Ceil, steps), below);
+    const Value leans = b_.bit_and(tied, b_.op(Op::FNe, lost, b_.f32(0)));
+    return b_.select(leans, nearer, b_.op(Op::RoundEven, steps));
   }
 
   Value encode_float(Value value) {

@@ -32,6 +32,19 @@ bool is_valid_shape(const PageTableShape& shape) {
   return outside_leaf < shape.address_bits && shape.address_bits - outside_leaf <= kMostIndexBits;
 }
 
+/// Keys come back from caches on disk, so one may be damaged.
+bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const BufferMode mode = KeyLayout::buffer(key, i).mode();
+    const BufferUse& use = recipe.buffers[i];
+    if (mode > BufferMode::Scratch || (mode == BufferMode::Uniform && !use.may_be_uniform) ||
+        (mode == BufferMode::Scratch && !use.may_be_scratch)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Specialiser {
  public:
   Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
@@ -192,7 +205,7 @@ class Specialiser {
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
                                 const VariantKey& key, const Host& host, const Layout& layout,
                                 std::vector<Binding>& bindings) {
-  if (key.words.size() != KeyLayout(recipe).size) {
+  if (key.words.size() != KeyLayout(recipe).size || !could_come_from(recipe, key.words)) {
     return fail(ErrorKind::InvalidInput, "the key is not one of this shader's");
   }
   if (layout.addressing == Addressing::PageTable && !is_valid_shape(layout.page_table)) {

@@ -6,6 +6,23 @@
 namespace relane::runner {
 namespace {
 
+class PartlyGpuOwned final : public GuestMemory {
+ public:
+  PartlyGpuOwned(const GuestMemory& memory, std::span<const BufferRange> owned)
+      : memory_(memory), owned_(owned) {}
+
+  ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override {
+    for (const auto& [first, size] : owned_) {
+      if (address < first + size && first < address + out.size()) return ReadStatus::GpuOwned;
+    }
+    return memory_.read(address, out);
+  }
+
+ private:
+  const GuestMemory& memory_;
+  std::span<const BufferRange> owned_;
+};
+
 CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* memory, Host host,
                            const Layout& layout, const CompileOptions& options) {
   for (const Feature feature : options.without) host.features.remove(feature);
@@ -16,7 +33,7 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
       options.probe));
 
   Resolution resolution(analysis, host);
-  if (memory != nullptr) resolve(draw, *memory, resolution);
+  if (memory != nullptr) resolve(draw, PartlyGpuOwned(*memory, options.gpu_owned), resolution);
 
   Module module = must(emit(analysis, memory != nullptr ? resolution.key() : analysis.default_key(),
                             {.host = host,

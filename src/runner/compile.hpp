@@ -21,6 +21,8 @@ struct CompileOptions {
   bool guest_offsets = false;
   u32 next_stage_inputs = 0;
   const lift::Probe* probe = nullptr;
+  /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
+  std::vector<BufferRange> gpu_owned;
 };
 
 struct CompiledShader {

@@ -1,0 +1,177 @@
+// What `resolve` promises an emulator, through the public API alone.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <spirv-tools/libspirv.hpp>
+
+#include "harness/assemble.hpp"
+#include "interp/address_space.hpp"
+#include "memory/memory_run.hpp"
+#include "relane/relane.hpp"
+
+namespace relane::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+
+constexpr u32 kRoot = 0x1000;
+constexpr u32 kTable = 0x1100;
+constexpr u32 kRawBuffer = 0x3101'6fac;
+
+/// Copies a scaled dword between two buffers that are two tables away.
+constexpr std::string_view kTwoLevels = R"(
+  s_load_dwordx2 s[4:5], s[0:1], 8
+  s_load_dwordx4 s[8:11], s[4:5], 0
+  s_load_dwordx4 s[12:15], s[4:5], 16
+  s_load_dword s6, s[4:5], 32
+  v_lshlrev_b32 v1, 2, v0
+  buffer_load_dword v2, v1, s[8:11], 0 offen
+  s_load_dwordx4 s[16:19], s[4:5], 0
+  buffer_load_dword v3, v1, s[16:19], 0 offen offset:256
+  v_mad_u32_u24 v2, v2, s6, v3
+  buffer_store_dword v2, v1, s[12:15], 0 offen
+  s_endpgm)";
+
+Analysis analysis_of(std::string_view text) {
+  const std::vector<std::byte> code = assemble(text, Arch::Gfx1030, 32);
+  return analyse({.arch = Arch::Gfx1030, .wave_size = 32, .code = code, .user_sgpr_count = 4})
+      .value();
+}
+
+class Resolve : public testing::Test {
+ protected:
+  Resolve() {
+    EXPECT_TRUE(memory_.map(kRoot, std::vector<std::byte>(0x200)));
+    put(kRoot + 8, {kTable, 0});
+    put(kTable, {0x20000, 1, 512, kRawBuffer, 0x30000, 0, 256, kRawBuffer, 77});
+  }
+
+  void put(u64 address, const std::vector<u32>& dwords) {
+    memory_.store(address, std::as_bytes(std::span(dwords)));
+  }
+
+  VariantKey draw(std::vector<u32> user_data = {kRoot, 0}) {
+    resolve({.user_data = user_data}, memory_, resolution_);
+    return resolution_.key();
+  }
+
+  interp::AddressSpace memory_;
+  Host host_{.buffer_offset_alignment = 64};
+  Analysis analysis_ = analysis_of(kTwoLevels);
+  Resolution resolution_{analysis_, host_};
+};
+
+TEST_F(Resolve, FindsBuffersAndConstantsBehindTables) {
+  EXPECT_EQ(draw(), analysis_.default_key());
+  EXPECT_THAT(resolution_.buffers(),
+              ElementsAre(FieldsAre(0x1'0002'0000, 512), FieldsAre(0x30000, 256)));
+  EXPECT_EQ(resolution_.constants()[0], 77U);
+}
+
+TEST_F(Resolve, TheModuleKeepsToTheCallersLayout) {
+  const Layout layout{.set = 2, .first_binding = 5, .push_constant_offset = 64};
+  const Module module = emit(analysis_, draw(), {.host = host_, .layout = layout}).value();
+  EXPECT_EQ(module.push_constant_bytes, 4U);
+  ASSERT_EQ(module.bindings.size(), 2U);
+  for (u32 i = 0; i < 2; ++i) {
+    const Binding& binding = module.bindings[i];
+    EXPECT_THAT(
+        std::tuple(binding.kind, binding.binding, binding.index, binding.read, binding.written),
+        FieldsAre(BindingKind::StorageBuffer, 5 + i, i, i == 0, i == 1));
+  }
+  std::string text;
+  spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(module.spirv, &text);
+  for (const char* expected : {"DescriptorSet 2", "Binding 6", "Offset 64"})
+    EXPECT_THAT(text, testing::HasSubstr(expected));
+}
+
+TEST_F(Resolve, WithoutPushConstantsTheyGetABinding) {
+  const Module module = emit(analysis_, draw(), {.layout = {.push_constant_bytes = 0}}).value();
+  EXPECT_EQ(module.push_constant_bytes, 0U);
+  EXPECT_EQ(std::ranges::count(module.bindings, BindingKind::Constants, &Binding::kind), 1);
+}
+
+TEST_F(Resolve, TheKeyIgnoresWhatDoesNotChangeTheCode) {
+  const VariantKey first = draw();
+  put(kTable, {0x5000'0040, 2 | 16U << 16, 4, 0x3104'd204, 0x70000, 0, 4096, kRawBuffer, 78});
+  EXPECT_EQ(draw(), first);
+  EXPECT_EQ(hash(resolution_.key()), hash(first));
+}
+
+TEST_F(Resolve, AMisalignedBaseIsBoundFromBelow) {
+  const VariantKey aligned = draw();
+  put(kTable, {0x20014});
+  const VariantKey misaligned = draw();
+  EXPECT_NE(misaligned, aligned);
+  EXPECT_EQ(resolution_.buffers()[0].address, 0x1'0002'0000U);
+  EXPECT_GE(resolution_.buffers()[0].size, 0x14U + 512);
+  put(kTable, {0x2002c});
+  EXPECT_EQ(draw(), misaligned);
+}
+
+TEST_F(Resolve, BuffersThatOverlapAreAVariant) {
+  const VariantKey apart = draw();
+  put(kTable + 16, {0x20100, 1});
+  EXPECT_NE(draw(), apart);
+}
+
+TEST_F(Resolve, NullAndGarbageDescriptorsStillGiveValidModules) {
+  const spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  EXPECT_TRUE(tools.Validate(emit(analysis_, draw({})).value().spirv));
+  EXPECT_THAT(resolution_.buffers(), testing::Each(FieldsAre(0, 0)));
+
+  const std::vector<u32> garbage = scrambled_dwords(512);
+  for (auto words = garbage.begin(); words != garbage.end(); words += 8) {
+    put(kTable, {words, words + 8});
+    EXPECT_TRUE(tools.Validate(emit(analysis_, draw()).value().spirv));
+  }
+}
+
+TEST_F(Resolve, AKeyOfGarbageIsRefusedOrGivesAValidModule) {
+  EXPECT_EQ(emit(analysis_, {}).error().kind, ErrorKind::InvalidInput);
+  const spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  const auto size = static_cast<std::ptrdiff_t>(draw().words.size());
+  const std::vector<u32> garbage = scrambled_dwords(64 * size);
+  for (auto words = garbage.begin(); words != garbage.end(); words += size) {
+    const auto module = emit(analysis_, {{words, words + size}});
+    EXPECT_TRUE(module ? tools.Validate(module->spirv)
+                       : module.error().kind == ErrorKind::InvalidInput);
+  }
+}
+
+TEST_F(Resolve, APageTableOfImpossibleShapeIsRefused) {
+  const Layout layout{.addressing = Addressing::PageTable,
+                      .page_table = {.page_bits = 12, .directory_bits = 0}};
+  EXPECT_EQ(emit(analysis_, draw(), {.layout = layout}).error().kind, ErrorKind::InvalidInput);
+}
+
+TEST_F(Resolve, APointersAlignmentIsInTheKeyOnlyAsFarAsItMatters) {
+  analysis_ = analysis_of(R"(
+    v_add_lshl_u32 v1, v0, s2, 2
+    global_store_dword v1, v0, s[0:1]
+    s_endpgm)");
+  resolution_ = Resolution(analysis_, host_);
+  const VariantKey aligned = draw({0x1000, 0, 0});
+  EXPECT_EQ(draw({0x2004, 7, 3}), aligned);
+  EXPECT_NE(draw({0x2002, 0, 0}), aligned);
+  EXPECT_FALSE(emit(analysis_, aligned).value().features.has(Feature::Storage8));
+}
+
+TEST_F(Resolve, ScalarConstantsInRangeAreAUniformBuffer) {
+  analysis_ = analysis_of(R"(
+    s_buffer_load_dword s4, s[0:3], 40
+    v_mov_b32 v1, s4
+    global_store_dword v[2:3], v1, off
+    s_endpgm)");
+  resolution_ = Resolution(analysis_, host_);
+  const auto kind_for = [&](u32 size) {
+    return emit(analysis_, draw({0x4000, 0, size, kRawBuffer})).value().bindings.at(0).kind;
+  };
+  EXPECT_EQ(kind_for(64), BindingKind::UniformBuffer);
+  EXPECT_EQ(kind_for(32), BindingKind::StorageBuffer);
+}
+
+}  // namespace
+}  // namespace relane::test
