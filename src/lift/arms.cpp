@@ -21,7 +21,7 @@ Value Arms::lanes_written(const Assignment& change) {
   if (!is_vgpr(change.reg)) return {};
   for (size_t i = 1; i <= std::min(kMostTries, outer_lanes_.size()); ++i) {
     const Value lanes = outer_lanes_[outer_lanes_.size() - i];
-    if (registers_.differs_only_within(change.slot, registers_[change.reg], lanes)) return lanes;
+    if (registers_.is_within(change.slot, lanes)) return lanes;
   }
   return Builder::kTrue;
 }
@@ -48,8 +48,7 @@ void Arms::add_else_change(const Assignment& change, std::span<const Merge> from
   const auto merged = std::find_if(from_then.begin(), from_then.end(),
                                    [&](const Merge& merge) { return merge.reg == change.reg; });
   if (merged != from_then.end() &&
-      (!is_vgpr(change.reg) ||
-       registers_.differs_only_within(change.slot, before, merged->lanes))) {
+      (!is_vgpr(change.reg) || registers_.is_within(change.slot, merged->lanes))) {
     return;
   }
   const Value lanes = lanes_written(change);
@@ -139,9 +138,8 @@ void Arms::assign(const Merge& merge, Value condition) {
     result.value =
         b_.select(condition, ready_side(merge.reg, before, merge.lanes).value, result.value);
   }
-  if (is_vgpr(merge.reg)) {
-    result = registers_.overlay(before, result.value, merge.lanes);
-  } else if (result.mask) {
+  if (is_vgpr(merge.reg)) return registers_.write(merge.reg, result.value, merge.lanes);
+  if (result.mask) {
     result.mask = context_.masks.canonical(result.mask);
   } else if (merge.reg >= kFirstFlag) {
     result.value = context_.masks.canonical(result.value);

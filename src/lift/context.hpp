@@ -79,8 +79,7 @@ class Context {
   }
   void set_vector(u32 index, ir::Value value) { set_vector(index, value, exec()); }
   void set_vector(u32 index, ir::Value value, ir::Value lanes) {
-    const u32 reg = kFirstVgpr + index;
-    registers.set(reg, registers.overlay(registers[reg], value, lanes));
+    registers.write(kFirstVgpr + index, value, lanes);
   }
 
   /// A Bool.

@@ -119,7 +119,7 @@ void Loops::start_trip(std::span<Carried> carried, const Open& open) {
       default: each.start = each.phi ? each.phi : each.initial;
     }
     if (is_vgpr(each.reg)) {
-      registers_.set(each.reg, registers_.overlay(registers_[each.reg], each.start, open.lanes));
+      registers_.write(each.reg, each.start, open.lanes);
     } else if (each.role == Role::Value || each.role == Role::Fixed) {
       registers_.set(each.reg, {.value = each.start});
       last_number = each.reg;
@@ -166,7 +166,8 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
     const Value next = current(each, open);
     // On the way out of a loop EXEC may hold anything, but then no lane stays.
     const bool strays = each.role == Role::Shrinking && !context_.masks.implies(next, repeat);
-    if (each.phi) b_.set_next(each.phi, strays ? context_.masks.canonical(b_.bit_and(next, repeat)) : next);
+    if (each.phi)
+      b_.set_next(each.phi, strays ? context_.masks.canonical(b_.bit_and(next, repeat)) : next);
     if (holds(each, next, open, repeats)) continue;
     guessed_wrong_ = true;
     if (each.role == Role::FixedMask) doubts.exec_changes = true;
@@ -202,7 +203,7 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
   for (size_t i = 0; i < changes_.size(); ++i) {
     auto& [reg, slot] = changes_[i];
     if (is_vgpr(reg)) {
-      if (!registers_.differs_only_within(slot, registers_[reg], open.lanes)) {
+      if (!registers_.is_within(slot, open.lanes)) {
         guessed_wrong_ = doubts_[open.header].writes_other_lanes = true;
       }
       slot = {.value = registers_.read(slot, open.lanes)};
@@ -237,8 +238,11 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
     if (!matters(reg, live_out)) continue;
     if (outside[i])
       slot.mask = context_.masks.canonical(b_.select(open.entry_exec, slot.mask, outside[i]));
-    registers_.set(
-        reg, is_vgpr(reg) ? registers_.overlay(registers_[reg], slot.value, open.lanes) : slot);
+    if (is_vgpr(reg)) {
+      registers_.write(reg, slot.value, open.lanes);
+    } else {
+      registers_.set(reg, slot);
+    }
   }
 }
 

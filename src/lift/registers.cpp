@@ -6,7 +6,7 @@ namespace relane::lift {
 namespace {
 
 /// A deeper stack is merged into one layer, which keeps every read cheap.
-constexpr u32 kMostLayers = 12;
+constexpr u32 kMostLayers = 8;
 
 }  // namespace
 
@@ -77,7 +77,6 @@ Value Registers::read_layers(const Slot& vgpr, Value lanes) {
 
 Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
   if (lanes == Builder::kTrue) return {.value = value};
-  if (lanes == Builder::kFalse) return vgpr;
   Slot top = vgpr;
   while (top.depth != 0 && masks_.implies(top.mask, lanes)) {
     if (top.mask == lanes) return {value, lanes, top.below, 0, top.depth};
@@ -89,14 +88,14 @@ Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
           static_cast<u8>(top.depth + 1)};
 }
 
-bool Registers::differs_only_within(Slot after, const Slot& before, Value lanes) {
-  if (lanes == Builder::kTrue) return true;
-  const auto outside = [&](Slot layer) {
-    while (layer.depth != 0 && masks_.implies(layer.mask, lanes))
-      layer = lower_layers_[layer.below];
-    return layer;
-  };
-  return outside(after) == outside(before);
+void Registers::write(u32 vgpr, Value value, Value lanes) {
+  if (lanes == Builder::kFalse) return;
+  Slot slot = overlay(slots_[vgpr], value, lanes);
+  if (journal_ != 0) {
+    const Bdd earlier = logged_in_[vgpr] == journal_ ? slots_[vgpr].written : Bdd::False;
+    slot.written = masks_.truth().table().either(earlier, masks_.truth().of(lanes));
+  }
+  set(vgpr, slot);
 }
 
 void Registers::log(u32 reg) {

@@ -32,6 +32,8 @@ struct Slot {
   u32 below = 0;
   u8 half = 0;
   u8 depth = 0;
+  /// For a VGPR: the lanes that have been written since the innermost journal was opened.
+  Bdd written = Bdd::False;
 
   bool operator==(const Slot&) const = default;
 };
@@ -66,10 +68,11 @@ class Registers {
   ir::Value read(const Slot& vgpr, ir::Value lanes) {
     return vgpr.mask == lanes || vgpr.depth == 0 ? vgpr.value : read_layers(vgpr, lanes);
   }
-  /// `vgpr` after `value` is written to the lanes of `lanes`.
-  Slot overlay(const Slot& vgpr, ir::Value value, ir::Value lanes);
-  /// Whether `after` came from `before` by writes within `lanes` alone.
-  bool differs_only_within(Slot after, const Slot& before, ir::Value lanes);
+  void write(u32 vgpr, ir::Value value, ir::Value lanes);
+  /// Whether a change to a VGPR that a journal gave left all other lanes as they were.
+  bool is_within(const Slot& change, ir::Value lanes) {
+    return masks_.truth().table().implies(change.written, masks_.truth().of(lanes));
+  }
 
   /// Starts to record writes. Journals nest.
   void open_journal();
@@ -88,6 +91,7 @@ class Registers {
   };
 
   void log(u32 reg);
+  Slot overlay(const Slot& vgpr, ir::Value value, ir::Value lanes);
   ir::Value read_layers(const Slot& vgpr, ir::Value lanes);
 
   ir::Builder& b_;

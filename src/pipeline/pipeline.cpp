@@ -9,6 +9,7 @@
 #include "passes/expand_atomics.hpp"
 #include "passes/keep_lock_step.hpp"
 #include "passes/lower_for_host.hpp"
+#include "passes/narrow_barriers.hpp"
 #include "passes/recognise_scans.hpp"
 #include "passes/separate_lanes.hpp"
 #include "passes/spread_lanes.hpp"
@@ -132,6 +133,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
     }
     contents->function = passes::keep_lock_step_in_waves(std::move(lifted->function));
   }
+  passes::narrow_barriers(contents->function);
   report(options.ir_listener, "keep-lock-step", contents->function);
 
   auto recipe = resources::trace(contents->function, shader.arch);
