@@ -31,11 +31,14 @@ class IndependenceProof {
         table_(truth_.table()),
         agreement_(function, Bdd::True),
         has_quads_(function.header.stage == Stage::Pixel) {
-    // A vertex's wave has no other lane to leave out.
-    if (function.header.stage == Stage::Vertex) return;
-    for (Value value{1}; function.uses(Op::Launched) && launched_ == Bdd::True; ++value.id) {
-      if (function[value].op == Op::Launched) launched_ = truth_.of(value);
+    Bdd launched = Bdd::True;
+    for (Value value{1}; function.uses(Op::Launched) && launched == Bdd::True; ++value.id) {
+      if (function[value].op == Op::Launched) launched = truth_.of(value);
     }
+    const Stage stage = function.header.stage;
+    if (stage == Stage::Compute && function.header.thread_count() == 1) lone_lane_ = launched;
+    // A vertex's wave has no other lane to leave out.
+    if (stage != Stage::Vertex) launched_ = launched;
   }
 
   std::optional<Dependence> run() {
@@ -185,7 +188,8 @@ class IndependenceProof {
     return result;
   }
 
-  /// Where the runs agree on a mask as a whole, though they may not on the votes that it is made of.
+  /// Where the runs agree on a mask as a whole, though they may not on the votes that it is made
+  /// of.
   Bdd agreement_on_mask(Bdd mask, u32& steps) {
     const BddTable::Variable variable = table_.top(mask);
     if (variable == 0) return Bdd::True;
@@ -204,6 +208,11 @@ class IndependenceProof {
 
   Bdd agreement_across_lanes(const ir::Inst& inst) {
     const Value operand = inst.args[inst.op == Op::ReadFirst ? 1 : 0];
+    const bool takes_mask = inst.op == Op::Any || inst.op == Op::Ballot || inst.op == Op::ReadFirst;
+    // Where one lane is launched, a mask of launched lanes has no other to speak of.
+    if (takes_mask && lone_lane_ && table_.implies(of(inst.args[0]), *lone_lane_)) {
+      return table_.both(*lone_lane_, table_.both(agreement_[inst.args[0]], agreement_[operand]));
+    }
     switch (inst.op) {
       case Op::Any: {
         u32 steps = kWalkSteps / 4;
@@ -336,7 +345,8 @@ class IndependenceProof {
 
     Bdd each_trip = unless(negate(stays), agreement_[repeat]);
     u32 steps = kWalkSteps;
-    const Bdd on_staying = table_.either(agreement_[staying.args[1]], agreement_on_mask(stays, steps));
+    const Bdd on_staying =
+        table_.either(agreement_[staying.args[1]], agreement_on_mask(stays, steps));
     each_trip = table_.both(each_trip, unless(negate(present), on_staying));
     loop.in_step = table_.both(in_all_trips(each_trip), agreement_[staying.args[0]]);
     // Without the last, a lone lane might never leave a loop that the wave does.
@@ -413,6 +423,8 @@ class IndependenceProof {
   ir::ValueMap<Bdd> agreement_;
   bool has_quads_;
   Bdd launched_ = Bdd::True;
+  /// Set if only lane 0 is launched.
+  std::optional<Bdd> lone_lane_;
   std::optional<ir::ValueMap<Uniform>> uniformity_;
   std::vector<std::optional<Bdd>> alone_;
   u32 depth_ = 0;
@@ -423,20 +435,9 @@ class IndependenceProof {
   std::optional<Dependence> dependence_;
 };
 
-bool has_cross_lane_operation(const ir::Function& function) {
-  for (u32 op = 0; op < ir::kOpCount; ++op) {
-    if (function.ops[op] && has(static_cast<Op>(op), ir::kCrossLane)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live) {
-  if (!has_cross_lane_operation(function) && !function.uses(Op::Launched) &&
-      !function.uses(Op::Clock) && !function.uses(Op::GroupAny)) {
-    return std::nullopt;
-  }
   return IndependenceProof(function, live).run();
 }
 

@@ -71,6 +71,12 @@ std::optional<ShareAccess> ShareConflicts::describe(Value value,
     access.commuting = memory->atomic;
   }
 
+  constexpr u32 kDepth = 3;
+  access.id_limit = id_limit_from(inst.args[0], kDepth);
+  for (const Value condition : conditions) {
+    access.id_limit = std::min(access.id_limit, id_limit_from(condition, kDepth));
+  }
+
   Value variable = inst.args[1];
   if (const ir::Inst& sum = function_[variable];
       sum.op == Op::Add && function_.constant(sum.args[1])) {
@@ -93,10 +99,9 @@ std::optional<ShareAccess> ShareConflicts::describe(Value value,
   }
   if (is_id(variable)) access.stride = 1;
   if (access.stride % rounding != 0) access.stride = 0;
-  constexpr u32 kDepth = 3;
-  access.id_limit = id_limit_from(inst.args[0], kDepth);
-  for (const Value condition : conditions) {
-    access.id_limit = std::min(access.id_limit, id_limit_from(condition, kDepth));
+  if (access.stride != 0 && access.id_limit != 0) {
+    access.end = std::min(access.end,
+                          access.first + u64{access.id_limit - 1} * access.stride + access.bytes);
   }
   return access;
 }
@@ -104,6 +109,7 @@ std::optional<ShareAccess> ShareConflicts::describe(Value value,
 bool ShareConflicts::may_conflict(const ShareAccess& a, const ShareAccess& b) const {
   if (a.space != b.space || (!a.writes && !b.writes) || a.end <= b.first || b.end <= a.first)
     return false;
+  if (a.id_limit <= 1 && b.id_limit <= 1) return false;
   if (a.commuting && a.commuting == b.commuting && a.bytes == b.bytes) return false;
   if (a.stride == 0 || a.stride != b.stride) return true;
   // The lane that makes `a` has an id this much above that of the lane that makes `b`.

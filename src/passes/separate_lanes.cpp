@@ -95,6 +95,8 @@ class LaneSeparator {
   }
 
   Value lane_id() {
+    if (wave_.header.stage == Stage::Compute && wave_.header.thread_count() == 1)
+      return b_.constant(0);
     switch (wave_.header.stage) {
       case Stage::Compute: return b_.bit_and(b_.op(Op::LocalIndex), wave_.header.wave_size - 1);
       case Stage::Pixel: return b_.bit_and(b_.op(Op::LaneId), 3);
@@ -121,6 +123,10 @@ class LaneSeparator {
       case Op::Any:
       case Op::ReadLane: return inst.args[0];
       case Op::ReadFirst: return inst.args[1];
+      case Op::Ballot:
+        // Observed only where this lane is the wave's one.
+        return inst.imm == 0 ? b_.select(inst.args[0], b_.constant(1), b_.constant(0))
+                             : b_.constant(0);
       case Op::LaneId: return lane_id();
       case Op::WaveId:
         return b_.shr(b_.op(Op::LocalIndex), std::countr_zero(wave_.header.wave_size));
@@ -154,6 +160,15 @@ Value any_in_quad(Builder& b, Value mask) {
   if (b[mask].op == Op::Const) return mask;
   const Value in_row = b.bit_or(mask, b.op_imm(Op::QuadSwap, 1, mask));
   return b.bit_or(in_row, b.op_imm(Op::QuadSwap, 2, in_row));
+}
+
+bool speaks_of_waves(const ir::Function& function) {
+  for (auto op = static_cast<u32>(Op::LaneId); op < ir::kOpCount; ++op) {
+    const bool about_lanes =
+        op <= static_cast<u32>(Op::LaneBit) || has(static_cast<Op>(op), ir::kCrossLane);
+    if (function.ops[op] && about_lanes) return true;
+  }
+  return function.uses(Op::Clock) || function.uses(Op::GroupAny);
 }
 
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live) {

@@ -11,6 +11,9 @@
 
 namespace relane::passes {
 
+/// If not, the function is one lane's as it stands.
+bool speaks_of_waves(const ir::Function& function);
+
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live);
 
 /// The Or of a Bool or a B32 over the quad, in operations that a host has.

@@ -34,6 +34,8 @@ Result<ir::Function> lower_per_lane(const ir::Function& wave, const AnalyseOptio
     return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
   };
   if (options.keep_waves) return fail(ErrorKind::Unsupported, "the caller asked to keep waves");
+  if (!passes::speaks_of_waves(wave) && !wave.uses(ir::Op::Barrier))
+    return passes::keep_lock_step_in_groups(wave);
   ir::Liveness live = ir::find_live(wave);
   if (const auto dependence = analysis::find_dependence(wave, live)) {
     return because_of(wave, dependence->cause, dependence->reason);
