@@ -1,5 +1,4 @@
 import json
-import struct
 
 from command_case import CommandCase
 from conformance.worker import validate_spirv
@@ -48,13 +47,13 @@ class Compiling(CommandCase):
     def test_bad_code_leaves_the_output_alone(self) -> None:
         self.write("out.spv", b"precious")
         for name, code, message in [
-            ("truncated", [0xBF800000, 0x7E0002FF], "offset 0x4"),
-            ("unknown opcode", [0xBF800000, 0xFFFFFFFF], "offset 0x4"),
-            ("branch out of range", [0xBF827000, 0xBF810000], "offset 0x0: s_branch"),
-            ("empty", [], "empty"),
+            ("truncated", "000080bf ff02007e", "offset 0x4"),
+            ("unknown opcode", "000080bf ffffffff", "offset 0x4"),
+            ("branch out of range", "007082bf 000081bf", "offset 0x0: s_branch"),
+            ("empty", "", "empty"),
         ]:
             with self.subTest(name):
-                self.write("code.bin", struct.pack(f"<{len(code)}I", *code))
+                self.write("code.bin", bytes.fromhex(code))
                 self.assert_fails("compile code.bin --arch gfx700 -o out.spv", 1, message)
 
     def test_wrong_usage_is_named(self) -> None:

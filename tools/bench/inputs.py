@@ -83,22 +83,18 @@ def arithmetic(step: int) -> str:
         v_add_i32 v{a}, vcc, v9, v{a}"""
 
 
-def guarded(step: int, saved: int, body: str) -> str:
-    """A divergent `if`, which keeps EXEC in a pair of lanes of v10 upwards, as a spill does."""
-    register, lane = f"v{10 + saved // 32}", saved % 32 * 2
+def guarded(step: int, depth: int, body: str) -> str:
+    """A divergent `if`."""
+    saved = f"s[{10 + 2 * depth}:{11 + 2 * depth}]"
     return f"""
         v_cmp_lt_u32 vcc, v{1 + step % 8}, v{1 + (step + 1) % 8}
-        s_and_saveexec_b64 s[20:21], vcc
-        v_writelane_b32 {register}, s20, {lane}
-        v_writelane_b32 {register}, s21, {lane + 1}
+        s_and_saveexec_b64 {saved}, vcc
         s_cbranch_execz end_{step}
         {arithmetic(step)}
         buffer_store_dword v{1 + step % 8}, v0, s[4:7], 0 offen
         {body}
     end_{step}:
-        v_readlane_b32 s20, {register}, {lane}
-        v_readlane_b32 s21, {register}, {lane + 1}
-        s_or_b64 exec, exec, s[20:21]"""
+        s_or_b64 exec, exec, {saved}"""
 
 
 def generated(name: str, body: str) -> Input:
@@ -118,9 +114,10 @@ def scaling() -> Iterator[Input]:
     for size in (300, 3000, 30000):
         yield generated(f"straight {size}", "".join(map(arithmetic, range(size // 5))))
     for size in (300, 3000, 30000):
-        ifs = (guarded(step, 0, "") for step in range(size // 14))
+        ifs = (guarded(step, 0, "") for step in range(size // 10))
         yield generated(f"ifs in a row {size}", "".join(ifs))
-    for depth in (4, 16, 64, 200):
+    # Each level takes two SGPRs.
+    for depth in (5, 15, 45):
         body = ""
         for level in reversed(range(depth)):
             body = guarded(level, level, body)

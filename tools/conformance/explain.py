@@ -58,7 +58,7 @@ def links_the_panes(worker: Worker) -> None:
     shown = look(worker, "flat_store_byte", kernel(worker))
     expect(shown, "header", "Lowered per-lane")
     expect(shown, "guest", "flat_store_byte")
-    expect(shown, "ir", "store")
+    expect(shown, "ir", "Store")
     expect(shown, "spirv", "OpStore")
     if len(shown["blocks"]) != 1 or not shown["loops"]:
         raise Failed("the graph lacks the chosen block or the loop")

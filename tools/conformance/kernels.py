@@ -99,7 +99,7 @@ def compare(folder: Path, name: str, worker: Worker) -> None:
     launch += [f"--arg=out:{scratch}/ours.bin:{items * ITEM_BYTES}", f"--arg=u32:{count}"]
     for target in TARGETS:
         cells = [name, target, f"{glsl:.3f}"]
-        for addressing in (["--direct"], []):
+        for addressing in (["--direct"], list[str]()):
             ours = milliseconds(worker, folder / f"{name}.{target}.co", *launch, *addressing)
             check_agreement(scratch, ulps)
             cells += [f"{ours:.3f}", f"{ours / glsl:.2f}"]

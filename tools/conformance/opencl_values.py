@@ -57,7 +57,7 @@ class ValueType:
 
     def _pack_scalar(self, text: str) -> bytes:
         if not self.is_float:
-            return (int(text, 0) % 256**self.scalar_bytes).to_bytes(self.scalar_bytes, "little")
+            return (int(text, 0) % (1 << 64)).to_bytes(8, "little")[: self.scalar_bytes]
         value = float.fromhex(text) if "x" in text.lower() else float(text)
         try:
             return struct.pack("<" + self.code, value)

@@ -61,7 +61,7 @@ def build(source: bytes, target: str, flags: list[str], errata: list[Erratum]) -
     for erratum in errata:
         flags = [*flags, *erratum.build_flags]
         if erratum.edit:
-            source = source.replace(*map(str.encode, erratum.edit))
+            source = source.replace(erratum.edit[0].encode(), erratum.edit[1].encode())
     return opencl.build_kernels(source, target, flags)
 
 
