@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
+# Optimising the tests' own code takes longer than it saves.
+add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+
 add_library(relane_harness STATIC)
 relane_configure(relane_harness)
 relane_add_folders(relane_harness tests/harness)

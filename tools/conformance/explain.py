@@ -37,7 +37,12 @@ def look(worker: Worker, clicked: str, *arguments: str | Path) -> Any:
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
     flags += " --disable-background-networking --disable-component-update"
     flags += " --no-sandbox" if os.geteuid() == 0 else ""
-    command = ["chromium", *flags.split(), f"--user-data-dir={worker.folder}/profile", page.as_uri()]
+    command = [
+        "chromium",
+        *flags.split(),
+        f"--user-data-dir={worker.folder}/profile",
+        page.as_uri(),
+    ]
     document = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if not (report := re.search(r"<output>(.*?)</output>", document)):
         raise Failed("the page's script did not finish")

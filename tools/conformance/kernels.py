@@ -38,7 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def prepare(options: Namespace, folder: Path) -> None:
     for name in KERNELS:
         glslang = ["glslangValidator", "--quiet", "--target-env", "vulkan1.2"]
-        subprocess.run([*glslang, SOURCES / f"{name}.comp", "-o", folder / f"{name}.spv"], check=True)
+        subprocess.run(
+            [*glslang, SOURCES / f"{name}.comp", "-o", folder / f"{name}.spv"], check=True
+        )
         for target in TARGETS:
             code_object = opencl.build_kernels((SOURCES / f"{name}.cl").read_bytes(), target)
             shutil.copyfile(code_object, folder / f"{name}.{target}.co")

@@ -66,7 +66,12 @@ def philox_block(counter: int, key: int) -> tuple[int, ...]:
     low_key, high_key = key & WORD, key >> 32
     for _ in range(10):
         first, second = 0xD2511F53 * a, 0xCD9E8D57 * c
-        a, b, c, d = second >> 32 ^ b ^ low_key, second & WORD, first >> 32 ^ d ^ high_key, first & WORD
+        a, b, c, d = (
+            second >> 32 ^ b ^ low_key,
+            second & WORD,
+            first >> 32 ^ d ^ high_key,
+            first & WORD,
+        )
         low_key, high_key = (low_key + 0x9E3779B9) & WORD, (high_key + 0xBB67AE85) & WORD
     return a, b, c, d
 
@@ -76,9 +81,16 @@ def run_philox(code_object: Path, kernel: str, counter: int, key: int, worker: W
     # The host hands over the first block, so start earlier and let the kernel reach the known one.
     start = (counter - 700) % 2**128
     blocks = 2048
-    engine = start.to_bytes(16, "little") + struct.pack("<4IQI4x", *philox_block(start, key), key, 0)
+    engine = start.to_bytes(16, "little") + struct.pack(
+        "<4IQI4x", *philox_block(start, key), key, 0
+    )
     output = worker.folder / "numbers.bin"
-    arguments = [f"bytes:{engine.hex()}", f"out:{output}:{16 * blocks}", f"u64:{4 * blocks}", "u8:0"]
+    arguments = [
+        f"bytes:{engine.hex()}",
+        f"out:{output}:{16 * blocks}",
+        f"u64:{4 * blocks}",
+        "u8:0",
+    ]
     flags = ["--kernel", kernel, "--global", "512", "--local", "256"]
     worker.run(code_object, *flags, *(f"--arg={argument}" for argument in arguments))
 
