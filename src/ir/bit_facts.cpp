@@ -51,19 +51,23 @@ u32 possible_bits(const Function& function, Value value, u32 depth) {
   if (inst.op == Op::Const) return inst.imm;
   if (depth == 0) return kAnyBits;
   const auto of = [&](u32 i) { return possible_bits(function, inst.args[i], depth - 1); };
-  const auto count = function.constant(inst.args[1]);
+  const auto either = [&](u32 one, u32 other) {
+    const u32 bits = of(other);
+    return bits == kAnyBits ? bits : bits | of(one);
+  };
+  const auto constant = function.constant(inst.args[1]);
   switch (inst.op) {
     case Op::And: return of(0) & of(1);
     case Op::Or:
-    case Op::Xor: return of(0) | of(1);
-    case Op::Select: return of(1) | of(2);
-    case Op::Shl: return count ? of(0) << *count % 32 : kAnyBits;
-    case Op::ShrU: return count ? of(0) >> *count % 32 : kAnyBits;
+    case Op::Xor: return either(0, 1);
+    case Op::Select: return either(1, 2);
+    case Op::Shl: return constant ? of(0) << *constant % 32 : kAnyBits;
+    case Op::ShrU: return constant ? of(0) >> *constant % 32 : kAnyBits;
     case Op::Add: {
       const u32 second = of(1);
       return second == kAnyBits ? kAnyBits : bits_up_to(u64{of(0)} + second);
     }
-    case Op::Mul: return count ? bits_up_to(u64{of(0)} * *count) : kAnyBits;
+    case Op::Mul: return constant ? bits_up_to(u64{of(0)} * *constant) : kAnyBits;
     case Op::MinU: return bits_up_to(of(0)) & bits_up_to(of(1));
     case Op::ExtractU: {
       const u32 width = function.constant(inst.args[2]).value_or(32);

@@ -149,7 +149,7 @@ Value Builder::append(const Inst& inst, u32 scope) {
   return value;
 }
 
-Value Builder::find_or_append(const Inst& inst, u32 scope) {
+[[gnu::flatten]] Value Builder::find_or_append(const Inst& inst, u32 scope) {
   const auto words = std::bit_cast<InstWords>(inst);
   const u32 mask = static_cast<u32>(table_.size()) - 1;
   u32 slot = hash_inst(words) & mask;
@@ -163,7 +163,7 @@ Value Builder::find_or_append(const Inst& inst, u32 scope) {
   return value;
 }
 
-void Builder::grow_table() {
+[[gnu::noinline]] void Builder::grow_table() {
   std::vector<Value> larger(table_.size() * 4);
   const u32 mask = static_cast<u32>(larger.size()) - 1;
   for (const Value value : table_) {

@@ -1,5 +1,6 @@
 // Conversions to and from floats. One to an integer saturates, and turns a NaN into zero.
 #include "lift/alu.hpp"
+#include "lift/alu_float_range.hpp"
 #include "lift/alu_float_unit.hpp"
 
 namespace relane::lift {
@@ -18,9 +19,12 @@ Value truncate_to_integer(FloatUnit& unit, Value x, Type type) {
   const u32 bits = (isa::is_16_bit(type) ? 16 : 32) - (is_signed ? 1 : 0);
   const auto limit = static_cast<double>(u64{1} << bits);
   const Op convert = is_signed ? Op::FloatToS : Op::FloatToU;
-  const Value lowest = unit.constant(is_signed ? -limit : 0);
+  const FloatRange range = range_of_float(b.function(), x);
+  const bool fits = range.exponent < static_cast<i32>(bits);
+  if (fits && (is_signed || !range.may_be_negative)) return b.op(convert, x);
 
-  Value result = b.op(convert, b.op(Op::FMax, x, lowest));
+  Value result = b.op(convert, b.op(Op::FMax, x, unit.constant(is_signed ? -limit : 0)));
+  if (fits) return result;
   const Value too_large = unit.at_least(x, limit);
   result = b.select(too_large, b.constant(low_mask(bits)), result);
   if (!is_signed) return result;

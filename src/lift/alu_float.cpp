@@ -81,7 +81,11 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
   const Value z = unit.source(2);
   if (product == Product::ZeroWins) let_zero_win(unit, x, y);
   unit.require_nearest(type);
-  if (type == isa::Type::F32 && !unit.strict) return unit.finish_rounded(b.op(Op::FMad, x, y, z));
+  if (type == isa::Type::F32 && !unit.strict) {
+    // Maths libraries work out the error of a product, and need it rounded as they expect.
+    return unit.finish_rounded(unit.mode.ieee() ? unit.op(Op::FMad, x, y, z)
+                                                : b.op(Op::FMad, x, y, z));
+  }
   const Value exact = unit.mul(x, y);
   const Value rounded = type == isa::Type::F32 ? b.op(Op::FlushDenormal, exact)
                                                : b.op(Op::HalfToFloat, unit.to_half(exact));

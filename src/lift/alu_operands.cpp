@@ -13,9 +13,11 @@ Value Operands::part_of(const isa::Operand& source, Value whole) {
   return source.sext ? b.signed_field(whole, first, width) : b.field(whole, first, width);
 }
 
-Value Operands::modified(u32 i, Value bits) {
+Value Operands::modified(u32 i) {
   const isa::Operand& source = instruction.src[i];
+  const Value bits = selected(i);
   const bool narrow = is_narrow(source.type);
+  if (!narrow && !source.abs && !source.neg) return bits;
   const bool wide = source.size == 2;
   const u32 sign = narrow ? 0x8000 : 0x8000'0000;
   Value top = wide ? b.high(bits) : bits;
@@ -36,12 +38,10 @@ Value Operands::condition(u32 i) {
   return context.masks.implies(exec, inst.args[0]) ? inst.args[1] : mask;
 }
 
-void Operands::write(Value result) {
+void Operands::write_other(Value result) {
   const isa::Operand& dst = instruction.dst;
   if (dst.size == 2) return context.write64(dst, result);
-  if (dst.select == isa::Select::Dword) {
-    return context.write(dst, isa::is_16_bit(dst.type) ? b.bit_and(result, 0xffff) : result);
-  }
+  if (dst.select == isa::Select::Dword) return context.write(dst, b.bit_and(result, 0xffff));
   const u32 first = isa::select_shift(dst.select);
   const u32 width = isa::select_width(dst.select);
   switch (instruction.unused) {

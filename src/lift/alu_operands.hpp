@@ -31,10 +31,11 @@ class Operands {
   /// A source's bits, with a 16-bit type extended as its sign asks. Nothing for an absent source.
   ir::Value integer(u32 i) {
     const isa::Operand& source = instruction.src[i];
-    if (!source.present()) return {};
-    const ir::Value bits = selected(i);
-    const bool plain = !source.abs && !negated(i) && !is_narrow(source.type);
-    return plain ? bits : modified(i, bits);
+    // Nearly every source is a whole register or constant, as it is.
+    const bool plain = source.size == 1 && source.select == isa::Select::Dword && !source.abs &&
+                       !source.neg && !is_narrow(source.type);
+    if (plain) return context.read(instruction, source);
+    return source.present() ? modified(i) : ir::Value{};
   }
   /// This lane's bit of a mask source; anything in inactive lanes.
   ir::Value condition(u32 i);
@@ -43,7 +44,12 @@ class Operands {
     return instruction.clamp && (instruction.gfx10 || is_narrow(instruction.dst.type));
   }
 
-  void write(ir::Value result);
+  void write(ir::Value result) {
+    const isa::Operand& dst = instruction.dst;
+    const bool plain =
+        dst.size == 1 && dst.select == isa::Select::Dword && !isa::is_16_bit(dst.type);
+    plain ? context.write(dst, result) : write_other(result);
+  }
 
   static constexpr bool is_narrow(isa::Type type) {
     return isa::is_16_bit(type) || isa::is_packed(type);
@@ -51,7 +57,8 @@ class Operands {
 
  private:
   ir::Value part_of(const isa::Operand& source, ir::Value whole);
-  ir::Value modified(u32 i, ir::Value bits);
+  void write_other(ir::Value result);
+  ir::Value modified(u32 i);
 };
 
 }  // namespace relane::lift

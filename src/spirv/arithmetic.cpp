@@ -94,23 +94,29 @@ constexpr std::array<Equivalent, ir::kOpCount> kEquivalents = [] {
 
 View result_view(Op op) { return has(op, ir::kGivesFloat) ? View::Float : View::Uint; }
 
+[[gnu::noinline]] Id refuse_unlowered(Emitter& e, Op op) {
+  e.refuse(std::string(info(op).name) + " was not lowered", ErrorKind::Internal);
+  return 0;
+}
+
 Id emit_equivalent(Emitter& e, const ir::Inst& inst) {
   const Equivalent equivalent = kEquivalents[static_cast<u8>(inst.op)];
-  if (equivalent.set == Equivalent::Set::None) {
-    e.refuse(std::string(info(inst.op).name) + " was not lowered", ErrorKind::Internal);
-    return 0;
-  }
+  if (equivalent.set == Equivalent::Set::None) return refuse_unlowered(e, inst.op);
   const View view = has(inst.op, ir::kTakesFloat) ? View::Float : View::Uint;
+  const Id type = e.type(inst.type, result_view(inst.op));
+  const auto op = static_cast<spv::Op>(equivalent.number);
+  if (equivalent.set == Equivalent::Set::Core && inst.args[1] && !inst.args[2]) {
+    return e.writer.op(op, type, {e.get(inst.args[0], view), e.get(inst.args[1], view)});
+  }
   std::array<Id, 4> operands{};
   size_t count = 0;
   for (; count < operands.size() && inst.args[count]; ++count) {
     operands[count] = e.get(inst.args[count], view);
   }
-  const Id type = e.type(inst.type, result_view(inst.op));
   if (equivalent.set == Equivalent::Set::Glsl) {
     return e.writer.glsl(equivalent.number, type, std::span(operands.data(), count));
   }
-  return e.writer.op(static_cast<spv::Op>(equivalent.number), type, {}, {operands.data(), count});
+  return e.writer.op(op, type, {}, {operands.data(), count});
 }
 
 Id emit_logic(Emitter& e, const ir::Inst& inst) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ir/function.hpp"
+
+namespace relane::lift {
+
+/// What the last few instructions prove about an f32.
+struct FloatRange {
+  static constexpr i32 kUnbounded = 1 << 16;
+
+  /// Its magnitude is at most two to this power. If that is bounded, it is no NaN.
+  i32 exponent = kUnbounded;
+  bool may_be_negative = true;
+
+  bool bounded() const { return exponent < kUnbounded; }
+};
+
+FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 depth = 4);
+
+}  // namespace relane::lift
