@@ -26,10 +26,10 @@ HEADING = """\
 |---|---|--:|--:|--:|--:|--:|--:|"""
 
 
-def count_host_instructions(command: list[str], profile: Path) -> int:
-    valgrind = ["valgrind", "--tool=callgrind", "--toggle-collect=counted_compile"]
+def count_host_instructions(command: list[str], function: str, profile: Path) -> int:
+    valgrind = ["valgrind", "--tool=callgrind", f"--toggle-collect={function}"]
     valgrind.append(f"--callgrind-out-file={profile}")
-    subprocess.run([*valgrind, *command, "0"], capture_output=True, check=True)
+    subprocess.run([*valgrind, *command], capture_output=True, check=True)
     return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
 
 
@@ -48,7 +48,7 @@ def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) 
         figures = json.loads(done.stdout)
         count = figures["instructions"]
         profile = options.profiles / f"{title}.{row.name.replace(' ', '_')}.callgrind"
-        costs.append(count_host_instructions(command, profile) / count)
+        costs.append(count_host_instructions([*command, "0"], "counted_compile", profile) / count)
         sizes.append(figures["words"] / count)
         lead = ""
         if row.peer_cost:
@@ -67,6 +67,15 @@ def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) 
     return complete
 
 
+def print_resolve(options: argparse.Namespace) -> None:
+    command = [str(options.program.with_name("bench_resolve"))]
+    cost = count_host_instructions(
+        command, "counted_resolve", options.profiles / "resolve.callgrind"
+    )
+    print(f"\nresolve, 16 descriptors behind two levels of tables: {cost:,} host instructions")
+    print(subprocess.check_output(command, text=True), end="")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("--table", action="append", choices=list(TABLES))
@@ -78,6 +87,8 @@ def main() -> int:
         options.profiles = options.profiles or Path(scratch)
         options.profiles.mkdir(parents=True, exist_ok=True)
         complete = [print_table(name, TABLES[name](), options) for name in options.table or TABLES]
+        if not options.table:
+            print_resolve(options)
     return 0 if all(complete) else 1
 
 
