@@ -1,6 +1,5 @@
 """Times round trips that fill a GPU beside their source GLSL, and checks their results too."""
 
-import functools
 import json
 import os
 import shutil
@@ -38,7 +37,7 @@ timings: list[Timing] = []
 
 def add_arguments(parser: ArgumentParser) -> None:
     roundtrip.add_arguments(parser)
-    parser.add_argument("--runs", type=int, default=20, help="take the fastest of so many")
+    parser.add_argument("--runs", type=int, default=50, help="take the fastest of so many")
     parser.set_defaults(shaders=ROOT / "bench/workloads", jobs=1, validation=False)
 
 
@@ -87,5 +86,6 @@ def summarise() -> None:
     for (lowering, target), ratios in sorted(groups.items()):
         mean = statistics.geometric_mean(ratios)
         print(
-            f"{lowering}, {target}: {mean:.2f}x over {len(ratios)} (geometric mean), worst {max(ratios):.2f}x"
+            f"{lowering}, {target}: {len(ratios)} workloads, geometric mean {mean:.2f}x, "
+            f"worst {max(ratios):.2f}x"
         )

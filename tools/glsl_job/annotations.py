@@ -18,7 +18,7 @@ OPERATORS: dict[type, Any] = {
 
 
 def evaluate(node: ast.expr, generators: Generators) -> Any:
-    """Literals, arithmetic and generator calls only: reading a shader must not run its author's code."""
+    """Literals, arithmetic and generator calls only: a shader must not run its own Python."""
     match node:
         case ast.Constant(value):
             return value

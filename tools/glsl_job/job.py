@@ -175,9 +175,6 @@ class JobWriter:
             if first >= 0:
                 words[first : first + count] = [value & 0xFFFFFFFF for value in values[:count]]
 
-        def wanted(kind: int) -> bool:
-            return binary.user_data[kind][0] >= 0
-
         if binary.scratch_bytes_per_wave:
             swizzled = [self.reserve(0), 1 << 31]
             if stage != "compute":
@@ -186,7 +183,7 @@ class JobWriter:
             put(binary.user_data[RINGS], swizzled)
         for number, address in self.sets.items():
             put(binary.sets[number], [address])
-        if wanted(SET_TABLE):
+        if binary.user_data[SET_TABLE][0] >= 0:
             pointers = [self.sets.get(number, 0) & 0xFFFFFFFF for number in range(32)]
             put(binary.user_data[SET_TABLE], [self.place(f"{stage}_sets", to_bytes(pointers))])
         pushed = struct.unpack("<64I", self.program.push_constants.ljust(256, b"\0"))

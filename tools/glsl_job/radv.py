@@ -55,8 +55,8 @@ class Binary:
         self.wave = record[83]
         self.ngg = bool(record[192])
         # Where each kind of user data goes: the first user SGPR or -1, and how many.
-        self.sets = list(binary.iter_unpack("<bB", record[88:152]))
-        self.user_data = list(binary.iter_unpack("<bB", record[152:188]))
+        self.sets = [(first, n) for first, n in binary.iter_unpack("<bB", record[88:152])]
+        self.user_data = [(first, n) for first, n in binary.iter_unpack("<bB", record[152:188])]
         self.vertex_buffers_used: int = binary.unpack_from("<I", record, 436)[0]
         size, _, _, _, statistics = binary.unpack_from("<5I", record, 1304)
         self.code = record[1324 + statistics :][:size]
@@ -81,7 +81,8 @@ def read_context_registers(pipeline: int) -> dict[int, int]:
     """Replays the SET_CONTEXT_REG packets that binding the pipeline would send."""
     count, _, address = binary.unpack("<IIQ", ctypes.string_at(pipeline + 248, 16))
     words = binary.unpack(f"<{count}I", ctypes.string_at(address, 4 * count))
-    registers, at = {}, 0
+    registers: dict[int, int] = {}
+    at = 0
     while at < count:
         length = (words[at] >> 16 & 0x3FFF) + 2
         if words[at] >> 8 & 0xFF == 0x69:

@@ -105,7 +105,7 @@ class Reflector:
         if kind[0] == ARRAY and storage in (UNIFORM, STORAGE_BUFFER):
             pointee, count = kind[1], self.constants[kind[2]]
         # A block goes by its type's name, since its instance often has none.
-        name = self.names.get(pointee) or self.names.get(variable, "")
+        name = self.names.get(pointee, self.names.get(variable, ""))
         marks = self.decorations[pointee] | self.decorations[variable]
         if storage == PUSH_CONSTANT:
             self.module.push_block = name
