@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 namespace relane::analysis {
 namespace {
@@ -43,13 +44,39 @@ u32 upper_bound_of(const ir::Function& function, const ir::ValueMap<u32>& bounds
   }
 }
 
+struct Bound {
+  ir::Value value;
+  u32 most = kUnbounded;
+};
+
+/// What `condition` says of a value where it holds; of none if it is no comparison with a constant.
+Bound bound_implied_by(const ir::Function& function, ir::Value condition) {
+  const bool negated = function[condition].op == Op::Not;
+  const ir::Inst& test = function[negated ? function[condition].args[0] : condition];
+  if (test.op != Op::LtU && test.op != Op::LeU) return {};
+  const std::optional<u32> limit = function.constant(test.args[negated ? 0 : 1]);
+  if (!limit) return {};
+  const bool strict = (test.op == Op::LtU) != negated;
+  return {test.args[negated ? 1 : 0], strict ? *limit - 1 : *limit};
+}
+
 }  // namespace
 
 ir::ValueMap<u32> find_upper_bounds(const ir::Function& function) {
   ir::ValueMap<u32> bounds(function, kUnbounded);
+  // Within a then arm the bound of its condition holds, and so for all that is worked out there.
+  std::vector<Bound> outside_arms;
   for (ir::Value value{1}; value.id < function.size(); ++value.id) {
     const ir::Inst& inst = function[value];
     if (inst.type == ir::kB32) bounds[value] = upper_bound_of(function, bounds, inst);
+    if (inst.op == Op::If) {
+      const Bound inside = bound_implied_by(function, inst.args[0]);
+      outside_arms.push_back({inside.value, bounds[inside.value]});
+      bounds[inside.value] = std::min(bounds[inside.value], inside.most);
+    } else if (inst.op == Op::Else) {
+      bounds[outside_arms.back().value] = outside_arms.back().most;
+      outside_arms.pop_back();
+    }
   }
   return bounds;
 }

@@ -38,6 +38,8 @@ class BarrierPlanner {
     size_t outer_unordered;
     /// The accesses before the first barrier that every trip passes.
     size_t end_of_exposed = ~size_t{0};
+    /// In a loop: how many accesses there were when its way back was last put in order.
+    size_t ordered_accesses = ~size_t{0};
   };
 
   void pass_barrier(size_t depth, size_t first_after) {
@@ -71,12 +73,31 @@ class BarrierPlanner {
                  direct ? accesses_.size() : divergent->first_access);
   }
 
-  void end_loop(Value end) {
-    const Region& loop = regions_.back();
+  /// Orders the start of a loop's next trip after this one.
+  void go_round(Region& loop, size_t end_of_exposed, Value place) {
     unordered_ = std::max(unordered_, loop.first_access);
-    for (size_t i = loop.first_access; i < std::min(loop.end_of_exposed, accesses_.size()); ++i) {
-      order(accesses_[i], end);
+    if (loop.ordered_accesses == accesses_.size()) return;
+    for (size_t i = loop.first_access; i < std::min(end_of_exposed, accesses_.size()); ++i) {
+      order(accesses_[i], place);
     }
+    loop.ordered_accesses = accesses_.size();
+  }
+
+  /// A loop that tests at its top repeats only through one arm, whose barriers then count.
+  void end_then_arm(Value end) {
+    if (regions_.size() < 2) return;
+    const Region& arm = regions_.back();
+    Region& loop = regions_[regions_.size() - 2];
+    if (function_[loop.head].op != Op::Loop ||
+        analysis::condition_of(function_, loop.head) != conditions_.back()) {
+      return;
+    }
+    go_round(loop, std::min(loop.end_of_exposed, arm.end_of_exposed), end);
+  }
+
+  void end_loop(Value end) {
+    Region& loop = regions_.back();
+    go_round(loop, loop.end_of_exposed, end);
     // A loop makes at least one trip, so its barriers stand for what follows too.
     if (loop.end_of_exposed == ~size_t{0}) unordered_ = loop.outer_unordered;
     regions_.pop_back();
@@ -95,6 +116,7 @@ class BarrierPlanner {
         break;
       }
       case Op::Else:
+        end_then_arm(value);
         unordered_ = regions_.back().outer_unordered;
         conditions_.pop_back();
         break;
