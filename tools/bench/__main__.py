@@ -72,8 +72,8 @@ def print_resolve(options: argparse.Namespace) -> None:
     cost = count_host_instructions(
         command, "counted_resolve", options.profiles / "resolve.callgrind"
     )
-    print(f"\nresolve, 16 descriptors behind two levels of tables: {cost:,} host instructions")
-    print(subprocess.check_output(command, text=True), end="")
+    nanoseconds = json.loads(subprocess.check_output(command))["seconds"] * 1e9
+    print(f"\nresolve, with 16 descriptors: {cost:,} host instructions, {nanoseconds:.0f} ns")
 
 
 def main() -> int:
