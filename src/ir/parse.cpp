@@ -118,7 +118,7 @@ class Parser {
   /// Fills in the markers' references to each other.
   void link(Value value) {
     Inst& inst = function_.code[value.id];
-    if (inst.op == Op::If || inst.op == Op::Loop) open_.push_back({value, value});
+    if (inst.op == Op::If || inst.op == Op::Loop) open_.emplace_back(value, value);
     if (inst.op == Op::Phi || inst.op == Op::Exit) inst.imm = last_closed_.id;
     if (inst.op != Op::Else && inst.op != Op::EndIf && inst.op != Op::EndLoop) return;
     if (open_.empty()) return complain("inside a region", info(inst.op).name);

@@ -135,7 +135,7 @@ class Expander {
                       exact(Op::FSub, copy_sign(b_.f32(0.5F), turns), turns), turns);
     const Value angle = exact(Op::FMul, turns, b_.f32(kTurn));
     const Value square = exact(Op::FMul, angle, angle);
-    Value sum = b_.f32(-1.0F / 39916800);
+    Value sum = b_.f32(-1.0F / 39916800.0F);
     for (const float factorial : {362880.0F, -5040.0F, 120.0F, -6.0F, 1.0F}) {
       sum = exact(Op::Fma, sum, square, b_.f32(1 / factorial));
     }
