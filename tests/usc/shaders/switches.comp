@@ -1,4 +1,5 @@
 #version 460
+//! needs_waves = "the proof does not follow some of the masks that RADV keeps in scalars"
 #include "include/exact.glsl"
 
 void main() {
