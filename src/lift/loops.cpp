@@ -124,7 +124,7 @@ void Loops::start_trip(std::span<Carried> carried, const Open& open) {
       registers_.set(each.reg, {.value = each.start});
       last_number = each.reg;
     } else if (last_number == each.reg + registers_.mask_size() - 1) {
-      for (u8 half = 0; half < registers_.mask_size(); ++half) {
+      for (u8 half = 0; half < static_cast<u8>(registers_.mask_size()); ++half) {
         registers_.set(
             each.reg + half,
             {.value = registers_[each.reg + half].value, .mask = each.start, .half = half});

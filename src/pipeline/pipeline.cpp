@@ -69,27 +69,28 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   auto specialised = resources::specialise(shader.function, shader.recipe, *descriptors, host,
                                            options.layout, module.bindings);
   if (!specialised) return pass_on(specialised);
-  ir::Function function;
   const auto after = [&](std::string_view pass, ir::Function result) {
-    function = std::move(result);
-    report(options.ir_listener, pass, function);
+    report(options.ir_listener, pass, result);
+    return result;
   };
-  after("specialise", std::move(*specialised));
-  after("legalise-memory",
-        passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout)));
-  after("confine-memory", passes::confine_memory(std::move(function), host, options.layout));
+  ir::Function function = after("specialise", std::move(*specialised));
+  function = after(
+      "legalise-memory",
+      passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout)));
+  function =
+      after("confine-memory", passes::confine_memory(std::move(function), host, options.layout));
   // Late, so that the passes above see each instruction once and not once for each slot.
   if (shader.lowering != Lowering::PerLane) {
     const auto shape = passes::WaveShape::choose(function.header, host);
     if (shape.stage == Stage::Compute && shape.invocations > 1)
       module.subgroup_size = shape.invocations;
     if (module.subgroup_size == shape.width && host.features.has(Feature::SubgroupArithmetic)) {
-      after("recognise-scans", passes::recognise_scans(std::move(function)));
+      function = after("recognise-scans", passes::recognise_scans(std::move(function)));
     }
-    after("spread-lanes", passes::spread_lanes(function, shape));
+    function = after("spread-lanes", passes::spread_lanes(function, shape));
   }
-  after("expand-atomics", passes::expand_atomics(std::move(function)));
-  after("lower-for-host", passes::lower_for_host(std::move(function), host));
+  function = after("expand-atomics", passes::expand_atomics(std::move(function)));
+  function = after("lower-for-host", passes::lower_for_host(std::move(function), host));
 
   if (function.header.thread_count() > host.max_workgroup_invocations) {
     return fail(ErrorKind::MissingFeature, "the workgroup needs {} invocations and the host has {}",
