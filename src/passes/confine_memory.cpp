@@ -9,6 +9,7 @@
 #include "analysis/upper_bounds.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/shared_indices.hpp"
 
 namespace relane::passes {
 namespace {
@@ -22,7 +23,9 @@ class Confinement {
   Confinement(const ir::Function& function, const Host& host, const Layout& layout)
       : source_(function), layout_(layout), robust_(host.features.has(Feature::RobustBuffers)) {
     const u32 vote_bytes = function.uses(Op::GroupAny) ? 4 : 0;
-    spills_ = align_up(function.header.shared_bytes, 4U) + vote_bytes > host.shared_memory_bytes;
+    spare_bytes_ =
+        i64{host.shared_memory_bytes} - align_up(function.header.shared_bytes, 4U) - vote_bytes;
+    spills_ = spare_bytes_ < 0;
     for (Value value{1}; value.id < function.size(); ++value.id) {
       const ir::Inst& inst = function[value];
       if (inst.op != Op::Load && inst.op != Op::Store && inst.op != Op::Atomic) continue;
@@ -33,20 +36,28 @@ class Confinement {
     }
   }
 
-  /// Whether any access is not provably in range.
+  /// Whether any access reaches LDS, or is not provably in range.
   bool has_work() {
     if (suspects_.empty()) return false;
     bounds_ = analysis::find_upper_bounds(source_);
+    bool strays = false;
     for (const Value value : suspects_) {
-      const auto access = ir::Access::unpack(source_[value].imm);
-      if (!is_in_range(value) || (spills_ && access.space == Space::Shared)) return true;
+      const bool shared = ir::Access::unpack(source_[value].imm).space == Space::Shared;
+      const bool unproved = !is_in_range(value);
+      strays |= unproved;
+      uses_shared_ |= shared;
+      pads_ |= shared && unproved && source_[value].op != Op::Atomic;
     }
-    return false;
+    pads_ &=
+        !spills_ && source_.header.shared_bytes > 0 && spare_bytes_ >= SharedIndices::kPaddingBytes;
+    return strays || uses_shared_;
   }
 
   ir::Function run() {
     ir::Rewriter rewriter(source_);
     b_ = &rewriter.builder();
+    if (uses_shared_ && !spills_) indices_.emplace(source_, *bounds_, rewriter);
+    if (pads_) indices_->add_padding();
     return rewriter.run([&](Value old, const ir::Inst& inst) {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
@@ -83,6 +94,9 @@ class Confinement {
     auto access = ir::Access::unpack(inst.imm);
     Value& address = inst.args[1];
     Value inside = ir::Builder::kTrue;
+    if (access.space == Space::Shared && indices_ &&
+        (is_in_range(old) || (pads_ && inst.op != Op::Atomic)))
+      return index_shared(old, inst);
     if (ir::has_pointers(access.space)) {
       inside = translate(address);
     } else if (access.space == Space::Storage) {
@@ -107,6 +121,18 @@ class Confinement {
     const Value result = b_->make(inst);
     if (inst.op == Op::Store) return result;
     return ir::select_components(*b_, inside, result);
+  }
+
+  Value index_shared(Value old, ir::Inst inst) {
+    const Value address = source_[old].args[1];
+    inst.args[1] = is_in_range(old) ? indices_->exact(address)
+                                    : indices_->clamped(address, inst.op == Op::Store);
+    // The load is safe in every lane, and cheaper than a branch around it.
+    if (inst.op == Op::Load) inst.args[0] = ir::Builder::kTrue;
+    auto access = ir::Access::unpack(inst.imm);
+    access.slot = ir::kIndexedSlot;
+    inst.imm = access.pack();
+    return b_->make(inst);
   }
 
   Value spill_base() {
@@ -155,9 +181,14 @@ class Confinement {
   const ir::Function& source_;
   const Layout& layout_;
   bool robust_;
+  /// What the host's shared memory has left.
+  i64 spare_bytes_ = 0;
+  bool uses_shared_ = false;
   bool spills_ = false;
+  bool pads_ = false;
   std::vector<Value> suspects_;
   std::optional<ir::ValueMap<u32>> bounds_;
+  std::optional<SharedIndices> indices_;
   ir::Builder* b_ = nullptr;
 };
 

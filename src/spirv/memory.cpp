@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/memory.hpp"
+
 namespace relane::spirv {
 namespace {
 
@@ -78,7 +80,8 @@ class AccessEmitter {
       return chain({variable, e_.uint_constant(0), index(4), dword_in_vector()});
     }
     const Id variable = variables_.variable(access_, element_);
-    const Id position = index(std::countr_zero(element_size(element_)));
+    const bool indexed = access_.space == Space::Shared && access_.slot == ir::kIndexedSlot;
+    const Id position = index(indexed ? 0 : std::countr_zero(element_size(element_)));
     if (access_.space == Space::Shared || access_.space == Space::Scratch) {
       return chain({variable, position});
     }

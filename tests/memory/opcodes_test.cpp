@@ -143,18 +143,17 @@ std::string register_range(char file, u32 first, u32 count) {
 std::string scalar_step(const Mnemonic& mnemonic, u32 at, bool gfx10) {
   const u32 unit = gfx10 ? 1 : 4;
   const bool loads = !mnemonic.is_atomic() && !mnemonic.is_store();
+  const u32 first = loads ? 48 : 32;
   const u32 returned = mnemonic.is_atomic() ? 4 : loads ? mnemonic.data_registers() : 0;
   std::string text = fmt::format(
-      "s_load_dwordx4 s[32:35], s[0:1], {}\n{} {}, {}, {} {}\ns_waitcnt lgkmcnt(0)\ns_mov_b64 "
-      "exec, 1\n",
-      (at + kOperandsAt) / unit, mnemonic.text,
-      register_range('s', loads ? 48 : 32, mnemonic.data_registers()),
+      "s_buffer_load_dwordx4 s[32:35], s[0:3], {}\n{} {}, {}, {} {}\n", (at + kOperandsAt) / unit,
+      mnemonic.text, register_range('s', first, mnemonic.data_registers()),
       mnemonic.has("buffer") ? "s[0:3]" : "s[0:1]", at / unit, mnemonic.is_atomic() ? "glc" : "");
   for (u32 i = 0; i < returned; ++i) {
-    text += fmt::format("v_mov_b32 v8, s{}\nbuffer_store_dword v8, v2, s[0:3], 0 offen offset:{}\n",
-                        (loads ? 48 : 32) + i, kResultAt + 4 * i);
+    text += fmt::format("v_mov_b32 v8, s{}\nbuffer_store_dword v8, off, s[0:3], s12 offset:{}\n",
+                        first + i, kResultAt + 4 * i);
   }
-  return text + "s_mov_b64 exec, s[14:15]\n";
+  return text;
 }
 
 /// The record is at v2 in the buffer and at v[2:3] from s[0:1]; v[12:13] points to it.
@@ -216,7 +215,7 @@ void PrintTo(const OpcodeBatch& batch, std::ostream* out) {
 
 /// gfx1030 adds only what gfx1013 lacks. The two addtid forms have a case file.
 std::vector<OpcodeBatch> opcode_batches() {
-  constexpr std::size_t kBatchSize = 16;
+  constexpr std::size_t kBatchSize = 10;
   std::vector<OpcodeBatch> batches;
   for (const Arch arch : {Arch::Gfx700, Arch::Gfx1013, Arch::Gfx1030}) {
     batches.push_back({arch});
@@ -229,8 +228,13 @@ std::vector<OpcodeBatch> opcode_batches() {
           (arch == Arch::Gfx1030 && isa::exists_on(opcode, Arch::Gfx1013))) {
         continue;
       }
-      if (batches.back().mnemonics.size() == kBatchSize) batches.push_back({arch});
-      batches.back().mnemonics.push_back({std::string(isa::mnemonic(opcode, arch))});
+      const Mnemonic mnemonic{std::string(isa::mnemonic(opcode, arch))};
+      const std::vector<Mnemonic>& batch = batches.back().mnemonics;
+      if (batch.size() == kBatchSize ||
+          (!batch.empty() && batch[0].is_scalar() != mnemonic.is_scalar())) {
+        batches.push_back({arch});
+      }
+      batches.back().mnemonics.push_back(mnemonic);
     }
   }
   return batches;
@@ -267,6 +271,12 @@ TEST_P(MemoryOpcodes, GiveWhatTheirNamesSay) {
   v_mul_u32_u24 v3, {}, v0
 )",
                          gfx10 ? 0x3104'5fac : 0x0006'4fac, kIdleLane, sizeof(Record));
+
+  // Scalar atomics need the whole wave, which is half the code at 32 lanes.
+  if (gfx10 && mnemonics[0].is_scalar()) {
+    run.target.wave_size = 32;
+    run.code.clear();
+  }
 
   std::vector<u32> expected = run.memory;
   u32 at = 0;
