@@ -59,6 +59,9 @@ enum class Feature : std::uint32_t {
   ExactDivide,
   /// GLSL.std.450 NMin, NMax and NClamp order -0 below +0.
   OrderedMinMax,
+  /// A value made in a loop outlasts the trips that other invocations go on to make. Vulkan
+  /// promises this, but Mesa 22.3's lavapipe keeps only values that pass through a phi.
+  LoopResults,
 };
 
 class FeatureSet {
@@ -116,7 +119,8 @@ struct Host {
                       Feature::SampleRateShading,
                       Feature::ClipDistance,
                       Feature::CullDistance,
-                      Feature::VertexLayerAndViewport};
+                      Feature::VertexLayerAndViewport,
+                      Feature::LoopResults};
   std::uint32_t subgroup_size = 32;
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;

@@ -46,8 +46,9 @@ constexpr std::string_view kFeatureNames[] = {
     "image-atomics64",
     "exact-divide",
     "ordered-min-max",
+    "loop-results",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::OrderedMinMax) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::LoopResults) + 1);
 
 constexpr auto kAllFeatures = [] {
   std::array<Feature, std::size(kFeatureNames)> features{};

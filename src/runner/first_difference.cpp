@@ -18,7 +18,8 @@ namespace {
 
 using lift::ProbeEntry;
 
-constexpr u32 kLogCapacity = (1U << 21) - 1;
+constexpr u32 kFirstLogCapacity = 1U << 14;
+constexpr u32 kLargestLogCapacity = 1U << 21;
 constexpr u32 kMostLoggedGroups = 1U << 12;
 
 u64 find_room_for_log(const interp::AddressSpace& memory) {
@@ -36,7 +37,7 @@ class DeviceLog {
       : device_(device),
         job_(job),
         options_(options),
-        probe_{find_room_for_log(job.memory), kLogCapacity} {
+        probe_{find_room_for_log(job.memory), kFirstLogCapacity} {
     const auto lowering = [&](const lift::Probe* probe) {
       options_.probe = probe;
       return compile_shader(job.shaders[0], job.memory, device.host(), {}, options_)
@@ -63,19 +64,20 @@ class DeviceLog {
   void fetch(u32 first_group) {
     probe_.first_group = first_group;
     Job job = job_;
-    job.map(probe_.address, ByteVector((kLogCapacity + 1) * sizeof(ProbeEntry)));
+    job.map(probe_.address, ByteVector((probe_.capacity + 1) * sizeof(ProbeEntry)));
     must(run_on_vulkan(device_, job, {.compile = options_}));
 
     const Bytes log = job.memory.from(probe_.address);
     const u32 count = load_le<u32>(log, 0);
-    cut_short_ = count > kLogCapacity;
-    if (cut_short_ && probe_.group_count > 1) {
-      probe_.group_count = std::max(probe_.group_count / 8, 1U);
+    cut_short_ = count > probe_.capacity;
+    if (cut_short_ && (probe_.capacity < kLargestLogCapacity || probe_.group_count > 1)) {
+      probe_.capacity = std::min(count, kLargestLogCapacity);
+      if (count > kLargestLogCapacity) probe_.group_count = std::max(probe_.group_count / 8, 1U);
       fetch(first_group);
       return;
     }
     by_thread_.clear();
-    for (u32 i = 1; i <= std::min(count, kLogCapacity); ++i) {
+    for (u32 i = 1; i <= std::min(count, probe_.capacity); ++i) {
       const auto entry = load_le<ProbeEntry>(log, i * sizeof(ProbeEntry));
       by_thread_[entry.thread].push_back(entry);
     }

@@ -12,8 +12,9 @@ void Regions::emit(Value value) {
     case Op::Else: return begin_else(Value{inst.imm});
     case Op::EndIf: return end_if();
     case Op::Loop: return begin_loop(value);
-    case Op::EndLoop: return end_loop(inst.args[0]);
+    case Op::EndLoop: return end_loop(value);
     case Op::Exit: {
+      if (!e_.host.features.has(Feature::LoopResults)) return;  // It is a phi.
       const View view = e_.own_view(inst.args[0]).value_or(View::Uint);
       return e_.define(value, e_.get(inst.args[0], view), view);
     }
@@ -100,7 +101,8 @@ void Regions::begin_loop(Value loop) {
                   .head = writer.new_id(),
                   .other = writer.new_id(),
                   .outer_scope = e_.open_scope(),
-                  .first_phi = first_phi};
+                  .first_phi = first_phi,
+                  .two_exits = !e_.host.features.has(Feature::LoopResults)};
   open_.push_back(open);
   writer.effect(spv::OpBranch, {open.head});
   e_.label(open.head);
@@ -110,12 +112,29 @@ void Regions::begin_loop(Value loop) {
     phi.first = static_cast<u32>(writer.code().size()) - 2;
   }
   const Id body = writer.new_id();
+  const Id leave = open.two_exits ? is_out_of_trips(entry, open.other) : 0;
   writer.effect(spv::OpLoopMerge, {open.merge, open.other, spv::LoopControlMaskNone});
-  writer.effect(spv::OpBranch, {body});
+  if (open.two_exits) {
+    writer.effect(spv::OpBranchConditional, {leave, open.merge, body});
+  } else {
+    writer.effect(spv::OpBranch, {body});
+  }
   e_.label(body);
 }
 
-void Regions::end_loop(Value repeat) {
+/// A host without LoopResults keeps a loop's results only in phis that it cannot fold away. So the
+/// loop gets a second exit, after 2^32 - 1 trips, which that host never makes.
+Id Regions::is_out_of_trips(Id entry, Id continue_target) {
+  Writer& writer = e_.writer;
+  const Id type = e_.uint_type();
+  const Id trips = writer.op(spv::OpPhi, type, {e_.uint_constant(0), entry, 0, continue_target});
+  const size_t next_operand = writer.code().size() - 2;
+  const Id next = writer.op(spv::OpIAdd, type, {trips, e_.uint_constant(1)});
+  writer.code()[next_operand] = next;
+  return writer.op(spv::OpIEqual, e_.bool_type(), {trips, e_.uint_constant(~0U)});
+}
+
+void Regions::end_loop(Value end) {
   const Open open = open_.back();
   open_.pop_back();
   for (const PendingPhi& phi : std::span(phis_).subspan(open.first_phi)) {
@@ -123,12 +142,21 @@ void Regions::end_loop(Value repeat) {
     e_.writer.code()[phi.first] = next;
   }
   phis_.resize(open.first_phi);
-  const Id test = e_.get(repeat);
+  if (open.two_exits) collect_phis(end, Op::Exit);
+  const Id test = e_.get(e_.function[end].args[0]);
   e_.writer.effect(spv::OpBranch, {open.other});
   e_.label(open.other);
   e_.writer.effect(spv::OpBranchConditional, {test, open.head, open.merge});
   e_.close_scope(open.outer_scope);
   e_.label(open.merge);
+  for (const PendingPhi& result : std::span(phis_).subspan(open.first_phi)) {
+    const Id type = e_.type(e_.function[result.value].type, result.view);
+    const Id zero = e_.writer.constant(spv::OpConstantNull, type);
+    e_.define(result.value,
+              e_.writer.op(spv::OpPhi, type, {result.first, open.other, zero, open.head}),
+              result.view);
+  }
+  phis_.resize(open.first_phi);
 }
 
 void Regions::begin_guard(Value predicate) { begin_if(predicate); }

@@ -30,6 +30,8 @@ class Regions {
     size_t else_operand = 0;
     size_t else_start = 0;
     size_t first_phi = 0;
+    /// The loop has a second exit, from its header.
+    bool two_exits = false;
   };
   struct PendingPhi {
     ir::Value value;
@@ -43,7 +45,8 @@ class Regions {
   void begin_else(ir::Value end);
   void end_if();
   void begin_loop(ir::Value loop);
-  void end_loop(ir::Value repeat);
+  Id is_out_of_trips(Id entry, Id continue_target);
+  void end_loop(ir::Value end);
   void collect_phis(ir::Value after, ir::Op op);
   View view_for(const ir::Inst& phi) const;
 

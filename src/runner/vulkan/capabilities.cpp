@@ -1,6 +1,7 @@
 #include "runner/vulkan/capabilities.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 namespace relane::runner::vulkan {
@@ -49,6 +50,14 @@ bool Capabilities::has_extension(std::string_view name) const {
   return std::ranges::find(extensions, name) != extensions.end();
 }
 
+bool Capabilities::is_old_lavapipe() const {
+  // Measured: Mesa 22.3 has the faults and Mesa 26 does not. Those between are taken to have them.
+  const std::string_view info = properties12.driverInfo;
+  const std::string_view prefix = "Mesa ";
+  return properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && info.starts_with(prefix) &&
+         std::strtol(&info[prefix.size()], nullptr, 10) < 26;
+}
+
 Host Capabilities::host() const {
   const VkPhysicalDeviceFeatures& core = features.features;
   const VkPhysicalDeviceLimits& limits = properties.properties.limits;
@@ -73,6 +82,7 @@ Host Capabilities::host() const {
       {Feature::SharedAtomics64, features12.shaderSharedInt64Atomics},
       {Feature::FusedMultiplyAdd, fuses_multiply_add(properties12.driverID)},
       {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
+      {Feature::LoopResults, !is_old_lavapipe()},
       {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},

@@ -17,6 +17,7 @@ struct Capabilities {
   bool has_extension(std::string_view name) const;
   /// The profile to compile for.
   Host host() const;
+  bool is_old_lavapipe() const;
 
   /// Those that the runner uses and the device has.
   std::vector<const char*> extensions;

@@ -59,14 +59,6 @@ std::string Device::name() const {
                      capabilities_.properties12.driverInfo);
 }
 
-bool Device::cuts_loops_short() const {
-  // Measured: Mesa 22.3 has the limit and Mesa 26 does not. Those between are taken to have it.
-  const std::string_view info = capabilities_.properties12.driverInfo;
-  const std::string_view prefix = "Mesa ";
-  return capabilities_.properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
-         info.starts_with(prefix) && std::strtol(&info[prefix.size()], nullptr, 10) < 26;
-}
-
 Handle<VkDeviceMemory> Device::allocate(const VkMemoryRequirements& needs,
                                         Placement placement) const {
   const VkFlags visible =
