@@ -190,7 +190,7 @@ Result<void> append_number(const Number& number, const NumberList& list,
                            std::vector<std::byte>& code) {
   std::string_view digits = number.digits;
   const bool bare = !number.prefixed() && !list.is_c;
-  const std::size_t step = bare ? 2 * list.size : digits.size();
+  const std::size_t step = bare ? std::size_t{2} * list.size : digits.size();
   const bool is_run_of_bytes = bare && list.size == 1 && digits.size() % 2 == 0;
   if (digits.size() != step && !is_run_of_bytes && digits != "0") {
     return refuse_number(number, fmt::format("has {} digits, but a {} has {}", digits.size(),

@@ -55,8 +55,8 @@ std::optional<Number> compute_exactly(const LaneOperation& operation, const Numb
     case v_sub_co_ci_u32: return a - b - c;
     case v_subrev_co_ci_u32: return b - a - c;
 
-    case v_mul_i32_i24: case v_mad_i32_i24: return to_signed(x, 24) * to_signed(y, 24) + c;
-    case v_mul_u32_u24: case v_mad_u32_u24: return truncate(x, 24) * truncate(y, 24) + c;
+    case v_mul_i32_i24: case v_mad_i32_i24: return Number{to_signed(x, 24)} * to_signed(y, 24) + c;
+    case v_mul_u32_u24: case v_mad_u32_u24: return Number{truncate(x, 24)} * truncate(y, 24) + c;
     case v_mad_u16: case v_mad_i16: case v_pk_mad_u16: case v_pk_mad_i16:
     case v_mad_u32_u16: case v_mad_i32_i16: case v_mad_u64_u32: case v_mad_i64_i32:
       return a * b + c;
