@@ -29,8 +29,8 @@ void order_operands(const Function& function, Inst& inst) {
 
 }  // namespace
 
-Builder::Builder(const Header& header, u32 expected_size)
-    : table_(std::bit_ceil(std::max(expected_size * 2, 128U))), scope_open_{1} {
+Builder::Builder(const Header& header, u32 expected_size, u32 expected_made)
+    : table_(std::bit_ceil(std::max(expected_made * 2, 128U))), scope_open_{1} {
   function_.header = header;
   function_.code.reserve(expected_size);
   function_.offsets.reserve(expected_size);
@@ -42,19 +42,22 @@ Builder::Builder(const Header& header, u32 expected_size)
 
 Value Builder::make(Inst inst) {
   inst.type = result_type(function_, inst);
-  if (!has(inst.op, kPure)) {
+  const u16 properties = info(inst.op).properties;
+  if ((properties & kPure) == 0) {
     if (has(inst.op, kPredicated) && inst.args[0] == kFalse && !has(inst.op, kNeedsQuad)) {
       return inst.type == kVoid ? Value{} : undef(inst.type);
     }
     return append(inst, scope_);
   }
   if (inst.op == Op::Const || inst.op == Op::Undef) return find_or_append(inst, kOutermostScope);
-  if (has(inst.op, kCommutes)) order_operands(function_, inst);
+  if ((properties & kCommutes) != 0) order_operands(function_, inst);
   if (const Value folded = fold(*this, inst)) return folded;
   return find_or_append(inst, scope_);
 }
 
-Value Builder::constant(u32 bits) {
+[[gnu::flatten]] Value Builder::append_folded(const Inst& inst) { return append(inst, scope_); }
+
+[[gnu::flatten]] Value Builder::constant(u32 bits) {
   return find_or_append({.op = Op::Const, .type = kB32, .imm = bits}, kOutermostScope);
 }
 

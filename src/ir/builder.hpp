@@ -12,7 +12,10 @@ namespace relane::ir {
 /// scope, before it appends anything. Any call may move the array, so copy an Inst to keep it.
 class Builder {
  public:
-  explicit Builder(const Header& header, u32 expected_size = 64);
+  explicit Builder(const Header& header, u32 expected_size = 64)
+      : Builder(header, expected_size, expected_size) {}
+  /// For when only `expected_made` of the instructions will not come through append_folded().
+  Builder(const Header& header, u32 expected_size, u32 expected_made);
 
   const Function& function() const { return function_; }
   Header& header() { return function_.header; }
@@ -28,6 +31,8 @@ class Builder {
 
   /// `inst.type` may be left Void unless the operation's result is Given.
   Value make(Inst inst);
+  /// For a typed instruction that is known not to fold. An equal one made later does not find it.
+  Value append_folded(const Inst& inst);
   Value op(Op op, Value a = {}, Value b = {}, Value c = {}, Value d = {}) {
     return make({.op = op, .args = {a, b, c, d}});
   }

@@ -1,12 +1,41 @@
 #include "ir/rewriter.hpp"
 
+#include <algorithm>
+
 namespace relane::ir {
 
 Rewriter::Rewriter(const Function& source, Liveness live)
     : source_(source),
       live_(std::move(live)),
       map_(source),
-      builder_(source.header, source.size()) {}
+      undisturbed_(source),
+      builder_(source.header, source.size(), source.size() / 4) {
+  undisturbed_[Value{}] = kFoldingReach;
+}
+
+Value Rewriter::map_constant(Value old) {
+  const Inst& inst = source_[old];
+  undisturbed_[old] = kFoldingReach;
+  return map_[old] = inst.type == kB32 && inst.op == Op::Const ? builder_.constant(inst.imm)
+                                                               : builder_.make(inst);
+}
+
+Value Rewriter::keep(Value old, const Inst& inst) {
+  const auto [x, y, z, w] = source_[old].args;
+  const u8 levels = std::min(std::min(undisturbed_[x], undisturbed_[y]),
+                             std::min(undisturbed_[z], undisturbed_[w]));
+  // Masks and leaves stay numbered, since analyses know them by their identity.
+  if (levels == kFoldingReach && inst.type != kBool && x && !has(inst.op, kPredicated)) {
+    undisturbed_[old] = kFoldingReach;
+    return builder_.append_folded(inst);
+  }
+  const Value result = builder_.make(inst);
+  const bool is_new = result.id + 1 == builder_.function().size();
+  if (is_new && builder_[result].op == inst.op) {
+    undisturbed_[old] = std::min<u8>(levels + 1, kFoldingReach);
+  }
+  return result;
+}
 
 Value Rewriter::copy_if(Value old, Value condition) {
   const Value else_marker{source_[old].imm};
@@ -58,6 +87,8 @@ Value Rewriter::copy_control(Value old, Value condition) {
     case Op::Exit: map_[old] = builder_.exit(mapped(inst.args[0])); break;
     default: break;
   }
+  // No rule looks inside a phi.
+  if (inst.type != kVoid && builder_[map_[old]].op == inst.op) undisturbed_[old] = kFoldingReach;
   return old;
 }
 

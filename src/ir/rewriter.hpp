@@ -12,7 +12,7 @@ namespace relane::ir {
 ///     Builder& b = rewriter.builder();
 ///     return rewriter.run([&](Value old, const Inst& inst) {
 ///       return inst.op == Op::FSub ? b.op(Op::FAdd, inst.args[0], b.op(Op::FNeg, inst.args[1]))
-///                                  : b.make(inst);
+///                                  : rewriter.keep(old, inst);
 ///     });
 class Rewriter {
  public:
@@ -23,10 +23,12 @@ class Rewriter {
 
   /// The new value that stands for `old`, which the walk has passed.
   Value mapped(Value old) {
-    Value& value = map_[old];
-    if (!value && old) value = builder_.make(source_[old]);  // a constant, on its first use
-    return value;
+    const Value value = map_[old];
+    return value || !old ? value : map_constant(old);
   }
+  /// As `builder().make(inst)`, for `old` with its operands mapped and nothing else changed. Far
+  /// from anything that the pass changes there is nothing new to fold, and it is only copied.
+  Value keep(Value old, const Inst& inst);
   /// Changes what later uses of `old` get.
   void remap(Value old, Value value) { map_[old] = value; }
   /// Likewise, and leaves `old` itself out.
@@ -56,9 +58,12 @@ class Rewriter {
   Inst mapped_inst(Value old) {
     builder_.set_offset(source_.offsets[old.id]);
     Inst inst = source_[old];
-    for (Value& arg : inst.args) {
-      if (!arg) break;
-      arg = mapped(arg);
+    auto& [x, y, z, w] = inst.args;
+    x = mapped(x);
+    y = mapped(y);
+    if (z) {
+      z = mapped(z);
+      w = mapped(w);
     }
     return inst;
   }
@@ -67,12 +72,18 @@ class Rewriter {
   Value copy_control(Value old, Value condition = {});
 
  private:
+  /// How many levels of users of a changed value are folded afresh.
+  static constexpr u8 kFoldingReach = 3;
+
+  Value map_constant(Value old);
   Value copy_if(Value old, Value condition);
 
   const Function& source_;
   Liveness live_;
   /// An If maps to its new condition.
   ValueMap<Value> map_;
+  /// How many levels below each value are as they were, up to kFoldingReach.
+  ValueMap<u8> undisturbed_;
   Builder builder_;
 };
 

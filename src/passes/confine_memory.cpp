@@ -62,7 +62,7 @@ class Confinement {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
       const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
-      return access && may_stray(inst) ? confine(old, inst) : b_->make(inst);
+      return access && may_stray(inst) ? confine(old, inst) : rewriter.keep(old, inst);
     });
   }
 

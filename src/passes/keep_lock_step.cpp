@@ -172,7 +172,7 @@ Result<ir::Function> keep_lock_step(ir::Function function, Op barrier) {
     if (has(function[old].op, ir::kControl)) {
       old = rewriter.copy_control(old);
     } else {
-      rewriter.remap(old, b.make(rewriter.mapped_inst(old)));
+      rewriter.remap(old, rewriter.keep(old, rewriter.mapped_inst(old)));
     }
   }
   return b.finish();

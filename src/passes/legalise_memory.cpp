@@ -247,7 +247,7 @@ ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) 
   ir::Rewriter rewriter(function);
   AccessSplitter splitter(rewriter.builder(), target);
   return rewriter.run([&](Value old, const ir::Inst& inst) {
-    if (illegal[old] == 0) return rewriter.builder().make(inst);
+    if (illegal[old] == 0) return rewriter.keep(old, inst);
     return splitter.split(inst, alignments[function[old].args[1]]);
   });
 }

@@ -75,8 +75,8 @@ ir::Function lower_denormals(const ir::Function& function) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
   DenormalLowering lowering(b);
-  return rewriter.run([&](Value, const ir::Inst& inst) {
-    return (inst.flags & ir::kKeepDenormals) != 0 ? lowering.lower(inst) : b.make(inst);
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
+    return (inst.flags & ir::kKeepDenormals) != 0 ? lowering.lower(inst) : rewriter.keep(old, inst);
   });
 }
 

@@ -125,14 +125,14 @@ Value tight_reciprocal(Builder& b, const FloatMath& math, Value x) {
 ir::Function lower_division_steps(const ir::Function& function) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value, const ir::Inst& inst) {
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, b.type_of(x), inst.flags);
     switch (inst.op) {
       case Op::DivScale: return DivisionRange(b, math, y, z).scaled(x);
       case Op::DivRescales: return DivisionRange(b, math, x, y).rescales();
       case Op::DivFmas: return rescaled_fma(b, math, inst);
-      default: return b.make(inst);
+      default: return rewriter.keep(old, inst);
     }
   });
 }
@@ -141,7 +141,7 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
   const bool exact = host.features.has(Feature::ExactDivide);
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value, const ir::Inst& inst) {
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, inst.type, inst.flags);
     switch (inst.op) {
@@ -149,7 +149,7 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
         return exact ? math.op(Op::FDiv, x, y) : rounded_quotient(b, math, x, y);
       case Op::RcpTight:
         return exact ? math.op(Op::FDiv, math.constant(1), x) : tight_reciprocal(b, math, x);
-      default: return b.make(inst);
+      default: return rewriter.keep(old, inst);
     }
   });
 }

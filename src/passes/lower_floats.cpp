@@ -116,9 +116,9 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
 ir::Function lower_floats(const ir::Function& function, const Host& host) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value, const ir::Inst& inst) {
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
     const Value lowered = lowered_float(b, inst, host);
-    return lowered ? lowered : b.make(inst);
+    return lowered ? lowered : rewriter.keep(old, inst);
   });
 }
 

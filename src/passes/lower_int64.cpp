@@ -72,10 +72,10 @@ Value split_operation(Builder& b, const ir::Inst& inst) {
 ir::Function lower_int64(const ir::Function& function) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value, const ir::Inst& inst) {
+  return rewriter.run([&](Value old, const ir::Inst& inst) {
     const bool wide =
         inst.op >= Op::And && inst.op <= Op::LeS && b.type_of(inst.args[0]) == ir::kB64;
-    return wide ? split_operation(b, inst) : b.make(inst);
+    return wide ? split_operation(b, inst) : rewriter.keep(old, inst);
   });
 }
 

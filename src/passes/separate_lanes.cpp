@@ -26,10 +26,17 @@ class LaneSeparator {
         continue;
       }
       ir::Inst inst = rewriter_.mapped_inst(old);
+      if (ir::group_of(inst.op) == ir::Group::Arithmetic && b_.type_of(inst.args[0]) != ir::kBool) {
+        rewriter_.remap(old, rewriter_.keep(old, inst));
+        continue;
+      }
+      const auto mapped_args = inst.args;
       if (paths_.size() > 1) {
         for (Value& arg : inst.args) arg = decided(arg);
       }
-      rewriter_.remap(old, for_one_lane(inst));
+      const bool plain_select =
+          inst.op == Op::Select && inst.args == mapped_args && b_[inst.args[1]].op != Op::Phi;
+      rewriter_.remap(old, plain_select ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
     return b_.finish();
   }

@@ -148,7 +148,7 @@ class Specialiser {
       case Op::DescriptorWords: return b_.constant(0);
       default: break;
     }
-    return b_.make(rewriter_.mapped_inst(old));
+    return rewriter_.keep(old, rewriter_.mapped_inst(old));
   }
 
   Value lower_access(Value old) {

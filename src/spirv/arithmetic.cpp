@@ -106,7 +106,8 @@ Id emit_equivalent(Emitter& e, const ir::Inst& inst) {
   const Id type = e.type(inst.type, result_view(inst.op));
   const auto op = static_cast<spv::Op>(equivalent.number);
   if (equivalent.set == Equivalent::Set::Core && inst.args[1] && !inst.args[2]) {
-    return e.writer.op(op, type, {e.get(inst.args[0], view), e.get(inst.args[1], view)});
+    const Id x = e.get(inst.args[0], view);
+    return e.writer.binary(op, type, x, e.get(inst.args[1], view));
   }
   std::array<Id, 4> operands{};
   size_t count = 0;
@@ -161,7 +162,7 @@ Id Arithmetic::shift(const ir::Inst& inst, spv::Op op) {
     count = e_.writer.op(spv::OpBitwiseAnd, e_.uint_type(), {count, e_.uint_constant(largest)});
   }
   const Id x = e_.get(inst.args[0]);
-  return e_.writer.op(op, e_.type(inst.type), {x, count});
+  return e_.writer.binary(op, e_.type(inst.type), x, count);
 }
 
 Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {

@@ -25,7 +25,7 @@ class ModuleEmitter {
 
   Result<void> run() {
     Writer& writer = e_.writer;
-    writer.code().reserve(size_t{e_.function.size()} * 5);
+    writer.code().reserve(size_t{e_.function.size()} * 8);
     const Id void_type = e_.type(ir::kVoid);
     writer.effect(spv::OpFunction, {void_type, writer.entry_point(), spv::FunctionControlMaskNone,
                                     writer.type(spv::OpTypeFunction, {void_type})});

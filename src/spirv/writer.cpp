@@ -14,6 +14,14 @@ void add_once(std::vector<T>& items, T item) {
 
 }  // namespace
 
+[[gnu::noinline]] void Section::reserve(size_t count) {
+  if (size_ + count <= capacity_) return;
+  capacity_ = size_ + count;
+  auto larger = std::make_unique_for_overwrite<u32[]>(capacity_);
+  std::copy_n(words_.get(), size_, larger.get());
+  words_ = std::move(larger);
+}
+
 void Section::add_named(spv::Op op, Words before, std::string_view name,
                         std::span<const u32> after) {
   const size_t name_words = name.size() / 4 + 1;

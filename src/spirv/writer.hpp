@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
@@ -32,22 +33,34 @@ class Section {
     for (const u32 word : operands) *out++ = word;
     for (const u32 word : more) *out++ = word;
   }
+  /// The commonest shape by far.
+  void add_binary(spv::Op op, Id type, Id result, Id x, Id y) {
+    u32* const out = extend(5);
+    out[0] = 5U << 16 | op;
+    out[1] = type;
+    out[2] = result;
+    out[3] = x;
+    out[4] = y;
+  }
   void add_named(spv::Op op, Words before, std::string_view name, std::span<const u32> after = {});
 
   size_t size() const { return size_; }
-  void reserve(size_t count) { words_.resize(size_ + count); }
+  /// Makes room for `count` more words.
+  void reserve(size_t count);
   void truncate(size_t size) { size_ = size; }
   u32& operator[](size_t index) { return words_[index]; }
-  std::span<const u32> words() const { return {words_.data(), size_}; }
+  std::span<const u32> words() const { return {words_.get(), size_}; }
 
  private:
   u32* extend(size_t count) {
-    if (size_ + count > words_.size()) words_.resize((size_ + count) * 2 + 64);
+    if (size_ + count > capacity_) reserve(size_ + 2 * count + 128);
     size_ += count;
     return &words_[size_ - count];
   }
 
-  std::vector<u32> words_;
+  /// Not a vector, which would clear what is about to be written.
+  std::unique_ptr<u32[]> words_;
+  size_t capacity_ = 0;
   size_t size_ = 0;
 };
 
@@ -91,6 +104,10 @@ class Writer {
   /// Appends an instruction with a result to the body.
   Id op(spv::Op op, Id type, Words operands, std::span<const u32> more = {}) {
     code_.add_result(op, type, next_id_, operands, more);
+    return new_id();
+  }
+  Id binary(spv::Op op, Id type, Id x, Id y) {
+    code_.add_binary(op, type, next_id_, x, y);
     return new_id();
   }
   /// Likewise, from GLSL.std.450.
