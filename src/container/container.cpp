@@ -74,10 +74,10 @@ std::string list_names(const std::vector<Program>& programs) {
 
 Format recognise(Bytes file) {
   if (as_text(file).starts_with("\177ELF")) return Format::CodeObject;
+  if (has_ps5_header(file)) return Format::Ps5Binary;
   if (const auto text = read_text(file)) {
     return looks_like_json(*text) ? Format::Json : Format::HexText;
   }
-  if (has_ps5_header(file)) return Format::Ps5Binary;
   if (find_ps4_header(file)) return Format::Ps4Binary;
   return find_ps4_footer(file) ? Format::Ps4Code : Format::Raw;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "container/printable.hpp"
 #include "support/bytes.hpp"
 #include "support/error.hpp"
 
@@ -95,10 +96,11 @@ u32 line_at(std::string_view text, std::size_t at) {
   return 1 + static_cast<u32>(std::count(text.begin(), text.begin() + at, '\n'));
 }
 
-/// Overwrites comments with spaces. A semicolon starts one, unless it stands between numbers.
+/// Overwrites comments and Markdown's fences with spaces. A semicolon starts a comment, unless it
+/// stands between numbers.
 Result<void> blank_comments(std::string& text) {
   const std::string_view view = text;
-  for (std::size_t at = 0; (at = view.find_first_of("/#;", at)) != kNowhere;) {
+  for (std::size_t at = 0; (at = view.find_first_of("/#;`", at)) != kNowhere;) {
     std::size_t end = std::min(view.find('\n', at), view.size());
     if (view.substr(at, 2) == "/*") {
       end = view.find("*/", at + 2);
@@ -106,7 +108,8 @@ Result<void> blank_comments(std::string& text) {
         return fail(ErrorKind::InvalidInput, "line {}: a comment never ends", line_at(view, at));
       }
       end += 2;
-    } else if (view[at] == '/' && view.substr(at, 2) != "//") {
+    } else if ((view[at] == '/' || view[at] == '`') && view.substr(at, 2) != "//" &&
+               view.substr(at, 3) != "```") {
       ++at;
       continue;
     } else if (view[at] == ';' && is_only_code(view.substr(at, end - at))) {
@@ -166,7 +169,8 @@ Result<NumberList> find_numbers(std::string_view text) {
 }
 
 tl::unexpected<Error> refuse_number(const Number& number, std::string_view why) {
-  return fail(ErrorKind::InvalidInput, "line {}: '{:.40}' {}", number.line, number.spelling, why);
+  return fail(ErrorKind::InvalidInput, "line {}: '{:.40}' {}", number.line,
+              printable(number.spelling), why);
 }
 
 /// Bytes if no number is longer than one, else words.
@@ -227,12 +231,15 @@ std::optional<std::string> read_text(Bytes file) {
   const bool utf16 = raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff");
   const std::string wide = utf16 ? narrow_utf16(file.subspan(2), raw[0] == '\xfe') : "";
   const std::string_view text = utf16 ? wide : raw.substr(raw.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  std::size_t ascii = 0;
+  std::size_t legible = 0;
+  bool has_controls = false;
   for (const char c : text) {
-    if (static_cast<u8>(c) < ' ' && kSeparators.find(c) == kNowhere) return std::nullopt;
-    ascii += static_cast<u8>(c) < 0x80 ? 1 : 0;
+    const bool control = static_cast<u8>(c) < ' ' && kSeparators.find(c) == kNowhere;
+    has_controls |= control;
+    legible += !control && static_cast<u8>(c) < 0x7f ? 1 : 0;
   }
-  if (2 * ascii < text.size()) return std::nullopt;
+  // Text with a stray NUL or colour code must not pass for machine code, which is never so legible.
+  if (100 * legible < (has_controls ? 85 : 50) * text.size()) return std::nullopt;
   return std::string(text);
 }
 

@@ -106,7 +106,7 @@ void Decoding::decode_long_encoding() {
   }
 }
 
-Decoding::Problem Decoding::run() {
+u32 Decoding::run() {
   bits_ = word_at(0);
   out_.gfx10 = gfx10_;
   if (!take_bit(31)) {
@@ -117,19 +117,20 @@ Decoding::Problem Decoding::run() {
     decode_long_encoding();
   }
   if (has_unread_bits()) out_.stray_bits = true;
-  return problem_;
+  return problems_;
 }
 
-// Flattened, the Decoding lives in registers, which more than halves the cost.
+// Flattened, the Decoding lives in registers, which saves a third of the cost.
 [[gnu::flatten]] Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
   Result<Instruction> result;
   result->offset = offset;
-  auto problem = Decoding::Problem::Truncated;
+  u32 problems = 1U << static_cast<u32>(Decoding::Problem::Truncated);
   if (offset % 4 == 0 && u64{offset} + 4 <= code.size()) [[likely]] {
-    problem = Decoding(code.subspan(offset), dialect, *result).run();
+    problems = Decoding(code.subspan(offset), dialect, *result).run();
   }
-  if (problem != Decoding::Problem::None) [[unlikely]] {
-    replace_with_error(result, problem, code, dialect.arch);
+  if (problems != 0) [[unlikely]] {
+    replace_with_error(result, static_cast<Decoding::Problem>(std::countr_zero(problems)), code,
+                       dialect.arch);
   }
   return result;
 }

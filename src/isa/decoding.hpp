@@ -33,15 +33,15 @@ extern const OperandSlots kGfx10Operands;
 /// common path has no early returns.
 class Decoding {
  public:
+  /// Of several, the first here is the one reported.
   enum class Problem : u8 {
-    None,
     Truncated,
+    Unsure,
     UnknownEncoding,
     UnknownOpcode,
     BadOperand,
     ReservedValue,
     TooFewAddresses,
-    Unsure,
   };
 
   /// `rest` starts at the instruction and holds at least its first word.
@@ -54,7 +54,8 @@ class Decoding {
         arch_(dialect.arch),
         mask_size_(static_cast<u8>(dialect.wave_size / 32)) {}
 
-  Problem run();
+  /// Returns a bit for each Problem found.
+  u32 run();
 
  private:
   // decoder.cpp
@@ -99,9 +100,7 @@ class Decoding {
   void set_memory_data(u32 data_field, u32 dst_field, u32 dwords);
   void set_load_select();
 
-  void note(Problem problem) {
-    if (problem_ == Problem::None) problem_ = problem;
-  }
+  void note(Problem problem) { problems_ |= 1U << static_cast<u32>(problem); }
 
   /// The dword `offset` bytes into the instruction.
   u32 word_at(u32 offset) {
@@ -205,7 +204,7 @@ class Decoding {
   Arch arch_;
   u8 mask_size_;
   bool has_literal_ = false;
-  Problem problem_ = Problem::None;
+  u32 problems_ = 0;
   const OpcodeInfo* info_ = nullptr;
   /// The first two words, without any literal.
   u64 bits_ = 0;
