@@ -1,4 +1,4 @@
-// Every input that once broke a fuzz target, from finds/TARGET.
+// Replays the inputs that once went wrong, from finds/TARGET.
 
 #include <gtest/gtest.h>
 
