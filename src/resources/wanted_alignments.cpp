@@ -21,8 +21,9 @@ class AlignmentDemand {
   void start_from(const ir::Inst& inst) {
     if (inst.op == Op::Load || inst.op == Op::Store) {
       const auto access = ir::Access::unpack(inst.imm);
-      // Outside buffers, a vector needs no more alignment than its dwords do.
-      const u32 bits = std::min(useful_bits(inst, access.bytes_log2, 2), 2U);
+      // Through a pointer, a driver moves a vector whole only if told that it is aligned as one.
+      const u32 most = ir::has_pointers(access.space) ? 4 : 2;
+      const u32 bits = std::min(useful_bits(inst, access.bytes_log2, 2), most);
       if (access.align_log2 < bits) want(inst.args[1], bits);
     } else {
       const auto access = ir::BufferAccess::unpack(inst.imm);
