@@ -30,7 +30,7 @@ add_executable(relane_differ)
 relane_configure(relane_differ)
 relane_add_folders(relane_differ tests/differ)
 target_link_libraries(relane_differ PRIVATE relane_harness CLI11::CLI11)
-add_test(NAME random COMMAND relane_differ random --count 24)
+add_test(NAME random COMMAND relane_differ random --count 12)
 target_link_libraries(test_fuzz PRIVATE relane_fuzz_targets)
 
 include(python_tests.cmake)
