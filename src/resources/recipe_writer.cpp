@@ -59,6 +59,7 @@ RecipeWriter::Halves RecipeWriter::derive(const ir::Inst& inst) {
     case Op::Phi: return select(inst, function_[Value{inst.imm}].args[0], a, b);
     case Op::Load: return {load(inst)};
     case Op::ScalarBufferLoad: return {buffer_load(inst)};
+    case Op::BufferLoad: return {addr64_load(inst)};
     default: break;
   }
   if (function_[a].type == ir::kB64) {
@@ -90,6 +91,17 @@ Cell RecipeWriter::buffer_load(const ir::Inst& inst) {
   return add_step({.kind = StepKind::BufferLoad,
                    .count = inst.type.count,
                    .in = {word(0), word(1), word(2), recipe_.cell(function_, inst.args[2], 1)}});
+}
+
+/// Only a table of descriptors has one.
+Cell RecipeWriter::addr64_load(const ir::Inst& inst) {
+  const auto word = [&](u32 index) { return recipe_.cell(function_, inst.args[1], index); };
+  const auto place = [&](u32 index) { return recipe_.cell(function_, inst.args[2], index); };
+  const Cell base_high = add_step({.op = Op::And, .in = {word(1), add_constant(0xffff)}});
+  const Cell base = add_step({StepKind::Compute64, Op::Add, 2, 0, {word(0), base_high, place(2)}});
+  return add_step({.kind = StepKind::Load,
+                   .count = inst.type.count,
+                   .in = {base, base + 1, place(0), place(1)}});
 }
 
 Cell RecipeWriter::add_constant(u32 bits) {

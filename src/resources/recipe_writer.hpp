@@ -22,6 +22,7 @@ class RecipeWriter {
   Halves select(const ir::Inst& inst, ir::Value condition, ir::Value a, ir::Value b);
   Cell load(const ir::Inst& inst);
   Cell buffer_load(const ir::Inst& inst);
+  Cell addr64_load(const ir::Inst& inst);
   Cell add_step(Step step);
   Cell add_constant(u32 bits);
   void grow_table();

@@ -18,7 +18,7 @@ from conformance.image_suite.sampling import sampling_cases
 from conformance.image_suite.texel_access import texel_cases
 from conformance.worker import Failed, Skipped, Worker
 
-TABLE, INPUTS, OUTPUTS = 0x1_0000, 0x2_0000, 0x3_0000
+TABLE, INPUTS, OUTPUTS, TARGET = 0x1_0000, 0x2_0000, 0x3_0000, 0x4_0000
 Record = dict[str, Any]
 
 
@@ -39,7 +39,7 @@ def as_bytes(words: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
 
 
-def make_record(probe: Probe, code: bytes) -> Record:
+def make_record(probe: Probe, code: bytes, vertex_code: bytes) -> Record:
     table = b"".join(as_bytes(entry).ljust(kernel.ENTRY_BYTES, b"\0") for entry in probe.entries)
     inputs = b"".join(map(as_bytes, probe.kernel.columns))
     outputs = as_bytes([kernel.UNTOUCHED] * 4 * kernel.LANES)
@@ -51,6 +51,7 @@ def make_record(probe: Probe, code: bytes) -> Record:
         "arch": probe.target.arch,
         "wave": probe.target.wave,
         "code": as_text(code),
+        "vertex_code": as_text(vertex_code * probe.kernel.pixel),
         # LLVM packs these without aligning them.
         "user_data": [TABLE, 0, INPUTS, 0, len(inputs), raw, OUTPUTS, 0, len(outputs), raw],
         "memory": {address: as_text(data) for address, data in memory.items()},
@@ -72,17 +73,22 @@ def write_records(path: Path) -> None:
     records = []
     for target in (kernel.GFX7, *kernel.GFX10):
         made = list(probes(target))
-        compiled = kernel.compile_kernels([probe.kernel for probe in made], target)
+        kernels = [kernel.HalfScreenVertex([]), *(probe.kernel for probe in made)]
+        (vertex_code, _), *compiled = kernel.compile_kernels(kernels, target)
         for probe, (code, mnemonics) in zip(made, compiled, strict=True):
             if probe.mnemonic not in mnemonics:
                 raise ValueError(f"{probe.name}: llc made {mnemonics}, not {probe.mnemonic}")
-            records.append(make_record(probe, code))
+            records.append(make_record(probe, code, vertex_code))
     path.write_text(json.dumps(records))
 
 
 def prepare(options: Namespace, folder: Path) -> None:
     here = Path(__file__)
-    sources = [here, here.with_name("descriptors.py"), *sorted(here.parent.glob("image_suite/*.py"))]
+    sources = [
+        here,
+        here.with_name("descriptors.py"),
+        *sorted(here.parent.glob("image_suite/*.py")),
+    ]
     made = cache.cached("images", ".json", map(Path.read_bytes, sources), write_records)
     (folder / "cases.json").write_bytes(made.read_bytes())
 
@@ -93,8 +99,23 @@ def write_job(record: Record, folder: Path) -> Path:
     for address, data in record["memory"].items():
         (folder / f"{address}.in").write_bytes(base64.b64decode(data))
         memory.append({"address": int(address), "file": f"{address}.in", "save": f"{address}.out"})
-    job = {key: record[key] for key in ("arch", "wave", "user_data")}
-    job |= {"version": 1, "code": "code.bin", "workgroup_size": [kernel.LANES], "memory": memory}
+    job: Record = {"version": 1, "arch": record["arch"], "memory": memory}
+    shader = {"code": "code.bin", "wave": record["wave"], "user_data": record["user_data"]}
+    if record["vertex_code"]:
+        (folder / "vertex.bin").write_bytes(base64.b64decode(record["vertex_code"]))
+        memory.append({"address": TARGET, "size": 16 * kernel.LANES})
+        job |= {
+            "stage": "draw",
+            "vertex": {"code": "vertex.bin", "wave": record["wave"]},
+            "pixel": shader,
+            "registers": {f"SPI_PS_INPUT_{name}": kernel.PIXEL_INPUTS for name in ("ADDR", "ENA")},
+            "count": 3,
+            # No edge may cross the lanes' quads: Debian's lavapipe loads zeroes in helper lanes.
+            "size": [kernel.LANES, 4],
+            "targets": [{"address": TARGET, "format": "8_8_8_8_unorm"}],
+        }
+    else:
+        job |= shader | {"workgroup_size": [kernel.LANES]}
     (folder / "job.json").write_text(json.dumps(job))
     return folder / "job.json"
 
@@ -138,4 +159,7 @@ def run_record(record: Record, worker: Worker) -> None:
 
 def cases(options: Namespace, folder: Path) -> list[Case]:
     records = json.loads((folder / "cases.json").read_text())
-    return [Case(each["name"], partial(run_record, each), each["name"].split("/")[0]) for each in records]
+    return [
+        Case(each["name"], partial(run_record, each), each["name"].split("/")[0])
+        for each in records
+    ]

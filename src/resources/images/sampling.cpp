@@ -18,8 +18,7 @@ class Sampling {
         b_(site.b),
         sampler_(SamplerKey::from_bits(site.sampler.key)),
         view_(view),
-        image_(site.sampled_image(
-            ImageViewKind{.texels = view, .cube = site.type() == isa::ImageType::Cube})),
+        image_(bind(site.key().cube_array)),
         address_(site, image_),
         has_levels_(site.key().last_level != 0 && sampler_.mip_filter() != isa::MipFilter::None) {}
 
@@ -40,6 +39,12 @@ class Sampling {
   }
 
  private:
+  Value bind(bool cube_array) const {
+    const bool cube = site_.type() == isa::ImageType::Cube;
+    return site_.sampled_image(
+        ImageViewKind{.texels = view_, .cube = cube, .cube_array = cube && cube_array});
+  }
+
   Value add(Value a, Value b) const { return b_.op(Op::FAdd, a, b); }
   Value add(Value a, float b) const { return add(a, b_.f32(b)); }
   Value clamp(Value value, Value least, Value most) const {
@@ -59,10 +64,13 @@ class Sampling {
   Value last_level() const { return from_signed(b_.add(b_.op(Op::ImageLevels, image_), ~0U)); }
 
   FourValues host_lod() const {
+    // Mesa 22's lavapipe gets a cube's LOD right only if it is an array.
+    const Value image = bind(site_.host.features.has(Feature::ImageCubeArray));
+    const Value source = site_.texture(image, SamplerKind{.compares = site_.access.compare});
     return site_.split(b_.make(
         {.op = Op::ImageLod,
          .type = ir::vector_of(ir::kB32, 2),
-         .args = {site_.predicate, texture({}), address_.coordinates(address_.position, false)}}));
+         .args = {site_.predicate, source, address_.coordinates(address_.position, false)}}));
   }
 
   /// With both biases, before any clamp.

@@ -33,7 +33,7 @@ Value bind_image(const ImageSite& site, ImageViewKind kind, bool storage) {
   const ir::ImageShape shape{
       .dim =
           kind.cube ? ir::ImageDim::Cube : static_cast<ir::ImageDim>(isa::axis_count(key.type) - 1),
-      .arrayed = kind.cube ? key.cube_array != 0 : isa::has_layers(key.type),
+      .arrayed = kind.cube ? kind.cube_array != 0 : isa::has_layers(key.type),
       .multisampled = isa::is_multisampled(key.type),
       .depth = kind.texels == TexelView::Depth,
       .storage = storage,

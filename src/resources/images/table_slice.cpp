@@ -59,8 +59,12 @@ bool can_replay(const ir::Function& function, const ir::Inst& inst) {
     case Op::Compose:
     case Op::Component:
     case Op::ScalarBufferLoad: return true;
+    // LLVM loads a descriptor that differs between lanes with vector instructions.
+    case Op::BufferLoad: {
+      const auto access = ir::BufferAccess::unpack(inst.imm);
+      return access.addr64 && !access.formatted && inst.type.count >= 4;
+    }
     case Op::Load: {
-      // LLVM loads a descriptor that differs between lanes with vector instructions.
       const ir::Space space = ir::Access::unpack(inst.imm).space;
       return space == ir::Space::Constant || (space == ir::Space::Global && inst.type.count >= 4);
     }
@@ -72,7 +76,8 @@ std::array<Value, 4> replayed_operands(const ir::Function& function, const ir::I
   if (const Value passed = passed_operand(function, inst)) return {passed};
   if (const Value read = first_lane_read(function, inst)) return {read};
   if (inst.op == Op::Phi) return {function[Value{inst.imm}].args[0], inst.args[0], inst.args[1]};
-  if (inst.op == Op::ScalarBufferLoad) return {inst.args[1], inst.args[2]};
+  if (inst.op == Op::ScalarBufferLoad || inst.op == Op::BufferLoad)
+    return {inst.args[1], inst.args[2]};
   if (inst.op != Op::Load) return inst.args;
   const auto [pointer, offset] = split_address(function, inst.args[1]);
   return {pointer, offset};

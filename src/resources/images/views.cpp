@@ -17,7 +17,7 @@ constexpr u32 kVkCustomFloatBorder = 1000287003;
 constexpr float kLodUnit = 1.0F / isa::SamplerDescriptor::kLodOne;
 
 u32 view_type(const isa::ImageDescriptor& image, ImageViewKind kind) {
-  if (kind.cube) return image.layers > isa::kCubeFaces ? kVkCubeArray : kVkCube;
+  if (kind.cube) return kind.cube_array ? kVkCubeArray : kVkCube;
   switch (isa::axis_count(image.type)) {
     case 1: return isa::has_layers(image.type) ? kVk1dArray : kVk1d;
     case 2: return isa::has_layers(image.type) ? kVk2dArray : kVk2d;

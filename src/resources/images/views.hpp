@@ -12,10 +12,11 @@ struct ImageViewKind {
   TexelView texels : 3 = TexelView::Typed;
   /// A cube as a cube; otherwise it is an array of faces.
   u32 cube : 1 = 0;
+  u32 cube_array : 1 = 0;
   /// The one level of a storage image.
   u32 level : 4 = 0;
   /// Which of a table's kinds of descriptor.
-  u32 group : 24 = 0;
+  u32 group : 23 = 0;
 };
 
 struct SamplerKind {

@@ -25,7 +25,9 @@ def through_buffer(probe: Probe, index: str) -> tuple[str, str]:
     kernel = probe.kernel
     address = kernel.cast("trunc", kernel.cast("ptrtoint", "ptr addrspace(4) %table", "i64"), "i32")
     size = len(probe.entries) * ENTRY_BYTES
-    table = kernel.vector([address, "i32 0", f"i32 {size}", f"i32 {RAW_BUFFER_WORD[probe.target.gfx10]}"])
+    table = kernel.vector(
+        [address, "i32 0", f"i32 {size}", f"i32 {RAW_BUFFER_WORD[probe.target.gfx10]}"]
+    )
     offset = first_lane(kernel, kernel.op("mul", index, ENTRY_BYTES))
     return (
         kernel.call("<8 x i32>", "s.buffer.load", table, offset, "i32 0"),
@@ -54,8 +56,8 @@ def by_condition(probe: Probe, index: str) -> tuple[str, str]:
 
 
 def by_lane(probe: Probe, index: str) -> tuple[str, str]:
-    """LLVM makes a loop over the distinct descriptors that the lanes load."""
-    return probe.kernel.descriptors(index)
+    """LLVM makes a loop over the distinct T#s that the lanes load. All use the first S#."""
+    return probe.kernel.descriptors(index)[0], probe.kernel.descriptors()[1]
 
 
 def fill_table(probe: Probe) -> list[tuple[Texture, Sampler] | None]:
@@ -77,15 +79,21 @@ def fill_table(probe: Probe) -> list[tuple[Texture, Sampler] | None]:
     return [*table, None, (first, point)]
 
 
-def sample_table(probe: Probe, choose: Chooser, indices: Sequence[int], entries: Sequence[int]) -> Probe:
+def sample_table(
+    probe: Probe, choose: Chooser, indices: Sequence[int], entries: Sequence[int]
+) -> Probe:
     kernel, table = probe.kernel, fill_table(probe)
-    positions = [[(2 * probe.rng.randrange(-40, 168) + 1) / 256 for _ in "uv"] for _ in range(LANES)]
+    positions = [
+        [(2 * probe.rng.randrange(-40, 168) + 1) / 256 for _ in "uv"] for _ in range(LANES)
+    ]
     coordinates = [kernel.input("float", column) for column in zip(*positions, strict=True)]
     descriptors = choose(probe, kernel.input("i32", indices))
     operands = ["i32 15", *coordinates, *descriptors, "i1 0, i32 0, i32 0"]
     kernel.output(kernel.call("<4 x float>", "image.sample.lz.2d", *operands))
     for lane in probe.lanes:
         entry = table[entries[lane]] if entries[lane] < len(table) else None
+        if entry and table[0] and choose is by_lane:
+            entry = entry[0], table[0][1]
         probe.expected[lane] = Lookup(*entry, positions[lane]).sample() if entry else [0] * 4
     probe.mnemonic, probe.gives_floats, probe.tolerance = "image_sample_lz", True, FILTERED
     return probe
@@ -137,7 +145,10 @@ def mixed_classes(probe: Probe) -> Probe:
     served = kernel.let("i32", "phi i32 [1, %use], [0, %pick]")
     # Without this, LLVM would move the load out of the loop.
     served = kernel.let("i32", f'call i32 asm sideeffect "", "=v,0"({served})')
-    kernel.lines += [f"br {kernel.cast('trunc', served, 'i1')}, label %after, label %pick", "after:"]
+    kernel.lines += [
+        f"br {kernel.cast('trunc', served, 'i1')}, label %after, label %pick",
+        "after:",
+    ]
     for lane in probe.lanes:
         texture = textures[indices[lane]]
         probe.expected[lane] = texture.components(texture.bits(lane % 16, lane // 16))
@@ -151,7 +162,9 @@ def store_to_table(probe: Probe) -> Probe:
     indices = [2 - lane // probe.target.wave for lane in range(LANES)]
     image = through_pointer(probe, kernel.input("i32", indices))[0]
     data = kernel.cast("bitcast", "i32 %lane", "float")
-    kernel.call("void", "image.store.2d", data, "i32 1", *texel_of_lane(kernel), image, "i32 0, i32 0")
+    kernel.call(
+        "void", "image.store.2d", data, "i32 1", *texel_of_lane(kernel), image, "i32 0, i32 0"
+    )
     for lane in probe.lanes:
         textures[indices[lane]].set_bits(lane, lane % 16, lane // 16, 0, 0, 0)
     probe.mnemonic = "image_store"
@@ -166,9 +179,13 @@ def store_then_load(probe: Probe, loaded_as: str) -> Probe:
     values = [probe.rng.getrandbits(32) for _ in range(LANES)]
     data = kernel.cast("bitcast", kernel.input("i32", values), "float")
     place = texel_of_lane(kernel)
-    kernel.call("void", "image.store.2d", data, "i32 1", *place, kernel.descriptors()[0], "i32 0, i32 0")
+    kernel.call(
+        "void", "image.store.2d", data, "i32 1", *place, kernel.descriptors()[0], "i32 0, i32 0"
+    )
     second = kernel.descriptors(f"i32 {int(loaded_as != '32_uint')}")[0]
-    kernel.output(kernel.call("<4 x float>", "image.load.2d", "i32 15", *place, second, "i32 0, i32 0"))
+    kernel.output(
+        kernel.call("<4 x float>", "image.load.2d", "i32 15", *place, second, "i32 0, i32 0")
+    )
     view = Texture(replace(texture.image, format=loaded_as), probe.rng)
     for lane in probe.lanes:
         texture.set_bits(values[lane], lane % 16, lane // 16, 0, 0, 0)

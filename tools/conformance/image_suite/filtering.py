@@ -19,7 +19,11 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "gequal": operator.ge,
     "always": lambda a, b: True,
 }
-BORDERS: dict[str, Texel] = {"transparent": [0, 0, 0, 0], "black": [0, 0, 0, 1], "white": [1, 1, 1, 1]}
+BORDERS: dict[str, Texel] = {
+    "transparent": [0, 0, 0, 0],
+    "black": [0, 0, 0, 1],
+    "white": [1, 1, 1, 1],
+}
 # For each face, the signed axes (1 is x) that its s, its t and its normal run along.
 FACES = ((-3, -2, 1), (3, -2, -1), (1, 3, 2), (1, -3, -2), (1, -2, 3), (-1, -2, -3))
 
@@ -100,7 +104,10 @@ class Lookup:
             return [(1, self.texel([math.floor(each) for each in at], level))]
         corners = itertools.product(*[(math.floor(a - 0.5), math.floor(a + 0.5)) for a in at])
         return [
-            (math.prod(1 - abs(a - 0.5 - i) for a, i in zip(at, index, strict=True)), self.texel(index, level))
+            (
+                math.prod(1 - abs(a - 0.5 - i) for a, i in zip(at, index, strict=True)),
+                self.texel(index, level),
+            )
             for index in corners
         ]
 

@@ -15,6 +15,34 @@ UNTOUCHED = 0x7E57AB1E
 ENTRY_BYTES = 96
 RAW_BUFFER_WORD = {False: 0x00027FAC, True: 0x31016FAC}
 
+USER_DATA = "ptr addrspace(4) inreg %table, <4 x i32> inreg %in, <4 x i32> inreg %out"
+COMPUTE_HEAD = f"define amdgpu_cs void @NAME({USER_DATA}, <3 x i32> inreg %group, i32 %lane) {{"
+#: For SPI_PS_INPUT_ADDR: one pair of barycentrics, which the hardware insists on, then x and y.
+PIXEL_INPUTS = 0x302
+# Each quad in the top left 32 by 2 pixels takes four lanes in a row. Other pixels read zeroes.
+PIXEL_HEAD = f"""define amdgpu_ps void @NAME({USER_DATA}, i32 inreg %primitives,
+    <2 x float> %i0, <2 x float> %i1, <2 x float> %i2, <3 x float> %i3, <2 x float> %i4,
+    <2 x float> %i5, <2 x float> %i6, float %i7, float %fx, float %fy)
+    "InitialPSInputAddr"="{PIXEL_INPUTS}" {{
+  %x = fptoui float %fx to i32
+  %y = fptoui float %fy to i32
+  %even = and i32 %x, -2
+  %row = shl i32 %y, 1
+  %skipped = add i32 %even, %row
+  %place = add i32 %skipped, %x
+  %left = icmp ult i32 %x, 32
+  %top = icmp ult i32 %y, 2
+  %inside = and i1 %left, %top
+  %lane = select i1 %inside, i32 %place, i32 100000"""
+HALF_SCREEN_VERTEX = """define amdgpu_vs void @NAME(i32 %vertex) {
+  %right = icmp eq i32 %vertex, 1
+  %down = icmp eq i32 %vertex, 2
+  %x = select i1 %right, float 1.0, float -1.0
+  %y = select i1 %down, float 1.0, float -1.0
+  call void @llvm.amdgcn.exp(i32 12, i32 15, float %x, float %y, float 0.0, float 1.0, i1 1, i1 0)
+  ret void
+}"""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -42,12 +70,13 @@ def vector_type(element: str, count: int) -> str:
 
 
 class Kernel:
-    """One workgroup. Each lane reads its inputs, and if it is enabled writes four dwords.
+    """A workgroup, or two rows of pixels. Each enabled lane reads inputs and writes four dwords.
 
     A value is LLVM's text for an operand, type included.
     """
 
-    def __init__(self, enabled: Sequence[bool]) -> None:
+    def __init__(self, enabled: Sequence[bool], pixel: bool = False) -> None:
+        self.pixel = pixel
         self.enabled = enabled
         self.columns: list[list[int]] = []
         #: Regular expressions and their replacements, for instructions that LLVM never makes.
@@ -89,7 +118,9 @@ class Kernel:
         self.columns.append([float_bits(v) if floating else int(v) % 2**32 for v in column])
         place = self.let("i32", "shl i32 %lane, 2")
         wide = "float" if floating else "i32"
-        return self.narrowed(self.call(wide, "raw.buffer.load", "<4 x i32> %in", place, start, "i32 0"), type_)
+        return self.narrowed(
+            self.call(wide, "raw.buffer.load", "<4 x i32> %in", place, start, "i32 0"), type_
+        )
 
     def narrowed(self, value: str, type_: str) -> str:
         if type_ in ("half", "i16"):
@@ -119,19 +150,28 @@ class Kernel:
         """Widens each element to a dword, and stores them from the lane's dword `first` on."""
         values = [result]
         if match := re.match(r"<(\d) x (\w+)>", result):
-            values = [self.let(match[2], f"extractelement {result}, i32 {i}") for i in range(int(match[1]))]
+            values = [
+                self.let(match[2], f"extractelement {result}, i32 {i}")
+                for i in range(int(match[1]))
+            ]
         place = self.let("i32", "shl i32 %lane, 4")
         for i, value in enumerate(values, first):
             if value.startswith(("half", "i16")):
-                value = self.cast(*(("fpext", value, "float") if value[0] == "h" else ("zext", value, "i32")))
-            self.call("void", "raw.buffer.store", value, "<4 x i32> %out", place, f"i32 {4 * i}", "i32 0")
+                value = self.cast(
+                    *(("fpext", value, "float") if value[0] == "h" else ("zext", value, "i32"))
+                )
+            self.call(
+                "void", "raw.buffer.store", value, "<4 x i32> %out", place, f"i32 {4 * i}", "i32 0"
+            )
 
     def text(self, name: str) -> str:
-        head = (
-            f"define amdgpu_cs void @{name}(ptr addrspace(4) inreg %table, <4 x i32> inreg %in, "
-            "<4 x i32> inreg %out, <3 x i32> inreg %group, i32 %lane) {"
-        )
+        head = (PIXEL_HEAD if self.pixel else COMPUTE_HEAD).replace("NAME", name)
         return "\n".join([head, *self.lines, "br label %done", "done:", "ret void", "}"])
+
+
+class HalfScreenVertex(Kernel):
+    def text(self, name: str) -> str:
+        return HALF_SCREEN_VERTEX.replace("NAME", name)
 
 
 def compile_kernels(kernels: Sequence[Kernel], target: Target) -> list[tuple[bytes, set[str]]]:
@@ -151,7 +191,10 @@ def compile_kernels(kernels: Sequence[Kernel], target: Target) -> list[tuple[byt
         source += [f".long .Lend{i} - .Lstart{i}", f".Lstart{i}:", body, f".Lend{i}:"]
     with tempfile.TemporaryDirectory() as folder:
         elf, raw = f"{folder}/all.o", f"{folder}/all.bin"
-        run_tool(["llvm-mc-19", "-triple=amdgcn--", *flags, "-filetype=obj", "-o", elf], "\n".join(source))
+        run_tool(
+            ["llvm-mc-19", "-triple=amdgcn--", *flags, "-filetype=obj", "-o", elf],
+            "\n".join(source),
+        )
         run_tool(["llvm-objcopy-19", "-O", "binary", "--only-section=.text", elf, raw])
         rest = memoryview(Path(raw).read_bytes())
 

@@ -39,13 +39,15 @@ def shaped(shape: str, format_: str, **fields: Any) -> Image:
 
 
 class Probe:
-    def __init__(self, name: str, target: Target, whole_quads: bool = False) -> None:
+    def __init__(
+        self, name: str, target: Target, whole_quads: bool = False, pixel: bool = False
+    ) -> None:
         self.name = f"{target}/{name}"
         self.target = target
         self.rng = random.Random(self.name)
         # Every case runs under a partial EXEC.
         unit = 4 if whole_quads else 1
-        self.kernel = Kernel([lane // unit % 7 != 3 for lane in range(LANES)])
+        self.kernel = Kernel([lane // unit % 7 != 3 for lane in range(LANES)], pixel)
         #: The table of descriptors: twelve dwords each.
         self.entries: list[list[int]] = []
         #: With the memory as it was at the start; the case may go on to change the texture.

@@ -33,6 +33,7 @@ class Sample:
     #: The instruction's own bit, as opposed to the sampler's.
     unorm: bool = False
     without: Sequence[str] = ()
+    pixel: bool = False
 
     def has(self, *parts: str) -> bool:
         return not set(parts).isdisjoint(self.operation.split("_"))
@@ -88,6 +89,14 @@ def make_lanes(probe: Probe, how: Sample, texture: Texture, sampler: Sampler) ->
             lookup.offset = how.offset or [rng.randrange(-32, 32) for _ in range(3)]
         if how.has("c"):
             lookup.reference = rng.randrange(33) / 32
+        if how.pixel and corner > 0:
+            # Vulkan lets a quad of pixels share one LOD.
+            first = lanes[-corner]
+            bias, lookup.lod, lookup.least_lod = (
+                first.bias,
+                first.lookup.lod,
+                first.lookup.least_lod,
+            )
         lanes.append(Lane(lookup, bias, gradients))
     return lanes
 
@@ -97,9 +106,13 @@ def cube_coordinates(probe: Probe, lookups: Sequence[Lookup]) -> list[str]:
     kernel = probe.kernel
     rays = [direction(each.layer % 6, *each.position) for each in lookups]
     ray = [kernel.input("float", [4 * each[axis] for each in rays]) for axis in range(3)]
-    s, t, face, major = (kernel.call("float", f"cube{name}", *ray) for name in ("sc", "tc", "id", "ma"))
+    s, t, face, major = (
+        kernel.call("float", f"cube{name}", *ray) for name in ("sc", "tc", "id", "ma")
+    )
     scale = kernel.call("float", "rcp", kernel.let("float", f"call float @llvm.fabs({major})"))
-    first_face = kernel.op("fmul", kernel.input("float", [each.layer // 6 for each in lookups]), 8.0)
+    first_face = kernel.op(
+        "fmul", kernel.input("float", [each.layer // 6 for each in lookups]), 8.0
+    )
     on_face = [kernel.op("fadd", kernel.op("fmul", each, scale), 1.5) for each in (s, t)]
     return [*on_face, kernel.op("fadd", first_face, face)]
 
@@ -154,7 +167,7 @@ def expected_values(how: Sample, lookup: Lookup, dmask: int) -> Texel:
 
 
 def sample_case(name: str, target: Target, how: Sample) -> Probe:
-    probe = Probe(name, target, whole_quads=how.implicit or how.has("cd"))
+    probe = Probe(name, target, whole_quads=how.implicit or how.has("cd"), pixel=how.pixel)
     format_ = how.format or ("32_float" if how.has("c") else "16_16_16_16_float")
     image = shaped(how.shape, format_, **{"levels": 3, **how.image})
     integer = is_integer(image)
@@ -170,7 +183,9 @@ def sample_case(name: str, target: Target, how: Sample) -> Probe:
     if how.gathers and how.shape == "1d":
         # LLVM has no 1D gather, but a 1D sample has the same address.
         intrinsic = intrinsic.replace("gather4", "sample")
-        probe.kernel.patches.append((r"image_sample(.*)dmask:0xf", rf"image_gather4\1dmask:{dmask}"))
+        probe.kernel.patches.append(
+            (r"image_sample(.*)dmask:0xf", rf"image_gather4\1dmask:{dmask}")
+        )
     if how.operation == "gather4h":
         intrinsic = "gather4.lz"
         probe.kernel.patches.append(("image_gather4_lz", "image_gather4h"))
@@ -221,7 +236,10 @@ def every_shape() -> Iterator[tuple[str, Sample]]:
     for shape in SAMPLED_SHAPES:
         for operation in ("sample", "sample_l", "sample_d"):
             yield f"shapes/{operation}-{shape}", Sample(operation, shape)
-        yield f"shapes/get_lod-{shape}", Sample("get_lod", shape, dmask=3, sampler={"mip": "linear"})
+        yield (
+            f"shapes/get_lod-{shape}",
+            Sample("get_lod", shape, dmask=3, sampler={"mip": "linear"}),
+        )
     for shape, number in itertools.product(("2d", "2darray", "cubearray"), ("uint", "sint")):
         for operation in ("sample_l", "gather4_lz"):
             if shape != "cubearray" or operation == "sample_l":
@@ -250,12 +268,18 @@ def sampler_states() -> Iterator[tuple[str, Sample]]:
     yield "far-offset/sample_l_o", Sample("sample_l_o", offset=(31, -32, 0))
     yield "far-offset/gather4_lz_o", Sample("gather4_lz_o", offset=(-20, 9, 0))
     yield "force-srgb", Sample("sample_lz", format="8_8_8_8_unorm", sampler={"force_srgb": True})
-    yield "cube-seams", Sample("sample_lz", "cube", sampler={"seamless": False, "address": ("clamp",) * 3})
+    yield (
+        "cube-seams",
+        Sample("sample_lz", "cube", sampler={"seamless": False, "address": ("clamp",) * 3}),
+    )
 
     odd = {"width": 13, "height": 7, "levels": 1}
     point = {"linear": False, "mip": "none"}
     yield "unnormalized/linear", Sample("sample_lz", image=odd, sampler={"unnormalized": True})
-    yield "unnormalized/point", Sample("sample_lz", image=odd, sampler={**point, "unnormalized": True})
+    yield (
+        "unnormalized/point",
+        Sample("sample_lz", image=odd, sampler={**point, "unnormalized": True}),
+    )
     yield "unnormalized/instruction", Sample("sample_d", "2darray", unorm=True)
     yield "unnormalized/gather", Sample("gather4_lz", unorm=True)
 
@@ -275,8 +299,14 @@ def descriptor_fields(target: Target) -> Iterator[tuple[str, Sample]]:
         yield f"1d/{operation}", Sample(operation, "1d")
     for format_ in ("10_11_11_uint", "11_11_10_sint", "10_10_10_2_uint", "2_10_10_10_sint"):
         for operation in ("sample_l", "gather4_lz"):
-            yield f"packed/{operation}-{format_}", Sample(operation, "2d", format_, {"swizzle": "zyxw"})
-    yield "packed/scaled", Sample("sample_lz", format="8_8_sscaled", sampler={"linear": False, "mip": "none"})
+            yield (
+                f"packed/{operation}-{format_}",
+                Sample(operation, "2d", format_, {"swizzle": "zyxw"}),
+            )
+    yield (
+        "packed/scaled",
+        Sample("sample_lz", format="8_8_sscaled", sampler={"linear": False, "mip": "none"}),
+    )
     yield "packed/wide-gather", Sample("gather4_lz", format="16_16_16_16_uscaled", dmask=8)
     if not target.gfx10:
         return
@@ -284,8 +314,8 @@ def descriptor_fields(target: Target) -> Iterator[tuple[str, Sample]]:
         yield f"gather4h-{shape}", Sample("gather4h", shape)
     for operation, shape in (
         ("sample_lz", "1d"), ("sample_l", "2d"), ("sample_l", "3d"), ("sample_b_cl", "2darray"),
-        ("sample_c_b_o", "2d"), ("sample_d", "3d"), ("sample_d_cl_g16", "3d"), ("sample_l", "cubearray"),
-        ("sample_c_d_g16", "1darray"), ("gather4_c_l_o", "2darray"),
+        ("sample_c_b_o", "2d"), ("sample_d", "3d"), ("sample_d_cl_g16", "3d"),
+        ("sample_l", "cubearray"), ("sample_c_d_g16", "1darray"), ("gather4_c_l_o", "2darray"),
     ):  # fmt: skip
         yield f"a16/{operation}-{shape}", Sample(operation, shape, a16=True)
     for dmask in (0b0100, 0b1001, 0b0111, 0b1111):
@@ -294,9 +324,20 @@ def descriptor_fields(target: Target) -> Iterator[tuple[str, Sample]]:
     yield "d16/integer", Sample("sample_lz", format="8_8_8_8_uint", d16=True)
 
 
+def in_pixel_shaders(target: Target) -> Iterator[tuple[str, Sample]]:
+    """Where the host takes the derivatives."""
+    others = [(name, how) for name, how in every_shape() if name.startswith("shapes")]
+    others += [(name, how) for name, how in sampler_states() if name.startswith("no-mips")]
+    others.append(("biased-clamp", Sample("sample_b_cl", sampler={"lod_bias": 1})))
+    for name, how in [*every_mnemonic(target), *others]:
+        if how.implicit or how.operation == "sample_cd":
+            yield f"pixel/{name}", replace(how, pixel=True)
+
+
 def sampling_cases(target: Target, everything: bool) -> Iterator[Probe]:
     families = [every_mnemonic(target)]
     if everything:
         families += [every_shape(), sampler_states(), descriptor_fields(target)]
+        families.append(in_pixel_shaders(target))
     for name, how in itertools.chain(*families):
         yield sample_case(name, target, how)

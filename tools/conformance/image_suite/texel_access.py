@@ -39,7 +39,9 @@ def distinct_places(probe: Probe, texture: Texture, mips: bool) -> list[Place]:
     places: list[Place] = []
     for level in range(image.levels if mips else 1):
         width, height, depth = texture.size(level)
-        texels = itertools.product(*map(range, (width, height, depth * image.layers, image.samples)))
+        texels = itertools.product(
+            *map(range, (width, height, depth * image.layers, image.samples))
+        )
         some = [(x, y, z, level, sample) for x, y, z, sample in texels]
         places += rng.sample(some, min(len(some), LANES))
     rng.shuffle(places)
@@ -98,7 +100,9 @@ def load_case(name: str, target: Target, how: Access) -> Probe:
     if how.declared:
         places = [(x, y, 0, level, sample) for x, y, _, level, sample in places]
     operands = [*place_operands(probe, how, places), probe.kernel.descriptors()[0], "i32 0, i32 0"]
-    probe.kernel.read_image(element, how.dmask.bit_count(), intrinsic, f"i32 {how.dmask}", *operands)
+    probe.kernel.read_image(
+        element, how.dmask.bit_count(), intrinsic, f"i32 {how.dmask}", *operands
+    )
 
     def load(place: Place) -> Texel:
         bits, width = texture.bits(*place), 8 * texture.texel_bytes
@@ -113,7 +117,9 @@ def load_case(name: str, target: Target, how: Access) -> Probe:
     for lane in probe.lanes:
         probe.expected[lane] = masked(load(places[lane]), how.dmask)
         if how.has("msaa"):
-            probe.expected[lane] = masked([load((*places[lane][:4], i))[0] for i in range(4)], how.dmask)
+            probe.expected[lane] = masked(
+                [load((*places[lane][:4], i))[0] for i in range(4)], how.dmask
+            )
     probe.gives_floats = element in ("float", "half")
     if how.format.endswith(("norm", "srgb")):
         probe.tolerance = FILTERED if how.format.endswith("srgb") else CONVERTED
@@ -147,7 +153,9 @@ def store_case(name: str, target: Target, how: Access) -> Probe:
     columns = [masked(row, how.dmask) for row in rows]
     data = kernel.vector([kernel.input(element, column) for column in zip(*columns, strict=True)])
     if element.startswith("i"):
-        data = kernel.cast("bitcast", data, vector_type("half" if how.d16 else "float", len(columns[0])))
+        data = kernel.cast(
+            "bitcast", data, vector_type("half" if how.d16 else "float", len(columns[0]))
+        )
     operands = [*place_operands(probe, how, places), kernel.descriptors()[0], "i32 0, i32 0"]
     kernel.call("void", intrinsic, data, f"i32 {how.dmask}", *operands)
     for lane in probe.lanes:
@@ -188,7 +196,9 @@ def atomic_case(name: str, target: Target, how: Access, contended: bool = False)
     if verb == "fcmpswap":
         intrinsic = intrinsic.replace("fcmpswap", "cmpswap")
         kernel.patches.append(("image_atomic_cmpswap", probe.mnemonic))
-    data = [float_bits(rng.uniform(-1, 2)) if verb[0] == "f" else rng.getrandbits(width) for _ in places]
+    data = [
+        float_bits(rng.uniform(-1, 2)) if verb[0] == "f" else rng.getrandbits(width) for _ in places
+    ]
     if contended:
         places, data = [places[lane % 3 * 5] for lane in range(LANES)], [9] * LANES
     other = [texture.bits(*place) ^ rng.randrange(2) << 22 for place in places]
@@ -220,7 +230,11 @@ def size_case(name: str, target: Target, how: Access) -> Probe:
     dmask = (1 << axes) - 1 | 8 * (image.samples == 1)
     operands = [kernel.input("i16" if how.a16 else "i32", levels), kernel.descriptors()[0]]
     type_ = vector_type("float", dmask.bit_count())
-    kernel.output(kernel.call(type_, f"image.getresinfo.{image.type}", f"i32 {dmask}", *operands, "i32 0, i32 0"))
+    kernel.output(
+        kernel.call(
+            type_, f"image.getresinfo.{image.type}", f"i32 {dmask}", *operands, "i32 0, i32 0"
+        )
+    )
     for lane in probe.lanes:
         size = [*texture.size(levels[lane])[: texture.axes], image.layers, 0]
         probe.expected[lane] = masked([*size[:3], image.levels], dmask)
@@ -251,7 +265,11 @@ def accesses(target: Target) -> Iterator[tuple[str, Access]]:
     for verb in ("load", "store"):
         for dmask in (0b0001, 0b1010, 0b0111):
             yield f"dmask/{verb}-{dmask:04b}", Access(verb, dmask=dmask)
-        for swizzle, format_ in (("zyxw", "8_8_8_8_unorm"), ("yzwx", "10_10_10_2_uint"), ("000x", "8_uint")):
+        for swizzle, format_ in (
+            ("zyxw", "8_8_8_8_unorm"),
+            ("yzwx", "10_10_10_2_uint"),
+            ("000x", "8_uint"),
+        ):
             yield f"swizzle/{verb}-{swizzle}", Access(verb, "2d", format_, {"swizzle": swizzle})
         for shape in ("3d", "2darraymsaa"):
             operation = verb if "msaa" in shape else f"{verb}_mip"
@@ -260,8 +278,9 @@ def accesses(target: Target) -> Iterator[tuple[str, Access]]:
     yield "array-as-plain", Access("load", "2darray", declared="2d")
     yield "plain-as-array", Access("load", "2d", declared="2darray")
     for operation, format_ in (
-        ("load_pck", "8_8_8_8_unorm"), ("load_pck", "16_16_16_16_float"), ("load_pck_sgn", "8_8_snorm"),
-        ("load_mip_pck", "5_6_5_unorm"), ("load_mip_pck_sgn", "8_uint"), ("store_pck", "8_8_unorm"),
+        ("load_pck", "8_8_8_8_unorm"), ("load_pck", "16_16_16_16_float"),
+        ("load_pck_sgn", "8_8_snorm"), ("load_mip_pck", "5_6_5_unorm"),
+        ("load_mip_pck_sgn", "8_uint"), ("store_pck", "8_8_unorm"),
         ("store_mip_pck", "32_32_float"),
     ):  # fmt: skip
         yield f"{operation}-{format_}", Access(operation, format=format_)
@@ -275,7 +294,10 @@ def accesses(target: Target) -> Iterator[tuple[str, Access]]:
         yield f"contended/atomic_{verb}", Access(f"atomic_{verb}", format="32_uint")
     for verb in ("umax", "cmpswap", "dec"):
         yield f"64-bit/atomic_{verb}", Access(f"atomic_{verb}", format="32_32_uint")
-    yield "bounds-in-shader/atomic", Access("atomic_add", format="32_uint", without=["robust-images"])
+    yield (
+        "bounds-in-shader/atomic",
+        Access("atomic_add", format="32_uint", without=["robust-images"]),
+    )
     if not target.gfx10:
         return
     for shape, dmask in (("2dmsaa", 0b1111), ("2darraymsaa", 0b0110)):
@@ -285,7 +307,9 @@ def accesses(target: Target) -> Iterator[tuple[str, Access]]:
         ("get_resinfo", "2d"), ("atomic_add", "2darray"),
     ):  # fmt: skip
         yield f"a16/{verb}-{shape}", Access(verb, shape, "32_uint", a16=True)
-    for verb, format_ in itertools.product(("load", "store"), ("32_32_float", "8_8_sint", "32_32_uint")):
+    for verb, format_ in itertools.product(
+        ("load", "store"), ("32_32_float", "8_8_sint", "32_32_uint")
+    ):
         yield f"d16/{verb}-{format_}", Access(verb, format=format_, dmask=0b1011, d16=True)
 
 

@@ -125,7 +125,7 @@ class Texture:
         values = [decode(f, w, number) for f, w in zip(fields, self.widths, strict=True)]
         if srgb or number == "srgb":
             values[:3] = map(from_srgb, values[:3])
-        return values + [0, 0, 0, 1][len(values) :]
+        return [*values, *(0, 0, 0, 1)[len(values) :]]
 
     def swizzled(self, components: Texel) -> Texel:
         return [[0, 1, *components]["01xyzw".index(select)] for select in self.image.swizzle]
@@ -134,4 +134,6 @@ class Texture:
         """The bits that storing `values` leaves: each goes where a load would have got it from."""
         swizzle, number = self.image.swizzle, self.image.number_format
         stored = [values[swizzle.index(c)] if c in swizzle else 0 for c in "xyzw"]
-        return sum(encode(stored[i], w, number) << self._shifts[i] for i, w in enumerate(self.widths))
+        return sum(
+            encode(stored[i], w, number) << self._shifts[i] for i, w in enumerate(self.widths)
+        )
