@@ -22,15 +22,15 @@ class ValueLister {
   using List = std::vector<u64>;
 
   ValueLister(const ir::Function& function, std::span<const PathCondition> path,
-              std::span<const std::byte> code, u64 base)
-      : function_(function), path_(path), code_(code), base_(base) {}
+              std::span<const std::byte> code, u64 base, SpillTracer* spills)
+      : function_(function), path_(path), code_(code), base_(base), spills_(spills) {}
 
   const List& values_of(Value value) {
     constexpr size_t kMostSteps = 256;
     // While it is being worked out a value is unknown, which ends a cycle.
     const auto [entry, is_new] = known_.try_emplace(value.id);
     if (!is_new || known_.size() > kMostSteps) return entry->second;
-    List list = derive(function_[value]);
+    List list = function_[value].op == Op::ReadLane ? spilled(value) : derive(function_[value]);
     if (list.empty()) list = up_to(bound_of(value));
     std::sort(list.begin(), list.end());
     list.erase(std::unique(list.begin(), list.end()), list.end());
@@ -71,12 +71,18 @@ class ValueLister {
     return bound;
   }
 
-  List either_of(Value a, Value b) {
-    List list = values_of(a);
-    const List& more = values_of(b);
-    if (list.empty() || more.empty()) return {};
-    list.insert(list.end(), more.begin(), more.end());
+  List any_of(std::span<const Value> values) {
+    List list;
+    for (const Value value : values) {
+      const List& more = values_of(value);
+      if (more.empty()) return {};
+      list.insert(list.end(), more.begin(), more.end());
+    }
     return list;
+  }
+
+  List spilled(Value read_lane) {
+    return spills_ != nullptr ? any_of(spills_->sources_of(read_lane)) : List{};
   }
 
   List loaded_from_code(const ir::Inst& load, u32 component) {
@@ -139,7 +145,7 @@ class ValueLister {
       case Op::CodeAddress: return {base_};
       case Op::Exit: return values_of(inst.args[0]);
       case Op::Phi:
-      case Op::LoopPhi: return either_of(inst.args[0], inst.args[1]);
+      case Op::LoopPhi: return any_of(std::span(inst.args).first(2));
       case Op::Load: return loaded_from_code(inst, 0);
       case Op::Component: return loaded_from_code(function_[inst.args[0]], inst.imm);
       default: return has(inst.op, ir::kPure) && inst.args[0] ? combinations(inst) : List{};
@@ -150,6 +156,7 @@ class ValueLister {
   std::span<const PathCondition> path_;
   std::span<const std::byte> code_;
   u64 base_;
+  SpillTracer* spills_;
   std::map<u32, List> known_;
 };
 
@@ -164,7 +171,8 @@ std::optional<std::vector<u32>> window_at(CodeMap& code, u64 address,
 
 std::optional<std::vector<u32>> find_jump_targets(const ir::Function& function, Value address,
                                                   std::span<const PathCondition> path,
-                                                  const Shader& shader, CodeMap& code) {
+                                                  const Shader& shader, CodeMap& code,
+                                                  SpillTracer* spills) {
   if (const auto constant = function.constant64(address)) return window_at(code, *constant, {});
   if (const ir::Inst& pair = function[address]; pair.op == Op::Pack) {
     const ir::Inst& low = function[pair.args[0]];
@@ -179,7 +187,7 @@ std::optional<std::vector<u32>> find_jump_targets(const ir::Function& function, 
   // Listing them at two addresses shows that they move with the code.
   const auto offsets_at = [&](u64 base) {
     std::vector<u32> offsets;
-    ValueLister lister(function, path, code.own_code(), base);
+    ValueLister lister(function, path, code.own_code(), base, spills);
     for (const u64 target : lister.values_of(address)) {
       // The halves are listed apart, so some pairs are of halves that never meet.
       if (high_half(target - base) == 0) offsets.push_back(low_half(target - base) & ~3U);

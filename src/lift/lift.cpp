@@ -33,12 +33,14 @@ Result<Program> arrange(CodeMap& code, const Shader& shader, const JumpTargets& 
 bool correct_targets(Round& round, const FlowGraph& graph, const Shader& shader, CodeMap& code,
                      JumpTargets& targets) {
   bool corrected = false;
+  SpillTracer spills(round.function);
   for (const LiftedJump& lifted : round.jumps) {
     const IndirectJump& jump = graph.jumps[lifted.index];
     const auto refuse = [&](ErrorKind kind, const char* message) {
       if (!round.refusal) round.refusal = isa::fail_at(*lifted.instruction, kind, message).value();
     };
-    const auto found = find_jump_targets(round.function, lifted.address, lifted.path, shader, code);
+    const auto found = find_jump_targets(round.function, lifted.address, lifted.path, shader, code,
+                                         jump.return_offset ? nullptr : &spills);
     if (!found) {
       // A return address that has been through memory can't be followed, but it is one.
       if (jump.return_offset && !targets.contains(jump.site)) continue;
