@@ -64,6 +64,20 @@ inline BaseOffset classify_base_offset(u32 offset) {
   return offset % 4 == 0 ? BaseOffset::MultipleOf4 : BaseOffset::Any;
 }
 
+/// Whether `bind_buffer` would bind the descriptor's own range, with the key below.
+inline bool is_plain_and_aligned(const BufferUse& use, const isa::BufferDescriptor& descriptor,
+                                 BindingLimits limits) {
+  constexpr u32 kRuleBits = 3U << 28;
+  const auto [first, second, size, fourth] = descriptor.words;
+  const u32 raw_rule = descriptor.gfx10 ? kRuleBits : 0;
+  const u32 oddities = (first & (limits.alignment - 1)) | second >> 16 | (size & (use.widest - 1)) |
+                       ((fourth ^ raw_rule) & (raw_rule | BufferKey::kAddTidBit));
+  return oddities == 0 && size - 1 < kUnboundOffset && !use.formatted && !use.may_be_uniform;
+}
+
+inline constexpr BufferKey kPlainBufferKey{
+    {static_cast<u32>(BufferMode::HostChecks) | static_cast<u32>(isa::BoundsRule::Bytes) << 3}};
+
 inline BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& descriptor,
                                  BindingLimits limits) {
   BufferBinding binding;

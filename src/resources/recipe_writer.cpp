@@ -1,6 +1,7 @@
 #include "resources/recipe_writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/launch.hpp"
 #include "resources/known_values.hpp"
@@ -80,7 +81,8 @@ RecipeWriter::Halves RecipeWriter::select(const ir::Inst& inst, Value condition,
 }
 
 Cell RecipeWriter::load(const ir::Inst& inst) {
-  const auto [pointer, offset] = split_address(function_, inst.args[1]);
+  auto [pointer, offset] = split_address(function_, inst.args[1]);
+  if (offset && function_.constant64(pointer)) std::swap(pointer, offset);
   return add_step({.kind = StepKind::Load,
                    .count = inst.type.count,
                    .in = {low(pointer), high(pointer), low(offset), high(offset)}});

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/fold.hpp"
+#include "isa/launch.hpp"
 #include "resources/buffer_binding.hpp"
 
 namespace relane::resources {
@@ -59,12 +60,38 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       key_{std::vector<u32>(layout_.size)},
       images_(recipe, host) {
   words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
+  find_load_runs();
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
     if (use.written) {
       written_buffers_.push_back(static_cast<u16>(i));
     } else if (!use.scalar) {
       read_buffers_.push_back(static_cast<u16>(i));
+    }
+  }
+}
+
+/// A table's descriptors are mostly loaded in order, and one call of the callback can fetch them
+/// all.
+void Resolver::find_load_runs() {
+  const std::vector<Step>& steps = recipe_.steps;
+  const auto constant_offset = [&](const Step& step) -> std::optional<u64> {
+    const Cell cell = step.in[2];
+    const bool constant =
+        cell == kZeroCell || (cell >= kUserDataCell + isa::kMaxUserSgprs && cell < steps[0].out);
+    if (step.kind != StepKind::Load || !constant || step.in[3] != kZeroCell) return std::nullopt;
+    return recipe_.initial_cells[cell];
+  };
+  load_runs_.resize(steps.size());
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    const Step& step = steps[i];
+    load_runs_[i].dwords = step.count;
+    if (i + 1 >= recipe_.first_table_step) continue;
+    const Step& next = steps[i + 1];
+    const auto offset = constant_offset(step);
+    if (offset && constant_offset(next) == *offset + u64{4} * step.count &&
+        next.in[0] == step.in[0] && next.in[1] == step.in[1] && next.out == step.out + step.count) {
+      load_runs_[i] = {load_runs_[i + 1].steps + 1, load_runs_[i + 1].dwords + step.count};
     }
   }
 }
@@ -107,18 +134,21 @@ void Resolver::run_table_steps(const DescriptorTable& table, u32 selector,
 
 void Resolver::run_steps(u32 first, u32 end, const GuestMemory& memory) {
   u32* const cells = words_.data() + first_cell_;
-  for (const Step& step : std::span(recipe_.steps).subspan(first, end - first)) {
-    const auto index = [&] { return static_cast<u32>(&step - recipe_.steps.data()); };
+  for (u32 index = first; index < end; ++index) {
+    const Step& step = recipe_.steps[index];
     if (step.kind == StepKind::Load) {
       const u64 address = (join_halves(cells[step.in[0]], cells[step.in[1]]) +
                            join_halves(cells[step.in[2]], cells[step.in[3]])) &
                           ~u64{3};
-      const std::span out(cells + step.out, step.count);
-      if (memory.read(address, std::as_writable_bytes(out)) != ReadStatus::Ok) {
-        load_dwords(index(), address, out, memory);
+      const LoadRun run = load_runs_[index];
+      const std::span out(cells + step.out, run.dwords);
+      if (memory.read(address, std::as_writable_bytes(out)) == ReadStatus::Ok) {
+        index += run.steps - 1;
+      } else {
+        load_dwords(index, address, out.first(step.count), memory);
       }
     } else if (step.kind == StepKind::BufferLoad) {
-      load_through_descriptor(index(), memory);
+      load_through_descriptor(index, memory);
     } else {
       compute(step, cells);
     }
@@ -165,8 +195,17 @@ void Resolver::resolve_buffers() {
   BufferRange* range = buffers_.data();
   for (const BufferUse& use : recipe_.buffers) {
     const auto [first, second, third, fourth] = use.words;
-    const BufferBinding binding = bind_buffer(
-        use, {{cells[first], cells[second], cells[third], cells[fourth]}, gfx10}, limits);
+    const isa::BufferDescriptor descriptor{
+        {cells[first], cells[second], cells[third], cells[fourth]}, gfx10};
+    // The commonest case by far, and one that needs no constants.
+    if (is_plain_and_aligned(use, descriptor, limits)) {
+      *range++ = {descriptor.base(), descriptor.num_records()};
+      *key++ = kPlainBufferKey.words[0];
+      *key++ = kPlainBufferKey.words[1];
+      constants += 2;
+      continue;
+    }
+    const BufferBinding binding = bind_buffer(use, descriptor, limits);
     *range++ = binding.range;
     *constants++ = binding.limit;
     *constants++ = binding.base_offset;
@@ -183,9 +222,11 @@ bool Resolver::buffers_overlap() const {
       const BufferRange& other = buffers_[index];
       return other.address < end && first < other.address + other.size;
     };
-    if (std::any_of(written_buffers_.begin(), written, overlaps) ||
-        std::any_of(read_buffers_.begin(), read_buffers_.end(), overlaps)) {
-      return true;
+    for (auto earlier = written_buffers_.begin(); earlier != written; ++earlier) {
+      if (overlaps(*earlier)) return true;
+    }
+    for (const u16 read : read_buffers_) {
+      if (overlaps(read)) return true;
     }
   }
   return false;

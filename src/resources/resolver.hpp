@@ -28,6 +28,13 @@ class Resolver {
   void run_table_steps(const DescriptorTable& table, u32 selector, const GuestMemory& memory);
 
  private:
+  /// Loads, from one step on, whose memory and cells both lie end to end.
+  struct LoadRun {
+    u32 steps = 1;
+    u32 dwords = 0;
+  };
+
+  void find_load_runs();
   void run_steps(u32 first, u32 end, const GuestMemory& memory);
   void load_dwords(u32 step, u64 address, std::span<u32> out, const GuestMemory& memory);
   void load_through_descriptor(u32 step, const GuestMemory& memory);
@@ -46,6 +53,7 @@ class Resolver {
   std::vector<u16> written_buffers_;
   std::vector<u16> read_buffers_;
   VariantKey key_;
+  std::vector<LoadRun> load_runs_;
   ImageResolver images_;
 };
 

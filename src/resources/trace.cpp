@@ -50,8 +50,12 @@ class Tracer {
     mark_through_known_values();
 
     RecipeWriter writer(function_, recipe_);
-    for (const Value value : known_values_) {
-      if ((needs_[value] & kForResolve) != 0) writer.write(value);
+    // Constants go first, so that the cells of successive loads lie together.
+    for (const bool constants : {true, false}) {
+      for (const Value value : known_values_) {
+        const bool its_turn = (function_[value].op == Op::Const) == constants;
+        if (its_turn && (needs_[value] & kForResolve) != 0) writer.write(value);
+      }
     }
     recipe_.first_table_step = static_cast<u32>(recipe_.steps.size());
     images.write(writer, recipe_);

@@ -256,10 +256,11 @@ class MemoryOpcodes : public testing::TestWithParam<OpcodeBatch> {};
 TEST_P(MemoryOpcodes, GiveWhatTheirNamesSay) {
   const auto& [arch, mnemonics] = GetParam();
   const bool gfx10 = isa::is_gfx10(arch);
+  const bool uses_scratch = mnemonics.back().starts("scratch");
   MemoryRun run{.target = {arch, 64},
                 .memory = scrambled_dwords(16384),
                 .threads = kOpcodeLanes,
-                .scratch_bytes = 32};
+                .scratch_bytes = uses_scratch ? 32U : 0U};
   run.code = fmt::format(R"(
   s_mov_b64 s[14:15], exec
   s_mov_b64 s[8:9], s[0:1]
