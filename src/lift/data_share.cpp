@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "ir/access.hpp"
+#include "lift/atomic_op.hpp"
 #include "lift/families.hpp"
 
 namespace relane::lift {
@@ -10,35 +11,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-ir::AtomicOp share_atomic_op(isa::AtomicOp op) {
-  switch (op) {
-    using enum isa::AtomicOp;
-    case CompareSwap: return ir::AtomicOp::CompareSwap;
-    case Add: return ir::AtomicOp::Add;
-    case Sub: return ir::AtomicOp::Sub;
-    case ReverseSub: return ir::AtomicOp::ReverseSub;
-    case ClampedSub: return ir::AtomicOp::ClampedSub;
-    case SMin: return ir::AtomicOp::MinS;
-    case UMin: return ir::AtomicOp::MinU;
-    case SMax: return ir::AtomicOp::MaxS;
-    case UMax: return ir::AtomicOp::MaxU;
-    case And: return ir::AtomicOp::And;
-    case Or: return ir::AtomicOp::Or;
-    case Xor: return ir::AtomicOp::Xor;
-    case Inc: return ir::AtomicOp::Increment;
-    case Dec: return ir::AtomicOp::Decrement;
-    case MaskOr: return ir::AtomicOp::MaskOr;
-    case Wrap: return ir::AtomicOp::Wrap;
-    case FCompareSwap: return ir::AtomicOp::FCompareSwap;
-    case FAdd: return ir::AtomicOp::FAdd;
-    case FMin: return ir::AtomicOp::FMin;
-    case FMax: return ir::AtomicOp::FMax;
-    case Swap:
-    case ConditionalSwap: break;
-  }
-  return ir::AtomicOp::Swap;
-}
 
 class ShareLifter {
  public:
@@ -76,11 +48,18 @@ class ShareLifter {
     return info_.has(isa::kPair) && instruction_.offset0() != instruction_.offset1() ? 2 : 1;
   }
 
-  /// Of the first or second access. gfx7 rounds it down to the access's size; gfx10 only an
-  /// atomic's.
+  /// gfx7 rounds an address down to the access's size; gfx10 only an atomic's.
+  u32 rounding() const {
+    return info_.family == isa::Family::Atomic || !instruction_.gfx10 ? std::bit_ceil(bytes_) : 1;
+  }
+  /// A plain access can do that itself, which keeps the address easy to analyse.
+  bool rounds_late() const {
+    return !limit_ && (info_.family == isa::Family::Load || info_.family == isa::Family::Store);
+  }
+
+  /// Of the first or second access.
   Value address(u32 which) {
-    const bool rounds = info_.family == isa::Family::Atomic || !instruction_.gfx10;
-    return b_.bit_and(unrounded_address(which), rounds ? 0 - std::bit_ceil(bytes_) : ~0U);
+    return b_.bit_and(unrounded_address(which), rounds_late() ? ~0U : 0 - rounding());
   }
 
   Value unrounded_address(u32 which) {
@@ -108,11 +87,13 @@ class ShareLifter {
       const Value end = b_.add(address, offset + bytes);
       inside = b_.bit_and(b_.below(address, limit_), b_.op(Op::LeU, end, limit_));
     }
-    inst.imm = ir::Access{.space = instruction_.gds ? ir::Space::Gds : ir::Space::Shared,
-                          .bytes_log2 = static_cast<u8>(std::countr_zero(bytes)),
-                          .coherent = instruction_.gds,
-                          .atomic = atomic}
-                   .pack();
+    inst.imm =
+        ir::Access{.space = instruction_.gds ? ir::Space::Gds : ir::Space::Shared,
+                   .bytes_log2 = static_cast<u8>(std::countr_zero(bytes)),
+                   .coherent = instruction_.gds,
+                   .atomic = atomic,
+                   .align_log2 = static_cast<u8>(rounds_late() ? std::countr_zero(rounding()) : 0)}
+            .pack();
     inst.args[0] = b_.bit_and(lanes_, inside);
     inst.args[1] = b_.add(base_ ? b_.add(base_, address) : address, offset);
     const Value result = b_.make(inst);
@@ -190,7 +171,7 @@ class ShareLifter {
   }
 
   void lift_atomic() {
-    const ir::AtomicOp op = share_atomic_op(info_.atomic);
+    const ir::AtomicOp op = atomic_in_ir(info_.atomic);
     const Value at = address(0);
     Value data =
         info_.has(isa::kSrc2) ? load_value(address(1)) : operand_value(instruction_.data());

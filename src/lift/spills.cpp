@@ -1,5 +1,6 @@
 #include "lift/spills.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "ir/access.hpp"
@@ -9,33 +10,31 @@ namespace relane::lift {
 using ir::Op;
 using ir::Value;
 
+// In program order, since finding one read's slot may need the answers for earlier ones.
 const std::vector<Value>& SpillTracer::sources_of(Value read_lane) {
-  constexpr u32 kDeepest = 64;
-  const auto [entry, is_new] = sources_.try_emplace(read_lane.id);
-  if (is_new && depth_ < kDeepest) {
-    ++depth_;
-    entry->second = trace(function_[read_lane]);
-    --depth_;
+  while (next_.id <= read_lane.id) {
+    const Value value{next_.id++};
+    if (function_[value].op == Op::ReadLane) sources_[value.id] = trace(function_[value]);
   }
-  return entry->second;
+  return sources_[read_lane.id];
 }
 
 /// The frame pointer is itself restored from a spill after each call.
 SpillTracer::Sum SpillTracer::as_sum(Value value) {
-  for (u32 offset = 0; steps_left_ > 0; --steps_left_) {
+  u32 offset = 0;
+  for (; steps_left_ > 0; --steps_left_) {
     const ir::Inst& inst = function_[value];
     if (inst.op == Op::Const) return {0, offset + inst.imm};
     if (inst.op == Op::Add && function_.constant(inst.args[1])) {
       offset += function_[inst.args[1]].imm;
       value = inst.args[0];
-    } else if (inst.op == Op::ReadLane && sources_of(value).size() == 1) {
-      value = sources_of(value)[0];
+    } else if (inst.op == Op::ReadLane && sources_[value.id].size() == 1) {
+      value = sources_[value.id][0];
     } else {
-      return {value.id, offset};
+      break;
     }
-    if (steps_left_ == 0) break;
   }
-  return {value.id, 0};
+  return {value.id, offset};
 }
 
 bool SpillTracer::is_same_slot(const ir::Inst& load, const ir::Inst& store) {
@@ -99,6 +98,8 @@ std::vector<Value> SpillTracer::trace(const ir::Inst& read_lane) {
       sources.push_back(value);
     }
   }
+  std::sort(sources.begin(), sources.end(), [](Value a, Value b) { return a.id < b.id; });
+  sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
   return sources;
 }
 

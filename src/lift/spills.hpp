@@ -28,8 +28,8 @@ class SpillTracer {
 
   const ir::Function& function_;
   std::map<u32, std::vector<ir::Value>> sources_;
-  u32 depth_ = 0;
-  u32 steps_left_ = 1U << 22;
+  ir::Value next_{1};
+  u32 steps_left_ = 1U << 24;
 };
 
 }  // namespace relane::lift
