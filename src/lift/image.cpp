@@ -53,7 +53,7 @@ Value image_address_dwords(Context& context, const isa::Instruction& instruction
 bool may_compute_lod(Context& context, const isa::Instruction& instruction,
                      isa::ImageAccess access) {
   if (access.verb == ImageVerb::Gather) return access.lod != isa::LodSource::Zero;
-  if (access.verb == ImageVerb::QueryLod) return context.shader.stage != Stage::Pixel;
+  if (access.verb == ImageVerb::QueryLod) return true;
   if (access.clamp || !access.offset) return access.clamp;
   const auto offsets = context.b.function().constant(context.vector(instruction.image_address(0)));
   return !offsets || !ir::SampleMode::takes_offsets(*offsets);

@@ -42,7 +42,9 @@ ThreeValues CubeFace::from_face(Value s, Value t, Value outward) const {
           by_axis(b_.op(Op::FNeg, with_sign(s)), with_sign(t), major)};
 }
 
-Value CubeFace::centred(Value coordinate) const { return b_.op(Op::FSub, coordinate, b_.f32(0.5F)); }
+Value CubeFace::centred(Value coordinate) const {
+  return b_.op(Op::FSub, coordinate, b_.f32(0.5F));
+}
 
 Value CubeFace::with_sign(Value value) const {
   return b_.select(negative_, b_.op(Op::FNeg, value), value);

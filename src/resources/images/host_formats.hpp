@@ -28,6 +28,12 @@ enum class TexelView : u32 {
 
 HostFormat host_format(isa::Format format, TexelView view = TexelView::Typed);
 
+/// Whether a load should convert the texel in the shader. NVIDIA widens components of five and six
+/// bits to eight first, which is off by up to 1/370.
+constexpr bool is_loaded_as_bits(isa::DataFormat format) {
+  return format >= isa::DataFormat::D5_6_5 && format <= isa::DataFormat::D5_5_5_1;
+}
+
 /// Unlike an ElementLayout's count, this covers compressed formats too.
 u32 texel_components(isa::DataFormat format);
 

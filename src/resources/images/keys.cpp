@@ -41,7 +41,9 @@ ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& ho
   const isa::Format format = isa::image_format(words, gfx10);
   if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return ImageKey{};
 
-  const bool typed = host_format(format).vk != 0 && !(uses & (kUseWrite | kUseBits | kUseCompare));
+  const bool typed = host_format(format).vk != 0 &&
+                     !(uses & (kUseWrite | kUseBits | kUseCompare)) &&
+                     !((uses & kUseFetch) && is_loaded_as_bits(format.data));
   const bool checks_bounds = (uses & kUseFetch) && !host.features.has(Feature::RobustImages);
   ImageKey key = typed_key(type, format.number);
   if (typed && !checks_bounds && !(uses & kUseLevels) && type != isa::ImageType::Cube) return key;

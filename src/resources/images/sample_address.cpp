@@ -5,6 +5,18 @@ namespace relane::resources {
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+/// A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
+/// number itself, the shader works it out, unless anisotropy has a say in it.
+bool measures_quad(const ImageSite& site) {
+  return site.access.verb == isa::ImageVerb::QueryLod &&
+         site.host.features.has(Feature::SubgroupQuads) &&
+         !SamplerKey::from_bits(site.sampler.key).anisotropic;
+}
+
+}  // namespace
+
 SampleAddress::SampleAddress(const ImageSite& site, Value image)
     : axes(isa::axis_count(site.type())),
       site_(site),
@@ -61,9 +73,9 @@ void SampleAddress::read_lod() {
         gradients[direction][axis] = step;
       }
     }
-  } else if (access.uses_quad() && stage == Stage::Pixel) {
+  } else if (access.uses_quad() && stage == Stage::Pixel && !measures_quad(site_)) {
     mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
-  } else if (access.uses_quad() && stage == Stage::Compute) {
+  } else if (access.uses_quad() && stage != Stage::Vertex) {
     take_gradients_from_quad();
   }
   // Which vertices share a quad is unspecified, so theirs is the first level, plus any bias.

@@ -117,8 +117,11 @@ class Sampling {
   Value host_sample(Op op, Value texture_value, const ThreeValues& at, ir::SampleMode mode,
                     Value lod) const {
     const bool gradients = mode.lod == LodMode::Gradients;
-    const Value operands = b_.op(Op::ImageOperands, address_.reference,
-                                 mode.clamps_lod ? address_.least_lod : b_.f32(0),
+    // Vulkan leaves the outcome open if the least LOD is above the sampler's greatest.
+    const Value least_lod = mode.clamps_lod
+                                ? b_.op(Op::FMin, address_.least_lod, sampler_lod(0, 12, 12, false))
+                                : b_.f32(0);
+    const Value operands = b_.op(Op::ImageOperands, address_.reference, least_lod,
                                  gradients ? address_.host_gradient(0) : lod,
                                  gradients ? address_.host_gradient(1) : Value{});
     const bool scalar = mode.compares && op != Op::ImageGather;

@@ -38,7 +38,8 @@ TableKey TableGroups::finish(std::span<u32> map) {
   std::ranges::fill(map, kNoDescriptor);
   order_.resize(distinct_.size());
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::sort(order_, {}, [&](u32 index) { return join_halves(index, distinct_[index].key); });
+  std::ranges::sort(order_, {},
+                    [&](u32 index) { return join_halves(index, distinct_[index].key); });
 
   TableKey table;
   u32 groups = 0;
@@ -63,7 +64,8 @@ TableKey TableGroups::finish(std::span<u32> map) {
 
 const ImageWords& TableGroups::element(u32 group, u32 index) const {
   static constexpr ImageWords kNull{};
-  if (group >= TableKey::kMostGroups || group_start_[group] >= group_start_[group + 1]) return kNull;
+  if (group >= TableKey::kMostGroups || group_start_[group] >= group_start_[group + 1])
+    return kNull;
   const u32 count = group_start_[group + 1] - group_start_[group];
   return distinct_[order_[group_start_[group] + (index < count ? index : 0)]].words;
 }

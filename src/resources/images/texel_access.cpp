@@ -33,6 +33,7 @@ class TexelAccess {
     storage_ = site.access.writes() ||
                (site.key().written && verb != ImageVerb::QuerySize && layout_.bytes != 0);
     const bool converted = verb != ImageVerb::Atomic && !site.access.packed &&
+                           !is_loaded_as_bits(site.format().data) &&
                            (storage_ ? typed.storage : typed.vk) != 0;
     view_ = converted ? TexelView::Typed : TexelView::Bits;
     if (verb == ImageVerb::Atomic && site.access.is_wide()) view_ = TexelView::Bits64;
