@@ -200,18 +200,21 @@ bool are_close(float a, float b) {
 
 void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job& reference) {
   if (isa::is_integer(target.format.number)) return;
-  // Steps are even in what is stored, which for sRGB is not what is meant.
-  isa::Format format = target.format;
-  if (format.number == isa::NumberFormat::Srgb) format.number = isa::NumberFormat::Unorm;
-  const auto decode = [&](Bytes pixel) {
-    return std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, pixel));
+  const auto are_close_as = [](isa::Format format, Bytes a, Bytes b) {
+    using Color = std::array<float, 4>;
+    return std::ranges::equal(std::bit_cast<Color>(interp::decode_pixel(format, a)),
+                              std::bit_cast<Color>(interp::decode_pixel(format, b)), are_close);
   };
-  const u64 size = isa::element_layout(format.data).bytes;
+  // An sRGB step is the larger error in a bright pixel, and a filter's is in a dark one.
+  isa::Format stored = target.format;
+  if (stored.number == isa::NumberFormat::Srgb) stored.number = isa::NumberFormat::Unorm;
+  const u64 size = isa::element_layout(stored.data).bytes;
   for (u64 at = target.address; at < target.address + bytes; at += size) {
     const Bytes got = job.memory.from(at).first(size);
     const std::span<std::byte> wanted = reference.memory.from(at).first(size);
-    if (std::ranges::equal(decode(wanted), decode(got), are_close))
+    if (are_close_as(stored, wanted, got) || are_close_as(target.format, wanted, got)) {
       std::ranges::copy(got, wanted.begin());
+    }
   }
 }
 

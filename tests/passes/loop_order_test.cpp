@@ -1,0 +1,54 @@
+// Loops that test at their top, as ACO makes them.
+#include <algorithm>
+
+#include "analysis/upper_bounds.hpp"
+#include "harness/ir_text.hpp"
+#include "passes/keep_lock_step.hpp"
+
+namespace relane::passes {
+namespace {
+
+ir::Function counted_loop(const std::string& body, const std::string& after = "") {
+  return test::parse_ir(R"(shader wave 64 size 64 1 1 shared 1024
+%id:b32 = LocalId
+%own:b32 = Shl %id 2
+Loop
+%i:b32 = LoopPhi 0 %next
+%done:bool = LeU 8 %i
+%more:bool = Not %done
+If %more
+%other:b32 = Shl %i 2
+)" + body + R"(
+%step:b32 = Add %i 1
+Else
+EndIf
+%next:b32 = Phi %step %i
+)" + after + "\nEndLoop %more");
+}
+
+auto count_barriers(const ir::Function& function) {
+  return std::ranges::count(keep_lock_step_in_groups(function).value().code, ir::Op::Barrier,
+                            &ir::Inst::op);
+}
+
+TEST(TopTestedLoop, NeedsABarrierOnItsWayBackOnlyIfItHasNone) {
+  const std::string exchange =
+      "Store true %own %i #0x25\nBarrier\n%x:b32 = Load true %other #0x25\nStore true 0 %x #0x22";
+  EXPECT_EQ(count_barriers(counted_loop(exchange)), 2);
+  EXPECT_EQ(count_barriers(counted_loop(exchange + "\nBarrier")), 2);
+  EXPECT_EQ(count_barriers(counted_loop("Barrier\n" + exchange)), 2);
+}
+
+TEST(TopTestedLoop, BoundsItsCounterInsideTheArmAlone) {
+  const ir::Function function =
+      counted_loop("Store true %other %i #0x25", "%late:b32 = Shl %i 3\nStore true %late %i #0x25");
+  const ir::ValueMap<u32> bounds = analysis::find_upper_bounds(function);
+  std::vector<u32> addresses;
+  for (const ir::Inst& inst : function.code) {
+    if (inst.op == ir::Op::Store) addresses.push_back(bounds[inst.args[1]]);
+  }
+  EXPECT_EQ(addresses, (std::vector<u32>{28, ~0U}));
+}
+
+}  // namespace
+}  // namespace relane::passes
