@@ -23,3 +23,4 @@ relane_add_suite_sample(kernels kernels --small --runs 1)
 relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader foliage --shader matrix_product
                         --shader wave_prefix_sum)
 relane_add_suite_sample(images_sample images --every 19 --filter "^gfx(700|1030)")
+relane_add_suite_sample(usc_sample usc --quick)
