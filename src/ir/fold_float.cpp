@@ -1,5 +1,6 @@
 #include <bit>
 #include <cmath>
+#include <optional>
 
 #include "ir/bit_facts.hpp"
 #include "ir/float_math.hpp"
@@ -87,6 +88,28 @@ Value fold_unfused(Builder& b, const Inst& inst) {
   return math.add(math.mul(x, y), z);
 }
 
+/// The top word of a constant that is not a NaN.
+std::optional<u32> top_of_number(const Function& function, Value x) {
+  if (const auto bits = function.constant(x)) {
+    return (*bits & ~kSign32) <= kF32.infinity() ? bits : std::nullopt;
+  }
+  const auto bits = function.constant64(x);
+  if (!bits || std::isnan(std::bit_cast<double>(*bits))) return std::nullopt;
+  return high_half(*bits) | (low_half(*bits) != 0 ? 1 : 0);
+}
+
+/// An order that the signs alone decide. NVIDIA's driver sees that too, but forgets about NaNs.
+Value fold_order_by_sign(Builder& b, const Inst& inst) {
+  const bool bound_first = b[inst.args[1]].op == Op::FAbs;
+  if (!bound_first && b[inst.args[0]].op != Op::FNeg) return {};
+  const Inst size = b[bound_first ? inst.args[1] : b[inst.args[0]].args[0]];
+  const auto bound = top_of_number(b.function(), inst.args[bound_first ? 0 : 1]);
+  if (size.op != Op::FAbs || !bound) return {};
+  const bool holds =
+      (*bound & ~kSign32) == 0 ? inst.op == Op::FLe : test_bit(*bound, 31) == bound_first;
+  return holds ? b.bit_not(b.op(Op::IsNan, size.args[0])) : Value{};
+}
+
 Value fold_flush(Builder& b, Value x) {
   const Inst& inner = b[x];
   switch (inner.op) {
@@ -114,6 +137,8 @@ Value fold_float(Builder& b, const Inst& inst) {
     case Op::FMul: return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
     case Op::FMad: return fold_unfused(b, inst);
     case Op::FEq: return x == inst.args[1] ? b.bit_not(b.op(Op::IsNan, x)) : Value{};
+    case Op::FLt:
+    case Op::FLe: return fold_order_by_sign(b, inst);
     case Op::FloatToDouble: return fold_to_double(b, x);
     case Op::FNeg:
     case Op::FAbs: return fold_sign(b, inst.op, x);

@@ -46,12 +46,20 @@ Value lift_to_integer(Operands& operands) {
   return truncate_to_integer(unit, x, instruction.dst.type);
 }
 
+/// NVIDIA's driver converts a sign-extended field as signed, so that goes in two halves.
+Value unsigned_to_float(FloatUnit& unit, Value x) {
+  Builder& b = unit.b;
+  if (b[x].op != Op::ExtractS && b[x].op != Op::ShrS) return unit.from_unsigned(x);
+  const Value high = unit.mul(unit.from_unsigned(b.shr(x, 16)), 0x1p16);
+  return unit.add(high, unit.from_unsigned(b.bit_and(x, 0xffff)));
+}
+
 Value lift_from_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.dst.type);
   const Value x = operands.integer(0);
   const Value result =
-      isa::is_signed(instruction.src[0].type) ? unit.from_signed(x) : unit.from_unsigned(x);
+      isa::is_signed(instruction.src[0].type) ? unit.from_signed(x) : unsigned_to_float(unit, x);
   return unit.wide() ? unit.finish(result) : unit.finish_rounded(result);
 }
 
@@ -89,7 +97,8 @@ Value lift_to_double(Operands& operands) {
 
 Value lift_from_double(Operands& operands) {
   FloatUnit to(operands, Type::F32);
-  return to.finish_rounded(to.op(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
+  return to.finish_rounded(
+      to.underflowing().op(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
 }
 
 /// In the low 16 bits. Adding 1.5 * 2^23 leaves a product's nearest whole number there.

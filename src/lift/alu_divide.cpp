@@ -154,7 +154,7 @@ Value lift_fix_up(Operands& operands) {
   const Value denominator = unit.source(1);
   const Value numerator = unit.source(2);
   const bool whole = DivisionMatcher(unit.b, denominator, numerator).is_final_step(quotient);
-  return unit.finish_rounded(whole ? unit.op(Op::FDivRounded, numerator, denominator)
+  return unit.finish_rounded(whole ? unit.underflowing().op(Op::FDivRounded, numerator, denominator)
                                    : fix_up(unit, quotient, denominator, numerator));
 }
 

@@ -18,7 +18,9 @@ namespace {
 Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
   FloatUnit unit(operands, operands.instruction.dst.type);
   const Value x = unit.source(first);
-  return unit.finish_rounded(unit.op(op, x, unit.source(1 - first)));
+  const Value y = unit.source(1 - first);
+  const bool may_underflow = op == Op::FMul && operands.instruction.dst.type == isa::Type::F32;
+  return unit.finish_rounded(may_underflow ? unit.underflowing().mul(x, y) : unit.op(op, x, y));
 }
 
 Value lift_to_whole(Operands& operands, Op op) {
@@ -40,7 +42,7 @@ void let_zero_win(FloatUnit& unit, Value& x, Value& y) {
 Value legacy_product(FloatUnit& unit, Value x, Value y) {
   const Value x_is_zero = unit.equal(x, 0);
   const Value either = unit.b.bit_or(x_is_zero, unit.equal(y, 0));
-  const Value product = unit.mul(x, y);
+  const Value product = unit.underflowing().mul(x, y);
   return unit.b.select(either, unit.constant(0), product);
 }
 
@@ -70,7 +72,7 @@ Value lift_fused(Operands& operands, isa::Type type, Product product = Product::
   unit.require_nearest(type);
   // A product of halves is exact in an f32.
   return unit.finish_rounded(FloatUnit::is_half(type) ? unit.add_rounding_to_odd(unit.mul(x, y), z)
-                                                      : unit.fma(x, y, z));
+                                                      : unit.underflowing().fma(x, y, z));
 }
 
 Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
@@ -86,7 +88,7 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
     return unit.finish_rounded(unit.mode.ieee() ? unit.op(Op::FMad, x, y, z)
                                                 : b.op(Op::FMad, x, y, z));
   }
-  const Value exact = unit.mul(x, y);
+  const Value exact = unit.underflowing().mul(x, y);
   const Value rounded = type == isa::Type::F32 ? b.op(Op::FlushDenormal, exact)
                                                : b.op(Op::HalfToFloat, unit.to_half(exact));
   return unit.finish_rounded(unit.add(rounded, z));
@@ -194,7 +196,7 @@ Value lift_scale(Operands& operands) {
   FloatUnit unit(operands, type);
   const Value x = unit.source(0);
   const Value exponent = operands.integer(1);
-  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.scale(x, exponent));
+  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.underflowing().scale(x, exponent));
   return unit.finish_rounded(
       unit.mul(x, unit.power_of_two(clamp_signed(unit.b, exponent, -64, 64))));
 }

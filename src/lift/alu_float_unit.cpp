@@ -68,7 +68,12 @@ Value FloatUnit::scaled(Value result, Type type) {
     return is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(x), type)) : flushed(x, type);
   };
   const double factor = kFactors[static_cast<u32>(operands.instruction.omod)];
-  result = as_stored(mul(as_stored(result), factor));
+  if (is_half(type)) {
+    result = b.op(Op::HalfToFloat, to_half(result));
+  } else if (!keeps_output(type)) {
+    result = flushed(result, type);
+  }
+  result = as_stored(underflowing().mul(result, factor));
   return add(result, constant(0));  // Scaling loses the sign of zero.
 }
 

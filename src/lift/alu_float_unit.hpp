@@ -24,6 +24,12 @@ class FloatUnit : public ir::FloatMath {
   /// As an f32 or f64, with its modifiers.
   ir::Value source(u32 i);
 
+  /// For a product or quotient. One just short of the smallest normal rounds up to it, unless the
+  /// host flushes it first, so the strict policy keeps denormals here and flushes afterwards.
+  ir::FloatMath underflowing() const {
+    return {b, type(), strict && !wide() ? ir::kKeepDenormals : u8{0}};
+  }
+
   /// The bits for `dst`, after the output modifiers, of a result that no rounding mode changes.
   ir::Value finish(ir::Value result);
   /// The same for one that was rounded to nearest; refuses any other mode.

@@ -113,7 +113,9 @@ class Approximation {
         infinity);
   }
   Value reciprocal_root(Infinity infinity = Infinity::Kept) {
-    return finish(unit_.op(Op::Rsq, x_), infinity);
+    const Value result = unit_.op(Op::Rsq, x_);
+    // NVIDIA's takes a NaN whose payload is all in the low word for infinity.
+    return finish(unit_.wide() ? b_.select(unit_.is_nan(x_), x_, result) : result, infinity);
   }
   Value root() { return finish(unit_.op(Op::Sqrt, x_)); }
   Value exp2() {
