@@ -200,10 +200,13 @@ bool are_close(float a, float b) {
 
 void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job& reference) {
   if (isa::is_integer(target.format.number)) return;
-  const auto are_close_as = [](isa::Format format, Bytes a, Bytes b) {
-    using Color = std::array<float, 4>;
-    return std::ranges::equal(std::bit_cast<Color>(interp::decode_pixel(format, a)),
-                              std::bit_cast<Color>(interp::decode_pixel(format, b)), are_close);
+  // A bit for each channel that is not close.
+  const auto far_channels = [](isa::Format format, Bytes a, Bytes b) {
+    const auto one = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, a));
+    const auto other = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, b));
+    u32 channels = 0;
+    for (u32 i = 0; i < 4; ++i) channels |= are_close(one[i], other[i]) ? 0 : 1U << i;
+    return channels;
   };
   // An sRGB step is the larger error in a bright pixel, and a filter's is in a dark one.
   isa::Format stored = target.format;
@@ -212,7 +215,7 @@ void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job
   for (u64 at = target.address; at < target.address + bytes; at += size) {
     const Bytes got = job.memory.from(at).first(size);
     const std::span<std::byte> wanted = reference.memory.from(at).first(size);
-    if (are_close_as(stored, wanted, got) || are_close_as(target.format, wanted, got)) {
+    if ((far_channels(stored, wanted, got) & far_channels(target.format, wanted, got)) == 0) {
       std::ranges::copy(got, wanted.begin());
     }
   }
