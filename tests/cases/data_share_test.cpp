@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,7 +15,9 @@
 namespace relane::test {
 namespace {
 
-constexpr u32 kShareOpcodesInCase = 20;
+constexpr u32 kShareOpcodesInCase = 10;
+/// Lavapipe takes seconds to compile a batch, so only the waves suite runs them all.
+constexpr u32 kShareBatchesForEachQuickOne = 5;
 
 std::string vgpr_range(u32 first, u32 count) {
   return fmt::format("v[{}:{}]", first, first + count - 1);
@@ -87,7 +90,11 @@ std::vector<ShareBatch> share_batches() {
       batches.back().opcodes.push_back(opcode);
     }
   }
-  return batches;
+  if (std::getenv("RELANE_EVERY_CASE") != nullptr) return batches;
+  std::vector<ShareBatch> quick;
+  for (u32 i = 0; i < batches.size(); i += kShareBatchesForEachQuickOne)
+    quick.push_back(batches[i]);
+  return quick;
 }
 
 class DataShare : public testing::TestWithParam<ShareBatch> {};
@@ -98,6 +105,7 @@ TEST_P(DataShare, AgreesWithTheInterpreter) {
   // NaN.
   std::string text = fmt::format(R"(
 ;; targets {}
+;; threads 8
 ;; lds 4096
 ;; data [0, 1.0, 0x80000000, 0xc0490fdb, 0x7e8182ff, 0, 0xc0490fdb, 1.0][i * i * 0x9e3779b9 >> 29]
   s_mov_b32 m0, 0x1000

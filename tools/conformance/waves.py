@@ -39,6 +39,7 @@ def prepare(options: Namespace, folder: Path) -> None:
     shutil.rmtree(folder / "cases", ignore_errors=True)
     shutil.copytree(ROOT / "tests/cases", folder / "cases", ignore=shutil.ignore_patterns("*.cpp"))
     point_tests_at(folder, options)
+    os.environ["RELANE_EVERY_CASE"] = "1"
     if options.prepare_only:
         # Running the tests is what fills the cache of assembled code.
         for name in PROGRAMS:
@@ -64,6 +65,7 @@ def run_test(program: Path, test: str, lanes: int | None, worker: Worker) -> Non
 
 def cases(options: Namespace, folder: Path) -> list[Case]:
     point_tests_at(folder, options)
+    os.environ["RELANE_EVERY_CASE"] = "1"
     programs = [options.relane.with_name(name) for name in PROGRAMS]
     with tempfile.TemporaryDirectory() as scratch:
         tests = [(each, test) for each in programs for test in list_tests(each, Path(scratch))]
