@@ -108,8 +108,8 @@ std::vector<Row> make_rows(Floats floats) {
 }  // namespace
 
 const std::vector<Row>& operand_rows(Floats floats) {
-  static const std::array kTables{make_rows(Floats::Any), make_rows(Floats::Tame)};
-  return kTables[static_cast<u32>(floats)];
+  static const std::array tables{make_rows(Floats::Any), make_rows(Floats::Tame)};
+  return tables[static_cast<u32>(floats)];
 }
 
 }  // namespace relane::test

@@ -54,7 +54,7 @@ std::string kernel_for(std::span<const KnownOperation> operations, bool uniform)
       "%first = mul i32 %group, {}\n%row = or i32 %first, {}\n"
       "%in = mul i32 %row, {}\n%out = mul i32 %row, {}\n",
       uniform ? 1 : 64, uniform ? "0" : "%thread", 4 * kRowDwords,
-      4 * kColumnsEach * operations.size());
+      operations.size() * 4 * kColumnsEach);
   for (u32 i = 0; i < kRowDwords; ++i) {
     body += fmt::format(
         "%at{0} = add i32 %in, {1}\n%w{0} = call i32 @llvm.amdgcn.{2}.buffer.load.i32(<4 x i32> "
@@ -74,7 +74,7 @@ std::string kernel_for(std::span<const KnownOperation> operations, bool uniform)
         "call void @llvm.amdgcn.raw.buffer.store.v2i32(<2 x i32> %v{0}, <4 x i32> %results, i32 "
         "%to{0}, i32 0, i32 0)\n",
         i, dwords_of(kind) == 2 ? 'd' : 'x', place_of(kind, 0), place_of(kind, 1),
-        place_of(kind, 2), place_of(Kind::Int, 1), 4 * kColumnsEach * i);
+        place_of(kind, 2), place_of(Kind::Int, 1), i * 4 * kColumnsEach);
   }
   return functions +
          "define amdgpu_cs void @main(<4 x i32> inreg %operands, <4 x i32> inreg %results, "

@@ -55,7 +55,7 @@ Result<CaseRun> CaseRun::assemble(const Case& test, isa::Dialect target) {
 
 CaseRun::CaseRun(const Case& test, isa::Dialect target, std::vector<std::byte> code)
     : test_(test), target_(target) {
-  const u32 results = std::max<u32>(thread_count() * test.groups * test.observations.size(), 1);
+  const u32 results = std::max<u32>(test.observations.size() * thread_count() * test.groups, 1);
   job_.groups[0] = test.groups;
   job_.map(kCaseDataAddress, std::vector<std::byte>(std::size_t{4} * kCaseDataDwords));
   job_.map(kCaseResultsAddress, std::vector<std::byte>(std::size_t{4} * results));
