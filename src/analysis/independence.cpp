@@ -393,6 +393,15 @@ class IndependenceProof {
     return result;
   }
 
+  Bdd agreement_on_phi(Value phi, const ir::Inst& inst) {
+    const Value condition = condition_of(function_, Value{inst.imm});
+    const Bdd on_choice = agreement_on_choice(condition, inst.args[0], inst.args[1]);
+    if (inst.type != ir::kBool || on_choice == Bdd::True) return on_choice;
+    // A flag may be sure for some lanes whichever way the votes behind it went, as after a break.
+    u32 steps = kWalkSteps;
+    return table_.either(on_choice, agreement_on_mask(of(phi), steps));
+  }
+
   void visit(Value value) {
     const ir::Inst& inst = function_[value];
     Bdd& agreement = agreement_[value];
@@ -404,10 +413,7 @@ class IndependenceProof {
       case Op::If: regions_.push_back({value}); return enter_arm(true);
       case Op::Else: return inst.imm == value.id + 1 ? void() : enter_arm(false);
       case Op::EndIf: return end_if();
-      case Op::Phi:
-        agreement = agreement_on_choice(condition_of(function_, Value{inst.imm}), inst.args[0],
-                                        inst.args[1]);
-        return;
+      case Op::Phi: agreement = agreement_on_phi(value, inst); return;
       case Op::Loop: return begin_loop(value);
       case Op::LoopPhi: agreement = visit_loop_phi(value, inst); return;
       case Op::EndLoop: return end_loop(value, inst.args[0]);
