@@ -7,22 +7,42 @@
 namespace relane::passes {
 namespace {
 
-bool writes_outside_the_group(const ir::Inst& inst) {
-  if (!has(inst.op, ir::kEffect) || !has(inst.op, ir::kPredicated)) return false;
-  if (inst.op != ir::Op::Store && inst.op != ir::Op::Atomic) return true;
-  const ir::Space space = ir::Access::unpack(inst.imm).space;
-  return space != ir::Space::Shared && space != ir::Space::Scratch;
+/// A storage buffer's slot, or one of these.
+constexpr u32 kNoResource = 1U << 16;
+constexpr u32 kAnyResource = kNoResource + 1;
+
+u32 resource_touched_by(const ir::Inst& inst) {
+  if (!has(inst.op, ir::kPredicated)) return kNoResource;
+  if (ir::group_of(inst.op) != ir::Group::Memory) return kAnyResource;
+  const auto access = ir::Access::unpack(inst.imm);
+  if (access.space == ir::Space::Storage) return access.slot;
+  return access.space == ir::Space::Global || access.space == ir::Space::Gds ? kAnyResource
+                                                                             : kNoResource;
 }
 
 }  // namespace
 
-void narrow_barriers(ir::Function& function) {
+void narrow_barriers(ir::Function& function, bool buffers_alias) {
   if (!function.uses(ir::Op::Barrier)) return;
-  // Up to the first such write, or to the outermost loop that holds it.
+  std::vector<u32> written;
+  for (const ir::Inst& inst : function.code) {
+    const u32 resource = has(inst.op, ir::kEffect) ? resource_touched_by(inst) : kNoResource;
+    if (resource != kNoResource &&
+        std::find(written.begin(), written.end(), resource) == written.end()) {
+      written.push_back(resource);
+    }
+  }
+  const auto may_be_written = [&](u32 resource) {
+    return resource != kNoResource && std::any_of(written.begin(), written.end(), [&](u32 each) {
+             return buffers_alias || each == resource || std::max(each, resource) == kAnyResource;
+           });
+  };
+
+  // Up to the first access to such memory, or to the outermost loop that holds it.
   u32 end = 1;
   for (u32 id = 1, loop_end = 0; id < function.size(); ++id) {
     const ir::Inst& inst = function.code[id];
-    if (writes_outside_the_group(inst)) break;
+    if (may_be_written(resource_touched_by(inst))) break;
     if (inst.op == ir::Op::Loop) loop_end = std::max(loop_end, inst.imm);
     if (id >= loop_end) end = id + 1;
   }

@@ -16,6 +16,7 @@
 #include "passes/vulkan_memory.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
+#include "resources/key.hpp"
 #include "resources/specialise.hpp"
 #include "resources/trace.hpp"
 #include "spirv/emit.hpp"
@@ -136,7 +137,6 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
     }
     contents->function = passes::keep_lock_step_in_waves(std::move(lifted->function));
   }
-  passes::narrow_barriers(contents->function);
   report(options.ir_listener, "keep-lock-step", contents->function);
 
   auto recipe = resources::trace(contents->function, shader.arch);

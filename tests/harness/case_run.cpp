@@ -6,6 +6,7 @@
 #include "harness/assemble.hpp"
 #include "harness/device.hpp"
 #include "harness/expression.hpp"
+#include "ir/text.hpp"
 #include "runner/run.hpp"
 #include "support/bytes.hpp"
 #include "support/error.hpp"
@@ -144,13 +145,21 @@ Result<void> CaseRun::compare_with_reference(const runner::Job& job,
 }
 
 Result<Lowering> CaseRun::compare_on_vulkan(const IrListener& listener) const {
+  std::optional<Error> invalid_ir;
+  const IrListener verify_ir = [&](std::string_view pass, std::string_view text) {
+    if (listener) listener(pass, text);
+    if (const auto parsed = ir::parse(text); !parsed && !invalid_ir) {
+      invalid_ir = fail(ErrorKind::Internal, "after {}: {}", pass, parsed.error().message).value();
+    }
+  };
   const auto run = [&](bool keep_waves) -> Result<runner::RunReport> {
     runner::Job job = job_;
     auto report = runner::run_on_vulkan(device(), job,
                                         {.compile = {.float_policy = test_.policy,
                                                      .keep_waves = keep_waves,
                                                      .without = test_.without,
-                                                     .ir_listener = listener}});
+                                                     .ir_listener = verify_ir}});
+    if (invalid_ir) return tl::unexpected(*invalid_ir);
     if (!report) return report;
     const auto same =
         compare_with_reference(job, lowering_name(report->shaders[0].module.lowering));

@@ -3,6 +3,7 @@
 #include "analysis/independence.hpp"
 #include "harness/ir_text.hpp"
 #include "passes/keep_lock_step.hpp"
+#include "passes/narrow_barriers.hpp"
 #include "passes/recognise_scans.hpp"
 #include "passes/separate_lanes.hpp"
 #include "passes/spread_lanes.hpp"
@@ -141,6 +142,19 @@ TEST(RecogniseScans, CountsEachLaneOnce) {
   EXPECT_EQ(ladder("Add", {1, 3, 2, 7, 15, 16, 32}, false), "shuffles");
   EXPECT_EQ(ladder("Add", {1, 2, 4, 8, 16}, false), "shuffles");
   EXPECT_EQ(ladder("FAdd", {1, 2, 4, 8, 16, 32}, false), "shuffles");
+}
+
+// #0x22 is a dword of storage buffer 0, and #0x10022 one of buffer 1.
+TEST(NarrowBarriers, KeepsTheOrderOfWhatTheShaderWrites) {
+  const auto is_narrowed = [](const std::string& read, bool buffers_alias) {
+    ir::Function function =
+        wave64("\n%x:b32 = Load true 0 " + read + "\nBarrier\nStore true %id %x #0x22");
+    narrow_barriers(function, buffers_alias);
+    return body_of(function).find("Barrier #0x1") != std::string::npos;
+  };
+  EXPECT_TRUE(is_narrowed("#0x10022", false));
+  EXPECT_FALSE(is_narrowed("#0x10022", true));
+  EXPECT_FALSE(is_narrowed("#0x22", false));
 }
 
 // #0x25 is a dword of LDS.
