@@ -75,6 +75,8 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
     return result;
   };
   ir::Function function = after("specialise", std::move(*specialised));
+  const u32 key_flags = key.words[resources::KeyLayout::kFlags];
+  passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);
   function = after(
       "legalise-memory",
       passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout)));
