@@ -44,13 +44,15 @@ class DrawRun {
     const u32 stride = state_.topology == Topology::Triangles ? 3 : 1;
     const u32 per_wave = (vertex_.launch().wave_size - corners) / stride + 1;
     for (u64 first = 0; first + corners <= state_.count; first += u64{per_wave} * stride) {
-      std::vector<u32> indices(std::min<u64>(state_.count - first, (per_wave - 1) * stride + corners));
+      std::vector<u32> indices(
+          std::min<u64>(state_.count - first, (per_wave - 1) * stride + corners));
       for (u32 lane = 0; lane < indices.size(); ++lane) indices[lane] = vertex_index(first + lane);
       std::vector<ShadedVertex> vertices(indices.size());
       if (auto shaded = vertex_.shade(indices, instance, vertices); !shaded) return shaded;
 
       for (u32 at = 0; at + corners <= vertices.size(); at += stride) {
-        Primitive primitive{&vertices[at], &vertices[at + corners / 2], &vertices[at + corners - 1]};
+        Primitive primitive{&vertices[at], &vertices[at + corners / 2],
+                            &vertices[at + corners - 1]};
         if (state_.topology == Topology::TriangleStrip && (first + at) % 2 != 0) {
           std::swap(primitive[1], primitive[2]);
         }
@@ -64,11 +66,13 @@ class DrawRun {
     const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
     const auto add_quad = [&](FragmentQuad quad) -> Result<void> {
       for (Fragment& fragment : quad) {
-        if (pixel.early_tests) fragment.coverage = framebuffer_.test_depth(fragment, fragment.coverage, {});
+        if (pixel.early_tests)
+          fragment.coverage = framebuffer_.test_depth(fragment, fragment.coverage, {});
       }
       if (std::ranges::none_of(quad, &Fragment::coverage)) return {};
       waiting_.insert(waiting_.end(), quad.begin(), quad.end());
-      return waiting_.size() == pixel_.launch().wave_size ? shade_waiting(primitive) : Result<void>{};
+      return waiting_.size() == pixel_.launch().wave_size ? shade_waiting(primitive)
+                                                          : Result<void>{};
     };
     const auto covered = rasterise(primitive, state_, vertex_.launch().graphics.vertex,
                                    pixel.per_sample, quads_left_, add_quad);

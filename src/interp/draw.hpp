@@ -1,4 +1,5 @@
-// A draw, and the reference for it: whole waves, and a plain rasteriser that follows Vulkan's rules.
+// A draw, and the reference for it: whole waves, and a plain rasteriser that follows Vulkan's
+// rules.
 #pragma once
 
 #include <array>
@@ -17,7 +18,16 @@ enum class Topology : u8 { Points, Triangles, TriangleStrip };
 /// A front face winds anticlockwise on the screen.
 enum class Cull : u8 { None, Front, Back };
 /// Numbered as the hardware and Vulkan both number them: a bit each for less, equal and greater.
-enum class DepthCompare : u8 { Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always };
+enum class DepthCompare : u8 {
+  Never,
+  Less,
+  Equal,
+  LessEqual,
+  Greater,
+  NotEqual,
+  GreaterEqual,
+  Always
+};
 
 /// As CB_BLEND0_CONTROL numbers them. The constant colours are left out.
 enum class BlendFactor : u8 {

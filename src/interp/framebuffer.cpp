@@ -23,8 +23,12 @@ Quad32 convert_srgb(isa::Format format, const Quad32& channels, float (*curve)(f
   return std::bit_cast<Quad32>(Color{curve(red), curve(green), curve(blue), alpha});
 }
 
-float light_from_srgb(float x) { return x <= 0.04045F ? x / 12.92F : std::pow((x + 0.055F) / 1.055F, 2.4F); }
-float srgb_from_light(float x) { return x <= 0.0031308F ? x * 12.92F : 1.055F * std::pow(x, 1 / 2.4F) - 0.055F; }
+float light_from_srgb(float x) {
+  return x <= 0.04045F ? x / 12.92F : std::pow((x + 0.055F) / 1.055F, 2.4F);
+}
+float srgb_from_light(float x) {
+  return x <= 0.0031308F ? x * 12.92F : 1.055F * std::pow(x, 1 / 2.4F) - 0.055F;
+}
 
 struct BlendInputs {
   Color source, second, target;
@@ -76,7 +80,8 @@ Quad32 blend_pixel(const Blend& blend, isa::Format format, const Quad32& source,
   };
   const BlendInputs inputs{in_range(source), in_range(second), std::bit_cast<Color>(old)};
   return std::bit_cast<Quad32>(Color{inputs.combine(blend.color, 0), inputs.combine(blend.color, 1),
-                                     inputs.combine(blend.color, 2), inputs.combine(blend.alpha, 3)});
+                                     inputs.combine(blend.color, 2),
+                                     inputs.combine(blend.alpha, 3)});
 }
 
 }  // namespace
@@ -151,9 +156,10 @@ void Framebuffer::write(const Fragment& fragment, u32 coverage, const ShadedPixe
     for (u32 sample = 0; sample < state_.samples && exported; ++sample) {
       if (!test_bit(coverage, sample)) continue;
       const std::span<std::byte> bytes = colors_[index].at(first_sample(fragment) + sample);
-      const Quad32 color = target.blend ? blend_pixel(*target.blend, target.format, *exported,
-                                                      pixel.second_source, decode_pixel(target.format, bytes))
-                                        : *exported;
+      const Quad32 color =
+          target.blend ? blend_pixel(*target.blend, target.format, *exported, pixel.second_source,
+                                     decode_pixel(target.format, bytes))
+                       : *exported;
       encode_pixel(target.format, color, bytes);
     }
   }

@@ -72,7 +72,8 @@ u32 PixelStage::initial_value(const isa::StageInput& input, const Fragment& frag
       return pixel_bits(fragment.position[argument] - (corner ? 0.5F : 0));
     }
     case FixedPosition: return fragment.x | fragment.y << 16;
-    case FrontFace: return argument != 0 ? u32{fragment.front} : pixel_bits(fragment.front ? 1 : -1);
+    case FrontFace:
+      return argument != 0 ? u32{fragment.front} : pixel_bits(fragment.front ? 1 : -1);
     case Ancillary: return fragment.sample << 8 | fragment.layer << 16;
     case Coverage: return fragment.coverage;
     default: return argument;
@@ -85,7 +86,8 @@ u32 PixelStage::parameter(const isa::Instruction& instruction, u32 vertex, u32 l
   const isa::Attribute& attribute = launch().graphics.pixel.attributes[instruction.attribute];
   const u32 channel = instruction.attribute_channel;
   const bool halves = instruction.opcode == v_interp_p1ll_f16 ||
-                      instruction.opcode == v_interp_p1lv_f16 || instruction.opcode == v_interp_p2_f16;
+                      instruction.opcode == v_interp_p1lv_f16 ||
+                      instruction.opcode == v_interp_p2_f16;
   const auto at = [&](u32 index) {
     const u32 word = primitive_[index]->parameters[attribute.parameter][channel];
     return halves ? widen_half(word, instruction.high) : word;
@@ -110,7 +112,8 @@ u32 PixelStage::interpolate(const Wave& wave, const isa::Instruction& instructio
   const auto source = [&](u32 index) {
     const isa::Operand& operand = instruction.src[index];
     u32 bits = low_half(read_operand(wave, instruction, operand, lane));
-    if (operand.type == isa::Type::F16) bits = widen_half(bits, operand.select == isa::Select::Word1);
+    if (operand.type == isa::Type::F16)
+      bits = widen_half(bits, operand.select == isa::Select::Word1);
     if (operand.abs) bits &= 0x7fffffff;
     return operand.neg ? bits ^ 0x80000000 : bits;
   };
@@ -122,7 +125,8 @@ u32 PixelStage::interpolate(const Wave& wave, const isa::Instruction& instructio
     result = pixel_bits(std::fma(pixel_float(slope), pixel_float(source(0)), pixel_float(result)));
   }
   if (instruction.clamp) result = pixel_bits(std::fmin(std::fmax(pixel_float(result), 0.0F), 1.0F));
-  return opcode == v_interp_p2_f16 ? encode_component(result, 16, isa::NumberFormat::Float) : result;
+  return opcode == v_interp_p2_f16 ? encode_component(result, 16, isa::NumberFormat::Float)
+                                   : result;
 }
 
 Result<void> PixelStage::export_pixels(const Wave& wave, const isa::Instruction& instruction) {
@@ -148,7 +152,8 @@ Result<void> PixelStage::export_pixels(const Wave& wave, const isa::Instruction&
     };
     if (target == isa::export_target::kDepth) {
       if (const auto z = channel(0); z && state.exports_depth) pixel.depth = pixel_float(*z);
-      if (const auto mask = channel(2); mask && state.exports_sample_mask) pixel.sample_mask = *mask;
+      if (const auto mask = channel(2); mask && state.exports_sample_mask)
+        pixel.sample_mask = *mask;
       continue;
     }
     const isa::ColorExport& color = state.colors[target];
@@ -175,7 +180,8 @@ Result<void> PixelStage::execute(Wave& wave, const isa::Instruction& instruction
     return fail(ErrorKind::Unsupported, "an output modifier on an interpolation is not supported");
   }
   for (u32 lane = 0; lane < fragments_.size(); ++lane) {
-    if (wave.is_active(lane)) write_result(wave, instruction, lane, interpolate(wave, instruction, lane));
+    if (wave.is_active(lane))
+      write_result(wave, instruction, lane, interpolate(wave, instruction, lane));
   }
   return {};
 }

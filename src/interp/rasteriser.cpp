@@ -21,7 +21,8 @@ using Mixture = std::array<double, 3>;
 using ClipPosition = std::array<double, 4>;
 
 constexpr ScreenPoint kPixelCentre{0.5, 0.5};
-constexpr ScreenPoint kFourSamples[] = {{0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
+constexpr ScreenPoint kFourSamples[] = {
+    {0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
 
 struct Corner {
   Mixture mixture{};
@@ -93,7 +94,8 @@ class Rasteriser {
 
   /// How far inside one of the view's six planes, or of the eight user planes after them.
   double distance(const Mixture& mixture, u32 plane) const {
-    if (plane >= 6) return mix(mixture, [&](const ShadedVertex& v) { return v.distances[plane - 6]; });
+    if (plane >= 6)
+      return mix(mixture, [&](const ShadedVertex& v) { return v.distances[plane - 6]; });
     const ClipPosition p = clip_position(mixture);
     if (plane >= 4) return plane == 4 ? p[2] : p[3] - p[2];
     return kGuardBand * p[3] + (plane % 2 == 0 ? p[plane / 2] : -p[plane / 2]);
@@ -177,7 +179,8 @@ class Rasteriser {
       const double share =
           edge_function(corners[(index + 1) % 3].screen, corners[(index + 2) % 3].screen, p) /
           corners[index].w;
-      for (u32 vertex = 0; vertex < 3; ++vertex) sum[vertex] += share * corners[index].mixture[vertex];
+      for (u32 vertex = 0; vertex < 3; ++vertex)
+        sum[vertex] += share * corners[index].mixture[vertex];
       total += share;
     }
     return {sum[0] / total, sum[1] / total, sum[2] / total};
@@ -265,7 +268,8 @@ class Rasteriser {
     const auto [top, bottom] = extent(1, state.height);
     for (u32 y = top; y <= bottom; y += 2) {
       for (u32 x = left; x <= right; x += 2) {
-        if (quads_left == 0) return fail(ErrorKind::LimitExceeded, "the draw covers too many pixels");
+        if (quads_left == 0)
+          return fail(ErrorKind::LimitExceeded, "the draw covers too many pixels");
         --quads_left;
         if (auto filled = fill_quad(x, y); !filled) return filled;
       }

@@ -24,7 +24,8 @@ class ExportLifter {
   void lift_for_vertex() {
     const u32 target = instruction_.export_target;
     if (target == export_target::kNull) return;
-    if (instruction_.compressed) return context_.refuse("a compressed vertex export is not supported");
+    if (instruction_.compressed)
+      return context_.refuse("a compressed vertex export is not supported");
     if (target >= export_target::kParameter0) return parameter(target - export_target::kParameter0);
     if (target == export_target::kPrimitive && vertex_.ngg) return primitive();
     if (const u32 index = target - export_target::kPosition0; index < vertex_.positions.size()) {
@@ -110,8 +111,9 @@ class ExportLifter {
   /// Vulkan's arrays have no gaps, so each enabled distance takes the next element.
   void distances(u32 first) {
     for (u32 index = first; index < first + 4; ++index) {
-      for (const auto& [kind, enabled] : {std::pair{OutputKind::ClipDistance, vertex_.clip_distances},
-                                          {OutputKind::CullDistance, vertex_.cull_distances}}) {
+      for (const auto& [kind, enabled] :
+           {std::pair{OutputKind::ClipDistance, vertex_.clip_distances},
+            {OutputKind::CullDistance, vertex_.cull_distances}}) {
         const auto element = static_cast<u8>(std::popcount(enabled & low_mask(index)));
         if (test_bit(enabled, index)) store({kind, 0, element}, word(index - first));
       }
@@ -143,7 +145,9 @@ class ExportLifter {
       const std::optional<u8> source = target.channels[wanted];
       store({target.second_source ? OutputKind::SecondSource : OutputKind::Location, target.target,
              index, static_cast<ir::NumberType>(target.type)},
-            source ? channel(target.format, *source) : wanted == 3 ? one : b_.constant(0));
+            source        ? channel(target.format, *source)
+            : wanted == 3 ? one
+                          : b_.constant(0));
     }
   }
 

@@ -98,7 +98,8 @@ Value interpolated(Context& context, const isa::Instruction& instruction) {
 
   if (!channel.has_halves()) context.refuse("SPI_PS_INPUT_CNTL does not set FP16_INTERP_MODE");
   const Value slope = channel.half_parameter(instruction.opcode == v_interp_p2_f16 ? 2 : 1);
-  const Value base = instruction.opcode == v_interp_p1ll_f16 ? channel.half_parameter(0) : source(1);
+  const Value base =
+      instruction.opcode == v_interp_p1ll_f16 ? channel.half_parameter(0) : source(1);
   return context.b.op(Op::FMad, slope, weight, base);
 }
 

@@ -52,8 +52,9 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
     case InputKind::PullModel: {
       const Value over_w = system_value(b, SystemValue::FragCoordW);
       if (input.argument == 2) return over_w;
-      return b.op(Op::FMul, over_w,
-                  vertex_weight(context, Perspective, isa::PixelLocation::Centre, input.argument + 1));
+      return b.op(
+          Op::FMul, over_w,
+          vertex_weight(context, Perspective, isa::PixelLocation::Centre, input.argument + 1));
     }
     case InputKind::Position: return pixel_position(context, input.argument);
     case InputKind::FixedPosition: {

@@ -36,7 +36,8 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
   report.pipeline_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-  const vulkan::Recording draw = pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
+  const vulkan::Recording draw =
+      pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
   device.submit(draw);
   memory.download(job.memory);
   attachments.download(job.memory);
@@ -62,7 +63,8 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
   resources.add(pixel, stage_layout(memory, 1));
   const vulkan::DrawModules modules{vertex.module.spirv, pixel.module.spirv,
                                     pixel.module.stage.output_locations};
-  RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs);
+  RunReport report =
+      submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs);
   report.shaders.push_back(std::move(vertex));
   report.shaders.push_back(std::move(pixel));
   return report;
@@ -71,7 +73,8 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
 Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
   const std::array shaders{job.shaders[0].shader(), job.shaders[1].shader()};
   const auto bound = [&](u32 index) {
-    return interp::BoundShader{shaders[index], job.shaders[index].user_data, job.shaders[index].code_address};
+    return interp::BoundShader{shaders[index], job.shaders[index].user_data,
+                               job.shaders[index].code_address};
   };
   return interp::run_draw({bound(0), bound(1), *job.draw, step_limit}, job.memory);
 }

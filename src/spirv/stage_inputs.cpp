@@ -46,7 +46,8 @@ StageInputs::StageInputs(Emitter& e, const ir::Liveness& live) : e_(e) {
 
 void StageInputs::note(ir::Op op, Varying varying) {
   if (op >= ir::Op::InterpolateI) varying.interpolation = Interpolation::PerVertex;
-  if (varying.interpolation <= Interpolation::Linear) weights_for(varying).places |= bit_for(varying.at);
+  if (varying.interpolation <= Interpolation::Linear)
+    weights_for(varying).places |= bit_for(varying.at);
   if (op == ir::Op::Barycentric) return;
   Input& input = inputs_[varying.location % inputs_.size()];
   input.interpolations |= bit_for(varying.interpolation);
@@ -112,9 +113,11 @@ Id StageInputs::load(const Input& input, Id pointer, SampleAt at) {
     return writer.op(spv::OpLoad, type, {pointer});
   }
   use_sample_shading(e_, spv::CapabilityInterpolationFunction);
-  if (at == SampleAt::Centroid) return writer.glsl(GLSLstd450InterpolateAtCentroid, type, {pointer});
+  if (at == SampleAt::Centroid)
+    return writer.glsl(GLSLstd450InterpolateAtCentroid, type, {pointer});
   if (at == SampleAt::Sample) {
-    return writer.glsl(GLSLstd450InterpolateAtSample, type, {pointer, load_system(SystemValue::SampleId)});
+    return writer.glsl(GLSLstd450InterpolateAtSample, type,
+                       {pointer, load_system(SystemValue::SampleId)});
   }
   return writer.glsl(GLSLstd450InterpolateAtOffset, type,
                      {pointer, writer.constant(spv::OpConstantNull, e_.float_type(2))});
@@ -132,9 +135,10 @@ Id StageInputs::load_weight(Varying varying, u32 vertex) {
   if (weights.variable == 0) {
     use_barycentrics(e_);
     weights.variable = e_.writer.variable(spv::StorageClassInput, e_.float_type(3));
-    e_.writer.decorate(weights.variable, spv::DecorationBuiltIn,
-                       {varying.interpolation == Interpolation::Linear ? spv::BuiltInBaryCoordNoPerspKHR
-                                                                       : spv::BuiltInBaryCoordKHR});
+    e_.writer.decorate(
+        weights.variable, spv::DecorationBuiltIn,
+        {varying.interpolation == Interpolation::Linear ? spv::BuiltInBaryCoordNoPerspKHR
+                                                        : spv::BuiltInBaryCoordKHR});
     decorate_place(weights);
   }
   return load(weights, element(weights.variable, {e_.uint_constant(vertex)}), varying.at);
@@ -143,7 +147,8 @@ Id StageInputs::load_weight(Varying varying, u32 vertex) {
 /// `from + weight * (the value at vertex - the value at the first)`
 Id StageInputs::step(Id from, Id weight, Varying varying, u32 vertex) {
   const Id type = e_.float_type();
-  const Id slope = e_.writer.op(spv::OpFSub, type, {load_vertex(varying, vertex), load_vertex(varying, 0)});
+  const Id slope =
+      e_.writer.op(spv::OpFSub, type, {load_vertex(varying, vertex), load_vertex(varying, 0)});
   return e_.writer.glsl(GLSLstd450Fma, type, {slope, weight, from});
 }
 
@@ -151,7 +156,8 @@ Id StageInputs::load_input(Varying varying) {
   const u32 location = varying.location % inputs_.size();
   Input& input = inputs_[location];
   if (!is_per_vertex(input)) {
-    return load(input, element(declare(input, location), {e_.uint_constant(varying.component)}), varying.at);
+    return load(input, element(declare(input, location), {e_.uint_constant(varying.component)}),
+                varying.at);
   }
   Id value = load_vertex(varying, varying.vertex);
   for (u32 vertex = 1; vertex < 3 && varying.interpolation <= Interpolation::Linear; ++vertex) {
@@ -178,7 +184,8 @@ Id StageInputs::load_system(SystemValue which) {
     case SystemValue::BaseVertex: return draw_parameter(spv::BuiltInBaseVertex);
     case SystemValue::DrawIndex: return draw_parameter(spv::BuiltInDrawIndex);
     case SystemValue::BaseInstance:
-      if (e_.host.features.has(Feature::DrawParameters)) return draw_parameter(spv::BuiltInBaseInstance);
+      if (e_.host.features.has(Feature::DrawParameters))
+        return draw_parameter(spv::BuiltInBaseInstance);
       e_.module.stage.needs_first_instance_zero = true;
       return e_.uint_constant(0);
     case SystemValue::PointCoordX:
@@ -212,7 +219,8 @@ void StageInputs::emit(ir::Value value) {
       return e_.define(value, e_.load_builtin(spv::BuiltInFrontFacing, e_.bool_type()));
     case ir::Op::IsHelper:
       return e_.define(value, e_.load_builtin(spv::BuiltInHelperInvocation, e_.bool_type()));
-    case ir::Op::Barycentric: return e_.define(value, load_weight(varying, varying.vertex), View::Float);
+    case ir::Op::Barycentric:
+      return e_.define(value, load_weight(varying, varying.vertex), View::Float);
     case ir::Op::InterpolateI:
       return e_.define(value, step(load_vertex(varying, 0), operand(0), varying, 1), View::Float);
     case ir::Op::InterpolateJ:

@@ -49,7 +49,8 @@ Id StageOutputs::declare(Output output) {
   const auto array = [&](u32 count) {
     return writer.type(spv::OpTypeArray, {scalar, e_.uint_constant(count)});
   };
-  const auto optional = [&](Feature feature, spv::Capability capability, spv::BuiltIn builtin, Id type) {
+  const auto optional = [&](Feature feature, spv::Capability capability, spv::BuiltIn builtin,
+                            Id type) {
     e_.require(feature);
     writer.capability(capability);
     return declare_builtin(builtin, type);
@@ -71,8 +72,8 @@ Id StageOutputs::declare(Output output) {
       return optional(Feature::CullDistance, spv::CapabilityCullDistance, spv::BuiltInCullDistance,
                       array(cull_distances_));
     case OutputKind::Layer:
-      return optional(Feature::VertexLayerAndViewport, spv::CapabilityShaderLayer, spv::BuiltInLayer,
-                      scalar);
+      return optional(Feature::VertexLayerAndViewport, spv::CapabilityShaderLayer,
+                      spv::BuiltInLayer, scalar);
     case OutputKind::Viewport:
       return optional(Feature::VertexLayerAndViewport, spv::CapabilityShaderViewportIndex,
                       spv::BuiltInViewportIndex, scalar);
@@ -88,7 +89,8 @@ Id StageOutputs::declare(Output output) {
     case OutputKind::Location:
     case OutputKind::SecondSource: break;
   }
-  const Id variable = writer.variable(spv::StorageClassOutput, writer.type(spv::OpTypeVector, {scalar, 4}));
+  const Id variable =
+      writer.variable(spv::StorageClassOutput, writer.type(spv::OpTypeVector, {scalar, 4}));
   writer.decorate(variable, spv::DecorationLocation, {output.location});
   reflected.output_locations |= 1U << output.location % 32;
   if (output.kind == OutputKind::SecondSource) {
@@ -115,7 +117,8 @@ void StageOutputs::emit(ir::Value value) {
       discarded_ = writer.variable(spv::StorageClassPrivate, e_.bool_type(),
                                    writer.constant(spv::OpConstantFalse, e_.bool_type()));
     }
-    return writer.effect(spv::OpStore, {discarded_, writer.constant(spv::OpConstantTrue, e_.bool_type())});
+    return writer.effect(spv::OpStore,
+                         {discarded_, writer.constant(spv::OpConstantTrue, e_.bool_type())});
   }
 
   const Output output = Output::unpack(inst.imm);
@@ -138,8 +141,10 @@ void StageOutputs::finish_pixel() {
   if (modes.early_tests) writer.execution_mode(spv::ExecutionModeEarlyFragmentTests);
   if (reflected.writes_depth) {
     writer.execution_mode(spv::ExecutionModeDepthReplacing);
-    if (modes.depth_bound == ir::DepthBound::Less) writer.execution_mode(spv::ExecutionModeDepthLess);
-    if (modes.depth_bound == ir::DepthBound::Greater) writer.execution_mode(spv::ExecutionModeDepthGreater);
+    if (modes.depth_bound == ir::DepthBound::Less)
+      writer.execution_mode(spv::ExecutionModeDepthLess);
+    if (modes.depth_bound == ir::DepthBound::Greater)
+      writer.execution_mode(spv::ExecutionModeDepthGreater);
   }
   if (modes.per_sample) {
     // Naming SampleId is how a module asks to be run for each sample.

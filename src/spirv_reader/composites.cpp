@@ -137,7 +137,8 @@ Value cofactor(Context& c, const Matrix& matrix, size_t column, size_t row) {
   if (matrix.rows == 1) return c.b.f32(1);
   Matrix rest{.rows = matrix.rows - 1};
   for (size_t i = 0; i < matrix.values.size(); ++i) {
-    if (i / matrix.rows != column && i % matrix.rows != row) rest.values.push_back(matrix.values[i]);
+    if (i / matrix.rows != column && i % matrix.rows != row)
+      rest.values.push_back(matrix.values[i]);
   }
   const Value magnitude = determinant_of(c, rest);
   return (column + row) % 2 == 0 ? magnitude : c.op(Op::FNeg, magnitude);

@@ -41,7 +41,8 @@ class Library {
       }
       case GLSLstd450Refract: return refract(count);
       case GLSLstd450Modf: {
-        const Values wholes = map(1, count, [&](const Arguments& x) { return c_.op(Op::Trunc, x[0]); });
+        const Values wholes =
+            map(1, count, [&](const Arguments& x) { return c_.op(Op::Trunc, x[0]); });
         store_through(c_, use_pointer(c_, operand(1)), wholes);
         return map(1, count, [&](const Arguments& x) { return sub(x[0], c_.op(Op::Trunc, x[0])); });
       }
@@ -83,7 +84,8 @@ class Library {
       case GLSLstd450Atan2: return angle(x, y);
       case GLSLstd450Sinh: return mul(sub(exp(x), exp(c_.op(Op::FNeg, x))), number(0.5));
       case GLSLstd450Cosh: return mul(add(exp(x), exp(c_.op(Op::FNeg, x))), number(0.5));
-      case GLSLstd450Tanh: return sub(number(1), c_.op(Op::FDiv, number(2), add(exp(add(x, x)), number(1))));
+      case GLSLstd450Tanh:
+        return sub(number(1), c_.op(Op::FDiv, number(2), add(exp(add(x, x)), number(1))));
       case GLSLstd450Pow: return c_.op(Op::Exp2, mul(y, c_.op(Op::Log2, x)));
       case GLSLstd450Exp: return exp(x);
       case GLSLstd450Log: return mul(c_.op(Op::Log2, x), number(std::numbers::ln2));
@@ -131,7 +133,8 @@ class Library {
   template <typename Compute>
   Values map(size_t operands, size_t count, const Compute& compute) {
     c_.require(operands <= operands_.size(), "an operand is missing");
-    return map_components(c_, operands_.first(std::min(operands, operands_.size())), count, compute);
+    return map_components(c_, operands_.first(std::min(operands, operands_.size())), count,
+                          compute);
   }
 
   Value add(Value x, Value y) { return c_.op(Op::FAdd, x, y); }
@@ -159,9 +162,11 @@ class Library {
     const Value up = c_.op(Op::FAbs, y);
     const Value slope = c_.op(Op::FDiv, smaller(across, up), larger(across, up));
     const Value shifts = less(number(std::numbers::sqrt2 - 1), slope);
-    const Value t = pick(shifts, c_.op(Op::FDiv, sub(slope, number(1)), add(slope, number(1))), slope);
+    const Value t =
+        pick(shifts, c_.op(Op::FDiv, sub(slope, number(1)), add(slope, number(1))), slope);
     Value sum = number(-1.0 / 11);
-    for (const double divisor : {9, -7, 5, -3, 1}) sum = add(mul(sum, mul(t, t)), number(1 / divisor));
+    for (const double divisor : {9, -7, 5, -3, 1})
+      sum = add(mul(sum, mul(t, t)), number(1 / divisor));
     Value result = add(mul(sum, t), pick(shifts, number(kPi / 4), number(0)));
     result = pick(less(across, up), sub(number(kPi / 2), result), result);
     result = pick(less(x, number(0)), sub(number(kPi), result), result);

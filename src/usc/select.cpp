@@ -142,7 +142,8 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
       s.refuse(fmt::format("the operation {}", ir::info(inst.op).name));
     }
     if (std::max(s.code.steps.size(), s.code.range_of.size()) > kMaxSteps) {
-      s.fail(ErrorKind::LimitExceeded, fmt::format("the shader has over {} groups or values", kMaxSteps));
+      s.fail(ErrorKind::LimitExceeded,
+             fmt::format("the shader has over {} groups or values", kMaxSteps));
     }
   }
   s.current = {};

@@ -48,7 +48,7 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
     for (u32 lane = 0; lane < kShapeLanes; ++lane) {
       u32* const inputs = &run_.memory[kLaneInputsAt / 4 + 2 * (shape * kShapeLanes + lane)];
       inputs[0] = lane;
-      inputs[1] = indexed || add_tid ? 4 * (random_() % 11) : 24 * lane;
+      inputs[1] = indexed || add_tid ? 4 * low_half(random_() % 11) : 24 * lane;
     }
   }
 

@@ -75,8 +75,9 @@ TEST(SpirvReader, GivesEachBufferASlot) {
   const ReadShader shader = read(glsl_module("frag", kBusyShader)).value();
   EXPECT_EQ(shader.function.header.stage, Stage::Pixel);
   EXPECT_EQ(shader.push_constant_bytes, 32U);
-  EXPECT_THAT(shader.buffers, testing::UnorderedElementsAre(BufferBinding{1, 3, 0}, BufferBinding{0, 0, 0},
-                                                            BufferBinding{0, 0, 1}));
+  EXPECT_THAT(shader.buffers,
+              testing::UnorderedElementsAre(BufferBinding{1, 3, 0}, BufferBinding{0, 0, 0},
+                                            BufferBinding{0, 0, 1}));
 }
 
 TEST(SpirvReader, ALoopCarriesOnlyWhatItChanges) {
@@ -87,7 +88,9 @@ TEST(SpirvReader, ALoopCarriesOnlyWhatItChanges) {
         for (uint i = 0; i < 4; ++i)
           for (uint j = 0; j < i; ++j) sum += step;
         data[1] = sum;
-      })")).value().function;
+      })"))
+                                    .value()
+                                    .function;
   EXPECT_EQ(std::count_if(function.code.begin(), function.code.end(),
                           [](const ir::Inst& inst) { return inst.op == ir::Op::LoopPhi; }),
             4);  // i and sum, then j and sum.
@@ -105,31 +108,39 @@ TEST(SpirvReader, NamesWhatItDoesNotSupport) {
               HasSubstr("does not support textures"));
   EXPECT_THAT(verdict("frag", colour + "void main() { c = dFdx(gl_FragCoord); }"),
               HasSubstr("does not support derivatives"));
-  EXPECT_THAT(verdict("comp", "void main() { barrier(); }"), HasSubstr("does not support barriers"));
+  EXPECT_THAT(verdict("comp", "void main() { barrier(); }"),
+              HasSubstr("does not support barriers"));
   EXPECT_THAT(verdict("comp", "shared uint n; void main() { n = 1; }"),
               HasSubstr("does not support shared memory"));
-  EXPECT_THAT(verdict("geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"),
-              HasSubstr("stages other than vertex, fragment and compute"));
+  EXPECT_THAT(
+      verdict("geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"),
+      HasSubstr("stages other than vertex, fragment and compute"));
 }
 
 TEST(SpirvReader, RefusesMalformedModules) {
   EXPECT_EQ(verdict_on(assembled_module("OpReturn")), "accepted");
   EXPECT_EQ(verdict_on({1, 2, 3}), "this is not a SPIR-V module");
-  EXPECT_THAT(read(assembled_module("OpReturn"), "other").error().message, HasSubstr("named other"));
+  EXPECT_THAT(read(assembled_module("OpReturn"), "other").error().message,
+              HasSubstr("named other"));
   EXPECT_THAT(verdict_on(assembled_module("")), HasSubstr("a block has no end"));
   EXPECT_THAT(verdict_on(assembled_module("OpBranch %entry")), HasSubstr("not structured"));
   EXPECT_THAT(verdict_on(assembled_module("OpBranch %one")), HasSubstr("not to a label"));
-  EXPECT_THAT(verdict_on(assembled_module("%x = OpFunctionCall %void %main OpReturn")), HasSubstr("calls itself"));
-  EXPECT_THAT(verdict_on(assembled_module("%x = OpIAdd %uint %one %true OpReturn")), HasSubstr("wrong type"));
-  EXPECT_THAT(verdict_on(assembled_module("%x = OpIAdd %uint %one %x OpReturn")), HasSubstr("has no value"));
+  EXPECT_THAT(verdict_on(assembled_module("%x = OpFunctionCall %void %main OpReturn")),
+              HasSubstr("calls itself"));
+  EXPECT_THAT(verdict_on(assembled_module("%x = OpIAdd %uint %one %true OpReturn")),
+              HasSubstr("wrong type"));
+  EXPECT_THAT(verdict_on(assembled_module("%x = OpIAdd %uint %one %x OpReturn")),
+              HasSubstr("has no value"));
 }
 
 TEST(SpirvReader, CallsThatMultiplyWithoutEndHitALimit) {
   std::string functions;
   for (u32 i = 0; i < 40; ++i) {
-    functions += fmt::format("%f{0} = OpFunction %void None %function %l{0} = OpLabel "
-                             "%a{0} = OpFunctionCall %void %f{1} %b{0} = OpFunctionCall %void %f{1} "
-                             "OpReturn OpFunctionEnd ", i, i + 1);
+    functions += fmt::format(
+        "%f{0} = OpFunction %void None %function %l{0} = OpLabel "
+        "%a{0} = OpFunctionCall %void %f{1} %b{0} = OpFunctionCall %void %f{1} "
+        "OpReturn OpFunctionEnd ",
+        i, i + 1);
   }
   functions += "%f40 = OpFunction %void None %function %last = OpLabel OpReturn OpFunctionEnd";
   EXPECT_THAT(verdict_on(assembled_module("%x = OpFunctionCall %void %f0 OpReturn", functions)),
@@ -138,13 +149,14 @@ TEST(SpirvReader, CallsThatMultiplyWithoutEndHitALimit) {
 
 TEST(SpirvReader, ADamagedModuleGivesAnErrorOrWellFormedIr) {
   const std::vector<u32> original = glsl_module("frag", kBusyShader);
-  std::mt19937 random(testing::GTEST_FLAG(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1);
+  std::mt19937 random(testing::GTEST_FLAG(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
+                                                   : 1);
   u32 accepted = 0;
   for (u32 trial = 0; trial < 1500; ++trial) {
     std::vector<u32> words = original;
     u32& word = words[random() % words.size()];
-    const std::array<u32, 4> damage{word + 1, word ^ 1U << random() % 32, u32(random() % original[3]),
-                                    words[random() % words.size()]};
+    const std::array<u32, 4> damage{word + 1, word ^ 1U << random() % 32,
+                                    u32(random() % original[3]), words[random() % words.size()]};
     word = damage[random() % damage.size()];
     const Result<ReadShader> shader = read(words);
     if (!shader) continue;
@@ -152,7 +164,8 @@ TEST(SpirvReader, ADamagedModuleGivesAnErrorOrWellFormedIr) {
     ASSERT_TRUE(verified) << "trial " << trial << ": " << describe(verified.error());
     if (++accepted % 4 != 0) continue;
     const Result<usc::Program> program = usc::compile(words);
-    ASSERT_TRUE(program || program.error().kind != ErrorKind::Internal) << describe(program.error());
+    ASSERT_TRUE(program || program.error().kind != ErrorKind::Internal)
+        << describe(program.error());
   }
   EXPECT_GT(accepted, 100U);
 }

@@ -14,7 +14,8 @@ Attachments::Attachments(Device& device, const DrawJob& draw, const interp::Addr
   const auto contents = [&](const interp::Target& target) {
     return memory.from(target.address).first(draw.bytes_of(target));
   };
-  for (const interp::Target& target : draw.targets) add(target, VK_IMAGE_ASPECT_COLOR_BIT, contents(target));
+  for (const interp::Target& target : draw.targets)
+    add(target, VK_IMAGE_ASPECT_COLOR_BIT, contents(target));
   if (draw.depth) add(*draw.depth, VK_IMAGE_ASPECT_DEPTH_BIT, contents(*draw.depth));
 }
 
@@ -25,7 +26,8 @@ Attachments::Plane Attachments::make_plane(const Attachment& attachment, u32 sam
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .imageType = VK_IMAGE_TYPE_2D,
-      .format = depth ? VK_FORMAT_D32_SFLOAT : static_cast<VkFormat>(vk_target_format(attachment.target.format)),
+      .format = depth ? VK_FORMAT_D32_SFLOAT
+                      : static_cast<VkFormat>(vk_target_format(attachment.target.format)),
       .extent = {draw_->width, draw_->height, 1},
       .mipLevels = 1,
       .arrayLayers = draw_->layers,
@@ -36,7 +38,8 @@ Attachments::Plane Attachments::make_plane(const Attachment& attachment, u32 sam
                                                info.tiling, info.usage, 0, &most) != VK_SUCCESS ||
       (most.sampleCounts & samples) == 0 || draw_->width > most.maxExtent.width ||
       draw_->height > most.maxExtent.height || draw_->layers > most.maxArrayLayers) {
-    give_up(ErrorKind::MissingFeature, "the device cannot draw to the target at {:#x}", attachment.target.address);
+    give_up(ErrorKind::MissingFeature, "the device cannot draw to the target at {:#x}",
+            attachment.target.address);
   }
 
   Plane plane{.image = {*device_, vkCreateImage, vkDestroyImage, info}};
@@ -61,7 +64,8 @@ Attachments::Plane Attachments::make_plane(const Attachment& attachment, u32 sam
       .subresourceRange = range};
   device_->submit([&](VkCommandBuffer commands) {
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
+                         &barrier);
   });
   return plane;
 }
@@ -81,7 +85,8 @@ void Attachments::add(const interp::Target& target, VkImageAspectFlags aspect, B
     const Buffer staging(*device_, contents, Placement::Host);
     const VkBufferImageCopy copy = whole(added);
     return device_->submit([&](VkCommandBuffer commands) {
-      vkCmdCopyBufferToImage(commands, staging, added.pixels.image, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
+      vkCmdCopyBufferToImage(commands, staging, added.pixels.image, VK_IMAGE_LAYOUT_GENERAL, 1,
+                             &copy);
     });
   }
 
@@ -90,14 +95,16 @@ void Attachments::add(const interp::Target& target, VkImageAspectFlags aspect, B
   if (!std::ranges::equal(contents.subspan(size), contents.first(contents.size() - size))) {
     give_up(ErrorKind::Unsupported, "a target with several samples must start clear");
   }
-  const bool average = aspect == VK_IMAGE_ASPECT_COLOR_BIT && !isa::is_integer(target.format.number);
+  const bool average =
+      aspect == VK_IMAGE_ASPECT_COLOR_BIT && !isa::is_integer(target.format.number);
   added.samples = make_plane(added, draw_->samples);
   added.info.imageView = added.samples.view;
   added.info.resolveMode = average ? VK_RESOLVE_MODE_AVERAGE_BIT : VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
   added.info.resolveImageView = added.pixels.view;
   added.info.resolveImageLayout = VK_IMAGE_LAYOUT_GENERAL;
   added.info.loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
-  added.info.clearValue = std::bit_cast<VkClearValue>(interp::decode_pixel(target.format, contents));
+  added.info.clearValue =
+      std::bit_cast<VkClearValue>(interp::decode_pixel(target.format, contents));
 }
 
 void Attachments::begin(VkCommandBuffer commands) const {
@@ -117,9 +124,11 @@ void Attachments::download(interp::AddressSpace& memory) const {
     const Buffer staging(*device_, draw_->bytes_of(attachment.target), Placement::Host);
     const VkBufferImageCopy copy = whole(attachment);
     device_->submit([&](VkCommandBuffer commands) {
-      vkCmdCopyImageToBuffer(commands, attachment.pixels.image, VK_IMAGE_LAYOUT_GENERAL, staging, 1, &copy);
+      vkCmdCopyImageToBuffer(commands, attachment.pixels.image, VK_IMAGE_LAYOUT_GENERAL, staging, 1,
+                             &copy);
     });
-    staging.read(0, memory.from(attachment.target.address).first(draw_->bytes_of(attachment.target)));
+    staging.read(0,
+                 memory.from(attachment.target.address).first(draw_->bytes_of(attachment.target)));
   }
 }
 

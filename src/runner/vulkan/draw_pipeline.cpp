@@ -50,12 +50,17 @@ struct FixedState {
   std::vector<VkViewport> viewports;
   std::vector<VkRect2D> scissors;
   VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
-  VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO};
+  VkPipelineInputAssemblyStateCreateInfo assembly{
+      VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO};
   VkPipelineViewportStateCreateInfo view{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO};
-  VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
-  VkPipelineMultisampleStateCreateInfo multisample{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO};
-  VkPipelineDepthStencilStateCreateInfo depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
-  VkPipelineColorBlendStateCreateInfo blend{VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO};
+  VkPipelineRasterizationStateCreateInfo raster{
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
+  VkPipelineMultisampleStateCreateInfo multisample{
+      VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO};
+  VkPipelineDepthStencilStateCreateInfo depth{
+      VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+  VkPipelineColorBlendStateCreateInfo blend{
+      VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO};
 };
 
 FixedState::FixedState(const DrawJob& draw, u32 written_targets) {
@@ -98,12 +103,14 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
   const Handle<VkShaderModule> vertex = make_shader_module(device, modules.vertex);
   const Handle<VkShaderModule> pixel = make_shader_module(device, modules.pixel);
   const auto stage = [](VkShaderStageFlagBits which, VkShaderModule module) {
-    return VkPipelineShaderStageCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                           .stage = which,
-                                           .module = module,
-                                           .pName = "main"};
+    return VkPipelineShaderStageCreateInfo{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = which,
+        .module = module,
+        .pName = "main"};
   };
-  const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, vertex), stage(VK_SHADER_STAGE_FRAGMENT_BIT, pixel)};
+  const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, vertex),
+                          stage(VK_SHADER_STAGE_FRAGMENT_BIT, pixel)};
   const VkPipelineVertexInputStateCreateInfo input{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
       .vertexBindingDescriptionCount = count_of(modules.input.bindings),
@@ -124,7 +131,8 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
                                           .pColorBlendState = &fixed.blend,
                                           .layout = resources.layout()};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "compile the pipeline");
+  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "compile the pipeline");
   pipeline_ = {device, pipeline, vkDestroyPipeline};
   device.check_messages();
 }
@@ -135,13 +143,16 @@ Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) c
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
     resources_->bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
     for (u32 index = 0; index < vertex_buffers_.size(); ++index) {
-      vkCmdBindVertexBuffers(commands, index, 1, &vertex_buffers_[index].buffer, &vertex_buffers_[index].offset);
+      vkCmdBindVertexBuffers(commands, index, 1, &vertex_buffers_[index].buffer,
+                             &vertex_buffers_[index].offset);
     }
     if (indices == VK_NULL_HANDLE) {
       vkCmdDraw(commands, draw_->count, draw_->instances, draw_->base_vertex, 0);
     } else {
-      vkCmdBindIndexBuffer(commands, indices, 0, draw_->index_bits == 16 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
-      vkCmdDrawIndexed(commands, draw_->count, draw_->instances, 0, static_cast<i32>(draw_->base_vertex), 0);
+      vkCmdBindIndexBuffer(commands, indices, 0,
+                           draw_->index_bits == 16 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+      vkCmdDrawIndexed(commands, draw_->count, draw_->instances, 0,
+                       static_cast<i32>(draw_->base_vertex), 0);
     }
     vkCmdEndRendering(commands);
   };

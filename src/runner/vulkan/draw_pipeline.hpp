@@ -27,7 +27,8 @@ struct DrawModules {
 class DrawPipeline {
  public:
   /// `draw` and `resources` must outlive the pipeline.
-  DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules, const BoundResources& resources);
+  DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
+               const BoundResources& resources);
 
   /// For `Device::submit` or `Device::time`. `indices` may be null if the draw has none.
   Recording draw(const Attachments& attachments, VkBuffer indices) const;
