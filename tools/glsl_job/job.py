@@ -193,7 +193,9 @@ class JobWriter:
         last = binary.user_data[GRID_OR_VERTEX_BUFFERS]
         if stage == "vertex":
             put(last, [self.place_vertex_buffers(binary.vertex_buffers_used)])
-            put(binary.user_data[BASE_VERTEX], [self.program.get("base_vertex", 0)])
+            # The draw's number and its first instance may follow the base.
+            bases = binary.user_data[BASE_VERTEX]
+            put(bases, [self.program.get("base_vertex", 0), 0, 0][: bases[1]])
         elif last[1] == 2:
             put(last, [self.place("grid", to_bytes(self.groups), "data"), 0])
         else:
