@@ -11,15 +11,22 @@ void Regions::emit(Value value) {
     case Op::If: return begin_if(inst.args[0]);
     case Op::Else: return begin_else(Value{inst.imm});
     case Op::EndIf: return end_if();
-    case Op::Loop: return begin_loop(value);
-    case Op::EndLoop: return end_loop(value);
-    case Op::Exit: {
-      if (!e_.host.features.has(Feature::LoopResults)) return;  // It is a phi.
-      const View view = e_.own_view(inst.args[0]).value_or(View::Uint);
-      return e_.define(value, e_.get(inst.args[0], view), view);
-    }
+    case Op::Loop: return repeats(value) ? begin_loop(value) : void();
+    case Op::EndLoop: return repeats(Value{inst.imm}) ? end_loop(value) : void();
+    case Op::LoopPhi: return e_.own_view(value) ? void() : copy(value, inst.args[0]);
+    case Op::Exit: return e_.own_view(value) ? void() : copy(value, inst.args[0]);
     default: return;  // Phis come with their markers.
   }
+}
+
+/// A loop that can make only one trip is written without its markers, and so without phis.
+bool Regions::repeats(Value loop) const {
+  return !e_.function.is_constant(e_.function[Value{e_.function[loop].imm}].args[0], 0);
+}
+
+void Regions::copy(Value value, Value original) {
+  const View view = e_.own_view(original).value_or(View::Uint);
+  e_.define(value, e_.get(original, view), view);
 }
 
 /// A guess that saves casts. The second operand has not been emitted yet.

@@ -41,6 +41,8 @@ class Regions {
     Id second = 0;
   };
 
+  bool repeats(ir::Value loop) const;
+  void copy(ir::Value value, ir::Value original);
   void begin_if(ir::Value condition);
   void begin_else(ir::Value end);
   void end_if();
