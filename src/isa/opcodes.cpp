@@ -28,10 +28,10 @@ template <Family kFamily>
 constexpr OpcodeInfo typed(Type dst = None, Type a = None, Type b = None, Type c = None) {
   return {.family = kFamily, .dst = dst, .src = {a, b, c}};
 }
-constexpr auto salu = [](auto... types) { return typed<Family::ScalarAlu>(types...); };
-constexpr auto valu = [](auto... types) { return typed<Family::VectorAlu>(types...); };
-constexpr auto lanes = [](auto... types) { return typed<Family::CrossLane>(types...); };
-constexpr auto special = [](auto... types) { return typed<Family::System>(types...); };
+constexpr OpcodeInfo salu(auto... types) { return typed<Family::ScalarAlu>(types...); }
+constexpr OpcodeInfo valu(auto... types) { return typed<Family::VectorAlu>(types...); }
+constexpr OpcodeInfo lanes(auto... types) { return typed<Family::CrossLane>(types...); }
+constexpr OpcodeInfo special(auto... types) { return typed<Family::System>(types...); }
 constexpr OpcodeInfo hint(Type a = None) { return typed<Family::Hint>(None, a); }
 constexpr OpcodeInfo exporting() { return typed<Family::Export>(); }
 constexpr OpcodeInfo interpolate(Type dst, Type a = None, Type b = None) {

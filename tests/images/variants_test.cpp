@@ -68,7 +68,7 @@ TEST_F(TableMemory, NewContentsOfATableNeedNoNewModule) {
   const VariantKey first = key(shader);
   set(0, {});
   for (u32 i = 1; i <= 16; ++i)
-    set(7 * i, moved(plain_image(DataFormat::D16, NumberFormat::Float), i));
+    set(u64{7} * i, moved(plain_image(DataFormat::D16, NumberFormat::Float), i));
   EXPECT_EQ(key(shader), first);
   set(3, plain_image());
   EXPECT_NE(key(shader), first) << "a seventeenth image needs a longer array";
