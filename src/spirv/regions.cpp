@@ -13,9 +13,9 @@ void Regions::emit(Value value) {
     case Op::EndIf: return end_if();
     case Op::Loop: return repeats(value) ? begin_loop(value) : void();
     case Op::EndLoop: return repeats(Value{inst.imm}) ? end_loop(value) : void();
-    case Op::LoopPhi: return e_.own_view(value) ? void() : copy(value, inst.args[0]);
+    case Op::LoopPhi:
     case Op::Exit: return e_.own_view(value) ? void() : copy(value, inst.args[0]);
-    default: return;  // Phis come with their markers.
+    default: return;  // A Phi comes with its markers.
   }
 }
 
