@@ -1,4 +1,4 @@
-"""Builds a kernel for an AMD GPU with LLVM, runs that machine code on Vulkan, and checks it."""
+"""Runs AMD machine code on Vulkan: a kernel from LLVM, which it checks, and a scene from RADV."""
 
 import shutil
 import subprocess
@@ -10,6 +10,7 @@ from conformance.opencl import build_kernels
 WIDTH, HEIGHT, LIMIT = 72, 24, 40
 SHADES = " .,:;-=+*#@"
 RELANE = Path(sys.argv[1]).resolve()
+SCENE = Path(__file__).resolve().parents[2] / "examples/scene"
 FOLDER = RELANE.parent.parent / "demo"
 
 
@@ -30,8 +31,7 @@ def expected_steps(column: int, row: int) -> int:
     return step
 
 
-def main() -> None:
-    FOLDER.mkdir(exist_ok=True)
+def run_kernel() -> None:
     source = Path(__file__).with_name("mandelbrot.cl")
     shutil.copyfile(build_kernels(source.read_bytes(), "gfx1030-wave32"), FOLDER / "mandelbrot.co")
     print(f"LLVM built {source.name} for an AMD gfx1030, as {FOLDER}/mandelbrot.co")
@@ -55,4 +55,17 @@ def main() -> None:
     print(f"All {len(steps)} pixels match the same sums done in Python.")
 
 
-main()
+def draw_scene() -> None:
+    shaders = [SCENE / "scene.vert", SCENE / "scene.frag"]
+    command = [sys.executable, "-m", "glsl_job", *map(str, shaders), "-o", str(FOLDER / "scene")]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    print(f"\nRADV built {SCENE.name}.vert and {SCENE.name}.frag for an AMD gfx700")
+    picture = FOLDER / "scene/scene.png"
+    picture.unlink(missing_ok=True)
+    relane("run scene/job.json")
+    print(f"A lit, textured scene is in {picture} ({picture.stat().st_size // 1024} KiB).")
+
+
+FOLDER.mkdir(exist_ok=True)
+run_kernel()
+draw_scene()
