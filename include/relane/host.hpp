@@ -62,6 +62,10 @@ enum class Feature : std::uint32_t {
   /// A value made in a loop outlasts the trips that other invocations go on to make. Vulkan
   /// promises this, but Mesa 22.3's lavapipe keeps only values that pass through a phi.
   LoopResults,
+  /// A subgroup's barrier waits for that subgroup alone. Vulkan promises this, but Mesa 26's
+  /// lavapipe waits for the workgroup. A host without it has to run each subgroup in lock-step, as
+  /// that does.
+  SubgroupBarriers,
 };
 
 class FeatureSet {
@@ -120,7 +124,8 @@ struct Host {
                       Feature::ClipDistance,
                       Feature::CullDistance,
                       Feature::VertexLayerAndViewport,
-                      Feature::LoopResults};
+                      Feature::LoopResults,
+                      Feature::SubgroupBarriers};
   std::uint32_t subgroup_size = 32;
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;

@@ -47,8 +47,9 @@ constexpr std::string_view kFeatureNames[] = {
     "exact-divide",
     "ordered-min-max",
     "loop-results",
+    "subgroup-barriers",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::LoopResults) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::SubgroupBarriers) + 1);
 
 constexpr auto kAllFeatures = [] {
   std::array<Feature, std::size(kFeatureNames)> features{};

@@ -103,6 +103,11 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   if (inst.imm != ir::kOrdersSharedOnly || !compute) {
     semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
   }
+  if (inst.op == Op::WaveBarrier && !e.host.features.has(Feature::SubgroupBarriers)) {
+    use_subgroups(e, spv::CapabilityGroupNonUniform);
+    return e.writer.effect(spv::OpMemoryBarrier,
+                           {e.uint_constant(spv::ScopeSubgroup), e.uint_constant(semantics)});
+  }
   if (inst.op == Op::Fence) {
     return e.writer.effect(spv::OpMemoryBarrier,
                            {e.uint_constant(spv::ScopeDevice), e.uint_constant(semantics)});

@@ -83,6 +83,7 @@ Host Capabilities::host() const {
       {Feature::FusedMultiplyAdd, fuses_multiply_add(properties12.driverID)},
       {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
       {Feature::LoopResults, !is_old_lavapipe()},
+      {Feature::SubgroupBarriers, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
