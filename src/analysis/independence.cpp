@@ -1,9 +1,8 @@
 #include "analysis/independence.hpp"
 
-#include <map>
+#include <algorithm>
 #include <utility>
 
-#include "analysis/truth.hpp"
 #include "analysis/uniformity.hpp"
 #include "ir/access.hpp"
 
@@ -16,6 +15,7 @@ using ir::Value;
 /// Bounds each walk that could go far. Running out only loses a fact.
 constexpr u32 kWalkSteps = 48;
 constexpr u32 kMostRounds = 4;
+constexpr auto kNotWorkedOut = static_cast<Bdd>(~0U);
 
 bool is_in_space(const ir::Inst& inst, ir::Space space) {
   return (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic) &&
@@ -24,10 +24,10 @@ bool is_in_space(const ir::Inst& inst, ir::Space space) {
 
 class IndependenceProof {
  public:
-  IndependenceProof(const ir::Function& function, const ir::Liveness& live)
+  IndependenceProof(const ir::Function& function, const ir::Liveness& live, Truth& truth)
       : function_(function),
         live_(live),
-        truth_(function),
+        truth_(truth),
         table_(truth_.table()),
         agreement_(function, Bdd::True),
         has_quads_(function.header.stage == Stage::Pixel) {
@@ -44,9 +44,10 @@ class IndependenceProof {
   std::optional<Dependence> run() {
     for (round_ = 1;; ++round_) {
       retry_ = false;
-      regions_ = {{.path = launched_}};
-      for (Value value{1}; value.id < function_.size() && !dependence_; ++value.id) {
-        if (live_[value] != 0 && function_[value].op > Op::Undef) visit(value);
+      regions_.assign(1, {.path = launched_});
+      for (Value value = next_to_visit(1); value.id < function_.size() && !dependence_;
+           value = next_to_visit(value.id + 1)) {
+        visit(value);
       }
       // A further round would only assume less.
       if (dependence_ || !retry_) return dependence_;
@@ -64,12 +65,36 @@ class IndependenceProof {
     Bdd demand = Bdd::False;
   };
   struct LoopProof {
+    Value head;
     BddTable::Variable last_outer_variable = 0;
     /// The kStillLooping phi, if any.
     Value staying;
     /// The lanes whose two runs make the same trips for as long as they stay.
     Bdd in_step = Bdd::True;
   };
+
+  /// Settles on the way the arithmetic whose operands the runs agree on, which is nearly all.
+  Value next_to_visit(size_t id) {
+    const ir::Inst* inst = function_.code.data() + id;
+    const u8* const live = &live_[Value{}];
+    Bdd* const agreement = &agreement_[Value{}];
+    const auto doubt = [&](Value arg) { return static_cast<u32>(negate(agreement[arg.id])); };
+    for (const size_t end = function_.size(); id < end; ++id, ++inst) {
+      if (live[id] == 0) continue;
+      const auto [x, y, z, w] = inst->args;
+      if ((ir::properties_of(inst->op) & (ir::kPure | ir::kCrossLane)) != ir::kPure ||
+          (doubt(x) | doubt(y) | doubt(z) | doubt(w)) != 0) {
+        break;
+      }
+      agreement[id] = Bdd::True;
+    }
+    return Value{static_cast<u32>(id)};
+  }
+
+  LoopProof& proof_of(Value loop) {
+    return *std::ranges::lower_bound(loops_, loop.id, {},
+                                     [](const LoopProof& each) { return each.head.id; });
+  }
 
   Bdd of(Value value) { return truth_.of(value); }
   static Bdd negate(Bdd f) { return BddTable::negate(f); }
@@ -108,8 +133,8 @@ class IndependenceProof {
     const BddTable::Variable variable = table_.top(f);
     if (variable == 0) return f;
     const auto id = static_cast<u32>(f);
-    if (id >= alone_.size()) alone_.resize(table_.id_limit());
-    if (alone_[id]) return *alone_[id];
+    if (id >= alone_.size()) alone_.resize(size_t{table_.id_limit()} + 32, kNotWorkedOut);
+    if (alone_[id] != kNotWorkedOut) return alone_[id];
     // `f` itself is a true answer too, only a weaker one.
     if (depth_ == kWalkSteps * 4) return f;
     ++depth_;
@@ -308,7 +333,11 @@ class IndependenceProof {
 
   void begin_loop(Value head) {
     of(head);
-    loops_.try_emplace(head.id, LoopProof{table_.variable_count()});
+    if (round_ == 1) {
+      BddTable::Variable last = loops_.empty() ? 0 : loops_.back().last_outer_variable;
+      while (last < table_.variable_count() && truth_.source_of(last + 1).id < head.id) ++last;
+      loops_.push_back({head, last});
+    }
     regions_.push_back({head, regions_.back().path, regions_.back().wave_follows});
   }
 
@@ -316,7 +345,7 @@ class IndependenceProof {
   Bdd visit_loop_phi(Value phi, const ir::Inst& inst) {
     Region& region = regions_.back();
     if ((inst.flags & ir::kStillLooping) != 0) {
-      loops_[region.head.id].staying = phi;
+      proof_of(region.head).staying = phi;
       region.path = table_.both(region.path, table_.same(of(phi), alone(of(inst.args[0]))));
     }
     if (round_ > kMostRounds) return Bdd::False;
@@ -334,7 +363,7 @@ class IndependenceProof {
   void end_loop(Value end, Value repeat) {
     const Region region = regions_.back();
     regions_.pop_back();
-    LoopProof& loop = loops_[region.head.id];
+    LoopProof& loop = proof_of(region.head);
     const auto in_all_trips = [&](Bdd f) {
       return table_.for_all_after(loop.last_outer_variable, f);
     };
@@ -368,7 +397,7 @@ class IndependenceProof {
 
   /// The wave may make more trips after a lane has left; they must leave the value as it was.
   Bdd agreement_on_exit(const ir::Inst& exit) {
-    const LoopProof& loop = loops_[exit.imm];
+    const LoopProof& loop = proof_of(Value{exit.imm});
     const Value last = exit.args[0];
     const auto in_all_trips = [&](Bdd f) {
       return table_.both(loop.in_step, table_.for_all_after(loop.last_outer_variable, f));
@@ -423,7 +452,7 @@ class IndependenceProof {
 
   const ir::Function& function_;
   const ir::Liveness& live_;
-  Truth truth_;
+  Truth& truth_;
   BddTable& table_;
   /// For each value, where the two runs agree on it.
   ir::ValueMap<Bdd> agreement_;
@@ -432,10 +461,10 @@ class IndependenceProof {
   /// Set if only lane 0 is launched.
   std::optional<Bdd> lone_lane_;
   std::optional<ir::ValueMap<Uniform>> uniformity_;
-  std::vector<std::optional<Bdd>> alone_;
+  SmallVector<Bdd, 128> alone_;
   u32 depth_ = 0;
-  std::vector<Region> regions_;
-  std::map<u32, LoopProof> loops_;
+  SmallVector<Region> regions_;
+  SmallVector<LoopProof> loops_;
   u32 round_ = 0;
   bool retry_ = false;
   std::optional<Dependence> dependence_;
@@ -443,8 +472,9 @@ class IndependenceProof {
 
 }  // namespace
 
-std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live) {
-  return IndependenceProof(function, live).run();
+std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live,
+                                          Truth& truth) {
+  return IndependenceProof(function, live, truth).run();
 }
 
 }  // namespace relane::analysis

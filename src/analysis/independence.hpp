@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "analysis/truth.hpp"
 #include "ir/liveness.hpp"
 
 namespace relane::analysis {
@@ -19,6 +20,8 @@ struct Dependence {
 };
 
 /// None if every lane may run alone. In a pixel shader a lane may still rely on its quad.
-std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live);
+/// `truth` is the function's, of which the lifter has worked out most.
+std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live,
+                                          Truth& truth);
 
 }  // namespace relane::analysis

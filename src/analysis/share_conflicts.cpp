@@ -22,7 +22,8 @@ std::optional<ir::Access> share_access_in(const ir::Inst& inst) {
 ShareUse find_share_use(const ir::Function& function) {
   ShareUse use;
   if (!function.uses(Op::Store) && !function.uses(Op::Atomic)) return use;
-  for (const ir::Inst& inst : function.code) {
+  for (const Value event : function.events) {
+    const ir::Inst& inst = function[event];
     if (const auto access = share_access_in(inst)) {
       use.writes |= inst.op != Op::Load;
       use.global |= access->space == ir::Space::Gds;

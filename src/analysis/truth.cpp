@@ -7,14 +7,17 @@ using ir::Op;
 // In program order, so that variables are too, and so that a long chain needs no recursion.
 void Truth::catch_up(ir::Value value) {
   const auto first = static_cast<u32>(bdds_.size());
-  bdds_.resize(value.id + 1);
-  for (ir::Value next{first}; next.id <= value.id; ++next.id) {
-    if (function_[next].type == ir::kBool) bdds_[next.id] = derive(next);
+  if (value.id >= bdds_.capacity()) bdds_.reserve(function_->code.capacity());
+  Bdd* out = bdds_.extend(value.id + 1 - first);
+  const ir::Inst* inst = &(*function_)[ir::Value{first}];
+  for (const Bdd* const end = bdds_.end(); out != end; ++out, ++inst) {
+    *out = inst->type == ir::kBool ? derive(ir::Value{static_cast<u32>(out - bdds_.data())})
+                                   : Bdd::False;
   }
 }
 
 Bdd Truth::derive(ir::Value value) {
-  const ir::Inst& inst = function_[value];
+  const ir::Inst& inst = (*function_)[value];
   const auto arg = [&](u32 i) { return bdds_[inst.args[i].id]; };
   switch (inst.op) {
     case Op::Const: return inst.imm != 0 ? Bdd::True : Bdd::False;
@@ -24,7 +27,7 @@ Bdd Truth::derive(ir::Value value) {
     case Op::Xor: return BddTable::negate(table_.same(arg(0), arg(1)));
     case Op::Select: return table_.choose(arg(0), arg(1), arg(2));
     case Op::Phi:
-      return table_.choose(bdds_[function_[ir::Value{inst.imm}].args[0].id], arg(0), arg(1));
+      return table_.choose(bdds_[(*function_)[ir::Value{inst.imm}].args[0].id], arg(0), arg(1));
     case Op::Any:
     case Op::QuadAny: return table_.either(arg(0), variable_for(value));
     default: return variable_for(value);
@@ -33,7 +36,7 @@ Bdd Truth::derive(ir::Value value) {
 
 Bdd Truth::variable_for(ir::Value value) {
   const Bdd variable = table_.new_variable();
-  sources_.resize(table_.variable_count());
+  while (sources_.size() < table_.variable_count()) sources_.push_back({});
   sources_.push_back(value);
   return variable;
 }

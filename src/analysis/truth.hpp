@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "ir/function.hpp"
 #include "support/bdd.hpp"
 
@@ -14,7 +12,10 @@ namespace relane::analysis {
 /// growing.
 class Truth {
  public:
-  explicit Truth(const ir::Function& function) : function_(function) {}
+  explicit Truth(const ir::Function& function) : function_(&function) {}
+
+  /// For when the function has been moved.
+  void follow(const ir::Function& function) { function_ = &function; }
 
   BddTable& table() { return table_; }
 
@@ -34,10 +35,10 @@ class Truth {
   Bdd derive(ir::Value value);
   Bdd variable_for(ir::Value value);
 
-  const ir::Function& function_;
+  const ir::Function* function_;
   BddTable table_;
-  std::vector<Bdd> bdds_;
-  std::vector<ir::Value> sources_;
+  SmallVector<Bdd, 128> bdds_;
+  SmallVector<ir::Value, 32> sources_;
 };
 
 }  // namespace relane::analysis

@@ -40,15 +40,23 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function, Among among)
   // A change takes a sweep to cross each back edge. Past this many, loop phis are given up on.
   constexpr u32 kMostSweeps = 6;
   ir::ValueMap<Uniform> known(function, Uniform::InWorkgroup);
-  std::vector<Value> loop_phis;
+  SmallVector<Value> loop_phis;
   for (u32 sweep = 1;; ++sweep) {
+    const size_t first = loop_phis.empty() ? 1 : loop_phis[0].id;
     loop_phis.clear();
-    for (Value value{1}; value.id < function.size(); ++value.id) {
-      const ir::Inst& inst = function[value];
-      if (inst.op == Op::LoopPhi) loop_phis.push_back(value);
-      known[value] = inst.op == Op::LoopPhi && sweep > kMostSweeps
-                         ? Uniform::No
-                         : uniformity_of(function, known, inst, among);
+    const ir::Inst* inst = function.code.data() + first;
+    Uniform* const out = &known[Value{}];
+    const auto of = [&](Value arg) { return static_cast<u8>(out[arg.id]); };
+    for (size_t id = first, end = function.size(); id < end; ++id, ++inst) {
+      const auto [x, y, z, w] = inst->args;
+      if ((ir::properties_of(inst->op) & (ir::kPure | ir::kVarying | ir::kPerWave)) == ir::kPure) {
+        out[id] = static_cast<Uniform>(of(x) | of(y) | of(z) | of(w));
+      } else if (inst->type != ir::kVoid) {
+        if (inst->op == Op::LoopPhi) loop_phis.push_back(Value{static_cast<u32>(id)});
+        out[id] = inst->op == Op::LoopPhi && sweep > kMostSweeps
+                      ? Uniform::No
+                      : uniformity_of(function, known, *inst, among);
+      }
     }
     const auto is_settled = [&](Value phi) { return known[function[phi].args[1]] <= known[phi]; };
     if (std::all_of(loop_phis.begin(), loop_phis.end(), is_settled)) return known;
@@ -57,17 +65,18 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function, Among among)
 
 Value find_divergent_barrier(const ir::Function& function) {
   if (!function.uses(Op::Barrier)) return {};
-  const auto uniformity = find_uniformity(function);
-  const auto diverges = [&](Value region) {
-    return uniformity[condition_of(function, region)] != Uniform::InWorkgroup ? 1U : 0U;
-  };
-  u32 divergent_regions = 0;
+  std::optional<ir::ValueMap<Uniform>> uniformity;
+  SmallVector<Value> regions;
   for (Value value{1}; value.id < function.size(); ++value.id) {
-    const ir::Inst& inst = function[value];
-    if (inst.op == Op::If || inst.op == Op::Loop) divergent_regions += diverges(value);
-    if (inst.op == Op::EndIf || inst.op == Op::EndLoop)
-      divergent_regions -= diverges(Value{inst.imm});
-    if (inst.op == Op::Barrier && divergent_regions != 0) return value;
+    const Op op = function[value].op;
+    if (!has(op, ir::kControl | ir::kEffect)) continue;
+    if (op == Op::If || op == Op::Loop) regions.push_back(value);
+    if (op == Op::EndIf || op == Op::EndLoop) regions.pop_back();
+    if (op != Op::Barrier) continue;
+    for (const Value region : regions) {
+      if (!uniformity) uniformity = find_uniformity(function);
+      if ((*uniformity)[condition_of(function, region)] != Uniform::InWorkgroup) return value;
+    }
   }
   return {};
 }

@@ -5,7 +5,8 @@
 namespace relane::analysis {
 
 /// The widest set of lanes in which a value is sure to be the same.
-enum class Uniform : u8 { InWorkgroup, InWave, No };
+/// The Or of two is the narrower.
+enum class Uniform : u8 { InWorkgroup = 0, InWave = 1, No = 3 };
 
 /// Which lanes have to get the same from a predicated load for it to count as uniform.
 enum class Among : u8 { LanesThatLoad, AllLanes };

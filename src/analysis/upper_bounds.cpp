@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
 
 namespace relane::analysis {
 namespace {
@@ -65,7 +64,7 @@ Bound bound_implied_by(const ir::Function& function, ir::Value condition) {
 ir::ValueMap<u32> find_upper_bounds(const ir::Function& function) {
   ir::ValueMap<u32> bounds(function, kUnbounded);
   // Within a then arm the bound of its condition holds, and so for all that is worked out there.
-  std::vector<Bound> outside_arms;
+  SmallVector<Bound> outside_arms;
   for (ir::Value value{1}; value.id < function.size(); ++value.id) {
     const ir::Inst& inst = function[value];
     if (inst.type == ir::kB32) bounds[value] = upper_bound_of(function, bounds, inst);

@@ -49,10 +49,11 @@ container::Container container_of(const container::Program& program) {
 
 Input::Input(const std::filesystem::path& path, Bytes contents, const InputFlags& flags)
     : flags_(flags) {
-  if (container::recognise(contents) == container::Format::Json) {
+  auto loaded = container::load(contents, flags.options);
+  if (!loaded && container::recognise(contents) == container::Format::Json) {
     read_job(path, contents);
   } else {
-    containers_.push_back(must_read(path, container::load(contents, flags.options)));
+    containers_.push_back(must_read(path, std::move(loaded)));
   }
 }
 

@@ -231,15 +231,17 @@ std::optional<std::string> read_text(Bytes file) {
   const bool utf16 = raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff");
   const std::string wide = utf16 ? narrow_utf16(file.subspan(2), raw[0] == '\xfe') : "";
   const std::string_view text = utf16 ? wide : raw.substr(raw.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  std::size_t legible = 0;
-  bool has_controls = false;
-  for (const char c : text) {
-    const bool control = static_cast<u8>(c) < ' ' && kSeparators.find(c) == kNowhere;
-    has_controls |= control;
-    legible += !control && static_cast<u8>(c) < 0x7f ? 1 : 0;
-  }
+  std::size_t illegible = 0;
   // Text with a stray NUL or colour code must not pass for machine code, which is never so legible.
-  if (100 * legible < (has_controls ? 85 : 50) * text.size()) return std::nullopt;
+  std::size_t most_illegible = text.size() / 2;
+  for (const char c : text) {
+    if (c >= ' ' && c < 0x7f) continue;
+    if (static_cast<u8>(c) < ' ') {
+      if ((c >= '\t' && c <= '\r') || c == '\x1a') continue;
+      most_illegible = text.size() * 15 / 100;
+    }
+    if (++illegible > most_illegible) return std::nullopt;
+  }
   return std::string(text);
 }
 

@@ -57,7 +57,7 @@ u32 possible_bits(const Function& function, Value value, u32 depth) {
   };
   const auto constant = function.constant(inst.args[1]);
   switch (inst.op) {
-    case Op::And: return of(0) & of(1);
+    case Op::And: return of(0) & (constant ? *constant : of(1));
     case Op::Or:
     case Op::Xor: return either(0, 1);
     case Op::Select: return either(1, 2);

@@ -9,14 +9,13 @@
 namespace relane::ir {
 namespace {
 
-constexpr u32 kOutermostScope = 0;
-
-using InstWords = std::array<u64, 3>;
-
-u32 hash_inst(const InstWords& words) {
+u32 hash_inst(const Inst& inst) {
   constexpr u64 kGolden = 0x9e3779b97f4a7c15;
+  const auto words = std::bit_cast<std::array<u64, 3>>(inst);
   return high_half(((words[0] * kGolden + words[1]) * kGolden + words[2]) * kGolden >> 7);
 }
+
+bool is_same_inst(const Inst& a, const Inst& b) { return std::memcmp(&a, &b, sizeof(Inst)) == 0; }
 
 /// A constant goes second, so that a folding rule looks on one side; otherwise the older is first.
 void order_operands(const Function& function, Inst& inst) {
@@ -29,43 +28,134 @@ void order_operands(const Function& function, Inst& inst) {
 
 }  // namespace
 
-Builder::Builder(const Header& header, u32 expected_size, u32 expected_made)
-    : table_(std::bit_ceil(std::max(expected_made * 2, 128U))), scope_open_{1} {
+Builder::Builder(const Header& header, u32 expected_size)
+    : table_(std::bit_ceil(std::max(expected_size / 2, 128U))),
+      constants_(std::bit_ceil(std::max(expected_size / 4, 64U))),
+      constant_shift_(32 - std::countr_zero(constants_.size())) {
   function_.header = header;
-  function_.code.reserve(expected_size);
-  function_.offsets.reserve(expected_size);
-  scope_of_.reserve(expected_size);
-  append({}, kOutermostScope);
-  find_or_append({.op = Op::Const, .type = kBool, .imm = 0}, kOutermostScope);
-  find_or_append({.op = Op::Const, .type = kBool, .imm = 1}, kOutermostScope);
+  function_.events.reserve(expected_size / 8);
+  room_ = expected_size / 2;
+  make_room();
+  append_folded({});
+  append_folded({.op = Op::Const, .type = kBool, .imm = 0});
+  append_folded({.op = Op::Const, .type = kBool, .imm = 1});
 }
 
-Value Builder::make(Inst inst) {
+[[gnu::noinline]] void Builder::make_room() {
+  room_ = 2 * room_ + 8;
+  function_.code.reserve(room_);
+  function_.offsets.reserve(room_);
+  first_user_.reserve(room_);
+}
+
+Value Builder::make(const Inst& given) {
+  Inst inst = given;
   inst.type = result_type(function_, inst);
-  const u16 properties = info(inst.op).properties;
+  const u16 properties = properties_of(inst.op);
   if ((properties & kPure) == 0) {
     if (has(inst.op, kPredicated) && inst.args[0] == kFalse && !has(inst.op, kNeedsQuad)) {
       return inst.type == kVoid ? Value{} : undef(inst.type);
     }
-    return append(inst, scope_);
+    return function_.events.push_back(append_folded(inst));
   }
-  if (inst.op == Op::Const || inst.op == Op::Undef) return find_or_append(inst, kOutermostScope);
+  if (!inst.args[0]) {
+    if (inst.op == Op::Const)
+      return inst.type == kBool ? boolean(inst.imm != 0) : constant(inst.imm);
+    const Value leaf = find_in_table(inst);
+    if (inst.op == Op::Undef && inst.type == kB32) undef32_ = leaf;
+    return leaf;
+  }
   if ((properties & kCommutes) != 0) order_operands(function_, inst);
   if (const Value folded = fold(*this, inst)) return folded;
-  return find_or_append(inst, scope_);
+  return make_folded(inst);
 }
 
-[[gnu::flatten]] Value Builder::append_folded(const Inst& inst) { return append(inst, scope_); }
+Value Builder::op(Op op, Value a, Value b) {
+  const Inst& first = function_[a];
+  if (op < Op::And || op > Op::MaxS || first.type != kB32 || first.op == Op::Const || !b) {
+    return make({.op = op, .args = {a, b}});
+  }
+  // The commonest case by far: integer arithmetic on dwords.
+  const bool constant = function_[b].op == Op::Const;
+  if (!constant && a.id > b.id && has(op, kCommutes)) std::swap(a, b);
+  const Inst inst{
+      .op = op, .type = info(op).result == ResultRule::Bool ? kBool : kB32, .args = {a, b}};
+  if (const Value folded =
+          constant ? fold_with_constant(*this, inst) : fold_variables(*this, inst)) {
+    return folded;
+  }
+  return make_folded(inst);
+}
 
-[[gnu::flatten]] Value Builder::constant(u32 bits) {
-  return find_or_append({.op = Op::Const, .type = kB32, .imm = bits}, kOutermostScope);
+Value Builder::make_folded(const Inst& inst) {
+  const auto [x, y, z, w] = inst.args;
+  Value& first = first_user_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
+  if (first || function_.size() == room_) return find_in_table(inst);
+  return first = append_folded(inst);
+}
+
+[[gnu::noinline]] Value Builder::find_in_table(const Inst& inst) {
+  if (function_.size() == room_) make_room();
+  const auto [x, y, z, w] = inst.args;
+  Value* entry = &first_user_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
+  if (*entry && !is_same_inst(function_[*entry], inst)) {
+    if (size_t{table_used_} * 2 > table_.size()) grow_table();
+    const size_t mask = table_.size() - 1;
+    for (u32 slot = hash_inst(inst);; ++slot) {
+      entry = &table_[slot & mask];
+      if (!*entry || is_same_inst(function_[*entry], inst)) break;
+    }
+    if (!*entry) ++table_used_;
+  }
+  return *entry && in_scope(*entry) ? *entry : *entry = append_folded(inst);
+}
+
+[[gnu::noinline]] void Builder::grow_table() {
+  const auto old = std::move(table_);
+  table_.assign(old.size() * 4, {});
+  const size_t mask = table_.size() - 1;
+  for (const Value value : old) {
+    if (!value) continue;
+    u32 slot = hash_inst(function_[value]);
+    while (table_[slot & mask]) ++slot;
+    table_[slot & mask] = value;
+  }
+}
+
+Value Builder::find_or_append_constant(u32 bits) {
+  const size_t mask = constants_.size() - 1;
+  u32 slot = home_of_constant(bits);
+  for (; constants_[slot].value; slot = (slot + 1) & mask) {
+    if (constants_[slot].bits == bits) return constants_[slot].value;
+  }
+  const Value value = append_folded({.op = Op::Const, .type = kB32, .imm = bits});
+  constants_[slot] = {bits, value};
+  if (size_t{++constant_count_} * 2 > mask) grow_constants();
+  return value;
+}
+
+[[gnu::noinline]] void Builder::grow_constants() {
+  const auto old = std::move(constants_);
+  constants_.assign(old.size() * 4, {});
+  constant_shift_ -= 2;
+  const size_t mask = constants_.size() - 1;
+  for (const NumberedConstant& each : old) {
+    if (!each.value) continue;
+    u32 slot = home_of_constant(each.bits);
+    while (constants_[slot & mask].value) ++slot;
+    constants_[slot & mask] = each;
+  }
 }
 
 Value Builder::compose(std::span<const Value> components) {
   if (components.size() == 1) return components[0];
   Inst inst{.op = Op::Compose,
             .type = vector_of(type_of(components[0]), static_cast<u32>(components.size()))};
-  const size_t step = components.size() > inst.args.size() ? inst.args.size() : 1;
+  if (components.size() <= inst.args.size()) {
+    for (size_t i = 0; i < components.size(); ++i) inst.args[i] = components[i];
+    return function_[components[0]].op == Op::Component ? make(inst) : make_folded(inst);
+  }
+  const size_t step = inst.args.size();
   for (size_t first = 0; first < components.size(); first += step) {
     inst.args[first / step] =
         compose(components.subspan(first, std::min(step, components.size() - first)));
@@ -73,114 +163,69 @@ Value Builder::compose(std::span<const Value> components) {
   return make(inst);
 }
 
+void Builder::close_scope(Value first) {
+  const size_t marked = closed_.size();
+  closed_.extend(function_.size() - marked);
+  if (first.id > marked) std::fill(closed_.begin() + marked, closed_.begin() + first.id, 0);
+  std::fill(closed_.begin() + first.id, closed_.end(), 1);
+}
+
 Value Builder::begin_if(Value condition) {
-  const Value head = append({.op = Op::If, .args = {condition}}, scope_);
-  regions_.push_back({head, scope_});
-  open_scope();
-  return head;
+  return regions_.push_back(append_folded({.op = Op::If, .args = {condition}}));
 }
 
 void Builder::begin_else() {
-  scope_open_[scope_] = 0;
-  const Value marker = append({.op = Op::Else}, scope_);
-  function_.code[regions_.back().head.id].imm = marker.id;
-  open_scope();
+  const Value head = regions_.back();
+  close_scope(Value{head.id + 1});
+  const Value marker = append_folded({.op = Op::Else});
+  function_.code[head.id].imm = marker.id;
 }
 
 void Builder::end_if() {
-  const OpenRegion region = regions_.back();
-  if (function_[region.head].imm == 0) begin_else();
+  const Value head = regions_.back();
+  if (function_[head].imm == 0) begin_else();
   regions_.pop_back();
-  scope_open_[scope_] = 0;
-  scope_ = region.outer_scope;
-  const Value marker = append({.op = Op::EndIf, .imm = region.head.id}, scope_);
-  function_.code[function_[region.head].imm].imm = marker.id;
-  last_closed_ = region.head;
+  const Value else_marker{function_[head].imm};
+  if (else_marker.id + 1 < function_.size()) close_scope(else_marker);
+  const Value marker = append_folded({.op = Op::EndIf, .imm = head.id});
+  function_.code[else_marker.id].imm = marker.id;
+  last_closed_ = head;
 }
 
 Value Builder::phi(Value from_then, Value from_else) {
-  if (in_scope(from_then) && (from_then == from_else || function_[from_else].op == Op::Undef)) {
+  if ((from_then == from_else || function_[from_else].op == Op::Undef) && in_scope(from_then)) {
     return from_then;
   }
-  if (in_scope(from_else) && function_[from_then].op == Op::Undef) return from_else;
+  if (function_[from_then].op == Op::Undef && in_scope(from_else)) return from_else;
   if (from_then == kTrue && from_else == kFalse) return function_[last_closed_].args[0];
-  return find_or_append({.op = Op::Phi,
-                         .type = type_of(from_then),
-                         .imm = last_closed_.id,
-                         .args = {from_then, from_else}},
-                        scope_);
+  return make_folded({.op = Op::Phi,
+                      .type = type_of(from_then),
+                      .imm = last_closed_.id,
+                      .args = {from_then, from_else}});
 }
 
-Value Builder::begin_loop() {
-  const Value head = append({.op = Op::Loop}, scope_);
-  regions_.push_back({head, scope_});
-  open_scope();
-  return head;
-}
+Value Builder::begin_loop() { return regions_.push_back(append_folded({.op = Op::Loop})); }
 
 Value Builder::loop_phi(Value initial, u8 flags) {
-  return append(
-      {.op = Op::LoopPhi, .flags = flags, .type = type_of(initial), .args = {initial, initial}},
-      scope_);
+  return append_folded(
+      {.op = Op::LoopPhi, .flags = flags, .type = type_of(initial), .args = {initial, initial}});
 }
 
 void Builder::end_loop(Value repeat) {
-  const OpenRegion region = regions_.back();
+  const Value head = regions_.back();
   regions_.pop_back();
-  const Value marker = append({.op = Op::EndLoop, .imm = region.head.id, .args = {repeat}}, scope_);
-  function_.code[region.head.id].imm = marker.id;
-  scope_open_[scope_] = 0;
-  scope_ = region.outer_scope;
-  last_closed_ = region.head;
+  const Value marker = append_folded({.op = Op::EndLoop, .imm = head.id, .args = {repeat}});
+  function_.code[head.id].imm = marker.id;
+  close_scope(Value{head.id + 1});
+  last_closed_ = head;
 }
 
 Value Builder::exit(Value from_last_trip) {
   if (in_scope(from_last_trip)) return from_last_trip;
-  return find_or_append({.op = Op::Exit,
-                         .type = type_of(from_last_trip),
-                         .imm = last_closed_.id,
-                         .args = {from_last_trip}},
-                        scope_);
-}
-
-Value Builder::append(const Inst& inst, u32 scope) {
-  const Value value{static_cast<u32>(scope_of_.size())};
-  function_.code.push_back(inst);
-  function_.offsets.push_back(offset_);
-  function_.ops[static_cast<u8>(inst.op)] = true;
-  scope_of_.push_back(scope);
-  return value;
-}
-
-[[gnu::flatten]] Value Builder::find_or_append(const Inst& inst, u32 scope) {
-  const auto words = std::bit_cast<InstWords>(inst);
-  const u32 mask = static_cast<u32>(table_.size()) - 1;
-  u32 slot = hash_inst(words) & mask;
-  for (; table_[slot]; slot = (slot + 1) & mask) {
-    const Value found = table_[slot];
-    if (std::memcmp(&function_[found], &words, sizeof(Inst)) != 0) continue;
-    return in_scope(found) ? found : table_[slot] = append(inst, scope);
-  }
-  const Value value = table_[slot] = append(inst, scope);
-  if (++table_used_ * 2 > mask) grow_table();
-  return value;
-}
-
-[[gnu::noinline]] void Builder::grow_table() {
-  std::vector<Value> larger(table_.size() * 4);
-  const u32 mask = static_cast<u32>(larger.size()) - 1;
-  for (const Value value : table_) {
-    if (!value) continue;
-    u32 slot = hash_inst(std::bit_cast<InstWords>(function_[value])) & mask;
-    while (larger[slot]) slot = (slot + 1) & mask;
-    larger[slot] = value;
-  }
-  table_ = std::move(larger);
-}
-
-void Builder::open_scope() {
-  scope_ = static_cast<u32>(scope_open_.size());
-  scope_open_.push_back(1);
+  return make_folded({.op = Op::Exit,
+                      .type = type_of(from_last_trip),
+                      .imm = last_closed_.id,
+                      .args = {from_last_trip}});
 }
 
 }  // namespace relane::ir

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <span>
-#include <vector>
 
 #include "ir/function.hpp"
 
@@ -12,10 +11,7 @@ namespace relane::ir {
 /// scope, before it appends anything. Any call may move the array, so copy an Inst to keep it.
 class Builder {
  public:
-  explicit Builder(const Header& header, u32 expected_size = 64)
-      : Builder(header, expected_size, expected_size) {}
-  /// For when only `expected_made` of the instructions will not come through append_folded().
-  Builder(const Header& header, u32 expected_size, u32 expected_made);
+  explicit Builder(const Header& header, u32 expected_size = 64);
 
   const Function& function() const { return function_; }
   Header& header() { return function_.header; }
@@ -27,41 +23,62 @@ class Builder {
   void set_offset(u32 offset) { offset_ = offset; }
   u32 offset() const { return offset_; }
   /// Whether `value` may be used at the current place.
-  bool in_scope(Value value) const { return scope_open_[scope_of_[value.id]] != 0; }
+  bool in_scope(Value value) const {
+    return value.id >= closed_.size() || closed_[value.id] == 0 || function_[value].op <= Op::Undef;
+  }
 
   /// `inst.type` may be left Void unless the operation's result is Given.
-  Value make(Inst inst);
-  /// For a typed instruction that is known not to fold. An equal one made later does not find it.
-  Value append_folded(const Inst& inst);
-  Value op(Op op, Value a = {}, Value b = {}, Value c = {}, Value d = {}) {
+  Value make(const Inst& given);
+  /// As `make`, for a typed, pure instruction that is known not to fold.
+  Value make_folded(const Inst& inst);
+  /// Cheaper still, but an equal one is not looked for, and one made later does not find this.
+  Value append_folded(const Inst& inst) {
+    const u32 id = function_.size();
+    if (id == room_) [[unlikely]]
+      make_room();
+    function_.code.push_reserved(inst);
+    function_.offsets.push_reserved(offset_);
+    first_user_.push_reserved({});
+    function_.ops[static_cast<u8>(inst.op)] = true;
+    return Value{id};
+  }
+  Value op(Op op, Value a, Value b);
+  Value op(Op op, Value a = {}) { return make({.op = op, .args = {a}}); }
+  Value op(Op op, Value a, Value b, Value c, Value d = {}) {
     return make({.op = op, .args = {a, b, c, d}});
   }
   Value op_imm(Op op, u32 imm, Value a = {}, Value b = {}) {
     return make({.op = op, .imm = imm, .args = {a, b}});
   }
 
-  Value constant(u32 bits);
+  Value constant(u32 bits) {
+    const NumberedConstant& first = constants_[home_of_constant(bits)];
+    return first.bits == bits && first.value ? first.value : find_or_append_constant(bits);
+  }
   Value constant64(u64 bits) { return pack(constant(low_half(bits)), constant(high_half(bits))); }
   Value f32(float value) { return constant(std::bit_cast<u32>(value)); }
   Value f64(double value) { return constant64(std::bit_cast<u64>(value)); }
   static constexpr Value boolean(bool value) { return value ? kTrue : kFalse; }
-  Value undef(Type type) { return make({.op = Op::Undef, .type = type}); }
+  Value undef(Type type) {
+    return type == kB32 && undef32_ ? undef32_ : make({.op = Op::Undef, .type = type});
+  }
   /// The same in every function.
   static constexpr Value kFalse{1};
   static constexpr Value kTrue{2};
 
+  // General code often asks for what changes nothing, so these answer that without a call.
   Value add(Value a, Value b) { return op(Op::Add, a, b); }
-  Value add(Value a, u32 b) { return add(a, constant(b)); }
+  Value add(Value a, u32 b) { return b == 0 ? a : add(a, constant(b)); }
   Value sub(Value a, Value b) { return op(Op::Sub, a, b); }
   Value mul(Value a, Value b) { return op(Op::Mul, a, b); }
   Value mul(Value a, u32 b) { return mul(a, constant(b)); }
-  Value bit_and(Value a, Value b) { return op(Op::And, a, b); }
-  Value bit_and(Value a, u32 b) { return bit_and(a, constant(b)); }
+  Value bit_and(Value a, Value b) { return a == kTrue ? b : b == kTrue ? a : op(Op::And, a, b); }
+  Value bit_and(Value a, u32 b) { return b == ~0U ? a : bit_and(a, constant(b)); }
   Value bit_or(Value a, Value b) { return op(Op::Or, a, b); }
   Value bit_or(Value a, u32 b) { return bit_or(a, constant(b)); }
   Value bit_xor(Value a, Value b) { return op(Op::Xor, a, b); }
   Value bit_xor(Value a, u32 b) { return bit_xor(a, constant(b)); }
-  Value bit_not(Value a) { return op(Op::Not, a); }
+  Value bit_not(Value a) { return a == kFalse ? kTrue : op(Op::Not, a); }
   Value shl(Value a, u32 count) { return op(Op::Shl, a, constant(count)); }
   Value shr(Value a, u32 count) { return op(Op::ShrU, a, constant(count)); }
   Value sar(Value a, u32 count) { return op(Op::ShrS, a, constant(count)); }
@@ -77,15 +94,22 @@ class Builder {
   Value ne(Value a, u32 b) { return ne(a, constant(b)); }
   Value below(Value a, Value b) { return op(Op::LtU, a, b); }
   Value below(Value a, u32 b) { return below(a, constant(b)); }
-  Value select(Value condition, Value a, Value b) { return op(Op::Select, condition, a, b); }
+  Value select(Value condition, Value a, Value b) {
+    return condition == kTrue ? a : op(Op::Select, condition, a, b);
+  }
   Value pack(Value low, Value high) { return op(Op::Pack, low, high); }
   Value low(Value a) { return op(Op::Low, a); }
   Value high(Value a) { return op(Op::High, a); }
   /// One to 16 scalars of one type. One scalar stays a scalar.
   Value compose(std::span<const Value> components);
   Value component(Value vector, u32 index) {
+    const Inst& whole = function_[vector];
+    if (whole.type.count == 1) return vector;
+    const bool of_scalars = whole.op == Op::Compose && whole.type.count <= whole.args.size() &&
+                            whole.args[whole.type.count - 1];
+    if (of_scalars && index < whole.type.count) return whole.args[index];
     return make(
-        {.op = Op::Component, .type = type_of(vector).element(), .imm = index, .args = {vector}});
+        {.op = Op::Component, .type = whole.type.element(), .imm = index, .args = {vector}});
   }
 
   /// begin_if, begin_else (which may be left out), end_if, then at once the phis.
@@ -105,27 +129,39 @@ class Builder {
   void define_else(Value phi, Value value) { function_.code[phi.id].args[1] = value; }
 
  private:
-  struct OpenRegion {
-    Value head;
-    u32 outer_scope;
+  struct NumberedConstant {
+    u32 bits = 0;
+    Value value;
   };
 
-  Value append(const Inst& inst, u32 scope);
-  Value find_or_append(const Inst& inst, u32 scope);
+  u32 home_of_constant(u32 bits) const { return bits * 0x9e3779b1U >> constant_shift_; }
+  Value find_or_append_constant(u32 bits);
+  void grow_constants();
+  Value find_in_table(const Inst& inst);
   void grow_table();
-  void open_scope();
+  void make_room();
+  void close_scope(Value first);
 
   Function function_;
   u32 offset_ = kNoOffset;
+  /// How many instructions all the arrays that run beside the code can take.
+  u32 room_ = 0;
 
-  /// Open addressing. An entry whose scope has closed is overwritten by its next equal.
-  std::vector<Value> table_;
+  /// Value numbering. An instruction is filed under its youngest operand, and goes to the table
+  /// only if that place is taken, which it seldom is. An entry whose scope has closed is
+  /// overwritten by its next equal.
+  SmallVector<Value, 256> first_user_;
+  SmallVector<Value, 128> table_;
   u32 table_used_ = 0;
+  SmallVector<NumberedConstant, 64> constants_;
+  u32 constant_shift_ = 0;
+  u32 constant_count_ = 0;
+  Value undef32_;
 
-  std::vector<u32> scope_of_;
-  std::vector<u8> scope_open_;
-  u32 scope_ = 0;
-  std::vector<OpenRegion> regions_;
+  /// Nonzero for the instructions of arms and loops that have ended.
+  SmallVector<u8> closed_;
+  /// The If or Loop of each open region.
+  SmallVector<Value, 16> regions_;
   Value last_closed_;
 };
 

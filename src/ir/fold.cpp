@@ -3,7 +3,6 @@
 namespace relane::ir {
 
 Value fold(Builder& b, const Inst& inst) {
-  if (!inst.args[0]) return {};
   if (inst.op < Op::And) {
     if (const Value folded = fold_structure(b, inst)) return folded;
     const bool of_pair = inst.op == Op::Pack || inst.op == Op::Low || inst.op == Op::High;

@@ -18,6 +18,9 @@ Value fold_structure(Builder& b, const Inst& inst);
 Value fold_logic(Builder& b, const Inst& inst);
 /// Integer operations on B32.
 Value fold_integer(Builder& b, const Inst& inst);
+/// Its two cases where the first operand is no constant: the second is one, or is not.
+Value fold_with_constant(Builder& b, const Inst& inst);
+Value fold_variables(Builder& b, const Inst& inst);
 /// Integer operations on B64, and Low, High and Pack of them.
 Value fold_wide(Builder& b, const Inst& inst);
 /// Only what is exact, and so the same under any floating-point environment of the caller's.

@@ -99,6 +99,28 @@ Value fold_equality(Builder& b, Op op, Value x, Value constant) {
   return {};
 }
 
+Value fold_equal_operands(Builder& b, Op op, Value x) {
+  switch (op) {
+    case Op::And:
+    case Op::Or:
+    case Op::MinU:
+    case Op::MaxU:
+    case Op::MinS:
+    case Op::MaxS: return x;
+    case Op::Xor:
+    case Op::Sub: return b.constant(0);
+    case Op::Eq:
+    case Op::LeU:
+    case Op::LeS: return Builder::kTrue;
+    case Op::Ne:
+    case Op::LtU:
+    case Op::LtS: return Builder::kFalse;
+    default: return {};
+  }
+}
+
+}  // namespace
+
 Value fold_with_constant(Builder& b, const Inst& inst) {
   const Op op = inst.op;
   const Value x = inst.args[0];
@@ -142,46 +164,25 @@ Value fold_with_constant(Builder& b, const Inst& inst) {
   }
 }
 
-Value fold_equal_operands(Builder& b, Op op, Value x) {
-  switch (op) {
-    case Op::And:
-    case Op::Or:
-    case Op::MinU:
-    case Op::MaxU:
-    case Op::MinS:
-    case Op::MaxS: return x;
-    case Op::Xor:
-    case Op::Sub: return b.constant(0);
-    case Op::Eq:
-    case Op::LeU:
-    case Op::LeS: return Builder::kTrue;
-    case Op::Ne:
-    case Op::LtU:
-    case Op::LtS: return Builder::kFalse;
-    default: return {};
-  }
+Value fold_variables(Builder& b, const Inst& inst) {
+  const Value x = inst.args[0];
+  const Value y = inst.args[1];
+  if (x == y) return fold_equal_operands(b, inst.op, x);
+  if (inst.op < Op::Shl || inst.op > Op::ShrS) return {};
+  const Value count = source_of_bits(b.function(), y, 31);
+  return count != y ? b.op(inst.op, x, count) : Value{};
 }
-
-}  // namespace
 
 Value fold_integer(Builder& b, const Inst& inst) {
   const Value x = inst.args[0];
-  const Value y = inst.args[1];
   if (b[x].op == Op::Const) {
     if (const Value folded = fold_constants(b, inst)) return folded;
   }
-  if (b[y].op == Op::Const) return fold_with_constant(b, inst);
-  if (x == y) return fold_equal_operands(b, inst.op, x);
+  if (b[inst.args[1]].op == Op::Const) return fold_with_constant(b, inst);
   switch (inst.op) {
     case Op::Not: return b[x].op == Op::Not ? b[x].args[0] : Value{};
     case Op::Insert: return fold_insert(b, inst);
-    case Op::Shl:
-    case Op::ShrU:
-    case Op::ShrS: {
-      const Value count = source_of_bits(b.function(), y, 31);
-      return count != y ? b.op(inst.op, x, count) : Value{};
-    }
-    default: return {};
+    default: return fold_variables(b, inst);
   }
 }
 

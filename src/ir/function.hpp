@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <bitset>
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -10,6 +10,7 @@
 #include "ir/stage.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
+#include "support/small_vector.hpp"
 
 namespace relane::ir {
 
@@ -21,7 +22,10 @@ struct Type {
   u8 count = 1;
 
   constexpr Type element() const { return {scalar, 1}; }
-  constexpr bool operator==(const Type&) const = default;
+  /// One comparison, where the default would make two.
+  constexpr bool operator==(const Type& other) const {
+    return std::bit_cast<u16>(*this) == std::bit_cast<u16>(other);
+  }
 };
 
 inline constexpr Type kVoid{Scalar::Void};
@@ -44,8 +48,6 @@ struct Value {
 
 /// A float operation that must not be contracted or reassociated.
 inline constexpr u8 kExact = 1 << 0;
-/// Kept even when its result is unused, as a load that a loop waits on must be.
-inline constexpr u8 kPinned = 1 << 1;
 /// An f32 operation that must honour denormals, whatever the host does by itself.
 inline constexpr u8 kKeepDenormals = 1 << 2;
 /// On the first LoopPhi of a loop that lanes leave one by one: it is the lanes still in the loop.
@@ -84,11 +86,23 @@ inline constexpr u32 kNoOffset = ~0U;
 
 struct Function {
   Header header;
-  std::vector<Inst> code;
+  SmallVector<Inst, 1> code;
   /// For each instruction, the offset of the guest instruction that it came from.
-  std::vector<u32> offsets;
+  SmallVector<u32, 1> offsets;
   /// The operations that may occur in `code`, so that a pass with no work is skipped.
-  std::bitset<256> ops;
+  std::array<bool, kOpCount> ops{};
+  /// Each instruction that is neither pure nor control, in order: accesses, barriers and outputs.
+  SmallVector<Value, 1> events;
+
+  /// Appends an instruction as it is. Only the builder and the parser do that.
+  Value append(const Inst& inst, u32 offset) {
+    const Value value{size()};
+    code.push_back(inst);
+    offsets.push_back(offset);
+    ops[static_cast<u8>(inst.op)] = true;
+    if (!has(inst.op, kPure | kControl) && value) events.push_back(value);
+    return value;
+  }
 
   const Inst& operator[](Value value) const { return code[value.id]; }
   u32 size() const { return static_cast<u32>(code.size()); }
@@ -121,7 +135,7 @@ class ValueMap {
   const T& operator[](Value value) const { return items_[value.id]; }
 
  private:
-  std::vector<T> items_;
+  SmallVector<T> items_;
 };
 
 }  // namespace relane::ir

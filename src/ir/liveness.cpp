@@ -4,10 +4,13 @@ namespace relane::ir {
 namespace {
 
 /// One backward sweep. Only a loop makes an instruction live after the sweep has passed it.
+///
+/// Only effects and markers make their region live: any other live value is used by one of those.
 class LivenessSweep {
  public:
-  explicit LivenessSweep(const Function& function)
-      : function_(function), live_(function), parent_(function) {}
+  explicit LivenessSweep(const Function& function) : function_(function), live_(function) {
+    if (function.uses(Op::Loop)) parent_.extend(function.size());
+  }
 
   Liveness run() && {
     live_[Value{}] = 1;
@@ -22,38 +25,37 @@ class LivenessSweep {
   /// Up to the next control instruction. Nearly all the time goes here, and a store of a byte could
   /// change any member, so it works on local copies.
   void sweep_straight_code() {
-    const Inst* const code = function_.code.data();
+    const Inst* inst = &function_[Value{cursor_}];
     u8* const live = &live_[Value{}];
-    Value* const parent = &parent_[Value{}];
-    const Value region = region_;
-    u32 id = cursor_;
-    for (; id > 0 && !has(code[id].op, kControl); --id) {
-      const Inst inst = code[id];
-      parent[id] = region;
-      if (inst.op <= Op::Undef) continue;
-      if (live[id] == 0 && !has(inst.op, kEffect) && (inst.flags & kPinned) == 0) continue;
-      const auto [x, y, z, w] = inst.args;
-      live[id] = live[region.id] = live[x.id] = live[y.id] = live[z.id] = live[w.id] = 1;
+    const Value region = regions_.back();
+    size_t id = cursor_;
+    for (; id > 0; --id, --inst) {
+      if (has(inst->op, kControl | kEffect)) {
+        if (has(inst->op, kControl)) break;
+        live[id] = live[region.id] = 1;
+      } else if (live[id] == 0) {
+        continue;
+      }
+      const auto [x, y, z, w] = inst->args;
+      live[x.id] = live[y.id] = live[z.id] = live[w.id] = 1;
     }
-    cursor_ = id;
+    cursor_ = static_cast<u32>(id);
   }
 
   void sweep_marker() {
     const Value value{cursor_};
     const Inst& inst = function_[value];
-    if (inst.op == Op::If || inst.op == Op::Loop) region_ = parent_[value];
-    parent_[value] = region_;
-    if (inst.op == Op::EndIf || inst.op == Op::EndLoop) {
-      parent_[Value{inst.imm}] = region_;
-      region_ = Value{inst.imm};
-    }
-    if (live_[value] == 0 && (inst.flags & kPinned) == 0) return;
-    live_[value] = 1;
-    mark_inputs(value);
+    if (inst.op == Op::If || inst.op == Op::Loop) regions_.pop_back();
+    const Value parent = regions_.back();
+    if (inst.op == Op::EndIf || inst.op == Op::EndLoop) regions_.push_back(Value{inst.imm});
+    if (!parent_.empty()) parent_[value.id] = parent;
+    if (live_[value] == 0) return;
+    mark_inputs(inst, parent);
     while (!passed_.empty()) {
       const Value late = passed_.back();
       passed_.pop_back();
-      mark_inputs(late);
+      const bool has_parent = !parent_.empty() && has(function_[late].op, kControl);
+      mark_inputs(function_[late], has_parent ? parent_[late.id] : Value{});
     }
   }
 
@@ -63,22 +65,21 @@ class LivenessSweep {
     if (value.id > cursor_) passed_.push_back(value);
   }
 
-  void mark_inputs(Value value) {
-    const Inst& inst = function_[value];
-    if (inst.op == Op::Const || inst.op == Op::Undef) return;
+  void mark_inputs(const Inst& inst, Value parent) {
     for (const Value arg : inst.args) {
       if (!arg) break;
       mark(arg);
     }
-    mark(parent_[value]);
+    mark(parent);
     if (has(inst.op, kControl)) mark(Value{inst.imm});
   }
 
   const Function& function_;
   Liveness live_;
-  ValueMap<Value> parent_;
-  std::vector<Value> passed_;
-  Value region_;
+  /// The region around each marker that has been passed. Without loops none is needed again.
+  SmallVector<Value, 128> parent_;
+  SmallVector<Value> passed_;
+  SmallVector<Value> regions_{Value{}};
   u32 cursor_ = 0;
 };
 

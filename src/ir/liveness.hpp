@@ -10,4 +10,7 @@ using Liveness = ValueMap<u8>;
 
 Liveness find_live(const Function& function);
 
+/// Takes everything for live, which is cheaper where little is dead and that does no harm.
+inline Liveness all_live(const Function& function) { return Liveness(function, 1); }
+
 }  // namespace relane::ir

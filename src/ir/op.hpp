@@ -40,22 +40,28 @@ inline constexpr u16 kTakesFloat = 1 << 9;
 inline constexpr u16 kGivesFloat = 1 << 10;
 inline constexpr u16 kFloat = kTakesFloat | kGivesFloat;
 
+/// The fixed types are numbered as ir::Scalar numbers them.
 enum class ResultRule : u8 { Void, Bool, B32, B64, First, Second, Given };
 
 struct OpInfo {
   std::string_view name;
   std::string_view operands;
   ResultRule result;
-  u16 properties;
 };
 
 inline constexpr OpInfo kOpInfo[] = {
-#define RELANE_OP(name, result, operands, properties) \
-  {#name, operands, ResultRule::result, (properties)},
+#define RELANE_OP(name, result, operands, properties) {#name, operands, ResultRule::result},
 #include "ir/ops/all.def"
 #undef RELANE_OP
 };
 inline constexpr u32 kOpCount = std::size(kOpInfo);
+
+/// Apart from the rest, since nearly every pass reads them for every instruction.
+inline constexpr u16 kOpProperties[] = {
+#define RELANE_OP(name, result, operands, properties) (properties),
+#include "ir/ops/all.def"
+#undef RELANE_OP
+};
 
 /// Which of the files in ops/ an operation comes from.
 enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage };
@@ -80,7 +86,8 @@ inline constexpr Group kOpGroup[] = {
 
 constexpr Group group_of(Op op) { return kOpGroup[static_cast<u8>(op)]; }
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<u8>(op)]; }
+constexpr u16 properties_of(Op op) { return kOpProperties[static_cast<u8>(op)]; }
 /// Whether `op` has any of `properties`.
-constexpr bool has(Op op, u16 properties) { return (info(op).properties & properties) != 0; }
+constexpr bool has(Op op, u16 properties) { return (properties_of(op) & properties) != 0; }
 
 }  // namespace relane::ir

@@ -76,12 +76,7 @@ class Parser {
     return {static_cast<Scalar>((name - kScalarNames.begin()) % 4), static_cast<u8>(components)};
   }
 
-  Value append(const Inst& inst, u32 offset = kNoOffset) {
-    function_.code.push_back(inst);
-    function_.offsets.push_back(offset);
-    function_.ops[static_cast<u8>(inst.op)] = true;
-    return {function_.size() - 1};
-  }
+  Value append(const Inst& inst, u32 offset = kNoOffset) { return function_.append(inst, offset); }
 
   Value literal(std::string_view word) {
     if (word == "true" || word == "false") return Builder::boolean(word == "true");

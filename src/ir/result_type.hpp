@@ -6,16 +6,10 @@ namespace relane::ir {
 
 /// What the row of its operation says that `inst` gives.
 inline Type result_type(const Function& function, const Inst& inst) {
-  switch (info(inst.op).result) {
-    case ResultRule::Void: return kVoid;
-    case ResultRule::Bool: return kBool;
-    case ResultRule::B32: return kB32;
-    case ResultRule::B64: return kB64;
-    case ResultRule::First: return function[inst.args[0]].type;
-    case ResultRule::Second: return function[inst.args[1]].type;
-    case ResultRule::Given: break;
-  }
-  return inst.type;
+  const ResultRule rule = info(inst.op).result;
+  if (rule == ResultRule::Given) return inst.type;
+  if (rule < ResultRule::First) return {static_cast<Scalar>(rule)};
+  return function[inst.args[rule == ResultRule::First ? 0 : 1]].type;
 }
 
 }  // namespace relane::ir

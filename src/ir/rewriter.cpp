@@ -7,39 +7,68 @@ namespace relane::ir {
 Rewriter::Rewriter(const Function& source, Liveness live)
     : source_(source),
       live_(std::move(live)),
-      map_(source),
-      undisturbed_(source),
-      builder_(source.header, source.size(), source.size() / 4) {
-  undisturbed_[Value{}] = kFoldingReach;
+      map_(source, kUnmapped),
+      builder_(source.header, source.size()) {
+  map_[Value{}] = 0;
 }
 
 Value Rewriter::map_constant(Value old) {
   const Inst& inst = source_[old];
-  undisturbed_[old] = kFoldingReach;
-  return map_[old] = inst.type == kB32 && inst.op == Op::Const ? builder_.constant(inst.imm)
-                                                               : builder_.make(inst);
+  const Value value =
+      inst.type == kB32 && inst.op == Op::Const ? builder_.constant(inst.imm) : builder_.make(inst);
+  map_[old] = value.id;
+  return value;
 }
 
 Value Rewriter::keep(Value old, const Inst& inst) {
   const auto [x, y, z, w] = source_[old].args;
-  const u8 levels = std::min(std::min(undisturbed_[x], undisturbed_[y]),
-                             std::min(undisturbed_[z], undisturbed_[w]));
-  // Masks and leaves stay numbered, since analyses know them by their identity.
-  if (levels == kFoldingReach && inst.type != kBool && x && !has(inst.op, kPredicated)) {
-    undisturbed_[old] = kFoldingReach;
-    return builder_.append_folded(inst);
+  const u32 disturbance = (map_[x] | map_[y] | map_[z] | map_[w]) & kDisturbed;
+  const u32 fresh = builder_.function().size();
+  Value result;
+  if (disturbance != 0 || !x || !has(inst.op, kPure)) {
+    result = builder_.make(inst);
+  } else {
+    // Masks stay numbered, as leaves do, since analyses know them by their identity.
+    result = inst.type == kBool ? builder_.make_folded(inst) : builder_.append_folded(inst);
   }
-  const Value result = builder_.make(inst);
-  const bool is_new = result.id + 1 == builder_.function().size();
-  if (is_new && builder_[result].op == inst.op) {
-    undisturbed_[old] = std::min<u8>(levels + 1, kFoldingReach);
+  if (result.id != fresh || builder_[result].op != inst.op) {
+    map_[old] = result.id | kDisturbed;
+  } else {
+    map_[old] = result.id | (has(inst.op, kPure) ? disturbance >> 1 & kDisturbed : 0);
   }
   return result;
 }
 
+Value Rewriter::keep_arithmetic(Value first, u32 end) {
+  end = std::min(end, source_.size());
+  const Inst* inst = source_.code.data() + first.id;
+  const u8* const live = &live_[Value{}];
+  u32* const map = &map_[Value{}];
+  for (size_t id = first.id; id < end; ++id, ++inst) {
+    if (live[id] == 0) continue;
+    const Value old{static_cast<u32>(id)};
+    if (group_of(inst->op) != Group::Arithmetic) {
+      if (inst->op > Op::Undef) return old;
+      if (map[id] == kUnmapped) map_constant(old);
+      continue;
+    }
+    const auto [x, y, z, w] = inst->args;
+    const std::array<Value, 4> args{{{map[x.id]}, {map[y.id]}, {map[z.id]}, {map[w.id]}}};
+    if ((args[0].id | args[1].id | args[2].id | args[3].id) <= kIdBits && inst->type != kBool) {
+      builder_.set_offset(source_.offsets[id]);
+      map[id] = builder_.append_folded({inst->op, inst->flags, inst->type, inst->imm, args}).id;
+    } else if (source_[x].type == kBool) {
+      return old;
+    } else {
+      keep(old, mapped_inst(old));
+    }
+  }
+  return Value{std::max(first.id, end)};
+}
+
 Value Rewriter::copy_if(Value old, Value condition) {
   const Value else_marker{source_[old].imm};
-  map_[old] = map_[else_marker] = condition;
+  map_[old] = map_[else_marker] = condition.id;
   if (condition == Builder::kFalse) return else_marker;
   if (condition != Builder::kTrue) builder_.begin_if(condition);
   return old;
@@ -54,25 +83,25 @@ Value Rewriter::copy_control(Value old, Value condition) {
   switch (inst.op) {
     case Op::If: return copy_if(old, condition ? condition : mapped(inst.args[0]));
     case Op::Else:
-      if (map_[old] == Builder::kTrue) return Value{inst.imm};
+      if (mapped(old) == Builder::kTrue) return Value{inst.imm};
       builder_.begin_else();
       break;
     case Op::EndIf:
-      if (!is_decided(map_[Value{inst.imm}])) builder_.end_if();
+      if (!is_decided(mapped(Value{inst.imm}))) builder_.end_if();
       break;
     case Op::Phi:
-      if (const Value test = map_[Value{inst.imm}]; is_decided(test)) {
-        map_[old] = mapped(inst.args[test == Builder::kTrue ? 0 : 1]);
+      if (const Value test = mapped(Value{inst.imm}); is_decided(test)) {
+        remap(old, mapped(inst.args[test == Builder::kTrue ? 0 : 1]));
       } else {
         const Value from_then = mapped(inst.args[0]);
-        map_[old] = builder_.phi(from_then, mapped(inst.args[1]));
+        remap(old, builder_.phi(from_then, mapped(inst.args[1])));
       }
       break;
     case Op::Loop: builder_.begin_loop(); break;
     case Op::LoopPhi: {
       const Value initial = mapped(inst.args[0]);
       const bool invariant = inst.args[1] == old || inst.args[1] == inst.args[0];
-      map_[old] = invariant ? initial : builder_.loop_phi(initial, inst.flags);
+      remap(old, invariant ? initial : builder_.loop_phi(initial, inst.flags));
       break;
     }
     case Op::EndLoop:
@@ -80,15 +109,13 @@ Value Rewriter::copy_control(Value old, Value condition) {
            ++phi.id) {
         const auto [initial, next, unused1, unused2] = source_[phi].args;
         if (is_live(phi) && next != phi && next != initial)
-          builder_.set_next(map_[phi], mapped(next));
+          builder_.set_next(mapped(phi), mapped(next));
       }
       builder_.end_loop(condition ? condition : mapped(inst.args[0]));
       break;
-    case Op::Exit: map_[old] = builder_.exit(mapped(inst.args[0])); break;
+    case Op::Exit: remap(old, builder_.exit(mapped(inst.args[0]))); break;
     default: break;
   }
-  // No rule looks inside a phi.
-  if (inst.type != kVoid && builder_[map_[old]].op == inst.op) undisturbed_[old] = kFoldingReach;
   return old;
 }
 

@@ -23,17 +23,19 @@ class Rewriter {
 
   /// The new value that stands for `old`, which the walk has passed.
   Value mapped(Value old) {
-    const Value value = map_[old];
-    return value || !old ? value : map_constant(old);
+    const u32 entry = map_[old];
+    return entry != kUnmapped ? Value{entry & kIdBits} : map_constant(old);
   }
   /// As `builder().make(inst)`, for `old` with its operands mapped and nothing else changed. Far
   /// from anything that the pass changes there is nothing new to fold, and it is only copied.
   Value keep(Value old, const Inst& inst);
   /// Changes what later uses of `old` get.
-  void remap(Value old, Value value) { map_[old] = value; }
+  void remap(Value old, Value value) {
+    if ((map_[old] & kIdBits) != value.id) map_[old] = value.id | disturbance_by(value);
+  }
   /// Likewise, and leaves `old` itself out.
   void replace(Value old, Value value) {
-    map_[old] = value;
+    remap(old, value);
     live_[old] = 0;
   }
 
@@ -47,7 +49,21 @@ class Rewriter {
       if (has(source_[old].op, kControl)) {
         id = copy_control(old).id;
       } else {
-        map_[old] = visit(old, mapped_inst(old));
+        remap(old, visit(old, mapped_inst(old)));
+      }
+    }
+    return builder_.finish();
+  }
+
+  /// As `run`, for a pass that leaves arithmetic on numbers as it is, and so is not shown it.
+  template <typename Visit>
+  Function run_past_arithmetic(Visit&& visit) {
+    for (Value old = keep_arithmetic(Value{1}); old.id < source_.size();
+         old = keep_arithmetic(Value{old.id + 1})) {
+      if (has(source_[old].op, kControl)) {
+        old = copy_control(old);
+      } else {
+        remap(old, visit(old, mapped_inst(old)));
       }
     }
     return builder_.finish();
@@ -55,6 +71,9 @@ class Rewriter {
 
   /// The steps of `run`, for a pass that has to see control too.
   bool is_live(Value old) const { return live_[old] != 0 && source_[old].op > Op::Undef; }
+  /// Keeps the arithmetic on numbers from `first` on, up to `end` at most. Returns the next live
+  /// instruction of any other kind.
+  Value keep_arithmetic(Value first, u32 end = ~0U);
   Inst mapped_inst(Value old) {
     builder_.set_offset(source_.offsets[old.id]);
     Inst inst = source_[old];
@@ -72,18 +91,21 @@ class Rewriter {
   Value copy_control(Value old, Value condition = {});
 
  private:
-  /// How many levels of users of a changed value are folded afresh.
-  static constexpr u8 kFoldingReach = 3;
+  /// Above its id, an entry of the map has a bit for each level of users that is to be folded
+  /// afresh because something has changed below them. Without any, an entry is just the id.
+  static constexpr u32 kIdBits = ~0U >> 3;
+  static constexpr u32 kDisturbed = ~kIdBits;
+  static constexpr u32 kUnmapped = ~0U;
 
+  /// No rule looks inside a load or a phi, so one leaves its users nothing new to fold.
+  u32 disturbance_by(Value value) const { return has(builder_[value].op, kPure) ? kDisturbed : 0; }
   Value map_constant(Value old);
   Value copy_if(Value old, Value condition);
 
   const Function& source_;
   Liveness live_;
   /// An If maps to its new condition.
-  ValueMap<Value> map_;
-  /// How many levels below each value are as they were, up to kFoldingReach.
-  ValueMap<u8> undisturbed_;
+  ValueMap<u32> map_;
   Builder builder_;
 };
 

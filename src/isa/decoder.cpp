@@ -121,7 +121,20 @@ u32 Decoding::run() {
 }
 
 // Flattened, the Decoding lives in registers, which saves a third of the cost.
-[[gnu::flatten]] Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
+[[gnu::flatten]] void decode_run(Bytes code, u32 offset, u32 end, size_t limit, Dialect dialect,
+                                 SmallVector<Instruction, 1>& out) {
+  if (offset % 4 != 0 || code.size() < 4) return;
+  end = static_cast<u32>(std::min<size_t>(end, code.size() - 3));
+  for (; offset < end && limit > 0; --limit) {
+    Instruction& instruction = *new (out.extend(1)) Instruction;
+    instruction.offset = offset;
+    if (Decoding(code.subspan(offset), dialect, instruction).run() != 0) return out.pop_back();
+    if (instruction.info().flow != Flow::Next) return;
+    offset += instruction.size;
+  }
+}
+
+Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
   Result<Instruction> result;
   result->offset = offset;
   u32 problems = 1U << static_cast<u32>(Decoding::Problem::Truncated);

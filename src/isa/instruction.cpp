@@ -25,7 +25,7 @@ constexpr std::array<InlineFloat, 9> kInlineFloats{{
 
 }  // namespace
 
-u64 Instruction::constant(const Operand& operand) const {
+u64 Instruction::other_constant(const Operand& operand) const {
   const bool wide = operand.size >= 2;
   if (operand.index == Operand::kLiteral) {
     if (operand.type == Type::F64) return u64{literal} << 32;

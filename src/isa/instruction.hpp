@@ -4,6 +4,7 @@
 
 #include "isa/arch.hpp"
 #include "isa/opcodes.hpp"
+#include "isa/operand_numbers.hpp"
 #include "support/bits.hpp"
 
 namespace relane::isa {
@@ -165,7 +166,13 @@ struct Instruction {
   }
 
   /// A Constant operand's bits as its type reads them, before any select or modifier.
-  u64 constant(const Operand& operand) const;
+  u64 constant(const Operand& operand) const {
+    if (operand.index <= kInlineZero + 64) return operand.index - kInlineZero;
+    return operand.index == Operand::kLiteral && operand.size == 1 && !is_64_bit(operand.type)
+               ? literal
+               : other_constant(operand);
+  }
+  u64 other_constant(const Operand& operand) const;
 
   /// VGPRs; none where the instruction takes no address from them. A buffer's index comes before
   /// its offset. On gfx7 an image's descriptor decides the count, and `size` is the most it can be.

@@ -63,14 +63,19 @@ enum class Type : u8 {
   B128,
 };
 
+/// One shift and test, once it is inlined.
+constexpr bool is_among(Type type, const std::array<Type, 4>& types) {
+  const auto bit = [](Type each) { return 1U << static_cast<u32>(each); };
+  return (bit(type) & (bit(types[0]) | bit(types[1]) | bit(types[2]) | bit(types[3]))) != 0;
+}
 constexpr bool is_16_bit(Type type) { return type >= Type::B16 && type <= Type::F16; }
 constexpr bool is_64_bit(Type type) { return type >= Type::B64 && type <= Type::F64; }
 constexpr bool is_packed(Type type) { return type >= Type::PkI16 && type <= Type::PkF16; }
 constexpr bool is_float(Type type) {
-  return type == Type::F16 || type == Type::F32 || type == Type::F64 || type == Type::PkF16;
+  return is_among(type, {Type::F16, Type::F32, Type::F64, Type::PkF16});
 }
 constexpr bool is_signed(Type type) {
-  return type == Type::I16 || type == Type::I32 || type == Type::I64 || type == Type::PkI16;
+  return is_among(type, {Type::I16, Type::I32, Type::I64, Type::PkI16});
 }
 
 /// Which handler an operation needs. The comments name the OpcodeInfo fields that it is told by.

@@ -3,7 +3,8 @@
 namespace relane::isa {
 namespace {
 
-void add_operand(const Operand& operand, RegisterSet& set) {
+template <typename Set>
+void add_operand(const Operand& operand, Set& set) {
   if (operand.is_vgpr()) {
     set.add(RegisterSet::kFirstVgpr + operand.index, operand.size);
   } else if (operand.is_sgpr()) {
@@ -11,7 +12,8 @@ void add_operand(const Operand& operand, RegisterSet& set) {
   }
 }
 
-void add_rest_of_file(const Operand& operand, RegisterSet& set) {
+template <typename Set>
+void add_rest_of_file(const Operand& operand, Set& set) {
   if (operand.is_vgpr()) {
     set.add(RegisterSet::kFirstVgpr + operand.index, kVectorRegisters - operand.index);
   } else if (operand.is_sgpr() && operand.index < kVccLo) {
@@ -19,13 +21,15 @@ void add_rest_of_file(const Operand& operand, RegisterSet& set) {
   }
 }
 
-void add_source(const Operand& operand, u32 mask_size, RegisterSet& set) {
+template <typename Set>
+void add_source(const Operand& operand, u32 mask_size, Set& set) {
+  if (operand.kind <= OperandKind::Null) return add_operand(operand, set);
   switch (operand.kind) {
     case OperandKind::Scc: return set.add(kScc);
     case OperandKind::VccZero: return set.add(kVccLo, mask_size);
     case OperandKind::ExecZero: return set.add(kExecLo, mask_size);
     case OperandKind::LdsDirect: return set.add(kM0);
-    default: return add_operand(operand, set);
+    default: return;
   }
 }
 
@@ -49,18 +53,19 @@ u32 exec_size(const Instruction& instruction, u32 wave_size) {
   return instruction.info().family == Family::SaveExec ? instruction.dst.size : wave_size / 32;
 }
 
-}  // namespace
-
-void add_reads(const Instruction& instruction, u32 wave_size, RegisterSet& set) {
+template <typename Set>
+void note_reads(const Instruction& instruction, u32 wave_size, Set& set) {
   const OpcodeInfo& info = instruction.info();
   if (instruction.nsa) {
     for (u32 i = 0; i < instruction.address().size; ++i) {
       set.add(RegisterSet::kFirstVgpr + instruction.image_address(i));
     }
   }
-  for (u32 i = instruction.nsa ? 1 : 0; i < instruction.src.size(); ++i) {
-    add_source(instruction.src[i], wave_size / 32, set);
-  }
+  const auto& [first, second, third, fourth] = instruction.src;
+  if (!instruction.nsa) add_source(first, wave_size / 32, set);
+  add_source(second, wave_size / 32, set);
+  add_source(third, wave_size / 32, set);
+  add_source(fourth, wave_size / 32, set);
   if (keeps_some_of_dst(instruction)) add_operand(instruction.dst, set);
   if (info.has(kIndexedSrc)) add_rest_of_file(instruction.src[0], set);
   if (info.has(kIndexedDst)) add_rest_of_file(instruction.dst, set);
@@ -72,7 +77,8 @@ void add_reads(const Instruction& instruction, u32 wave_size, RegisterSet& set) 
   }
 }
 
-void add_writes(const Instruction& instruction, u32 wave_size, RegisterSet& set) {
+template <typename Set>
+void note_writes(const Instruction& instruction, u32 wave_size, Set& set) {
   const OpcodeInfo& info = instruction.info();
   add_operand(instruction.dst, set);
   add_operand(instruction.sdst, set);
@@ -83,6 +89,24 @@ void add_writes(const Instruction& instruction, u32 wave_size, RegisterSet& set)
     add_operand(instruction.src[0], set);
     if (info.has(kIndexedSrc)) add_rest_of_file(instruction.src[0], set);
   }
+}
+
+}  // namespace
+
+void add_reads(const Instruction& instruction, u32 wave_size, RegisterSet& set) {
+  note_reads(instruction, wave_size, set);
+}
+
+void add_writes(const Instruction& instruction, u32 wave_size, RegisterSet& set) {
+  note_writes(instruction, wave_size, set);
+}
+
+[[gnu::flatten]] ScalarUse scalar_use(const Instruction& instruction, u32 wave_size) {
+  ScalarUse use;
+  if (instruction.opcode == Opcode::s_waitcnt) return use;
+  note_reads(instruction, wave_size, use.reads);
+  note_writes(instruction, wave_size, use.writes);
+  return use;
 }
 
 }  // namespace relane::isa

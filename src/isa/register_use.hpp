@@ -7,34 +7,47 @@
 
 namespace relane::isa {
 
-/// Numbers scalar registers from 0 (SCC is kScc) and vector registers from kFirstVgpr.
-class RegisterSet {
+/// Numbers scalar registers from 0 (SCC is kScc) and vector registers from kFirstVgpr. It ignores
+/// those from `kCount` on.
+template <u32 kCount>
+class BasicRegisterSet {
  public:
   static constexpr u32 kFirstVgpr = kScalarRegisters;
-  static constexpr u32 kSize = kScalarRegisters + kVectorRegisters;
+  static constexpr u32 kSize = kCount;
 
-  constexpr void add(u32 number) { words_[number / 64] |= u64{1} << (number % 64); }
+  constexpr void add(u32 number) {
+    if (number < kCount) words_[number / 64] |= u64{1} << (number % 64);
+  }
   constexpr void add(u32 first, u32 count) {
-    for (u32 i = 0; i < count; ++i) add(first + i);
+    if (first >= kCount) return;
+    if (count <= 32 && first % 64 + count <= 64) {
+      words_[first / 64] |= u64{low_mask(count)} << (first % 64);
+    } else {
+      for (u32 i = 0; i < count; ++i) add(first + i);
+    }
+  }
+  constexpr void assign(u32 number, bool member) {
+    words_[number / 64] &= ~(u64{1} << (number % 64));
+    if (member) add(number);
   }
   constexpr bool has(u32 number) const { return test_bit(words_[number / 64], number % 64); }
-  /// Members 64 * `index` and up, as bits.
-  constexpr u64 word(u32 index) const { return words_[index]; }
+  constexpr bool any() const { return *this != BasicRegisterSet{}; }
+  constexpr bool meets(BasicRegisterSet other) const { return (other &= *this).any(); }
   constexpr bool has_vgpr(u32 index) const { return has(kFirstVgpr + index); }
 
-  constexpr RegisterSet& operator|=(const RegisterSet& other) {
+  constexpr BasicRegisterSet& operator|=(const BasicRegisterSet& other) {
     for (u32 i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
     return *this;
   }
-  constexpr RegisterSet& operator&=(const RegisterSet& other) {
+  constexpr BasicRegisterSet& operator&=(const BasicRegisterSet& other) {
     for (u32 i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
     return *this;
   }
-  constexpr RegisterSet& operator-=(const RegisterSet& other) {
+  constexpr BasicRegisterSet& operator-=(const BasicRegisterSet& other) {
     for (u32 i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
     return *this;
   }
-  constexpr bool operator==(const RegisterSet&) const = default;
+  constexpr bool operator==(const BasicRegisterSet&) const = default;
 
   /// Calls `visit(number)` for each member, in ascending order.
   template <typename Visit>
@@ -50,6 +63,9 @@ class RegisterSet {
   std::array<u64, kSize / 64> words_{};
 };
 
+using RegisterSet = BasicRegisterSet<kScalarRegisters + kVectorRegisters>;
+using ScalarSet = BasicRegisterSet<kScalarRegisters>;
+
 // Both err only towards too many: an access indexed by M0 counts the whole rest of its file.
 
 /// Adds what the instruction may read, EXEC included. A destination counts only where an active
@@ -57,5 +73,26 @@ class RegisterSet {
 void add_reads(const Instruction& instruction, u32 wave_size, RegisterSet& set);
 /// Adds what the instruction may write.
 void add_writes(const Instruction& instruction, u32 wave_size, RegisterSet& set);
+
+struct ScalarUse {
+  ScalarSet reads;
+  /// A register that may keep its value is among `reads` too.
+  ScalarSet writes;
+};
+
+/// The same for the scalar file alone.
+ScalarUse scalar_use(const Instruction& instruction, u32 wave_size);
+
+/// Whether it is vector arithmetic that reads no scalar register but EXEC, and writes none.
+inline bool uses_only_vgprs(const Instruction& instruction) {
+  constexpr u32 kHarmless = 1U << static_cast<u32>(OperandKind::None) |
+                            1U << static_cast<u32>(OperandKind::Vgpr) |
+                            1U << static_cast<u32>(OperandKind::Constant);
+  const auto kind = [](const Operand& operand) { return 1U << static_cast<u32>(operand.kind); };
+  const OpcodeInfo& info = instruction.info();
+  if (info.family != Family::VectorAlu || (info.traits & ~kAccumulates) != 0) return false;
+  const auto& [a, b, c, d] = instruction.src;
+  return ((kind(a) | kind(b) | kind(c) | kind(d) | kind(instruction.sdst)) & ~kHarmless) == 0;
+}
 
 }  // namespace relane::isa

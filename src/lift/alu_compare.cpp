@@ -88,8 +88,7 @@ Value compare_sources(Operands& operands) {
     const Value x = unit.source(0);
     return compare_floats(unit, info.condition, x, unit.source(1));
   }
-  const Value x = operands.integer(0);
-  const Value y = operands.integer(1);
+  const auto [x, y] = operands.first_two_integers();
   if (info.condition == Condition::Class) return is_in_class(operands.b, info.src[0], x, y);
   return compare_integers(operands.b, info.condition, isa::is_signed(info.src[0]), x, y);
 }

@@ -68,7 +68,10 @@ FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 dep
     case Op::FNeg: return range_within(of(0).exponent, true);
     case Op::FAdd: return either_range(of(0), of(1), 1);
     case Op::FSub: return range_within(either_range(of(0), of(1), 1).exponent, true);
-    case Op::FMul: return product_range(of(0), of(1));
+    case Op::FMul: {
+      const FloatRange first = of(0);
+      return product_range(first, inst.args[0] == inst.args[1] ? first : of(1));
+    }
     case Op::Fma:
     case Op::FMad: return either_range(product_range(of(0), of(1)), of(2), 1);
     case Op::FMin:

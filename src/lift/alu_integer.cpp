@@ -29,6 +29,15 @@ class IntegerUnit {
 
   Value add(Value x, Value y);
   Value subtract(Value x, Value y);
+  bool needs_carry() const {
+    return operands_.saturates() || operands_.context.needs_carry(operands_.instruction);
+  }
+  Value add_carrying(Value x, Value y) {
+    return carried(lift::add_carrying(b_, x, y, carry_in()), ~0U);
+  }
+  Value subtract_borrowing(Value x, Value y) {
+    return carried(lift::subtract_borrowing(b_, x, y, carry_in()), 0);
+  }
   Value carried(const Carried& result, u32 saturated);
   Value saturate_narrow(Value x) {
     return signed_ ? clamp_signed(b_, x, -0x8000, 0x7fff) : clamp_signed(b_, x, 0, 0xffff);
@@ -137,8 +146,7 @@ Value IntegerUnit::merge_bits(Value mask, Value where_set, Value elsewhere) {
 
 Value IntegerUnit::result() {
   const isa::Instruction& instruction = operands_.instruction;
-  const Value x = source(0);
-  const Value y = source(1);
+  const auto [x, y] = operands_.first_two_integers();
   switch (instruction.opcode) {
     case Opcode::v_mov_b32: return x;
     case Opcode::v_cndmask_b32: return b_.select(operands_.condition(2), y, x);
@@ -157,12 +165,12 @@ Value IntegerUnit::result() {
     case Opcode::v_pk_sub_u16:
     case Opcode::v_pk_sub_i16: return subtract(x, y);
     case Opcode::v_subrev_nc_u32: return subtract(y, x);
-    case Opcode::v_add_co_u32:
-    case Opcode::v_add_co_ci_u32: return carried(add_carrying(b_, x, y, carry_in()), ~0U);
-    case Opcode::v_sub_co_u32:
-    case Opcode::v_sub_co_ci_u32: return carried(subtract_borrowing(b_, x, y, carry_in()), 0);
-    case Opcode::v_subrev_co_u32:
-    case Opcode::v_subrev_co_ci_u32: return carried(subtract_borrowing(b_, y, x, carry_in()), 0);
+    case Opcode::v_add_co_u32: return needs_carry() ? add_carrying(x, y) : b_.add(x, y);
+    case Opcode::v_add_co_ci_u32: return add_carrying(x, y);
+    case Opcode::v_sub_co_u32: return needs_carry() ? subtract_borrowing(x, y) : b_.sub(x, y);
+    case Opcode::v_sub_co_ci_u32: return subtract_borrowing(x, y);
+    case Opcode::v_subrev_co_u32: return needs_carry() ? subtract_borrowing(y, x) : b_.sub(y, x);
+    case Opcode::v_subrev_co_ci_u32: return subtract_borrowing(y, x);
 
     case Opcode::v_mul_lo_u32:
     case Opcode::v_mul_lo_i32:

@@ -19,9 +19,9 @@ class Operands {
   ir::Value carry_out;
 
   /// The selected part of a source, before abs and neg. Above a 16-bit type is anything.
-  ir::Value selected(u32 i) {
+  [[gnu::flatten]] ir::Value selected(u32 i) {
     const isa::Operand& source = instruction.src[i];
-    if (source.size == 2) return context.read64(instruction, source);
+    if (source.size == 2) return pair(source);
     const ir::Value whole = context.read(instruction, source);
     return source.select == isa::Select::Dword ? whole : part_of(source, whole);
   }
@@ -31,11 +31,11 @@ class Operands {
   /// A source's bits, with a 16-bit type extended as its sign asks. Nothing for an absent source.
   ir::Value integer(u32 i) {
     const isa::Operand& source = instruction.src[i];
-    // Nearly every source is a whole register or constant, as it is.
-    const bool plain = source.size == 1 && source.select == isa::Select::Dword && !source.abs &&
-                       !source.neg && !is_narrow(source.type);
-    if (plain) return context.read(instruction, source);
-    return source.present() ? modified(i) : ir::Value{};
+    if (!is_plain(source)) return source.present() ? modified(i) : ir::Value{};
+    return context.read(instruction, source);
+  }
+  [[gnu::flatten]] std::array<ir::Value, 2> first_two_integers() {
+    return {integer(0), integer(1)};
   }
   /// This lane's bit of a mask source; anything in inactive lanes.
   ir::Value condition(u32 i);
@@ -44,7 +44,7 @@ class Operands {
     return instruction.clamp && (instruction.gfx10 || is_narrow(instruction.dst.type));
   }
 
-  void write(ir::Value result) {
+  [[gnu::flatten]] void write(ir::Value result) {
     const isa::Operand& dst = instruction.dst;
     const bool plain =
         dst.size == 1 && dst.select == isa::Select::Dword && !isa::is_16_bit(dst.type);
@@ -56,9 +56,17 @@ class Operands {
   }
 
  private:
-  ir::Value part_of(const isa::Operand& source, ir::Value whole);
-  void write_other(ir::Value result);
-  ir::Value modified(u32 i);
+  /// Nearly every source is a whole register or constant, as it is.
+  static bool is_plain(const isa::Operand& source) {
+    return source.size == 1 && source.select == isa::Select::Dword && !source.abs && !source.neg &&
+           !is_narrow(source.type);
+  }
+  [[gnu::noinline]] ir::Value pair(const isa::Operand& source) {
+    return context.read64(instruction, source);
+  }
+  [[gnu::noinline]] ir::Value part_of(const isa::Operand& source, ir::Value whole);
+  [[gnu::noinline]] void write_other(ir::Value result);
+  [[gnu::noinline]] ir::Value modified(u32 i);
 };
 
 }  // namespace relane::lift

@@ -3,23 +3,23 @@
 namespace relane::lift {
 namespace {
 
-ir::Value result_of(Operands& operands) {
+[[gnu::always_inline]] inline ir::Value result_of(Operands& operands) {
   const isa::OpcodeInfo& info = operands.instruction.info();
   if (!isa::is_float(info.dst) && !isa::is_float(info.src[0])) {
     if (const ir::Value result = integer_result(operands)) return result;
     return media_result(operands);
   }
-  for (const auto share :
-       {float_result, conversion_result, transcendental_result, division_result}) {
-    if (const ir::Value result = share(operands)) return result;
-  }
-  return {};
+  if (const ir::Value result = float_result(operands)) return result;
+  if (const ir::Value result = conversion_result(operands)) return result;
+  if (const ir::Value result = transcendental_result(operands)) return result;
+  return division_result(operands);
 }
 
 }  // namespace
 
 void lift_vector_alu(Context& context, const isa::Instruction& instruction) {
   ir::Builder& b = context.b;
+  context.begin_lanes();
   Operands operands(context, instruction);
   ir::Value result = result_of(operands);
   if (!result) return context.refuse("this operation is not translated");
@@ -37,6 +37,7 @@ void lift_vector_alu(Context& context, const isa::Instruction& instruction) {
     operands.write(result);
   }
   if (operands.carry_out) context.write_mask(instruction.sdst, operands.carry_out);
+  context.end_lanes();
 }
 
 }  // namespace relane::lift

@@ -75,7 +75,7 @@ void Arms::end_if(const ScalarSet& live) {
     if (matters(change.reg, live))
       add_else_change(change, std::span(merges_).subspan(open.first_merge));
   }
-  merges_.insert(merges_.end(), else_merges_.begin(), else_merges_.end());
+  merges_.append(else_merges_);
   b_.end_if();
 
   const std::span merges = std::span(merges_).subspan(open.first_merge);
@@ -84,7 +84,7 @@ void Arms::end_if(const ScalarSet& live) {
     if (!merge.result.value && !merge.result.mask) join_mixed_views(merge, open.condition);
   }
   for (const Merge& merge : merges) assign(merge, open.condition);
-  merges_.resize(open.first_merge);
+  merges_.truncate(open.first_merge);
   open_.pop_back();
   outer_lanes_.pop_back();
 }

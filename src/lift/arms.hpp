@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "lift/context.hpp"
 #include "lift/flow_facts.hpp"
 
@@ -9,14 +7,14 @@ namespace relane::lift {
 
 /// Whether a change to `reg` matters to code that reads only the scalars in `live`.
 inline bool matters(u32 reg, const ScalarSet& live) {
-  return reg < isa::kScalarRegisters ? live[reg] : reg >= kFirstFlag || live.any();
+  return reg < isa::kScalarRegisters ? live.has(reg) : reg >= kFirstFlag || live.any();
 }
 
 /// Lifts the markers of ifs, and merges what their arms wrote.
 class Arms {
  public:
   /// `outer_lanes` holds EXEC as each enclosing region began, the innermost last.
-  Arms(Context& context, std::vector<ir::Value>& outer_lanes)
+  Arms(Context& context, SmallVector<ir::Value>& outer_lanes)
       : context_(context),
         b_(context.b),
         registers_(context.registers),
@@ -55,11 +53,11 @@ class Arms {
   Context& context_;
   ir::Builder& b_;
   Registers& registers_;
-  std::vector<ir::Value>& outer_lanes_;
-  std::vector<Open> open_;
-  std::vector<Merge> merges_;
-  std::vector<Assignment> changes_;
-  std::vector<Merge> else_merges_;
+  SmallVector<ir::Value>& outer_lanes_;
+  SmallVector<Open> open_;
+  SmallVector<Merge, 16> merges_;
+  Assignments changes_;
+  SmallVector<Merge> else_merges_;
 };
 
 }  // namespace relane::lift

@@ -30,6 +30,7 @@ class CodeMap {
       : code_(code), dialect_(dialect), memory_(memory) {}
 
   std::span<const std::byte> own_code() const { return code_; }
+  isa::Dialect dialect() const { return dialect_; }
   std::vector<CalledCode>& called() { return called_; }
 
   /// The offset of the first instruction at `address`; none without guest memory, or past the

@@ -80,6 +80,24 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
   return registers.mask(low, operand.size < 2 ? low : Slot{.value = read(instruction, operand, 1)});
 }
 
+// gfx7 has no add without a carry, and a mask costs several times what the sum does.
+bool Context::needs_carry(const isa::Instruction& instruction) const {
+  constexpr std::ptrdiff_t kFurthestLook = 24;
+  if (!instruction.sdst.is_sgpr()) return false;
+  if (block_end == nullptr || instruction.sdst.index >= isa::kExecLo) return true;
+  isa::ScalarSet unread;
+  unread.add(instruction.sdst.index, instruction.sdst.size);
+  for (const isa::Instruction* next = &instruction + 1; next != block_end; ++next) {
+    if (next - &instruction > kFurthestLook) return true;
+    if (isa::uses_only_vgprs(*next)) continue;
+    const isa::ScalarUse use = isa::scalar_use(*next, launch.wave_size);
+    if (unread.meets(use.reads)) return true;
+    unread -= use.writes;
+    if (!unread.any()) return false;
+  }
+  return unread.meets(live_after_block);
+}
+
 Value Context::derive_exec() {
   const Value mask = registers.mask(isa::kExecLo);
   for (u32 reg = isa::kExecLo; reg <= exec_last_; ++reg) {
@@ -112,12 +130,12 @@ void Context::refuse(std::string message, ErrorKind kind) {
 void Context::begin_dpp(const isa::Operand& operand, Value value, Value lanes) {
   dpp_operand_ = &operand;
   dpp_value_ = value;
-  dpp_lanes_ = lanes;
+  lanes_ = lanes;
 }
 
 void Context::end_dpp() {
   dpp_operand_ = nullptr;
-  dpp_lanes_ = {};
+  lanes_ = {};
 }
 
 }  // namespace relane::lift

@@ -27,11 +27,17 @@ class Context {
   ir::Value initial_exec;
   /// EXEC at the last export that had the `vm` bit.
   ir::Value valid_pixels;
+  /// The end of the block that is being lifted, and the scalars that are live there. Without the
+  /// former, every result counts as read.
+  const isa::Instruction* block_end = nullptr;
+  isa::ScalarSet live_after_block;
 
   /// One dword of any operand, before its select and modifiers; a VGPR as the active lanes see it.
   /// Under DPP, src[0] has already been moved between lanes.
   ir::Value read(const isa::Instruction& instruction, const isa::Operand& operand, u32 dword = 0) {
     if (operand.is_vgpr() && &operand != dpp_operand_) return vector(operand.index + dword);
+    if (operand.is_constant() && dword == 0)
+      return b.constant(low_half(instruction.constant(operand)));
     return read_other(instruction, operand, dword);
   }
   ir::Value read64(const isa::Instruction& instruction, const isa::Operand& operand) {
@@ -57,18 +63,16 @@ class Context {
   void write_mask(const isa::Operand& operand, ir::Value bit) {
     if (operand.is_sgpr()) registers.set_mask(operand.index, b.bit_and(exec(), bit));
   }
+  /// False only if nothing will read what `instruction` writes to `sdst`.
+  bool needs_carry(const isa::Instruction& instruction) const;
   /// What v_cmpx does to EXEC. It comes last, after write_mask.
   void narrow_exec(ir::Value bit) { registers.set_mask(isa::kExecLo, b.bit_and(exec(), bit)); }
 
   /// The lanes that this instruction writes.
-  ir::Value exec() {
-    if (dpp_lanes_) return dpp_lanes_;
-    const ir::Value low = registers[isa::kExecLo].mask;
-    return low && low == registers[exec_last_].mask && registers[isa::kExecLo].half == 0 &&
-                   registers[exec_last_].half == exec_last_ - isa::kExecLo
-               ? low
-               : derive_exec();
-  }
+  ir::Value exec() { return lanes_ ? lanes_ : look_up_exec(); }
+  /// Looks EXEC up once for an instruction that writes it last or not at all, until end_lanes().
+  void begin_lanes() { lanes_ = exec(); }
+  void end_lanes() { lanes_ = {}; }
 
   ir::Value scalar(u32 index) { return registers.number(registers[index]); }
   void set_scalar(u32 index, ir::Value value) { registers.set(index, {.value = value}); }
@@ -104,13 +108,18 @@ class Context {
   void end_dpp();
 
  private:
-  ir::Value read_other(const isa::Instruction& instruction, const isa::Operand& operand, u32 dword);
-  ir::Value derive_exec();
+  [[gnu::noinline]] ir::Value read_other(const isa::Instruction& instruction,
+                                         const isa::Operand& operand, u32 dword);
+  ir::Value look_up_exec() {
+    const Slot& low = registers[isa::kExecLo];
+    return registers.holds_mask(low, registers[exec_last_]) ? low.mask : derive_exec();
+  }
+  [[gnu::noinline]] ir::Value derive_exec();
 
   u32 exec_last_;
   const isa::Operand* dpp_operand_ = nullptr;
   ir::Value dpp_value_;
-  ir::Value dpp_lanes_;
+  ir::Value lanes_;
   std::optional<Error> refusal_;
 };
 

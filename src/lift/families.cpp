@@ -16,13 +16,9 @@ void lift_vector_instruction(Context& context, const isa::Instruction& instructi
   lift_vector_alu(context, instruction);
 }
 
-}  // namespace
-
-void lift_instruction(Context& context, const isa::Instruction& instruction) {
+void lift_by_family(Context& context, const isa::Instruction& instruction) {
   using isa::Family;
   const isa::OpcodeInfo& info = instruction.info();
-  const bool dpp = instruction.extension >= isa::Extension::Dpp && info.family != Family::Hint;
-  if (dpp) begin_dpp(context, instruction);
   switch (info.family) {
     case Family::ScalarAlu:
       if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
@@ -69,7 +65,20 @@ void lift_instruction(Context& context, const isa::Instruction& instruction) {
     case Family::Control:
     case Family::System: lift_system(context, instruction); break;
   }
-  if (dpp) context.end_dpp();
+}
+
+[[gnu::noinline]] void lift_with_dpp(Context& context, const isa::Instruction& instruction) {
+  begin_dpp(context, instruction);
+  lift_by_family(context, instruction);
+  context.end_dpp();
+}
+
+}  // namespace
+
+void lift_instruction(Context& context, const isa::Instruction& instruction) {
+  const bool dpp = instruction.extension >= isa::Extension::Dpp &&
+                   instruction.info().family != isa::Family::Hint;
+  dpp ? lift_with_dpp(context, instruction) : lift_by_family(context, instruction);
 }
 
 }  // namespace relane::lift

@@ -1,15 +1,12 @@
 // What the lifter has to know about registers before it gets to the code that decides it.
 #pragma once
 
-#include <bitset>
-#include <vector>
-
 #include "isa/register_use.hpp"
 #include "lift/loop_forest.hpp"
 
 namespace relane::lift {
 
-using ScalarSet = std::bitset<isa::kScalarRegisters>;
+using isa::ScalarSet;
 
 struct LoopFacts {
   isa::RegisterSet written;
@@ -25,7 +22,7 @@ struct LoopFacts {
 
 struct FlowFacts {
   /// For each block, the scalar registers that may be read before they are written.
-  std::vector<ScalarSet> live;
+  SmallVector<ScalarSet> live;
   /// For each header.
   std::map<BlockId, LoopFacts> loops;
 };

@@ -1,7 +1,9 @@
 #include "lift/flow_graph.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 
+#include "isa/decoder.hpp"
 #include "isa/disassembler.hpp"
 #include "support/error.hpp"
 
@@ -15,6 +17,7 @@ class BlockFinder {
   Result<FlowGraph> run(u32 entry) {
     constexpr size_t kTypicalLongShader = 4096;
     graph_.instructions.reserve(std::min(code_.own_code().size() / 4, kTypicalLongShader));
+    graph_.blocks.reserve(graph_.instructions.capacity() / 8);
     graph_.add({.exit = BlockExit::Goto});
     frames_.emplace_back();
     const BlockId first = block_at(0, entry);
@@ -36,14 +39,16 @@ class BlockFinder {
     JumpSite calls;
   };
   /// By frame in the high half and offset in the low.
-  using Starts = std::map<u64, BlockId>;
+  using Starts = std::pmr::map<u64, BlockId>;
 
   BlockId block_at(u32 frame, u32 offset) {
     const auto [start, is_new] = starts_.try_emplace(join_halves(offset, frame), kNoBlock);
     if (!is_new) return start->second;
     start->second = graph_.add({});
-    if (start == starts_.begin() || high_half(std::prev(start)->first) != frame ||
-        !split(std::prev(start)->second, offset, start->second)) {
+    const auto before =
+        offset < decoded_end_ && start != starts_.begin() ? std::prev(start) : start;
+    if (before == start || high_half(before->first) != frame ||
+        !split(before->second, offset, start->second)) {
       undecoded_.push_back(start);
     }
     return start->second;
@@ -68,24 +73,33 @@ class BlockFinder {
 
   Result<void> decode_block(Starts::iterator start) {
     const u32 frame = high_half(start->first);
-    const u64 next_start = std::next(start) == starts_.end() ? ~u64{0} : std::next(start)->first;
+    const auto next = std::next(start);
+    const u32 end =
+        next != starts_.end() && high_half(next->first) == frame ? low_half(next->first) : ~0U;
     current_ = start->second;
-    Block& block = graph_.blocks[current_];
-    block.first = static_cast<u32>(graph_.instructions.size());
-    for (u32 offset = low_half(start->first);;) {
-      if (graph_.instructions.size() == kMaxInstructions) {
+    auto& instructions = graph_.instructions;
+    const auto first = static_cast<u32>(instructions.size());
+    u32 offset = low_half(start->first);
+    isa::decode_run(code_.own_code(), offset, end, kMaxInstructions - first, code_.dialect(),
+                    instructions);
+    // What is left is called code, or an error.
+    for (;;) {
+      if (instructions.size() > first) {
+        offset = instructions.back().next_offset();
+        if (instructions.back().info().flow != isa::Flow::Next || offset >= end) break;
+      }
+      if (instructions.size() == kMaxInstructions) {
         return fail(ErrorKind::LimitExceeded, "more than {} instructions, with calls inlined",
                     kMaxInstructions);
       }
       const auto instruction = code_.decode(offset);
       if (!instruction) return pass_on(instruction);
-      graph_.instructions.push_back(*instruction);
-      ++block.count;
-      offset = instruction->next_offset();
-      if (instruction->info().flow != isa::Flow::Next || join_halves(offset, frame) >= next_start) {
-        return link(*instruction, frame);
-      }
+      instructions.push_back(*instruction);
     }
+    decoded_end_ = std::max(decoded_end_, offset);
+    graph_.blocks[current_].first = first;
+    graph_.blocks[current_].count = static_cast<u32>(instructions.size()) - first;
+    return link(instructions.back(), frame);
   }
 
   /// The successors are found first, since that may split the current block.
@@ -179,9 +193,13 @@ class BlockFinder {
   const JumpTargets& targets_;
   FlowGraph graph_;
   std::vector<Frame> frames_;
-  Starts starts_;
-  std::vector<Starts::iterator> undecoded_;
+  std::array<std::byte, 2048> first_starts_;
+  std::pmr::monotonic_buffer_resource start_memory_{first_starts_.data(), first_starts_.size()};
+  Starts starts_{&start_memory_};
+  SmallVector<Starts::iterator> undecoded_;
   BlockId current_ = kNoBlock;
+  /// No instruction that has been decoded starts here or later.
+  u32 decoded_end_ = 0;
 };
 
 }  // namespace

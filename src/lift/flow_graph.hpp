@@ -8,6 +8,7 @@
 
 #include "isa/instruction.hpp"
 #include "lift/code_map.hpp"
+#include "support/small_vector.hpp"
 
 namespace relane::lift {
 
@@ -59,8 +60,8 @@ struct IndirectJump {
 };
 
 struct FlowGraph {
-  std::vector<isa::Instruction> instructions;
-  std::vector<Block> blocks;
+  SmallVector<isa::Instruction, 1> instructions;
+  SmallVector<Block, 4> blocks;
   std::vector<IndirectJump> jumps;
   u32 selector_count = 1;
 

@@ -32,6 +32,7 @@ Result<Program> arrange(CodeMap& code, const Shader& shader, const JumpTargets& 
 /// refusal.
 bool correct_targets(Round& round, const FlowGraph& graph, const Shader& shader, CodeMap& code,
                      JumpTargets& targets) {
+  if (round.jumps.empty()) return false;
   bool corrected = false;
   SpillTracer spills(round.function);
   for (const LiftedJump& lifted : round.jumps) {
@@ -63,8 +64,9 @@ bool correct_targets(Round& round, const FlowGraph& graph, const Shader& shader,
   return corrected;
 }
 
-Lifted lifted_from(ir::Function function, const FlowGraph& graph, CodeMap& code) {
-  Lifted lifted{std::move(function), CodeMap::kFirstWindow, 0, std::move(code.called())};
+Lifted lifted_from(Round& round, const FlowGraph& graph, CodeMap& code) {
+  Lifted lifted{std::move(round.function), CodeMap::kFirstWindow, 0, std::move(code.called()),
+                std::move(round.truth)};
   for (const Block& block : graph.blocks) {
     const auto instructions = graph.code_of(block);
     if (instructions.empty() || instructions.front().offset >= CodeMap::kFirstWindow) continue;
@@ -89,7 +91,7 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
     }
     if (correct_targets(round, program->graph, shader, code, targets)) continue;
     if (round.refusal) return tl::unexpected(std::move(*round.refusal));
-    return lifted_from(std::move(round.function), program->graph, code);
+    return lifted_from(round, program->graph, code);
   }
   return fail(ErrorKind::LimitExceeded, "indirect jumps lead on to others more than {} deep",
               kMostGraphs);

@@ -2,8 +2,10 @@
 // it, and EXEC appears as predicates and selects.
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "analysis/truth.hpp"
 #include "ir/function.hpp"
 #include "isa/launch.hpp"
 #include "lift/code_map.hpp"
@@ -25,6 +27,8 @@ struct Lifted {
   u32 code_begin = 0;
   u32 code_end = 0;
   std::vector<CalledCode> called;
+  /// What the lifter found out about its masks. It has to be told where the function is now.
+  std::unique_ptr<analysis::Truth> truth;
 };
 
 Result<Lifted> lift(const Shader& shader, const isa::Launch& launch,

@@ -22,7 +22,7 @@ class LoopFinder {
 
   /// False if it had to change the graph, after which the search starts again.
   bool find_natural_loops() {
-    std::vector<BlockId> outermost(graph_.blocks.size(), kNoBlock);
+    SmallVector<BlockId> outermost(graph_.blocks.size(), kNoBlock);
     for (size_t i = forest_.order.size(); i-- > 0;) {
       const BlockId header = forest_.order[i];
       if (collect_loop(header, outermost)) continue;
@@ -60,9 +60,9 @@ class LoopFinder {
   }
 
   void order_blocks() {
-    std::vector<u8> next_successor(graph_.blocks.size(), 0);
-    std::vector<u8> seen(graph_.blocks.size(), 0);
-    std::vector<BlockId> path{kEntryBlock};
+    SmallVector<u8> next_successor(graph_.blocks.size(), 0);
+    SmallVector<u8> seen(graph_.blocks.size(), 0);
+    SmallVector<BlockId> path{kEntryBlock};
     forest_.order.reserve(graph_.blocks.size());
     while (!path.empty()) {
       const BlockId block = path.back();
@@ -102,7 +102,7 @@ class LoopFinder {
 
   /// Walks back from the back edges of `header`, if it has any, stepping over inner loops. False if
   /// that finds another way in.
-  bool collect_loop(BlockId header, std::vector<BlockId>& outermost) {
+  bool collect_loop(BlockId header, SmallVector<BlockId>& outermost) {
     work_.clear();
     for (const BlockId from : predecessors(header)) {
       if (rank(from) >= rank(header)) work_.push_back(from);
@@ -125,10 +125,10 @@ class LoopFinder {
   }
 
   /// The blocks from `first` on that lie on a cycle through it.
-  std::vector<u8> cycles_through(BlockId first) {
+  SmallVector<u8> cycles_through(BlockId first) {
     constexpr u8 kReached = 1;
     constexpr u8 kOnCycle = 2;
-    std::vector<u8> state(graph_.blocks.size(), 0);
+    SmallVector<u8> state(graph_.blocks.size(), 0);
     const auto flood = [&](u8 mark, auto neighbours) {
       for (work_ = {first}; !work_.empty();) {
         const BlockId block = work_.back();
@@ -145,7 +145,7 @@ class LoopFinder {
   }
 
   void give_one_entry(BlockId first) {
-    const std::vector<u8> inside = cycles_through(first);
+    const SmallVector<u8> inside = cycles_through(first);
     std::vector<std::pair<u32, BlockId>> entries;
     for (const BlockId block : forest_.order) {
       const auto from = predecessors(block);
@@ -171,9 +171,9 @@ class LoopFinder {
 
   FlowGraph& graph_;
   LoopForest forest_;
-  std::vector<u32> first_edge_;
-  std::vector<BlockId> edges_;
-  std::vector<BlockId> work_;
+  SmallVector<u32> first_edge_;
+  SmallVector<BlockId> edges_;
+  SmallVector<BlockId> work_;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "lift/flow_graph.hpp"
 
 namespace relane::lift {
@@ -24,8 +22,8 @@ struct LoopForest {
     u32 forward_edges = 0;
   };
 
-  std::vector<BlockId> order;
-  std::vector<Place> places;
+  SmallVector<BlockId> order;
+  SmallVector<Place> places;
   bool has_loops = false;
 
   bool is_header(BlockId block) const { return places[block].loop == block; }

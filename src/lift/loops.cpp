@@ -47,12 +47,12 @@ void Loops::plan_number(u32 reg, const LoopDoubts& doubts) {
 void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
                          const LoopDoubts& doubts) {
   const u32 last = reg + registers_.mask_size() - 1;
-  const auto is_carried = [&](u32 each) { return facts.written.has(each) && live[each]; };
+  const auto is_carried = [&](u32 each) { return facts.written.has(each) && live.has(each); };
   const bool whole = is_carried(reg) && is_carried(last) && last != isa::kScc;
-  if (whole && facts.masks[reg] && facts.masks[last]) {
+  if (whole && facts.masks.has(reg) && facts.masks.has(last)) {
     const Value initial = registers_.mask(reg);
     Role role = Role::Mask;
-    if (facts.steering[reg] && !doubts.irregular[reg] && !doubts.exec_grows) {
+    if (facts.steering.has(reg) && !doubts.irregular[reg] && !doubts.exec_grows) {
       if (initial == Builder::kFalse) role = Role::Departed;
       if (initial == open_.back().entry_exec) role = Role::Active;
     }
@@ -83,7 +83,7 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
     if (is_vgpr(reg)) {
       carried_.push_back({reg, Role::Value, registers_.read(registers_[reg], open.lanes)});
     } else if (reg == isa::kScc) {
-      if (live_in[reg]) carried_.push_back({reg, Role::Value, context_.scc()});
+      if (live_in.has(reg)) carried_.push_back({reg, Role::Value, context_.scc()});
     } else if (reg >= isa::kExecLo) {
       if (reg >= isa::kExecLo + registers_.mask_size()) plan_number(reg, doubts);
     } else if (reg >= planned_until) {
@@ -175,9 +175,9 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
     doubts.irregular[each.reg] = true;
   }
   leave(open, repeat, live_out);
-  carried_.resize(open.first_carried);
+  carried_.truncate(open.first_carried);
   open_.pop_back();
-  outer_lanes_.resize(outer_lanes_.size() - 2);
+  outer_lanes_.truncate(outer_lanes_.size() - 2);
 }
 
 /// A value from before the loop that `mask` equals when the loop ends, if there is an obvious one.
@@ -199,7 +199,7 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
   registers_.roll_back(changes_);
 
   // For each change: the mask that lanes outside the loop keep, where they are known to keep one.
-  std::vector<Value> outside(changes_.size());
+  SmallVector<Value> outside(changes_.size());
   for (size_t i = 0; i < changes_.size(); ++i) {
     auto& [reg, slot] = changes_[i];
     if (is_vgpr(reg)) {

@@ -4,8 +4,8 @@
 // check.
 #pragma once
 
+#include <bitset>
 #include <map>
-#include <vector>
 
 #include "lift/context.hpp"
 #include "lift/flow_facts.hpp"
@@ -29,7 +29,7 @@ using Doubts = std::map<BlockId, LoopDoubts>;
 class Loops {
  public:
   /// With `guess` false it assumes nothing, so that no check can fail.
-  Loops(Context& context, std::vector<ir::Value>& outer_lanes, Doubts& doubts, bool guess)
+  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, Doubts& doubts, bool guess)
       : context_(context),
         b_(context.b),
         registers_(context.registers),
@@ -80,13 +80,13 @@ class Loops {
   Context& context_;
   ir::Builder& b_;
   Registers& registers_;
-  std::vector<ir::Value>& outer_lanes_;
+  SmallVector<ir::Value>& outer_lanes_;
   Doubts& doubts_;
   bool guess_;
   bool guessed_wrong_ = false;
-  std::vector<Open> open_;
-  std::vector<Carried> carried_;
-  std::vector<Assignment> changes_;
+  SmallVector<Open> open_;
+  SmallVector<Carried, 32> carried_;
+  Assignments changes_;
 };
 
 }  // namespace relane::lift

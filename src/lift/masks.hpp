@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "analysis/truth.hpp"
 #include "ir/builder.hpp"
@@ -11,25 +11,30 @@ namespace relane::lift {
 /// that it was, whichever instructions did it.
 class Masks {
  public:
-  explicit Masks(ir::Builder& builder) : builder_(builder), truth_(builder.function()) {}
+  explicit Masks(ir::Builder& builder)
+      : builder_(builder), truth_(std::make_unique<analysis::Truth>(builder.function())) {}
 
-  analysis::Truth& truth() { return truth_; }
-  bool implies(ir::Value a, ir::Value b) { return b == ir::Builder::kTrue || truth_.implies(a, b); }
+  analysis::Truth& truth() { return *truth_; }
+  std::unique_ptr<analysis::Truth> release_truth() { return std::move(truth_); }
+  bool implies(ir::Value a, ir::Value b) {
+    return b == ir::Builder::kTrue || truth_->implies(a, b);
+  }
 
   /// The oldest value in scope that equals `mask`.
   ir::Value canonical(ir::Value mask) {
-    const Bdd bdd = truth_.of(mask);
+    if (mask == ir::Builder::kFalse || mask == ir::Builder::kTrue) return mask;
+    const Bdd bdd = truth_->of(mask);
     if (bdd == Bdd::False || bdd == Bdd::True) return ir::Builder::boolean(bdd == Bdd::True);
     const auto id = static_cast<u32>(bdd);
-    if (id >= known_.size()) known_.resize(size_t{truth_.table().id_limit()} * 2);
+    if (id >= known_.size()) known_.resize(size_t{truth_->table().id_limit()} * 2 + 32);
     if (!known_[id] || !builder_.in_scope(known_[id])) known_[id] = mask;
     return known_[id];
   }
 
  private:
   ir::Builder& builder_;
-  analysis::Truth truth_;
-  std::vector<ir::Value> known_;
+  std::unique_ptr<analysis::Truth> truth_;
+  SmallVector<ir::Value, 128> known_;
 };
 
 }  // namespace relane::lift

@@ -18,8 +18,7 @@ Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
     : b_(builder),
       masks_(masks),
       mask_size_(builder.header().wave_size / 32),
-      slots_(kFirstFlag + flag_count, Slot{.value = builder.constant(0)}),
-      logged_in_(slots_.size()) {
+      slots_(kFirstFlag + flag_count, Slot{.value = builder.constant(0)}) {
   std::fill(slots_.begin() + kFirstFlag, slots_.end(), Slot{.value = Builder::kFalse});
   slots_[isa::kScc] = {.value = Builder::kFalse};
 }
@@ -48,23 +47,22 @@ Value Registers::mask(const Slot& low, const Slot& high) {
   return masks_.canonical(b_.select(in_low_half, low_mask, half_mask(high, 1)));
 }
 
-void Registers::set_mask(u32 reg, Value mask) {
-  const Value canonical = masks_.canonical(mask);
-  const auto constant = b_.function().constant(canonical);
+void Registers::set_canonical_mask(u32 reg, Value mask) {
+  const auto constant = b_.function().constant(mask);
   const Value number = constant ? b_.constant(0 - *constant) : Value{};
-  for (u32 half = 0; half < mask_size_; ++half) {
-    set(reg + half, {.value = number, .mask = canonical, .half = static_cast<u8>(half)});
-  }
+  set(reg, {.value = number, .mask = mask});
+  if (mask_size_ == 2) set(reg + 1, {.value = number, .mask = mask, .half = 1});
 }
 
 Value Registers::read_layers(const Slot& vgpr, Value lanes) {
   analysis::Truth& truth = masks_.truth();
   BddTable& table = truth.table();
-  std::array<const Slot*, kMostLayers + 1> seen{};
+  std::array<const Slot*, kMostLayers + 1> seen;
   u32 count = 0;
   Bdd unseen = truth.of(lanes);
   const Slot* layer = &vgpr;
   for (; layer->depth != 0; layer = &lower_layers_[layer->below]) {
+    if (layer->mask == lanes) break;
     const Bdd rest = table.both(unseen, BddTable::negate(truth.of(layer->mask)));
     if (rest == Bdd::False) break;
     if (rest != unseen) seen[count++] = layer;
@@ -77,47 +75,43 @@ Value Registers::read_layers(const Slot& vgpr, Value lanes) {
 
 Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
   if (lanes == Builder::kTrue) return {.value = value};
-  Slot top = vgpr;
-  while (top.depth != 0 && masks_.implies(top.mask, lanes)) {
-    if (top.mask == lanes) return {value, lanes, top.below, 0, top.depth};
-    top = lower_layers_[top.below];
+  const Slot* top = &vgpr;
+  while (top->depth != 0 && masks_.implies(top->mask, lanes)) {
+    if (top->mask == lanes) return {value, lanes, top->below, 0, top->depth};
+    top = &lower_layers_[top->below];
   }
-  if (top.depth == kMostLayers) top = {.value = read_layers(top, Builder::kTrue)};
-  lower_layers_.push_back(top);
+  const Slot& below = lower_layers_.push_back(
+      top->depth == kMostLayers ? Slot{.value = read_layers(*top, Builder::kTrue)} : *top);
   return {value, lanes, static_cast<u32>(lower_layers_.size() - 1), 0,
-          static_cast<u8>(top.depth + 1)};
+          static_cast<u8>(below.depth + 1)};
 }
 
-void Registers::write(u32 vgpr, Value value, Value lanes) {
+void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
   if (lanes == Builder::kFalse) return;
   Slot slot = overlay(slots_[vgpr], value, lanes);
   if (journal_ != 0) {
-    const Bdd earlier = logged_in_[vgpr] == journal_ ? slots_[vgpr].written : Bdd::False;
+    const Bdd earlier = slots_[vgpr].journal == journal_ ? slots_[vgpr].written : Bdd::False;
     slot.written = masks_.truth().table().either(earlier, masks_.truth().of(lanes));
   }
   set(vgpr, slot);
 }
 
-void Registers::log(u32 reg) {
-  log_.push_back({reg, logged_in_[reg], slots_[reg]});
-  logged_in_[reg] = journal_;
-}
+void Registers::log(u32 reg) { log_.push_back({reg, slots_[reg]}); }
 
 void Registers::open_journal() {
   journals_.push_back({journal_, log_.size()});
   journal_ = ++journal_count_;
 }
 
-void Registers::roll_back(std::vector<Assignment>& changes) {
+void Registers::roll_back(Assignments& changes) {
   const OpenJournal journal = journals_.back();
   journals_.pop_back();
   for (size_t i = journal.first_entry; i < log_.size(); ++i) {
     const LogEntry& entry = log_[i];
     if (slots_[entry.reg] != entry.before) changes.push_back({entry.reg, slots_[entry.reg]});
     slots_[entry.reg] = entry.before;
-    logged_in_[entry.reg] = entry.logged_in;
   }
-  log_.resize(journal.first_entry);
+  log_.truncate(journal.first_entry);
   journal_ = journal.outer;
 }
 

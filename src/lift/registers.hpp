@@ -2,7 +2,6 @@
 
 #include <array>
 #include <span>
-#include <vector>
 
 #include "ir/builder.hpp"
 #include "isa/register_use.hpp"
@@ -34,14 +33,21 @@ struct Slot {
   u8 depth = 0;
   /// For a VGPR: the lanes that have been written since the innermost journal was opened.
   Bdd written = Bdd::False;
+  /// The journal that has a record of what the register held before.
+  u32 journal = 0;
 
-  bool operator==(const Slot&) const = default;
+  bool operator==(const Slot& other) const {
+    return value == other.value && mask == other.mask && below == other.below &&
+           half == other.half && depth == other.depth && written == other.written;
+  }
 };
 
 struct Assignment {
   u32 reg;
   Slot slot;
 };
+
+using Assignments = SmallVector<Assignment, 24>;
 
 /// The guest's registers as SSA values, at the place that the lifter has reached.
 class Registers {
@@ -50,8 +56,9 @@ class Registers {
 
   const Slot& operator[](u32 reg) const { return slots_[reg]; }
   void set(u32 reg, const Slot& slot) {
-    if (logged_in_[reg] != journal_) log(reg);
+    if (slots_[reg].journal != journal_) log(reg);
     slots_[reg] = slot;
+    slots_[reg].journal = journal_;
   }
 
   /// How many scalar registers a mask takes.
@@ -59,16 +66,34 @@ class Registers {
   ir::Value number(const Slot& slot);
   /// The mask in `low` and `high`; `high` is ignored in wave32.
   ir::Value mask(const Slot& low, const Slot& high);
-  ir::Value mask(u32 reg) { return mask(slots_[reg], slots_[reg + mask_size_ - 1]); }
+  ir::Value mask(u32 reg) {
+    const Slot& low = slots_[reg];
+    const Slot& high = slots_[reg + mask_size_ - 1];
+    return holds_mask(low, high) ? low.mask : mask(low, high);
+  }
+  /// Whether the two are the halves of one mask; in wave32 they are the same slot.
+  bool holds_mask(const Slot& low, const Slot& high) const {
+    return low.mask && low.mask == high.mask && low.half == 0 && high.half + 1U == mask_size_;
+  }
   /// What the lanes of one half of a wave would read if `slot` were that half of a mask.
   ir::Value half_mask(const Slot& slot, u32 half);
-  void set_mask(u32 reg, ir::Value mask);
+  void set_mask(u32 reg, ir::Value mask) { set_canonical_mask(reg, masks_.canonical(mask)); }
+  void set_canonical_mask(u32 reg, ir::Value mask);
 
   /// A VGPR's value in the lanes of `lanes`. Other lanes get anything.
   ir::Value read(const Slot& vgpr, ir::Value lanes) {
     return vgpr.mask == lanes || vgpr.depth == 0 ? vgpr.value : read_layers(vgpr, lanes);
   }
-  void write(u32 vgpr, ir::Value value, ir::Value lanes);
+  void write(u32 vgpr, ir::Value value, ir::Value lanes) {
+    Slot& slot = slots_[vgpr];
+    const bool same_lanes = slot.mask == lanes || (lanes == ir::Builder::kTrue && !slot.mask);
+    // A layer that was made in this journal has its lanes among those written.
+    if (same_lanes && slot.journal == journal_) {
+      slot.value = value;
+    } else {
+      write_layer(vgpr, value, lanes);
+    }
+  }
   /// Whether a change to a VGPR that a journal gave left all other lanes as they were.
   bool is_within(const Slot& change, ir::Value lanes) {
     return masks_.truth().table().implies(change.written, masks_.truth().of(lanes));
@@ -77,12 +102,11 @@ class Registers {
   /// Starts to record writes. Journals nest.
   void open_journal();
   /// Undoes the writes since the matching open_journal(), and appends what they had left.
-  void roll_back(std::vector<Assignment>& changes);
+  void roll_back(Assignments& changes);
 
  private:
   struct LogEntry {
     u32 reg;
-    u32 logged_in;
     Slot before;
   };
   struct OpenJournal {
@@ -90,19 +114,19 @@ class Registers {
     size_t first_entry;
   };
 
-  void log(u32 reg);
+  [[gnu::noinline]] void log(u32 reg);
+  [[gnu::noinline]] void write_layer(u32 vgpr, ir::Value value, ir::Value lanes);
   Slot overlay(const Slot& vgpr, ir::Value value, ir::Value lanes);
-  ir::Value read_layers(const Slot& vgpr, ir::Value lanes);
+  [[gnu::noinline]] ir::Value read_layers(const Slot& vgpr, ir::Value lanes);
 
   ir::Builder& b_;
   Masks& masks_;
   u32 mask_size_;
-  std::vector<Slot> slots_;
-  std::vector<Slot> lower_layers_;
+  SmallVector<Slot, 1> slots_;
+  SmallVector<Slot, 32> lower_layers_;
 
-  std::vector<u32> logged_in_;
-  std::vector<LogEntry> log_;
-  std::vector<OpenJournal> journals_;
+  SmallVector<LogEntry, 32> log_;
+  SmallVector<OpenJournal> journals_;
   u32 journal_ = 0;
   u32 journal_count_ = 0;
 };

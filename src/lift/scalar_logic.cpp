@@ -98,6 +98,21 @@ ScalarPair logic_of(Context& context, Logic logic, const ScalarPair& x, const Sc
                        [&](Value p, Value q) { return apply_logic(context.b, logic, p, q); });
 }
 
+/// The short way for what compilers do with EXEC: logic on two whole masks, of which one has no
+/// number. Nothing for any other operands.
+Value logic_of_masks(Context& context, Logic logic, const isa::Operand& x, const isa::Operand& y) {
+  const Registers& registers = context.registers;
+  const u32 size = registers.mask_size();
+  const auto is_mask = [&](const isa::Operand& operand) {
+    return operand.is_sgpr() && operand.size == size &&
+           registers.holds_mask(registers[operand.index], registers[operand.index + size - 1]);
+  };
+  if (!is_mask(x) || !is_mask(y) || (registers[x.index].value && registers[y.index].value))
+    return {};
+  return context.masks.canonical(
+      apply_logic(context.b, logic, registers[x.index].mask, registers[y.index].mask));
+}
+
 /// SCC's slot for "some bit of `pair` is set".
 Slot any_bit_of(Context& context, const ScalarPair& pair) {
   ir::Builder& b = context.b;
@@ -205,6 +220,14 @@ bool carries_masks(Opcode opcode) {
 
 bool lift_scalar_logic(Context& context, const isa::Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
+  if (const auto logic = logic_in(opcode); logic && instruction.dst.is_sgpr()) {
+    if (const Value mask =
+            logic_of_masks(context, *logic, instruction.src[0], instruction.src[1])) {
+      context.registers.set_canonical_mask(instruction.dst.index, mask);
+      context.set_scc_any(mask);
+      return true;
+    }
+  }
   const bool quads = opcode == Opcode::s_quadmask_b32 || opcode == Opcode::s_quadmask_b64;
   if (!quads && !carries_masks(opcode)) return false;
 
@@ -234,7 +257,15 @@ bool lift_scalar_logic(Context& context, const isa::Instruction& instruction) {
 void lift_save_exec(Context& context, const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();
   const u32 size = is_64_bit(info.dst) ? 2 : 1;
-  const isa::Operand exec{.kind = isa::OperandKind::Sgpr, .index = isa::kExecLo};
+  const isa::Operand exec{
+      .kind = isa::OperandKind::Sgpr, .index = isa::kExecLo, .size = static_cast<u8>(size)};
+  if (instruction.dst.is_sgpr() && !info.has(isa::kResultToDst)) {
+    if (const Value mask = logic_of_masks(context, info.logic, instruction.src[0], exec)) {
+      context.registers.set_canonical_mask(instruction.dst.index, context.exec());
+      context.registers.set_canonical_mask(isa::kExecLo, mask);
+      return context.set_scc_any(mask);
+    }
+  }
   const ScalarPair source = scalar_pair(context, instruction, instruction.src[0], size);
   const ScalarPair before = scalar_pair(context, instruction, exec, size);
   const ScalarPair after = logic_of(context, info.logic, source, before);

@@ -70,25 +70,25 @@ class Structurizer {
     }
   }
 
-  auto targets_from(size_t first) { return targets_.begin() + static_cast<ptrdiff_t>(first); }
+  BlockId* targets_from(size_t first) { return targets_.begin() + first; }
 
   void remove_target(BlockId block, const Scope& scope) {
-    targets_.erase(std::remove(targets_from(scope.targets), targets_.end(), block), targets_.end());
+    targets_.erase_from(std::remove(targets_from(scope.targets), targets_.end(), block));
   }
 
   /// Joins the targets from `first` on to those of the scope.
   void merge_targets(size_t first, const Scope& scope) {
-    auto kept = targets_from(first);
-    for (auto next = kept; next != targets_.end(); ++next) {
+    BlockId* kept = targets_from(first);
+    for (const BlockId* next = kept; next != targets_.end(); ++next) {
       if (std::find(targets_from(scope.targets), kept, *next) == kept) *kept++ = *next;
     }
-    targets_.erase(kept, targets_.end());
+    targets_.erase_from(kept);
     too_tangled_ |= targets_.size() > kMaxOpenTargets;
   }
 
   void close_region(Step::Kind kind, BlockId block, size_t first_target) {
     Step step{kind, block};
-    for (auto target = targets_from(first_target); target != targets_.end(); ++target) {
+    for (const BlockId* target = targets_from(first_target); target != targets_.end(); ++target) {
       if (*target != kWaveEnd) step.live |= facts_.live[*target];
     }
     result_.steps.push_back(step);
@@ -131,7 +131,7 @@ class Structurizer {
       }
       merge_targets(std::min(first, targets_.size()), scope);
     }
-    ready_.resize(scope.ready);
+    ready_.truncate(scope.ready);
   }
 
   /// Whether control, if it is not going to the block just taken, is going to the next ready one,
@@ -170,13 +170,13 @@ class Structurizer {
   Structure result_;
 
   /// Two lists for each block: its own children, and those that follow the loop that it heads.
-  std::vector<BlockId> first_child_;
-  std::vector<BlockId> next_sibling_;
-  std::vector<u32> edges_placed_;
+  SmallVector<BlockId> first_child_;
+  SmallVector<BlockId> next_sibling_;
+  SmallVector<u32> edges_placed_;
   /// The blocks that control may be on its way to.
-  std::vector<BlockId> targets_;
+  SmallVector<BlockId> targets_;
   /// Blocks whose dominator has been placed.
-  std::vector<BlockId> ready_;
+  SmallVector<BlockId> ready_;
   bool too_tangled_ = false;
 };
 

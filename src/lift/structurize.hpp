@@ -6,8 +6,6 @@
 //     A -> B, C;  B -> C      becomes      A; if (flag B) { B }  C
 #pragma once
 
-#include <vector>
-
 #include "lift/flow_facts.hpp"
 
 namespace relane::lift {
@@ -26,11 +24,11 @@ struct Step {
 };
 
 struct Structure {
-  std::vector<Step> steps;
+  SmallVector<Step> steps;
   /// For each block, the flag that says it is next; kNoFlag where nothing asks.
-  std::vector<u32> reach_flag;
+  SmallVector<u32> reach_flag;
   /// For each header, the flag that its back edges set.
-  std::vector<u32> repeat_flag;
+  SmallVector<u32> repeat_flag;
   u32 flag_count = 0;
 };
 

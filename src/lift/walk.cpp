@@ -19,7 +19,7 @@ class Walker {
   Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
          bool guess)
       : program_(program),
-        context_(shader, launch, static_cast<u32>(program.graph.instructions.size() * 2 + 64),
+        context_(shader, launch, static_cast<u32>(program.graph.instructions.size() * 3 / 2 + 64),
                  program.structure.flag_count),
         b_(context_.b),
         arms_(context_, outer_lanes_),
@@ -27,16 +27,17 @@ class Walker {
 
   Round run() {
     start_wave(context_);
-    const std::vector<Step>& steps = program_.structure.steps;
+    const SmallVector<Step>& steps = program_.structure.steps;
     for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
     round_.guessed_wrong = loops_.guessed_wrong();
     round_.function = b_.finish();
+    round_.truth = context_.masks.release_truth();
     return std::move(round_);
   }
 
  private:
   /// The Else or EndIf that ends the arm which `steps[i]` begins.
-  static size_t end_of_arm(const std::vector<Step>& steps, size_t i) {
+  static size_t end_of_arm(const SmallVector<Step>& steps, size_t i) {
     for (u32 depth = 0;;) {
       const Step::Kind kind = steps[++i].kind;
       if (depth == 0 && (kind == Step::Kind::Else || kind == Step::Kind::EndIf)) return i;
@@ -52,7 +53,7 @@ class Walker {
   }
 
   /// Returns the last step dealt with: an arm that can never run is skipped.
-  size_t take(const std::vector<Step>& steps, size_t i) {
+  size_t take(const SmallVector<Step>& steps, size_t i) {
     const Step& step = steps[i];
     const Value condition = path_.empty() ? Value{} : path_.back().condition;
     switch (step.kind) {
@@ -86,8 +87,14 @@ class Walker {
 
   void lift_block(BlockId id) {
     const Block& block = program_.graph.blocks[id];
+    const auto code = program_.graph.code_of(block);
+    if (program_.probe == nullptr) context_.block_end = code.data() + code.size();
+    context_.live_after_block = {};
+    for (const BlockId next : block.successors())
+      context_.live_after_block |= program_.facts.live[next];
     Value taken = Builder::kTrue;
-    for (const isa::Instruction& instruction : program_.graph.code_of(block)) {
+    for (const isa::Instruction& instruction : code) {
+      if (instruction.opcode == isa::Opcode::s_waitcnt) continue;
       b_.set_offset(instruction.offset);
       const isa::Flow flow = instruction.info().flow;
       if (flow == isa::Flow::Next) {
@@ -96,11 +103,11 @@ class Walker {
       } else if (flow == isa::Flow::Conditional) {
         taken = lift_condition(context_, instruction);
       } else if (const Value address = lift_transfer(context_, instruction)) {
-        round_.jumps.push_back({block.value, &instruction, address, path_});
+        round_.jumps.push_back({block.value, &instruction, address, {path_.begin(), path_.end()}});
         const Value base = b_.low(b_.op(Op::CodeAddress));
         select(block, b_.bit_and(b_.sub(b_.low(address), base), ~3U));
       }
-      if (b_.function().size() > kMaxIrInstructions) {
+      if (b_.function().size() > kMaxIrInstructions) [[unlikely]] {
         context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
       }
       if (const auto& refusal = context_.refusal()) {
@@ -138,10 +145,10 @@ class Walker {
   const Program& program_;
   Context context_;
   Builder& b_;
-  std::vector<Value> outer_lanes_;
+  SmallVector<Value> outer_lanes_;
   Arms arms_;
   Loops loops_;
-  std::vector<PathCondition> path_;
+  SmallVector<PathCondition> path_;
   Round round_;
 };
 

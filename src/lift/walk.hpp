@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct Round {
   std::optional<Error> refusal;
   std::vector<LiftedJump> jumps;
   bool guessed_wrong = false;
+  std::unique_ptr<analysis::Truth> truth;
 };
 
 Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,

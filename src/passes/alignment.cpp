@@ -1,5 +1,8 @@
 #include "passes/alignment.hpp"
 
+#include <cstring>
+#include <utility>
+
 namespace relane::passes {
 namespace {
 
@@ -15,7 +18,9 @@ Alignment either_alignment(Alignment a, Alignment b) {
 /// Guesses that a loop keeps what holds on entry, and sweeps again until the guesses stand.
 class AlignmentSweep {
  public:
-  explicit AlignmentSweep(const ir::Function& function) : function_(function), known_(function) {}
+  /// `wanted` is in order.
+  AlignmentSweep(const ir::Function& function, std::span<const Value> wanted)
+      : function_(function), wanted_(wanted), known_(function) {}
 
   ir::ValueMap<Alignment> run() && {
     // A chain of loop phis may need a sweep for each link, which would be quadratic.
@@ -31,7 +36,7 @@ class AlignmentSweep {
 
  private:
   void sweep() {
-    for (Value value{1}; value.id < function_.size(); ++value.id) known_[value] = derive(value);
+    for (const Value value : wanted_) known_[value] = derive(value);
   }
 
   bool weaken_loop_phis() {
@@ -110,15 +115,48 @@ class AlignmentSweep {
   }
 
   const ir::Function& function_;
+  std::span<const Value> wanted_;
   ir::ValueMap<Alignment> known_;
-  std::vector<Value> loop_phis_;
+  SmallVector<Value> loop_phis_;
   u32 sweep_ = 0;
 };
 
 }  // namespace
 
 ir::ValueMap<Alignment> find_alignments(const ir::Function& function) {
-  return AlignmentSweep(function).run();
+  SmallVector<Value> all;
+  for (Value value{1}; value.id < function.size(); ++value.id) all.push_back(value);
+  return AlignmentSweep(function, all).run();
+}
+
+ir::ValueMap<Alignment> find_address_alignments(const ir::Function& function) {
+  ir::ValueMap<u8> marked(function);
+  SmallVector<Value> slice;
+  const auto want = [&](Value value) {
+    if (std::exchange(marked[value], 1) == 0) slice.push_back(value);
+  };
+  marked[Value{}] = 1;
+  for (const Value event : function.events) {
+    const ir::Inst& inst = function[event];
+    if (inst.op >= Op::Load && inst.op <= Op::Atomic) want(inst.args[1]);
+  }
+  for (size_t i = 0; i < slice.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    const ir::Inst& inst = function[slice[i]];
+    if (has(inst.op, ir::kPredicated | ir::kFloat) || inst.type == ir::kBool) continue;
+    for (const Value arg : inst.args) {
+      if (!arg) break;
+      want(arg);
+    }
+  }
+  const u8* const first = &marked[Value{}];
+  const u8* next = first;
+  for (Value& value : slice) {
+    ++next;
+    if (*next == 0)
+      next = static_cast<const u8*>(std::memchr(next, 1, function.size() - (next - first)));
+    value.id = static_cast<u32>(next - first);
+  }
+  return AlignmentSweep(function, slice).run();
 }
 
 }  // namespace relane::passes

@@ -34,5 +34,8 @@ struct Alignment {
 
 /// The known low bits of every B32 and B64 value, through branches and loops.
 ir::ValueMap<Alignment> find_alignments(const ir::Function& function);
+/// The same for the addresses of loads, stores and atomics and what they are made from, which in
+/// most shaders is little.
+ir::ValueMap<Alignment> find_address_alignments(const ir::Function& function);
 
 }  // namespace relane::passes

@@ -26,7 +26,7 @@ class Confinement {
     spare_bytes_ =
         i64{host.shared_memory_bytes} - align_up(function.header.shared_bytes, 4U) - vote_bytes;
     spills_ = spare_bytes_ < 0;
-    for (Value value{1}; value.id < function.size(); ++value.id) {
+    for (const Value value : function.events) {
       const ir::Inst& inst = function[value];
       if (inst.op != Op::Load && inst.op != Op::Store && inst.op != Op::Atomic) continue;
       const auto access = ir::Access::unpack(inst.imm);
@@ -54,11 +54,11 @@ class Confinement {
   }
 
   ir::Function run() {
-    ir::Rewriter rewriter(source_);
+    ir::Rewriter rewriter(source_, ir::all_live(source_));
     b_ = &rewriter.builder();
     if (uses_shared_ && !spills_) indices_.emplace(source_, *bounds_, rewriter);
     if (pads_) indices_->add_padding();
-    return rewriter.run([&](Value old, const ir::Inst& inst) {
+    return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
       const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
@@ -186,7 +186,7 @@ class Confinement {
   bool uses_shared_ = false;
   bool spills_ = false;
   bool pads_ = false;
-  std::vector<Value> suspects_;
+  SmallVector<Value> suspects_;
   std::optional<ir::ValueMap<u32>> bounds_;
   std::optional<SharedIndices> indices_;
   ir::Builder* b_ = nullptr;

@@ -16,14 +16,16 @@ using ir::Value;
 class BarrierPlanner {
  public:
   BarrierPlanner(const ir::Function& function, const ir::Liveness& live, bool lanes_are_separate)
-      : function_(function), live_(live), conflicts_(function, live), wanted_(function) {
-    if (lanes_are_separate) uniformity_ = analysis::find_uniformity(function);
-  }
+      : function_(function),
+        live_(live),
+        conflicts_(function, live),
+        lanes_are_separate_(lanes_are_separate),
+        wanted_(function) {}
 
   /// Gives an access that needs a barrier where none can be, if there is one.
   Value plan() {
     for (Value value{1}; value.id < function_.size() && !stuck_; ++value.id) {
-      if (live_[value] != 0) visit(value);
+      if (!has(function_[value].op, ir::kPure) && live_[value] != 0) visit(value);
     }
     return stuck_;
   }
@@ -33,7 +35,6 @@ class BarrierPlanner {
  private:
   struct Region {
     Value head;
-    bool diverges;
     size_t first_access;
     size_t outer_unordered;
     /// The accesses before the first barrier that every trip passes.
@@ -41,6 +42,13 @@ class BarrierPlanner {
     /// In a loop: how many accesses there were when its way back was last put in order.
     size_t ordered_accesses = ~size_t{0};
   };
+
+  bool diverges(const Region& region) {
+    if (!lanes_are_separate_) return false;
+    if (!uniformity_) uniformity_ = analysis::find_uniformity(function_);
+    return (*uniformity_)[analysis::condition_of(function_, region.head)] !=
+           analysis::Uniform::InWorkgroup;
+  }
 
   void pass_barrier(size_t depth, size_t first_after) {
     unordered_ = first_after;
@@ -63,8 +71,8 @@ class BarrierPlanner {
   /// Orders `access` after all so far, by a barrier at `place` or before the divergence around it.
   void order(const ShareAccess& access, Value place) {
     if (!conflicts_from(unordered_, access)) return;
-    const auto divergent = std::find_if(regions_.begin(), regions_.end(),
-                                        [](const Region& region) { return region.diverges; });
+    const auto* const divergent = std::find_if(
+        regions_.begin(), regions_.end(), [&](const Region& region) { return diverges(region); });
     const bool direct = divergent == regions_.end();
     if (!direct && conflicts_from(divergent->first_access, access)) stuck_ = access.value;
     wants_any_ = true;
@@ -109,9 +117,7 @@ class BarrierPlanner {
       case Op::If:
       case Op::Loop: {
         const Value condition = analysis::condition_of(function_, value);
-        const bool diverges =
-            uniformity_ && (*uniformity_)[condition] != analysis::Uniform::InWorkgroup;
-        regions_.push_back({value, diverges, accesses_.size(), unordered_});
+        regions_.push_back({value, accesses_.size(), unordered_});
         if (inst.op == Op::If) conditions_.push_back(condition);
         break;
       }
@@ -138,23 +144,30 @@ class BarrierPlanner {
   const ir::Function& function_;
   const ir::Liveness& live_;
   analysis::ShareConflicts conflicts_;
+  bool lanes_are_separate_;
   std::optional<ir::ValueMap<analysis::Uniform>> uniformity_;
   ir::ValueMap<u8> wanted_;
   bool wants_any_ = false;
   Value stuck_;
 
-  std::vector<ShareAccess> accesses_;
+  SmallVector<ShareAccess, 24> accesses_;
   /// The first of the accesses that no barrier is sure to have followed.
   size_t unordered_ = 0;
-  std::vector<Region> regions_;
-  std::vector<Value> conditions_;
+  SmallVector<Region> regions_;
+  SmallVector<Value> conditions_;
 };
 
 Result<ir::Function> keep_lock_step(ir::Function function, Op barrier) {
   const analysis::ShareUse use = analysis::find_share_use(function);
   if (!use.writes || function.header.stage != Stage::Compute) return function;
   if (barrier == Op::Barrier && function.header.thread_count() == 1) return function;
-  const ir::Liveness live = ir::find_live(function);
+  // Most code has all the barriers that it needs, even for its dead accesses.
+  ir::Liveness live = ir::all_live(function);
+  if (BarrierPlanner trial(function, live, barrier == Op::Barrier);
+      !trial.plan() && !trial.wants_any()) {
+    return function;
+  }
+  live = ir::find_live(function);
   BarrierPlanner planner(function, live, barrier == Op::Barrier);
   if (const Value stuck = planner.plan()) {
     return tl::unexpected(Error{ErrorKind::Unsupported,
@@ -165,8 +178,8 @@ Result<ir::Function> keep_lock_step(ir::Function function, Op barrier) {
 
   ir::Rewriter rewriter(function, live);
   ir::Builder& b = rewriter.builder();
-  for (Value old{1}; old.id < function.size(); ++old.id) {
-    if (!rewriter.is_live(old)) continue;
+  for (Value old = rewriter.keep_arithmetic(Value{1}); old.id < function.size();
+       old = rewriter.keep_arithmetic(Value{old.id + 1})) {
     if (planner.wants_barrier_before(old))
       b.op_imm(barrier, use.global ? 0 : ir::kOrdersSharedOnly);
     if (has(function[old].op, ir::kControl)) {

@@ -226,10 +226,9 @@ class AccessSplitter {
 }  // namespace
 
 ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) {
-  const ir::ValueMap<Alignment> alignments = find_alignments(function);
-  ir::ValueMap<u8> illegal(function);
-  bool any_illegal = false;
-  for (Value value{1}; value.id < function.size(); ++value.id) {
+  const ir::ValueMap<Alignment> alignments = find_address_alignments(function);
+  SmallVector<Value> illegal;
+  for (const Value value : function.events) {
     ir::Inst& inst = function.code[value.id];
     if (!is_memory_access(inst.op)) continue;
     const Alignment alignment = alignments[inst.args[1]];
@@ -238,16 +237,16 @@ ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) 
       access.align_log2 = alignment.rounded_down(access.align_log2).trailing_zeroes();
       inst.imm = access.pack();
     } else {
-      illegal[value] = 1;
-      any_illegal = true;
+      illegal.push_back(value);
     }
   }
-  if (!any_illegal) return function;
+  if (illegal.empty()) return function;
 
   ir::Rewriter rewriter(function);
   AccessSplitter splitter(rewriter.builder(), target);
-  return rewriter.run([&](Value old, const ir::Inst& inst) {
-    if (illegal[old] == 0) return rewriter.keep(old, inst);
+  return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
+    if (!is_memory_access(inst.op) || !std::ranges::binary_search(illegal, old.id, {}, &Value::id))
+      return rewriter.keep(old, inst);
     return splitter.split(inst, alignments[function[old].args[1]]);
   });
 }

@@ -24,8 +24,9 @@ u32 resource_touched_by(const ir::Inst& inst) {
 
 void narrow_barriers(ir::Function& function, bool buffers_alias) {
   if (!function.uses(ir::Op::Barrier)) return;
-  std::vector<u32> written;
-  for (const ir::Inst& inst : function.code) {
+  SmallVector<u32> written;
+  for (const ir::Value event : function.events) {
+    const ir::Inst& inst = function[event];
     const u32 resource = has(inst.op, ir::kEffect) ? resource_touched_by(inst) : kNoResource;
     if (resource != kNoResource &&
         std::find(written.begin(), written.end(), resource) == written.end()) {
@@ -42,12 +43,14 @@ void narrow_barriers(ir::Function& function, bool buffers_alias) {
   u32 end = 1;
   for (u32 id = 1, loop_end = 0; id < function.size(); ++id) {
     const ir::Inst& inst = function.code[id];
+    if (has(inst.op, ir::kPure)) continue;
     if (may_be_written(resource_touched_by(inst))) break;
     if (inst.op == ir::Op::Loop) loop_end = std::max(loop_end, inst.imm);
     if (id >= loop_end) end = id + 1;
   }
-  for (u32 id = 1; id < end; ++id) {
-    if (function.code[id].op == ir::Op::Barrier) function.code[id].imm = ir::kOrdersSharedOnly;
+  for (const ir::Value event : function.events) {
+    ir::Inst& inst = function.code[event.id];
+    if (event.id < end && inst.op == ir::Op::Barrier) inst.imm = ir::kOrdersSharedOnly;
   }
 }
 

@@ -19,24 +19,24 @@ class LaneSeparator {
         truth_(b_.function()) {}
 
   ir::Function run() {
-    for (Value old{1}; old.id < wave_.size(); ++old.id) {
-      if (!rewriter_.is_live(old)) continue;
+    for (Value old = rewriter_.keep_arithmetic(Value{1}); old.id < wave_.size();
+         old = rewriter_.keep_arithmetic(Value{old.id + 1})) {
       if (has(wave_[old].op, ir::kControl)) {
         old = visit_control(old);
         continue;
       }
       ir::Inst inst = rewriter_.mapped_inst(old);
-      if (ir::group_of(inst.op) == ir::Group::Arithmetic && b_.type_of(inst.args[0]) != ir::kBool) {
-        rewriter_.remap(old, rewriter_.keep(old, inst));
-        continue;
-      }
       const auto mapped_args = inst.args;
       if (paths_.size() > 1) {
-        for (Value& arg : inst.args) arg = decided(arg);
+        for (Value& arg : inst.args) {
+          if (!arg) break;
+          if (b_[arg].type == ir::kBool) arg = decided(arg);
+        }
       }
-      const bool plain_select =
-          inst.op == Op::Select && inst.args == mapped_args && b_[inst.args[1]].op != Op::Phi;
-      rewriter_.remap(old, plain_select ? rewriter_.keep(old, inst) : for_one_lane(inst));
+      const bool plain = inst.op == Op::Select ? b_[inst.args[1]].op != Op::Phi
+                                               : inst.op > Op::Select && inst.op <= Op::LocalIndex;
+      rewriter_.remap(
+          old, plain && inst.args == mapped_args ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
     return b_.finish();
   }
@@ -158,7 +158,7 @@ class LaneSeparator {
   ir::Rewriter rewriter_;
   Builder& b_;
   analysis::Truth truth_;
-  std::vector<Path> paths_{1};
+  SmallVector<Path> paths_{Path{}};
 };
 
 }  // namespace
@@ -170,12 +170,19 @@ Value any_in_quad(Builder& b, Value mask) {
 }
 
 bool speaks_of_waves(const ir::Function& function) {
-  for (auto op = static_cast<u32>(Op::LaneId); op < ir::kOpCount; ++op) {
-    const bool about_lanes =
-        op <= static_cast<u32>(Op::LaneBit) || has(static_cast<Op>(op), ir::kCrossLane);
-    if (function.ops[op] && about_lanes) return true;
-  }
-  return function.uses(Op::Clock) || function.uses(Op::GroupAny);
+  static constexpr auto kWaveOps = [] {
+    std::array<bool, ir::kOpCount> ops{};
+    for (auto op = static_cast<u32>(Op::LaneId); op < ir::kOpCount; ++op) {
+      const auto each = static_cast<Op>(op);
+      ops[op] = each <= Op::LaneBit || has(each, ir::kCrossLane) || each == Op::Clock ||
+                each == Op::GroupAny;
+    }
+    return ops;
+  }();
+  u8 found = 0;
+  for (u32 op = 0; op < ir::kOpCount; ++op)
+    found |= static_cast<u8>(function.ops[op] & kWaveOps[op]);
+  return found != 0;
 }
 
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live) {

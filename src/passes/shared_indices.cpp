@@ -11,7 +11,7 @@ SharedIndices::SharedIndices(const ir::Function& source, const ir::ValueMap<u32>
                              ir::Rewriter& rewriter)
     : source_(source),
       bounds_(bounds),
-      alignments_(find_alignments(source)),
+      alignments_(find_address_alignments(source)),
       rewriter_(rewriter),
       b_(rewriter.builder()),
       dwords_(divide_up(source.header.shared_bytes, 4U)) {}

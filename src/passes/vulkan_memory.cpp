@@ -24,6 +24,8 @@ AccessShape VulkanMemory::buffer_access(const AccessRequest& request) const {
   }
   // Two dwords and a shift beat four bytes.
   if (!request.store && request.bytes > 2) return {};
+  // Without Int64 a pointer is made by a bit cast, which may not give one to a narrow type.
+  if (ir::has_pointers(request.space) && !features_.has(Feature::Int64)) return {};
   if (request.bytes >= 2 && divisor >= 2 && features_.has(Feature::Storage16)) return {2, 1, 2};
   if (features_.has(Feature::Storage8)) return {1, 1, 1};
   return {};

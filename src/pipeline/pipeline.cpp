@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "analysis/independence.hpp"
+#include "analysis/share_conflicts.hpp"
 #include "analysis/uniformity.hpp"
 #include "ir/text.hpp"
 #include "lift/lift.hpp"
@@ -30,15 +31,19 @@ void report(const IrListener& listener, std::string_view pass, const ir::Functio
 }
 
 /// The function for one lane, or what stands in its way.
-Result<ir::Function> lower_per_lane(const ir::Function& wave, const AnalyseOptions& options) {
+Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const AnalyseOptions& options) {
+  const ir::Function& wave = lifted.function;
   const auto because_of = [](const ir::Function& function, ir::Value cause, const char* reason) {
     return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
   };
   if (options.keep_waves) return fail(ErrorKind::Unsupported, "the caller asked to keep waves");
-  if (!passes::speaks_of_waves(wave) && !wave.uses(ir::Op::Barrier))
-    return passes::keep_lock_step_in_groups(wave);
+  if (!passes::speaks_of_waves(wave) && !wave.uses(ir::Op::Barrier)) {
+    if (analysis::find_share_use(wave).writes) return passes::keep_lock_step_in_groups(wave);
+    return std::move(lifted.function);
+  }
   ir::Liveness live = ir::find_live(wave);
-  if (const auto dependence = analysis::find_dependence(wave, live)) {
+  lifted.truth->follow(wave);
+  if (const auto dependence = analysis::find_dependence(wave, live, *lifted.truth)) {
     return because_of(wave, dependence->cause, dependence->reason);
   }
   ir::Function lane = passes::separate_lanes(wave, std::move(live));
@@ -70,30 +75,32 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   auto specialised = resources::specialise(shader.function, shader.recipe, *descriptors, host,
                                            options.layout, module.bindings);
   if (!specialised) return pass_on(specialised);
-  const auto after = [&](std::string_view pass, ir::Function result) {
-    report(options.ir_listener, pass, result);
-    return result;
-  };
-  ir::Function function = after("specialise", std::move(*specialised));
+  ir::Function& function = *specialised;
+  const auto done = [&](std::string_view pass) { report(options.ir_listener, pass, function); };
+  done("specialise");
   const u32 key_flags = key.words[resources::KeyLayout::kFlags];
   passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);
-  function = after(
-      "legalise-memory",
-      passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout)));
   function =
-      after("confine-memory", passes::confine_memory(std::move(function), host, options.layout));
+      passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout));
+  done("legalise-memory");
+  function = passes::confine_memory(std::move(function), host, options.layout);
+  done("confine-memory");
   // Late, so that the passes above see each instruction once and not once for each slot.
   if (shader.lowering != Lowering::PerLane) {
     const auto shape = passes::WaveShape::choose(function.header, host);
     if (shape.stage == Stage::Compute && shape.invocations > 1)
       module.subgroup_size = shape.invocations;
     if (module.subgroup_size == shape.width && host.features.has(Feature::SubgroupArithmetic)) {
-      function = after("recognise-scans", passes::recognise_scans(std::move(function)));
+      function = passes::recognise_scans(std::move(function));
+      done("recognise-scans");
     }
-    function = after("spread-lanes", passes::spread_lanes(function, shape));
+    function = passes::spread_lanes(function, shape);
+    done("spread-lanes");
   }
-  function = after("expand-atomics", passes::expand_atomics(std::move(function)));
-  function = after("lower-for-host", passes::lower_for_host(std::move(function), host));
+  function = passes::expand_atomics(std::move(function));
+  done("expand-atomics");
+  function = passes::lower_for_host(std::move(function), host);
+  done("lower-for-host");
 
   if (function.header.thread_count() > host.max_workgroup_invocations) {
     return fail(ErrorKind::MissingFeature, "the workgroup needs {} invocations and the host has {}",
@@ -125,7 +132,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
   contents->code.assign(code.begin(), code.end());
   contents->called = std::move(lifted->called);
 
-  if (auto lane = lower_per_lane(lifted->function, options)) {
+  if (auto lane = lower_per_lane(*lifted, options)) {
     contents->function = std::move(*lane);
   } else {
     contents->lowering =

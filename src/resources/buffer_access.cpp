@@ -77,6 +77,7 @@ class BufferLowering {
     const isa::BufferDescriptor descriptor{{0, key.words[0], 0, key.words[1]}, context_.gfx10};
     if (access_.formatted || descriptor.swizzled()) fourth_word_ = b_.constant(key.words[1]);
     stride_ = b_.constant(descriptor.stride());
+    has_stride_ = descriptor.stride() != 0;
     swizzled_ = ir::Builder::boolean(descriptor.swizzled());
     add_tid_ = ir::Builder::boolean(descriptor.add_tid());
     scratch_ = ir::Builder::boolean(key.mode() == BufferMode::Scratch);
@@ -115,7 +116,9 @@ class BufferLowering {
   }
 
   Value distance(Value offset) {
-    const auto linear = [&] { return b_.add(b_.mul(index_, stride_), offset); };
+    const auto linear = [&] {
+      return has_stride_ ? b_.add(b_.mul(index_, stride_), offset) : offset;
+    };
     const auto swizzled = [&] {
       const Value element =
           context_.gfx10 ? b_.constant(2) : b_.add(b_.field(fourth_word_, 19, 2), 1);
@@ -126,7 +129,8 @@ class BufferLowering {
       const Value start = b_.op(Op::Shl, b_.add(row, b_.sub(offset, in_element)), group);
       return b_.add(b_.add(start, b_.op(Op::Shl, in_group, element)), in_element);
     };
-    return b_.add(choose(b_, swizzled_, swizzled, linear), scalar_offset_);
+    const Value place = choose(b_, swizzled_, swizzled, linear);
+    return b_.function().is_constant(scalar_offset_, 0) ? place : b_.add(place, scalar_offset_);
   }
 
   Value is_inside(u32 first) {
@@ -172,7 +176,8 @@ class BufferLowering {
     place.access.aliased = context_.aliased && !uniform;
     if (bound_->base_offset) place.address = b_.add(bound_->base_offset, place.address);
     // One select is cheaper than a branch and a select for each dword.
-    place.address = b_.select(place.inside, place.address, b_.constant(kUnboundOffset));
+    if (place.inside != ir::Builder::kTrue)
+      place.address = b_.select(place.inside, place.address, b_.constant(kUnboundOffset));
     place.inside = ir::Builder::kTrue;
     return place;
   }
@@ -289,6 +294,7 @@ class BufferLowering {
 
   Value base_;
   Value stride_;
+  bool has_stride_ = true;
   Value limit_;
   Value fourth_word_;
   /// An isa::BoundsRule; none if nothing is left to check.

@@ -49,8 +49,11 @@ Value passed_operand(const ir::Function& function, const ir::Inst& inst) {
   }
 }
 
-ir::ValueMap<u8> find_known_values(const ir::Function& function) {
-  ir::ValueMap<u8> known(function);
+KnownValues find_known_values(const ir::Function& function) {
+  constexpr u8 kConstant = 1;
+  constexpr u8 kDerived = 3;
+  KnownValues result{ir::ValueMap<u8>(function)};
+  ir::ValueMap<u8>& known = result.map;
   const u32 memory_end = end_of_constant_memory(function);
   u32 loaded = 0;
   const auto can_load = [&](Value value, bool coherent) {
@@ -59,8 +62,6 @@ ir::ValueMap<u8> find_known_values(const ir::Function& function) {
   };
   const auto follows_from_operands = [&](Value value, const ir::Inst& inst) {
     switch (inst.op) {
-      case Op::Const:
-      case Op::Undef:
       case Op::UserData:
       case Op::CodeAddress:
       case Op::Pack:
@@ -80,17 +81,30 @@ ir::ValueMap<u8> find_known_values(const ir::Function& function) {
     }
   };
 
-  known[Value{}] = 1;
-  for (Value value{1}; value.id < function.size(); ++value.id) {
-    const ir::Inst& inst = function[value];
-    if (const Value passed = passed_operand(function, inst)) {
-      known[value] = known[passed];
-    } else if ((known[inst.args[0]] & known[inst.args[1]] & known[inst.args[2]] &
-                known[inst.args[3]]) != 0) {
-      known[value] = follows_from_operands(value, inst) ? 1 : 0;
+  u8* const out = &known[Value{}];
+  out[0] = kConstant;
+  const ir::Inst* inst = function.code.data() + 1;
+  for (size_t id = 1, end = function.size(); id < end; ++id, ++inst) {
+    if (inst->op <= Op::Undef) {
+      out[id] = kConstant;
+      continue;
+    }
+    const auto [x, y, z, w] = inst->args;
+    const u8 any = out[x.id] | out[y.id] | out[z.id] | out[w.id];
+    // The usual case: it depends on the lane, and at most on constants besides.
+    if (any != kDerived && out[x.id] == 0 && ir::group_of(inst->op) == ir::Group::Arithmetic)
+      continue;
+    const Value value{static_cast<u32>(id)};
+    const Value passed = passed_operand(function, *inst);
+    const bool all = (out[x.id] & out[y.id] & out[z.id] & out[w.id]) != 0;
+    if (passed ? known[passed] != 0 : all && follows_from_operands(value, *inst)) {
+      out[id] = kDerived;
+      result.derived.push_back(value);
+    } else if (any == kDerived || inst->op == Op::LoopPhi || inst->op == Op::DescriptorWords) {
+      result.users.push_back(value);
     }
   }
-  return known;
+  return result;
 }
 
 }  // namespace relane::resources

@@ -4,9 +4,18 @@
 
 namespace relane::resources {
 
-/// Nonzero for each value that `resolve` can work out: integer arithmetic, selects and scalar loads
-/// on user data and the code's address.
-ir::ValueMap<u8> find_known_values(const ir::Function& function);
+/// What `resolve` can work out: integer arithmetic, selects and scalar loads on user data and the
+/// code's address.
+struct KnownValues {
+  /// Nonzero for each such value, constants included.
+  ir::ValueMap<u8> map;
+  /// Those that are no constants, in order.
+  SmallVector<ir::Value> derived;
+  /// The values that are not known, but may have one of `derived` for an operand.
+  SmallVector<ir::Value> users;
+};
+
+KnownValues find_known_values(const ir::Function& function);
 
 /// Whether a Compute or Compute64 step can do what `inst` does.
 bool is_computable(const ir::Function& function, const ir::Inst& inst);
@@ -22,8 +31,5 @@ inline std::array<ir::Value, 2> split_address(const ir::Function& function, ir::
   if (inst.op == ir::Op::Add) return {inst.args[0], inst.args[1]};
   return {address};
 }
-
-/// Whether a Compute or Compute64 step can do `inst`.
-bool is_computable(const ir::Function& function, const ir::Inst& inst);
 
 }  // namespace relane::resources

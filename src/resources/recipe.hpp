@@ -82,13 +82,13 @@ struct Recipe {
 
   // For `specialise`, by instruction.
   /// The cell of a value's first dword, or of a B64's low half.
-  std::vector<Cell> cell_of;
+  SmallVector<Cell, 1> cell_of;
   /// For an access through a V# that `resolve` finds, its index in `buffers`.
-  std::vector<u16> buffer_of;
+  SmallVector<u16, 1> buffer_of;
   /// What the shader still needs when every load of the recipe succeeds.
   std::optional<ir::Liveness> live;
   /// Descriptors that are operands of live instructions, yet not live themselves.
-  std::vector<ir::Value> resolved_operands;
+  SmallVector<ir::Value, 8> resolved_operands;
 
   static constexpr u16 kNoBuffer = 0xffff;
 

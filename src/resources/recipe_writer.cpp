@@ -24,7 +24,9 @@ Cell Recipe::cell(const ir::Function& function, Value vector, u32 index) const {
 }
 
 RecipeWriter::RecipeWriter(const ir::Function& function, Recipe& recipe)
-    : function_(function), recipe_(recipe), high_(function, kZeroCell), table_(64) {
+    : function_(function), recipe_(recipe), table_(64) {
+  high_.extend(function.size());
+  high_[0] = kZeroCell;
   recipe.cell_of.assign(function.size(), kNoCell);
   recipe.cell_of[0] = kZeroCell;
   recipe.initial_cells.assign(kUserDataCell + isa::kMaxUserSgprs, 0);
@@ -33,11 +35,12 @@ RecipeWriter::RecipeWriter(const ir::Function& function, Recipe& recipe)
 void RecipeWriter::write(Value value) {
   const auto [low_cell, high_cell] = derive(function_[value]);
   recipe_.cell_of[value.id] = low_cell;
-  high_[value] = high_cell;
+  high_[value.id] = high_cell;
 }
 
 Cell RecipeWriter::write_input(Value value) {
   recipe_.initial_cells.push_back(0);
+  high_[value.id] = kZeroCell;
   return recipe_.cell_of[value.id] = static_cast<Cell>(recipe_.initial_cells.size() - 1);
 }
 

@@ -12,6 +12,11 @@ class RecipeWriter {
 
   /// Gives `value` its cells. Its operands must have theirs.
   void write(ir::Value value);
+  /// Gives `value` the cells of `same`.
+  void share(ir::Value value, ir::Value same) {
+    recipe_.cell_of[value.id] = low(same);
+    high_[value.id] = high(same);
+  }
   /// Gives a B32 or a Bool a cell that no step writes.
   Cell write_input(ir::Value value);
 
@@ -29,13 +34,14 @@ class RecipeWriter {
   u32& table_entry(const Step& step);
 
   Cell low(ir::Value value) const { return recipe_.cell_of[value.id]; }
-  Cell high(ir::Value value) const { return high_[value]; }
+  Cell high(ir::Value value) const { return high_[value.id]; }
 
   const ir::Function& function_;
   Recipe& recipe_;
-  ir::ValueMap<Cell> high_;
+  /// By instruction, for those that have been written.
+  SmallVector<Cell, 128> high_;
   /// Open addressing; one more than a step's index.
-  std::vector<u32> table_;
+  SmallVector<u32> table_;
 };
 
 }  // namespace relane::resources

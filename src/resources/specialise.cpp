@@ -74,7 +74,8 @@ class Specialiser {
     for (const Value descriptor : recipe_.resolved_operands) {
       if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
     }
-    for (Value old{1}; old.id < source_.size(); ++old.id) {
+    for (Value old = next_to_rebuild(1); old.id < source_.size();
+         old = next_to_rebuild(old.id + 1)) {
       if (!rewriter_.is_live(old)) continue;
       if (has(source_[old].op, ir::kControl)) {
         old = rewriter_.copy_control(old);
@@ -173,10 +174,16 @@ class Specialiser {
   }
 
   /// Values come in the order of the recipe's alignments.
+  Value next_to_rebuild(u32 first) {
+    const std::vector<AlignmentUse>& uses = recipe_.alignments;
+    while (next_alignment_ < uses.size() && uses[next_alignment_].value.id < first)
+      ++next_alignment_;
+    const u32 end = next_alignment_ < uses.size() ? uses[next_alignment_].value.id : ~0U;
+    return rewriter_.keep_arithmetic(Value{first}, end);
+  }
+
   Value with_alignment(Value old, Value value) {
     const std::vector<AlignmentUse>& uses = recipe_.alignments;
-    while (next_alignment_ < uses.size() && uses[next_alignment_].value.id < old.id)
-      ++next_alignment_;
     if (next_alignment_ == uses.size()) return value;
     const AlignmentUse& use = uses[next_alignment_];
     if (use.value != old || !is_resolved(use.cell)) return value;
@@ -195,8 +202,8 @@ class Specialiser {
   ir::Builder& b_;
   ImageSpecialiser images_;
   /// Each cell's place in the constants.
-  std::vector<u32> constant_of_;
-  std::vector<Value> buffer_values_;
+  SmallVector<u32> constant_of_;
+  SmallVector<Value> buffer_values_;
   u32 next_alignment_ = 0;
 };
 

@@ -34,28 +34,26 @@ class Tracer {
   Tracer(const ir::Function& function, Arch arch)
       : function_(function),
         live_(ir::find_live(function)),
-        known_(find_known_values(function)),
+        values_(find_known_values(function)),
         needs_(function) {
     recipe_.gfx10 = isa::is_gfx10(arch);
   }
 
   Result<Recipe> run() && {
     recipe_.alignments = find_wanted_alignments(function_, live_, known_);
-    for (const AlignmentUse& use : recipe_.alignments) needs_[use.value] |= kForResolve;
+    for (const AlignmentUse& use : recipe_.alignments) mark_for_resolve(use.value);
     ImageTracer images(function_, known_);
     const auto table_inputs = images.find_accesses(live_);
     if (!table_inputs) return pass_on(table_inputs);
-    for (const Value input : *table_inputs) needs_[input] |= kForResolve;
+    for (const Value input : *table_inputs) mark_for_resolve(input);
     mark_from_unknown_values();
     mark_through_known_values();
 
     RecipeWriter writer(function_, recipe_);
     // Constants go first, so that the cells of successive loads lie together.
-    for (const bool constants : {true, false}) {
-      for (const Value value : known_values_) {
-        const bool its_turn = (function_[value].op == Op::Const) == constants;
-        if (its_turn && (needs_[value] & kForResolve) != 0) writer.write(value);
-      }
+    for (const Value value : constants_for_resolve_) writer.write(value);
+    for (const Value value : values_.derived) {
+      if ((needs_[value] & kForResolve) != 0) writer.write(value);
     }
     recipe_.first_table_step = static_cast<u32>(recipe_.steps.size());
     images.write(writer, recipe_);
@@ -70,18 +68,26 @@ class Tracer {
 
  private:
   void mark_from_unknown_values() {
-    for (Value value{1}; value.id < function_.size(); ++value.id) {
-      if (live_[value] == 0) continue;
-      if (known_[value] != 0) {
-        known_values_.push_back(value);
-      } else {
+    for (const Value value : values_.users) {
+      if (live_[value] != 0 && !has(function_[value].op, ir::kPredicated))
         mark_shader_operands(value);
-      }
+    }
+    for (const Value value : function_.events) {
+      const Op op = function_[value].op;
+      if (live_[value] == 0 || known_[value] != 0 || !has(op, ir::kPredicated)) continue;
+      mark_shader_operands(value);
     }
   }
 
+  void mark_for_resolve(Value value) {
+    if ((needs_[value] & kForResolve) != 0) return;
+    needs_[value] |= kForResolve;
+    if (value && function_[value].op <= Op::Undef) constants_for_resolve_.push_back(value);
+  }
+
   void mark_through_known_values() {
-    for (auto value = known_values_.rbegin(); value != known_values_.rend(); ++value) {
+    for (const Value* value = values_.derived.end(); value != values_.derived.begin();) {
+      if (needs_[*--value] == 0) continue;
       const ir::Inst& inst = function_[*value];
       if ((needs_[*value] & kForShader) != 0) {
         if (is_flattened(inst)) {
@@ -118,8 +124,12 @@ class Tracer {
       const Value arg = inst.args[i];
       const bool resolved =
           (bound && i == 1) || (inst.op == Op::DescriptorWords && known_[arg] != 0);
-      needs_[arg] |= resolved ? kForResolve : kForShader;
-      if (resolved) recipe_.resolved_operands.push_back(arg);
+      if (!resolved) {
+        needs_[arg] |= kForShader;
+      } else if (recipe_.resolved_operands.empty() || recipe_.resolved_operands.back() != arg) {
+        mark_for_resolve(arg);
+        recipe_.resolved_operands.push_back(arg);
+      }
     }
 
     const bool writes = has(inst.op, ir::kEffect);
@@ -132,24 +142,30 @@ class Tracer {
 
   void mark_resolve_operands(const ir::Inst& inst) {
     if (const Value passed = passed_operand(function_, inst)) {
-      needs_[passed] |= kForResolve;
+      mark_for_resolve(passed);
     } else if (inst.op == Op::Load) {
-      for (const Value term : split_address(function_, inst.args[1])) needs_[term] |= kForResolve;
+      for (const Value term : split_address(function_, inst.args[1])) mark_for_resolve(term);
     } else {
-      for (const Value arg : inst.args) needs_[arg] |= kForResolve;
-      if (inst.op == Op::Phi) needs_[function_[Value{inst.imm}].args[0]] |= kForResolve;
+      for (const Value arg : inst.args) mark_for_resolve(arg);
+      if (inst.op == Op::Phi) mark_for_resolve(function_[Value{inst.imm}].args[0]);
     }
   }
 
   bool gather_buffers() {
-    std::sort(bound_accesses_.begin(), bound_accesses_.end(),
-              [](Value a, Value b) { return a.id < b.id; });
+    if (!std::ranges::is_sorted(bound_accesses_, {}, &Value::id)) {
+      std::ranges::sort(bound_accesses_, {}, &Value::id);
+    }
     recipe_.buffer_of.assign(function_.size(), Recipe::kNoBuffer);
+    u16 index = 0;
+    const ir::Inst* last = nullptr;
     for (const Value value : bound_accesses_) {
-      const u16 index = find_buffer(function_[value]);
+      const ir::Inst& inst = function_[value];
+      if (last == nullptr || last->args[1] != inst.args[1] || last->imm != inst.imm)
+        index = find_buffer(inst);
+      last = &inst;
       if (index == Recipe::kNoBuffer) return false;
       recipe_.buffer_of[value.id] = index;
-      note_access(recipe_.buffers[index], function_[value]);
+      note_access(recipe_.buffers[index], inst);
     }
     u32 uniform_buffers = 0;
     for (BufferUse& use : recipe_.buffers) {
@@ -199,8 +215,8 @@ class Tracer {
   }
 
   void gather_shader_cells() {
-    std::vector<u8> listed(recipe_.initial_cells.size());
-    for (const Value value : known_values_) {
+    SmallVector<u8> listed(recipe_.initial_cells.size());
+    for (const Value value : values_.derived) {
       const ir::Inst& inst = function_[value];
       if ((needs_[value] & kForShader) == 0) {
         live_[value] = 0;
@@ -216,10 +232,11 @@ class Tracer {
 
   const ir::Function& function_;
   ir::Liveness live_;
-  ir::ValueMap<u8> known_;
+  KnownValues values_;
+  const ir::ValueMap<u8>& known_ = values_.map;
   ir::ValueMap<u8> needs_;
-  std::vector<Value> known_values_;
-  std::vector<Value> bound_accesses_;
+  SmallVector<Value> constants_for_resolve_;
+  SmallVector<Value> bound_accesses_;
   bool uses_pointers_ = false;
   Recipe recipe_;
 };

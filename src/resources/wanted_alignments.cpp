@@ -106,7 +106,7 @@ class AlignmentDemand {
   const ir::Function& function_;
   const ir::ValueMap<u8>& known_;
   ir::ValueMap<u8> wanted_;
-  std::vector<Value> pending_;
+  SmallVector<Value> pending_;
   std::vector<AlignmentUse> roots_;
 };
 
@@ -116,7 +116,7 @@ std::vector<AlignmentUse> find_wanted_alignments(const ir::Function& function,
                                                  const ir::Liveness& live,
                                                  const ir::ValueMap<u8>& known) {
   AlignmentDemand demand(function, known);
-  for (Value value{1}; value.id < function.size(); ++value.id) {
+  for (const Value value : function.events) {
     const Op op = function[value].op;
     const bool transfers = op == Op::Load || op == Op::Store || op == Op::ScalarBufferLoad ||
                            op == Op::BufferLoad || op == Op::BufferStore;

@@ -92,6 +92,19 @@ constexpr std::array<Equivalent, ir::kOpCount> kEquivalents = [] {
   return table;
 }();
 
+/// The integer operations that are one core instruction on two dwords. A constant shift count has
+/// been folded into range.
+constexpr std::array<spv::Op, ir::kOpCount> kDwordOps = [] {
+  std::array<spv::Op, ir::kOpCount> table{};
+  for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub, Op::Mul}) {
+    table[static_cast<u8>(op)] = static_cast<spv::Op>(kEquivalents[static_cast<u8>(op)].number);
+  }
+  table[static_cast<u8>(Op::Shl)] = spv::OpShiftLeftLogical;
+  table[static_cast<u8>(Op::ShrU)] = spv::OpShiftRightLogical;
+  table[static_cast<u8>(Op::ShrS)] = spv::OpShiftRightArithmetic;
+  return table;
+}();
+
 View result_view(Op op) { return has(op, ir::kGivesFloat) ? View::Float : View::Uint; }
 
 [[gnu::noinline]] Id refuse_unlowered(Emitter& e, Op op) {
@@ -137,6 +150,42 @@ void Arithmetic::emit(ir::Value value) {
   if (has(inst.op, ir::kFloat)) return e_.define(value, floating(inst), result_view(inst.op));
   const bool logical = e_.function[inst.args[0]].type == ir::kBool;
   e_.define(value, logical ? emit_logic(e_, inst) : integer(inst));
+}
+
+ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
+  const ir::Inst* const code = e_.function.code.data();
+  ir::Value value = first;
+  for (const u32 end = e_.function.size(); value.id < end; ++value.id) {
+    const ir::Inst& inst = code[value.id];
+    if (inst.op <= Op::Undef || live[value] == 0) continue;
+    if (ir::group_of(inst.op) != ir::Group::Arithmetic) break;
+    const spv::Op op = kDwordOps[static_cast<u8>(inst.op)];
+    const ir::Value x = inst.args[0];
+    const ir::Value y = inst.args[1];
+    const bool shifts = inst.op >= Op::Shl && inst.op <= Op::ShrS;
+    if (op != spv::OpNop && inst.type == ir::kB32 && (!shifts || code[y.id].op == Op::Const)) {
+      const Id type = e_.uint_type();
+      const Id first_operand = e_.get(x);
+      e_.define(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
+    } else if (inst.op >= Op::FAdd && inst.op <= Op::FDiv && inst.type == ir::kB32) {
+      e_.define(value, basic_float(inst), View::Float);
+    } else {
+      e_.set_current(value);
+      emit(value);
+    }
+  }
+  return value;
+}
+
+Id Arithmetic::basic_float(const ir::Inst& inst) {
+  uses_f32_ = true;
+  keeps_f32_denormals_ |= (inst.flags & ir::kKeepDenormals) != 0;
+  const auto op = static_cast<spv::Op>(kEquivalents[static_cast<u8>(inst.op)].number);
+  const Id type = e_.float_type();
+  const Id x = e_.get(inst.args[0], View::Float);
+  const Id result = e_.writer.binary(op, type, x, e_.get(inst.args[1], View::Float));
+  if ((inst.flags & ir::kExact) != 0) e_.writer.decorate(result, spv::DecorationNoContraction);
+  return result;
 }
 
 Id Arithmetic::integer(const ir::Inst& inst) {

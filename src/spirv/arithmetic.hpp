@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/liveness.hpp"
 #include "spirv/emitter.hpp"
 
 namespace relane::spirv {
@@ -10,9 +11,13 @@ class Arithmetic {
   explicit Arithmetic(Emitter& emitter) : e_(emitter) {}
 
   void emit(ir::Value value);
+  /// Writes the live arithmetic from `first` on, and returns the next live instruction of any other
+  /// kind.
+  ir::Value emit_run(ir::Value first, const ir::Liveness& live);
   void finish();
 
  private:
+  Id basic_float(const ir::Inst& inst);
   Id integer(const ir::Inst& inst);
   Id shift(const ir::Inst& inst, spv::Op op);
   Id high_product(const ir::Inst& inst, spv::Op op);

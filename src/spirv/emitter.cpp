@@ -37,7 +37,7 @@ Id Emitter::vector_type(ir::Type type, View view) {
 
 std::optional<View> Emitter::own_view(ir::Value value) const {
   const Record& record = records_[value];
-  if (function[value].op <= Op::Undef || record.id == 0) return std::nullopt;
+  if (record.id == 0 || record.is_constant) return std::nullopt;
   return record.view;
 }
 
@@ -49,7 +49,9 @@ Id Emitter::constant_in(ir::Value value, View view) {
       return writer.constant(inst.imm != 0 ? spv::OpConstantTrue : spv::OpConstantFalse,
                              result_type);
     }
-    return writer.constant(spv::OpConstant, result_type, {inst.imm});
+    return inst.imm < small_constants_.size() && view == View::Uint
+               ? uint_constant(inst.imm)
+               : writer.distinct_constant(result_type, inst.imm);
   }
   if (const auto bits = function.constant64(value)) {
     const u32 low = low_half(*bits);
@@ -68,9 +70,13 @@ Id Emitter::convert(ir::Value value, View view) {
   if (record.cast != 0 && record.cast_view == view && scope_open_[record.cast_scope] != 0) {
     return record.cast;
   }
+  if (record.is_constant) {
+    record.cast_view = view;
+    return record.cast = constant_in(value, view);
+  }
   if (record.id == 0) {
-    record = {.cast = constant_in(value, view), .cast_view = view};
-    return record.cast;
+    record.is_constant = true;
+    return record.id = constant_in(value, record.view = view);
   }
   const ir::Type value_type = function[value].type;
   const Id wanted = type(value_type, view);

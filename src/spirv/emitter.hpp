@@ -32,7 +32,7 @@ class Emitter {
   Module& module;
   Writer writer;
 
-  Id type(ir::Type type, View view = View::Uint) {
+  [[gnu::always_inline]] Id type(ir::Type type, View view = View::Uint) {
     if (type.count != 1) return vector_type(type, view);
     Id& id = scalar_types_[static_cast<u8>(type.scalar)][static_cast<u8>(view)];
     return id != 0 ? id : id = scalar_type(type.scalar, view);
@@ -40,9 +40,14 @@ class Emitter {
   Id bool_type() { return type(ir::kBool); }
   Id uint_type(u32 count = 1) { return type(ir::vector_of(ir::kB32, count)); }
   Id float_type(u32 count = 1) { return type(ir::vector_of(ir::kB32, count), View::Float); }
-  Id uint_constant(u32 bits) { return writer.constant(spv::OpConstant, uint_type(), {bits}); }
+  Id uint_constant(u32 bits) {
+    if (bits >= small_constants_.size())
+      return writer.constant(spv::OpConstant, uint_type(), {bits});
+    Id& id = small_constants_[bits];
+    return id != 0 ? id : id = writer.distinct_constant(uint_type(), bits);
+  }
 
-  Id get(ir::Value value, View view = View::Uint) {
+  [[gnu::always_inline]] Id get(ir::Value value, View view = View::Uint) {
     const Record& record = records_[value];
     return record.id != 0 && record.view == view ? record.id : convert(value, view);
   }
@@ -75,17 +80,19 @@ class Emitter {
     u32 cast_scope = 0;
     View view = View::Uint;
     View cast_view = View::Uint;
+    bool is_constant = false;
   };
 
-  Id scalar_type(ir::Scalar scalar, View view);
-  Id vector_type(ir::Type type, View view);
+  [[gnu::noinline]] Id scalar_type(ir::Scalar scalar, View view);
+  [[gnu::noinline]] Id vector_type(ir::Type type, View view);
   Id convert(ir::Value value, View view);
   Id constant_in(ir::Value value, View view);
 
   ir::ValueMap<Record> records_;
   std::array<std::array<Id, 3>, 4> scalar_types_{};
+  std::array<Id, 33> small_constants_{};
   std::vector<std::pair<spv::BuiltIn, Id>> builtins_;
-  std::vector<u8> scope_open_{1};
+  SmallVector<u8> scope_open_{1};
   u32 scope_ = 0;
   Id label_ = 0;
   ir::Value current_;

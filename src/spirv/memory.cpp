@@ -89,7 +89,8 @@ class AccessEmitter {
   }
 
   Id chain(Words operands) {
-    return writer_.op(spv::OpAccessChain, writer_.pointer(storage_, type_), operands);
+    return writer_.op(spv::OpAccessChain, variables_.element_pointer(access_.space, element_),
+                      operands);
   }
 
   Id index(u32 shift) {

@@ -34,10 +34,14 @@ Element element_of(const ir::Function& function, const ir::Inst& inst) {
 MemoryVariables::MemoryVariables(Emitter& emitter, const ir::Liveness& live)
     : e_(emitter), fenced_(emitter.function.uses(Op::Fence)) {
   const ir::Function& function = e_.function;
-  for (ir::Value value{1}; value.id < function.size(); ++value.id) {
+  for (const ir::Value value : function.events) {
     const ir::Inst& inst = function[value];
     if (inst.op >= Op::Load && inst.op <= Op::Atomic && live[value] != 0) note_use(inst);
-    // A buffer's size may be wanted even though its only load is not.
+  }
+  // A buffer's size may be wanted even though its only load is not.
+  for (ir::Value value{1}; function.uses(Op::BufferSize) && value.id < function.size();
+       ++value.id) {
+    const ir::Inst& inst = function[value];
     if (inst.op == Op::BufferSize && live[value] != 0) {
       resource(ir::Access{.space = Space::Storage, .slot = static_cast<u16>(inst.imm)});
     }
@@ -62,7 +66,7 @@ MemoryVariables::Resource& MemoryVariables::resource(ir::Access access) {
   for (Resource& known : resources_) {
     if (known.space == access.space && known.slot == slot) return known;
   }
-  return resources_.emplace_back(Resource{access.space, slot});
+  return resources_.push_back(Resource{access.space, slot});
 }
 
 void MemoryVariables::note_use(const ir::Inst& inst) {
@@ -178,7 +182,7 @@ Id MemoryVariables::coherent_block(Element element) {
   return type;
 }
 
-Id MemoryVariables::element_type(Element element) {
+Id MemoryVariables::other_element_type(Element element) {
   switch (element) {
     case Element::Byte:
       e_.require(Feature::Storage8);

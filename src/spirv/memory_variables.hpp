@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "ir/access.hpp"
 #include "ir/liveness.hpp"
@@ -32,7 +31,13 @@ class MemoryVariables {
   Id variable(ir::Access access, Element element);
   /// A block with one coherent `element`, to be reached through a pointer.
   Id coherent_block(Element element);
-  Id element_type(Element element);
+  Id element_type(Element element) {
+    return element == Element::Dword ? e_.uint_type() : other_element_type(element);
+  }
+  Id element_pointer(ir::Space space, Element element) {
+    Id& id = pointers_[static_cast<u8>(space)][static_cast<u8>(element)];
+    return id != 0 ? id : id = e_.writer.pointer(storage_class(space), element_type(element));
+  }
 
   bool is_coherent(ir::Access access) const { return access.coherent || fenced_; }
   static spv::StorageClass storage_class(ir::Space space);
@@ -58,11 +63,13 @@ class MemoryVariables {
   void bind(Resource& resource);
   Id declare(const Resource& resource, Element element);
   Id fixed_array(Element element, u32 bytes);
+  Id other_element_type(Element element);
   Id block(Id member, u32 offset);
 
   Emitter& e_;
   bool fenced_;
-  std::vector<Resource> resources_;
+  SmallVector<Resource> resources_;
+  std::array<std::array<Id, kElementKinds>, static_cast<u8>(ir::Space::Gds) + 1> pointers_{};
   std::array<Id, kElementKinds> storage_blocks_{};
   std::array<Id, kElementKinds> coherent_blocks_{};
 };

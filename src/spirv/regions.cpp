@@ -96,7 +96,7 @@ void Regions::end_if() {
               e_.writer.op(spv::OpPhi, type, {phi.first, open.other, phi.second, else_end}),
               phi.view);
   }
-  phis_.resize(open.first_phi);
+  phis_.truncate(open.first_phi);
 }
 
 void Regions::begin_loop(Value loop) {
@@ -148,7 +148,7 @@ void Regions::end_loop(Value end) {
     const Id next = e_.get(e_.function[phi.value].args[1], phi.view);
     e_.writer.code()[phi.first] = next;
   }
-  phis_.resize(open.first_phi);
+  phis_.truncate(open.first_phi);
   if (open.two_exits) collect_phis(end, Op::Exit);
   const Id test = e_.get(e_.function[end].args[0]);
   e_.writer.effect(spv::OpBranch, {open.other});
@@ -163,7 +163,7 @@ void Regions::end_loop(Value end) {
               e_.writer.op(spv::OpPhi, type, {result.first, open.other, zero, open.head}),
               result.view);
   }
-  phis_.resize(open.first_phi);
+  phis_.truncate(open.first_phi);
 }
 
 void Regions::begin_guard(Value predicate) { begin_if(predicate); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "ir/liveness.hpp"
 #include "spirv/emitter.hpp"
 
@@ -54,8 +52,8 @@ class Regions {
 
   Emitter& e_;
   const ir::Liveness& live_;
-  std::vector<Open> open_;
-  std::vector<PendingPhi> phis_;
+  SmallVector<Open> open_;
+  SmallVector<PendingPhi> phis_;
 };
 
 }  // namespace relane::spirv

@@ -8,19 +8,11 @@ namespace {
 constexpr u32 kSpirvVersion = 0x00010500;
 
 template <typename T>
-void add_once(std::vector<T>& items, T item) {
+void add_once(SmallVector<T>& items, T item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
 }
 
 }  // namespace
-
-[[gnu::noinline]] void Section::reserve(size_t count) {
-  if (size_ + count <= capacity_) return;
-  capacity_ = size_ + count;
-  auto larger = std::make_unique_for_overwrite<u32[]>(capacity_);
-  std::copy_n(words_.get(), size_, larger.get());
-  words_ = std::move(larger);
-}
 
 void Section::add_named(spv::Op op, Words before, std::string_view name,
                         std::span<const u32> after) {
@@ -35,7 +27,7 @@ void Section::add_named(spv::Op op, Words before, std::string_view name,
   std::copy(after.begin(), after.end(), out + name_words);
 }
 
-Writer::Writer() : entry_point_(new_id()), capabilities_{spv::CapabilityShader}, interned_(128) {}
+Writer::Writer() : entry_point_(new_id()), capabilities_{spv::CapabilityShader}, interned_(64) {}
 
 void Writer::capability(spv::Capability capability) { add_once(capabilities_, capability); }
 
@@ -97,8 +89,8 @@ Id Writer::intern(spv::Op op, Id result_type, Words operands) {
   }
 
   if (size_t{++interned_count_} * 2 > interned_.size()) {
-    std::vector<Interned> old(interned_.size() * 4);
-    old.swap(interned_);
+    const auto old = std::move(interned_);
+    interned_.assign(old.size() * 4, {});
     for (const Interned& entry : old) {
       if (entry.position == 0) continue;
       slot = slot_after(entry.hash >> 12);
@@ -126,10 +118,12 @@ std::vector<u32> Writer::finish(spv::ExecutionModel model) {
 
   const std::initializer_list<const Section*> sections{&head,         &modes_,   &strings_,
                                                        &decorations_, &globals_, &code_};
-  std::vector<u32> words{spv::MagicNumber, kSpirvVersion, 0, next_id_, 0};
-  size_t size = words.size();
+  const Words header{spv::MagicNumber, kSpirvVersion, 0, next_id_, 0};
+  size_t size = header.size();
   for (const Section* section : sections) size += section->size();
+  std::vector<u32> words;
   words.reserve(size);
+  words.assign(header);
   for (const Section* section : sections) {
     words.insert(words.end(), section->words().begin(), section->words().end());
   }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <initializer_list>
-#include <memory>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
 #include <vector>
 
 #include "support/bits.hpp"
+#include "support/small_vector.hpp"
 
 namespace relane::spirv {
 
@@ -17,14 +17,15 @@ using Words = std::initializer_list<u32>;
 /// A run of instructions.
 class Section {
  public:
-  void add(spv::Op op, Words operands, std::span<const u32> more = {}) {
+  [[gnu::always_inline]] void add(spv::Op op, Words operands, std::span<const u32> more = {}) {
     const size_t count = 1 + operands.size() + more.size();
     u32* out = extend(count);
     *out++ = static_cast<u32>(count << 16) | op;
     for (const u32 word : operands) *out++ = word;
     for (const u32 word : more) *out++ = word;
   }
-  void add_result(spv::Op op, Id type, Id result, Words operands, std::span<const u32> more) {
+  [[gnu::always_inline]] void add_result(spv::Op op, Id type, Id result, Words operands,
+                                         std::span<const u32> more) {
     const size_t count = 3 + operands.size() + more.size();
     u32* out = extend(count);
     *out++ = static_cast<u32>(count << 16) | op;
@@ -44,24 +45,17 @@ class Section {
   }
   void add_named(spv::Op op, Words before, std::string_view name, std::span<const u32> after = {});
 
-  size_t size() const { return size_; }
+  size_t size() const { return words_.size(); }
   /// Makes room for `count` more words.
-  void reserve(size_t count);
-  void truncate(size_t size) { size_ = size; }
+  void reserve(size_t count) { words_.reserve(size() + count); }
+  void truncate(size_t size) { words_.truncate(size); }
   u32& operator[](size_t index) { return words_[index]; }
-  std::span<const u32> words() const { return {words_.get(), size_}; }
+  std::span<const u32> words() const { return words_; }
 
  private:
-  u32* extend(size_t count) {
-    if (size_ + count > capacity_) reserve(size_ + 2 * count + 128);
-    size_ += count;
-    return &words_[size_ - count];
-  }
+  u32* extend(size_t count) { return words_.extend(count); }
 
-  /// Not a vector, which would clear what is about to be written.
-  std::unique_ptr<u32[]> words_;
-  size_t capacity_ = 0;
-  size_t size_ = 0;
+  SmallVector<u32, 128> words_;
 };
 
 /// A module's sections, ids, types and constants. It knows nothing of the IR.
@@ -93,7 +87,7 @@ class Writer {
   Id constant(spv::Op op, Id type, Words operands = {}) { return intern(op, type, operands); }
   /// A constant that the caller asks for only once.
   Id distinct_constant(Id type, u32 bits) {
-    globals_.add(spv::OpConstant, {type, next_id_, bits});
+    globals_.add_result(spv::OpConstant, type, next_id_, {bits}, {});
     return new_id();
   }
   /// A global variable, listed in the entry point's interface.
@@ -102,7 +96,8 @@ class Writer {
   /// The body of the entry point.
   Section& code() { return code_; }
   /// Appends an instruction with a result to the body.
-  Id op(spv::Op op, Id type, Words operands, std::span<const u32> more = {}) {
+  [[gnu::always_inline]] Id op(spv::Op op, Id type, Words operands,
+                               std::span<const u32> more = {}) {
     code_.add_result(op, type, next_id_, operands, more);
     return new_id();
   }
@@ -118,7 +113,7 @@ class Writer {
     return op(spv::OpExtInst, type, {glsl_set(), instruction}, operands);
   }
   /// Likewise, without a result.
-  void effect(spv::Op op, Words operands, std::span<const u32> more = {}) {
+  [[gnu::always_inline]] void effect(spv::Op op, Words operands, std::span<const u32> more = {}) {
     code_.add(op, operands, more);
   }
 
@@ -131,9 +126,9 @@ class Writer {
   Id next_id_ = 1;
   Id entry_point_;
   Id glsl_set_ = 0;
-  std::vector<spv::Capability> capabilities_;
-  std::vector<std::string_view> extensions_;
-  std::vector<Id> interface_;
+  SmallVector<spv::Capability> capabilities_;
+  SmallVector<std::string_view> extensions_;
+  SmallVector<Id> interface_;
   Section modes_;
   Section strings_;
   Section decorations_;
@@ -145,7 +140,7 @@ class Writer {
     /// One past where the instruction starts in `globals_`; zero in an empty slot.
     u32 position = 0;
   };
-  std::vector<Interned> interned_;
+  SmallVector<Interned, 64> interned_;
   u32 interned_count_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace relane {
 namespace {
 
-constexpr u32 kMemoCount = 256;
+constexpr size_t kMostMemos = 256;
 
 u32 mix_ids(u32 a, Bdd b, Bdd c) {
   return ((a * 0x9e3779b1U + static_cast<u32>(b)) * 0x85ebca6bU + static_cast<u32>(c)) *
@@ -15,7 +15,18 @@ u32 mix_ids(u32 a, Bdd b, Bdd c) {
 
 }  // namespace
 
-BddTable::BddTable() : nodes_{{0, Bdd::False, Bdd::False}}, unique_(64) {}
+BddTable::BddTable() {
+  nodes_.push_back({0, Bdd::False, Bdd::False});
+  variables_.push_back(Bdd::False);
+}
+
+[[gnu::noinline]] void BddTable::grow_tables() {
+  unique_.assign(std::max(unique_.size() * 4, unique_.capacity()), 0);
+  memos_.assign(std::min(unique_.size() / 4, kMostMemos), {});
+  for (u32 i = 1; i < nodes_.size(); ++i) {
+    if (of_variable(nodes_[i].variable) != static_cast<Bdd>(2 * i)) slot_for(nodes_[i]) = i;
+  }
+}
 
 u32& BddTable::slot_for(const Node& wanted) {
   const u32 mask = static_cast<u32>(unique_.size()) - 1;
@@ -35,21 +46,27 @@ Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
   const u32 complement = static_cast<u32>(low) & 1;
   const Node wanted{variable, complement != 0 ? negate(low) : low,
                     complement != 0 ? negate(high) : high};
-  if (nodes_.size() * 2 > unique_.size()) {
-    unique_.assign(unique_.size() * 4, 0);
-    for (u32 i = 1; i < nodes_.size(); ++i) slot_for(nodes_[i]) = i;
+  if (wanted.low == Bdd::False && wanted.high == Bdd::True) {
+    return complement != 0 ? negate(of_variable(variable)) : of_variable(variable);
   }
+  if (size_t{unique_count_} * 2 >= unique_.size()) grow_tables();
   u32& index = slot_for(wanted);
   if (index == 0) {
     index = static_cast<u32>(nodes_.size());
     nodes_.push_back(wanted);
+    ++unique_count_;
   }
   return static_cast<Bdd>(index * 2 + complement);
 }
 
 Bdd BddTable::bounded_and(Bdd f, Bdd g) {
-  if (f == Bdd::False || g == Bdd::False || f == negate(g)) return Bdd::False;
-  if (memos_.empty()) memos_.resize(kMemoCount);
+  if (top(f) < top(g)) std::swap(f, g);
+  // Most often a mask is narrowed by a newer condition.
+  if (const Variable newest = top(f); newest != top(g)) {
+    if (f == of_variable(newest)) return node(newest, Bdd::False, g);
+    if (negate(f) == of_variable(newest)) return node(newest, g, Bdd::False);
+  }
+  if (memos_.empty()) grow_tables();
   steps_left_ = kStepLimit;
   const Bdd result = conjoin(f, g);
   return steps_left_ != 0 ? result : new_variable();
@@ -59,7 +76,8 @@ Bdd BddTable::conjoin(Bdd f, Bdd g) {
   if (f > g) std::swap(f, g);
   if (f == Bdd::True || f == g) return g;
   if (f == Bdd::False || f == negate(g)) return Bdd::False;
-  Memo& memo = memos_[mix_ids(0, f, g) % kMemoCount];
+  const u32 hash = mix_ids(0, f, g);
+  const Memo& memo = memos_[hash & (memos_.size() - 1)];
   if (memo.f == f && memo.g == g) return memo.result;
   if (steps_left_ == 0) return Bdd::False;
   --steps_left_;
@@ -69,8 +87,9 @@ Bdd BddTable::conjoin(Bdd f, Bdd g) {
   const Bdd low = conjoin(fix(f, false), fix(g, false));
   const Bdd high = conjoin(fix(f, true), fix(g, true));
   if (steps_left_ == 0) return Bdd::False;
-  memo = {f, g, node(variable, low, high)};
-  return memo.result;
+  const Bdd result = node(variable, low, high);
+  memos_[hash & (memos_.size() - 1)] = {f, g, result};
+  return result;
 }
 
 Bdd BddTable::for_all_after(Variable last_kept, Bdd f, u32& steps) {

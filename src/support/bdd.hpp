@@ -1,8 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "support/bits.hpp"
+#include "support/small_vector.hpp"
 
 namespace relane {
 
@@ -20,16 +19,21 @@ class BddTable {
 
   BddTable();
 
-  Bdd new_variable() { return node(++variable_count_, Bdd::False, Bdd::True); }
+  Bdd new_variable() {
+    const auto variable = static_cast<Bdd>(id_limit());
+    nodes_.push_back({static_cast<Variable>(variables_.size()), Bdd::False, Bdd::True});
+    return variables_.push_back(variable);
+  }
   /// Variables count from 1, so this is also the newest one.
-  Variable variable_count() const { return variable_count_; }
+  Variable variable_count() const { return static_cast<Variable>(variables_.size()) - 1; }
   /// Above the id of every function so far.
   u32 id_limit() const { return static_cast<u32>(nodes_.size()) * 2; }
 
   static Bdd negate(Bdd f) { return static_cast<Bdd>(static_cast<u32>(f) ^ 1); }
   Bdd both(Bdd f, Bdd g) {
     if (f == g || g == Bdd::True) return f;
-    return f == Bdd::True ? g : bounded_and(f, g);
+    if (f == Bdd::True) return g;
+    return f == Bdd::False || g == Bdd::False || f == negate(g) ? Bdd::False : bounded_and(f, g);
   }
   Bdd either(Bdd f, Bdd g) { return negate(both(negate(f), negate(g))); }
   Bdd choose(Bdd condition, Bdd f, Bdd g) {
@@ -46,7 +50,7 @@ class BddTable {
     const Bdd child = value ? top_node.high : top_node.low;
     return static_cast<Bdd>(static_cast<u32>(child) ^ (static_cast<u32>(f) & 1));
   }
-  Bdd of_variable(Variable variable) { return node(variable, Bdd::False, Bdd::True); }
+  Bdd of_variable(Variable variable) const { return variables_[variable]; }
 
   /// Where `f` holds whatever the variables newer than `last_kept` are. Errs towards false.
   Bdd for_all_after(Variable last_kept, Bdd f) {
@@ -72,11 +76,14 @@ class BddTable {
   Bdd conjoin(Bdd f, Bdd g);
   Bdd for_all_after(Variable last_kept, Bdd f, u32& steps);
   u32& slot_for(const Node& wanted);
+  void grow_tables();
 
-  std::vector<Node> nodes_;
-  std::vector<u32> unique_;
-  std::vector<Memo> memos_;
-  Variable variable_count_ = 0;
+  SmallVector<Node, 64> nodes_;
+  SmallVector<Bdd, 32> variables_;
+  /// Finds every node but those of `variables_`.
+  SmallVector<u32, 128> unique_;
+  u32 unique_count_ = 0;
+  SmallVector<Memo, 32> memos_;
   u32 steps_left_ = 0;
 };
 

@@ -21,7 +21,9 @@ ir::Function wave64(const std::string& body) {
 std::string separated(const std::string& body) {
   const ir::Function wave = wave64(body);
   const ir::Liveness live = ir::find_live(wave);
-  if (const auto dependence = analysis::find_dependence(wave, live)) return dependence->reason;
+  analysis::Truth truth(wave);
+  if (const auto dependence = analysis::find_dependence(wave, live, truth))
+    return dependence->reason;
   return body_of(separate_lanes(wave, live));
 }
 

@@ -110,7 +110,7 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
     source.table.selector_cell = writer.write_input(source.table.selector);
     for (const Value value : table->slice.dependent) {
       if (const Value read = first_lane_read(function_, function_[value])) {
-        recipe.cell_of[value.id] = recipe.cell_of[read.id];
+        writer.share(value, read);
       } else {
         writer.write(value);
       }
