@@ -23,7 +23,8 @@ class ShaderCache {
   ShaderCache& operator=(ShaderCache&&) noexcept;
   ~ShaderCache();
 
-  /// As `relane::analyse`, and on success keeps the shader, in place of any other with that id.
+  /// As `relane::analyse`, and on success keeps the shader, in place of any other with that id. The
+  /// id keeps its keys if the shader is the same as before.
   Result<Analysis> analyse(std::uint64_t id, const Shader& shader,
                            const AnalyseOptions& options = {});
   /// False if the id is unknown or already has this key.

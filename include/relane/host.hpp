@@ -66,6 +66,9 @@ enum class Feature : std::uint32_t {
   /// lavapipe waits for the workgroup. A host without it has to run each subgroup in lock-step, as
   /// that does.
   SubgroupBarriers,
+  /// A load in a branch that no invocation takes is not made. Vulkan promises this, but Mesa 26's
+  /// lavapipe makes one whose address is the same in all of them.
+  GuardedLoads,
 };
 
 class FeatureSet {
@@ -125,7 +128,8 @@ struct Host {
                       Feature::CullDistance,
                       Feature::VertexLayerAndViewport,
                       Feature::LoopResults,
-                      Feature::SubgroupBarriers};
+                      Feature::SubgroupBarriers,
+                      Feature::GuardedLoads};
   std::uint32_t subgroup_size = 32;
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;
@@ -135,6 +139,9 @@ struct Host {
   /// The length that a table of T#s or S#s is taken to have, where the shader picks from one and
   /// nothing else bounds it. An index past it picks a null descriptor.
   std::uint32_t max_table_entries = 1024;
+  /// robustUniformBufferAccessSizeAlignment. Constants that a shader indexes are bound as a uniform
+  /// buffer, which is faster on some GPUs, if their size is a multiple of this.
+  std::uint32_t uniform_bounds_granularity = 256;
 };
 
 }  // namespace relane

@@ -123,6 +123,10 @@ typedef struct relane_target {
   uint32_t page_bits;
   uint32_t directory_bits;
   uint32_t next_stage_inputs;
+  uint32_t max_table_entries;
+  uint32_t uniform_bounds_granularity;
+  uint32_t guest_offsets;
+  uint32_t reserved; /* Leave it zero. */
 } relane_target;
 
 void relane_target_init(relane_target* target, size_t struct_size);
@@ -143,6 +147,9 @@ uint32_t relane_analysis_lowering(const relane_analysis* analysis);
 /* Null for RELANE_PER_LANE. */
 const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
 relane_key relane_analysis_default_key(const relane_analysis* analysis);
+/* Whether a draw calls the code that was analysed, such as a fetch shader. */
+bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
+                            const relane_memory* memory);
 void relane_analysis_destroy(relane_analysis* analysis);
 
 /* Resolve: once for each draw, into a resolution made for each shader and thread. */
@@ -163,6 +170,9 @@ relane_range relane_resolution_buffer(const relane_resolution* resolution, uint3
 const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count);
 const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
                                                  size_t* count);
+/* The eight words of a T# and the four of an S#; null if `index` is past the last. */
+const uint32_t* relane_resolution_image(const relane_resolution* resolution, uint32_t index);
+const uint32_t* relane_resolution_sampler(const relane_resolution* resolution, uint32_t index);
 void relane_resolution_destroy(relane_resolution* resolution);
 
 /* Emit: once for each key. */
@@ -240,6 +250,7 @@ typedef struct relane_sampler {
   uint32_t vk_border_color;
   uint32_t vk_compare_op;
   bool compares;
+  bool seamless_cube;
   float max_anisotropy;
   float lod_bias;
   float min_lod;
@@ -263,6 +274,12 @@ void relane_module_destroy(relane_module* module);
 /* With a null path, or one where no file exists yet, the cache starts empty. */
 relane_status relane_cache_load(const char* path, relane_cache** cache, relane_error** error);
 relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error);
+/* For a caller that keeps the bytes itself. `write` is called once, with all of them. */
+relane_status relane_cache_serialise(const relane_cache* cache,
+                                     void (*write)(void* context, const void* bytes, size_t size),
+                                     void* context, relane_error** error);
+relane_status relane_cache_deserialise(const void* bytes, size_t size, relane_cache** cache,
+                                       relane_error** error);
 relane_status relane_cache_analyse(relane_cache* cache, uint64_t id, const relane_shader* shader,
                                    const relane_memory* memory, relane_analysis** analysis,
                                    relane_error** error);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/uniformity.hpp"
 #include "ir/access.hpp"
 #include "ir/liveness.hpp"
 
@@ -17,8 +18,8 @@ struct ShareUse {
 
 ShareUse find_share_use(const ir::Function& function);
 
-/// An access to LDS or GDS, with its address as `stride * id + offset` where it has that form. The
-/// id rises by one from each lane of a wave to the next.
+/// An access to LDS or GDS, with its address as `stride * id + scale * term + first` where it has
+/// that form. The id rises by one from each lane of a wave to the next.
 struct ShareAccess {
   ir::Value value;
   ir::Space space = ir::Space::Shared;
@@ -28,11 +29,16 @@ struct ShareAccess {
   /// No byte outside [first, end) is touched.
   u64 first = 0;
   u64 end = 0;
-  /// Zero if the address has no such form; the offset is `first`.
+  /// Zero if the address has no such form.
   u32 stride = 0;
+  /// Any other value, or none.
+  ir::Value term;
+  u32 scale = 0;
   u32 bytes = 0;
   /// Only lanes with a smaller id make the access.
   u32 id_limit = 0;
+  /// Likewise, where the limit is not a constant.
+  ir::Value id_below;
 };
 
 class ShareConflicts {
@@ -41,16 +47,20 @@ class ShareConflicts {
 
   /// None for any other instruction. `conditions` are known to hold where it stands.
   std::optional<ShareAccess> describe(ir::Value value, std::span<const ir::Value> conditions) const;
-  /// Whether the order of the two can matter between different lanes of one wave.
-  bool may_conflict(const ShareAccess& a, const ShareAccess& b) const;
+  /// Whether the order of the two can matter between different lanes of one wave. In different
+  /// trips of a loop, one value may be two numbers.
+  bool may_conflict(const ShareAccess& a, const ShareAccess& b, bool same_trip);
 
  private:
   bool is_id(ir::Value value) const;
-  u32 id_limit_from(ir::Value condition, u32 depth) const;
+  void note_id_limit(ShareAccess& access, ir::Value condition, u32 depth) const;
+  bool add_to_form(ShareAccess& access, ir::Value value, u32 factor, u32 depth) const;
+  bool lies_below(const ShareAccess& low, const ShareAccess& high);
 
   const ir::Function& function_;
   ir::ValueMap<u32> bounds_;
   ir::ValueMap<u8> used_;
+  std::optional<ir::ValueMap<Uniform>> uniformity_;
 };
 
 }  // namespace relane::analysis

@@ -59,25 +59,77 @@ Bound bound_implied_by(const ir::Function& function, ir::Value condition) {
   return {test.args[negated ? 1 : 0], strict ? *limit - 1 : *limit};
 }
 
+/// Guesses that no loop phi grows past its first value, or past 1, and sweeps again without the
+/// guesses that turn out wrong. That bounds a halving stride and a row that flips.
+class BoundSweep {
+ public:
+  explicit BoundSweep(const ir::Function& function)
+      : function_(function), bounds_(function, kUnbounded) {}
+
+  ir::ValueMap<u32> run() && {
+    constexpr u32 kMostSweeps = 3;
+    for (u32 count = 0; !sweep(count < kMostSweeps, count == 0); ++count) {
+    }
+    return std::move(bounds_);
+  }
+
+ private:
+  struct OpenArm {
+    ir::Value condition;
+    /// What was known outside it, of the value that the condition bounds.
+    Bound outside;
+  };
+
+  /// True if every guess held.
+  bool sweep(bool guess, bool first) {
+    SmallVector<ir::Value> guessed;
+    for (ir::Value value{1}; value.id < function_.size(); ++value.id) {
+      const ir::Inst& inst = function_[value];
+      if (inst.type == ir::kB32 && inst.op == Op::LoopPhi) {
+        const bool stands = guess && (first || bounds_[value] != kUnbounded);
+        bounds_[value] = stands ? std::max(bounds_[inst.args[0]], 1U) : kUnbounded;
+        if (stands) guessed.push_back(value);
+      } else if (inst.type == ir::kB32) {
+        bounds_[value] = inst.op == Op::Sub ? bound_of_difference(inst)
+                                            : upper_bound_of(function_, bounds_, inst);
+      } else if (inst.op == Op::If) {
+        // Within a then arm the bound of its condition holds, and so for all that is worked out
+        // there.
+        const Bound inside = bound_implied_by(function_, inst.args[0]);
+        arms_.push_back({inst.args[0], {inside.value, bounds_[inside.value]}});
+        bounds_[inside.value] = std::min(bounds_[inside.value], inside.most);
+      } else if (inst.op == Op::Else) {
+        bounds_[arms_.back().outside.value] = arms_.back().outside.most;
+        arms_.pop_back();
+      }
+    }
+    bool held = true;
+    for (const ir::Value phi : guessed) {
+      if (bounds_[function_[phi].args[1]] <= bounds_[phi]) continue;
+      bounds_[phi] = kUnbounded;
+      held = false;
+    }
+    return held;
+  }
+
+  /// It does not wrap in an arm whose condition says so.
+  u32 bound_of_difference(const ir::Inst& inst) const {
+    if (arms_.empty()) return kUnbounded;
+    const ir::Inst& test = function_[arms_.back().condition];
+    const bool ordered = (test.op == Op::LeU || test.op == Op::LtU) &&
+                         test.args[0] == inst.args[1] && test.args[1] == inst.args[0];
+    return ordered ? bounds_[inst.args[0]] : kUnbounded;
+  }
+
+  const ir::Function& function_;
+  ir::ValueMap<u32> bounds_;
+  SmallVector<OpenArm> arms_;
+};
+
 }  // namespace
 
 ir::ValueMap<u32> find_upper_bounds(const ir::Function& function) {
-  ir::ValueMap<u32> bounds(function, kUnbounded);
-  // Within a then arm the bound of its condition holds, and so for all that is worked out there.
-  SmallVector<Bound> outside_arms;
-  for (ir::Value value{1}; value.id < function.size(); ++value.id) {
-    const ir::Inst& inst = function[value];
-    if (inst.type == ir::kB32) bounds[value] = upper_bound_of(function, bounds, inst);
-    if (inst.op == Op::If) {
-      const Bound inside = bound_implied_by(function, inst.args[0]);
-      outside_arms.push_back({inside.value, bounds[inside.value]});
-      bounds[inside.value] = std::min(bounds[inside.value], inside.most);
-    } else if (inst.op == Op::Else) {
-      bounds[outside_arms.back().value] = outside_arms.back().most;
-      outside_arms.pop_back();
-    }
-  }
-  return bounds;
+  return BoundSweep(function).run();
 }
 
 }  // namespace relane::analysis

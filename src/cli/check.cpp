@@ -45,6 +45,9 @@ std::string trace_difference(Session& session, const RunCommand& command, u64 ad
 }  // namespace
 
 Status check(Session& session, const RunCommand& command) {
+  if (command.on == Executor::UscSimulator) {
+    throw UsageError("check compares Vulkan with the interpreter; use run for the USC simulator");
+  }
   if (command.addressing == Addressing::Direct) {
     throw UsageError("check needs the same addresses on both sides, so it cannot take --direct");
   }

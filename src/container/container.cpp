@@ -141,7 +141,8 @@ Shader Program::shader() const {
           .workgroup_size = workgroup_size,
           .lds_bytes = lds_bytes,
           .scratch_bytes = scratch_bytes,
-          .target_swizzles = target_swizzles};
+          .target_swizzles = target_swizzles,
+          .float_policy = float_policy};
 }
 
 }  // namespace relane::container

@@ -82,6 +82,7 @@ struct Program {
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;
   std::array<TargetSwizzle, 8> target_swizzles{};
+  FloatPolicy float_policy = FloatPolicy::Default;
   std::optional<Kernel> kernel;
 
   /// Valid for as long as this object is, unchanged.

@@ -2,6 +2,7 @@
 
 #include "embedding/c_structs.hpp"
 #include "relane/cache.hpp"
+#include "relane/calls.hpp"
 #include "relane/capture.hpp"
 #include "support/error.hpp"
 
@@ -147,6 +148,10 @@ const relane_error* relane_analysis_lowering_cause(const relane_analysis* analys
 relane_key relane_analysis_default_key(const relane_analysis* analysis) {
   return key_to_c(analysis->default_key);
 }
+bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
+                            const relane_memory* memory) {
+  return calls_same_code(analysis->analysis, from_c(draw), MemoryFromC(memory));
+}
 void relane_analysis_destroy(relane_analysis* analysis) { delete analysis; }
 
 relane_status relane_resolution_create(const relane_analysis* analysis, const relane_target* target,
@@ -177,6 +182,14 @@ const uint32_t* relane_resolution_constants(const relane_resolution* resolution,
 const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
                                                  size_t* count) {
   return give_span(resolution->resolution.descriptor_map(), count);
+}
+const uint32_t* relane_resolution_image(const relane_resolution* resolution, uint32_t index) {
+  const std::span<const ImageWords> images = resolution->resolution.images();
+  return index < images.size() ? images[index].data() : nullptr;
+}
+const uint32_t* relane_resolution_sampler(const relane_resolution* resolution, uint32_t index) {
+  const std::span<const SamplerWords> samplers = resolution->resolution.samplers();
+  return index < samplers.size() ? samplers[index].data() : nullptr;
 }
 void relane_resolution_destroy(relane_resolution* resolution) { delete resolution; }
 
@@ -228,6 +241,22 @@ relane_status relane_cache_load(const char* path, relane_cache** cache, relane_e
 }
 relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error) {
   return guarded({cache, path}, error, [&] { return cache->cache.save(path_from_c(path)); });
+}
+relane_status relane_cache_serialise(const relane_cache* cache,
+                                     void (*write)(void* context, const void* bytes, size_t size),
+                                     void* context, relane_error** error) {
+  return guarded({cache}, error, [&]() -> Result<void> {
+    if (write == nullptr) return fail(ErrorKind::InvalidInput, "a required pointer is null");
+    const std::vector<std::byte> bytes = cache->cache.serialise();
+    write(context, bytes.data(), bytes.size());
+    return {};
+  });
+}
+relane_status relane_cache_deserialise(const void* bytes, size_t size, relane_cache** cache,
+                                       relane_error** error) {
+  return make_handle({bytes}, cache, error, [&] {
+    return ShaderCache::deserialise({static_cast<const std::byte*>(bytes), size});
+  });
 }
 relane_status relane_cache_analyse(relane_cache* cache, uint64_t id, const relane_shader* shader,
                                    const relane_memory* memory, relane_analysis** analysis,

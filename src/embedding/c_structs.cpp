@@ -1,5 +1,7 @@
 #include "embedding/c_structs.hpp"
 
+#include <type_traits>
+
 #include "support/error.hpp"
 
 namespace relane::embedding {
@@ -16,6 +18,11 @@ static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, R
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
               same_number(BindingKind::DescriptorMap, RELANE_DESCRIPTOR_MAP) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
+
+// A later field must not land in what was padding, which an older caller passes as zeroes.
+static_assert(std::has_unique_object_representations_v<relane_shader> &&
+              std::has_unique_object_representations_v<relane_target> &&
+              std::has_unique_object_representations_v<relane_draw>);
 
 /// Fields that an older caller lacks keep their defaults; those of a newer one must be unused.
 template <typename Struct>
@@ -65,7 +72,9 @@ relane_target default_c_target() {
           .addressing = static_cast<u32>(layout.addressing),
           .address_bits = layout.page_table.address_bits,
           .page_bits = layout.page_table.page_bits,
-          .directory_bits = layout.page_table.directory_bits};
+          .directory_bits = layout.page_table.directory_bits,
+          .max_table_entries = host.max_table_entries,
+          .uniform_bounds_granularity = host.uniform_bounds_granularity};
 }
 
 Result<ShaderFromC> from_c(const relane_shader* given) {
@@ -101,14 +110,17 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                .shared_memory_bytes = c->shared_memory_bytes,
                                .max_workgroup_invocations = c->max_workgroup_invocations,
                                .max_uniform_buffer_bytes = c->max_uniform_buffer_bytes,
-                               .buffer_offset_alignment = c->buffer_offset_alignment},
+                               .buffer_offset_alignment = c->buffer_offset_alignment,
+ .max_table_entries = c->max_table_entries,
+ .uniform_bounds_granularity = c->uniform_bounds_granularity},
                       .layout = {.set = c->set,
                                  .first_binding = c->first_binding,
                                  .push_constant_offset = c->push_constant_offset,
                                  .push_constant_bytes = c->push_constant_bytes,
                                  .addressing = Addressing{c->addressing},
                                  .page_table = {c->address_bits, c->page_bits, c->directory_bits}},
-                      .next_stage_inputs = c->next_stage_inputs};
+                      .next_stage_inputs = c->next_stage_inputs,
+ .guest_offsets = c->guest_offsets != 0};
   for (const Feature feature : all_features()) {
     if (test_bit(c->features, static_cast<u32>(feature))) options.host.features.add(feature);
   }
@@ -166,6 +178,7 @@ relane_sampler to_c(const SamplerState& sampler) {
                    .vk_border_color = sampler.vk_border_color,
                    .vk_compare_op = sampler.vk_compare_op,
                    .compares = sampler.compares,
+ .seamless_cube = sampler.seamless_cube,
                    .max_anisotropy = sampler.max_anisotropy,
                    .lod_bias = sampler.lod_bias,
                    .min_lod = sampler.min_lod,

@@ -26,8 +26,7 @@ Result<Analysis> ShaderCache::analyse(u64 id, const Shader& shader, const Analys
   auto memory = recording.finish();
   if (!memory) return fail(ErrorKind::LimitExceeded, "out of host memory");
 
-  embedding::CachedShader& cached = state_->shaders[id];
-  cached = {.state = shader,
+  embedding::CachedShader cached{.state = shader,
             .code = {shader.code.begin(), shader.code.end()},
             .registers = {shader.registers.begin(), shader.registers.end()},
             .user_data = {shader.user_data.begin(), shader.user_data.end()},
@@ -36,6 +35,9 @@ Result<Analysis> ShaderCache::analyse(u64 id, const Shader& shader, const Analys
   cached.state.code = {};
   cached.state.registers = {};
   cached.state.user_data = {};
+  embedding::CachedShader& kept = state_->shaders[id];
+  if (embedding::is_same_shader(kept, cached)) cached.keys = std::move(kept.keys);
+  kept = std::move(cached);
   return analysis;
 }
 

@@ -4,6 +4,7 @@
 #define XXH_NO_XXH3
 #include <xxhash.h>
 
+#include <algorithm>
 #include <type_traits>
 
 #include "support/error.hpp"
@@ -20,7 +21,7 @@ concept Plain = std::has_unique_object_representations_v<T> && !std::is_same_v<T
 
 /// The format of one shader, in both directions. Padding never reaches the file: see Plain.
 template <typename Archive, typename Cached>
-void transfer_shader(Archive& archive, Cached& shader) {
+void transfer_code_and_state(Archive& archive, Cached& shader) {
   auto& state = shader.state;
   archive.values(state.arch, state.stage, state.wave_size, state.entry, state.user_sgpr_count,
                  state.workgroup_size, state.lds_bytes, state.scratch_bytes, state.target_swizzles,
@@ -28,6 +29,11 @@ void transfer_shader(Archive& archive, Cached& shader) {
   archive.flag(shader.keep_waves);
   archive.list(shader.code);
   archive.list(shader.registers);
+}
+
+template <typename Archive, typename Cached>
+void transfer_shader(Archive& archive, Cached& shader) {
+  transfer_code_and_state(archive, shader);
   archive.list(shader.user_data);
   archive.list(shader.memory, [&](auto& excerpt) {
     archive.values(excerpt.address);
@@ -99,6 +105,16 @@ class CacheReader {
 u64 cache_checksum(Bytes file) { return XXH64(file.data(), file.size() - kChecksumBytes, 0); }
 
 }  // namespace
+
+bool is_same_shader(const CachedShader& one, const CachedShader& other) {
+  const auto bytes_of_state = [](const CachedShader& shader) {
+    CacheWriter writer;
+    transfer_code_and_state(writer, shader);
+    return std::move(writer.out);
+  };
+  return bytes_of_state(one) == bytes_of_state(other) &&
+         std::ranges::equal(one.memory, other.memory, {}, &Excerpt::bytes, &Excerpt::bytes);
+}
 
 void seal_cache_file(std::span<std::byte> file) {
   if (file.size() < kChecksumBytes) return;

@@ -26,6 +26,9 @@ struct CachedShader {
 
 using CachedShaders = std::map<u64, CachedShader>;
 
+/// Keys aside, and where called code was found: neither changes what a key means.
+bool is_same_shader(const CachedShader& one, const CachedShader& other);
+
 std::vector<std::byte> write_cache_file(const CachedShaders& shaders);
 Result<CachedShaders> read_cache_file(Bytes file);
 

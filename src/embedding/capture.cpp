@@ -6,6 +6,7 @@
 #include "embedding/recording.hpp"
 #include "embedding/whole_file.hpp"
 #include "isa/arch.hpp"
+#include "isa/launch.hpp"
 #include "support/error.hpp"
 
 namespace relane {
@@ -80,6 +81,7 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
   constexpr std::array<std::string_view, 6> kStages{"compute",  "vertex", "pixel",
                                                     "geometry", "hull",   "domain"};
   const auto decimal = [](u32 value) { return std::to_string(value); };
+  const auto user_data = draw.user_data.first(std::min<size_t>(draw.user_data.size(), isa::kMaxUserSgprs));
   std::string text = "{\n  \"version\": 1";
   const auto add = [&](std::string_view key, const auto& value) {
     text += fmt::format(",\n  \"{}\": {}", key, value);
@@ -91,11 +93,17 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
   if (draw.code_address != 0) add("code_address", fmt::format(R"("{:#x}")", draw.code_address));
   add("entry", shader.entry);
   add("user_sgpr_count", shader.user_sgpr_count);
-  add("user_data", '[' + join_json(draw.user_data, ", ", [](u32 word) {
+  add("user_data", '[' + join_json(user_data, ", ", [](u32 word) {
                      return fmt::format(R"("{:#x}")", word);
                    }) + ']');
   add("registers", '{' + registers_json(shader) + '}');
   add("scratch_bytes", shader.scratch_bytes);
+  if (shader.float_policy == FloatPolicy::Strict) add("floats", R"("strict")");
+  if (shader.stage == Stage::Pixel) {
+    add("target_swizzles", '[' + join_json(shader.target_swizzles, ", ", [&](TargetSwizzle each) {
+                             return '[' + join_json(each.channels, ", ", decimal) + ']';
+                           }) + ']');
+  }
   if (shader.stage == Stage::Compute) {
     add("lds_bytes", shader.lds_bytes);
     add("workgroup_size", '[' + join_json(shader.workgroup_size, ", ", decimal) + ']');

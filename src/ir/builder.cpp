@@ -41,6 +41,13 @@ Builder::Builder(const Header& header, u32 expected_size)
   append_folded({.op = Op::Const, .type = kBool, .imm = 1});
 }
 
+Function Builder::finish_pass(const Function& source) {
+  if (!is_full() && !source.too_large) return finish();
+  Function empty = Builder(source.header).finish();
+  empty.too_large = true;
+  return empty;
+}
+
 [[gnu::noinline]] void Builder::make_room() {
   room_ = 2 * room_ + 8;
   function_.code.reserve(room_);

@@ -18,6 +18,9 @@ class Builder {
   const Inst& operator[](Value value) const { return function_[value]; }
   Type type_of(Value value) const { return function_[value].type; }
   Function finish() { return std::move(function_); }
+  /// A pass that multiplies code stops once this holds, and ends with finish_pass().
+  bool is_full() const { return function_.size() > kMaxInstructions; }
+  Function finish_pass(const Function& source);
 
   /// The guest instruction that what follows comes from.
   void set_offset(u32 offset) { offset_ = offset; }

@@ -83,6 +83,7 @@ struct Header {
 };
 
 inline constexpr u32 kNoOffset = ~0U;
+inline constexpr u32 kMaxInstructions = 1U << 22;
 
 struct Function {
   Header header;
@@ -93,6 +94,8 @@ struct Function {
   std::array<bool, kOpCount> ops{};
   /// Each instruction that is neither pure nor control, in order: accesses, barriers and outputs.
   SmallVector<Value, 1> events;
+  /// A pass gave up at kMaxInstructions and left the function empty. A back end refuses it.
+  bool too_large = false;
 
   /// Appends an instruction as it is. Only the builder and the parser do that.
   Value append(const Inst& inst, u32 offset) {

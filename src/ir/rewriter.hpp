@@ -43,7 +43,7 @@ class Rewriter {
   /// operands of `inst` already mapped. It returns the value that stands for `old`, if any.
   template <typename Visit>
   Function run(Visit&& visit) {
-    for (u32 id = 1; id < source_.size(); ++id) {
+    for (u32 id = 1; id < source_.size() && !builder_.is_full(); ++id) {
       const Value old{id};
       if (!is_live(old)) continue;
       if (has(source_[old].op, kControl)) {
@@ -52,13 +52,13 @@ class Rewriter {
         remap(old, visit(old, mapped_inst(old)));
       }
     }
-    return builder_.finish();
+    return builder_.finish_pass(source_);
   }
 
   /// As `run`, for a pass that leaves arithmetic on numbers as it is, and so is not shown it.
   template <typename Visit>
   Function run_past_arithmetic(Visit&& visit) {
-    for (Value old = keep_arithmetic(Value{1}); old.id < source_.size();
+    for (Value old = keep_arithmetic(Value{1}); old.id < source_.size() && !builder_.is_full();
          old = keep_arithmetic(Value{old.id + 1})) {
       if (has(source_[old].op, kControl)) {
         old = copy_control(old);
@@ -66,7 +66,7 @@ class Rewriter {
         remap(old, visit(old, mapped_inst(old)));
       }
     }
-    return builder_.finish();
+    return builder_.finish_pass(source_);
   }
 
   /// The steps of `run`, for a pass that has to see control too.

@@ -125,7 +125,10 @@ class Ranking {
     const Entrant x = entrant(0);
     const Entrant y = entrant(1);
     const Entrant z = entrant(2);
-    if (const Value clamped = clamp_between_constants(x, y, z)) return unit_.finish(clamped);
+    for (const auto& [free, one, other] : {std::array{x, y, z}, {y, x, z}, {z, x, y}}) {
+      if (const Value clamped = clamp_between_constants(free, one, other))
+        return unit_.finish(clamped);
+    }
 
     const Entrant max_xy = pick(Op::FMax, x, y);
     const Value top = pick(Op::FMax, max_xy, z).value;
@@ -166,10 +169,14 @@ class Ranking {
     return {b_.select(b_.bit_or(x.signals, y.signals), unit_.nan(), best)};
   }
 
-  Value clamp_between_constants(const Entrant& x, const Entrant& low, const Entrant& high) {
-    const auto low_bits = b_.function().constant(low.value);
-    const auto high_bits = b_.function().constant(high.value);
+  Value clamp_between_constants(const Entrant& x, Entrant low, Entrant high) {
+    auto low_bits = b_.function().constant(low.value);
+    auto high_bits = b_.function().constant(high.value);
     if (!low_bits || !high_bits || unit_.strict) return {};
+    if (std::bit_cast<float>(*high_bits) < std::bit_cast<float>(*low_bits)) {
+      std::swap(low, high);
+      std::swap(low_bits, high_bits);
+    }
     const auto upper = std::bit_cast<float>(*high_bits);
     if (!(std::bit_cast<float>(*low_bits) < upper) || upper == 0) return {};
     if (*low_bits == 0 && upper == 1) return unit_.op(Op::Saturate, x.value);

@@ -46,6 +46,20 @@ FloatRange range_of_clamp(const ir::Function& function, const ir::Inst& outer) {
 
 }  // namespace
 
+ir::Value number_of_fraction(const ir::Function& function, ir::Value value) {
+  constexpr u32 kAlmostOne = std::bit_cast<u32>(1.0F) - 1;
+  const ir::Inst& capped = function[value];
+  if (capped.op != Op::Select || !function.is_constant(capped.args[1], kAlmostOne)) return {};
+  const ir::Inst& test = function[capped.args[0]];
+  const ir::Inst& difference = function[capped.args[2]];
+  const ir::Inst& whole = function[difference.args[1]];
+  const bool caps =
+      test.op == Op::FLt && test.args[0] == capped.args[1] && test.args[1] == capped.args[2];
+  const bool takes_whole =
+      difference.op == Op::FSub && whole.op == Op::Floor && whole.args[0] == difference.args[0];
+  return caps && takes_whole ? whole.args[0] : ir::Value{};
+}
+
 FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 depth) {
   const ir::Inst& inst = function[value];
   if (inst.op == Op::Const) return range_of_constant(inst.imm);

@@ -15,6 +15,9 @@ struct FloatRange {
   bool bounded() const { return exponent < kUnbounded; }
 };
 
+/// The number of which `value` is the fraction as v_fract_f32 gives it; none if it is not.
+ir::Value number_of_fraction(const ir::Function& function, ir::Value value);
+
 FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 depth = 4);
 
 }  // namespace relane::lift

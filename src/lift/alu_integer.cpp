@@ -60,6 +60,8 @@ class IntegerUnit {
   Value min(Value x, Value y) { return b_.op(signed_ ? Op::MinS : Op::MinU, x, y); }
   Value max(Value x, Value y) { return b_.op(signed_ ? Op::MaxS : Op::MaxU, x, y); }
   Value median(Value x, Value y, Value z) {
+    // Constant bounds fold, which leaves a clamp.
+    if (b_[x].op == Op::Const) std::swap(x, b_[y].op == Op::Const ? z : y);
     const Value low = min(y, z);
     return min(max(x, low), max(y, z));
   }

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "lift/alu.hpp"
+#include "lift/alu_float_range.hpp"
 #include "lift/alu_float_unit.hpp"
 
 namespace relane::lift {
@@ -127,6 +128,7 @@ class Approximation {
   Value sine_or_cosine(Op op);
 
  private:
+  Value part_of_a_turn(Op op);
   bool wants_series() const { return unit_.strict || unit_.mode.ieee(); }
 
   /// A 32-bit divisor, or a 64-bit one as high * 2^32 + low.
@@ -152,14 +154,24 @@ class Approximation {
 };
 
 /// The argument counts turns, so reducing it is exact.
-Value Approximation::sine_or_cosine(Op op) {
-  Value turns = unit_.sub(x_, unit_.op(Op::RoundEven, x_));
+Value Approximation::part_of_a_turn(Op op) {
+  const auto reduced = [&](Value x) { return unit_.sub(x, unit_.op(Op::RoundEven, x)); };
+  // Compilers for gfx7 take the fraction first, which changes a sine less than the host's error
+  // does.
+  if (const Value whole = number_of_fraction(b_.function(), x_); whole && !wants_series()) {
+    return reduced(whole);
+  }
+  Value turns = reduced(x_);
   if (!unit_.operands.instruction.gfx10) {
     // Beyond 256 turns gfx7 takes a finite angle for zero.
     const Value far = unit_.less(unit_.constant(256), unit_.abs(x_));
     turns = b_.select(far, unit_.sub(x_, x_), turns);
   }
-  if (op == Op::Sin) turns = b_.select(unit_.equal(x_, 0), x_, turns);
+  return op == Op::Sin ? b_.select(unit_.equal(x_, 0), x_, turns) : turns;
+}
+
+Value Approximation::sine_or_cosine(Op op) {
+  const Value turns = part_of_a_turn(op);
   if (!wants_series()) return finish(unit_.op(op, unit_.mul(turns, 2 * std::numbers::pi)));
 
   const Value size = unit_.abs(turns);

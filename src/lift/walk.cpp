@@ -12,8 +12,6 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
-constexpr u32 kMaxIrInstructions = 1U << 22;
-
 class Walker {
  public:
   Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
@@ -107,7 +105,7 @@ class Walker {
         const Value base = b_.low(b_.op(Op::CodeAddress));
         select(block, b_.bit_and(b_.sub(b_.low(address), base), ~3U));
       }
-      if (b_.function().size() > kMaxIrInstructions) [[unlikely]] {
+      if (b_.is_full()) [[unlikely]] {
         context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
       }
       if (const auto& refusal = context_.refusal()) {

@@ -59,22 +59,23 @@ class BarrierPlanner {
     }
   }
 
-  bool conflicts_from(size_t first, const ShareAccess& access) const {
+  bool conflicts_from(size_t first, const ShareAccess& access, bool same_trip) {
     constexpr size_t kMostCompared = 256;
     const auto earlier = std::span(accesses_).subspan(first);
     if (earlier.size() > kMostCompared) return true;
     return std::any_of(earlier.begin(), earlier.end(), [&](const ShareAccess& each) {
-      return conflicts_.may_conflict(each, access);
+      return conflicts_.may_conflict(each, access, same_trip);
     });
   }
 
   /// Orders `access` after all so far, by a barrier at `place` or before the divergence around it.
-  void order(const ShareAccess& access, Value place) {
-    if (!conflicts_from(unordered_, access)) return;
+  void order(const ShareAccess& access, Value place, bool same_trip) {
+    if (!conflicts_from(unordered_, access, same_trip)) return;
     const auto* const divergent = std::find_if(
         regions_.begin(), regions_.end(), [&](const Region& region) { return diverges(region); });
     const bool direct = divergent == regions_.end();
-    if (!direct && conflicts_from(divergent->first_access, access)) stuck_ = access.value;
+    if (!direct && conflicts_from(divergent->first_access, access, same_trip))
+      stuck_ = access.value;
     wants_any_ = true;
     wanted_[direct ? place : divergent->head] = 1;
     pass_barrier(static_cast<size_t>(divergent - regions_.begin()),
@@ -86,7 +87,7 @@ class BarrierPlanner {
     unordered_ = std::max(unordered_, loop.first_access);
     if (loop.ordered_accesses == accesses_.size()) return;
     for (size_t i = loop.first_access; i < std::min(end_of_exposed, accesses_.size()); ++i) {
-      order(accesses_[i], place);
+      order(accesses_[i], place, false);
     }
     loop.ordered_accesses = accesses_.size();
   }
@@ -135,7 +136,7 @@ class BarrierPlanner {
       case Op::GroupAny: return pass_barrier(regions_.size(), accesses_.size());
       default:
         if (const auto access = conflicts_.describe(value, conditions_)) {
-          order(*access, value);
+          order(*access, value, true);
           accesses_.push_back(*access);
         }
     }

@@ -21,6 +21,7 @@ class LaneSeparator {
   ir::Function run() {
     for (Value old = rewriter_.keep_arithmetic(Value{1}); old.id < wave_.size();
          old = rewriter_.keep_arithmetic(Value{old.id + 1})) {
+      if (old.id >= helpers_leave_at_) leave_helpers_behind();
       if (has(wave_[old].op, ir::kControl)) {
         old = visit_control(old);
         continue;
@@ -38,6 +39,7 @@ class LaneSeparator {
       rewriter_.remap(
           old, plain && inst.args == mapped_args ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
+    if (helpers_left_) b_.end_if();
     return b_.finish();
   }
 
@@ -49,6 +51,34 @@ class LaneSeparator {
     /// In a loop that lanes leave one by one: the old value that says this one stays.
     Value stays;
   };
+
+  /// Past the last use of the quad a helper has no effect, and without it EXEC is all ones.
+  u32 end_of_quad_work() const {
+    if (!wave_.uses(Op::IsHelper) || !wave_.uses(Op::Loop)) return ~0U;
+    u32 end = 1;
+    u32 depth = 0;
+    bool needs_quad = false;
+    for (Value value{1}; value.id < wave_.size(); ++value.id) {
+      if (!rewriter_.is_live(value)) continue;
+      const Op op = wave_[value].op;
+      if (op == Op::If || op == Op::Loop) ++depth;
+      if (op == Op::EndIf || op == Op::EndLoop) --depth;
+      needs_quad |= has(op, ir::kNeedsQuad) || (op >= Op::QuadAny && op <= Op::QuadSwap);
+      if (needs_quad && depth == 0) end = value.id + 1;
+      needs_quad &= depth != 0;
+    }
+    while (end < wave_.size() && wave_[Value{end}].op != Op::Loop && wave_[Value{end}].op != Op::If)
+      ++end;
+    return end;
+  }
+
+  void leave_helpers_behind() {
+    helpers_leave_at_ = ~0U;
+    helpers_left_ = true;
+    const Value condition = b_.bit_not(b_.op(Op::IsHelper));
+    paths_.push_back({truth_.of(condition), condition});
+    b_.begin_if(condition);
+  }
 
   Value decided(Value value) {
     if (b_[value].type != ir::kBool || b_[value].op == Op::Const) return value;
@@ -158,6 +188,8 @@ class LaneSeparator {
   ir::Rewriter rewriter_;
   Builder& b_;
   analysis::Truth truth_;
+  u32 helpers_leave_at_ = end_of_quad_work();
+  bool helpers_left_ = false;
   SmallVector<Path> paths_{Path{}};
 };
 

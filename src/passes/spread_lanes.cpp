@@ -44,7 +44,7 @@ class LaneSpreader {
 
   ir::Function run() {
     walk(1, wave_.size());
-    return b_.finish();
+    return b_.finish_pass(wave_);
   }
 
  private:
@@ -86,7 +86,7 @@ class LaneSpreader {
   }
 
   void walk(u32 first, u32 end) {
-    for (Value old{first}; old.id < end; ++old.id) {
+    for (Value old{first}; old.id < end && !b_.is_full(); ++old.id) {
       const ir::Inst& inst = wave_[old];
       if (live_[old] == 0 || inst.op <= Op::Undef) continue;
       b_.set_offset(wave_.offsets[old.id]);

@@ -48,8 +48,9 @@ constexpr std::string_view kFeatureNames[] = {
     "ordered-min-max",
     "loop-results",
     "subgroup-barriers",
+    "guarded-loads",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::SubgroupBarriers) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::GuardedLoads) + 1);
 
 constexpr auto kAllFeatures = [] {
   std::array<Feature, std::size(kFeatureNames)> features{};

@@ -21,6 +21,8 @@ struct BindingLimits {
   /// A power of two.
   u32 alignment = 4;
   u32 max_uniform_bytes = 0;
+  /// A power of two, from 16 up.
+  u32 uniform_granularity = 256;
 };
 
 /// No range reaches this far, so an access that is sent here is out of bounds on the host too.
@@ -99,7 +101,11 @@ inline BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescript
   binding.base_offset = low_half(base) & (limits.alignment - 1);
 
   auto mode = BufferMode::Checked;
-  if (use.may_be_uniform && use.reach <= size &&
+  if (use.may_be_uniform && use.reach <= size && use.variable_offset &&
+      (binding.base_offset | (size & (limits.uniform_granularity - 1))) == 0 &&
+      size + 16 <= limits.max_uniform_bytes) {
+    mode = BufferMode::Uniform;
+  } else if (use.may_be_uniform && use.reach <= size && !use.variable_offset &&
       use.reach + binding.base_offset <= limits.max_uniform_bytes) {
     mode = BufferMode::Uniform;
     size = use.reach;

@@ -42,6 +42,7 @@ struct BufferUse {
   bool indexed = false;
 
   bool written = false;
+  bool coherent = false;
   /// Some access converts by a format; and some by the descriptor's.
   bool formatted = false;
   bool uses_format = false;

@@ -54,6 +54,7 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       layout_(recipe),
       binding_alignment_(std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16))),
       max_uniform_bytes_(host.max_uniform_buffer_bytes),
+      uniform_granularity_(std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16))),
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
       buffers_(recipe.buffers.size()),
@@ -188,7 +189,7 @@ void Resolver::load_through_descriptor(u32 index, const GuestMemory& memory) {
 
 void Resolver::resolve_buffers() {
   const u32* const cells = words_.data() + first_cell_;
-  const BindingLimits limits{binding_alignment_, max_uniform_bytes_};
+  const BindingLimits limits{binding_alignment_, max_uniform_bytes_, uniform_granularity_};
   const bool gfx10 = recipe_.gfx10;
   u32* constants = words_.data() + recipe_.buffer_constants(0);
   u32* key = key_.words.data() + KeyLayout::kBuffers;

@@ -45,6 +45,7 @@ class Resolver {
   KeyLayout layout_;
   u32 binding_alignment_;
   u32 max_uniform_bytes_;
+  u32 uniform_granularity_;
   u32 first_cell_;
   /// The constants, which end with the cells.
   std::vector<u32> words_;

@@ -74,7 +74,7 @@ class Specialiser {
     for (const Value descriptor : recipe_.resolved_operands) {
       if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
     }
-    for (Value old = next_to_rebuild(1); old.id < source_.size();
+    for (Value old = next_to_rebuild(1); old.id < source_.size() && !b_.is_full();
          old = next_to_rebuild(old.id + 1)) {
       if (!rewriter_.is_live(old)) continue;
       if (has(source_[old].op, ir::kControl)) {
@@ -84,7 +84,7 @@ class Specialiser {
       }
     }
     if (images_.refusal()) return tl::unexpected(*images_.refusal());
-    return b_.finish();
+    return b_.finish_pass(source_);
   }
 
  private:

@@ -169,7 +169,7 @@ class Tracer {
     }
     u32 uniform_buffers = 0;
     for (BufferUse& use : recipe_.buffers) {
-      use.may_be_uniform = use.scalar && !use.written && !use.variable_offset &&
+      use.may_be_uniform = use.scalar && !use.written && !use.coherent &&
                            !function_.uses(Op::ForgetScalars) &&
                            ++uniform_buffers <= kMostUniformBuffers;
       recipe_.pointers_alias |= uses_pointers_ && use.written;
@@ -195,6 +195,7 @@ class Tracer {
   void note_access(BufferUse& use, const ir::Inst& inst) const {
     const auto access = ir::BufferAccess::unpack(inst.imm);
     use.written |= has(inst.op, ir::kEffect);
+    use.coherent |= access.coherent;
     use.formatted |= access.formatted;
     use.uses_format |= access.formatted && !access.typed;
 

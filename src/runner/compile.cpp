@@ -26,7 +26,7 @@ class PartlyGpuOwned final : public GuestMemory {
 CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* memory, Host host,
                            const Layout& layout, const CompileOptions& options) {
   for (const Feature feature : options.without) host.features.remove(feature);
-  shader.float_policy = options.float_policy;
+  if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
   Analysis analysis = must(analyse_with_probe(
       shader,
       {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener},

@@ -22,9 +22,10 @@ constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4"
 constexpr std::string_view kStageNames[] = {"compute", "vertex", "pixel", "draw"};  // Stages first.
 constexpr std::string_view kShaderKeys[] = {
     "code",      "kernel",    "code_address",    "entry",     "wave",
-    "registers", "user_data", "user_sgpr_count", "lds_bytes", "scratch_bytes"};
+    "registers", "user_data", "user_sgpr_count", "lds_bytes", "scratch_bytes", "floats"};
+constexpr std::string_view kFloatPolicyNames[] = {"default", "strict"};
 constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage", "workgroup_size",
-                                              "groups",  "memory", "source"};
+                                              "groups",  "memory", "source", "target_swizzles"};
 
 /// As JSON, but with comments, and without the duplicate keys that would hide one another.
 nlohmann::json parse_json(std::string_view text) {
@@ -96,11 +97,24 @@ void read_range(const JsonValue& range, Job& job) {
   if (!mapped) range.reject(mapped.error().message);
 }
 
+void read_swizzles(const JsonValue& list, container::Program& program) {
+  const auto targets = list.elements();
+  if (targets.size() > program.target_swizzles.size()) list.reject("there are only 8 targets");
+  for (size_t target = 0; target < targets.size(); ++target) {
+    const auto channels = targets[target].elements();
+    if (channels.size() != 4) targets[target].reject("expected four channels");
+    for (size_t i = 0; i < channels.size(); ++i) {
+      program.target_swizzles[target].channels[i] = static_cast<u8>(channels[i].word(0, 3));
+    }
+  }
+}
+
 /// A dispatch, or a captured vertex or pixel shader, which can be compiled but not run.
 void read_lone_shader(const JsonValue& root, Arch arch, Stage stage, Job& job) {
   GuestShader shader = read_shader(root, arch, stage, kDispatchKeys);
   if (const auto size = root.find("workgroup_size")) shader.program.workgroup_size = size->extent();
   if (const auto groups = root.find("groups")) job.groups = groups->extent(0);
+  if (const auto swizzles = root.find("target_swizzles")) read_swizzles(*swizzles, shader.program);
   must(isa::describe_launch(shader.shader()));
   job.add_shader(std::move(shader));
 }
@@ -176,6 +190,9 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
   read_word("entry", program.entry, isa::kMaxCodeBytes);
   read_word("lds_bytes", program.lds_bytes, isa::kMaxLdsBytes);
   read_word("scratch_bytes", program.scratch_bytes, isa::kMaxScratchBytes);
+  if (const auto floats = object.find("floats")) {
+    program.float_policy = static_cast<FloatPolicy>(floats->choice(kFloatPolicyNames));
+  }
   if (const auto address = object.find("code_address")) shader.code_address = address->number(1);
   if (const auto registers = object.find("registers")) read_registers(*registers, program);
   return shader;

@@ -54,7 +54,7 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
                                                          const GuestMemory* memory,
                                                          const UscRunOptions& options) {
   Shader shader = guest.shader();
-  shader.float_policy = options.float_policy;
+  if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
   const Analysis analysis = must(analyse(shader, {.memory = memory}));
   Host host = usc::host();
   // In SPIR-V, half conversions would take a 16-bit type.

@@ -41,6 +41,11 @@ class ModuleEmitter {
     arithmetic_.finish();
     writer.effect(spv::OpReturn, {});
     writer.effect(spv::OpFunctionEnd, {});
+    // The highest id that SPIR-V's universal limits allow.
+    constexpr Id kLastId = 0x3f'fffe;
+    if (e_.function.too_large || writer.last_id() > kLastId) {
+      e_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
+    }
     if (e_.refusal()) return tl::unexpected(*e_.refusal());
     e_.module.spirv = writer.finish(model);
     return {};

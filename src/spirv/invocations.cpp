@@ -47,7 +47,7 @@ Id emit_vote_or_id(Emitter& e, const ir::Inst& inst) {
     case Op::GroupCount: return builtin_axis(e, spv::BuiltInNumWorkgroups, inst.imm);
     case Op::LocalId: return builtin_axis(e, spv::BuiltInLocalInvocationId, inst.imm);
     case Op::LocalIndex: return e.load_builtin(spv::BuiltInLocalInvocationIndex, e.uint_type());
-    case Op::LaneId: return subgroup_builtin(e, spv::BuiltInSubgroupLocalInvocationId);
+    case Op::LaneId: return subgroup_lane(e);
     case Op::WaveId: return subgroup_builtin(e, spv::BuiltInSubgroupId);
     case Op::Any:
       return subgroup_op(e, spv::CapabilityGroupNonUniformVote, spv::OpGroupNonUniformAny,
@@ -135,6 +135,8 @@ Id emit_group_vote(Emitter& e, const ir::Inst& inst) {
 }
 
 }  // namespace
+
+Id subgroup_lane(Emitter& e) { return subgroup_builtin(e, spv::BuiltInSubgroupLocalInvocationId); }
 
 void emit_invocation_op(Emitter& e, ir::Value value) {
   const ir::Inst& inst = e.function[value];

@@ -1,9 +1,12 @@
 #include "spirv/memory.hpp"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "ir/memory.hpp"
+#include "spirv/core_ops.hpp"
 
 namespace relane::spirv {
 namespace {
@@ -67,17 +70,33 @@ class AccessEmitter {
     const bool coherent = inst_.op != Op::Atomic && variables_.is_coherent(access_);
     const Id type =
         writer_.pointer(storage_, coherent ? variables_.coherent_block(element_) : type_);
-    const Id pointer = e_.host.features.has(Feature::Int64)
-                           ? writer_.op(spv::OpConvertUToPtr, type, {e_.get(inst_.args[1])})
-                           : writer_.op(spv::OpBitcast, type, {e_.get(inst_.args[1], View::Pair)});
+    const bool int64 = e_.host.features.has(Feature::Int64);
+    const bool disguises = inst_.op == Op::Load && !e_.host.features.has(Feature::GuardedLoads) &&
+                           e_.host.features.has(Feature::Subgroups);
+    Id address = disguises ? seemingly_varying(inst_.args[1])
+                           : e_.get(inst_.args[1], int64 ? View::Uint : View::Pair);
+    if (disguises && int64) address = writer_.op(spv::OpBitcast, e_.type(ir::kB64), {address});
+    const Id pointer = writer_.op(int64 ? spv::OpConvertUToPtr : spv::OpBitcast, type, {address});
     return coherent ? chain({pointer, e_.uint_constant(0)}) : pointer;
+  }
+
+  /// The same pair of words, in a way that the driver takes to differ between invocations: it cannot
+  /// know that no address has its top bit set.
+  Id seemingly_varying(ir::Value address) {
+    const Id word = e_.uint_type();
+    const Id pair = e_.get(address, View::Pair);
+    const Id high = writer_.op(spv::OpCompositeExtract, word, {pair, 1});
+    const Id top_bit = writer_.binary(spv::OpShiftRightLogical, word, high, e_.uint_constant(31));
+    const Id zero = writer_.binary(spv::OpBitwiseAnd, word, top_bit, subgroup_lane(e_));
+    const Id same = writer_.binary(spv::OpBitwiseOr, word, high, zero);
+    return writer_.op(spv::OpCompositeInsert, e_.uint_type(2), {same, pair, 1});
   }
 
   Id element_pointer() {
     if (access_.space == Space::Uniform) {
       const Id variable = variables_.variable(access_, Element::Dword4);
-      if (element_ == Element::Dword4) return chain({variable, e_.uint_constant(0), index(4)});
-      return chain({variable, e_.uint_constant(0), index(4), dword_in_vector()});
+      if (element_ == Element::Dword4) return chain({variable, e_.uint_constant(0), vector_index()});
+      return chain({variable, e_.uint_constant(0), vector_index(), dword_in_vector()});
     }
     const Id variable = variables_.variable(access_, element_);
     const bool indexed = access_.space == Space::Shared && access_.slot == ir::kIndexedSlot;
@@ -100,6 +119,13 @@ class AccessEmitter {
     if (shift == 0) return e_.get(address);
     return writer_.op(spv::OpShiftRightLogical, e_.uint_type(),
                       {e_.get(address), e_.uint_constant(shift)});
+  }
+
+  /// The array's last vector lies past any buffer that is indexed, so the host gives zeroes for it.
+  Id vector_index() {
+    if (e_.function.constant(inst_.args[1])) return index(4);
+    const Id last = e_.uint_constant(e_.host.max_uniform_buffer_bytes / 16 - 1);
+    return writer_.glsl(GLSLstd450UMin, e_.uint_type(), {index(4), last});
   }
 
   Id dword_in_vector() {

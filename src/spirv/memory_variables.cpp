@@ -82,7 +82,7 @@ void MemoryVariables::note_use(const ir::Inst& inst) {
   if (access.space == Space::Uniform || access.space == Space::PushConstant) {
     const auto offset = e_.function.constant(inst.args[1]);
     const u32 end =
-        offset ? (*offset & ~3U) + element_size(element) : e_.host.max_uniform_buffer_bytes;
+        offset ? (*offset & ~3U) + element_size(element) : std::max(e_.host.max_uniform_buffer_bytes & ~15U, 16U);
     used.bytes = std::max(used.bytes, end);
   }
 }

@@ -8,7 +8,7 @@ using ir::Value;
 void Regions::emit(Value value) {
   const ir::Inst& inst = e_.function[value];
   switch (inst.op) {
-    case Op::If: return begin_if(inst.args[0]);
+    case Op::If: return begin_if(value, inst.args[0]);
     case Op::Else: return begin_else(Value{inst.imm});
     case Op::EndIf: return end_if();
     case Op::Loop: return repeats(value) ? begin_loop(value) : void();
@@ -40,20 +40,81 @@ View Regions::view_for(const ir::Inst& phi) const {
 }
 
 void Regions::collect_phis(Value after, Op op) {
-  for (Value value{after.id + 1}; value.id < e_.function.size(); ++value.id) {
+  for_each_after(e_.function, live_, after, op, [&](Value value) {
     const ir::Inst& inst = e_.function[value];
-    if (inst.op != op && inst.op > Op::Undef) break;
-    if (inst.op != op || live_[value] == 0) continue;
     const View view = view_for(inst);
     phis_.push_back({value, view, e_.get(inst.args[0], view)});
-  }
+  });
 }
 
-void Regions::begin_if(Value condition) {
+/// At the end of an arm of the innermost open region.
+bool Regions::break_if_loop_ends(bool then) {
+  constexpr size_t kDeepestBreak = 6;
+  constexpr size_t kMostWaysOut = 4096;
+  size_t first = open_.size();
+  while (e_.function[open_[first - 1].marker].op == Op::If) {
+    if (open_.size() - --first > kDeepestBreak) return false;
+  }
+  Open& loop = open_[first - 1];
+  SmallVector<Arm> arms;
+  for (const Open& each : std::span(open_).subspan(first)) {
+    arms.push_back({each.marker, each.else_start == 0});
+  }
+  const RestOfTrip rest(e_.function, loop.marker, arms);
+  if (ways_out_.size() > kMostWaysOut || rest.repeats() != false || !rest.can_be_skipped(live_)) {
+    return false;
+  }
+  note_way_out(loop, rest);
+  e_.writer.effect(spv::OpBranch, {loop.merge});
+  arms.back().then = !then;
+  loop.always_repeats |= arms.size() == 1 && rest.repeats() == true;
+  return true;
+}
+
+/// The first way out chooses the views.
+void Regions::note_way_out(const Open& loop, const RestOfTrip& rest) {
+  const bool is_first = ways_out_.size() == loop.first_way_out;
+  size_t index = loop.first_way_out;
+  ways_out_.push_back({e_.current_label()});
+  for_each_after(
+      e_.function, live_, Value{e_.function[loop.marker].imm}, Op::Exit, [&](Value exit) {
+        const Value result = rest.chosen(e_.function[exit].args[0]);
+        const View view =
+            is_first ? e_.own_view(result).value_or(View::Uint) : ways_out_[++index].view;
+        ways_out_.push_back({e_.current_label(), e_.get(result, view), view});
+      });
+}
+
+void Regions::merge_results(const Open& loop) {
+  const std::span ways = std::span(ways_out_).subspan(loop.first_way_out);
+  const bool counts_trips = !e_.host.features.has(Feature::LoopResults);
+  size_t stride = 1;
+  while (stride < ways.size() && ways[stride].id != 0) ++stride;
+  size_t index = 0;
+  for_each_after(e_.function, live_, Value{e_.function[loop.marker].imm}, Op::Exit,
+                 [&](Value exit) {
+                   const WayOut& first = ways[++index];
+                   if (stride == ways.size() && !counts_trips)
+                     return e_.define(exit, first.id, first.view);
+                   const Id type = e_.type(e_.function[exit].type, first.view);
+                   SmallVector<Id> sources;
+                   for (size_t i = index; i < ways.size(); i += stride)
+                     sources.append({{ways[i].id, ways[i].block}});
+                   if (counts_trips)
+                     sources.append({{e_.writer.constant(spv::OpConstantNull, type), loop.head}});
+                   e_.define(exit, e_.writer.op(spv::OpPhi, type, {}, sources), first.view);
+                 });
+  ways_out_.truncate(loop.first_way_out);
+}
+
+void Regions::begin_if(Value marker, Value condition) {
   Writer& writer = e_.writer;
   const Id test = e_.get(condition);
   const Id then_label = writer.new_id();
-  Open open{.merge = writer.new_id(), .head = e_.current_label(), .first_phi = phis_.size()};
+  Open open{.marker = marker,
+            .merge = writer.new_id(),
+            .head = e_.current_label(),
+            .first_phi = phis_.size()};
   writer.effect(spv::OpSelectionMerge, {open.merge, spv::SelectionControlMaskNone});
   writer.effect(spv::OpBranchConditional, {test, then_label, open.merge});
   open.else_operand = writer.code().size() - 1;
@@ -66,7 +127,8 @@ void Regions::begin_else(Value end) {
   collect_phis(end, Op::Phi);
   Open& open = open_.back();
   open.other = e_.current_label();
-  e_.writer.effect(spv::OpBranch, {open.merge});
+  open.then_breaks = open_loops_ != 0 && break_if_loop_ends(true);
+  if (!open.then_breaks) e_.writer.effect(spv::OpBranch, {open.merge});
   e_.close_scope(open.outer_scope);
   e_.open_scope();
   open.else_start = e_.writer.code().size();
@@ -75,9 +137,12 @@ void Regions::begin_else(Value end) {
 
 void Regions::end_if() {
   const Open open = open_.back();
+  const bool else_breaks = open_loops_ != 0 && !open.then_breaks && break_if_loop_ends(false);
   open_.pop_back();
   const std::span phis = std::span(phis_).subspan(open.first_phi);
-  for (PendingPhi& phi : phis) phi.second = e_.get(e_.function[phi.value].args[1], phi.view);
+  for (PendingPhi& phi : phis) {
+    if (!else_breaks) phi.second = e_.get(e_.function[phi.value].args[1], phi.view);
+  }
 
   Section& code = e_.writer.code();
   Id else_end = e_.current_label();
@@ -86,11 +151,15 @@ void Regions::end_if() {
     else_end = open.head;
   } else {
     code[open.else_operand] = code[open.else_start + 1];
-    code.add(spv::OpBranch, {open.merge});
+    if (!else_breaks) code.add(spv::OpBranch, {open.merge});
   }
   e_.close_scope(open.outer_scope);
   e_.label(open.merge);
   for (const PendingPhi& phi : phis) {
+    if (open.then_breaks || else_breaks) {
+      e_.define(phi.value, else_breaks ? phi.first : phi.second, phi.view);
+      continue;
+    }
     const Id type = e_.type(e_.function[phi.value].type, phi.view);
     e_.define(phi.value,
               e_.writer.op(spv::OpPhi, type, {phi.first, open.other, phi.second, else_end}),
@@ -104,12 +173,15 @@ void Regions::begin_loop(Value loop) {
   const size_t first_phi = phis_.size();
   collect_phis(loop, Op::LoopPhi);
   const Id entry = e_.current_label();
-  const Open open{.merge = writer.new_id(),
+  const bool counts_trips = !e_.host.features.has(Feature::LoopResults);
+  const Open open{.marker = loop,
+                  .merge = writer.new_id(),
                   .head = writer.new_id(),
                   .other = writer.new_id(),
                   .outer_scope = e_.open_scope(),
                   .first_phi = first_phi,
-                  .two_exits = !e_.host.features.has(Feature::LoopResults)};
+                  .first_way_out = ways_out_.size()};
+  ++open_loops_;
   open_.push_back(open);
   writer.effect(spv::OpBranch, {open.head});
   e_.label(open.head);
@@ -119,14 +191,32 @@ void Regions::begin_loop(Value loop) {
     phi.first = static_cast<u32>(writer.code().size()) - 2;
   }
   const Id body = writer.new_id();
-  const Id leave = open.two_exits ? is_out_of_trips(entry, open.other) : 0;
-  writer.effect(spv::OpLoopMerge, {open.merge, open.other, spv::LoopControlMaskNone});
-  if (open.two_exits) {
+  const Id leave = counts_trips ? is_out_of_trips(entry, open.other) : 0;
+  writer.effect(spv::OpLoopMerge,
+                {open.merge, open.other,
+                 is_worth_unrolling(loop) ? spv::LoopControlUnrollMask : spv::LoopControlMaskNone});
+  if (counts_trips) {
     writer.effect(spv::OpBranchConditional, {leave, open.merge, body});
   } else {
     writer.effect(spv::OpBranch, {body});
   }
   e_.label(body);
+}
+
+/// A counter that doubles or halves from a constant, as in a scan or a reduction, allows few trips.
+/// NVIDIA's driver does not work that out, and with the trips apart the addresses are constants.
+bool Regions::is_worth_unrolling(Value loop) const {
+  constexpr u32 kLongestBody = 128;
+  const ir::Function& function = e_.function;
+  if (function[loop].imm - loop.id > kLongestBody) return false;
+  bool shifts = false;
+  for_each_after(function, live_, loop, Op::LoopPhi, [&](Value phi) {
+    const ir::Inst* next = &function[function[phi].args[1]];
+    if (next->op == Op::Phi) next = &function[next->args[0]];
+    shifts |= (next->op == Op::Shl || next->op == Op::ShrU) && next->args[0] == phi &&
+              function.constant(next->args[1]) && function.constant(function[phi].args[0]);
+  });
+  return shifts;
 }
 
 /// A host without LoopResults keeps a loop's results only in phis that it cannot fold away. So the
@@ -149,24 +239,22 @@ void Regions::end_loop(Value end) {
     e_.writer.code()[phi.first] = next;
   }
   phis_.truncate(open.first_phi);
-  if (open.two_exits) collect_phis(end, Op::Exit);
+  --open_loops_;
   const Id test = e_.get(e_.function[end].args[0]);
   e_.writer.effect(spv::OpBranch, {open.other});
   e_.label(open.other);
-  e_.writer.effect(spv::OpBranchConditional, {test, open.head, open.merge});
+  if (open.always_repeats) {
+    e_.writer.effect(spv::OpBranch, {open.head});
+  } else {
+    note_way_out(open, RestOfTrip(e_.function, open.marker, {}));
+    e_.writer.effect(spv::OpBranchConditional, {test, open.head, open.merge});
+  }
   e_.close_scope(open.outer_scope);
   e_.label(open.merge);
-  for (const PendingPhi& result : std::span(phis_).subspan(open.first_phi)) {
-    const Id type = e_.type(e_.function[result.value].type, result.view);
-    const Id zero = e_.writer.constant(spv::OpConstantNull, type);
-    e_.define(result.value,
-              e_.writer.op(spv::OpPhi, type, {result.first, open.other, zero, open.head}),
-              result.view);
-  }
-  phis_.truncate(open.first_phi);
+  merge_results(open);
 }
 
-void Regions::begin_guard(Value predicate) { begin_if(predicate); }
+void Regions::begin_guard(Value predicate) { begin_if({}, predicate); }
 
 void Regions::end_guard(Value guarded) {
   const Open open = open_.back();

@@ -64,6 +64,7 @@ class Writer {
   Writer();
 
   Id new_id() { return next_id_++; }
+  Id last_id() const { return next_id_ - 1; }
   Id entry_point() const { return entry_point_; }
 
   void capability(spv::Capability capability);

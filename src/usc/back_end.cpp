@@ -18,7 +18,9 @@ Result<Program> generate(const ir::Function& function, u32 push_constant_bytes,
     return fail(ErrorKind::LimitExceeded, "a USC workgroup has 1 to {} invocations, not {}x{}x{}",
                 kMaxInvocations, size[0], size[1], size[2]);
   }
-  Result<Selection> selection = select(expand_operations(function), push_constant_bytes, options);
+  const ir::Function expanded = expand_operations(function);
+  if (expanded.too_large) return fail(ErrorKind::LimitExceeded, "the translation grows too large");
+  Result<Selection> selection = select(expanded, push_constant_bytes, options);
   if (!selection) return pass_on(selection);
   auto& [code, program] = *selection;
 

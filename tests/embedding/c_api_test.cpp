@@ -114,6 +114,46 @@ TEST_F(CApi, DescribesImagesAndSamplers) {
   EXPECT_EQ(view.address, 0x20000U);
   EXPECT_THAT(view.extent, testing::ElementsAre(8, 4, 1));
   EXPECT_EQ(sampler.vk_mag_filter, 1U);
+  EXPECT_TRUE(sampler.seamless_cube);
+  EXPECT_EQ(relane_resolution_image(resolution, 0)[0], 0x200U);
+  EXPECT_EQ(relane_resolution_sampler(resolution, 0)[2], 5U << 20);
+  EXPECT_EQ(relane_resolution_image(resolution, 1), nullptr);
+}
+
+TEST_F(CApi, TellsWhetherADrawCallsTheSameCode) {
+  const std::vector<std::byte> code = test::assemble("s_swappc_b64 s[0:1], s[0:1]\ns_endpgm", Arch::Ps4);
+  std::array<u32, 8> callee{0xbe802000};  // s_setpc_b64 s[0:1]
+  const auto read_callee = [](void* context, u64 address, void* out, size_t size) -> u32 {
+    if (address + size > 32) return RELANE_READ_UNMAPPED;
+    std::memcpy(out, static_cast<const std::byte*>(context) + address, size);
+    return RELANE_READ_OK;
+  };
+  memory = {read_callee, callee.data()};
+  const u32 user_data[3] = {};
+  shader.code = code.data();
+  shader.code_size = code.size();
+  shader.user_data = draw.user_data = user_data;
+  shader.user_data_count = 3;
+  ASSERT_NO_FATAL_FAILURE(compile_draw());
+  EXPECT_TRUE(relane_calls_same_code(analysis, &draw, &memory));
+  callee[0] = 0xbf800000;
+  EXPECT_FALSE(relane_calls_same_code(analysis, &draw, &memory));
+}
+
+TEST_F(CApi, KeepsACacheInTheCallersBytes) {
+  relane_cache* cache = nullptr;
+  ASSERT_EQ(relane_cache_load(nullptr, &cache, &error), RELANE_OK);
+  ASSERT_EQ(relane_cache_analyse(cache, 9, &shader, &memory, &analysis, &error), RELANE_OK);
+  std::string kept;
+  const auto keep = [](void* context, const void* bytes, size_t size) {
+    static_cast<std::string*>(context)->assign(static_cast<const char*>(bytes), size);
+  };
+  EXPECT_EQ(relane_cache_serialise(cache, keep, &kept, &error), RELANE_OK);
+  relane_cache_destroy(cache);
+  EXPECT_EQ(relane_cache_deserialise(kept.data(), kept.size() - 1, &cache, nullptr), RELANE_INVALID_INPUT);
+  ASSERT_EQ(relane_cache_deserialise(kept.data(), kept.size(), &cache, &error), RELANE_OK);
+  EXPECT_EQ(*relane_cache_ids(cache, nullptr), 9U);
+  relane_cache_destroy(cache);
 }
 
 TEST_F(CApi, ReportsAnErrorWithItsOffset) {

@@ -65,9 +65,20 @@ TEST_F(Cache, StillReadsVersion1) {
   const ShaderCache cache = ShaderCache::load(RELANE_TESTS_DIR "/embedding/version1.cache").value();
   const Analysis restored = cache.restore(7).value();
   const Analysis fresh = analyse(ScaleDraw().shader()).value();
+  EXPECT_THAT(cache.keys(7), testing::ElementsAre(ScaleDraw(4).key(fresh), ScaleDraw(8).key(fresh)));
+  for (const VariantKey& key : cache.keys(7)) {
+    EXPECT_EQ(emit(restored, key).value().spirv, emit(fresh, key).value().spirv);
+  }
+}
+
+TEST_F(Cache, KeepsAnIdsKeysUntilItsShaderChanges) {
+  ShaderCache cache = two_variants();
+  Shader shader = ScaleDraw().shader();
+  ASSERT_TRUE(cache.analyse(7, shader));
   EXPECT_EQ(cache.keys(7).size(), 2U);
-  EXPECT_EQ(emit(restored, restored.default_key()).value().spirv,
-            emit(fresh, fresh.default_key()).value().spirv);
+  shader.workgroup_size = {32, 1, 1};
+  ASSERT_TRUE(cache.analyse(7, shader));
+  EXPECT_EQ(cache.keys(7).size(), 0U);
 }
 
 TEST_F(Cache, DetectsEveryFlippedBitAndEveryCut) {

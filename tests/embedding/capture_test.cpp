@@ -57,6 +57,19 @@ TEST_F(Capture, OfOneStageKeepsTheStageButIsNotRun) {
   EXPECT_THAT(runner::run_on_interpreter(job).error().message, testing::HasSubstr("whole draw"));
 }
 
+TEST_F(Capture, KeepsTheFloatPolicyAndTheTargetsSwizzles) {
+  const ScaleDraw guest;
+  Shader shader = guest.shader();
+  shader.stage = Stage::Pixel;
+  shader.float_policy = FloatPolicy::Strict;
+  shader.target_swizzles[1].channels = {2, 1, 0, 3};
+  ASSERT_TRUE(capture(folder, shader, guest.draw(), guest));
+  const runner::Job job = read_back();
+  const Shader kept = job.shaders.at(0).shader();
+  EXPECT_EQ(kept.float_policy, FloatPolicy::Strict);
+  EXPECT_THAT(kept.target_swizzles[1].channels, testing::ElementsAre(2, 1, 0, 3));
+}
+
 TEST_F(Capture, SaysWhereItCannotWrite) {
   const ScaleDraw guest;
   runner::write_file(folder / "file", std::string_view("in the way"));

@@ -45,7 +45,7 @@ struct Traveller {
 
 void run_steps(const Structure& structure, const LoopForest& forest, Traveller& traveller) {
   using Kind = Step::Kind;
-  const std::vector<Step>& steps = structure.steps;
+  const auto& steps = structure.steps;
   std::vector<u8> flags(structure.flag_count);
   const auto partner = [&](size_t i, int direction, Kind inward, Kind outward, Kind also) {
     for (u32 depth = 0;;) {
@@ -76,7 +76,7 @@ void expect_same_paths(const FlowGraph& original) {
   FlowGraph graph = original;
   const auto forest = find_loops(graph);
   ASSERT_TRUE(forest) << forest.error().message;
-  const auto structure = structurize(graph, *forest, {std::vector<ScalarSet>(graph.blocks.size())});
+  const auto structure = structurize(graph, *forest, {SmallVector<ScalarSet>(graph.blocks.size())});
   ASSERT_TRUE(structure) << structure.error().message;
   const auto size = static_cast<u32>(original.blocks.size());
   for (u32 seed = 0; seed < 8; ++seed) {
@@ -106,7 +106,7 @@ TEST(Structurize, KeepsALongChainOfEarlyExitsShallow) {
   expect_same_paths(graph);
 
   const auto structure =
-      structurize(graph, *find_loops(graph), {std::vector<ScalarSet>(kExits + 1)});
+      structurize(graph, *find_loops(graph), {SmallVector<ScalarSet>(kExits + 1)});
   u32 depth = 0;
   for (const Step& step : structure->steps) {
     if (step.kind == Step::Kind::If) ++depth;

@@ -93,6 +93,21 @@ TEST_F(Resolve, WithoutPushConstantsTheyGetABinding) {
   EXPECT_EQ(std::ranges::count(module.bindings, BindingKind::Constants, &Binding::kind), 1);
 }
 
+TEST_F(Resolve, IndexedConstantsAreUniformOnlyIfTheHostEndsThemExactly) {
+  const auto kind_for = [&](u32 bytes, const std::string& modifier) {
+    const Analysis analysis = analysis_of("s_buffer_load_dword s8, s[0:3], s4 " + modifier +
+                                          "\nv_mov_b32 v1, s8\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm");
+    const Host host{.uniform_bounds_granularity = 64};
+    Resolution resolution(analysis, host);
+    resolve({.user_data = std::array{0x20000U, 0U, bytes, kRawBuffer}}, memory_, resolution);
+    return emit(analysis, resolution.key(), {.host = host}).value().bindings.at(0).kind;
+  };
+  EXPECT_EQ(kind_for(192, ""), BindingKind::UniformBuffer);
+  EXPECT_EQ(kind_for(176, ""), BindingKind::StorageBuffer);
+  EXPECT_EQ(kind_for(1U << 16, ""), BindingKind::StorageBuffer);
+  EXPECT_EQ(kind_for(192, "glc"), BindingKind::StorageBuffer);
+}
+
 TEST_F(Resolve, TheKeyIgnoresWhatDoesNotChangeTheCode) {
   const VariantKey first = draw();
   put(kTable, {0x5000'0040, 2 | 16U << 16, 4, 0x3104'd204, 0x70000, 0, 4096, kRawBuffer, 78});

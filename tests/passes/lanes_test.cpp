@@ -179,6 +179,24 @@ TEST(KeepLockStep, OrdersOnlyWhatMayCrossLanes) {
             "none");
   EXPECT_EQ(barriers_in(step(16, 64)), "none");
   EXPECT_EQ(barriers_in(step(17, 64)), "stuck");
+
+  const auto halving = [](const std::string& source, const std::string& guard) {
+    return "%any:b32 = " + source + "\n%n:b32 = And %any 31\n%m:bool = " + guard +
+           "\nIf %m\n%far:b32 = Add %id %n\n%other:b32 = Shl %far 2"
+           "\n%x:b32 = Load true %other #0x25\nStore true %own %x #0x25\nElse\nEndIf";
+  };
+  EXPECT_EQ(barriers_in(halving("UserData", "LtU %id %n")), "none");
+  EXPECT_EQ(barriers_in(halving("UserData", "LeU %id %n")), "stuck");
+  EXPECT_EQ(barriers_in(halving("BitReverse %id", "LtU %id %n")), "stuck");
+
+  const auto in_rows = [](u32 row_bytes) {
+    return "%any:b32 = UserData\n%row:b32 = And %any 1\n%start:b32 = Mul %row " +
+           std::to_string(row_bytes) +
+           "\n%at:b32 = Add %own %start\nStore true %own 1 #0x25"
+           "\n%x:b32 = Load true %at #0x25\nStore true 0 %x";
+  };
+  EXPECT_EQ(barriers_in(in_rows(256)), "none");
+  EXPECT_EQ(barriers_in(in_rows(128)), "some");
 }
 
 }  // namespace

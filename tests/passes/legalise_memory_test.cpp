@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <bitset>
 #include <cstring>
 #include <memory>
 #include <numeric>

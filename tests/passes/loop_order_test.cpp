@@ -50,5 +50,16 @@ TEST(TopTestedLoop, BoundsItsCounterInsideTheArmAlone) {
   EXPECT_EQ(addresses, (std::vector<u32>{28, ~0U}));
 }
 
+TEST(TopTestedLoop, BoundsAStrideThatHalvesButNotOneThatDoubles) {
+  const auto bound_with = [](const std::string& shift) {
+    const ir::Function function =
+        test::parse_ir("shader\nLoop\n%n:b32 = LoopPhi 32 %next\n%next:b32 = " + shift +
+                       " %n 1\nStore true %n %n #0x25\n%more:bool = Ne %next 0\nEndLoop %more");
+    return analysis::find_upper_bounds(function)[function[function.events[0]].args[1]];
+  };
+  EXPECT_EQ(bound_with("ShrU"), 32U);
+  EXPECT_EQ(bound_with("Shl"), ~0U);
+}
+
 }  // namespace
 }  // namespace relane::passes

@@ -37,23 +37,29 @@ timings: list[Timing] = []
 
 def add_arguments(parser: ArgumentParser) -> None:
     roundtrip.add_arguments(parser)
-    parser.add_argument("--runs", type=int, default=50, help="take the fastest of so many")
+    parser.add_argument("--runs", type=int, default=20, help="take the fastest of at least so many")
+    parser.add_argument(
+        "--seconds", type=float, default=0.3, help="and of enough to keep the GPU busy for so long"
+    )
     parser.set_defaults(shaders=ROOT / "bench/workloads", jobs=1, validation=False)
 
 
 prepare = roundtrip.prepare
 
 
-def time_job(worker: Worker, name: str) -> Any:
+def time_job(worker: Worker, name: str, runs: int) -> Any:
     report = worker.folder / "report.json"
-    flags = [*worker.options.relane_flag, "--time", str(worker.options.runs), "--reflect", report]
+    flags = [*worker.options.relane_flag, "--time", str(runs), "--reflect", report]
     worker.relane("run", worker.folder / name, *flags)
     return json.loads(report.read_text())
 
 
 def run_case(case: Path, worker: Worker) -> None:
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
-    source, ours = time_job(worker, "source.json"), time_job(worker, "job.json")
+    first = time_job(worker, "source.json", 3)
+    runs = max(worker.options.runs, int(worker.options.seconds / first["run_seconds"]))
+    ours = time_job(worker, "job.json", runs)
+    source = first | {"run_seconds": time_job(worker, "source.json", runs)["run_seconds"]}
     timings.append(
         Timing(case.parent.name, case.name, ours["shaders"][-1]["lowering"], ours, source)
     )

@@ -18,7 +18,6 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   properties.pNext = &properties11;
   properties11.pNext = &properties12;
   properties12.pNext = &properties13;
-  vkGetPhysicalDeviceProperties2(device, &properties);
   vkGetPhysicalDeviceMemoryProperties(device, &memory);
 
   const auto offered =
@@ -34,7 +33,10 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   chain(features11);
   chain(features12);
   chain(features13);
-  if (use(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) chain(robustness);
+  if (use(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) {
+    chain(robustness);
+    properties13.pNext = &robustness_limits;
+  }
   if (use(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) chain(reconvergence);
   if (use(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME)) chain(barycentrics);
   if (use(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(clock);
@@ -43,6 +45,7 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   if (use(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME)) chain(image_atomics);
   if (use(VK_EXT_NON_SEAMLESS_CUBE_MAP_EXTENSION_NAME)) chain(cube_seams);
   use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
+  vkGetPhysicalDeviceProperties2(device, &properties);
   vkGetPhysicalDeviceFeatures2(device, &features);
 }
 
@@ -84,6 +87,7 @@ Host Capabilities::host() const {
       {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
       {Feature::LoopResults, !is_old_lavapipe()},
       {Feature::SubgroupBarriers, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE},
+      {Feature::GuardedLoads, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE || is_old_lavapipe()},
       {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
@@ -124,7 +128,8 @@ Host Capabilities::host() const {
       .max_workgroup_invocations = limits.maxComputeWorkGroupInvocations,
       .max_uniform_buffer_bytes = limits.maxUniformBufferRange,
       .buffer_offset_alignment = low_half(std::max(limits.minStorageBufferOffsetAlignment,
-                                                   limits.minUniformBufferOffsetAlignment))};
+                                                   limits.minUniformBufferOffsetAlignment)),
+      .uniform_bounds_granularity = low_half(robustness_limits.robustUniformBufferAccessSizeAlignment)};
   for (const auto& [feature, offered] : offers) {
     if (offered) profile.features.add(feature);
   }

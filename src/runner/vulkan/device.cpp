@@ -101,7 +101,7 @@ void Device::submit(const Recording& record) {
   check_messages();
 }
 
-double Device::time(const Recording& record) {
+double Device::fastest_in_a_row(u32 runs, const Recording& record) {
   if (limits().timestampComputeAndGraphics == VK_FALSE) {
     give_up(ErrorKind::MissingFeature, "the Vulkan device has no timestamps");
   }
@@ -109,23 +109,36 @@ double Device::time(const Recording& record) {
       *this, vkCreateQueryPool, vkDestroyQueryPool,
       VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                             .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                            .queryCount = 2});
+                            .queryCount = 2 * runs});
   submit([&](VkCommandBuffer commands) {
-    vkCmdResetQueryPool(commands, queries, 0, 2);
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);
-    record(commands);
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 1);
+    vkCmdResetQueryPool(commands, queries, 0, 2 * runs);
+    for (u32 run = 0; run < runs; ++run) {
+      vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 2 * run);
+      record(commands);
+      vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 2 * run + 1);
+      full_barrier(commands);
+    }
   });
-  std::array<u64, 2> ticks{};
-  check(vkGetQueryPoolResults(*this, queries, 0, 2, sizeof(ticks), ticks.data(), sizeof(u64),
-                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+  std::vector<std::array<u64, 2>> ticks(runs);
+  check(vkGetQueryPoolResults(*this, queries, 0, 2 * runs, runs * sizeof ticks[0], ticks.data(),
+                              sizeof(u64), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read timestamps");
-  return static_cast<double>(ticks[1] - ticks[0]) * limits().timestampPeriod * 1e-9;
+  u64 fewest = ~u64{0};
+  for (const auto& [start, end] : ticks) fewest = std::min(fewest, end - start);
+  return static_cast<double>(fewest) * limits().timestampPeriod * 1e-9;
 }
 
+// A GPU that waits between short runs never raises its clock, so they go in rows.
 double Device::fastest_of(u32 runs, const Recording& record) {
-  double fastest = runs == 0 ? 0 : time(record);
-  for (u32 run = 1; run < runs; ++run) fastest = std::min(fastest, time(record));
+  constexpr double kRowSeconds = 0.05;
+  constexpr double kLongestRow = 1024;
+  double fastest = runs == 0 ? 0 : fastest_in_a_row(1, record);
+  for (u32 done = 1; done < runs;) {
+    const auto fitting = static_cast<u32>(kRowSeconds / std::max(fastest, kRowSeconds / kLongestRow));
+    const u32 row = std::clamp(fitting, 1U, runs - done);
+    fastest = std::min(fastest, fastest_in_a_row(row, record));
+    done += row;
+  }
   return fastest;
 }
 

@@ -43,14 +43,15 @@ class Device {
   Handle<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, Placement placement) const;
   /// Records commands, runs them and waits. They see all that ran before, and the host sees them.
   void submit(const Recording& record);
-  /// As `submit`, and returns the seconds that the device took, by its own timestamps.
-  double time(const Recording& record);
-  /// The least `time` of so many runs; 0 for none.
+  /// Submits so many runs, and returns the seconds that the fastest took by the device's own
+  /// timestamps; 0 for none.
   double fastest_of(u32 runs, const Recording& record);
   /// Throws the first validation message since the last call. `submit` calls this too.
   void check_messages() { instance_.check_messages(); }
 
  private:
+  double fastest_in_a_row(u32 runs, const Recording& record);
+
   struct DestroyDevice {
     void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
   };
