@@ -111,8 +111,8 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                .max_workgroup_invocations = c->max_workgroup_invocations,
                                .max_uniform_buffer_bytes = c->max_uniform_buffer_bytes,
                                .buffer_offset_alignment = c->buffer_offset_alignment,
- .max_table_entries = c->max_table_entries,
- .uniform_bounds_granularity = c->uniform_bounds_granularity},
+                               .max_table_entries = c->max_table_entries,
+                               .uniform_bounds_granularity = c->uniform_bounds_granularity},
                       .layout = {.set = c->set,
                                  .first_binding = c->first_binding,
                                  .push_constant_offset = c->push_constant_offset,
@@ -120,7 +120,7 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                  .addressing = Addressing{c->addressing},
                                  .page_table = {c->address_bits, c->page_bits, c->directory_bits}},
                       .next_stage_inputs = c->next_stage_inputs,
- .guest_offsets = c->guest_offsets != 0};
+                      .guest_offsets = c->guest_offsets != 0};
   for (const Feature feature : all_features()) {
     if (test_bit(c->features, static_cast<u32>(feature))) options.host.features.add(feature);
   }
@@ -178,7 +178,7 @@ relane_sampler to_c(const SamplerState& sampler) {
                    .vk_border_color = sampler.vk_border_color,
                    .vk_compare_op = sampler.vk_compare_op,
                    .compares = sampler.compares,
- .seamless_cube = sampler.seamless_cube,
+                   .seamless_cube = sampler.seamless_cube,
                    .max_anisotropy = sampler.max_anisotropy,
                    .lod_bias = sampler.lod_bias,
                    .min_lod = sampler.min_lod,

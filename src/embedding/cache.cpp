@@ -27,11 +27,11 @@ Result<Analysis> ShaderCache::analyse(u64 id, const Shader& shader, const Analys
   if (!memory) return fail(ErrorKind::LimitExceeded, "out of host memory");
 
   embedding::CachedShader cached{.state = shader,
-            .code = {shader.code.begin(), shader.code.end()},
-            .registers = {shader.registers.begin(), shader.registers.end()},
-            .user_data = {shader.user_data.begin(), shader.user_data.end()},
-            .keep_waves = options.keep_waves,
-            .memory = *std::move(memory)};
+                                 .code = {shader.code.begin(), shader.code.end()},
+                                 .registers = {shader.registers.begin(), shader.registers.end()},
+                                 .user_data = {shader.user_data.begin(), shader.user_data.end()},
+                                 .keep_waves = options.keep_waves,
+                                 .memory = *std::move(memory)};
   cached.state.code = {};
   cached.state.registers = {};
   cached.state.user_data = {};

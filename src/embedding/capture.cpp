@@ -81,7 +81,8 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
   constexpr std::array<std::string_view, 6> kStages{"compute",  "vertex", "pixel",
                                                     "geometry", "hull",   "domain"};
   const auto decimal = [](u32 value) { return std::to_string(value); };
-  const auto user_data = draw.user_data.first(std::min<size_t>(draw.user_data.size(), isa::kMaxUserSgprs));
+  const auto user_data =
+      draw.user_data.first(std::min<size_t>(draw.user_data.size(), isa::kMaxUserSgprs));
   std::string text = "{\n  \"version\": 1";
   const auto add = [&](std::string_view key, const auto& value) {
     text += fmt::format(",\n  \"{}\": {}", key, value);

@@ -106,7 +106,7 @@ inline BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescript
       size + 16 <= limits.max_uniform_bytes) {
     mode = BufferMode::Uniform;
   } else if (use.may_be_uniform && use.reach <= size && !use.variable_offset &&
-      use.reach + binding.base_offset <= limits.max_uniform_bytes) {
+             use.reach + binding.base_offset <= limits.max_uniform_bytes) {
     mode = BufferMode::Uniform;
     size = use.reach;
   } else if (rule == isa::BoundsRule::Bytes && !use.formatted && size != 0 &&

@@ -19,7 +19,8 @@ enum class BufferMode : u8 {
   /// The binding ends where the buffer does, but perhaps in the middle of a wide access.
   HostChecksDwords,
   HostChecks,
-  /// Read only. The offsets are constants that are all in range, or the binding ends where the buffer
+  /// Read only. The offsets are constants that are all in range, or the binding ends where the
+  /// buffer
   /// does.
   Uniform,
   Scratch,

@@ -54,7 +54,8 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       layout_(recipe),
       binding_alignment_(std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16))),
       max_uniform_bytes_(host.max_uniform_buffer_bytes),
-      uniform_granularity_(std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16))),
+      uniform_granularity_(
+          std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16))),
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
       buffers_(recipe.buffers.size()),

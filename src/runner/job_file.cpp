@@ -21,10 +21,10 @@ constexpr int kMaxJsonDepth = 16;
 constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
 constexpr std::string_view kStageNames[] = {"compute", "vertex", "pixel", "draw"};  // Stages first.
 constexpr std::string_view kShaderKeys[] = {
-    "code",      "kernel",    "code_address",    "entry",     "wave",
-    "registers", "user_data", "user_sgpr_count", "lds_bytes", "scratch_bytes", "floats"};
+    "code",      "kernel",          "code_address", "entry",         "wave",  "registers",
+    "user_data", "user_sgpr_count", "lds_bytes",    "scratch_bytes", "floats"};
 constexpr std::string_view kFloatPolicyNames[] = {"default", "strict"};
-constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage", "workgroup_size",
+constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage",  "workgroup_size",
                                               "groups",  "memory", "source", "target_swizzles"};
 
 /// As JSON, but with comments, and without the duplicate keys that would hide one another.

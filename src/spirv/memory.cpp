@@ -80,8 +80,8 @@ class AccessEmitter {
     return coherent ? chain({pointer, e_.uint_constant(0)}) : pointer;
   }
 
-  /// The same pair of words, in a way that the driver takes to differ between invocations: it cannot
-  /// know that no address has its top bit set.
+  /// The same pair of words, in a way that the driver takes to differ between invocations: it
+  /// cannot know that no address has its top bit set.
   Id seemingly_varying(ir::Value address) {
     const Id word = e_.uint_type();
     const Id pair = e_.get(address, View::Pair);
@@ -95,7 +95,8 @@ class AccessEmitter {
   Id element_pointer() {
     if (access_.space == Space::Uniform) {
       const Id variable = variables_.variable(access_, Element::Dword4);
-      if (element_ == Element::Dword4) return chain({variable, e_.uint_constant(0), vector_index()});
+      if (element_ == Element::Dword4)
+        return chain({variable, e_.uint_constant(0), vector_index()});
       return chain({variable, e_.uint_constant(0), vector_index(), dword_in_vector()});
     }
     const Id variable = variables_.variable(access_, element_);

@@ -81,8 +81,8 @@ void MemoryVariables::note_use(const ir::Inst& inst) {
   used.views |= 1U << static_cast<u32>(element);
   if (access.space == Space::Uniform || access.space == Space::PushConstant) {
     const auto offset = e_.function.constant(inst.args[1]);
-    const u32 end =
-        offset ? (*offset & ~3U) + element_size(element) : std::max(e_.host.max_uniform_buffer_bytes & ~15U, 16U);
+    const u32 end = offset ? (*offset & ~3U) + element_size(element)
+                           : std::max(e_.host.max_uniform_buffer_bytes & ~15U, 16U);
     used.bytes = std::max(used.bytes, end);
   }
 }

@@ -121,7 +121,8 @@ TEST_F(CApi, DescribesImagesAndSamplers) {
 }
 
 TEST_F(CApi, TellsWhetherADrawCallsTheSameCode) {
-  const std::vector<std::byte> code = test::assemble("s_swappc_b64 s[0:1], s[0:1]\ns_endpgm", Arch::Ps4);
+  const std::vector<std::byte> code =
+      test::assemble("s_swappc_b64 s[0:1], s[0:1]\ns_endpgm", Arch::Ps4);
   std::array<u32, 8> callee{0xbe802000};  // s_setpc_b64 s[0:1]
   const auto read_callee = [](void* context, u64 address, void* out, size_t size) -> u32 {
     if (address + size > 32) return RELANE_READ_UNMAPPED;
@@ -150,7 +151,8 @@ TEST_F(CApi, KeepsACacheInTheCallersBytes) {
   };
   EXPECT_EQ(relane_cache_serialise(cache, keep, &kept, &error), RELANE_OK);
   relane_cache_destroy(cache);
-  EXPECT_EQ(relane_cache_deserialise(kept.data(), kept.size() - 1, &cache, nullptr), RELANE_INVALID_INPUT);
+  EXPECT_EQ(relane_cache_deserialise(kept.data(), kept.size() - 1, &cache, nullptr),
+            RELANE_INVALID_INPUT);
   ASSERT_EQ(relane_cache_deserialise(kept.data(), kept.size(), &cache, &error), RELANE_OK);
   EXPECT_EQ(*relane_cache_ids(cache, nullptr), 9U);
   relane_cache_destroy(cache);

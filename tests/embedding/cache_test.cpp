@@ -65,7 +65,8 @@ TEST_F(Cache, StillReadsVersion1) {
   const ShaderCache cache = ShaderCache::load(RELANE_TESTS_DIR "/embedding/version1.cache").value();
   const Analysis restored = cache.restore(7).value();
   const Analysis fresh = analyse(ScaleDraw().shader()).value();
-  EXPECT_THAT(cache.keys(7), testing::ElementsAre(ScaleDraw(4).key(fresh), ScaleDraw(8).key(fresh)));
+  EXPECT_THAT(cache.keys(7),
+              testing::ElementsAre(ScaleDraw(4).key(fresh), ScaleDraw(8).key(fresh)));
   for (const VariantKey& key : cache.keys(7)) {
     EXPECT_EQ(emit(restored, key).value().spirv, emit(fresh, key).value().spirv);
   }

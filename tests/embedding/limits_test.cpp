@@ -58,11 +58,13 @@ Words nested_calls(u32 depth, u32 calls) {
 
 /// Through a descriptor that differs between workgroups, each load has to handle every format.
 Words loads_of_any_format(u32 count) {
-  Words code;
+  Words code{0xbe930310};  // s_mov_b32 s19, s16
   for (u32 i = 0; i < count; ++i) {
-    code.insert(code.end(), {0xe00c2000, 0x80040000});  // buffer_load_format_xyzw v[0:3], v0, s[16:19], 0 idxen
+    code.insert(code.end(),
+                {0xe00c2000, 0x80040000});  // buffer_load_format_xyzw v[0:3], v0, s[16:19], 0 idxen
   }
-  code.insert(code.end(), {0xe0702000, 0x80000000, kEndProgram});  // buffer_store_dword v0, v0, s[0:3], 0 idxen
+  code.insert(code.end(),
+              {0xe0702000, 0x80000000, kEndProgram});  // buffer_store_dword v0, v0, s[0:3], 0 idxen
   return code;
 }
 
@@ -83,7 +85,7 @@ TEST(Limits, ShadersPastThemAreRefusedWithTheReason) {
   const std::pair<Words, const char*> cases[] = {
       {straight_line(1U << 18), "instructions"}, {nested_loops(5000), "nest"},
       {nested_branches(5000), "branches"},       {nested_calls(40, 1), "calls"},
-      {nested_calls(30, 2), "inlined"}, {loads_of_any_format(100000), "too large"},
+      {nested_calls(30, 2), "inlined"},          {loads_of_any_format(30000), "too large"},
   };
   for (const auto& [code, reason] : cases) {
     const auto module = compile_words(code);

@@ -95,8 +95,9 @@ TEST_F(Resolve, WithoutPushConstantsTheyGetABinding) {
 
 TEST_F(Resolve, IndexedConstantsAreUniformOnlyIfTheHostEndsThemExactly) {
   const auto kind_for = [&](u32 bytes, const std::string& modifier) {
-    const Analysis analysis = analysis_of("s_buffer_load_dword s8, s[0:3], s4 " + modifier +
-                                          "\nv_mov_b32 v1, s8\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm");
+    const Analysis analysis =
+        analysis_of("s_buffer_load_dword s8, s[0:3], s4 " + modifier +
+                    "\nv_mov_b32 v1, s8\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm");
     const Host host{.uniform_bounds_granularity = 64};
     Resolution resolution(analysis, host);
     resolve({.user_data = std::array{0x20000U, 0U, bytes, kRawBuffer}}, memory_, resolution);

@@ -87,7 +87,8 @@ Host Capabilities::host() const {
       {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
       {Feature::LoopResults, !is_old_lavapipe()},
       {Feature::SubgroupBarriers, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE},
-      {Feature::GuardedLoads, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE || is_old_lavapipe()},
+      {Feature::GuardedLoads,
+       properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE || is_old_lavapipe()},
       {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
@@ -121,15 +122,15 @@ Host Capabilities::host() const {
       {Feature::RobustImages, robustness.robustImageAccess2},
       {Feature::ImageAtomics64, image_atomics.shaderImageInt64Atomics},
   };
-  Host profile{
-      .features = {},
-      .subgroup_size = properties11.subgroupSize,
-      .shared_memory_bytes = limits.maxComputeSharedMemorySize,
-      .max_workgroup_invocations = limits.maxComputeWorkGroupInvocations,
-      .max_uniform_buffer_bytes = limits.maxUniformBufferRange,
-      .buffer_offset_alignment = low_half(std::max(limits.minStorageBufferOffsetAlignment,
-                                                   limits.minUniformBufferOffsetAlignment)),
-      .uniform_bounds_granularity = low_half(robustness_limits.robustUniformBufferAccessSizeAlignment)};
+  Host profile{.features = {},
+               .subgroup_size = properties11.subgroupSize,
+               .shared_memory_bytes = limits.maxComputeSharedMemorySize,
+               .max_workgroup_invocations = limits.maxComputeWorkGroupInvocations,
+               .max_uniform_buffer_bytes = limits.maxUniformBufferRange,
+               .buffer_offset_alignment = low_half(std::max(
+                   limits.minStorageBufferOffsetAlignment, limits.minUniformBufferOffsetAlignment)),
+               .uniform_bounds_granularity =
+                   low_half(robustness_limits.robustUniformBufferAccessSizeAlignment)};
   for (const auto& [feature, offered] : offers) {
     if (offered) profile.features.add(feature);
   }

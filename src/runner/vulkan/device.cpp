@@ -134,7 +134,8 @@ double Device::fastest_of(u32 runs, const Recording& record) {
   constexpr double kLongestRow = 1024;
   double fastest = runs == 0 ? 0 : fastest_in_a_row(1, record);
   for (u32 done = 1; done < runs;) {
-    const auto fitting = static_cast<u32>(kRowSeconds / std::max(fastest, kRowSeconds / kLongestRow));
+    const auto fitting =
+        static_cast<u32>(kRowSeconds / std::max(fastest, kRowSeconds / kLongestRow));
     const u32 row = std::clamp(fitting, 1U, runs - done);
     fastest = std::min(fastest, fastest_in_a_row(row, record));
     done += row;
