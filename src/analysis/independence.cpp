@@ -186,6 +186,7 @@ class IndependenceProof {
     --steps;
     const u32 first = inst.op == Op::Select ? 1 : 0;
     const Bdd second = copies(inst.args[first + 1], original, steps);
+    if (inst.op == Op::Phi && second == Bdd::False) return second;
     const Bdd either_way = copies(inst.args[first], original, steps);
     if (inst.op == Op::Phi) return table_.both(either_way, second);
     return table_.both(agreement_[inst.args[0]],
@@ -199,7 +200,8 @@ class IndependenceProof {
   Bdd agreement_on_choice(Value condition, Value x, Value y) {
     const Bdd chosen = table_.choose(of(condition), agreement_[x], agreement_[y]);
     if (agreement_[condition] == Bdd::True) return chosen;
-    const Bdd either_way = table_.both(agreement_[y], copies(x, y));
+    const Bdd either_way =
+        function_[y].op == Op::Undef ? Bdd::False : table_.both(agreement_[y], copies(x, y));
     return table_.either(table_.both(agreement_[condition], chosen), either_way);
   }
 

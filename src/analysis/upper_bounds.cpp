@@ -52,6 +52,8 @@ struct Bound {
 Bound bound_implied_by(const ir::Function& function, ir::Value condition) {
   const bool negated = function[condition].op == Op::Not;
   const ir::Inst& test = function[negated ? function[condition].args[0] : condition];
+  const bool equals = test.op == (negated ? Op::Ne : Op::Eq);
+  if (equals && function.constant(test.args[1])) return {test.args[0], function[test.args[1]].imm};
   if (test.op != Op::LtU && test.op != Op::LeU) return {};
   const std::optional<u32> limit = function.constant(test.args[negated ? 0 : 1]);
   if (!limit) return {};
@@ -90,8 +92,8 @@ class BoundSweep {
         bounds_[value] = stands ? std::max(bounds_[inst.args[0]], 1U) : kUnbounded;
         if (stands) guessed.push_back(value);
       } else if (inst.type == ir::kB32) {
-        bounds_[value] = inst.op == Op::Sub ? bound_of_difference(inst)
-                                            : upper_bound_of(function_, bounds_, inst);
+        bounds_[value] =
+            arms_.empty() ? upper_bound_of(function_, bounds_, inst) : bound_in_arm(inst);
       } else if (inst.op == Op::If) {
         // Within a then arm the bound of its condition holds, and so for all that is worked out
         // there.
@@ -112,9 +114,17 @@ class BoundSweep {
     return held;
   }
 
+  u32 bound_in_arm(const ir::Inst& inst) const {
+    if (inst.op == Op::Sub) return bound_of_difference(inst);
+    const ir::Inst& base = function_[inst.args[0]];
+    if (inst.op != Op::Add || base.op != Op::Shl) return upper_bound_of(function_, bounds_, inst);
+    // An element's offset is often worked out before the branch that bounds its index.
+    const u32 offset = std::min(bounds_[inst.args[0]], upper_bound_of(function_, bounds_, base));
+    return unless_it_wraps(u64{offset} + bounds_[inst.args[1]]);
+  }
+
   /// It does not wrap in an arm whose condition says so.
   u32 bound_of_difference(const ir::Inst& inst) const {
-    if (arms_.empty()) return kUnbounded;
     const ir::Inst& test = function_[arms_.back().condition];
     const bool ordered = (test.op == Op::LeU || test.op == Op::LtU) &&
                          test.args[0] == inst.args[1] && test.args[1] == inst.args[0];

@@ -171,10 +171,8 @@ Value Builder::compose(std::span<const Value> components) {
 }
 
 void Builder::close_scope(Value first) {
-  const size_t marked = closed_.size();
-  closed_.extend(function_.size() - marked);
-  if (first.id > marked) std::fill(closed_.begin() + marked, closed_.begin() + first.id, 0);
-  std::fill(closed_.begin() + first.id, closed_.end(), 1);
+  if (closed_.size() < function_.size()) closed_.resize(room_, 0);
+  std::fill(closed_.begin() + first.id, closed_.begin() + function_.size(), 1);
 }
 
 Value Builder::begin_if(Value condition) {

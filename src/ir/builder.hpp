@@ -35,7 +35,7 @@ class Builder {
   /// As `make`, for a typed, pure instruction that is known not to fold.
   Value make_folded(const Inst& inst);
   /// Cheaper still, but an equal one is not looked for, and one made later does not find this.
-  Value append_folded(const Inst& inst) {
+  [[gnu::always_inline]] Value append_folded(const Inst& inst) {
     const u32 id = function_.size();
     if (id == room_) [[unlikely]]
       make_room();

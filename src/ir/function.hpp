@@ -93,7 +93,7 @@ struct Function {
   /// The operations that may occur in `code`, so that a pass with no work is skipped.
   std::array<bool, kOpCount> ops{};
   /// Each instruction that is neither pure nor control, in order: accesses, barriers and outputs.
-  SmallVector<Value, 1> events;
+  SmallVector<Value, 32> events;
   /// A pass gave up at kMaxInstructions and left the function empty. A back end refuses it.
   bool too_large = false;
 
@@ -138,7 +138,7 @@ class ValueMap {
   const T& operator[](Value value) const { return items_[value.id]; }
 
  private:
-  SmallVector<T> items_;
+  SmallVector<T, 160> items_;
 };
 
 }  // namespace relane::ir

@@ -39,7 +39,7 @@ Value Rewriter::keep(Value old, const Inst& inst) {
   return result;
 }
 
-Value Rewriter::keep_arithmetic(Value first, u32 end) {
+Value Rewriter::keep_run(Value first, u32 end) {
   end = std::min(end, source_.size());
   const Inst* inst = source_.code.data() + first.id;
   const u8* const live = &live_[Value{}];

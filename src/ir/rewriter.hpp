@@ -73,7 +73,11 @@ class Rewriter {
   bool is_live(Value old) const { return live_[old] != 0 && source_[old].op > Op::Undef; }
   /// Keeps the arithmetic on numbers from `first` on, up to `end` at most. Returns the next live
   /// instruction of any other kind.
-  Value keep_arithmetic(Value first, u32 end = ~0U);
+  Value keep_arithmetic(Value first, u32 end = ~0U) {
+    const bool is_other = first.id < source_.size() && is_live(first) &&
+                          group_of(source_[first].op) != Group::Arithmetic;
+    return is_other ? first : keep_run(first, end);
+  }
   Inst mapped_inst(Value old) {
     builder_.set_offset(source_.offsets[old.id]);
     Inst inst = source_[old];
@@ -99,6 +103,7 @@ class Rewriter {
 
   /// No rule looks inside a load or a phi, so one leaves its users nothing new to fold.
   u32 disturbance_by(Value value) const { return has(builder_[value].op, kPure) ? kDisturbed : 0; }
+  Value keep_run(Value first, u32 end);
   Value map_constant(Value old);
   Value copy_if(Value old, Value condition);
 

@@ -138,7 +138,7 @@ void Arms::assign(const Merge& merge, Value condition) {
     result.value =
         b_.select(condition, ready_side(merge.reg, before, merge.lanes).value, result.value);
   }
-  if (is_vgpr(merge.reg)) return registers_.write(merge.reg, result.value, merge.lanes);
+  if (is_vgpr(merge.reg)) return registers_.write_joining(merge.reg, result.value, merge.lanes);
   if (result.mask) {
     result.mask = context_.masks.canonical(result.mask);
   } else if (merge.reg >= kFirstFlag) {

@@ -17,7 +17,7 @@ class BlockFinder {
   Result<FlowGraph> run(u32 entry) {
     constexpr size_t kTypicalLongShader = 4096;
     graph_.instructions.reserve(std::min(code_.own_code().size() / 4, kTypicalLongShader));
-    graph_.blocks.reserve(graph_.instructions.capacity() / 8);
+    graph_.blocks.reserve(graph_.instructions.capacity() / 4);
     graph_.add({.exit = BlockExit::Goto});
     frames_.emplace_back();
     const BlockId first = block_at(0, entry);

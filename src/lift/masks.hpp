@@ -31,6 +31,14 @@ class Masks {
     return known_[id];
   }
 
+  /// A mask in scope that has this meaning, if `canonical` has seen one.
+  ir::Value existing(Bdd bdd) const {
+    if (bdd == Bdd::True) return ir::Builder::kTrue;
+    const auto id = static_cast<u32>(bdd);
+    return id < known_.size() && known_[id] && builder_.in_scope(known_[id]) ? known_[id]
+                                                                             : ir::Value{};
+  }
+
  private:
   ir::Builder& builder_;
   std::unique_ptr<analysis::Truth> truth_;

@@ -5,8 +5,9 @@
 namespace relane::lift {
 namespace {
 
-/// A deeper stack is merged into one layer, which keeps every read cheap.
-constexpr u32 kMostLayers = 8;
+/// A stack that grows deeper than this in one arm is merged into one layer, which keeps every read
+/// cheap. The layers of enclosing arms do not count, since a read seldom gets as far as them.
+constexpr u32 kMostLayers = 4;
 
 }  // namespace
 
@@ -57,19 +58,19 @@ void Registers::set_canonical_mask(u32 reg, Value mask) {
 Value Registers::read_layers(const Slot& vgpr, Value lanes) {
   analysis::Truth& truth = masks_.truth();
   BddTable& table = truth.table();
-  std::array<const Slot*, kMostLayers + 1> seen;
-  u32 count = 0;
+  SmallVector<const Slot*> seen;
   Bdd unseen = truth.of(lanes);
   const Slot* layer = &vgpr;
   for (; layer->depth != 0; layer = &lower_layers_[layer->below]) {
     if (layer->mask == lanes) break;
     const Bdd rest = table.both(unseen, BddTable::negate(truth.of(layer->mask)));
     if (rest == Bdd::False) break;
-    if (rest != unseen) seen[count++] = layer;
+    if (rest != unseen) seen.push_back(layer);
     unseen = rest;
   }
   Value value = layer->value;
-  while (count-- > 0) value = b_.select(seen[count]->mask, seen[count]->value, value);
+  for (; !seen.empty(); seen.pop_back())
+    value = b_.select(seen.back()->mask, seen.back()->value, value);
   return value;
 }
 
@@ -80,10 +81,14 @@ Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
     if (top->mask == lanes) return {value, lanes, top->below, 0, top->depth};
     top = &lower_layers_[top->below];
   }
-  const Slot& below = lower_layers_.push_back(
-      top->depth == kMostLayers ? Slot{.value = read_layers(*top, Builder::kTrue)} : *top);
-  return {value, lanes, static_cast<u32>(lower_layers_.size() - 1), 0,
-          static_cast<u8>(below.depth + 1)};
+  u32 depth = top->journal == journal_ ? top->depth : 0;
+  if (depth == kMostLayers) {
+    lower_layers_.push_back({.value = read_layers(*top, Builder::kTrue)});
+    depth = 0;
+  } else {
+    lower_layers_.push_back(*top);
+  }
+  return {value, lanes, static_cast<u32>(lower_layers_.size() - 1), 0, static_cast<u8>(depth + 1)};
 }
 
 void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
@@ -94,6 +99,18 @@ void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
     slot.written = masks_.truth().table().either(earlier, masks_.truth().of(lanes));
   }
   set(vgpr, slot);
+}
+
+void Registers::write_joining(u32 vgpr, Value value, Value lanes) {
+  const Slot& top = slots_[vgpr];
+  if (top.depth != 0 && top.journal == journal_ && top.mask != lanes) {
+    analysis::Truth& truth = masks_.truth();
+    const Value both = masks_.existing(truth.table().either(truth.of(top.mask), truth.of(lanes)));
+    if (both && both != lanes && both != top.mask) {
+      return write(vgpr, b_.select(lanes, value, top.value), both);
+    }
+  }
+  write(vgpr, value, lanes);
 }
 
 void Registers::log(u32 reg) { log_.push_back({reg, slots_[reg]}); }

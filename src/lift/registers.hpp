@@ -30,6 +30,7 @@ struct Slot {
   ir::Value mask;
   u32 below = 0;
   u8 half = 0;
+  /// Zero for the bottom layer. Otherwise it counts the layers that one arm has added.
   u8 depth = 0;
   /// For a VGPR: the lanes that have been written since the innermost journal was opened.
   Bdd written = Bdd::False;
@@ -94,6 +95,9 @@ class Registers {
       write_layer(vgpr, value, lanes);
     }
   }
+  /// As `write`. Where the top layer and `lanes` make up a mask that exists, as the two sides of an
+  /// if do, they become one layer, and later reads have nothing left to work out.
+  void write_joining(u32 vgpr, ir::Value value, ir::Value lanes);
   /// Whether a change to a VGPR that a journal gave left all other lanes as they were.
   bool is_within(const Slot& change, ir::Value lanes) {
     return masks_.truth().table().implies(change.written, masks_.truth().of(lanes));

@@ -22,7 +22,7 @@ class Structurizer {
         edges_placed_(graph.blocks.size()) {
     result_.reach_flag.assign(graph.blocks.size(), kNoFlag);
     result_.repeat_flag.assign(graph.blocks.size(), kNoFlag);
-    result_.steps.reserve(forest.order.size() * 2);
+    result_.steps.reserve(forest.order.size() * 3);
     for (const BlockId block : std::span(forest.order).subspan(1)) adopt(block);
   }
 

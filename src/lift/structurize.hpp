@@ -24,7 +24,7 @@ struct Step {
 };
 
 struct Structure {
-  SmallVector<Step> steps;
+  SmallVector<Step, 1> steps;
   /// For each block, the flag that says it is next; kNoFlag where nothing asks.
   SmallVector<u32> reach_flag;
   /// For each header, the flag that its back edges set.

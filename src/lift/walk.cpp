@@ -12,20 +12,23 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
+u32 expected_size(const FlowGraph& graph) {
+  return static_cast<u32>(graph.instructions.size() * 3 / 2 + graph.blocks.size() * 4 + 32);
+}
+
 class Walker {
  public:
   Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
          bool guess)
       : program_(program),
-        context_(shader, launch, static_cast<u32>(program.graph.instructions.size() * 3 / 2 + 64),
-                 program.structure.flag_count),
+        context_(shader, launch, expected_size(program.graph), program.structure.flag_count),
         b_(context_.b),
         arms_(context_, outer_lanes_),
         loops_(context_, outer_lanes_, doubts, guess) {}
 
   Round run() {
     start_wave(context_);
-    const SmallVector<Step>& steps = program_.structure.steps;
+    const std::span<const Step> steps = program_.structure.steps;
     for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
     round_.guessed_wrong = loops_.guessed_wrong();
     round_.function = b_.finish();
@@ -35,7 +38,7 @@ class Walker {
 
  private:
   /// The Else or EndIf that ends the arm which `steps[i]` begins.
-  static size_t end_of_arm(const SmallVector<Step>& steps, size_t i) {
+  static size_t end_of_arm(std::span<const Step> steps, size_t i) {
     for (u32 depth = 0;;) {
       const Step::Kind kind = steps[++i].kind;
       if (depth == 0 && (kind == Step::Kind::Else || kind == Step::Kind::EndIf)) return i;
@@ -51,7 +54,7 @@ class Walker {
   }
 
   /// Returns the last step dealt with: an arm that can never run is skipped.
-  size_t take(const SmallVector<Step>& steps, size_t i) {
+  size_t take(std::span<const Step> steps, size_t i) {
     const Step& step = steps[i];
     const Value condition = path_.empty() ? Value{} : path_.back().condition;
     switch (step.kind) {

@@ -36,7 +36,8 @@ class Confinement {
     }
   }
 
-  /// Whether any access reaches LDS, or is not provably in range.
+  /// Whether any access is not provably in range, or LDS is used enough for the shape of its
+  /// indices to matter.
   bool has_work() {
     if (suspects_.empty()) return false;
     bounds_ = analysis::find_upper_bounds(source_);
@@ -50,7 +51,9 @@ class Confinement {
     }
     pads_ &=
         !spills_ && source_.header.shared_bytes > 0 && spare_bytes_ >= SharedIndices::kPaddingBytes;
-    return strays || uses_shared_;
+    constexpr size_t kFewAccesses = 32;
+    const bool is_busy = source_.uses(Op::Loop) || suspects_.size() > kFewAccesses;
+    return strays || (uses_shared_ && (spills_ || is_busy));
   }
 
   ir::Function run() {

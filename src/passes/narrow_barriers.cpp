@@ -40,13 +40,13 @@ void narrow_barriers(ir::Function& function, bool buffers_alias) {
   };
 
   // Up to the first access to such memory, or to the outermost loop that holds it.
-  u32 end = 1;
-  for (u32 id = 1, loop_end = 0; id < function.size(); ++id) {
+  const auto* const first = std::ranges::find_if(function.events, [&](ir::Value event) {
+    return may_be_written(resource_touched_by(function[event]));
+  });
+  u32 end = first == function.events.end() ? function.size() : first->id;
+  for (u32 id = 1; function.uses(ir::Op::Loop) && id < end; ++id) {
     const ir::Inst& inst = function.code[id];
-    if (has(inst.op, ir::kPure)) continue;
-    if (may_be_written(resource_touched_by(inst))) break;
-    if (inst.op == ir::Op::Loop) loop_end = std::max(loop_end, inst.imm);
-    if (id >= loop_end) end = id + 1;
+    if (inst.op == ir::Op::Loop && inst.imm > end) end = id;
   }
   for (const ir::Value event : function.events) {
     ir::Inst& inst = function.code[event.id];

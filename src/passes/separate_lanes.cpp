@@ -1,5 +1,7 @@
 #include "passes/separate_lanes.hpp"
 
+#include <utility>
+
 #include "analysis/truth.hpp"
 #include "ir/rewriter.hpp"
 
@@ -202,19 +204,14 @@ Value any_in_quad(Builder& b, Value mask) {
 }
 
 bool speaks_of_waves(const ir::Function& function) {
-  static constexpr auto kWaveOps = [] {
-    std::array<bool, ir::kOpCount> ops{};
-    for (auto op = static_cast<u32>(Op::LaneId); op < ir::kOpCount; ++op) {
-      const auto each = static_cast<Op>(op);
-      ops[op] = each <= Op::LaneBit || has(each, ir::kCrossLane) || each == Op::Clock ||
-                each == Op::GroupAny;
-    }
-    return ops;
-  }();
-  u8 found = 0;
-  for (u32 op = 0; op < ir::kOpCount; ++op)
-    found |= static_cast<u8>(function.ops[op] & kWaveOps[op]);
-  return found != 0;
+  constexpr auto kIsAboutWaves = [](Op op) {
+    return (op >= Op::LaneId && op <= Op::LaneBit) || has(op, ir::kCrossLane) || op == Op::Clock ||
+           op == Op::GroupAny;
+  };
+  // Unrolled, it tests only the few operations that count.
+  return [&]<size_t... kOps>(std::index_sequence<kOps...>) {
+    return ((kIsAboutWaves(Op{kOps}) && function.ops[kOps]) || ...);
+  }(std::make_index_sequence<ir::kOpCount>());
 }
 
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live) {

@@ -31,7 +31,8 @@ class ModuleEmitter {
                                     writer.type(spv::OpTypeFunction, {void_type})});
     e_.label(writer.new_id());
     for (ir::Value value{1}; value.id < e_.function.size(); ++value.id) {
-      if (guest_file_ == 0) value = arithmetic_.emit_run(value, live_);
+      const bool starts_run = ir::group_of(e_.function[value].op) == ir::Group::Arithmetic;
+      if (starts_run && guest_file_ == 0) value = arithmetic_.emit_run(value, live_);
       if (value.id == e_.function.size()) break;
       if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
     }

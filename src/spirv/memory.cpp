@@ -118,8 +118,9 @@ class AccessEmitter {
     if (const auto offset = e_.function.constant(address))
       return e_.uint_constant(*offset >> shift);
     if (shift == 0) return e_.get(address);
-    return writer_.op(spv::OpShiftRightLogical, e_.uint_type(),
-                      {e_.get(address), e_.uint_constant(shift)});
+    const Id type = e_.uint_type();
+    const Id bytes = e_.get(address);
+    return writer_.binary(spv::OpShiftRightLogical, type, bytes, e_.uint_constant(shift));
   }
 
   /// The array's last vector lies past any buffer that is indexed, so the host gives zeroes for it.

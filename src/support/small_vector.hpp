@@ -71,7 +71,11 @@ class SmallVector {
     size_ += count;
     return end() - count;
   }
-  T& push_back(T item) { return *new (extend(1)) T(item); }
+  [[gnu::always_inline]] T& push_back(T item) {
+    if (size_ == capacity_) [[unlikely]]
+      grow(size_ + 1);
+    return *new (items_ + size_++) T(item);
+  }
   /// For when there is known to be room.
   void push_reserved(const T& item) {
     assert(size_ < capacity_);
@@ -106,7 +110,7 @@ class SmallVector {
     if constexpr (sizeof(T) == 1) {
       std::fill_n(first, count, item);
     } else {
-      constexpr std::size_t kBlock = std::max<std::size_t>(64 / sizeof(T), 2);
+      constexpr std::size_t kBlock = std::max<std::size_t>(64 / sizeof(T), 8);
       const auto block = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
         return std::array{(static_cast<void>(kIndex), item)...};
       }(std::make_index_sequence<kBlock>());
@@ -126,7 +130,7 @@ class SmallVector {
     capacity_ = count;
   }
   void release() {
-    if (capacity_ > kInline) ::operator delete(items_);
+    if (items_ != storage()) ::operator delete(items_);
   }
   void take(SmallVector& other) {
     size_ = other.size_;
