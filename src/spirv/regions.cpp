@@ -1,9 +1,33 @@
 #include "spirv/regions.hpp"
 
+#include <algorithm>
+
 namespace relane::spirv {
 
 using ir::Op;
 using ir::Value;
+
+namespace {
+
+/// Whether `value` can be seen to differ between the trips of `loop`.
+bool varies_in(const ir::Function& function, Value loop, Value value, u32& steps) {
+  const ir::Inst& inst = function[value];
+  if (value.id < loop.id || steps == 0) return false;
+  --steps;
+  if (!has(inst.op, ir::kPure) && inst.op != Op::Phi) return true;
+  return std::ranges::any_of(inst.args,
+                             [&](Value arg) { return varies_in(function, loop, arg, steps); });
+}
+
+/// NVIDIA's compiler (580) crashes on a Bool that takes one value from the second trip on.
+bool goes_round_as_number(const ir::Function& function, Value loop, Value phi) {
+  const ir::Inst& inst = function[phi];
+  u32 steps = 32;
+  return inst.type == ir::kBool && !function.constant(inst.args[1]) &&
+         !varies_in(function, loop, inst.args[1], steps);
+}
+
+}  // namespace
 
 void Regions::emit(Value value) {
   const ir::Inst& inst = e_.function[value];
@@ -172,6 +196,11 @@ void Regions::begin_loop(Value loop) {
   Writer& writer = e_.writer;
   const size_t first_phi = phis_.size();
   collect_phis(loop, Op::LoopPhi);
+  const std::span phis = std::span(phis_).subspan(first_phi);
+  for (PendingPhi& phi : phis) {
+    if (goes_round_as_number(e_.function, loop, phi.value))
+      phi.first = phi.number = as_number(phi.first);
+  }
   const Id entry = e_.current_label();
   const bool counts_trips = !e_.host.features.has(Feature::LoopResults);
   const Open open{.marker = loop,
@@ -185,9 +214,11 @@ void Regions::begin_loop(Value loop) {
   open_.push_back(open);
   writer.effect(spv::OpBranch, {open.head});
   e_.label(open.head);
-  for (PendingPhi& phi : std::span(phis_).subspan(first_phi)) {
-    const Id type = e_.type(e_.function[phi.value].type, phi.view);
-    e_.define(phi.value, writer.op(spv::OpPhi, type, {phi.first, entry, 0, open.other}), phi.view);
+  for (PendingPhi& phi : phis) {
+    const Id type = e_.type(phi.number != 0 ? ir::kB32 : e_.function[phi.value].type, phi.view);
+    const Id id = writer.op(spv::OpPhi, type, {phi.first, entry, 0, open.other});
+    e_.define(phi.value, id, phi.view);
+    if (phi.number != 0) phi.number = id;
     phi.first = static_cast<u32>(writer.code().size()) - 2;
   }
   const Id body = writer.new_id();
@@ -201,6 +232,16 @@ void Regions::begin_loop(Value loop) {
     writer.effect(spv::OpBranch, {body});
   }
   e_.label(body);
+  for (const PendingPhi& phi : phis) {
+    if (phi.number == 0) continue;
+    e_.define(phi.value,
+              writer.op(spv::OpINotEqual, e_.bool_type(), {phi.number, e_.uint_constant(0)}));
+  }
+}
+
+Id Regions::as_number(Id condition) {
+  return e_.writer.op(spv::OpSelect, e_.uint_type(),
+                      {condition, e_.uint_constant(1), e_.uint_constant(0)});
 }
 
 /// A counter that doubles or halves from a constant, as in a scan or a reduction, allows few trips.
@@ -209,6 +250,9 @@ bool Regions::is_worth_unrolling(Value loop) const {
   constexpr u32 kLongestBody = 128;
   const ir::Function& function = e_.function;
   if (function[loop].imm - loop.id > kLongestBody) return false;
+  for (Value inner{loop.id + 1}; inner.id < function[loop].imm; ++inner.id) {
+    if (function[inner].op == Op::Loop) return false;
+  }
   bool shifts = false;
   for_each_after(function, live_, loop, Op::LoopPhi, [&](Value phi) {
     const ir::Inst* next = &function[function[phi].args[1]];
@@ -235,7 +279,8 @@ void Regions::end_loop(Value end) {
   const Open open = open_.back();
   open_.pop_back();
   for (const PendingPhi& phi : std::span(phis_).subspan(open.first_phi)) {
-    const Id next = e_.get(e_.function[phi.value].args[1], phi.view);
+    Id next = e_.get(e_.function[phi.value].args[1], phi.view);
+    if (phi.number != 0) next = as_number(next);
     e_.writer.code()[phi.first] = next;
   }
   phis_.truncate(open.first_phi);

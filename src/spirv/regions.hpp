@@ -50,6 +50,8 @@ class Regions {
     /// A Phi's first operand, or where in the code a LoopPhi's second goes.
     u32 first;
     Id second = 0;
+    /// For a Bool LoopPhi that goes round as a number: that number.
+    Id number = 0;
   };
 
   bool repeats(ir::Value loop) const;
@@ -59,6 +61,7 @@ class Regions {
   void end_if();
   void begin_loop(ir::Value loop);
   bool is_worth_unrolling(ir::Value loop) const;
+  Id as_number(Id condition);
   Id is_out_of_trips(Id entry, Id continue_target);
   void end_loop(ir::Value end);
   bool break_if_loop_ends(bool then);
