@@ -36,9 +36,9 @@ enum class SampleAt : u8 { Centre, Centroid, Sample };
 
 /// One component of an input.
 struct Varying {
-  u32 location : 8 = 0;
-  u32 component : 4 = 0;
-  u32 vertex : 4 = 0;
+  u16 location : 8 = 0;
+  u16 component : 4 = 0;
+  u16 vertex : 4 = 0;
   Interpolation interpolation = Interpolation::Perspective;
   SampleAt at = SampleAt::Centre;
 

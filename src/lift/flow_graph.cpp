@@ -196,7 +196,7 @@ class BlockFinder {
   std::array<std::byte, 2048> first_starts_;
   std::pmr::monotonic_buffer_resource start_memory_{first_starts_.data(), first_starts_.size()};
   Starts starts_{&start_memory_};
-  SmallVector<Starts::iterator> undecoded_;
+  std::pmr::vector<Starts::iterator> undecoded_{&start_memory_};
   BlockId current_ = kNoBlock;
   /// No instruction that has been decoded starts here or later.
   u32 decoded_end_ = 0;

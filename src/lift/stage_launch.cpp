@@ -13,7 +13,7 @@ Value system_value(ir::Builder& b, SystemValue first, u32 offset = 0) {
 }
 
 Value vertex_weight(Context& context, ir::Interpolation how, isa::PixelLocation where, u32 vertex) {
-  ir::Varying weight{.vertex = vertex, .interpolation = how};
+  ir::Varying weight{.vertex = static_cast<u16>(vertex), .interpolation = how};
   if (where == isa::PixelLocation::Centroid) weight.at = ir::SampleAt::Centroid;
   if (where == isa::PixelLocation::Sample && context.launch.graphics.pixel.per_sample) {
     weight.at = ir::SampleAt::Sample;

@@ -138,8 +138,8 @@ Values load_input(Context& c, Id variable, Id type) {
     }
     c.require(!compute, "a compute shader has an input");
     if (slot.at == ir::SampleAt::Sample) c.b.header().pixel.per_sample = true;
-    const ir::Varying varying{.location = slot.location,
-                              .component = slot.component,
+    const ir::Varying varying{.location = static_cast<u16>(slot.location),
+                              .component = static_cast<u16>(slot.component),
                               .interpolation = slot.interpolation,
                               .at = slot.at};
     values.push_back(c.b.op_imm(Op::LoadInput, varying.pack()));
