@@ -18,7 +18,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/relane)
 install(EXPORT relane NAMESPACE relane:: FILE relane-targets.cmake DESTINATION ${package_dir})
 get_target_property(library_type relane TYPE)
 configure_file(cmake/relane-config.cmake.in relane-config.cmake @ONLY)
-write_basic_package_version_file(relane-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(relane-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/relane-config.cmake
               ${PROJECT_BINARY_DIR}/relane-config-version.cmake DESTINATION ${package_dir})
 

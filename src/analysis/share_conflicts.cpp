@@ -64,10 +64,12 @@ void ShareConflicts::note_id_limit(ShareAccess& access, Value condition, u32 dep
   }
 }
 
-/// Adds `factor * value`, which is known not to wrap. False if that takes a second term.
+/// Adds `factor * value`. False if that takes a second term.
 bool ShareConflicts::add_to_form(ShareAccess& access, Value value, u32 factor, u32 depth) const {
   const ir::Inst& inst = function_[value];
   const auto constant = function_.constant(inst.args[1]);
+  // What may wrap is not the sum of its parts.
+  if (bounds_[value] == ~0U) depth = 0;
   if (inst.op == Op::Const) {
     access.first += u64{factor} * inst.imm;
   } else if (is_id(value)) {

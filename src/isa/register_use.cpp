@@ -101,10 +101,8 @@ void add_writes(const Instruction& instruction, u32 wave_size, RegisterSet& set)
   note_writes(instruction, wave_size, set);
 }
 
-[[gnu::flatten]] ScalarUse scalar_use(const Instruction& instruction, u32 wave_size) {
+[[gnu::flatten]] ScalarUse any_scalar_use(const Instruction& instruction, u32 wave_size) {
   ScalarUse use;
-  if (instruction.opcode == Opcode::s_waitcnt || instruction.opcode == Opcode::s_barrier)
-    return use;
   note_reads(instruction, wave_size, use.reads);
   note_writes(instruction, wave_size, use.writes);
   return use;

@@ -80,19 +80,32 @@ struct ScalarUse {
   ScalarSet writes;
 };
 
-/// The same for the scalar file alone.
-ScalarUse scalar_use(const Instruction& instruction, u32 wave_size);
+/// The general case of `scalar_use`.
+ScalarUse any_scalar_use(const Instruction& instruction, u32 wave_size);
 
-/// Whether it is vector arithmetic that reads no scalar register but EXEC, and writes none.
-inline bool uses_only_vgprs(const Instruction& instruction) {
+/// Whether it is vector arithmetic that reads no scalar register but EXEC, and writes none but
+/// `sdst`.
+inline bool reads_only_vgprs(const Instruction& instruction) {
   constexpr u32 kHarmless = 1U << static_cast<u32>(OperandKind::None) |
                             1U << static_cast<u32>(OperandKind::Vgpr) |
                             1U << static_cast<u32>(OperandKind::Constant);
   const auto kind = [](const Operand& operand) { return 1U << static_cast<u32>(operand.kind); };
   const OpcodeInfo& info = instruction.info();
-  if (info.family != Family::VectorAlu || (info.traits & ~kAccumulates) != 0) return false;
+  if ((info.family != Family::VectorAlu && info.family != Family::VectorCompare) ||
+      (info.traits & ~(kAccumulates | kCarryOut)) != 0) {
+    return false;
+  }
   const auto& [a, b, c, d] = instruction.src;
-  return ((kind(a) | kind(b) | kind(c) | kind(d) | kind(instruction.sdst)) & ~kHarmless) == 0;
+  return ((kind(a) | kind(b) | kind(c) | kind(d)) & ~kHarmless) == 0;
+}
+
+/// The same as add_reads and add_writes for the scalar file alone, but that `reads` may lack EXEC.
+inline ScalarUse scalar_use(const Instruction& instruction, u32 wave_size) {
+  if (instruction.opcode == Opcode::s_waitcnt) return {};
+  if (!reads_only_vgprs(instruction)) return any_scalar_use(instruction, wave_size);
+  ScalarUse use;
+  if (instruction.sdst.is_sgpr()) use.writes.add(instruction.sdst.index, instruction.sdst.size);
+  return use;
 }
 
 }  // namespace relane::isa

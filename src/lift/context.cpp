@@ -89,7 +89,7 @@ bool Context::needs_carry(const isa::Instruction& instruction) const {
   unread.add(instruction.sdst.index, instruction.sdst.size);
   for (const isa::Instruction* next = &instruction + 1; next != block_end; ++next) {
     if (next - &instruction > kFurthestLook) return true;
-    if (isa::uses_only_vgprs(*next)) continue;
+    if (!next->sdst.present() && isa::reads_only_vgprs(*next)) continue;
     const isa::ScalarUse use = isa::scalar_use(*next, launch.wave_size);
     if (unread.meets(use.reads)) return true;
     unread -= use.writes;

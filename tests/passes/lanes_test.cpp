@@ -51,6 +51,28 @@ Store true %1 %4
 )");
 }
 
+TEST(SeparateLanes, LeavesHelpersBehindAfterTheLastUseOfTheQuad) {
+  const ir::Function wave = test::parse_ir(R"(shader stage 2 wave 64
+%helper:bool = IsHelper
+%live:bool = Not %helper
+%x:b32 = LoadInput
+%across:b32 = QuadSwap %x #0x1
+Loop
+  %n:b32 = LoopPhi %across %kept
+  %half:b32 = ShrU %n 1
+  %kept:b32 = Select %live %half %n
+  %more:bool = LtU 9 %half
+EndLoop %more
+%last:b32 = Exit %kept
+StoreOutput %live %last
+)");
+  const std::string lane = body_of(separate_lanes(wave, ir::find_live(wave)));
+  EXPECT_LT(lane.find("QuadSwap"), lane.find("If"));
+  EXPECT_LT(lane.find("If"), lane.find("Loop"));
+  EXPECT_EQ(lane.find("Select"), std::string::npos);
+  EXPECT_NE(lane.find("StoreOutput true"), std::string::npos);
+}
+
 TEST(SeparateLanes, AcceptsASkippedScalarOnlyWhereItsLanesReadIt) {
   const std::string region = R"(
 %m:bool = LtU %id 9
@@ -188,6 +210,12 @@ TEST(KeepLockStep, OrdersOnlyWhatMayCrossLanes) {
   EXPECT_EQ(barriers_in(halving("UserData", "LtU %id %n")), "none");
   EXPECT_EQ(barriers_in(halving("UserData", "LeU %id %n")), "stuck");
   EXPECT_EQ(barriers_in(halving("BitReverse %id", "LtU %id %n")), "stuck");
+
+  // The index is bounded by its test, and wraps in lane 0.
+  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%left:b32 = Add %id 0xffffffff\n"
+                        "%m:bool = LtU %left 8\nIf %m\n%at:b32 = Shl %left 2\n"
+                        "%x:b32 = Load true %at #0x25\nStore true 0 %x\nElse\nEndIf"),
+            "some");
 
   const auto in_rows = [](u32 row_bytes) {
     return "%any:b32 = UserData\n%row:b32 = And %any 1\n%start:b32 = Mul %row " +
