@@ -58,19 +58,23 @@ void Registers::set_canonical_mask(u32 reg, Value mask) {
 Value Registers::read_layers(const Slot& vgpr, Value lanes) {
   analysis::Truth& truth = masks_.truth();
   BddTable& table = truth.table();
-  SmallVector<const Slot*> seen;
+  struct Seen {
+    Value mask;
+    Value value;
+  };
+  SmallVector<Seen> seen;
   Bdd unseen = truth.of(lanes);
   const Slot* layer = &vgpr;
   for (; layer->depth != 0; layer = &lower_layers_[layer->below]) {
     if (layer->mask == lanes) break;
     const Bdd rest = table.both(unseen, BddTable::negate(truth.of(layer->mask)));
     if (rest == Bdd::False) break;
-    if (rest != unseen) seen.push_back(layer);
+    if (rest != unseen) seen.push_back({layer->mask, layer->value});
     unseen = rest;
   }
   Value value = layer->value;
   for (; !seen.empty(); seen.pop_back())
-    value = b_.select(seen.back()->mask, seen.back()->value, value);
+    value = b_.select(seen.back().mask, seen.back().value, value);
   return value;
 }
 

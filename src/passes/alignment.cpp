@@ -148,6 +148,7 @@ ir::ValueMap<Alignment> find_address_alignments(const ir::Function& function) {
       want(arg);
     }
   }
+  // Reading the marks back puts the slice in order.
   const u8* const first = &marked[Value{}];
   const u8* next = first;
   for (Value& value : slice) {
