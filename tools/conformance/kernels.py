@@ -31,7 +31,7 @@ rows: list[str] = []
 
 def add_arguments(parser: ArgumentParser) -> None:
     # A GPU needs tens of milliseconds of work to reach its full clock.
-    parser.add_argument("--runs", type=int, default=1000, help="take the fastest of so many")
+    parser.add_argument("--runs", type=int, default=3000, help="take the fastest of so many")
     parser.add_argument("--small", action="store_true", help="a size that a CPU device can run")
     parser.set_defaults(jobs=1, validation=False)
 

@@ -89,6 +89,8 @@ def summarise() -> None:
             f"| {first_compile[each.workload] * 1e3:.1f} |"
         )
         groups[each.lowering, each.target].append(each.ratio)
+    slower = [each.ours["pipeline_seconds"] / first_compile[each.workload] for each in timings]
+    print(f"pipeline creation: median {statistics.median(slower):.2f}x, worst {max(slower):.2f}x")
     for (lowering, target), ratios in sorted(groups.items()):
         mean = statistics.geometric_mean(ratios)
         print(
