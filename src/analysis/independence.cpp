@@ -429,7 +429,7 @@ class IndependenceProof {
     const Bdd on_choice = agreement_on_choice(condition, inst.args[0], inst.args[1]);
     if (inst.type != ir::kBool || on_choice == Bdd::True) return on_choice;
     // A flag may be sure for some lanes whichever way the votes behind it went, as after a break.
-    u32 steps = kWalkSteps * 4;
+    u32 steps = table_.steps_for_walk(kWalkSteps * 4);
     return table_.either(on_choice, agreement_on_mask(of(phi), steps));
   }
 

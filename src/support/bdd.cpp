@@ -67,9 +67,11 @@ Bdd BddTable::bounded_and(Bdd f, Bdd g) {
     if (negate(f) == of_variable(newest)) return node(newest, g, Bdd::False);
   }
   if (memos_.empty()) grow_tables();
-  steps_left_ = kStepLimit;
+  const u32 steps = steps_for_walk(kStepLimit);
+  steps_left_ = steps;
   const Bdd result = conjoin(f, g);
-  return steps_left_ != 0 ? result : new_variable();
+  if (allowance_ > 0) allowance_ -= steps - steps_left_;
+  return steps_left_ != 0 ? result : unknown();
 }
 
 Bdd BddTable::conjoin(Bdd f, Bdd g) {

@@ -12,7 +12,8 @@ enum class Bdd : u32 { False = 0, True = 1 };
 /// top, so narrowing a mask by a new condition, and widening it again, take constant time.
 ///
 /// An operation that grows too costly gives up and returns a new variable: a function about which
-/// nothing is known. That loses facts and never invents one.
+/// nothing is known. That loses facts and never invents one. All operations draw on one allowance,
+/// which grows with the number of variables, so many costly ones are no worse than a few.
 class BddTable {
  public:
   using Variable = u32;
@@ -20,10 +21,11 @@ class BddTable {
   BddTable();
 
   Bdd new_variable() {
-    const auto variable = static_cast<Bdd>(id_limit());
-    nodes_.push_back({static_cast<Variable>(variables_.size()), Bdd::False, Bdd::True});
-    return variables_.push_back(variable);
+    allowance_ += kStepsPerVariable;
+    return unknown();
   }
+  /// The most steps that a walk over diagrams should take: `wanted`, while the allowance lasts.
+  u32 steps_for_walk(u32 wanted) const { return allowance_ > 0 ? wanted : kLeastSteps; }
   /// Variables count from 1, so this is also the newest one.
   Variable variable_count() const { return static_cast<Variable>(variables_.size()) - 1; }
   /// Above the id of every function so far.
@@ -54,7 +56,7 @@ class BddTable {
 
   /// Where `f` holds whatever the variables newer than `last_kept` are. Errs towards false.
   Bdd for_all_after(Variable last_kept, Bdd f) {
-    u32 steps = kStepLimit;
+    u32 steps = steps_for_walk(kStepLimit);
     return for_all_after(last_kept, f, steps);
   }
 
@@ -70,7 +72,14 @@ class BddTable {
     Bdd result = Bdd::False;
   };
   static constexpr u32 kStepLimit = 512;
+  static constexpr u32 kLeastSteps = 8;
+  static constexpr u32 kStepsPerVariable = 128;
 
+  Bdd unknown() {
+    const auto variable = static_cast<Bdd>(id_limit());
+    nodes_.push_back({static_cast<Variable>(variables_.size()), Bdd::False, Bdd::True});
+    return variables_.push_back(variable);
+  }
   Bdd node(Variable variable, Bdd low, Bdd high);
   Bdd bounded_and(Bdd f, Bdd g);
   Bdd conjoin(Bdd f, Bdd g);
@@ -85,6 +94,7 @@ class BddTable {
   u32 unique_count_ = 0;
   SmallVector<Memo, 32> memos_;
   u32 steps_left_ = 0;
+  i64 allowance_ = i64{1} << 17;
 };
 
 }  // namespace relane

@@ -54,5 +54,22 @@ TEST(Bdd, GivesUpOnAFunctionThatExplodesWithoutInventingAFact) {
   EXPECT_FALSE(table.implies(variables[0], halves_equal));
 }
 
+TEST(Bdd, ManyCostlyOperationsShareOneAllowance) {
+  BddTable table;
+  std::vector<Bdd> functions;
+  functions.reserve(64);
+  for (u32 i = 0; i < 64; ++i) functions.push_back(table.new_variable());
+  const std::vector<Bdd> variables = functions;
+  std::mt19937 random(1);
+  constexpr u32 kOperations = 50'000;
+  for (u32 i = 0; i < kOperations; ++i) {
+    Bdd& changed = functions[random() % functions.size()];
+    const Bdd other = functions[random() % functions.size()];
+    changed = table.same(changed, table.both(other, variables[random() % variables.size()]));
+  }
+  EXPECT_LT(table.id_limit(), kOperations * 40);
+  EXPECT_TRUE(table.implies(table.both(variables[0], variables[1]), variables[0]));
+}
+
 }  // namespace
 }  // namespace relane

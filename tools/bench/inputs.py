@@ -97,6 +97,13 @@ def guarded(step: int, depth: int, body: str) -> str:
         s_or_b64 exec, exec, {saved}"""
 
 
+def early_exit(step: int) -> str:
+    """Lanes drop out, and the wave goes to the end if none is left."""
+    return f"""{arithmetic(step)}
+        v_cmpx_lt_u32 vcc, v{1 + step % 8}, v{1 + (step + 1) % 8}
+        s_cbranch_execz end"""
+
+
 def generated(name: str, body: str) -> Input:
     text = f"""
         v_lshlrev_b32 v0, 5, v0
@@ -116,6 +123,9 @@ def scaling() -> Iterator[Input]:
     for size in (300, 3000, 30000):
         ifs = (guarded(step, 0, "") for step in range(size // 10))
         yield generated(f"ifs in a row {size}", "".join(ifs))
+    for size in (300, 3000, 30000):
+        exits = "".join(map(early_exit, range(size // 7)))
+        yield generated(f"early exits {size}", f"{exits}\nend: s_mov_b64 exec, -1")
     # Each level takes two SGPRs.
     for depth in (5, 15, 45):
         body = ""
