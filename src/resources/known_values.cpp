@@ -1,5 +1,7 @@
 #include "resources/known_values.hpp"
 
+#include <optional>
+
 #include "ir/access.hpp"
 #include "ir/fold.hpp"
 
@@ -24,6 +26,18 @@ u32 end_of_constant_memory(const ir::Function& function) {
     if (op == Op::ForgetScalars) return outer_loop ? outer_loop.id : value.id;
   }
   return function.size();
+}
+
+/// Nonzero for the values that some T# or S# is made from.
+ir::ValueMap<u8> find_image_inputs(const ir::Function& function) {
+  ir::ValueMap<u8> inputs(function);
+  for (Value value{function.size() - 1}; value; --value.id) {
+    const ir::Inst& inst = function[value];
+    if (inst.op != Op::DescriptorWords && inputs[value] == 0) continue;
+    for (const Value arg : inst.args) inputs[arg] = 1;
+    if (inst.op == Op::Phi) inputs[function[Value{inst.imm}].args[0]] = 1;
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -56,9 +70,14 @@ KnownValues find_known_values(const ir::Function& function) {
   ir::ValueMap<u8>& known = result.map;
   const u32 memory_end = end_of_constant_memory(function);
   u32 loaded = 0;
+  std::optional<ir::ValueMap<u8>> image_inputs;
   const auto can_load = [&](Value value, bool coherent) {
+    if (coherent || value.id >= memory_end) return false;
     loaded += function[value].type.count;
-    return !coherent && value.id < memory_end && loaded <= kMostLoadedDwords;
+    if (loaded <= kMostLoadedDwords) return true;
+    // The shader can load the rest for itself, but can't bind an image.
+    if (!image_inputs) image_inputs = find_image_inputs(function);
+    return (*image_inputs)[value] != 0;
   };
   const auto follows_from_operands = [&](Value value, const ir::Inst& inst) {
     switch (inst.op) {

@@ -56,7 +56,7 @@ class Tracer {
       if ((needs_[value] & kForResolve) != 0) writer.write(value);
     }
     recipe_.first_table_step = static_cast<u32>(recipe_.steps.size());
-    images.write(writer, recipe_);
+    if (const auto written = images.write(writer, recipe_); !written) return pass_on(written);
     for (AlignmentUse& use : recipe_.alignments) use.cell = recipe_.cell_of[use.value.id];
     if (!gather_buffers()) {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);

@@ -68,14 +68,41 @@ Words loads_of_any_format(u32 count) {
   return code;
 }
 
+/// Reads `constants` times 16 dwords, and then each of `images` through a T# of its own.
+Words constants_then_images(u32 constants, u32 images) {
+  Words code;
+  for (u32 i = 0; i < constants; ++i) {
+    // s_buffer_load_dwordx16 s[32:47], s[4:7], 64 * i; v_add_nc_u32 v0, s32, v0
+    code.insert(code.end(), {0xf4300802, 0xfa000000 + 64 * i, 0x4a000020});
+  }
+  for (u32 i = 0; i < images; ++i) {
+    // s_load_dwordx8 s[16:23], s[8:9], 32 * i; image_load v0, v0, s[16:23] dmask:1
+    code.insert(code.end(), {0xf40c0404, 0xfa000000 + 32 * i, 0xf0000100, 0x00040000});
+  }
+  code.insert(code.end(), {0xe0702000, 0x80000000, kEndProgram});
+  return code;
+}
+
+/// Lanes drop out `count` times, and each time the wave goes to the end if none is left.
+Words early_exits(u32 count) {
+  Words code;
+  for (u32 left = count; left-- > 0;) {
+    // v_add_nc_u32 v0, s0, v0; v_cmpx_gt_f32 v1, v0; s_cbranch_execz
+    code.insert(code.end(), {0x4a000000, 0x7c280101, 0xbf880000 + 3 * left});
+  }
+  code.insert(code.end(), {0xe0702000, 0x80000000, kEndProgram});
+  return code;
+}
+
 Result<Module> compile_words(const Words& code) {
   return analyse({.arch = Arch::Gfx1030, .code = std::as_bytes(std::span(code))})
       .and_then([](const Analysis& analysis) { return emit(analysis, analysis.default_key()); });
 }
 
 TEST(Limits, ShadersWellWithinThemCompile) {
-  for (const Words& code : {straight_line(20000), nested_loops(24), nested_branches(200),
-                            nested_calls(24, 1), nested_calls(8, 2)}) {
+  for (const Words& code :
+       {straight_line(20000), nested_loops(24), nested_branches(200), nested_calls(24, 1),
+        nested_calls(8, 2), constants_then_images(400, 1000), early_exits(3000)}) {
     const auto module = compile_words(code);
     EXPECT_TRUE(module) << describe(module.error());
   }
@@ -83,9 +110,10 @@ TEST(Limits, ShadersWellWithinThemCompile) {
 
 TEST(Limits, ShadersPastThemAreRefusedWithTheReason) {
   const std::pair<Words, const char*> cases[] = {
-      {straight_line(1U << 18), "instructions"}, {nested_loops(5000), "nest"},
-      {nested_branches(5000), "branches"},       {nested_calls(40, 1), "calls"},
-      {nested_calls(30, 2), "inlined"},          {loads_of_any_format(30000), "too large"},
+      {straight_line(1U << 18), "instructions"},  {nested_loops(5000), "nest"},
+      {nested_branches(5000), "branches"},        {nested_calls(40, 1), "calls"},
+      {nested_calls(30, 2), "inlined"},           {loads_of_any_format(30000), "too large"},
+      {constants_then_images(0, 1100), "images"},
   };
   for (const auto& [code, reason] : cases) {
     const auto module = compile_words(code);

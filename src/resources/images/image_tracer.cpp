@@ -13,6 +13,7 @@ using ir::Op;
 using ir::Value;
 
 constexpr u32 kMostImageAccessTables = 64;
+constexpr size_t kMostDescriptors = 1024;
 
 u32 uses_of(const ir::Inst& inst) {
   const auto access = isa::ImageAccess::from_bits(inst.imm);
@@ -73,7 +74,7 @@ Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) 
   return inputs;
 }
 
-void ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
+Result<void> ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
   ImageRecipe& images = recipe.images;
   u32 all_uses = 0;
   for (const Value value : accesses_) {
@@ -82,6 +83,10 @@ void ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
     ImageAccessSources sources{value, source_of(image, writer, recipe)};
     const size_t known_sources = images.sources.size();
     sources.sampler = sampler ? source_of(sampler, writer, recipe) : sources.image;
+    if (images.sources.size() > kMostDescriptors) {
+      return tl::unexpected(Error{ErrorKind::LimitExceeded, "more than 1024 images and samplers",
+                                  function_.offsets[value.id]});
+    }
     if (sampler) pair_tables(images, sources, sources.sampler >= known_sources);
     images.accesses.push_back(sources);
 
@@ -95,6 +100,7 @@ void ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
   }
   images.reads_and_writes = (all_uses & kUseFetch) && (all_uses & kUseWrite);
   images.coherent |= images.reads_and_writes;
+  return {};
 }
 
 u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recipe) {

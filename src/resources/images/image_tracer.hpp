@@ -19,7 +19,7 @@ class ImageTracer {
   /// whole. Fails if a descriptor follows from nothing that `resolve` can list.
   Result<std::vector<ir::Value>> find_accesses(const ir::Liveness& live);
   /// Appends the tables' steps to the recipe, and fills in `recipe.images`.
-  void write(RecipeWriter& writer, Recipe& recipe);
+  Result<void> write(RecipeWriter& writer, Recipe& recipe);
 
  private:
   struct Table {
