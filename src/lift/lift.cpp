@@ -11,8 +11,12 @@ namespace {
 
 /// Each level of calls and of jump tables takes a round to find.
 constexpr u32 kMostGraphs = kMaxCallDepth + 8;
-/// After this many wrong guesses about loops, no more are made.
-constexpr u32 kMostGuesses = 5;
+
+/// Putting one guess right may show the next to be wrong, so the rounds have to be cut short.
+Guesses guesses_after(u32 wrong_rounds) {
+  if (wrong_rounds < 5) return Guesses::All;
+  return wrong_rounds < 8 ? Guesses::Numbers : Guesses::None;
+}
 
 Result<Program> arrange(CodeMap& code, const Shader& shader, const JumpTargets& targets,
                         const LiftOptions& options) {
@@ -85,9 +89,9 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
     const auto program = arrange(code, shader, targets, options);
     if (!program) return pass_on(program);
     Doubts doubts;
-    Round round = walk(shader, launch, *program, doubts, true);
-    for (u32 guesses = 1; round.guessed_wrong; ++guesses) {
-      round = walk(shader, launch, *program, doubts, guesses < kMostGuesses);
+    Round round = walk(shader, launch, *program, doubts, Guesses::All);
+    for (u32 wrong_rounds = 1; round.guessed_wrong; ++wrong_rounds) {
+      round = walk(shader, launch, *program, doubts, guesses_after(wrong_rounds));
     }
     if (correct_targets(round, program->graph, shader, code, targets)) continue;
     if (round.refusal) return tl::unexpected(std::move(*round.refusal));

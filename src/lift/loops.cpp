@@ -71,7 +71,8 @@ void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
 
 void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& live_in) {
   LoopDoubts& doubts = doubts_[header];
-  if (!guess_) doubts = {true, true, true, ~decltype(doubts.irregular){}};
+  if (guesses_ != Guesses::All) doubts = {true, true, true, doubts.irregular};
+  if (guesses_ == Guesses::None) doubts.irregular.set();
   const Value entry_exec = context_.exec();
   const Open open{header, carried_.size(), entry_exec,
                   doubts.writes_other_lanes ? Builder::kTrue : entry_exec};

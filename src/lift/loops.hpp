@@ -26,16 +26,23 @@ struct LoopDoubts {
 
 using Doubts = std::map<BlockId, LoopDoubts>;
 
+enum class Guesses : u8 {
+  All,
+  /// Only that MODE and code addresses stay as they are. Without that, their users are refused.
+  Numbers,
+  /// No check can fail.
+  None,
+};
+
 class Loops {
  public:
-  /// With `guess` false it assumes nothing, so that no check can fail.
-  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, Doubts& doubts, bool guess)
+  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, Doubts& doubts, Guesses guesses)
       : context_(context),
         b_(context.b),
         registers_(context.registers),
         outer_lanes_(outer_lanes),
         doubts_(doubts),
-        guess_(guess) {}
+        guesses_(guesses) {}
 
   void begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& live_in);
   void end_loop(ir::Value repeat, const ScalarSet& live_out);
@@ -82,7 +89,7 @@ class Loops {
   Registers& registers_;
   SmallVector<ir::Value>& outer_lanes_;
   Doubts& doubts_;
-  bool guess_;
+  Guesses guesses_;
   bool guessed_wrong_ = false;
   SmallVector<Open> open_;
   SmallVector<Carried, 32> carried_;

@@ -19,12 +19,12 @@ u32 expected_size(const FlowGraph& graph) {
 class Walker {
  public:
   Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-         bool guess)
+         Guesses guesses)
       : program_(program),
         context_(shader, launch, expected_size(program.graph), program.structure.flag_count),
         b_(context_.b),
         arms_(context_, outer_lanes_),
-        loops_(context_, outer_lanes_, doubts, guess) {}
+        loops_(context_, outer_lanes_, doubts, guesses) {}
 
   Round run() {
     start_wave(context_);
@@ -156,8 +156,8 @@ class Walker {
 }  // namespace
 
 Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-           bool guess) {
-  return Walker(shader, launch, program, doubts, guess).run();
+           Guesses guesses) {
+  return Walker(shader, launch, program, doubts, guesses).run();
 }
 
 }  // namespace relane::lift

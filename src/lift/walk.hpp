@@ -38,6 +38,6 @@ struct Round {
 };
 
 Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-           bool guess);
+           Guesses guesses);
 
 }  // namespace relane::lift
