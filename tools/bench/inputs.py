@@ -123,7 +123,8 @@ def scaling() -> Iterator[Input]:
     for size in (300, 3000, 30000):
         ifs = (guarded(step, 0, "") for step in range(size // 10))
         yield generated(f"ifs in a row {size}", "".join(ifs))
-    for size in (300, 3000, 30000):
+    # A branch reaches no further than 128 KiB.
+    for size in (300, 3000, 20000):
         exits = "".join(map(early_exit, range(size // 7)))
         yield generated(f"early exits {size}", f"{exits}\nend: s_mov_b64 exec, -1")
     # Each level takes two SGPRs.
