@@ -104,6 +104,15 @@ def early_exit(step: int) -> str:
         s_cbranch_execz end"""
 
 
+def indexed_move(step: int) -> str:
+    """The index could name any register, so each move becomes a choice among them all."""
+    return f"""
+        s_add_u32 m0, s8, {step}
+        v_movreld_b32 v10, v1
+        v_movrels_b32 v2, v12
+        v_add_f32 v1, v1, v2"""
+
+
 def generated(name: str, body: str) -> Input:
     text = f"""
         v_lshlrev_b32 v0, 5, v0
@@ -127,6 +136,8 @@ def scaling() -> Iterator[Input]:
     for size in (300, 3000, 20000):
         exits = "".join(map(early_exit, range(size // 7)))
         yield generated(f"early exits {size}", f"{exits}\nend: s_mov_b64 exec, -1")
+    for size in (300, 3000):
+        yield generated(f"indexed moves {size}", "".join(map(indexed_move, range(size // 4))))
     # Each level takes two SGPRs.
     for depth in (5, 15, 45):
         body = ""
