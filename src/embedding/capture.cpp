@@ -8,6 +8,7 @@
 #include "isa/arch.hpp"
 #include "isa/launch.hpp"
 #include "support/error.hpp"
+#include "support/job_limit.hpp"
 
 namespace relane {
 namespace {
@@ -18,28 +19,55 @@ using embedding::Excerpt;
 constexpr u64 kMaxCapturedBufferBytes = 256U << 20;
 constexpr u64 kCaptureStep = 4096;
 
-/// Reads as much of the range as is mapped, ending at the very byte where the mapping does.
-void touch_range(const GuestMemory& memory, BufferRange range) {
+/// Reads as much of the range as is mapped, ending at the very byte where the mapping does, and
+/// returns how much that is.
+u64 touch_range(const GuestMemory& memory, BufferRange range) {
   std::array<std::byte, kCaptureStep> bytes;
-  u64 left = std::min(range.size, kMaxCapturedBufferBytes);
-  for (u64 step = kCaptureStep; left > 0 && step > 0;) {
-    const u64 size = std::min(step, left);
-    if (memory.read(range.address, std::span(bytes).first(size)) == ReadStatus::Ok) {
-      range.address += size;
-      left -= size;
+  u64 done = 0;
+  for (u64 step = kCaptureStep; done < range.size && step > 0;) {
+    const u64 size = std::min(step, range.size - done);
+    if (memory.read(range.address + done, std::span(bytes).first(size)) == ReadStatus::Ok) {
+      done += size;
     } else {
       step = size / 2;
     }
   }
+  return done;
 }
 
-/// Makes every read that the draw does on the CPU, and reads its buffers.
-void touch_draw(const Shader& shader, const Draw& draw, const GuestMemory& memory) {
+/// Makes every read that the draw does on the CPU, and returns its buffers.
+std::vector<BufferRange> touch_draw(const Shader& shader, const Draw& draw,
+                                    const GuestMemory& memory) {
   const Result<Analysis> analysis = analyse(shader, {.memory = &memory});
-  if (!analysis) return;
+  if (!analysis) return {};
   Resolution resolution(*analysis, Host{});
   resolve(draw, memory, resolution);
-  for (const BufferRange& buffer : resolution.buffers()) touch_range(memory, buffer);
+  return {resolution.buffers().begin(), resolution.buffers().end()};
+}
+
+/// The mapped parts of `ranges`, without overlaps. The guest picks the ranges, so they are
+/// measured before anything is copied.
+Result<std::vector<BufferRange>> mapped_parts(const GuestMemory& memory,
+                                              std::vector<BufferRange> ranges) {
+  std::sort(ranges.begin(), ranges.end(),
+            [](const BufferRange& a, const BufferRange& b) { return a.address < b.address; });
+  std::vector<BufferRange> parts;
+  u64 covered = 0;
+  u64 total = 0;
+  for (const BufferRange& range : ranges) {
+    const u64 first = std::max(range.address, covered);
+    const u64 end = range.address + std::min({range.size, kMaxCapturedBufferBytes, ~range.address});
+    if (first >= end) continue;
+    const u64 size = touch_range(memory, {first, end - first});
+    parts.push_back({first, size});
+    covered = first + size;
+    total += size;
+    if (total > kMaxJobBytes) {
+      return fail(ErrorKind::LimitExceeded, "the draw's memory is more than a job's {} MiB",
+                  kMaxJobBytes >> 20);
+    }
+  }
+  return parts;
 }
 
 /// A job maps the code itself, and its ranges may not overlap.
@@ -122,8 +150,11 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
 Result<void> capture(const std::filesystem::path& folder, const Shader& shader, const Draw& draw,
                      const GuestMemory& memory, const CaptureOptions& options) {
   embedding::RecordingMemory recording(&memory);
-  touch_draw(shader, draw, recording);
-  for (const BufferRange& range : options.more_ranges) touch_range(recording, range);
+  std::vector<BufferRange> ranges = touch_draw(shader, draw, recording);
+  ranges.insert(ranges.end(), options.more_ranges.begin(), options.more_ranges.end());
+  const auto parts = mapped_parts(memory, std::move(ranges));
+  if (!parts) return pass_on(parts);
+  for (const BufferRange& part : *parts) touch_range(recording, part);
   auto read = recording.finish();
   if (!read) return fail(ErrorKind::LimitExceeded, "out of host memory");
   const u64 code_size = draw.code_address != 0 ? shader.code.size() : 0;

@@ -6,13 +6,27 @@
 #include "support/bytes.hpp"
 
 namespace relane::embedding {
+namespace {
+
+/// Adds `bytes` to the last excerpt, if they start within it or at its end.
+bool join_to_last(std::vector<Excerpt>& excerpts, u64 address, Bytes bytes) {
+  if (excerpts.empty()) return false;
+  Excerpt& last = excerpts.back();
+  if (address < last.address || address > last.end()) return false;
+  const Bytes beyond = bytes.subspan(std::min<u64>(last.end() - address, bytes.size()));
+  last.bytes.insert(last.bytes.end(), beyond.begin(), beyond.end());
+  return true;
+}
+
+}  // namespace
 
 ReadStatus RecordingMemory::read(u64 address, std::span<std::byte> out) const noexcept {
   if (memory_ == nullptr || address + out.size() < address) return ReadStatus::Unmapped;
   const ReadStatus status = memory_->read(address, out);
   if (status != ReadStatus::Ok || out.empty()) return status;
   try {
-    reads_.push_back({address, {out.begin(), out.end()}});
+    // Called code comes a dword at a time, and an excerpt for each would dwarf it.
+    if (!join_to_last(reads_, address, out)) reads_.push_back({address, {out.begin(), out.end()}});
   } catch (const std::bad_alloc&) {
     complete_ = false;
   }
@@ -25,12 +39,7 @@ std::optional<std::vector<Excerpt>> RecordingMemory::finish() {
             [](const Excerpt& a, const Excerpt& b) { return a.address < b.address; });
   std::vector<Excerpt> joined;
   for (Excerpt& read : reads_) {
-    if (joined.empty() || read.address > joined.back().end()) {
-      joined.push_back(std::move(read));
-    } else if (Excerpt& last = joined.back(); read.end() > last.end()) {
-      const Bytes beyond = Bytes(read.bytes).last(read.end() - last.end());
-      last.bytes.insert(last.bytes.end(), beyond.begin(), beyond.end());
-    }
+    if (!join_to_last(joined, read.address, read.bytes)) joined.push_back(std::move(read));
   }
   reads_.clear();
   return joined;

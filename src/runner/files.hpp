@@ -7,13 +7,11 @@
 #include <vector>
 
 #include "support/bytes.hpp"
+#include "support/job_limit.hpp"
 
 namespace relane::runner {
 
 using ByteVector = std::vector<std::byte>;
-
-/// The most that is read from one file, and the most memory that one job may have.
-constexpr u64 kMaxJobBytes = u64{1} << 30;
 
 ByteVector read_file(const std::filesystem::path& path);
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "embedding/scale_draw.hpp"
 #include "embedding/scratch_folder.hpp"
 #include "runner/job_file.hpp"
@@ -68,6 +70,45 @@ TEST_F(Capture, KeepsTheFloatPolicyAndTheTargetsSwizzles) {
   const Shader kept = job.shaders.at(0).shader();
   EXPECT_EQ(kept.float_policy, FloatPolicy::Strict);
   EXPECT_THAT(kept.target_swizzles[1].channels, testing::ElementsAre(2, 1, 0, 3));
+}
+
+/// Zeros from address 0 to `size`.
+class Heap final : public GuestMemory {
+ public:
+  explicit Heap(u64 size) : size_(size) {}
+
+  ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override {
+    if (address > size_ || out.size() > size_ - address) return ReadStatus::Unmapped;
+    std::memset(out.data(), 0, out.size());
+    bytes_read += out.size();
+    return ReadStatus::Ok;
+  }
+
+  mutable u64 bytes_read = 0;
+
+ private:
+  u64 size_;
+};
+
+TEST_F(Capture, DoesNotCopyMemoryOnceForEachRangeThatCoversIt) {
+  constexpr u32 kSize = 1U << 20;
+  const Heap heap(kSize);
+  std::vector<BufferRange> ranges{{~u64{15}, 32}};
+  for (u64 i = 100; i-- > 0;) ranges.push_back({0x100 + 16 * i, i % 2 == 0 ? 8 : 0xffffffff});
+  ASSERT_TRUE(capture(folder, ScaleDraw().shader(), {}, heap, {.more_ranges = ranges}));
+  EXPECT_LT(heap.bytes_read, 3 * kSize);
+  EXPECT_EQ(std::filesystem::file_size(folder / "100.bin"), 8U);
+  EXPECT_EQ(std::filesystem::file_size(folder / "110.bin"), kSize - 0x110);
+}
+
+TEST_F(Capture, RefusesMoreMemoryThanAJobHolds) {
+  const Heap heap(u64{1} << 40);
+  std::vector<BufferRange> ranges;
+  for (u64 i = 0; i < 5; ++i) ranges.push_back({i << 32, 0xffffffff});
+  const auto captured = capture(folder, ScaleDraw().shader(), {}, heap, {.more_ranges = ranges});
+  ASSERT_FALSE(captured);
+  EXPECT_EQ(captured.error().kind, ErrorKind::LimitExceeded);
+  EXPECT_FALSE(std::filesystem::exists(folder / "job.json"));
 }
 
 TEST_F(Capture, SaysWhereItCannotWrite) {
