@@ -22,6 +22,8 @@ struct Error {
   std::optional<std::uint32_t> offset;
   /// That instruction, disassembled.
   std::string instruction;
+  /// The approximation that would let the shader compile, if there is one.
+  std::string approximation;
 };
 
 /// One line for a person: the cause, then the offset and instruction where there are any.

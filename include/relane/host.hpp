@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -22,10 +23,13 @@ enum class Feature : std::uint32_t {
   FusedMultiplyAdd,
   /// shaderSignedZeroInfNanPreserve for every float width that the device has.
   PreserveSpecialFloats,
+  /// These four are Vulkan's float controls. Leave all out if denormBehaviorIndependence is NONE,
+  /// and unless it is ALL, leave out the first without the last.
   DenormPreserve16,
   DenormPreserve32,
   DenormFlush32,
   DenormPreserve64,
+  /// shaderRoundingModeRTE for 16 bits, and for every wider float that the device has.
   RoundToEven16,
   /// Basic, vote, ballot and shuffle operations, with full subgroups of `Host::subgroup_size`.
   Subgroups,
@@ -63,12 +67,27 @@ enum class Feature : std::uint32_t {
   /// promises this, but Mesa 22.3's lavapipe keeps only values that pass through a phi.
   LoopResults,
   /// A subgroup's barrier waits for that subgroup alone. Vulkan promises this, but Mesa 26's
-  /// lavapipe waits for the workgroup. A host without it has to run each subgroup in lock-step, as
-  /// that does.
+  /// lavapipe waits for the workgroup.
   SubgroupBarriers,
   /// A load in a branch that no invocation takes is not made. Vulkan promises this, but Mesa 26's
   /// lavapipe makes one whose address is the same in all of them.
   GuardedLoads,
+  FragmentStores,  ///< fragmentStoresAndAtomics
+  VertexStores,    ///< vertexPipelineStoresAndAtomics
+  /// shaderSampledImageArrayDynamicIndexing and shaderStorageImageArrayDynamicIndexing
+  DynamicImageIndexing,
+  /// shaderQuadControl
+  QuadControl,
+  /// subgroupSupportedStages has the fragment stage.
+  PixelSubgroups,
+  /// A loop makes all its trips. Vulkan promises this, but Mesa 22.3's lavapipe stops a shader's
+  /// loops after 65,535 in all.
+  UnboundedLoops,
+  /// f32 addition, multiplication, fma, comparison and square root take a denormal operand for
+  /// zero, and flush a denormal result: under DenormFlush32 if the host has that, or else always.
+  FlushesDenormals32,
+  /// f64 arithmetic keeps denormals without being asked to.
+  KeepsDenormals64,
 };
 
 class FeatureSet {
@@ -95,7 +114,8 @@ std::span<const Feature> all_features();
 std::string_view feature_name(Feature feature);
 std::optional<Feature> find_feature(std::string_view name);
 
-/// The device that will run the module. The defaults are a desktop GPU's.
+/// The device that will run the module. By default it has a desktop GPU's capabilities, which a
+/// module declares and Vulkan can check, and none of the behaviour that nothing can check.
 struct Host {
   FeatureSet features{Feature::Int64,
                       Feature::Float16,
@@ -105,16 +125,10 @@ struct Host {
                       Feature::DeviceAddress,
                       Feature::BufferAtomics64,
                       Feature::SharedAtomics64,
-                      Feature::FusedMultiplyAdd,
-                      Feature::OrderedMinMax,
                       Feature::PreserveSpecialFloats,
-                      Feature::DenormPreserve16,
-                      Feature::RoundToEven16,
                       Feature::Subgroups,
                       Feature::SubgroupArithmetic,
                       Feature::SubgroupQuads,
-                      Feature::RobustBuffers,
-                      Feature::RobustImages,
                       Feature::DescriptorIndexing,
                       Feature::ImageReadWithoutFormat,
                       Feature::ImageWriteWithoutFormat,
@@ -127,21 +141,24 @@ struct Host {
                       Feature::ClipDistance,
                       Feature::CullDistance,
                       Feature::VertexLayerAndViewport,
-                      Feature::LoopResults,
-                      Feature::SubgroupBarriers,
-                      Feature::GuardedLoads};
+                      Feature::FragmentStores,
+                      Feature::VertexStores,
+                      Feature::DynamicImageIndexing,
+                      Feature::PixelSubgroups};
   std::uint32_t subgroup_size = 32;
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;
   std::uint32_t max_uniform_buffer_bytes = 65536;
   /// minStorageBufferOffsetAlignment or minUniformBufferOffsetAlignment, whichever is larger.
-  std::uint32_t buffer_offset_alignment = 4;
+  std::uint32_t buffer_offset_alignment = 256;
   /// The length that a table of T#s or S#s is taken to have, where the shader picks from one and
   /// nothing else bounds it. An index past it picks a null descriptor.
   std::uint32_t max_table_entries = 1024;
   /// robustUniformBufferAccessSizeAlignment. Constants that a shader indexes are bound as a uniform
   /// buffer, which is faster on some GPUs, if their size is a multiple of this.
   std::uint32_t uniform_bounds_granularity = 256;
+  /// maxComputeWorkGroupSize
+  std::array<std::uint32_t, 3> max_workgroup_size{1024, 1024, 64};
 };
 
 }  // namespace relane

@@ -44,6 +44,8 @@ typedef enum relane_status {
 const char* relane_error_message(const relane_error* error);
 /* Bytes from the start of the code, or -1. */
 int64_t relane_error_offset(const relane_error* error);
+/* The approximation that would let the shader compile, or null. */
+const char* relane_error_approximation(const relane_error* error);
 void relane_error_destroy(relane_error* error);
 
 /* The guest */
@@ -127,6 +129,8 @@ typedef struct relane_target {
   uint32_t uniform_bounds_granularity;
   uint32_t guest_offsets;
   uint32_t reserved; /* Leave it zero. */
+  uint32_t max_workgroup_size[3];
+  uint32_t reserved2; /* Likewise. */
 } relane_target;
 
 void relane_target_init(relane_target* target, size_t struct_size);
@@ -209,8 +213,24 @@ enum {
   RELANE_SAMPLED_IMAGE,
   RELANE_STORAGE_IMAGE,
   RELANE_SAMPLER,
-  RELANE_DESCRIPTOR_MAP
+  RELANE_DESCRIPTOR_MAP,
+  RELANE_FAULTS
 };
+
+enum {
+  RELANE_NO_FAULT,
+  RELANE_FAULT_UNMAPPED_PAGE,
+  RELANE_FAULT_INDEX_PAST_TABLE,
+  RELANE_FAULT_UNKNOWN_JUMP_TARGET,
+  RELANE_FAULT_LOOP_CUT_SHORT
+};
+
+/* A RELANE_FAULTS buffer is an array of these, as relane/faults.hpp describes. */
+typedef struct relane_fault {
+  uint32_t kind;
+  uint32_t offset;
+  uint64_t value;
+} relane_fault;
 
 typedef struct relane_binding {
   size_t struct_size;

@@ -9,11 +9,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "relane/error.hpp"
+#include "relane/faults.hpp"
 #include "relane/host.hpp"
 #include "relane/resources.hpp"
 #include "relane/shader.hpp"
@@ -66,10 +68,13 @@ class Analysis {
 
 Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options = {});
 
+/// The names of the ways in which a caller may let a module differ from the guest.
+std::span<const std::string_view> all_approximations();
+
 struct EmitOptions {
   Host host;
   Layout layout;
-  /// The approximations that may be made, by the names that errors give.
+  /// The approximations that may be made, by name. An unknown name is an error.
   std::vector<std::string> allowed_approximations;
   IrListener ir_listener;
   /// The next stage's `StageInterface::input_locations`. Vulkan wants each of them declared, even
@@ -97,7 +102,7 @@ struct Module {
   /// For Vulkan 1.2. The entry point is "main".
   std::vector<std::uint32_t> spirv;
   Lowering lowering = Lowering::PerLane;
-  /// What the device must have enabled.
+  /// All that the module relies on: what the device must have enabled, and how it must behave.
   FeatureSet features;
   /// If not zero, the pipeline must pin this subgroup size and ask for full subgroups.
   std::uint32_t subgroup_size = 0;

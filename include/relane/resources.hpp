@@ -29,7 +29,8 @@ struct Draw {
 /// The top `directory_bits` of a page's number index a directory at the start of the table, whose
 /// entry is the index of a leaf's first entry; the other bits index that leaf. With no directory
 /// bits, the table is one leaf. A leaf's entry is its page's device address, a multiple of 16.
-/// Zero, at either level, means unmapped: reads give zero and writes vanish.
+/// Zero, at either level, means unmapped: reads give zero, writes vanish, and the shader records a
+/// fault.
 struct PageTableShape {
   /// Higher bits of an address are ignored.
   std::uint32_t address_bits = 48;
@@ -51,7 +52,7 @@ struct Layout {
   std::uint32_t first_binding = 0;
   std::uint32_t push_constant_offset = 0;
   std::uint32_t push_constant_bytes = 128;
-  Addressing addressing = Addressing::Direct;
+  Addressing addressing = Addressing::PageTable;
   PageTableShape page_table;
 };
 
@@ -77,6 +78,9 @@ enum class BindingKind : std::uint32_t {
   Sampler,
   /// All of `Resolution::descriptor_map()`, as a storage buffer.
   DescriptorMap,
+  /// A storage buffer of `bytes`, cleared to zero, in which the shader records what it could not
+  /// do. `read_faults` reads it.
+  Faults,
 };
 
 /// One descriptor binding of a module.
@@ -84,7 +88,7 @@ struct Binding {
   BindingKind kind = BindingKind::StorageBuffer;
   std::uint32_t binding = 0;
   std::uint32_t index = 0;
-  /// The least size of the buffer, for Constants, Gds and LdsSpill.
+  /// The least size of the buffer, for Constants, Gds, LdsSpill and Faults.
   std::uint32_t bytes = 0;
   bool read = false;
   bool written = false;

@@ -109,6 +109,12 @@ constexpr const char* kFileHelp =
 /// In the order of Arch.
 Names arch_names() { return {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"}; }
 
+Names feature_names() {
+  Names names;
+  for (const Feature feature : all_features()) names.push_back(feature_name(feature));
+  return names;
+}
+
 void add_input_flags(Flags& flags, InputFlags& input) {
   flags.heading("Input");
   flags.choice("--arch", "The GPU, for raw code and hex text", arch_names(),
@@ -124,20 +130,25 @@ void add_kernel_flags(Flags& flags, InputFlags& input) {
 }
 
 void add_compiler_flags(Flags& flags, runner::CompileOptions& options) {
-  Names features;
-  for (const Feature feature : all_features()) features.push_back(feature_name(feature));
   flags.heading("Compiler");
   flags
-      .choice("--without", "Do without a host feature, such as storage8 or int64", features,
+      .choice("--without", "Do without a host feature, such as storage8 or int64", feature_names(),
               [&](u32 index) { options.without.push_back(all_features()[index]); })
       ->option_text("FEATURE ...")
       ->take_all();
-  flags.enumerator("--floats", "Strict never fuses, and keeps the guest's denormal mode",
+  flags.enumerator("--floats", "Strict uses none of the host's transcendentals",
                    {"default", "strict"}, options.float_policy);
   flags.toggle("--keep-waves", "Lower whole waves even where per-lane is exact",
                options.keep_waves);
-  flags.list("--allow", "NAME", "Allow the approximation that an error names",
-             options.allowed_approximations);
+  const Names approximations(all_approximations().begin(), all_approximations().end());
+  flags
+      .choice("--allow", "Allow an approximation, such as fused-mad or host-denormals",
+              approximations,
+              [&](u32 index) {
+                options.allowed_approximations.emplace_back(all_approximations()[index]);
+              })
+      ->option_text("NAME ...")
+      ->take_all();
 }
 
 void add_compiler_flags(Flags& flags, CompilerFlags& compiler) {
@@ -149,8 +160,15 @@ void add_host_flags(Flags& flags, HostFlags& host) {
   flags.choice("--host-subgroup", "The host's subgroup size (32)",
                {"4", "8", "16", "32", "64", "128"},
                [&](u32 index) { host.host.subgroup_size = 4U << index; });
-  flags.toggle("--page-table", "Send guest pointers through a page table", host.layout.addressing,
-               Addressing::PageTable);
+  flags
+      .choice("--with", "Rely on a host feature, such as robust-buffers", feature_names(),
+              [&](u32 index) { host.host.features.add(all_features()[index]); })
+      ->option_text("FEATURE ...")
+      ->take_all();
+  flags.toggle("--page-table", "Send guest pointers through a page table (the default)",
+               host.layout.addressing, Addressing::PageTable);
+  flags.toggle("--direct", "Take guest pointers for device addresses", host.layout.addressing,
+               Addressing::Direct);
 }
 
 void add_usc_flags(Flags& flags, usc::Options& options) {

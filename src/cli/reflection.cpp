@@ -21,6 +21,7 @@ std::string_view binding_kind_name(BindingKind kind) {
     case BindingKind::StorageImage: return "storage-image";
     case BindingKind::Sampler: return "sampler";
     case BindingKind::DescriptorMap: return "descriptor-map";
+    case BindingKind::Faults: return "faults";
   }
   return "unknown";
 }
@@ -38,6 +39,7 @@ Json reflect(const Error& cause) {
   Json result = {{"message", cause.message}};
   if (cause.offset) result["offset"] = *cause.offset;
   if (!cause.instruction.empty()) result["instruction"] = cause.instruction;
+  if (!cause.approximation.empty()) result["approximation"] = cause.approximation;
   return result;
 }
 

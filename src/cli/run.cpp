@@ -25,6 +25,9 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
     session.print(fmt::format("{:.4f} ms, the fastest of {} runs\n", report.run_seconds * 1e3,
                               command.timed_runs));
   }
+  for (const Fault& fault : report.unmapped) {
+    reflection["unmapped"].push_back({{"offset", fault.offset}, {"address", fault.value}});
+  }
   for (size_t index = 0; index < report.shaders.size(); ++index) {
     const container::Program& program = job.shaders[index].program;
     const runner::CompiledShader& shader = report.shaders[index];

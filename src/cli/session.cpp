@@ -62,11 +62,6 @@ runner::vulkan::Device& Session::device(const DeviceFlags& flags) {
     device_flags_ = flags;
   }
   note(fmt::format("Running on {}", device_->name()));
-  if (device_->cuts_loops_short()) {
-    note(
-        "relane: warning: this lavapipe silently ends a shader's loops after 65,535 iterations in "
-        "all");
-  }
   return *device_;
 }
 

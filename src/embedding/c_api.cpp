@@ -9,9 +9,11 @@
 // NOLINTBEGIN(readability-identifier-naming)
 struct relane_error {
   std::string message;
+  std::string approximation;
   std::int64_t offset = -1;
 
-  explicit relane_error(const relane::Error& error) : message(relane::describe(error)) {
+  explicit relane_error(const relane::Error& error)
+      : message(relane::describe(error)), approximation(error.approximation) {
     if (error.offset) offset = *error.offset;
   }
 };
@@ -117,6 +119,9 @@ const char* relane_error_message(const relane_error* error) {
 }
 int64_t relane_error_offset(const relane_error* error) {
   return error != nullptr ? error->offset : -1;
+}
+const char* relane_error_approximation(const relane_error* error) {
+  return error != nullptr && !error->approximation.empty() ? error->approximation.c_str() : nullptr;
 }
 void relane_error_destroy(relane_error* error) { delete error; }
 

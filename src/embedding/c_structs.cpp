@@ -16,7 +16,9 @@ static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, R
               same_number(ReadStatus::GpuOwned, RELANE_READ_GPU_OWNED) &&
               same_number(Addressing::PageTable, RELANE_ADDRESSING_PAGE_TABLE) &&
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
-              same_number(BindingKind::DescriptorMap, RELANE_DESCRIPTOR_MAP) &&
+              same_number(BindingKind::Faults, RELANE_FAULTS) &&
+              same_number(FaultKind::LoopCutShort, RELANE_FAULT_LOOP_CUT_SHORT) &&
+              sizeof(Fault) == sizeof(relane_fault) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
 
 // A later field must not land in what was padding, which an older caller passes as zeroes.
@@ -62,19 +64,21 @@ relane_shader default_c_shader() {
 relane_target default_c_target() {
   const Host host;
   const Layout layout;
-  return {.features = to_c(host.features),
-          .subgroup_size = host.subgroup_size,
-          .shared_memory_bytes = host.shared_memory_bytes,
-          .max_workgroup_invocations = host.max_workgroup_invocations,
-          .max_uniform_buffer_bytes = host.max_uniform_buffer_bytes,
-          .buffer_offset_alignment = host.buffer_offset_alignment,
-          .push_constant_bytes = layout.push_constant_bytes,
-          .addressing = static_cast<u32>(layout.addressing),
-          .address_bits = layout.page_table.address_bits,
-          .page_bits = layout.page_table.page_bits,
-          .directory_bits = layout.page_table.directory_bits,
-          .max_table_entries = host.max_table_entries,
-          .uniform_bounds_granularity = host.uniform_bounds_granularity};
+  relane_target c{.features = to_c(host.features),
+                  .subgroup_size = host.subgroup_size,
+                  .shared_memory_bytes = host.shared_memory_bytes,
+                  .max_workgroup_invocations = host.max_workgroup_invocations,
+                  .max_uniform_buffer_bytes = host.max_uniform_buffer_bytes,
+                  .buffer_offset_alignment = host.buffer_offset_alignment,
+                  .push_constant_bytes = layout.push_constant_bytes,
+                  .addressing = static_cast<u32>(layout.addressing),
+                  .address_bits = layout.page_table.address_bits,
+                  .page_bits = layout.page_table.page_bits,
+                  .directory_bits = layout.page_table.directory_bits,
+                  .max_table_entries = host.max_table_entries,
+                  .uniform_bounds_granularity = host.uniform_bounds_granularity};
+  copy_array(host.max_workgroup_size, c.max_workgroup_size);
+  return c;
 }
 
 Result<ShaderFromC> from_c(const relane_shader* given) {
@@ -112,7 +116,8 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                .max_uniform_buffer_bytes = c->max_uniform_buffer_bytes,
                                .buffer_offset_alignment = c->buffer_offset_alignment,
                                .max_table_entries = c->max_table_entries,
-                               .uniform_bounds_granularity = c->uniform_bounds_granularity},
+                               .uniform_bounds_granularity = c->uniform_bounds_granularity,
+                               .max_workgroup_size = std::to_array(c->max_workgroup_size)},
                       .layout = {.set = c->set,
                                  .first_binding = c->first_binding,
                                  .push_constant_offset = c->push_constant_offset,

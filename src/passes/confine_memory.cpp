@@ -2,11 +2,12 @@
 //
 // Requires: legal accesses, and a valid page table shape if the layout has a page table.
 // Guarantees: an access past the end of LDS, GDS, scratch or a storage buffer, or to an unmapped
-// page, never reaches the host, unless the host checks it itself. Pointers are device addresses.
-// LDS that the host cannot hold is in a buffer.
+// page, never reaches the host, unless the host checks it itself; the last records a fault.
+// Pointers are device addresses. LDS that the host cannot hold is in a buffer.
 #include "passes/confine_memory.hpp"
 
 #include "analysis/upper_bounds.hpp"
+#include "ir/fault.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/shared_indices.hpp"
@@ -101,7 +102,10 @@ class Confinement {
         (is_in_range(old) || (pads_ && inst.op != Op::Atomic)))
       return index_shared(old, inst);
     if (ir::has_pointers(access.space)) {
+      const Value guest_address = address;
       inside = translate(address);
+      ir::report_fault(*b_, FaultKind::UnmappedPage, b_->bit_and(inst.args[0], b_->bit_not(inside)),
+                       guest_address);
     } else if (access.space == Space::Storage) {
       const ir::Type type = inst.op == Op::Store ? b_->type_of(inst.args[2]) : inst.type;
       const u32 words = divide_up(u32{type.count} << access.bytes_log2, 4U);

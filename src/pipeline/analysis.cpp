@@ -1,5 +1,7 @@
 #include "pipeline/analysis.hpp"
 
+#include <utility>
+
 #include "isa/decoder.hpp"
 #include "isa/disassembler.hpp"
 
@@ -24,6 +26,11 @@ Error Analysis::Contents::with_instruction(Error error) const {
     error.instruction = isa::disassemble(*instruction);
   }
   return error;
+}
+
+Error Analysis::Contents::error_of(Fault fault) const {
+  const u32 offset = std::exchange(fault.offset, ir::kNoOffset);
+  return with_instruction({ErrorKind::Unsupported, describe(fault), offset});
 }
 
 }  // namespace relane

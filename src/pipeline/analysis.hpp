@@ -24,6 +24,8 @@ struct Analysis::Contents {
 
   /// Adds the text of the instruction at the error's offset.
   Error with_instruction(Error error) const;
+  /// A fault that a module of this shader recorded, with its instruction.
+  Error error_of(Fault fault) const;
 };
 
 /// `analyse`, for `relane check`.

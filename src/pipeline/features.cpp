@@ -1,6 +1,7 @@
 #include <array>
 
 #include "relane/relane.hpp"
+#include "support/approximations.hpp"
 
 namespace relane {
 namespace {
@@ -49,8 +50,17 @@ constexpr std::string_view kFeatureNames[] = {
     "loop-results",
     "subgroup-barriers",
     "guarded-loads",
+    "fragment-stores",
+    "vertex-stores",
+    "dynamic-image-indexing",
+    "quad-control",
+    "pixel-subgroups",
+    "unbounded-loops",
+    "flushes-denormals32",
+    "keeps-denormals64",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::GuardedLoads) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::KeepsDenormals64) + 1);
+static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {
   std::array<Feature, std::size(kFeatureNames)> features{};
@@ -73,6 +83,8 @@ std::optional<Feature> find_feature(std::string_view name) {
   }
   return std::nullopt;
 }
+
+std::span<const std::string_view> all_approximations() { return kApproximationNames; }
 
 std::string_view lowering_name(Lowering lowering) {
   if (lowering == Lowering::PerLane) return "per-lane";

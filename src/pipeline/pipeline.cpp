@@ -8,6 +8,7 @@
 #include "lift/lift.hpp"
 #include "passes/confine_memory.hpp"
 #include "passes/expand_atomics.hpp"
+#include "passes/flatten_workgroup.hpp"
 #include "passes/keep_lock_step.hpp"
 #include "passes/lower_for_host.hpp"
 #include "passes/narrow_barriers.hpp"
@@ -67,6 +68,8 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
                             const EmitOptions& options) {
   const Host& host = options.host;
   if (const auto valid = check_host(host); !valid) return pass_on(valid);
+  auto approximations = Approximations::allowing(options.allowed_approximations);
+  if (!approximations) return pass_on(approximations);
   const auto descriptors = strip_called_code(shader.called, key);
   if (!descriptors) return pass_on(descriptors);
   Module module;
@@ -102,12 +105,17 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   function = passes::lower_for_host(std::move(function), host);
   done("lower-for-host");
 
-  if (function.header.thread_count() > host.max_workgroup_invocations) {
+  function = passes::flatten_workgroup(std::move(function), host);
+  const u32 most_invocations = function.header.workgroup_size[0] > host.max_workgroup_size[0]
+                                   ? host.max_workgroup_size[0]
+                                   : host.max_workgroup_invocations;
+  if (function.header.thread_count() > most_invocations) {
     return fail(ErrorKind::MissingFeature, "the workgroup needs {} invocations and the host has {}",
-                function.header.thread_count(), host.max_workgroup_invocations);
+                function.header.thread_count(), most_invocations);
   }
-  if (const auto emitted = spirv::emit_module(function, options, module); !emitted)
+  if (const auto emitted = spirv::emit_module(function, options, *approximations, module); !emitted)
     return pass_on(emitted);
+  module.approximations = approximations->names_of_made();
   return module;
 }
 

@@ -19,7 +19,9 @@ namespace {
 
 ir::Function with_legal_memory(ir::Function function, bool checked) {
   function = passes::legalise_memory(std::move(function), WordMemory(checked));
-  return checked ? passes::confine_memory(std::move(function), host(), {}) : function;
+  return checked ? passes::confine_memory(std::move(function), host(),
+                                          {.addressing = Addressing::Direct})
+                 : function;
 }
 
 /// Calls `visit(inst, access)` for each load, store and atomic.
@@ -63,7 +65,7 @@ Result<Program> compile_guest(const Analysis::Contents& shader, const VariantKey
     return tl::unexpected(cause);
   }
   // Half of the shared registers, which leaves room for 42 buffers.
-  const Layout layout{.push_constant_bytes = 512};
+  const Layout layout{.push_constant_bytes = 512, .addressing = Addressing::Direct};
   std::vector<Binding> images;  // The back end refuses what uses them.
   const Result<ir::Function> function =
       resources::specialise(shader.function, shader.recipe, key, host(), layout, images)

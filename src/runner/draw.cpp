@@ -63,8 +63,10 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
   resources.add(pixel, stage_layout(memory, 1));
   const vulkan::DrawModules modules{vertex.module.spirv, pixel.module.spirv,
                                     pixel.module.stage.output_locations};
-  RunReport report =
-      submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs);
+  std::vector<Fault> unmapped;
+  RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs,
+                                 [&] { unmapped = resources.check_faults(); });
+  report.unmapped = std::move(unmapped);
   report.shaders.push_back(std::move(vertex));
   report.shaders.push_back(std::move(pixel));
   return report;

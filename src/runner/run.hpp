@@ -26,6 +26,8 @@ struct RunReport {
   double pipeline_seconds = 0;
   /// The fastest of the timed runs.
   double run_seconds = 0;
+  /// The pages that the shaders reached for and the job lacks.
+  std::vector<Fault> unmapped;
 };
 
 /// Recompiles the job's shaders and runs them, leaving the result in `job.memory`.

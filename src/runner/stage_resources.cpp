@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/analysis.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -12,11 +13,27 @@ void StageResources::add(const CompiledShader& shader, const Layout& layout, u64
         bindings_.emplace_back(make_binding(wanted, shader.resolution, workgroups));
     binding.set = layout.set;
     binding.binding = wanted.binding;
+    if (wanted.kind == BindingKind::Faults)
+      fault_buffers_.emplace_back(shader.analysis, buffers_.size() - 1);
   }
   const size_t first = layout.push_constant_offset / sizeof(u32);
   const size_t count = shader.module.push_constant_bytes / sizeof(u32);
   push_constants_.resize(std::max(push_constants_.size(), first + count));
   std::copy_n(shader.resolution.constants().data(), count, push_constants_.data() + first);
+}
+
+std::vector<Fault> StageResources::check_faults() const {
+  std::vector<Fault> unmapped;
+  for (const auto& [analysis, index] : fault_buffers_) {
+    ByteVector contents(kFaultBufferBytes);
+    buffers_[index].read(0, contents);
+    for (const Fault& fault : read_faults(contents)) {
+      if (fault.kind != FaultKind::UnmappedPage)
+        throw Failure(analysis.contents()->error_of(fault));
+      unmapped.push_back(fault);
+    }
+  }
+  return unmapped;
 }
 
 vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolution& resolution,
@@ -38,6 +55,7 @@ vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolu
     case BindingKind::Constants: return uniform(upload(resolution.constants(), wanted.bytes));
     case BindingKind::DescriptorMap: return storage(upload(resolution.descriptor_map(), 0));
     case BindingKind::PageTable: return storage(memory_->page_table());
+    case BindingKind::Faults: return storage(upload({}, wanted.bytes));
     case BindingKind::Gds: return storage(memory_->gds());
     case BindingKind::LdsSpill:
       if (workgroups > limits.maxStorageBufferRange / std::max(wanted.bytes, 1U)) {

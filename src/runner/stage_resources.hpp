@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "runner/compile.hpp"
@@ -18,6 +19,9 @@ class StageResources {
   void add(const CompiledShader& shader, const Layout& layout, u64 workgroups = 1);
   /// Once every stage is added. This object must outlive the result.
   vulkan::BoundResources bind() const { return {*device_, bindings_, push_constants_}; }
+  /// After the run. Gives up if a shader recorded a fault, other than an unmapped page, which a job
+  /// defines as zeroes; returns those.
+  std::vector<Fault> check_faults() const;
 
  private:
   vulkan::Binding make_binding(const Binding& wanted, const Resolution& resolution, u64 workgroups);
@@ -26,6 +30,8 @@ class StageResources {
   vulkan::Device* device_;
   DeviceMemory* memory_;
   std::vector<vulkan::Buffer> buffers_;
+  /// For each stage that can fault: its analysis, and its fault buffer's place in `buffers_`.
+  std::vector<std::pair<Analysis, size_t>> fault_buffers_;
   std::vector<vulkan::Binding> bindings_;
   std::vector<u32> push_constants_;
 };

@@ -167,7 +167,7 @@ ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
       const Id type = e_.uint_type();
       const Id first_operand = e_.get(x);
       e_.define(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
-    } else if (inst.op >= Op::FAdd && inst.op <= Op::FDiv && inst.type == ir::kB32) {
+    } else if (inst.op >= Op::FAdd && inst.op <= Op::FMul && inst.type == ir::kB32) {
       e_.define(value, basic_float(inst), View::Float);
     } else {
       e_.set_current(value);
@@ -236,14 +236,22 @@ Id Arithmetic::floating(const ir::Inst& inst) {
     case Op::Fma: e_.require(Feature::FusedMultiplyAdd); [[fallthrough]];
     case Op::FAdd:
     case Op::FSub:
-    case Op::FMul:
-    case Op::FDiv: return uncontracted(emit_equivalent(e_, inst));
+    case Op::FMul: return uncontracted(emit_equivalent(e_, inst));
+    case Op::FDiv: e_.rely_on(Feature::ExactDivide); return uncontracted(emit_equivalent(e_, inst));
     case Op::FMad: {
-      if (!exact) return emit_equivalent(e_, inst);
-      const Id product = uncontracted(e_.writer.op(spv::OpFMul, type(), {operand(0), operand(1)}));
-      return uncontracted(e_.writer.op(spv::OpFAdd, type(), {product, operand(2)}));
+      if (!exact && e_.approximations.make(Approximation::FusedMad)) {
+        return emit_equivalent(e_, inst);
+      }
+      const Id product = e_.writer.op(spv::OpFMul, type(), {operand(0), operand(1)});
+      const Id sum = e_.writer.op(spv::OpFAdd, type(), {product, operand(2)});
+      e_.writer.decorate(product, spv::DecorationNoContraction);
+      e_.writer.decorate(sum, spv::DecorationNoContraction);
+      return sum;
     }
+    case Op::FMin:
+    case Op::FMax: e_.rely_on(Feature::OrderedMinMax); return emit_equivalent(e_, inst);
     case Op::Saturate:
+      e_.rely_on(Feature::OrderedMinMax);
       return e_.writer.glsl(
           GLSLstd450NClamp, type(),
           {operand(0), float_constant(inst.type, 0), float_constant(inst.type, 1)});
@@ -296,22 +304,27 @@ void Arithmetic::finish() {
   };
   for (const auto& [used, width] :
        {std::pair{uses_f16_, 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
-    if (!used) continue;
+    if (!used || !e_.require_or(Feature::PreserveSpecialFloats, Approximation::HostSpecialFloats))
+      continue;
     control(Feature::PreserveSpecialFloats, spv::CapabilitySignedZeroInfNanPreserve,
             spv::ExecutionModeSignedZeroInfNanPreserve, width);
   }
   if (uses_f16_) {
     e_.require(Feature::Float16);
     e_.writer.capability(spv::CapabilityFloat16);
-    keep_denormals(Feature::DenormPreserve16, 16);
   }
-  if (rounds_to_f16_) {
+  // Many devices can't set one width's modes apart from the others'.
+  for (const u32 width : {16U, 32U, 64U}) {
+    if (!rounds_to_f16_ || (width == 64 && !e_.host.features.has(Feature::Float64))) continue;
     control(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
-            spv::ExecutionModeRoundingModeRTE, 16);
+            spv::ExecutionModeRoundingModeRTE, width);
   }
   if (keeps_f32_denormals_) keep_denormals(Feature::DenormPreserve32, 32);
-  if (uses_f64_ && e_.host.features.has(Feature::DenormPreserve64)) {
-    keep_denormals(Feature::DenormPreserve64, 64);
+  const bool keeps_f64 =
+      (uses_f16_ || uses_f64_) && e_.host.features.has(Feature::DenormPreserve64);
+  if (keeps_f64) keep_denormals(Feature::DenormPreserve64, 64);
+  if (uses_f16_ || (keeps_f64 && e_.host.features.has(Feature::DenormPreserve16))) {
+    keep_denormals(Feature::DenormPreserve16, 16);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "spirv/arithmetic.hpp"
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
+#include "spirv/faults.hpp"
 #include "spirv/images.hpp"
 #include "spirv/memory.hpp"
 #include "spirv/regions.hpp"
@@ -14,10 +15,11 @@ namespace {
 
 class ModuleEmitter {
  public:
-  ModuleEmitter(const ir::Function& function, const EmitOptions& options, Module& module)
-      : e_(function, options, module),
+  ModuleEmitter(const ir::Function& function, const EmitOptions& options,
+                Approximations& approximations, Module& module)
+      : e_(function, options, approximations, module),
         live_(ir::find_live(function)),
-        regions_(e_, live_),
+        regions_(e_, live_, faults_),
         inputs_(e_, live_),
         outputs_(e_, live_),
         next_stage_inputs_(options.next_stage_inputs),
@@ -42,6 +44,7 @@ class ModuleEmitter {
     arithmetic_.finish();
     writer.effect(spv::OpReturn, {});
     writer.effect(spv::OpFunctionEnd, {});
+    faults_.finish();
     // The highest id that SPIR-V's universal limits allow.
     constexpr Id kLastId = 0x3f'fffe;
     if (e_.function.too_large || writer.last_id() > kLastId) {
@@ -74,13 +77,16 @@ class ModuleEmitter {
     switch (ir::group_of(op)) {
       case ir::Group::Core:
         if (has(op, ir::kControl)) return regions_.emit(value);
+        if (op == ir::Op::Fault) return faults_.emit(value);
         return op <= ir::Op::Component ? emit_structure(e_, value) : emit_invocation_op(e_, value);
 
       case ir::Group::Arithmetic: return arithmetic_.emit(value);
 
       case ir::Group::Memory: return emit_memory(e_, variables_, value);
 
-      case ir::Group::Image: return images_.emit(value);
+      case ir::Group::Image:
+        if (has(op, ir::kEffect)) e_.require_stores();
+        return images_.emit(value);
 
       case ir::Group::Stage:
         return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
@@ -102,6 +108,7 @@ class ModuleEmitter {
   Emitter e_;
   Arithmetic arithmetic_{e_};
   ir::Liveness live_;
+  Faults faults_{e_};
   Regions regions_;
   MemoryVariables variables_{e_, live_};
   Images images_{e_};
@@ -113,8 +120,9 @@ class ModuleEmitter {
 
 }  // namespace
 
-Result<void> emit_module(const ir::Function& function, const EmitOptions& options, Module& module) {
-  return ModuleEmitter(function, options, module).run();
+Result<void> emit_module(const ir::Function& function, const EmitOptions& options,
+                         Approximations& approximations, Module& module) {
+  return ModuleEmitter(function, options, approximations, module).run();
 }
 
 }  // namespace relane::spirv

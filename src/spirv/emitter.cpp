@@ -6,10 +6,12 @@ namespace relane::spirv {
 
 using ir::Op;
 
-Emitter::Emitter(const ir::Function& source, const EmitOptions& target, Module& result)
+Emitter::Emitter(const ir::Function& source, const EmitOptions& target, Approximations& allowed,
+                 Module& result)
     : function(source),
       host(target.host),
       layout(target.layout),
+      approximations(allowed),
       module(result),
       records_(source) {}
 
@@ -108,6 +110,20 @@ void Emitter::require(Feature feature) {
   if (host.features.has(feature)) return;
   refuse(fmt::format("this needs the host feature {}", feature_name(feature)),
          ErrorKind::MissingFeature);
+}
+
+bool Emitter::require_or(Feature feature, Approximation approximation) {
+  if (rely_on(feature)) return true;
+  if (!approximations.make(approximation) && !refusal_) {
+    require(feature);
+    refusal_->approximation = name_of(approximation);
+  }
+  return false;
+}
+
+void Emitter::require_stores() {
+  if (function.header.stage == Stage::Compute) return;
+  require(function.header.stage == Stage::Pixel ? Feature::FragmentStores : Feature::VertexStores);
 }
 
 void Emitter::refuse(std::string message, ErrorKind kind) {

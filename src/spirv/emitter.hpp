@@ -8,6 +8,7 @@
 #include "ir/function.hpp"
 #include "relane/relane.hpp"
 #include "spirv/writer.hpp"
+#include "support/approximations.hpp"
 
 namespace relane::spirv {
 
@@ -23,11 +24,13 @@ enum class View : u8 {
 /// in whichever view is asked for, cast on demand.
 class Emitter {
  public:
-  Emitter(const ir::Function& source, const EmitOptions& target, Module& result);
+  Emitter(const ir::Function& source, const EmitOptions& target, Approximations& allowed,
+          Module& result);
 
   const ir::Function& function;
   const Host& host;
   const Layout& layout;
+  Approximations& approximations;
   /// For reflection. `spirv` is filled last.
   Module& module;
   Writer writer;
@@ -62,6 +65,15 @@ class Emitter {
 
   /// Notes that the device needs `feature`; refuses if the host lacks it.
   void require(Feature feature);
+  /// As `require`, but the approximation, if it is allowed, does in the feature's place.
+  bool require_or(Feature feature, Approximation approximation);
+  /// Whether the host has `feature`. If so, notes that the module relies on it.
+  bool rely_on(Feature feature) {
+    if (host.features.has(feature)) module.features.add(feature);
+    return host.features.has(feature);
+  }
+  /// Requires what this stage needs in order to write to buffers and images.
+  void require_stores();
   /// No module comes out; the error names the current guest instruction. The first one counts.
   void refuse(std::string message, ErrorKind kind = ErrorKind::Unsupported);
   const std::optional<Error>& refusal() const { return refusal_; }

@@ -47,6 +47,8 @@ class AccessEmitter {
   void emit() {
     const bool physical = ir::has_pointers(access_.space);
     const Id pointer = physical ? physical_pointer() : element_pointer();
+    const bool is_private = access_.space == Space::Shared || access_.space == Space::Scratch;
+    if (inst_.op != Op::Load && !is_private) e_.require_stores();
     if (inst_.op == Op::Atomic) return atomic(pointer);
 
     const u32 alignment = std::min(1U << access_.align_log2, 16U);
@@ -71,7 +73,7 @@ class AccessEmitter {
     const Id type =
         writer_.pointer(storage_, coherent ? variables_.coherent_block(element_) : type_);
     const bool int64 = e_.host.features.has(Feature::Int64);
-    const bool disguises = inst_.op == Op::Load && !e_.host.features.has(Feature::GuardedLoads) &&
+    const bool disguises = inst_.op == Op::Load && !e_.rely_on(Feature::GuardedLoads) &&
                            e_.host.features.has(Feature::Subgroups);
     Id address = disguises ? seemingly_varying(inst_.args[1])
                            : e_.get(inst_.args[1], int64 ? View::Uint : View::Pair);

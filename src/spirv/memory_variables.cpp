@@ -108,7 +108,7 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
     case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
-    default: binding.index = used.slot;
+    default: binding.index = used.slot; e_.rely_on(Feature::RobustBuffers);
   }
   if (used.bytes > e_.host.max_uniform_buffer_bytes) {
     e_.refuse("the constants do not fit in a uniform buffer", ErrorKind::LimitExceeded);
@@ -152,7 +152,8 @@ Id MemoryVariables::declare(const Resource& used, Element element) {
   writer.decorate(id, spv::DecorationDescriptorSet, {e_.layout.set});
   writer.decorate(id, spv::DecorationBinding, {used.binding});
   if (used.space == Space::Uniform) return id;
-  if (!used.written) writer.decorate(id, spv::DecorationNonWritable);
+  // Mesa moves the loads of a NonWritable buffer past any store, whatever Aliased says.
+  if (!used.written && !used.aliased) writer.decorate(id, spv::DecorationNonWritable);
   if (used.coherent) writer.decorate(id, spv::DecorationCoherent);
   if (used.aliased) writer.decorate(id, spv::DecorationAliased);
   return id;

@@ -2,6 +2,7 @@
 
 #include "ir/liveness.hpp"
 #include "spirv/emitter.hpp"
+#include "spirv/faults.hpp"
 #include "spirv/loop_breaks.hpp"
 
 namespace relane::spirv {
@@ -9,7 +10,8 @@ namespace relane::spirv {
 /// Turns the IR's region markers into structured blocks, with their phis.
 class Regions {
  public:
-  Regions(Emitter& emitter, const ir::Liveness& live) : e_(emitter), live_(live) {}
+  Regions(Emitter& emitter, const ir::Liveness& live, Faults& faults)
+      : e_(emitter), live_(live), faults_(faults) {}
 
   void emit(ir::Value value);
 
@@ -72,6 +74,7 @@ class Regions {
 
   Emitter& e_;
   const ir::Liveness& live_;
+  Faults& faults_;
   u32 open_loops_ = 0;
   SmallVector<Open, 8> open_;
   SmallVector<PendingPhi> phis_;

@@ -40,7 +40,7 @@ void Regions::begin_loop(Value loop) {
       phi.first = phi.number = as_number(phi.first);
   }
   const Id entry = e_.current_label();
-  const bool counts_trips = !e_.host.features.has(Feature::LoopResults);
+  const bool counts_trips = !e_.rely_on(Feature::LoopResults);
   const Open open{.marker = loop,
                   .merge = writer.new_id(),
                   .head = writer.new_id(),
@@ -135,6 +135,7 @@ void Regions::end_loop(Value end) {
   e_.close_scope(open.outer_scope);
   e_.label(open.merge);
   merge_results(open);
+  if (open_loops_ == 0 && !e_.rely_on(Feature::UnboundedLoops)) faults_.check_loop(open.marker);
 }
 
 /// At the end of an arm of the innermost open region.

@@ -3,11 +3,15 @@
 namespace relane {
 
 std::string describe(const Error& error) {
-  if (!error.offset) return error.message;
-  if (error.instruction.empty()) {
-    return fmt::format("{} (at offset {:#x})", error.message, *error.offset);
+  std::string text = error.message;
+  if (error.offset) {
+    text += fmt::format(" (at offset {:#x}{}{})", *error.offset,
+                        error.instruction.empty() ? "" : ": ", error.instruction);
   }
-  return fmt::format("{} (at offset {:#x}: {})", error.message, *error.offset, error.instruction);
+  if (!error.approximation.empty()) {
+    text += fmt::format("; the approximation {} would allow it", error.approximation);
+  }
+  return text;
 }
 
 }  // namespace relane

@@ -9,9 +9,6 @@ namespace {
 
 bool has_all(VkFlags flags, VkFlags wanted) { return (flags & wanted) == wanted; }
 
-/// Vulkan has no query for this, so it is a list of the drivers that are known to fuse.
-bool fuses_multiply_add(VkDriverId driver) { return driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
-
 }  // namespace
 
 Capabilities::Capabilities(VkPhysicalDevice device) {
@@ -74,6 +71,20 @@ Host Capabilities::host() const {
       (!features12.shaderFloat16 || properties12.shaderSignedZeroInfNanPreserveFloat16) &&
       (!core.shaderFloat64 || properties12.shaderSignedZeroInfNanPreserveFloat64);
 
+  const VkShaderFloatControlsIndependence independence = properties12.denormBehaviorIndependence;
+  const bool controls = independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  const bool controls16 = independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+                          (controls && properties12.shaderDenormPreserveFloat64);
+  const bool rounds_to_even = properties12.shaderRoundingModeRTEFloat16 &&
+                              properties12.shaderRoundingModeRTEFloat32 &&
+                              (!core.shaderFloat64 || properties12.shaderRoundingModeRTEFloat64);
+  // Vulkan has no query for how a driver behaves, so one that is not known gets the safe answers.
+  const bool nvidia = properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  const bool radv = properties12.driverID == VK_DRIVER_ID_MESA_RADV;
+  const bool lavapipe = properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  const bool swiftshader = properties12.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
+  const bool new_lavapipe = lavapipe && !is_old_lavapipe();
+
   const std::pair<Feature, bool> offers[] = {
       {Feature::Int64, core.shaderInt64},
       {Feature::Float16, features12.shaderFloat16},
@@ -83,19 +94,21 @@ Host Capabilities::host() const {
       {Feature::DeviceAddress, features12.bufferDeviceAddress},
       {Feature::BufferAtomics64, features12.shaderBufferInt64Atomics},
       {Feature::SharedAtomics64, features12.shaderSharedInt64Atomics},
-      {Feature::FusedMultiplyAdd, fuses_multiply_add(properties12.driverID)},
-      {Feature::OrderedMinMax, properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY},
-      {Feature::LoopResults, !is_old_lavapipe()},
-      {Feature::SubgroupBarriers, properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE},
-      {Feature::GuardedLoads,
-       properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE || is_old_lavapipe()},
-      {Feature::ExactDivide, properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE},
+      {Feature::FusedMultiplyAdd, nvidia},
+      {Feature::OrderedMinMax, nvidia},
+      {Feature::FlushesDenormals32, nvidia},
+      {Feature::KeepsDenormals64, nvidia},
+      {Feature::LoopResults, nvidia || radv || new_lavapipe},
+      {Feature::UnboundedLoops, nvidia || radv || new_lavapipe || swiftshader},
+      {Feature::SubgroupBarriers, nvidia || radv || swiftshader},
+      {Feature::GuardedLoads, nvidia || radv || swiftshader || is_old_lavapipe()},
+      {Feature::ExactDivide, lavapipe},
       {Feature::PreserveSpecialFloats, special_floats},
-      {Feature::DenormPreserve16, properties12.shaderDenormPreserveFloat16},
-      {Feature::DenormPreserve32, properties12.shaderDenormPreserveFloat32},
-      {Feature::DenormFlush32, properties12.shaderDenormFlushToZeroFloat32},
-      {Feature::DenormPreserve64, properties12.shaderDenormPreserveFloat64},
-      {Feature::RoundToEven16, properties12.shaderRoundingModeRTEFloat16},
+      {Feature::DenormPreserve16, controls16 && properties12.shaderDenormPreserveFloat16},
+      {Feature::DenormPreserve32, controls && properties12.shaderDenormPreserveFloat32},
+      {Feature::DenormFlush32, controls && properties12.shaderDenormFlushToZeroFloat32},
+      {Feature::DenormPreserve64, controls && properties12.shaderDenormPreserveFloat64},
+      {Feature::RoundToEven16, rounds_to_even},
       {Feature::Subgroups, subgroups},
       {Feature::SubgroupArithmetic, has_all(subgroup, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)},
       {Feature::SubgroupQuads, has_all(subgroup, VK_SUBGROUP_FEATURE_QUAD_BIT)},
@@ -121,6 +134,12 @@ Host Capabilities::host() const {
       {Feature::ShaderClock, clock.shaderSubgroupClock},
       {Feature::RobustImages, robustness.robustImageAccess2},
       {Feature::ImageAtomics64, image_atomics.shaderImageInt64Atomics},
+      {Feature::FragmentStores, core.fragmentStoresAndAtomics},
+      {Feature::VertexStores, core.vertexPipelineStoresAndAtomics},
+      {Feature::DynamicImageIndexing,
+       core.shaderSampledImageArrayDynamicIndexing && core.shaderStorageImageArrayDynamicIndexing},
+      {Feature::PixelSubgroups,
+       has_all(properties11.subgroupSupportedStages, VK_SHADER_STAGE_FRAGMENT_BIT)},
   };
   Host profile{.features = {},
                .subgroup_size = properties11.subgroupSize,
@@ -130,7 +149,8 @@ Host Capabilities::host() const {
                .buffer_offset_alignment = low_half(std::max(
                    limits.minStorageBufferOffsetAlignment, limits.minUniformBufferOffsetAlignment)),
                .uniform_bounds_granularity =
-                   low_half(robustness_limits.robustUniformBufferAccessSizeAlignment)};
+                   low_half(robustness_limits.robustUniformBufferAccessSizeAlignment),
+               .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize)};
   for (const auto& [feature, offered] : offers) {
     if (offered) profile.features.add(feature);
   }

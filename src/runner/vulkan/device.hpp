@@ -37,8 +37,6 @@ class Device {
   Host host() const { return capabilities_.host(); }
   /// The device and its driver, for a person.
   std::string name() const;
-  /// Old lavapipe silently ends a shader's loops after 65,535 iterations in all.
-  bool cuts_loops_short() const { return capabilities_.is_old_lavapipe(); }
 
   Handle<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, Placement placement) const;
   /// Records commands, runs them and waits. They see all that ran before, and the host sees them.

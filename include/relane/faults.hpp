@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace relane {
+
+/// What a shader could not do. Values are only ever appended.
+enum class FaultKind : std::uint32_t {
+  /// The page table lacks a page, so a load gave zero or a store vanished. The value is the
+  /// address.
+  UnmappedPage = 1,
+  /// An index lay past the part of a table that `resolve` read. The value is the index.
+  IndexPastTable,
+  /// A jump went to code that was not translated, and the wave ended. The value is the address.
+  UnknownJumpTarget,
+  /// The driver ended a loop early. The offset is that of the outermost loop around it.
+  LoopCutShort,
+};
+
+/// One record of a fault buffer, as the shader writes it.
+struct Fault {
+  /// Zero in an empty record.
+  FaultKind kind{};
+  /// Of the guest instruction, in bytes from the start of the code.
+  std::uint32_t offset = 0;
+  std::uint64_t value = 0;
+
+  bool operator==(const Fault&) const = default;
+};
+
+/// A fault buffer is an array of records, which the caller clears to zero. The first fault to
+/// reach a record keeps it. Each kind has a record of its own, and unmapped pages share the rest by
+/// their page numbers, so one that finds its record taken is recorded by a later run.
+inline constexpr std::uint32_t kFaultKindRecords = 16;
+inline constexpr std::uint32_t kFaultPageRecords = 1024;
+inline constexpr std::uint32_t kFaultBufferBytes =
+    (kFaultKindRecords + kFaultPageRecords) * sizeof(Fault);
+
+/// The faults in a copy of a fault buffer, with the unmapped pages last.
+std::vector<Fault> read_faults(std::span<const std::byte> buffer);
+
+/// One line for a person.
+std::string describe(const Fault& fault);
+
+}  // namespace relane

@@ -1,0 +1,135 @@
+#include "spirv/faults.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace relane::spirv {
+
+void Faults::emit(ir::Value fault) {
+  const ir::Inst& inst = e_.function[fault];
+  const Id low = e_.get(inst.args[1]);
+  record(FaultKind{inst.imm}, e_.function.offsets[fault.id], low, e_.get(inst.args[2]));
+}
+
+Id Faults::buffer() {
+  if (buffer_ != 0) return buffer_;
+  e_.require_stores();
+  Writer& writer = e_.writer;
+  const Id words = writer.distinct_type(spv::OpTypeRuntimeArray, {e_.uint_type()});
+  writer.decorate(words, spv::DecorationArrayStride, {4});
+  const Id block = writer.distinct_type(spv::OpTypeStruct, {words});
+  writer.decorate(block, spv::DecorationBlock);
+  writer.decorate_member(block, 0, spv::DecorationOffset, {0});
+  function_ = writer.new_id();
+  return buffer_ = writer.variable(spv::StorageClassStorageBuffer, block);
+}
+
+void Faults::record(FaultKind kind, u32 offset, Id low, Id high) {
+  buffer();
+  e_.writer.op(
+      spv::OpFunctionCall, e_.type(ir::kVoid),
+      {function_, e_.uint_constant(static_cast<u32>(kind)), e_.uint_constant(offset), low, high});
+}
+
+// Such a host has one allowance of trips for all the loops of a shader, and once that is spent no
+// loop goes round again. So this sees whether one still can, by a count that no compiler can know.
+void Faults::check_loop(ir::Value loop) {
+  Writer& writer = e_.writer;
+  const Id word = e_.uint_type();
+  const Id zero = e_.uint_constant(0);
+  const Id length = writer.op(spv::OpArrayLength, word, {buffer(), 0});
+  const Id opaque_zero =
+      writer.binary(spv::OpShiftRightLogical, word, length, e_.uint_constant(31));
+  const Id wanted = writer.binary(spv::OpIAdd, word, opaque_zero, e_.uint_constant(2));
+  const Id entry = e_.current_label();
+  const Id head = writer.new_id();
+  const Id latch = writer.new_id();
+  const Id merge = writer.new_id();
+  writer.effect(spv::OpBranch, {head});
+  e_.label(head);
+  const Id before = writer.op(spv::OpPhi, word, {zero, entry, 0, latch});
+  const size_t next_operand = writer.code().size() - 2;
+  const Id trips = writer.binary(spv::OpIAdd, word, before, e_.uint_constant(1));
+  writer.code()[next_operand] = trips;
+  const Id repeats = writer.binary(spv::OpULessThan, e_.bool_type(), trips, wanted);
+  writer.effect(spv::OpLoopMerge, {merge, latch, spv::LoopControlDontUnrollMask});
+  writer.effect(spv::OpBranch, {latch});
+  e_.label(latch);
+  writer.effect(spv::OpBranchConditional, {repeats, head, merge});
+  e_.label(merge);
+
+  const Id was_cut = writer.binary(spv::OpIEqual, e_.bool_type(), trips, e_.uint_constant(1));
+  const Id cut = writer.new_id();
+  const Id end = writer.new_id();
+  writer.effect(spv::OpSelectionMerge, {end, spv::SelectionControlMaskNone});
+  writer.effect(spv::OpBranchConditional, {was_cut, cut, end});
+  e_.label(cut);
+  record(FaultKind::LoopCutShort, e_.function.offsets[loop.id], zero, zero);
+  writer.effect(spv::OpBranch, {end});
+  e_.label(end);
+}
+
+Id Faults::record_index(Id kind, Id low, Id high) {
+  Writer& writer = e_.writer;
+  const Id word = e_.uint_type();
+  const auto with = [&](spv::Op op, Id x, u32 y) {
+    return writer.binary(op, word, x, e_.uint_constant(y));
+  };
+  // Neighbouring pages take neighbouring records, and far ones are scattered.
+  const Id page =
+      with(spv::OpShiftRightLogical, low, std::min(e_.layout.page_table.page_bits, 31U));
+  const Id far = writer.binary(spv::OpIAdd, word, with(spv::OpIMul, high, 61),
+                               with(spv::OpUDiv, page, kFaultPageRecords));
+  const Id mixed = writer.binary(spv::OpIAdd, word, page, with(spv::OpIMul, far, 633));
+  const Id by_page =
+      with(spv::OpIAdd, with(spv::OpBitwiseAnd, mixed, kFaultPageRecords - 1), kFaultKindRecords);
+  const Id is_page = writer.binary(spv::OpIEqual, e_.bool_type(), kind,
+                                   e_.uint_constant(static_cast<u32>(FaultKind::UnmappedPage)));
+  return writer.op(spv::OpSelect, word, {is_page, by_page, kind});
+}
+
+void Faults::finish() {
+  if (buffer_ == 0) return;
+  Writer& writer = e_.writer;
+  const u32 binding = e_.layout.first_binding + static_cast<u32>(e_.module.bindings.size());
+  e_.module.bindings.push_back({.kind = BindingKind::Faults,
+                                .binding = binding,
+                                .bytes = kFaultBufferBytes,
+                                .read = true,
+                                .written = true});
+  writer.decorate(buffer_, spv::DecorationDescriptorSet, {e_.layout.set});
+  writer.decorate(buffer_, spv::DecorationBinding, {binding});
+
+  const Id word = e_.uint_type();
+  const Id void_type = e_.type(ir::kVoid);
+  writer.effect(spv::OpFunction,
+                {void_type, function_, spv::FunctionControlMaskNone,
+                 writer.type(spv::OpTypeFunction, {void_type, word, word, word, word})});
+  std::array<Id, 4> fields{};
+  for (Id& field : fields) field = writer.op(spv::OpFunctionParameter, word, {});
+  e_.label(writer.new_id());
+  const Id zero = e_.uint_constant(0);
+  const Id first = writer.binary(spv::OpIMul, word, record_index(fields[0], fields[2], fields[3]),
+                                 e_.uint_constant(4));
+  const auto pointer_to = [&](u32 field) {
+    const Id index = writer.binary(spv::OpIAdd, word, first, e_.uint_constant(field));
+    return writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassStorageBuffer, word),
+                     {buffer_, zero, index});
+  };
+  const Id owner =
+      writer.op(spv::OpAtomicCompareExchange, word,
+                {pointer_to(0), e_.uint_constant(spv::ScopeDevice), zero, zero, fields[0], zero});
+  const Id was_empty = writer.binary(spv::OpIEqual, e_.bool_type(), owner, zero);
+  const Id fill = writer.new_id();
+  const Id end = writer.new_id();
+  writer.effect(spv::OpSelectionMerge, {end, spv::SelectionControlMaskNone});
+  writer.effect(spv::OpBranchConditional, {was_empty, fill, end});
+  e_.label(fill);
+  for (u32 i = 1; i < fields.size(); ++i) writer.effect(spv::OpStore, {pointer_to(i), fields[i]});
+  writer.effect(spv::OpBranch, {end});
+  e_.label(end);
+  writer.effect(spv::OpReturn, {});
+  writer.effect(spv::OpFunctionEnd, {});
+}
+
+}  // namespace relane::spirv

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "relane/faults.hpp"
+#include "spirv/emitter.hpp"
+
+namespace relane::spirv {
+
+/// Writes to the fault buffer, through one function that a module has only if it needs it.
+class Faults {
+ public:
+  explicit Faults(Emitter& emitter) : e_(emitter) {}
+
+  void emit(ir::Value fault);
+  /// After an outermost loop, on a host that may have ended it early.
+  void check_loop(ir::Value loop);
+  /// After the entry point's end.
+  void finish();
+
+ private:
+  Id buffer();
+  void record(FaultKind kind, u32 offset, Id low, Id high);
+  Id record_index(Id kind, Id low, Id high);
+
+  Emitter& e_;
+  Id buffer_ = 0;
+  Id function_ = 0;
+};
+
+}  // namespace relane::spirv
