@@ -1,0 +1,1 @@
+"""Families of programs that grow in one direction each, to show how a compile scales."""
