@@ -19,6 +19,9 @@ enum class FaultKind : std::uint32_t {
   UnknownJumpTarget,
   /// The driver ended a loop early. The offset is that of the outermost loop around it.
   LoopCutShort,
+  /// An access met a V# type, flag, format or select whose effect is reserved or unknown. The value
+  /// has the bits of the V#'s fourth dword that the access heeds.
+  UnsupportedBuffer,
 };
 
 /// One record of a fault buffer, as the shader writes it.

@@ -159,6 +159,8 @@ struct Host {
   std::uint32_t uniform_bounds_granularity = 256;
   /// maxComputeWorkGroupSize
   std::array<std::uint32_t, 3> max_workgroup_size{1024, 1024, 64};
+  /// maxStorageBufferRange. A buffer that may reach further is not bound, but reached by pointers.
+  std::uint32_t max_storage_buffer_bytes = 1U << 27;
 };
 
 }  // namespace relane

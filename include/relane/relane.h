@@ -130,7 +130,7 @@ typedef struct relane_target {
   uint32_t guest_offsets;
   uint32_t reserved; /* Leave it zero. */
   uint32_t max_workgroup_size[3];
-  uint32_t reserved2; /* Likewise. */
+  uint32_t max_storage_buffer_bytes;
 } relane_target;
 
 void relane_target_init(relane_target* target, size_t struct_size);
@@ -222,7 +222,8 @@ enum {
   RELANE_FAULT_UNMAPPED_PAGE,
   RELANE_FAULT_INDEX_PAST_TABLE,
   RELANE_FAULT_UNKNOWN_JUMP_TARGET,
-  RELANE_FAULT_LOOP_CUT_SHORT
+  RELANE_FAULT_LOOP_CUT_SHORT,
+  RELANE_FAULT_UNSUPPORTED_BUFFER
 };
 
 /* A RELANE_FAULTS buffer is an array of these, as relane/faults.hpp describes. */

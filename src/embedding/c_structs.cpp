@@ -17,7 +17,7 @@ static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, R
               same_number(Addressing::PageTable, RELANE_ADDRESSING_PAGE_TABLE) &&
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
               same_number(BindingKind::Faults, RELANE_FAULTS) &&
-              same_number(FaultKind::LoopCutShort, RELANE_FAULT_LOOP_CUT_SHORT) &&
+              same_number(FaultKind::UnsupportedBuffer, RELANE_FAULT_UNSUPPORTED_BUFFER) &&
               sizeof(Fault) == sizeof(relane_fault) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
 
@@ -76,7 +76,8 @@ relane_target default_c_target() {
                   .page_bits = layout.page_table.page_bits,
                   .directory_bits = layout.page_table.directory_bits,
                   .max_table_entries = host.max_table_entries,
-                  .uniform_bounds_granularity = host.uniform_bounds_granularity};
+                  .uniform_bounds_granularity = host.uniform_bounds_granularity,
+                  .max_storage_buffer_bytes = host.max_storage_buffer_bytes};
   copy_array(host.max_workgroup_size, c.max_workgroup_size);
   return c;
 }
@@ -117,7 +118,8 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                .buffer_offset_alignment = c->buffer_offset_alignment,
                                .max_table_entries = c->max_table_entries,
                                .uniform_bounds_granularity = c->uniform_bounds_granularity,
-                               .max_workgroup_size = std::to_array(c->max_workgroup_size)},
+                               .max_workgroup_size = std::to_array(c->max_workgroup_size),
+                               .max_storage_buffer_bytes = c->max_storage_buffer_bytes},
                       .layout = {.set = c->set,
                                  .first_binding = c->first_binding,
                                  .push_constant_offset = c->push_constant_offset,

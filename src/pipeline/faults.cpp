@@ -17,6 +17,9 @@ std::string cause_of(const Fault& fault) {
     case FaultKind::UnknownJumpTarget:
       return fmt::format("a jump went to {:#x}, which is not among its known targets", fault.value);
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
+    case FaultKind::UnsupportedBuffer:
+      return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",
+                         fault.value);
   }
   return fmt::format("fault {}", static_cast<std::uint32_t>(fault.kind));
 }

@@ -65,6 +65,7 @@ struct AlignmentUse {
 };
 
 struct Recipe {
+  Arch arch = Arch::Gfx700;
   bool gfx10 = false;
   u32 user_data_count = 0;
   /// The cells before any step has run.

@@ -36,6 +36,7 @@ class Tracer {
         live_(ir::find_live(function)),
         values_(find_known_values(function)),
         needs_(function) {
+    recipe_.arch = arch;
     recipe_.gfx10 = isa::is_gfx10(arch);
   }
 

@@ -150,7 +150,8 @@ Host Capabilities::host() const {
                    limits.minStorageBufferOffsetAlignment, limits.minUniformBufferOffsetAlignment)),
                .uniform_bounds_granularity =
                    low_half(robustness_limits.robustUniformBufferAccessSizeAlignment),
-               .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize)};
+               .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
+               .max_storage_buffer_bytes = limits.maxStorageBufferRange};
   for (const auto& [feature, offered] : offers) {
     if (offered) profile.features.add(feature);
   }
