@@ -38,7 +38,12 @@ def evaluate(node: ast.expr, generators: Generators) -> Any:
 
 def find_annotations(text: str) -> dict[str, str]:
     """A later annotation replaces an earlier one, so a shader can override its includes."""
-    return dict(re.findall(r"//! *(\w+) *= *(.+)", text))
+    found = {}
+    for comment in re.findall(r"//!(.*)", text):
+        if not (match := re.fullmatch(r"\s*(\w+)\s*=\s*(.+)", comment)):
+            raise ValueError(f"//!{comment} is not an annotation of the form `name = value`")
+        found[match[1]] = match[2].strip()
+    return found
 
 
 def read_annotations(text: str, folder: Path) -> dict[str, Any]:

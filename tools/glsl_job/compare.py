@@ -6,14 +6,14 @@ from pathlib import Path
 
 from .formats import Format
 
-#: Integers are exact. Any other value may be off by this much of max(1, |expected|), and by one
-#: step of the format that stores it.
+#: Integers and infinities are exact. Any other value may be off by this much of
+#: max(1, |expected|), and by one step of the format that stores it.
 TOLERANCE = 2**-10
 
 
 def allowance(element: Format, expected: float) -> float:
     """In stored units."""
-    if element.number in ("uint", "sint"):
+    if element.number in ("uint", "sint") or not math.isfinite(expected):
         return 0
     if element.number != "float":
         return TOLERANCE * element.scale + 1
@@ -38,12 +38,29 @@ def difference(element: Format, expected: bytes, actual: bytes) -> str | None:
     return f"{len(wrong)} values differ; number {index} is {got}, not {wanted}"
 
 
+def changed_anything(folder: Path) -> bool:
+    """Whether the source left any range other than it found it."""
+    for entry in json.loads((folder / "source.json").read_text())["memory"]:
+        if "save" not in entry:
+            continue
+        before = (folder / entry["file"]).read_bytes() if "file" in entry else b"\0"
+        after = (folder / entry["save"]).read_bytes()
+        if after != before * (len(after) // len(before)):
+            return True
+    return False
+
+
 def first_difference(folder: Path, part: slice = slice(None)) -> str | None:
     """After job.json and source.json have both been run. `part` picks bytes of each result."""
-    for name, element in json.loads((folder / "results.json").read_text()).items():
+    if not changed_anything(folder):
+        return "the source changed nothing, which proves nothing"
+    for name, amd_name in json.loads((folder / "results.json").read_text()).items():
+        element = Format.from_amd_name(amd_name)
         expected, actual = ((folder / file).read_bytes()[part] for file in ("source." + name, name))
         if not any(expected):
             return f"{name}: the source left it all zeroes, which proves nothing"
-        if found := difference(Format.from_amd_name(element), expected, actual):
+        if all(map(math.isnan, element.decode(expected))):
+            return f"{name}: the source left it all NaN, which proves nothing"
+        if found := difference(element, expected, actual):
             return f"{name}: {found}"
     return None

@@ -120,6 +120,8 @@ class Generators:
         return Data(FLOAT.encode(values), FLOAT)
 
     def sampler(self, filter: str = "linear", wrap: str = "repeat", shadow: int = 0) -> Sampler:
+        check_choice(filter, "linear", "nearest")
+        check_choice(wrap, "repeat", "mirror", "clamp")
         return Sampler(filter, wrap, bool(shadow))
 
     def texture(
@@ -175,11 +177,17 @@ class Generators:
         return Attribute(Format.named(format), source, bool(instanced))
 
     def target(self, format: str, blend: str = "none") -> Target:
+        check_choice(blend, "none", "add", "alpha", "dual")
         return Target(Format.named(format), blend)
 
     torus = staticmethod(meshes.torus)
     plane = staticmethod(meshes.plane)
     torus_on_plane = staticmethod(meshes.torus_on_plane)
+
+
+def check_choice(given: str, *choices: str) -> None:
+    if given not in choices:
+        raise ValueError(f"{given} is not one of {', '.join(choices)}")
 
 
 def waves(columns: int, rows: int, phases: list[float]) -> list[float]:

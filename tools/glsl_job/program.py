@@ -1,6 +1,7 @@
 """A GLSL program with everything that it runs on, before any GPU is chosen."""
 
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,12 @@ from .reflect import Module, Resource, Varying, compile_glsl, expand_includes
 
 T = TypeVar("T")
 STAGES = {".comp": "compute", ".vert": "vertex", ".frag": "pixel"}
+#: The annotations that name nothing in the shader.
+DISPATCH_SETTINGS = {"groups", "needs_waves"}
+DRAW_SETTINGS = {
+    "base_vertex", "clear", "depth", "instances", "mesh", "needs_waves", "samples", "size",
+    "vertex", "vertices",
+}  # fmt: skip
 
 
 @dataclass
@@ -44,6 +51,7 @@ class Program:
         self.modules: dict[str, Module] = {
             stage: compile_glsl(texts[stage], path.suffix[1:]) for stage, path in files.items()
         }
+        self.check_annotation_names()
         resources = {(r.set, r.binding): r for m in self.modules.values() for r in m.resources}
         self.resources = {
             resources[key]: self.contents(resources[key]) for key in sorted(resources)
@@ -57,6 +65,20 @@ class Program:
         if "pixel" in self.modules:
             self.add_vertex_buffers(self.modules["vertex"].inputs)
             self.add_targets(self.modules["pixel"].outputs)
+
+    def check_annotation_names(self) -> None:
+        """One that is misspelt would leave its subject with a default, and so test less."""
+        known = {r.name for module in self.modules.values() for r in module.resources}
+        known |= {module.push_block for module in self.modules.values() if module.push_block}
+        if "compute" in self.modules:
+            known |= DISPATCH_SETTINGS
+        else:
+            varyings = self.modules["vertex"].inputs + self.modules["pixel"].outputs
+            known |= DRAW_SETTINGS | {varying.name for varying in varyings}
+        for name in self.annotations:
+            if name not in known:
+                hint = "".join(f"; did you mean {x}?" for x in get_close_matches(name, known, 1))
+                raise ValueError(f"the annotation {name} names nothing in this program{hint}")
 
     def generators(self, seed: str) -> Generators:
         return Generators(seed, self.folder)
@@ -100,6 +122,8 @@ class Program:
         for location, attribute in sorted(attributes.items()):
             element, source = attribute.format, attribute.source
             if isinstance(source, str):
+                if source not in self.mesh.streams:
+                    raise ValueError(f"the mesh has no stream named {source}")
                 values, step = tuple(self.mesh.streams[source]), 4
             else:
                 values, step = source.format.decode(source.block), element.channels

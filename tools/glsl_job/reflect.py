@@ -52,7 +52,7 @@ def expand_includes(path: Path) -> str:
     return re.sub(
         r'^#include "(.+)"$',
         lambda match: expand_includes(path.parent / match[1]),
-        path.read_text(),
+        path.read_text(encoding="utf-8-sig"),
         flags=re.MULTILINE,
     )
 
