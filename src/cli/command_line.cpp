@@ -10,6 +10,7 @@
 
 #include "cli/commands.hpp"
 #include "isa/arch.hpp"
+#include "runner/failure.hpp"
 #include "runner/json_value.hpp"
 
 namespace relane::cli {
@@ -330,6 +331,9 @@ Status execute(Session& session, std::vector<std::string> arguments) {
     session.report_error(error.what());
     session.note("Run with --help for the usage.");
     return Status::WrongUsage;
+  } catch (const runner::Failure& failure) {
+    session.report_failure(failure.error());
+    return Status::Refused;
   } catch (const std::exception& error) {
     session.report_error(error.what());
     return Status::Refused;

@@ -46,6 +46,11 @@ void Session::report_error(std::string_view message) {
   note(fmt::format("relane: error: {}", message));
 }
 
+void Session::report_failure(const Error& error) {
+  report_error(describe(error));
+  transcript_.lacks_feature = error.kind == ErrorKind::MissingFeature;
+}
+
 void Session::show_progress(std::string_view line) {
   if (printing_ == Printing::Captured || isatty(kStandardError) == 0) return;
   std::fputs(fmt::format("{}{}", kEraseLine, line).c_str(), stderr);

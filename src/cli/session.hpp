@@ -30,6 +30,7 @@ class Session {
   struct Transcript {
     std::string output;
     std::string errors;
+    bool lacks_feature = false;
   };
 
   explicit Session(Printing printing);
@@ -40,6 +41,7 @@ class Session {
   /// A line on standard error.
   void note(std::string_view line);
   void report_error(std::string_view message);
+  void report_failure(const Error& error);
   /// A line that the next one replaces. Only a terminal shows it.
   void show_progress(std::string_view line);
   Transcript take_transcript();

@@ -37,6 +37,15 @@ INSTANTIATE_TEST_SUITE_P(Cases, CaseFile, testing::ValuesIn(case_files()), [](co
   return file.param.parent_path().filename().string() + "_" + file.param.stem().string();
 });
 
+TEST(CaseHarness, RefusesACaseThatWouldCheckLessThanItSays) {
+  for (const std::string rest : {"v_mov_b32 v4, 1", ";; observe v0\nv_nop ;; expect v0 = 1",
+                                 ";; expect data = 1\n;; expect data = 0",
+                                 ";; groups 0\n;; expect v0 = 1", ";; expcet v0 = 1"}) {
+    EXPECT_FALSE(parse_case(";; targets gfx700\n" + rest)) << rest;
+  }
+  EXPECT_TRUE(parse_case(";; targets gfx700\n;; expect data = 0"));
+}
+
 TEST(CaseHarness, NamesTheThreadThatMissesItsExpectation) {
   const auto checked = check_case(";; targets gfx700\n;; expect v0 = min(lane, 2 + 3 * 4)");
   ASSERT_FALSE(checked);

@@ -62,6 +62,13 @@ class Running(CommandCase):
             with self.subTest(line):
                 self.assert_fails(f"run {line}", status, message)
 
+    def test_a_batch_says_when_the_device_is_at_fault(self) -> None:
+        self.write_job(groups=[1, 1 << 31, 1])
+        lines = ['["run", "job.json"]', '["run", "absent.json"]']
+        output = self.relane("batch", 1, "\n".join(lines)).stdout
+        replies = [json.loads(line) for line in output.splitlines()]
+        self.assertEqual([reply.get("lacks_feature") for reply in replies], [True, None])
+
     def test_a_batch_outlives_its_failures(self) -> None:
         lines = ["nonsense", '["run", "absent.json"]', '["run", "version_1.json"]']
         output = self.relane("batch", 1, "\n".join(lines)).stdout

@@ -1,10 +1,12 @@
 // relane_differ: runs cases and random programs on the interpreter and on Vulkan.
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <cstdio>
 #include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "differ/shrink.hpp"
 #include "harness/assemble.hpp"
@@ -100,15 +102,22 @@ bool run_seeds(u32 first, u32 count, bool prepare_only) {
   return passed;
 }
 
-/// Answers lines such as ["17"] as `relane batch` would, for scripts/conformance.
-void serve_seeds() {
-  Seeds seeds;
+/// Answers ["seed", "17"] and ["case", "FILE"] as `relane batch` would, for scripts/conformance.
+void serve() {
+  std::optional<Seeds> seeds;
+  const auto run = [&](std::string_view kind, const std::string& name) -> Result<std::string_view> {
+    if (kind == "case") return check_case(read_text(name)).map([] { return std::string_view(); });
+    if (!seeds) seeds.emplace();
+    return seeds->run(std::stoul(name)).map(lowering_name);
+  };
   for (std::string line; std::getline(std::cin, line);) {
-    const u32 seed = std::stoul(nlohmann::json::parse(line).at(0).get<std::string>());
-    const auto verdict = seeds.run(seed);
-    const nlohmann::json reply{{"status", verdict ? 0 : 1},
-                               {"output", verdict ? lowering_name(*verdict) : ""},
-                               {"errors", verdict ? "" : describe(verdict.error())}};
+    const auto [kind, name] = nlohmann::json::parse(line).get<std::array<std::string, 2>>();
+    const auto verdict = run(kind, name);
+    const nlohmann::json reply{
+        {"status", verdict ? 0 : 1},
+        {"output", verdict.value_or("")},
+        {"errors", verdict ? "" : describe(verdict.error())},
+        {"lacks_feature", !verdict && verdict.error().kind == ErrorKind::MissingFeature}};
     std::cout << reply << '\n' << std::flush;
   }
 }
@@ -120,8 +129,9 @@ void show_seed(u32 seed, bool shrunk) {
     auto run = CaseRun::assemble(must(parse_case(program.text())), random_target(seed));
     if (!run || !run->interpret()) return false;
     const auto verdict = run->compare_on_vulkan();
-    if (!verdict) failure = fmt::format("; {}\n", describe(verdict.error()));
-    return !verdict;
+    if (verdict || verdict.error().kind == ErrorKind::MissingFeature) return false;
+    failure = fmt::format("; {}\n", describe(verdict.error()));
+    return true;
   };
   RandomProgram program = Seeds().program(seed);
   if (shrunk && fails(program)) program = shrink(program, fails);
@@ -153,7 +163,7 @@ int run_differ(int argc, char** argv) {
   show->add_flag("--shrink", flag, "Cut it down to what it needs to fail");
   show->callback([&] { show_seed(seed, flag); });
 
-  app.add_subcommand("batch", "Run the seeds that standard input names")->callback(serve_seeds);
+  app.add_subcommand("batch", "Run the seeds and cases that standard input names")->callback(serve);
 
   CLI11_PARSE(app, argc, argv);
   return passed ? 0 : 1;

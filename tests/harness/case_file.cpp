@@ -41,6 +41,7 @@ bool read_expectation(std::string_view text, Case& test) {
   Observation observation{std::string(text.substr(0, equals)),
                           std::string(text.substr(equals + 3))};
   if (observation.name == "data") {
+    if (!test.expected_data.empty()) return false;
     test.expected_data = observation.expected;
   } else {
     test.observations.push_back(std::move(observation));
@@ -51,7 +52,7 @@ bool read_expectation(std::string_view text, Case& test) {
 bool read_directive(std::string_view name, std::string_view text, Case& test) {
   if (name == "targets") return read_targets(text, test);
   if (name == "threads") return read_threads(text, test);
-  if (name == "groups") return read_number(text, test.groups);
+  if (name == "groups") return read_number(text, test.groups) && test.groups != 0;
   if (name == "lds") return read_number(text, test.lds_bytes);
   if (name == "scratch") return read_number(text, test.scratch_bytes);
   if (name == "mode") return read_number(text, test.mode.bits);
@@ -125,13 +126,19 @@ std::string case_epilogue(const Case& test, isa::Dialect target) {
 Result<Case> parse_case(std::string text) {
   Case test{.text = std::move(text)};
   for (const std::string_view line : split(test.text, '\n')) {
-    if (!line.starts_with(";;")) continue;
+    if (line.find(";;") == std::string_view::npos) continue;
+    if (!line.starts_with(";;")) {
+      return fail(ErrorKind::InvalidInput, "a directive needs a line of its own: {}", line);
+    }
     const auto words = split(line.substr(2), ' ');
     if (words.size() < 2 || !read_directive(words[0], {words[1].begin(), line.end()}, test)) {
       return fail(ErrorKind::InvalidInput, "bad directive: {}", line);
     }
   }
   if (test.targets.empty()) return fail(ErrorKind::InvalidInput, "the case names no targets");
+  if (test.observations.empty() && test.expected_data.empty() && test.refusal.empty()) {
+    return fail(ErrorKind::InvalidInput, "the case expects, observes and refuses nothing");
+  }
   return test;
 }
 

@@ -171,6 +171,7 @@ Result<Lowering> CaseRun::compare_on_vulkan(const IrListener& listener) const {
   if (!test_.refusal.empty()) {
     if (!unforced && describe(unforced.error()).find(test_.refusal) != std::string::npos)
       return Lowering::PerLane;
+    if (!unforced && unforced.error().kind == ErrorKind::MissingFeature) return pass_on(unforced);
     return fail(ErrorKind::Internal, "the case is not refused for `{}`: {}", test_.refusal,
                 unforced ? "it runs" : describe(unforced.error()));
   }
@@ -191,14 +192,17 @@ Result<Lowering> CaseRun::compare_on_vulkan(const IrListener& listener) const {
 Result<void> check_case(std::string text) {
   const auto test = parse_case(std::move(text));
   if (!test) return pass_on(test);
+  // A target that the device can't run must not hide a later one's wrong result.
+  Result<void> verdict;
   for (const isa::Dialect target : test->targets) {
     auto run = CaseRun::assemble(*test, target);
     const auto checked =
         run.and_then(&CaseRun::interpret).and_then([&] { return run->compare_on_vulkan(); });
-    if (!checked)
-      return fail(checked.error().kind, "{}: {}", target_name(target), describe(checked.error()));
+    if (checked) continue;
+    verdict = fail(checked.error().kind, "{}: {}", target_name(target), describe(checked.error()));
+    if (checked.error().kind != ErrorKind::MissingFeature) break;
   }
-  return {};
+  return verdict;
 }
 
 }  // namespace relane::test

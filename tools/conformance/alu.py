@@ -7,40 +7,32 @@ from functools import partial
 from pathlib import Path
 
 from conformance.driver import ROOT, Case
-from conformance.random import point_tests_at
-from conformance.worker import Failed, Worker
+from conformance.programs import list_tests, point_tests_at, run_test
+from conformance.worker import Worker
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--quick", action="store_true", help="each opcode once, as scripts/test")
     parser.set_defaults(relane=ROOT / "build/bin/test_alu", timeout=1200)
 
 
-def run_program(options: Namespace, *flags: str, **more: str) -> subprocess.CompletedProcess[str]:
-    environment = {**os.environ, "RELANE_THOROUGH": "1", **more}
-    command = [options.relane, "--gtest_brief=1", *flags]
-    return subprocess.run(
-        command, env=environment, capture_output=True, text=True, timeout=options.timeout
-    )
+def set_environment(options: Namespace, folder: Path) -> None:
+    point_tests_at(folder, options)
+    if not options.quick:
+        os.environ["RELANE_THOROUGH"] = "1"
 
 
 def prepare(options: Namespace, folder: Path) -> None:
-    point_tests_at(folder, options)
-    run_program(options, RELANE_PREPARE_ONLY="1").check_returncode()
+    if options.prepare_only:
+        set_environment(options, folder)
+        environment = os.environ | {"RELANE_PREPARE_ONLY": "1"}
+        subprocess.run([options.relane, "--gtest_brief=1"], env=environment, check=True)
 
 
-def run_test(name: str, worker: Worker) -> None:
-    done = run_program(worker.options, f"--gtest_filter={name}")
-    if done.returncode != 0:
-        raise Failed("the test fails", "\n" + done.stdout + done.stderr)
+def run_one(name: str, worker: Worker) -> None:
+    run_test(worker.options.relane, name, worker.options.timeout)
 
 
 def cases(options: Namespace, folder: Path) -> list[Case]:
-    point_tests_at(folder, options)
-    names = []
-    suite = ""
-    for line in run_program(options, "--gtest_list_tests").stdout.splitlines():
-        if line.startswith(" "):
-            names.append(suite + line.split()[0])
-        else:
-            suite = line
-    return [Case(name, partial(run_test, name)) for name in names]
+    set_environment(options, folder)
+    return [Case(name, partial(run_one, name)) for name in list_tests(options.relane)]

@@ -20,7 +20,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from conformance.worker import Failed, Skipped, Worker
+from conformance import hosts
+from conformance.worker import Failed, Refused, Skipped, Worker
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -50,6 +51,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     add("--only-failed", action="store_true", help="only the cases that failed when last run")
     add("--list", action="store_true", help="name the cases and stop")
     add("--on", choices=["vulkan", "interpreter"], default="vulkan")
+    add("--driver", choices=hosts.DRIVERS, help="in place of the system's Vulkan driver")
     add("--without", action="append", default=[], metavar="FEATURE")
     add("--relane-flag", action="append", default=[], metavar="FLAG", help="passed to each run")
     add("--no-validation", dest="validation", action="store_false", help="no spirv-val or layers")
@@ -66,7 +68,9 @@ def run_case(case: Case, worker: Worker) -> Outcome:
     try:
         case.run(worker)
     except Failed as failure:
-        return Outcome(case, "failed", failure.cause, failure.detail)
+        # The suites are written for the system's device, so a refusal there is a failure.
+        excused = isinstance(failure, Refused) and worker.options.driver
+        return Outcome(case, "refused" if excused else "failed", failure.cause, failure.detail)
     except Skipped as skip:
         return Outcome(case, "skipped", str(skip))
     return Outcome(case, tallies=worker.tallies)
@@ -107,7 +111,8 @@ def show_progress(outcomes: Sequence[Outcome], total: int) -> None:
 
 def totals(outcomes: Iterable[Outcome]) -> str:
     counts = Counter(outcome.verdict for outcome in outcomes)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("passed", "failed", "skipped"))
+    verdicts = ["passed", "failed", "skipped", *(["refused"] if counts["refused"] else [])]
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in verdicts)
 
 
 def print_by_cause(outcomes: Sequence[Outcome], verdict: str) -> None:
@@ -122,8 +127,8 @@ def print_by_cause(outcomes: Sequence[Outcome], verdict: str) -> None:
 
 
 def print_report(outcomes: Sequence[Outcome]) -> None:
-    print_by_cause(outcomes, "skipped")
-    print_by_cause(outcomes, "failed")
+    for verdict in ("skipped", "refused", "failed"):
+        print_by_cause(outcomes, verdict)
     tables: dict[str, Counter[str]] = defaultdict(Counter)
     for outcome in outcomes:
         for table, row in outcome.tallies:
@@ -138,6 +143,8 @@ def print_report(outcomes: Sequence[Outcome]) -> None:
 
 
 def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
+    if options.driver and options.on != "vulkan":
+        sys.exit("--driver needs --on vulkan.")
     home = options.folder or ROOT / "build/conformance"
     folder = options.prepared or home / name
     if not options.prepared:
@@ -148,7 +155,9 @@ def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
         print(f"The cases are in {folder}")
         return 0
 
-    record = home / f"{name}.{options.on}.failed"
+    if options.driver:
+        os.environ.update(hosts.environment(options.driver, options.relane.parent))
+    record = home / f"{name}.{options.driver or options.on}.failed"
     failed = set(record.read_text().splitlines()) if record.exists() else set()
     cases = [
         case
@@ -170,4 +179,4 @@ def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
     failed = (failed - {case.name for case in cases}) | failing
     record.parent.mkdir(parents=True, exist_ok=True)
     record.write_text("".join(f"{case_name}\n" for case_name in sorted(failed)))
-    return 1 if failing else 0
+    return 1 if failing or all(outcome.verdict != "passed" for outcome in outcomes) else 0

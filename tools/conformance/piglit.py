@@ -158,7 +158,7 @@ def argument_spec(given: Argument | None, expected: Argument | None, stem: Path)
 
 def run_test(code_object: Path, test: Section, errata: list[Erratum], worker: Worker) -> None:
     if not code_object.exists():
-        raise Skipped(f"LLVM cannot build it: {code_object.with_suffix('.error').read_text()}")
+        raise Failed("LLVM cannot build it", code_object.with_suffix(".error").read_text())
     inputs = {argument.index: argument for argument in map(parse_argument, test.inputs)}
     outputs = {argument.index: argument for argument in map(parse_argument, test.outputs)}
     for erratum in errata:

@@ -3,7 +3,6 @@
 `build/bin/relane_differ show SEED --shrink` cuts a failing one down to a case file.
 """
 
-import os
 import shutil
 import subprocess
 from argparse import ArgumentParser, Namespace
@@ -12,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from conformance.driver import ROOT, Case
+from conformance.programs import point_tests_at
 from conformance.worker import Worker
 
 SEEDS_IN_STEP = 100
@@ -21,14 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--count", type=int, default=10_000, metavar="N")
     parser.set_defaults(relane=ROOT / "build/bin/relane_differ")
-
-
-def point_tests_at(folder: Path, options: Namespace) -> None:
-    """Makes the test programs take their files and assembled code from `folder`."""
-    os.environ["RELANE_TESTS"] = str(folder.resolve())
-    os.environ["RELANE_TOOL_CACHE"] = str(folder.resolve() / "assembled")
-    if not options.validation:
-        os.environ["RELANE_NO_VALIDATION"] = "1"
 
 
 def prepare(options: Namespace, folder: Path) -> None:
@@ -46,7 +38,7 @@ def prepare(options: Namespace, folder: Path) -> None:
 
 
 def run_seed(seed: int, worker: Worker) -> None:
-    worker.tallies.append(("Unforced lowerings", worker.relane(str(seed))))
+    worker.tallies.append(("Unforced lowerings", worker.relane("seed", str(seed))))
 
 
 def cases(options: Namespace, folder: Path) -> list[Case]:

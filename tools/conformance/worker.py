@@ -8,6 +8,7 @@ import tempfile
 from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 
 class Failed(Exception):
@@ -19,6 +20,10 @@ class Failed(Exception):
         self.detail = detail
 
 
+class Refused(Failed):
+    """relane says that the device lacks what the case needs."""
+
+
 class Skipped(Exception):
     """Ends a case that cannot apply, with the reason."""
 
@@ -28,15 +33,22 @@ class Reply:
     status: int
     output: str
     errors: str
+    lacks_feature: bool = False
 
 
 class Batch:
     """`relane batch`, which keeps its device open, and is started again if it dies or hangs."""
 
-    def __init__(self, executable: Path, timeout: float) -> None:
+    def __init__(self, executable: Path, timeout: float, log: IO[str]) -> None:
         self._executable = executable
         self._timeout = timeout
         self._process: subprocess.Popen[str] | None = None
+        #: What the driver prints, which is all that explains a crash.
+        self._log = log
+
+    def _last_words(self) -> str:
+        self._log.seek(0)
+        return self._log.read().strip().rpartition("\n")[2]
 
     def call(self, arguments: list[str]) -> Reply:
         if self._process is None:
@@ -44,11 +56,12 @@ class Batch:
                 [self._executable, "batch"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=self._log,
                 text=True,
             )
         process = self._process
         assert process.stdin and process.stdout
+        self._log.truncate(0)
         print(json.dumps(arguments), file=process.stdin, flush=True)
         if not select.select([process.stdout], [], [], self._timeout)[0]:
             self.close()
@@ -57,10 +70,11 @@ class Batch:
         if not line:
             status = process.wait()
             self.close()
-            raise Failed(f"the process died with status {status}")
+            raise Failed(f"the process died with status {status}", self._last_words())
         reply = Reply(**json.loads(line))
         if "the device was lost" in reply.errors:
             self.close()
+            raise Failed("the device was lost", self._last_words())
         return reply
 
     def close(self) -> None:
@@ -77,7 +91,8 @@ class Worker:
         self.folder = Path(tempfile.mkdtemp(prefix="relane-"))
         #: (table, row) pairs that the case wants counted in the summary.
         self.tallies: list[tuple[str, str]] = []
-        self._batch = Batch(options.relane, options.timeout)
+        self._log = tempfile.TemporaryFile("a+", errors="replace")
+        self._batch = Batch(options.relane, options.timeout, self._log)
 
     def begin_case(self) -> None:
         shutil.rmtree(self.folder)
@@ -90,7 +105,7 @@ class Worker:
         if reply.status != 0:
             message = reply.errors.partition("error: ")[2] or reply.errors or reply.output
             cause, _, place = message.strip().partition(" (at offset ")
-            raise Failed(cause, place.removesuffix(")"))
+            raise (Refused if reply.lacks_feature else Failed)(cause, place.removesuffix(")"))
         return reply.output
 
     def run(self, *arguments: str | Path) -> None:
@@ -120,6 +135,7 @@ class Worker:
 
     def close(self) -> None:
         self._batch.close()
+        self._log.close()
         shutil.rmtree(self.folder)
 
 
