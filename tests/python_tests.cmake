@@ -13,6 +13,7 @@ function(relane_add_suite_sample name suite)
 endfunction()
 
 relane_add_python_test(command -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command)
+relane_add_python_test(tools -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/tools)
 relane_add_python_test(demo -m demo $<TARGET_FILE:relane_cli>)
 relane_add_suite_sample(piglit piglit --sample)
 relane_add_suite_sample(piglit_interpreted piglit --sample --on interpreter)
