@@ -28,7 +28,7 @@ std::optional<u32> dpp_source(u32 control, u32 lane) {
 std::optional<u32> fetch_lane(const Wave& wave, const isa::Instruction& instruction,
                               std::optional<u32> source, bool zero_if_unreadable) {
   if (source && (instruction.fetch_inactive || wave.is_active(*source))) {
-    return read_dword(wave, instruction.src[0], 0, *source);
+    return read_dword(wave, instruction.src[instruction.moved_source()], 0, *source);
   }
   return zero_if_unreadable ? std::optional(0U) : std::nullopt;
 }

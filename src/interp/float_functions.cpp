@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <numbers>
 
@@ -21,30 +23,21 @@ int division_scale(const FloatUnit& unit) { return unit.width == 32 ? 64 : 128; 
 
 }  // namespace
 
-// The manuals' pseudocode for these three does not divide as printed. It scales a huge denominator
-// up, always scales the quotient up, and looks for overflow in the denominator. With the readings
-// here, the sequence that compilers emit gives the correctly rounded quotient.
+// The manuals' pseudocode for these three does not divide as printed. See docs/errata.md.
 ScaledOperand div_scale(const FloatUnit& unit, double value, double denominator, double numerator) {
-  if (numerator == 0 || denominator == 0) return {invalid()};
-  const int scale = division_scale(unit);
-  const auto scale_only = [&](double operand, int exponent) {
-    return ScaledOperand{value == operand ? unit.ldexp(value, exponent) : value, true};
-  };
-  const double smallest_normal = std::ldexp(1.0, 1 - unit.bias());
-  const bool tiny_reciprocal = std::fabs(denominator) > 1 / smallest_normal;
-  const bool tiny_quotient = std::fabs(numerator / denominator) < smallest_normal;
+  const int top = unit.biased_exponent(numerator);
+  const int bottom = unit.biased_exponent(denominator);
+  const bool rescale = std::abs(top - bottom) >= (unit.bias() + 1) * 3 / 4;
+  if (numerator == 0 || denominator == 0) return {invalid(), rescale};
 
-  if (unit.biased_exponent(numerator) - unit.biased_exponent(denominator) >=
-      (unit.bias() + 1) * 3 / 4) {
-    return scale_only(denominator, scale);
-  }
-  if (unit.is_denormal(denominator)) return {unit.ldexp(value, scale)};
-  if (tiny_reciprocal && tiny_quotient) return scale_only(denominator, -scale);
-  if (tiny_reciprocal) return {unit.ldexp(value, -scale)};
-  if (tiny_quotient) return scale_only(numerator, scale);
-  if (unit.biased_exponent(numerator) <= (unit.width == 32 ? 23 : 53))
-    return {unit.ldexp(value, scale)};
-  return {value};
+  const bool huge_denominator = bottom > 2 * unit.bias() - 2;
+  const bool is_denominator = std::bit_cast<u64>(value) == std::bit_cast<u64>(denominator);
+  // Where the exponents are far apart, one operand moves towards the other.
+  const bool moves_denominator = top > bottom || huge_denominator;
+  const bool moves = rescale ? is_denominator == moves_denominator
+                             : huge_denominator || bottom == 0 || top <= unit.mantissa_bits() + 1;
+  const int scale = huge_denominator ? -division_scale(unit) : division_scale(unit);
+  return {unit.ldexp(value, moves ? scale : 0), rescale};
 }
 
 double div_fmas(const FloatUnit& unit, double a, double b, double c, bool rescale) {
@@ -62,12 +55,12 @@ double div_fixup(const FloatUnit& unit, double quotient, double denominator, dou
   if (infinite) return sign * std::numeric_limits<double>::infinity();
   if (zero) return sign * 0.0;
 
-  if (unit.width != 16) {
-    constexpr int kOutOfRange = 4096;
-    const int exponent = unit.biased_exponent(numerator) - unit.biased_exponent(denominator);
-    if (exponent < -unit.bias() - unit.mantissa_bits()) return unit.ldexp(sign, -kOutOfRange);
-    if (!std::isfinite(quotient)) return unit.ldexp(sign, kOutOfRange);
+  constexpr int kOutOfRange = 4096;
+  const int exponent = unit.biased_exponent(numerator) - unit.biased_exponent(denominator);
+  if (unit.width != 16 && exponent < -unit.bias() - unit.mantissa_bits()) {
+    return unit.ldexp(sign, -kOutOfRange);
   }
+  if (!std::isfinite(quotient)) return unit.ldexp(sign, kOutOfRange);
   return std::copysign(quotient, sign);
 }
 

@@ -54,7 +54,10 @@ Exact exact_sum(Exact a, Exact b) {
 }
 
 double round_exact(const FloatUnit& unit, Exact value) {
-  const int leading = std::max(value.exponent + value.length() - 1, 1 - unit.bias());
+  // Where denormals are flushed, a number is rounded to full precision before it is judged tiny.
+  const int lowest_normal = 1 - unit.bias();
+  const int lowest = unit.writes_denormals ? lowest_normal : lowest_normal - 1;
+  const int leading = std::max(value.exponent + value.length() - 1, lowest);
   const int last_place = leading - unit.mantissa_bits();
   value.rescale(last_place - 2);
   const u64 truncated = static_cast<u64>(value.magnitude >> 2);
@@ -63,13 +66,14 @@ double round_exact(const FloatUnit& unit, Exact value) {
   const bool nearest = unit.rounding == Rounding::NearestEven;
   const bool outward = unit.rounding == (value.negative ? Rounding::Down : Rounding::Up);
   const bool increment = nearest ? quarters + (truncated & 1) > 2 : outward && quarters != 0;
-  double result = std::ldexp(static_cast<double>(truncated + increment), last_place);
+  const u64 rounded = truncated + increment;
+  const bool flushed = leading < lowest_normal && rounded >> (unit.mantissa_bits() + 1) == 0;
+  double result = flushed ? 0 : std::ldexp(static_cast<double>(rounded), last_place);
 
   if (result > unit.largest()) {
     const bool infinite = (nearest || outward) && !unit.saturates;
     result = infinite ? std::numeric_limits<double>::infinity() : unit.largest();
   }
-  if (!unit.writes_denormals && unit.is_denormal(result)) result = 0;
   return value.negative ? -result : result;
 }
 

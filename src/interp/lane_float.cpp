@@ -9,9 +9,15 @@
 namespace relane::interp {
 namespace {
 
-enum class Denormals { ByMode, Flushed, Kept, InputsKept };
+enum class Denormals { ByMode, Flushed, Kept };
 
-Denormals denormal_rule(const isa::Instruction& instruction) {
+struct DenormalRule {
+  Denormals sources = Denormals::ByMode;
+  Denormals result = Denormals::ByMode;
+};
+
+DenormalRule denormal_rule(const isa::Instruction& instruction) {
+  using enum Denormals;
   switch (instruction.opcode) {
     using enum isa::Opcode;
       // clang-format off
@@ -22,15 +28,19 @@ Denormals denormal_rule(const isa::Instruction& instruction) {
     case v_log_clamp_f32: case v_sqrt_f32:
     case v_rcp_f32: case v_rcp_iflag_f32: case v_rcp_clamp_f32: case v_rcp_legacy_f32:
     case v_rsq_f32: case v_rsq_clamp_f32: case v_rsq_legacy_f32:
-      return Denormals::Flushed;
+      return {Flushed, Flushed};
     case v_min_f32: case v_max_f32: case v_min3_f32: case v_max3_f32: case v_med3_f32:
+    case v_min_f16: case v_max_f16: case v_min3_f16: case v_max3_f16: case v_med3_f16:
+    case v_pk_min_f16: case v_pk_max_f16:
     case v_min_f64: case v_max_f64: case v_min_legacy_f32: case v_max_legacy_f32:
     case v_cvt_f16_f32: case v_cvt_f32_f16: case v_cvt_pkrtz_f16_f32:
-      return instruction.gfx10 ? Denormals::ByMode : Denormals::Kept;
+      return instruction.gfx10 ? DenormalRule{} : DenormalRule{Kept, Kept};
+    case v_pack_b32_f16: case v_div_fixup_f16: case v_div_fixup_f32: case v_div_fixup_f64:
+      return {ByMode, Kept};
     case v_div_fmas_f32: case v_div_fmas_f64:
-      return Denormals::InputsKept;
+      return {Kept, ByMode};
     // clang-format on
-    default: return Denormals::ByMode;
+    default: return {};
   }
 }
 
@@ -61,14 +71,12 @@ class FloatLane {
 
  private:
   FloatUnit unit_for(u32 width) const {
-    FloatUnit unit = FloatUnit::from_mode(width, operation_.mode);
-    if (rule_ == Denormals::InputsKept) unit.reads_denormals = true;
-    // A mixed operation flushes only in the width that it computes in.
-    if (rule_ == Denormals::Flushed && width == width_of(instruction_.info().src[0])) {
-      return unit.with_denormals(false);
-    }
-    return rule_ == Denormals::Kept ? unit.with_denormals(true) : unit;
+    FloatUnit unit = by_mode(width);
+    if (rule_.sources != Denormals::ByMode) unit.reads_denormals = rule_.sources == Denormals::Kept;
+    if (rule_.result != Denormals::ByMode) unit.writes_denormals = rule_.result == Denormals::Kept;
+    return unit;
   }
+  FloatUnit by_mode(u32 width) const { return FloatUnit::from_mode(width, operation_.mode); }
 
   double source(u32 index, u32 first_bit = 0) const {
     const isa::Type type = instruction_.src[index].type;
@@ -80,9 +88,7 @@ class FloatLane {
   /// Scales, unless IEEE mode or output denormals forbid it, and then clamps.
   double modify_output(double value) const {
     const bool keeps_denormals =
-        rule_ == Denormals::Kept
-            ? FloatUnit::from_mode(unit_.width, operation_.mode).writes_denormals
-            : unit_.writes_denormals;
+        rule_.result != Denormals::Flushed && by_mode(unit_.width).writes_denormals;
     if (instruction_.omod != isa::OutputModifier::None && !unit_.ieee && !keeps_denormals) {
       constexpr std::array<int, 4> kExponents{0, 1, 2, -1};
       value =
@@ -170,7 +176,7 @@ class FloatLane {
       case v_div_fmas_f32: case v_div_fmas_f64:
         return div_fmas(unit_, a, b, c, operation_.sources[3] != 0);
       case v_div_fixup_f16: case v_div_fixup_f32: case v_div_fixup_f64:
-        return div_fixup(unit_, a, b, c);
+        return div_fixup(by_mode(unit_.width), unit_.with_denormals(true).unpack(bits), b, c);
       case v_trig_preop_f64: return trig_preop(unit_, a, static_cast<u32>(b));
 
       case v_cvt_off_f32_i4: return sign_extend(low_half(bits), 4) / 16.0;
@@ -218,6 +224,9 @@ class FloatLane {
     return std::isnan(value) ? 0 : static_cast<i64>(std::clamp(value, lowest, highest));
   }
   static u64 to_i32(double value) { return to_integer(value, -0x1p31, 0x1p31 - 1); }
+  static u64 floor_to_i32(double value) {
+    return to_i32(std::isnan(value) ? std::copysign(0x1p31, value) : std::floor(value));
+  }
   static u64 to_unorm16(double value) { return to_integer(round_to_even(value * 65535), 0, 65535); }
   static u64 to_snorm16(double value) {
     return truncate(to_integer(round_to_even(value * 32767), -32767, 32767), 16);
@@ -231,7 +240,12 @@ class FloatLane {
 
   u64 pack_halves() const {
     const FloatUnit half = unit_for(16).with_rounding(Rounding::TowardZero);
-    return half.pack(clamped(quiet(a_))) | half.pack(clamped(quiet(b_))) << 16;
+    const bool converts = instruction_.opcode == isa::Opcode::v_cvt_pkrtz_f16_f32;
+    const auto packed = [&](double value) {
+      if (converts || half.ieee) value = quiet(value);
+      return half.pack(converts && instruction_.gfx10 ? value : clamped(value));
+    };
+    return packed(a_) | packed(b_) << 16;
   }
 
   u64 integer_result() const {
@@ -241,8 +255,8 @@ class FloatLane {
       case v_cvt_u32_f32: case v_cvt_u32_f64: return to_integer(a_, 0, 0x1p32 - 1);
       case v_cvt_i16_f16: return to_integer(a_, -32768, 32767);
       case v_cvt_u16_f16: return to_integer(a_, 0, 65535);
-      case v_cvt_flr_i32_f32: return to_i32(std::floor(a_));
-      case v_cvt_rpi_i32_f32: return to_i32(std::floor(a_ + 0.5));
+      case v_cvt_flr_i32_f32: return floor_to_i32(a_);
+      case v_cvt_rpi_i32_f32: return floor_to_i32(std::isnan(a_) ? a_ : a_ + 0.5);
       case v_cvt_norm_i16_f16: return to_snorm16(a_);
       case v_cvt_norm_u16_f16: return to_unorm16(a_);
       case v_cvt_pknorm_i16_f16: case v_cvt_pknorm_i16_f32:
@@ -260,7 +274,7 @@ class FloatLane {
 
   const LaneOperation& operation_;
   const isa::Instruction& instruction_;
-  Denormals rule_;
+  DenormalRule rule_;
   /// The result's format.
   FloatUnit unit_;
   double a_;

@@ -209,8 +209,8 @@ LaneResult compute_integer(const LaneOperation& operation) {
   const auto exact = compute_exactly(operation, numbers);
   if (!exact) return {truncate(static_cast<u64>(compute_wrapping(operation, numbers)), width)};
   const bool carry = ((*exact >> width) & 1) != 0;
-  // gfx7 clamps only floats.
-  if (instruction.clamp && instruction.gfx10)
+  // gfx7 clamps only floats, and the PS4 Pro 16-bit integers too.
+  if (instruction.clamp && (instruction.gfx10 || width == 16))
     return {saturated_bits(*exact, width, isa::is_signed(type)), carry};
   return {truncate(static_cast<u64>(*exact), width), carry};
 }

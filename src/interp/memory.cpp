@@ -51,7 +51,7 @@ void deliver(const Access& access, const Dwords& dwords) {
     write_dword(access.wave, instruction.dst, i, access.lane, dwords[i]);
 }
 
-/// A pair with equal offsets is one access, of the first value.
+/// A store of a pair with equal offsets is one access, of the first value.
 u32 stored_values(const isa::Instruction& instruction) {
   return instruction.info().has(isa::kPair) && instruction.offset0() != instruction.offset1() ? 2
                                                                                               : 1;
@@ -181,16 +181,29 @@ void apply_atomic(const Access& access) {
   const isa::OpcodeInfo& info = access.instruction.info();
   const auto [data, other] = atomic_operands(access);
   const Place place = access.place(0, info.bytes);
-  const Place second = info.has(isa::kPair) ? second_of(access).place(0, info.bytes) : Place();
   const u64 old = place.load();
   Dwords returned{};
   set_value(returned, 0, info.bytes, old);
-  set_value(returned, 1, info.bytes, second.load());
 
   place.store(
       atomic_result(info.atomic, 8 * info.bytes, old, data, other, isa::Mode{access.wave.mode}));
-  if (stored_values(access.instruction) == 2) second.store(other);
   deliver(access, returned);
+}
+
+/// ds_wrxchg2: every lane's first exchange comes before any lane's second.
+void exchange_pairs(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+  const u32 bytes = instruction.info().bytes;
+  std::array<Dwords, kMaxLanes> returned{};
+  for (u32 which = 0; which < 2; ++which) {
+    const isa::Operand& data = which == 0 ? instruction.data() : instruction.data2();
+    wave.for_each_active_lane([&](u32 lane) {
+      const Place place = Access{machine, wave, instruction, lane, bytes, which}.place(0, bytes);
+      set_value(returned[lane], which, bytes, place.load());
+      place.store(read_operand(wave, instruction, data, lane));
+    });
+  }
+  wave.for_each_active_lane(
+      [&](u32 lane) { deliver({machine, wave, instruction, lane, bytes}, returned[lane]); });
 }
 
 void perform(const Access& access) {
@@ -212,6 +225,9 @@ void execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instru
   };
   if (instruction.encoding == isa::Encoding::Smem) {
     run_lane(0);
+  } else if (instruction.info().family == isa::Family::Atomic &&
+             instruction.info().has(isa::kPair)) {
+    exchange_pairs(machine, wave, instruction);
   } else {
     wave.for_each_active_lane(run_lane);
   }

@@ -190,7 +190,7 @@ isa::BufferDescriptor Access::buffer() const {
 Place counter_place(Machine& machine, const Wave& wave, const isa::Instruction& instruction) {
   const auto offset = static_cast<u32>(instruction.immediate);
   if (instruction.gds) return {share_window(machine, wave, instruction), align_down(offset, 4), 4};
-  return {machine.lds, align_down(bit_field(wave.m0(), 0, 16) + offset, 4), 4};
+  return {machine.lds, align_down(offset, 4), 4};
 }
 
 }  // namespace relane::interp

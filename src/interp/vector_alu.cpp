@@ -36,7 +36,7 @@ std::optional<LaneOperation> gather_sources(const Wave& wave, const isa::Instruc
   LaneOperation operation{instruction, isa::Mode{wave.mode}, lane};
   for (u32 i = 0; i < instruction.src.size() && instruction.src[i].present(); ++i) {
     u64 bits = read_operand(wave, instruction, instruction.src[i], lane);
-    if (i == 0 && instruction.extension >= isa::Extension::Dpp) {
+    if (instruction.extension >= isa::Extension::Dpp && i == instruction.moved_source()) {
       const auto moved = read_through_dpp(wave, instruction, lane);
       if (!moved) return std::nullopt;
       bits = *moved;

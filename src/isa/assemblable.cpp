@@ -189,8 +189,12 @@ bool takes_memory(const Instruction& in, Arch arch) {
 
 /// Whether the PS4 Pro's additions are at work, none of which LLVM knows.
 bool is_beyond_gfx700(const Instruction& in) {
-  return !exists_on(in.opcode, Arch::Gfx700) || in.extension != Extension::None || in.a16 ||
-         in.d16 || (in.opcode == Opcode::v_sub_co_u32 && in.encoding == Encoding::Vop3);
+  const auto is_new = [](const Operand& o) {
+    return o.select == Select::Word1 || (o.is_constant() && o.index == kInlineInverseTwoPi);
+  };
+  return is_new(in.dst) || any_source(in, is_new) || !exists_on(in.opcode, Arch::Gfx700) ||
+         in.extension != Extension::None || in.a16 || in.d16 ||
+         (in.opcode == Opcode::v_sub_co_u32 && in.encoding == Encoding::Vop3);
 }
 
 }  // namespace

@@ -14,11 +14,13 @@ constexpr Select sdwa_select(u32 field) {
 
 constexpr Select half_select(bool high) { return high ? Select::Word1 : Select::Word0; }
 
-constexpr bool is_dpp_control(u32 control) {
+/// The controls that every chip with DPP has.
+constexpr bool is_common_dpp_control(u32 control) {
   const bool shifts_row = control > 0x100 && control < 0x130 && control % 16 != 0;
-  const bool mirrors = control == 0x140 || control == 0x141;
-  return control < 0x100 || shifts_row || mirrors || (control >= 0x150 && control < 0x170);
+  return control < 0x100 || shifts_row || control == 0x140 || control == 0x141;
 }
+
+constexpr bool shares_in_row(u32 control) { return control >= 0x150 && control < 0x170; }
 
 constexpr bool is_permlane(Opcode opcode) {
   return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32;
@@ -39,8 +41,8 @@ void Decoding::set_vector_dst(u32 index) {
   set_operand(out_.dst, kFirstVgprOperand + index, info_->dst, size_of(info_->dst));
   if (is_16_bit(info_->dst)) {
     out_.dst.select = half_select(info_->has(kHigh));
-    // The PS4 Pro is taken to follow gfx9, where only the operations new to VOP3 keep the rest.
-    const bool keeps_rest = gfx10_ || info_->src[2] != Type::None || info_->dst == Type::I16;
+    // The PS4 Pro's additions keep the other half as gfx10 does. gfx7's one conversion clears it.
+    const bool keeps_rest = gfx10_ || out_.opcode != Opcode::v_cvt_f16_f32;
     out_.unused = keeps_rest ? Unused::Preserve : Unused::Zero;
   }
 }
@@ -121,12 +123,10 @@ void Decoding::decode_short_sources(u32 source_count) {
     return set_source(out_.src[0], number, info_->src[0]);
   }
   const bool neo = arch_ == Arch::Ps4Pro;
-  const bool dpp =
-      number == kDppOperand || number == kDpp8Operand || number == kDpp8FetchInactiveOperand;
-  if (neo && number == kDppOperand) return note(Problem::Unsure);
+  const bool dpp8 = number == kDpp8Operand || number == kDpp8FetchInactiveOperand;
   if (number == kSdwaOperand && (gfx10_ || neo)) {
     decode_sdwa(source_count);
-  } else if (dpp && gfx10_) {
+  } else if (number == kDppOperand ? gfx10_ || neo : dpp8 && gfx10_) {
     decode_dpp(source_count);
   } else {
     return note(Problem::BadOperand);
@@ -179,8 +179,12 @@ void Decoding::decode_dpp(u32 source_count) {
   }
   out_.extension = Extension::Dpp;
   out_.dpp_control = take(40, 9);
-  if (!is_dpp_control(out_.dpp_control)) note(Problem::ReservedValue);
-  out_.fetch_inactive = take_bit(50);
+  if (!is_common_dpp_control(out_.dpp_control)) {
+    // The PS4 Pro may have gfx8's other controls, or gfx10's, or neither.
+    if (!gfx10_) note(Problem::Unsure);
+    if (!shares_in_row(out_.dpp_control)) note(Problem::ReservedValue);
+  }
+  if (gfx10_) out_.fetch_inactive = take_bit(50);
   out_.bound_control = take_bit(51);
   for (u32 i = 0; i < source_count; ++i) {
     out_.src[i].neg = out_.src[i].neg_hi = take_bit(52 + 2 * i);
@@ -248,8 +252,8 @@ void Decoding::decode_vop3_selects() {
     out_.bound_control = take_bit(first + 1);
     return;
   }
-  // Only operations that have no shorter encoding heed these bits.
-  if (shortest_encoding(out_.opcode, gfx10_) != Encoding::Vop3) return;
+  // On gfx10, only operations that have no shorter encoding heed these bits.
+  if (gfx10_ && shortest_encoding(out_.opcode, true) != Encoding::Vop3) return;
   for (u32 i = 0; i < 3; ++i) {
     if (is_16_bit(info_->src[i]) && take_bit(first + i)) out_.src[i].select = Select::Word1;
   }
@@ -280,6 +284,11 @@ void Decoding::decode_vop3p() {
       source.select = half_select(take_bit(11 + i));
       source.select_hi = half_select(high_bit);
       source.neg_hi = take_bit(8 + i);
+    } else if (i == 2) {
+      // A dot product's addend has no high half, and takes the bit as abs.
+      source.abs = source.neg_hi = take_bit(8 + i);
+    } else if (peek(8 + i, 1) != 0 || peek(61 + i, 1) != 0) {
+      note(Problem::ReservedValue);  // Bytes and nibbles have no sign bit to flip.
     }
     source.neg = take_bit(61 + i);
     set_source(source, take(32 + 9 * i, 9), type);

@@ -9,7 +9,7 @@
 namespace relane::isa {
 namespace {
 
-constexpr OperandSlots make_operand_slots(bool gfx10) {
+constexpr OperandSlots make_operand_slots(bool gfx10, u32 last_inline_float) {
   OperandSlots slots{};
   // A pair starts at an even register, and a longer tuple at a multiple of four.
   const auto add_bank = [&](u32 first, u32 end) {
@@ -26,7 +26,7 @@ constexpr OperandSlots make_operand_slots(bool gfx10) {
   add_bank(kM0, kM0 + 1);
   add_bank(kExecLo, kScalarRegisters);
   add(kInlineZero, kInlineMinusSixteen, OperandKind::Constant);
-  add(kFirstInlineFloat, kInlineInverseTwoPi - (gfx10 ? 0 : 1), OperandKind::Constant);
+  add(kFirstInlineFloat, last_inline_float, OperandKind::Constant);
   add(kLiteralOperand, kLiteralOperand, OperandKind::Constant);
   slots[kVccZeroOperand] = {.kind = OperandKind::VccZero, .size = 2};
   slots[kExecZeroOperand] = {.kind = OperandKind::ExecZero, .size = 2};
@@ -85,8 +85,9 @@ std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch
 
 }  // namespace
 
-constinit const OperandSlots kGfx7Operands = make_operand_slots(false);
-constinit const OperandSlots kGfx10Operands = make_operand_slots(true);
+constinit const OperandSlots kGfx7Operands = make_operand_slots(false, kInlineInverseTwoPi - 1);
+constinit const OperandSlots kPs4ProOperands = make_operand_slots(false, kInlineInverseTwoPi);
+constinit const OperandSlots kGfx10Operands = make_operand_slots(true, kInlineInverseTwoPi);
 
 void Decoding::decode_long_encoding() {
   if (!gfx10_ && peek(27, 5) == 0b11000) return decode_smrd();

@@ -27,6 +27,7 @@ static_assert(offsetof(Operand, size) == offsetof(OperandSlot, size));
 using OperandSlots = std::array<OperandSlot, 512>;
 
 extern const OperandSlots kGfx7Operands;
+extern const OperandSlots kPs4ProOperands;
 extern const OperandSlots kGfx10Operands;
 
 /// Decodes one instruction. A problem is noted and decoding goes on, harmlessly, so that the
@@ -50,7 +51,9 @@ class Decoding {
         rest_(rest),
         numbers_(number_table(dialect.arch)),
         gfx10_(is_gfx10(dialect.arch)),
-        operands_(gfx10_ ? kGfx10Operands : kGfx7Operands),
+        operands_(gfx10_                         ? kGfx10Operands
+                  : dialect.arch == Arch::Ps4Pro ? kPs4ProOperands
+                                                 : kGfx7Operands),
         arch_(dialect.arch),
         mask_size_(static_cast<u8>(dialect.wave_size / 32)) {}
 

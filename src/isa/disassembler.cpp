@@ -224,6 +224,7 @@ void print_vop3p(const Instruction& in, Line& line) {
   for (u32 i = 0; i < count; ++i) {
     Operand source = in.src[i];
     source.neg = source.neg && mix;
+    source.abs = source.abs && mix;
     line.operand(source);
   }
   print_bit_list(line, "op_sel", high_sources(in), count);

@@ -38,7 +38,22 @@ u64 Instruction::other_constant(const Operand& operand) const {
   }
   const InlineFloat& value = kInlineFloats[operand.index - kFirstInlineFloat];
   if (wide) return value.f64;
-  return operand.type == Type::F16 || operand.type == Type::PkF16 ? value.f16 : value.f32;
+  const bool half =
+      operand.type == Type::F16 || operand.type == Type::PkF16 || opcode == Opcode::v_ldexp_f16;
+  return half ? value.f16 : value.f32;
+}
+
+// A reversed integer operation swaps its sources before DPP takes the first. A float one negates.
+u32 Instruction::moved_source() const {
+  switch (opcode) {
+    case Opcode::v_subrev_nc_u32:
+    case Opcode::v_subrev_co_u32:
+    case Opcode::v_subrev_co_ci_u32:
+    case Opcode::v_lshlrev_b32:
+    case Opcode::v_lshrrev_b32:
+    case Opcode::v_ashrrev_i32: return 1;
+    default: return 0;
+  }
 }
 
 }  // namespace relane::isa

@@ -173,6 +173,8 @@ struct Instruction {
                : other_constant(operand);
   }
   u64 other_constant(const Operand& operand) const;
+  /// Which source DPP and v_permlane read from another lane.
+  u32 moved_source() const;
 
   /// VGPRs; none where the instruction takes no address from them. A buffer's index comes before
   /// its offset. On gfx7 an image's descriptor decides the count, and `size` is the most it can be.

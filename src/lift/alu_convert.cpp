@@ -1,4 +1,4 @@
-// Conversions to and from floats. One to an integer saturates, and turns a NaN into zero.
+// Conversions to and from floats. One to an integer saturates.
 #include "lift/alu.hpp"
 #include "lift/alu_float_range.hpp"
 #include "lift/alu_float_unit.hpp"
@@ -13,7 +13,8 @@ using isa::Type;
 
 namespace {
 
-Value truncate_to_integer(FloatUnit& unit, Value x, Type type) {
+/// A NaN gives zero, or `for_nan` if the result is signed.
+Value truncate_to_integer(FloatUnit& unit, Value x, Type type, Value for_nan) {
   Builder& b = unit.b;
   const bool is_signed = isa::is_signed(type);
   const u32 bits = (isa::is_16_bit(type) ? 16 : 32) - (is_signed ? 1 : 0);
@@ -29,21 +30,29 @@ Value truncate_to_integer(FloatUnit& unit, Value x, Type type) {
   result = b.select(too_large, b.constant(low_mask(bits)), result);
   if (!is_signed) return result;
   const Value nan = unit.is_nan(x);
-  return b.select(nan, b.constant(0), result);
+  return b.select(nan, for_nan, result);
 }
 
 Value lift_to_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.src[0].type);
-  Value x = unit.source(0);
-  if (instruction.opcode == Opcode::v_cvt_flr_i32_f32) x = unit.op(Op::Floor, x);
-  if (instruction.opcode == Opcode::v_cvt_rpi_i32_f32) {
+  return truncate_to_integer(unit, unit.source(0), instruction.dst.type, unit.b.constant(0));
+}
+
+/// These two saturate a NaN by its sign. That is read from the source's bits, since a host's
+/// negation need not change a NaN.
+Value lift_floor_to_integer(Operands& operands) {
+  FloatUnit unit(operands, Type::F32);
+  Builder& b = unit.b;
+  const Value x = unit.source(0);
+  Value whole = unit.op(Op::Floor, x);
+  if (operands.instruction.opcode == Opcode::v_cvt_rpi_i32_f32) {
     // Adding a half first would round.
-    const Value whole = unit.op(Op::Floor, x);
     const Value rounds_up = unit.at_least(unit.sub(x, whole), 0.5);
-    x = unit.b.select(rounds_up, unit.add(whole, unit.constant(1)), whole);
+    whole = b.select(rounds_up, unit.add(whole, unit.constant(1)), whole);
   }
-  return truncate_to_integer(unit, x, instruction.dst.type);
+  const Value by_sign = b.add(b.shr(operands.integer(0), 31), 0x7fff'ffff);
+  return truncate_to_integer(unit, whole, Type::I32, by_sign);
 }
 
 /// NVIDIA's driver converts a sign-extended field as signed, so that goes in two halves.
@@ -129,17 +138,21 @@ Value lift_to_normalised(Operands& operands, bool is_signed) {
   return convert(unit, 0);
 }
 
+/// gfx10 ignores the clamp bit here.
 Value truncated_half(FloatUnit& unit, u32 i) {
-  return unit.to_half(unit.clamped(unit.source(i)), isa::Rounding::TowardZero);
+  const Value x = unit.source(i);
+  return unit.to_half(unit.operands.instruction.gfx10 ? x : unit.clamped(x),
+                      isa::Rounding::TowardZero);
 }
 
 /// Only a clamp needs the f16 as a number.
 Value unchanged_half(FloatUnit& unit, u32 i) {
-  if (unit.operands.instruction.clamp) return unit.to_half(unit.clamped(unit.source(i)));
+  if (unit.operands.instruction.clamp) {
+    return FloatUnit(unit.operands, Type::F16, Denormals::Kept)
+        .to_half(unit.clamped(unit.source(i)));
+  }
   const Value bits = unit.operands.integer(i);
-  const bool keeps =
-      unit.mode.keeps_input_denormals16_64() && unit.mode.keeps_output_denormals16_64();
-  return keeps ? bits : unit.flushed(bits, Type::F16);
+  return unit.mode.keeps_input_denormals16_64() ? bits : unit.flushed(bits, Type::F16);
 }
 
 Value lift_to_byte(Operands& operands) {
@@ -163,9 +176,9 @@ Value conversion_result(Operands& operands) {
     case Opcode::v_cvt_i32_f32:
     case Opcode::v_cvt_u32_f32:
     case Opcode::v_cvt_i32_f64:
-    case Opcode::v_cvt_u32_f64:
+    case Opcode::v_cvt_u32_f64: return lift_to_integer(operands);
     case Opcode::v_cvt_flr_i32_f32:
-    case Opcode::v_cvt_rpi_i32_f32: return lift_to_integer(operands);
+    case Opcode::v_cvt_rpi_i32_f32: return lift_floor_to_integer(operands);
     case Opcode::v_cvt_f16_i16:
     case Opcode::v_cvt_f16_u16:
     case Opcode::v_cvt_f32_i32:

@@ -107,9 +107,12 @@ Value fix_up(FloatUnit& unit, Value quotient, Value denominator, Value numerator
   Builder& b = unit.b;
   const Value zero = unit.constant(0);
   const Value infinity = unit.infinity();
-  Value size = unit.abs(quotient);
-  if (!FloatUnit::is_half(unit.operands.instruction.dst.type)) {
-    size = b.select(unit.is_nan(quotient), infinity, size);
+  // On bits, since a denormal quotient passes through on every host.
+  Value size = unit.with_top(quotient, b.bit_and(unit.top(quotient), ~unit.format().sign()));
+  const bool half = FloatUnit::is_half(unit.operands.instruction.dst.type);
+  // An f16 overflows as it is narrowed, so that MODE can make it saturate.
+  size = b.select(unit.is_finite(quotient), size, half ? unit.constant(0x1p16) : infinity);
+  if (!half) {
     const Value top = unit.biased_exponent(numerator);
     const Value gap = b.sub(top, unit.biased_exponent(denominator));
     const auto lowest = static_cast<u32>(1 - unit.format().bias() - unit.precision());
@@ -150,12 +153,15 @@ Value lift_final_step(Operands& operands) {
 
 Value lift_fix_up(Operands& operands) {
   FloatUnit unit(operands, operands.instruction.dst.type);
-  const Value quotient = unit.source(0);
+  // MODE flushes the two operands, but neither the quotient nor the result.
+  FloatUnit keeper(operands, operands.instruction.dst.type, Denormals::Kept);
+  const Value quotient = keeper.source(0);
   const Value denominator = unit.source(1);
   const Value numerator = unit.source(2);
-  const bool whole = DivisionMatcher(unit.b, denominator, numerator).is_final_step(quotient);
-  return unit.finish_rounded(whole ? unit.underflowing().op(Op::FDivRounded, numerator, denominator)
-                                   : fix_up(unit, quotient, denominator, numerator));
+  if (DivisionMatcher(unit.b, denominator, numerator).is_final_step(quotient)) {
+    return unit.finish_rounded(unit.underflowing().op(Op::FDivRounded, numerator, denominator));
+  }
+  return keeper.finish_rounded(fix_up(unit, quotient, denominator, numerator));
 }
 
 }  // namespace

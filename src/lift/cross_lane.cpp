@@ -199,13 +199,14 @@ void begin_dpp(Context& context, const isa::Instruction& instruction) {
   Builder& b = context.b;
   const auto source = dpp_source_of(b, instruction);
   if (!source) return context.refuse("no such DPP control", ErrorKind::InvalidInput);
+  const isa::Operand& moved = instruction.src[instruction.moved_source()];
   const auto [value, readable] =
-      fetch_from_lanes(context, instruction.src[0].index, *source, instruction.fetch_inactive);
+      fetch_from_lanes(context, moved.index, *source, instruction.fetch_inactive);
   Value lanes = b.bit_and(context.exec(), dpp_enabled_lanes(b, instruction));
   if (!instruction.bound_control && instruction.extension == isa::Extension::Dpp) {
     lanes = b.bit_and(lanes, readable);
   }
-  context.begin_dpp(instruction.src[0], value, context.masks.canonical(lanes));
+  context.begin_dpp(moved, value, context.masks.canonical(lanes));
 }
 
 void lift_cross_lane(Context& context, const isa::Instruction& instruction) {

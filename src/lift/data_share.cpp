@@ -43,7 +43,7 @@ class ShareLifter {
   Value m0() { return context_.scalar(isa::kM0); }
   u32 immediate() const { return static_cast<u32>(instruction_.immediate); }
   u32 dwords() const { return divide_up(bytes_, 4U); }
-  /// A pair with equal offsets writes only its first value.
+  /// A store of a pair with equal offsets writes only its first value.
   u32 written_values() const {
     return info_.has(isa::kPair) && instruction_.offset0() != instruction_.offset1() ? 2 : 1;
   }
@@ -181,7 +181,7 @@ class ShareLifter {
       old[0] = swap_where_flagged(at, data);
     } else if (info_.has(isa::kPair)) {
       old[0] = atomic(op, at, data);
-      old[1] = written_values() == 2 ? atomic(op, address(1), other) : old[0];
+      old[1] = atomic(op, address(1), other);
     } else {
       if (op == ir::AtomicOp::CompareSwap || op == ir::AtomicOp::FCompareSwap)
         std::swap(data, other);
@@ -206,10 +206,9 @@ class ShareLifter {
     }
     const Value lane = b_.op(Op::LaneId);
     lanes_ = b_.bit_and(exec, b_.eq(lane, b_.op(Op::ReadFirst, exec, lane)));
-    const Value base = instruction_.gds ? b_.constant(0) : b_.bit_and(m0(), 0xffff);
     const bool appends = instruction_.opcode == isa::Opcode::ds_append;
     const Value old = atomic(appends ? ir::AtomicOp::Add : ir::AtomicOp::Sub,
-                             b_.bit_and(b_.add(base, immediate()), ~3U), count);
+                             b_.constant(immediate() & ~3U), count);
     context_.write(instruction_.dst, b_.op(Op::ReadFirst, exec, old));
   }
 

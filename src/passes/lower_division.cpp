@@ -14,68 +14,53 @@ using ir::Value;
 
 namespace {
 
-/// What v_div_scale finds out about a division. It keeps every step's result normal, by scaling
-/// both operands, or one of them and then the quotient back.
+/// What v_div_scale finds out about a division, from the exponent fields alone. It keeps every
+/// step's result normal, by scaling both operands, or one of them and then the quotient back.
 class DivisionRange {
  public:
   DivisionRange(Builder& builder, const FloatMath& math, Value denominator, Value numerator)
       : b_(builder), math_(math), denominator_(denominator), numerator_(numerator) {
-    const i32 bias = math.format().bias();
     const Value top = math.biased_exponent(numerator);
     const Value bottom = math.biased_exponent(denominator);
-    const Value by_zero = math.is_zero(denominator);
-    invalid_ = b_.bit_or(by_zero, math.is_zero(numerator));
-    huge_quotient_ = b_.op(Op::LeS, b_.constant(math.wide() ? 768 : 96), b_.sub(top, bottom));
-    tiny_denominator_ = b_.eq(bottom, 0);
-    huge_denominator_ = math.less(math.constant(std::ldexp(1.0, bias - 1)), math.abs(denominator));
-    tiny_numerator_ = b_.below(top, math.wide() ? 54 : 24);
-    tiny_quotient_ = quotient_is_denormal();
+    const Value widest_gap = b_.constant(math.wide() ? 768 : 96);
+    huge_quotient_ = b_.op(Op::LeS, widest_gap, b_.sub(top, bottom));
+    tiny_quotient_ = b_.op(Op::LeS, widest_gap, b_.sub(bottom, top));
   }
 
-  Value rescales() const {
-    return b_.bit_and(b_.bit_or(huge_quotient_, tiny_quotient_), b_.bit_not(invalid_));
-  }
+  Value rescales() const { return b_.bit_or(huge_quotient_, tiny_quotient_); }
 
   Value scaled(Value x) const {
     const Value one = math_.constant(1);
     const Value up = math_.constant(std::ldexp(1.0, step(math_)));
     const Value down = math_.constant(std::ldexp(1.0, -step(math_)));
-    const Value is_denominator = math_.equal(x, denominator_);
-    const Value is_numerator = math_.equal(x, numerator_);
-    // From the weakest rule to the strongest.
-    Value factor = b_.select(tiny_numerator_, up, one);
-    factor = b_.select(tiny_quotient_, b_.select(is_numerator, up, one), factor);
-    const Value spared = b_.bit_and(tiny_quotient_, b_.bit_not(is_denominator));
-    factor = b_.select(huge_denominator_, b_.select(spared, one, down), factor);
-    factor = b_.select(tiny_denominator_, up, factor);
-    factor = b_.select(huge_quotient_, b_.select(is_denominator, up, one), factor);
-    const Value product = math_.mul(x, factor);
-    return b_.select(invalid_, math_.nan(), product);
+    const Value bottom = math_.biased_exponent(denominator_);
+    const Value modest_denominator =
+        b_.below(bottom, static_cast<u32>(2 * math_.format().bias() - 1));
+    const Value tiny_numerator =
+        b_.below(math_.biased_exponent(numerator_), static_cast<u32>(math_.precision() + 1));
+    const Value raises_both = b_.bit_or(tiny_numerator, b_.eq(bottom, 0));
+    const Value for_both = b_.select(modest_denominator, b_.select(raises_both, up, one), down);
+
+    const Value for_denominator =
+        b_.select(huge_quotient_, up, b_.select(modest_denominator, one, down));
+    const Value for_numerator = b_.select(b_.bit_and(tiny_quotient_, modest_denominator), up, one);
+    const Value for_one = b_.select(b_.eq(x, denominator_), for_denominator, for_numerator);
+    const Value product = math_.mul(x, b_.select(rescales(), for_one, for_both));
+    const Value by_zero = math_.is_zero(denominator_);
+    const Value invalid = b_.bit_or(by_zero, math_.is_zero(numerator_));
+    return b_.select(invalid, math_.nan(), product);
   }
 
   /// As a power of two.
   static i32 step(const FloatMath& math) { return math.wide() ? 128 : 64; }
 
  private:
-  Value quotient_is_denormal() const {
-    // Without forming the quotient: both sides stay exact, or overflow the right way.
-    const double inverse_smallest = std::ldexp(1.0, math_.format().bias() - 1);
-    const Value raised = math_.mul(math_.abs(numerator_), inverse_smallest);
-    const Value by_infinity = math_.is_infinite(denominator_);
-    const Value smaller = math_.less(raised, math_.abs(denominator_));
-    return b_.select(by_infinity, math_.is_finite(numerator_), smaller);
-  }
-
   Builder& b_;
   const FloatMath& math_;
   Value denominator_;
   Value numerator_;
-  Value invalid_;
   Value huge_quotient_;
   Value tiny_quotient_;
-  Value huge_denominator_;
-  Value tiny_denominator_;
-  Value tiny_numerator_;
 };
 
 /// The estimate's size tells which way the quotient was scaled.

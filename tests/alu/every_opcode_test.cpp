@@ -150,8 +150,10 @@ const std::vector<Feature> kWithheld{
 
 std::vector<Setting> all_settings() {
   std::vector<Setting> settings;
-  for (const isa::Dialect target :
-       {isa::Dialect{Arch::Gfx700, 64}, {Arch::Gfx1013, 64}, {Arch::Gfx1030, 32}}) {
+  for (const isa::Dialect target : {isa::Dialect{Arch::Gfx700, 64},
+                                    {Arch::Ps4Pro, 64},
+                                    {Arch::Gfx1013, 64},
+                                    {Arch::Gfx1030, 32}}) {
     const auto add = [&](const char* name, FloatPolicy policy, isa::Mode mode,
                          std::vector<Feature> without = {}) {
       settings.push_back({fmt::format("{}_{}", isa::arch_name(target.arch), name), target, policy,

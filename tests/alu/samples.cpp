@@ -8,7 +8,9 @@
 #include <set>
 #include <sstream>
 
+#include "alu/ps4_pro_encoding.hpp"
 #include "harness/assemble.hpp"
+#include "harness/sweeps.hpp"
 #include "isa/opcode_numbers.hpp"
 
 namespace relane::test {
@@ -38,15 +40,6 @@ std::string operand_registers(char file, Type type, u32 operand) {
 }
 
 const char* vcc_name(isa::Dialect target) { return target.wave_size == 32 ? "vcc_lo" : "vcc"; }
-
-bool is_arithmetic(Opcode opcode) {
-  const isa::OpcodeInfo& info = isa::info_of(opcode);
-  // These look at other registers or other lanes, and have cases of their own.
-  if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) return false;
-  if (opcode == Opcode::v_mbcnt_lo_u32_b32 || opcode == Opcode::v_mbcnt_hi_u32_b32) return false;
-  return info.family == Family::ScalarAlu || info.family == Family::ScalarCompare ||
-         info.family == Family::VectorAlu || info.family == Family::VectorCompare;
-}
 
 /// How one form writes each source, with `{}` for its registers, and what follows the operands.
 struct Form {
@@ -243,6 +236,13 @@ std::set<size_t> refused_lines(const std::string& source, isa::Dialect target) {
   return lines;
 }
 
+void spell_as_words(std::vector<Sample>& samples) {
+  std::vector<std::string> lines;
+  for (const Sample& sample : samples) lines.push_back(placed(sample.text, 0));
+  const std::vector<std::string> words = encode_for_ps4_pro(lines);
+  for (size_t i = 0; i < samples.size(); ++i) samples[i].words = words[i];
+}
+
 std::string load_row(u32 threads, isa::Dialect target) {
   // gfx7 counts a scalar load's immediate offset in dwords, so the offset is in a register.
   std::string text = fmt::format("s_mul_i32 s9, s8, {}\n", 4 * kRowDwords * threads);
@@ -292,7 +292,7 @@ std::string run_vector(const Sample& sample, u32 result, isa::Dialect target) {
     text += fmt::format("v_mov_b32 v{}, v{}\n", result + i, background(sample, i));
   }
   text += "v_cmp_gt_i32 {vcc}, 0, v{coin}\ns_and_saveexec_b{bits} {saved}, {active}\n" +
-          placed(sample.text, result);
+          placed(sample.words.empty() ? sample.text : sample.words, result);
   if (sample.info().has(isa::kWritesExec)) text += "s_mov_b{bits} {vcc}, {exec}\n";
   text += "s_mov_b{bits} {exec}, {saved}\n";
   if (sample.columns() > sample.result_dwords()) text += "v_cndmask_b32 v{flag}, 0, 1, {vcc}\n";
@@ -327,15 +327,20 @@ Kind kind_of(Type type) {
 }
 
 std::vector<Sample> make_samples(isa::Dialect target) {
+  const bool pro = target.arch == Arch::Ps4Pro;
   std::vector<Sample> candidates;
   for (u32 number = 0; number < isa::kOpcodeCount; ++number) {
     const auto opcode = static_cast<Opcode>(number);
-    if (is_arithmetic(opcode) && isa::exists_on(opcode, target.arch))
+    if (sweep_of(opcode) != Sweep::Arithmetic || !isa::exists_on(opcode, target.arch)) continue;
+    if (!pro || !isa::exists_on(opcode, Arch::Gfx700))
       SampleMaker(opcode, target).add_to(candidates);
   }
   std::string source;
-  for (const Sample& sample : candidates) source += placed(sample.text, kFirstResult);
-  const std::set<size_t> refused = refused_lines(source, target);
+  for (const Sample& sample : candidates) {
+    source += placed(pro ? gfx10_twin(sample.text) : sample.text, kFirstResult);
+  }
+  const std::set<size_t> refused =
+      refused_lines(source, pro ? isa::Dialect{Arch::Gfx1013, 64} : target);
 
   std::vector<Sample> samples;
   for (size_t i = 0; i < candidates.size(); ++i) {
@@ -345,6 +350,7 @@ std::vector<Sample> make_samples(isa::Dialect target) {
       ADD_FAILURE() << "llvm-mc refuses " << candidates[i].text;
     }
   }
+  if (pro) spell_as_words(samples);
   return samples;
 }
 

@@ -17,6 +17,8 @@ struct Sample {
   std::string text;
   /// With modifiers, SDWA, or operands that are not plain registers.
   bool decorated = false;
+  /// What is assembled in place of `text`, where llvm-mc does not know the instruction.
+  std::string words;
 
   const isa::OpcodeInfo& info() const { return isa::info_of(opcode); }
   bool is_scalar() const { return text.starts_with("s_"); }
@@ -27,7 +29,8 @@ struct Sample {
 
 Kind kind_of(isa::Type type);
 
-/// Each opcode as it is, and in each decorated form that llvm-mc takes for it.
+/// Each opcode as it is, and in each decorated form that llvm-mc takes for it. For the PS4
+/// Pro, only the opcodes that it adds.
 std::vector<Sample> make_samples(isa::Dialect target);
 
 struct Batch {

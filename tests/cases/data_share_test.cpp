@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "harness/case_run.hpp"
+#include "harness/sweeps.hpp"
 #include "isa/opcodes.hpp"
 
 namespace relane::test {
@@ -82,10 +83,7 @@ std::vector<ShareBatch> share_batches() {
     u32 count = 0;
     for (u32 i = 0; i < isa::kOpcodeCount; ++i) {
       const auto opcode = static_cast<isa::Opcode>(i);
-      const isa::OpcodeInfo& info = isa::info_of(opcode);
-      // The two that take no address have a file of their own.
-      if (info.space != isa::Space::Lds || info.has(isa::kAddTid) || !isa::exists_on(opcode, arch))
-        continue;
+      if (sweep_of(opcode) != Sweep::DataShare || !isa::exists_on(opcode, arch)) continue;
       if (count++ % kShareOpcodesInCase == 0) batches.push_back({arch, gds});
       batches.back().opcodes.push_back(opcode);
     }

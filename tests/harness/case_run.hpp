@@ -21,6 +21,8 @@ class CaseRun {
   /// register and all memory must equal the interpreter's. Gives the lowering that it takes
   /// unforced.
   Result<Lowering> compare_on_vulkan(const IrListener& listener = {}) const;
+  /// After `interpret`: the dispatch, with its memory as it was at the start.
+  const runner::Job& job() const { return job_; }
 
  private:
   u32 thread_count() const;

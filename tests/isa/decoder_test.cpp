@@ -156,7 +156,7 @@ TEST(Decoder, RefusesWithTheCauseAndTheWords) {
       {Arch::Gfx1030, {0x7e0002f9, 0x00070600}, "reserved value"},
       {Arch::Gfx1030, {0xf0880f12, 0x00400000}, "ends in the middle"},
       {Arch::Gfx1030, {0xf0880f12, 0x00400000, 0}, "too few address registers"},
-      {Arch::Ps4Pro, {0x7e0002fa, 0xff00e400}, "public sources don't settle"},  // DPP
+      {Arch::Ps4Pro, {0x7e0002fa, 0xff013000}, "public sources don't settle"},  // wave_shl
       {Arch::Ps5, {0xf0800f09, 0x00400000}, "public sources don't settle"},  // An "adjust" sample.
   };
   for (const Case& one : cases) {
@@ -177,6 +177,9 @@ TEST(Decoder, ReadsThePs4ProsAdditionsOnlyThere) {
       {{0xd2839801, 0x04120702}, "v_mad_f16 v1, v2, v3, v4 op_sel:[1,0,0,1] clamp"},
       {{0xcc0f4001, 0x18020702}, "v_pk_add_f16 v1, v2, v3"},
       {{0xcc200001, 0x0c120702}, "v_mad_mix_f32 v1, v2, v3, v4 op_sel_hi:[1,0,0]"},
+      {{0xd264b001, 0x00020702}, "v_add_f16_e64 v1, v2, v3 op_sel:[1,1,1]"},
+      {{0x7e0202f8}, "v_mov_b32_e32 v1, 0.15915494"},
+      {{0x7e0202fa, 0xff011102}, "v_mov_b32_dpp v1, v2 row_shr:1 row_mask:0xf bank_mask:0xf"},
       {{0x7e0202f9, 0x00050602},
        "v_mov_b32_sdwa v1, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_1"},
   };
