@@ -7,6 +7,7 @@
 #include "pipeline/called_code.hpp"
 #include "relane/images.hpp"
 #include "resources/resolver.hpp"
+#include "support/float_environment.hpp"
 
 namespace relane {
 namespace {
@@ -68,11 +69,13 @@ void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution
 
 ImageView describe_image(const Resolution& resolution, const Binding& binding,
                          u32 element) noexcept {
+  const DefaultFloatEnvironment floats;
   return resolution.state_->resolver.images().describe_image(binding, element);
 }
 
 SamplerState describe_sampler(const Resolution& resolution, const Binding& binding,
                               u32 element) noexcept {
+  const DefaultFloatEnvironment floats;
   return resolution.state_->resolver.images().describe_sampler(binding, element);
 }
 
