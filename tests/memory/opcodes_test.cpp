@@ -10,6 +10,7 @@
 #include <cstring>
 #include <map>
 
+#include "harness/sweeps.hpp"
 #include "isa/opcodes.hpp"
 #include "memory/memory_run.hpp"
 
@@ -221,10 +222,7 @@ std::vector<OpcodeBatch> opcode_batches() {
     batches.push_back({arch});
     for (u32 i = 0; i < isa::kOpcodeCount; ++i) {
       const auto opcode = static_cast<isa::Opcode>(i);
-      const isa::OpcodeInfo& info = isa::info_of(opcode);
-      if (info.space == isa::Space::None || info.space == isa::Space::Lds ||
-          info.space == isa::Space::Image || info.has(isa::kAddTid) ||
-          !isa::exists_on(opcode, arch) ||
+      if (sweep_of(opcode) != Sweep::Memory || !isa::exists_on(opcode, arch) ||
           (arch == Arch::Gfx1030 && isa::exists_on(opcode, Arch::Gfx1013))) {
         continue;
       }

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import re
 import struct
+import subprocess
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -82,6 +84,15 @@ def write_records(path: Path) -> None:
     path.write_text(json.dumps(records))
 
 
+def check_every_opcode_has_a_case(relane: Path, records: list[Record]) -> None:
+    translated = set()
+    for target in (kernel.GFX7, *kernel.GFX10):
+        listing = subprocess.check_output([relane, "opcodes", "--arch", target.arch], text=True)
+        translated |= set(re.findall(r"^(image_\w+) +translated$", listing, re.MULTILINE))
+    if missing := translated - {record["mnemonic"] for record in records}:
+        raise ValueError(f"no case executes {', '.join(sorted(missing))}")
+
+
 def prepare(options: Namespace, folder: Path) -> None:
     here = Path(__file__)
     sources = [
@@ -91,6 +102,7 @@ def prepare(options: Namespace, folder: Path) -> None:
     ]
     made = cache.cached("images", ".json", map(Path.read_bytes, sources), write_records)
     (folder / "cases.json").write_bytes(made.read_bytes())
+    check_every_opcode_has_a_case(options.relane, json.loads(made.read_text()))
 
 
 def write_job(record: Record, folder: Path) -> Path:
