@@ -76,7 +76,7 @@ enum class Feature : std::uint32_t {
   VertexStores,    ///< vertexPipelineStoresAndAtomics
   /// shaderSampledImageArrayDynamicIndexing and shaderStorageImageArrayDynamicIndexing
   DynamicImageIndexing,
-  /// shaderQuadControl
+  /// shaderQuadControl and shaderMaximalReconvergence
   QuadControl,
   /// subgroupSupportedStages has the fragment stage.
   PixelSubgroups,
@@ -88,6 +88,8 @@ enum class Feature : std::uint32_t {
   FlushesDenormals32,
   /// f64 arithmetic keeps denormals without being asked to.
   KeepsDenormals64,
+  /// A derivative needs only its own quad, without being asked to.
+  QuadDerivatives,
 };
 
 class FeatureSet {

@@ -7,25 +7,58 @@
 
 namespace relane {
 
-/// A pipeline register, by its dword address in AMD's register space. Any address may be passed;
-/// those that do not change a shader's meaning are ignored.
+/// A pipeline register, by its dword address in AMD's register space. Any address may be passed.
+/// Each field that changes a shader's meaning is honoured or refused; docs/registers.md lists them.
 enum class Register : std::uint32_t {
+  ComputeDispatchInitiator = 0x2e00,
+  ComputeStartX = 0x2e04,
+  ComputeStartY = 0x2e05,
+  ComputeStartZ = 0x2e06,
+  ComputeNumThreadX = 0x2e07,
+  ComputeNumThreadY = 0x2e08,
+  ComputeNumThreadZ = 0x2e09,
   ComputePgmRsrc1 = 0x2e12,
   ComputePgmRsrc2 = 0x2e13,
+  ComputeTmpringSize = 0x2e18,
+  ComputePgmRsrc3 = 0x2e28,
+
+  // Both vertex and pixel shaders.
+  SpiTmpringSize = 0xa1ba,
+  PaClClipCntl = 0xa204,
+  PaSuScModeCntl = 0xa205,
+  VgtPrimitiveType = 0xc242,
 
   // Vertex shaders. An NGG shader runs on the hardware's GS stage, and takes that stage's pair.
   SpiShaderPgmRsrc1Vs = 0x2c4a,
   SpiShaderPgmRsrc2Vs = 0x2c4b,
+  SpiShaderUserDataAddrLoGs = 0x2c82,
+  SpiShaderUserDataAddrHiGs = 0x2c83,
+  SpiShaderPgmLoGs = 0x2c88,
+  SpiShaderPgmHiGs = 0x2c89,
   SpiShaderPgmRsrc1Gs = 0x2c8a,
   SpiShaderPgmRsrc2Gs = 0x2c8b,
+  VgtMaxVtxIndx = 0xa100,
+  VgtMinVtxIndx = 0xa101,
+  PaClUcp0X = 0xa16f,  ///< The first of six planes' X, Y, Z and W.
   SpiVsOutConfig = 0xa1b1,
   SpiShaderPosFormat = 0xa1c3,
+  PaClVteCntl = 0xa206,
   PaClVsOutCntl = 0xa207,
+  PaClNaninfCntl = 0xa208,
+  PaSuPointMinmax = 0xa281,
+  VgtGsOutPrimType = 0xa29b,
   VgtPrimitiveidEn = 0xa2a1,
+  VgtDrawPayloadCntl = 0xa2a6,
   VgtInstanceStepRate0 = 0xa2a8,
   VgtInstanceStepRate1 = 0xa2a9,
   VgtEsgsRingItemsize = 0xa2ab,
+  VgtVtxCntEn = 0xa2ae,
   VgtShaderStagesEn = 0xa2d5,
+  PaSuVtxCntl = 0xa2f9,
+  GeMinVtxIndx = 0xc249,
+  GeMaxVtxIndx = 0xc259,
+  GeStereoCntl = 0xc25f,
+  GeUserVgprEn = 0xc262,
 
   // Pixel shaders.
   SpiShaderPgmRsrc1Ps = 0x2c0a,
@@ -34,6 +67,7 @@ enum class Register : std::uint32_t {
   SpiPsInputCntl0 = 0xa191,  ///< The first of 32; see `spi_ps_input_cntl`.
   SpiPsInputEna = 0xa1b3,
   SpiPsInputAddr = 0xa1b4,
+  SpiInterpControl0 = 0xa1b5,
   SpiPsInControl = 0xa1b6,
   SpiBarycCntl = 0xa1b8,
   SpiShaderZFormat = 0xa1c4,
@@ -41,6 +75,9 @@ enum class Register : std::uint32_t {
   CbBlend0Control = 0xa1e0,
   DbEqaa = 0xa201,
   DbShaderControl = 0xa203,
+  PaScModeCntl1 = 0xa293,
+  DbAlphaToMask = 0xa2dc,
+  PaScAaConfig = 0xa2f8,
   CbColor0Info = 0xa31c,  ///< The first of 8; see `cb_color_info`.
 };
 

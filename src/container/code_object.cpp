@@ -8,7 +8,9 @@
 #include "container/formats.hpp"
 #include "container/metadata.hpp"
 #include "isa/arch.hpp"
+#include "isa/decoder.hpp"
 #include "isa/launch.hpp"
+#include "isa/register_use.hpp"
 #include "support/error.hpp"
 
 namespace relane::container {
@@ -106,7 +108,8 @@ Result<Program> read_kernel(const Container& container, const ElfSymbol& symbol,
                  .code = container.code,
                  .entry = static_cast<u32>(entry),
                  .registers = {{Register::ComputePgmRsrc1, descriptor.rsrc1},
-                               {Register::ComputePgmRsrc2, descriptor.rsrc2}},
+                               {Register::ComputePgmRsrc2, descriptor.rsrc2},
+                               {Register::ComputePgmRsrc3, descriptor.rsrc3}},
                  .user_sgpr_count = user_sgprs,
                  .workgroup_size = kernel.required_workgroup_size.value_or(default_size),
                  .lds_bytes = descriptor.lds_bytes,
@@ -154,6 +157,26 @@ void read_config(Bytes config, std::vector<Program>& programs) {
                         pair.address == Register::SpiPsInputAddr;
     if (wanted && started - 1 < programs.size()) programs[started - 1].registers.push_back(pair);
   }
+}
+
+/// Whether scalar code works on the low half of EXEC or VCC, and never on the high half.
+bool has_wave32_masks(const Container& container) {
+  bool low = false;
+  for (const CodeRange& range : container.text) {
+    for (u32 at = range.offset; at - range.offset < range.size;) {
+      const auto instruction = isa::decode(*container.code, at, {container.arch, 64});
+      at += instruction ? instruction->size : 4;
+      if (!instruction) continue;
+      const isa::Family family = instruction->info().family;
+      if (family != isa::Family::ScalarAlu && family != isa::Family::SaveExec) continue;
+      if (family == isa::Family::SaveExec) return instruction->src[0].size == 1;
+      const isa::ScalarUse use = isa::scalar_use(*instruction, 64);
+      const auto names = [&](u32 sgpr) { return use.reads.has(sgpr) || use.writes.has(sgpr); };
+      if (names(isa::kExecLo + 1) || names(isa::kVccLo + 1)) return false;
+      low |= names(isa::kExecLo) || names(isa::kVccLo);
+    }
+  }
+  return low;
 }
 
 /// Without descriptors, each function is a shader; without functions, the code is one.
@@ -204,7 +227,13 @@ Result<Container> load_code_object(Bytes file, const Options& options) {
             });
   if (hsa) container.facts.push_back({"version", std::to_string(elf->abi_version + 2)});
   if (const auto read = read_kernels(*elf, options, container); !read) return pass_on(read);
-  if (container.programs.empty()) read_bare_functions(*elf, container);
+  if (!container.programs.empty()) return container;
+  read_bare_functions(*elf, container);
+  if (isa::is_gfx10(*arch) && !options.wave_size && !container.obstacle &&
+      has_wave32_masks(container)) {
+    container.obstacle = Error{
+        .message = "the file doesn't give its wave size, and its masks have 32 lanes; pass --wave"};
+  }
   return container;
 }
 

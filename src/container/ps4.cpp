@@ -59,18 +59,19 @@ std::string usage_name(u32 kind) {
   }
 }
 
-Result<void> read_usage_slots(Bytes code, u32 footer, std::vector<Fact>& facts) {
-  const u32 count = load_le<u8>(code, footer + 0xd);
-  const u32 back = 4 * (load_le<u8>(code, footer + 0xc) + count);
-  if (back > footer) {
-    return fail(ErrorKind::InvalidInput, "the OrbShdr footer's usage slots start before the code");
+/// A .sb file may keep the slots in its header, so they are missing from a copy of its code alone.
+void read_usage_slots(Bytes file, u64 footer, std::vector<Fact>& facts) {
+  const u32 count = load_le<u8>(file, footer + 0xd);
+  const u32 back = 4 * (load_le<u8>(file, footer + 0xc) + count);
+  if (count != 0 && back > footer) {
+    facts.push_back({"usage slots", fmt::format("{}, before the start of the file", count)});
+    return;
   }
   for (u32 i = 0; i < count; ++i) {
-    const auto slot = load_le<std::array<u8, 4>>(code, footer - back + 4 * i);
+    const auto slot = load_le<std::array<u8, 4>>(file, footer - back + 4 * i);
     facts.push_back({fmt::format("user register {}", slot[2]),
                      fmt::format("{}, slot {}", usage_name(slot[0]), slot[1])});
   }
-  return {};
 }
 
 Result<void> read_footer(u32 footer, Container& container) {
@@ -92,7 +93,7 @@ Result<void> read_footer(u32 footer, Container& container) {
   set_ps4_stage(kPs4Stages[type], container.programs.front());
   container.facts.push_back({"type", std::string(kPs4Stages[type].name)});
   container.facts.push_back({"hash", fmt::format("{:#018x}", load_le<u64>(code, footer + 0x10))});
-  return read_usage_slots(code, footer, container.facts);
+  return {};
 }
 
 /// `header` starts at RSRC1.
@@ -117,7 +118,9 @@ void read_stage_registers(Bytes header, Program& program) {
   }
 }
 
-Result<Container> wrap_ps4_code(Bytes code, Format format, Arch arch, const Options& options) {
+Result<Container> wrap_ps4_code(Bytes file, u64 start, Format format, Arch arch,
+                                const Options& options) {
+  const Bytes code = file.subspan(start);
   const auto agreed = agree_on_arch(arch, options);
   if (!agreed) return pass_on(agreed);
   Container container =
@@ -125,6 +128,7 @@ Result<Container> wrap_ps4_code(Bytes code, Format format, Arch arch, const Opti
   container.format = format;
   if (const auto footer = find_ps4_footer(code)) {
     if (const auto read = read_footer(*footer, container); !read) return pass_on(read);
+    read_usage_slots(file, start + *footer, container.facts);
   }
   return container;
 }
@@ -153,7 +157,7 @@ std::optional<u32> find_ps4_header(Bytes file) {
 }
 
 Result<Container> load_ps4_code(Bytes file, const Options& options) {
-  return wrap_ps4_code(file, Format::Ps4Code, Arch::Ps4, options);
+  return wrap_ps4_code(file, 0, Format::Ps4Code, Arch::Ps4, options);
 }
 
 Result<Container> load_ps4_binary(Bytes file, const Options& options) {
@@ -178,8 +182,8 @@ Result<Container> load_ps4_binary(Bytes file, const Options& options) {
   }
 
   const bool neo_only = bit_field(load_le<u8>(binary, 0xb), 0, 2) == 2;
-  auto container = wrap_ps4_code(binary.subspan(start), Format::Ps4Binary,
-                                 neo_only ? Arch::Ps4Pro : Arch::Ps4, options);
+  auto container =
+      wrap_ps4_code(binary, start, Format::Ps4Binary, neo_only ? Arch::Ps4Pro : Arch::Ps4, options);
   if (!container) return container;
   container->text.front().size = std::min(container->text.front().size, code_bytes);
   if (container->facts.empty()) container->facts.push_back({"type", std::string(stage.name)});

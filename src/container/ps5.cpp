@@ -34,7 +34,6 @@ struct Ps5Header {
 constexpr u32 kPs5HeaderVersion = 0x18;
 constexpr u32 kFirstShaderRegister = 0x2c00;
 constexpr u32 kFirstContextRegister = 0xa000;
-constexpr u32 kComputeNumThreadX = 0x2e07;
 constexpr u32 kPrimitiveGeneration = 1U << 13;  // Of VGT_SHADER_STAGES_EN.
 
 /// By the header's type. Every vertex shader runs on the hardware's geometry stage.
@@ -78,8 +77,8 @@ void complete_ps5_state(const Options& options, Container& container) {
     container.obstacle = Error{.message = "the PS5 header doesn't give the wave size; pass --wave"};
   }
   for (u32 axis = 0; axis < 3; ++axis) {
-    if (const auto threads =
-            isa::find_register(program.shader(), Register{kComputeNumThreadX + axis})) {
+    if (const auto threads = isa::find_register(
+            program.shader(), isa::register_after(Register::ComputeNumThreadX, axis))) {
       program.workgroup_size[axis] = bit_field(*threads, 0, 16);
     }
   }

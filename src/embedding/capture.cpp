@@ -116,7 +116,8 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
     text += fmt::format(",\n  \"{}\": {}", key, value);
   };
   add("arch", fmt::format(R"("{}")", isa::arch_name(shader.arch)));
-  add("wave", shader.wave_size);
+  // A size that is left out may come from the registers, as it did for the library.
+  if (shader.wave_size != Shader().wave_size) add("wave", shader.wave_size);
   add("stage", fmt::format(R"("{}")", kStages[static_cast<u32>(shader.stage) % kStages.size()]));
   add("code", R"("code.bin")");
   if (draw.code_address != 0) add("code_address", fmt::format(R"("{:#x}")", draw.code_address));
@@ -135,7 +136,9 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
   }
   if (shader.stage == Stage::Compute) {
     add("lds_bytes", shader.lds_bytes);
-    add("workgroup_size", '[' + join_json(shader.workgroup_size, ", ", decimal) + ']');
+    if (shader.workgroup_size != Shader().workgroup_size) {
+      add("workgroup_size", '[' + join_json(shader.workgroup_size, ", ", decimal) + ']');
+    }
     add("groups", '[' + join_json(options.groups, ", ", decimal) + ']');
   }
   add("memory", '[' + join_json(memory, ",", [](const Excerpt& excerpt) {

@@ -9,8 +9,6 @@
 namespace relane::interp {
 namespace {
 
-constexpr std::size_t kGdsBytes = 64U << 10;
-
 void give_thread_ids(const isa::Launch& launch, Wave& wave) {
   const auto [x, y, z] = launch.workgroup_size;
   const u32 first = wave.index_in_group * wave.size;

@@ -15,8 +15,8 @@ class DrawRun {
           AddressSpace& memory)
       : state_(draw.state),
         memory_(memory),
-        vertex_(draw.vertex, vertex, memory, draw.step_limit),
-        pixel_(draw.pixel, pixel, memory, draw.step_limit),
+        vertex_(draw.vertex, vertex, memory, gds_, draw.step_limit),
+        pixel_(draw.pixel, pixel, memory, gds_, draw.step_limit),
         framebuffer_(draw.state, memory),
         quads_left_(draw.step_limit) {}
 
@@ -29,6 +29,11 @@ class DrawRun {
   }
 
  private:
+  bool tests_early() const {
+    const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
+    return pixel.early_tests || pixel.prefers_early_tests;
+  }
+
   u32 vertex_index(u64 position) const {
     if (state_.index_bits == 0) return state_.base_vertex + low_half(position);
     const u32 size = state_.index_bits / 8;
@@ -47,15 +52,19 @@ class DrawRun {
       std::vector<u32> indices(
           std::min<u64>(state_.count - first, (per_wave - 1) * stride + corners));
       for (u32 lane = 0; lane < indices.size(); ++lane) indices[lane] = vertex_index(first + lane);
-      std::vector<ShadedVertex> vertices(indices.size());
-      if (auto shaded = vertex_.shade(indices, instance, vertices); !shaded) return shaded;
-
-      for (u32 at = 0; at + corners <= vertices.size(); at += stride) {
-        Primitive primitive{&vertices[at], &vertices[at + corners / 2],
-                            &vertices[at + corners - 1]};
+      std::vector<isa::NggCorners> given;
+      for (u32 at = 0; at + corners <= indices.size(); at += stride) {
+        given.push_back({at, at + corners / 2, at + corners - 1});
         if (state_.topology == Topology::TriangleStrip && (first + at) % 2 != 0) {
-          std::swap(primitive[1], primitive[2]);
+          std::swap(given.back()[1], given.back()[2]);
         }
+      }
+      std::vector<ShadedVertex> vertices(vertex_.launch().wave_size);
+      const auto primitives = vertex_.shade(indices, instance, given, vertices);
+      if (!primitives) return pass_on(primitives);
+      for (const isa::NggCorners& each : *primitives) {
+        const Primitive primitive{&vertices[each[0]], &vertices[each[corners / 2]],
+                                  &vertices[each[corners - 1]]};
         if (auto drawn = draw_primitive(primitive); !drawn) return drawn;
       }
     }
@@ -66,7 +75,7 @@ class DrawRun {
     const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
     const auto add_quad = [&](FragmentQuad quad) -> Result<void> {
       for (Fragment& fragment : quad) {
-        if (pixel.early_tests)
+        if (tests_early())
           fragment.coverage = framebuffer_.test_depth(fragment, fragment.coverage, {});
       }
       if (std::ranges::none_of(quad, &Fragment::coverage)) return {};
@@ -85,7 +94,7 @@ class DrawRun {
     for (size_t lane = 0; lane < waiting_.size(); ++lane) {
       const ShadedPixel& pixel = (*shaded)[lane];
       u32 coverage = pixel.valid ? waiting_[lane].coverage & pixel.sample_mask : 0;
-      if (!pixel_.launch().graphics.pixel.early_tests) {
+      if (!tests_early()) {
         coverage = framebuffer_.test_depth(waiting_[lane], coverage, pixel.depth);
       }
       framebuffer_.write(waiting_[lane], coverage, pixel);
@@ -96,6 +105,7 @@ class DrawRun {
 
   const DrawState& state_;
   AddressSpace& memory_;
+  std::vector<std::byte> gds_ = std::vector<std::byte>(kGdsBytes);
   VertexStage vertex_;
   PixelStage pixel_;
   Framebuffer framebuffer_;

@@ -8,6 +8,7 @@
 
 #include "interp/draw.hpp"
 #include "isa/launch.hpp"
+#include "isa/register_use.hpp"
 
 namespace relane::interp {
 
@@ -41,8 +42,9 @@ struct Fragment {
   bool front = true;
   /// By isa::PixelLocation.
   std::array<Weights, 3> weights;
-  /// x, y, z and w.
+  /// x, y, z and w: where the lane is shaded, and at the pixel's centre.
   std::array<float, 4> position{};
+  std::array<float, 4> centre{};
   std::array<float, 2> point_coord{};
   std::array<float, 4> sample_depths{};
 };
@@ -59,32 +61,45 @@ struct ShadedPixel {
 class GraphicsStage : public GraphicsUnit {
  public:
   GraphicsStage(const BoundShader& bound, const isa::Launch& launch, AddressSpace& memory,
-                u64 step_limit);
+                std::span<std::byte> gds, u64 step_limit);
   const isa::Launch& launch() const { return launch_; }
 
  protected:
+  const Shader& shader() const { return bound_.shader; }
   /// Runs one wave. `initial(input, lane)` gives each system register of the first `lanes` lanes.
   Result<void> run(u32 lanes, u64 exec,
                    const std::function<u32(const isa::StageInput&, u32)>& initial);
 
  private:
+  Result<void> admit(const isa::Instruction& instruction) override;
+  const isa::StageInput* find_unset_input(const isa::ScalarSet& among) const;
+
   BoundShader bound_;
   isa::Launch launch_;
   std::vector<std::byte> lds_;
   Machine machine_;
+  /// The SGPRs whose values come from a register that was not given, and the first to be copied.
+  isa::ScalarSet unset_;
+  const isa::StageInput* first_unset_ = nullptr;
 };
 
 class VertexStage final : public GraphicsStage {
  public:
   using GraphicsStage::GraphicsStage;
-  /// At most a wave of them.
-  Result<void> shade(std::span<const u32> indices, u32 instance, std::span<ShadedVertex> out);
+  /// Shades at most a wave of vertices into `out`, which has room for a whole wave. Returns the
+  /// primitives to draw: those given, unless an NGG shader exports others.
+  Result<std::vector<isa::NggCorners>> shade(std::span<const u32> indices, u32 instance,
+                                             std::span<const isa::NggCorners> primitives,
+                                             std::span<ShadedVertex> out);
 
  private:
   Result<void> execute(Wave& wave, const isa::Instruction& instruction) override;
+  Result<void> export_primitives(const Wave& wave, const isa::Instruction& instruction);
   void export_position(isa::PositionExport what, u32 channel, u32 bits, ShadedVertex& out) const;
 
   std::span<ShadedVertex> out_;
+  /// By lane. A null primitive is none.
+  std::vector<std::optional<isa::NggCorners>> primitives_;
 };
 
 class PixelStage final : public GraphicsStage {
@@ -101,6 +116,8 @@ class PixelStage final : public GraphicsStage {
   u32 parameter(const isa::Instruction& instruction, u32 vertex, u32 lane) const;
   u32 interpolate(const Wave& wave, const isa::Instruction& instruction, u32 lane) const;
 
+  /// What the current instruction interpolates.
+  isa::AttributeChannel attribute_;
   Primitive primitive_{};
   std::span<const Fragment> fragments_;
   std::vector<ShadedPixel> out_;

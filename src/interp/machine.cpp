@@ -18,9 +18,10 @@ constexpr std::size_t kLongestInstruction = 20;
 constexpr u32 kModeVectorSkip = 28;
 
 /// Code outside the shader's own, such as a fetch shader, comes from guest memory.
-Result<isa::Instruction> decode_at(const Machine& machine, u64 address) {
+Result<isa::Instruction> decode_at(const Machine& machine, const Wave& wave) {
+  const u64 address = wave.pc;
   const Shader& shader = machine.shader;
-  const isa::Dialect dialect{shader.arch, shader.wave_size};
+  const isa::Dialect dialect{shader.arch, wave.size};
   const u64 offset = (address - machine.code_address) & AddressSpace::kAddressMask;
   if (offset < shader.code.size()) return isa::decode(shader.code, low_half(offset), dialect);
 
@@ -35,12 +36,12 @@ Result<isa::Instruction> decode_at(const Machine& machine, u64 address) {
   return decoded;
 }
 
-Result<const isa::Instruction*> fetch(Machine& machine, u64 address) {
-  auto known = machine.decoded.find(address);
+Result<const isa::Instruction*> fetch(Machine& machine, const Wave& wave) {
+  auto known = machine.decoded.find(wave.pc);
   if (known == machine.decoded.end()) {
-    const auto decoded = decode_at(machine, address);
+    const auto decoded = decode_at(machine, wave);
     if (!decoded) return pass_on(decoded);
-    known = machine.decoded.emplace(address, *decoded).first;
+    known = machine.decoded.emplace(wave.pc, *decoded).first;
   }
   return &known->second;
 }
@@ -90,6 +91,9 @@ Result<void> step(Machine& machine, Wave& wave, const isa::Instruction& instruct
   }
   --machine.steps_left;
   if (auto checked = check_operands(instruction); !checked) return checked;
+  if (machine.graphics != nullptr) {
+    if (auto checked = machine.graphics->admit(instruction); !checked) return checked;
+  }
   wave.pc += instruction.size;
   const isa::OpcodeInfo& info = instruction.info();
   if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
@@ -102,7 +106,7 @@ Result<void> step(Machine& machine, Wave& wave, const isa::Instruction& instruct
 
 Result<void> run_wave(Machine& machine, Wave& wave) {
   while (wave.status == WaveStatus::Running) {
-    const auto fetched = fetch(machine, wave.pc);
+    const auto fetched = fetch(machine, wave);
     if (!fetched) return pass_on(fetched);
     const isa::Instruction& instruction = **fetched;
     if (const auto done = step(machine, wave, instruction); !done) {

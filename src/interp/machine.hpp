@@ -21,9 +21,13 @@ using Observer = std::function<void(const Wave& wave, const isa::Instruction&, u
 class GraphicsUnit {
  public:
   virtual ~GraphicsUnit() = default;
+  /// Sees each instruction first, and refuses one that needs what the stage was not given.
+  virtual Result<void> admit(const isa::Instruction& instruction) = 0;
   /// Runs an export, an interpolation or an s_sendmsg.
   virtual Result<void> execute(Wave& wave, const isa::Instruction& instruction) = 0;
 };
+
+inline constexpr std::size_t kGdsBytes = 64U << 10;
 
 /// Everything outside a wave that its instructions can reach.
 struct Machine {

@@ -66,15 +66,16 @@ u32 PixelStage::initial_value(const isa::StageInput& input, const Fragment& frag
     case LinearJ: return pixel_bits(fragment.weights[argument].linear[1]);
     case PullModel:
       return pixel_bits((argument == 2 ? 1 : fragment.weights[0].perspective[argument]) /
-                        fragment.position[3]);
+                        fragment.centre[3]);
     case Position: {
-      const bool corner = argument < 2 && launch().graphics.pixel.corner_positions;
-      return pixel_bits(fragment.position[argument] - (corner ? 0.5F : 0));
+      const isa::PixelState& state = launch().graphics.pixel;
+      const float value = (state.centre_positions ? fragment.centre : fragment.position)[argument];
+      return pixel_bits(value - (argument < 2 && state.corner_positions ? 0.5F : 0));
     }
     case FixedPosition: return fragment.x | fragment.y << 16;
     case FrontFace:
       return argument != 0 ? u32{fragment.front} : pixel_bits(fragment.front ? 1 : -1);
-    case Ancillary: return fragment.sample << 8 | fragment.layer << 16;
+    case Ancillary: return argument | fragment.sample << 8 | fragment.layer << 16;
     case Coverage: return fragment.coverage;
     default: return argument;
   }
@@ -83,24 +84,26 @@ u32 PixelStage::initial_value(const isa::StageInput& input, const Fragment& frag
 /// P0, P10 or P20 as a float, for a vertex of 0, 1 or 2.
 u32 PixelStage::parameter(const isa::Instruction& instruction, u32 vertex, u32 lane) const {
   using enum isa::Opcode;
-  const isa::Attribute& attribute = launch().graphics.pixel.attributes[instruction.attribute];
   const u32 channel = instruction.attribute_channel;
   const bool halves = instruction.opcode == v_interp_p1ll_f16 ||
                       instruction.opcode == v_interp_p1lv_f16 ||
                       instruction.opcode == v_interp_p2_f16;
   const auto at = [&](u32 index) {
-    const u32 word = primitive_[index]->parameters[attribute.parameter][channel];
+    const u32 word = primitive_[index]->parameters[attribute_.parameter][channel];
     return halves ? widen_half(word, instruction.high) : word;
   };
-  if (attribute.source == AttributeSource::PerVertex) return at(vertex);
-  if (vertex != 0) {
-    if (attribute.source != AttributeSource::Interpolated) return 0;
-    return pixel_bits(pixel_float(at(vertex)) - pixel_float(at(0)));
-  }
-  if (attribute.source == AttributeSource::Default) return attribute.default_channel(channel);
-  if (attribute.source != AttributeSource::PointCoord) return at(0);
+  if (vertex != 0 && !attribute_.varies()) return 0;
   const auto [s, t] = fragments_[lane].point_coord;
-  return pixel_bits(std::array{s, t, 0.0F, 1.0F}[channel]);
+  switch (attribute_.source) {
+    case AttributeSource::Zero: return 0;
+    case AttributeSource::One: return pixel_bits(1);
+    case AttributeSource::SpriteRight: return pixel_bits(s);
+    case AttributeSource::SpriteDown: return pixel_bits(t);
+    case AttributeSource::SpriteUp: return pixel_bits(1 - t);
+    case AttributeSource::Interpolated:
+      return vertex == 0 ? at(0) : pixel_bits(pixel_float(at(vertex)) - pixel_float(at(0)));
+    default: return at(vertex);
+  }
 }
 
 u32 PixelStage::interpolate(const Wave& wave, const isa::Instruction& instruction, u32 lane) const {
@@ -134,6 +137,10 @@ Result<void> PixelStage::export_pixels(const Wave& wave, const isa::Instruction&
   const u32 target = instruction.export_target;
   if (target > isa::export_target::kNull) {
     return fail(ErrorKind::InvalidInput, "a pixel shader has no such export");
+  }
+  if (target < isa::export_target::kDepth && state.colors[target].is_ambiguous &&
+      instruction.channels != 0) {
+    return fail(ErrorKind::Unsupported, "{}", isa::kAmbiguousExport);
   }
   ExportFormat format = ExportFormat::Zero;
   if (target < isa::export_target::kDepth) format = state.colors[target].format;
@@ -179,6 +186,10 @@ Result<void> PixelStage::execute(Wave& wave, const isa::Instruction& instruction
   if (instruction.omod != isa::OutputModifier::None) {
     return fail(ErrorKind::Unsupported, "an output modifier on an interpolation is not supported");
   }
+  const auto attribute = isa::find_attribute(shader(), instruction.attribute,
+                                             instruction.attribute_channel, instruction.high);
+  if (!attribute) return pass_on(attribute);
+  attribute_ = *attribute;
   for (u32 lane = 0; lane < fragments_.size(); ++lane) {
     if (wave.is_active(lane))
       write_result(wave, instruction, lane, interpolate(wave, instruction, lane));

@@ -198,12 +198,17 @@ class Rasteriser {
     return weights;
   }
 
+  std::array<float, 4> position_at(const ScreenPoint& at) const {
+    const ClipPosition p = clip_position(mixture_at(at));
+    return {static_cast<float>(at[0] / kSubpixels), static_cast<float>(at[1] / kSubpixels),
+            static_cast<float>(p[2] / p[3]), static_cast<float>(p[3])};
+  }
+
   Fragment fragment_at(u32 x, u32 y, u32 sample, u32 coverage) const {
     const auto at = [&](u32 index) { return in_subpixels(x, y, sample_position(index)); };
     const ScreenPoint centre = in_subpixels(x, y, kPixelCentre);
     const bool partial = coverage != 0 && coverage != low_mask(state.samples);
     const ScreenPoint shaded = per_sample ? at(sample) : centre;
-    const ClipPosition p = clip_position(mixture_at(shaded));
     Fragment fragment{
         .x = x,
         .y = y,
@@ -214,9 +219,8 @@ class Rasteriser {
         .weights = {weights_at(centre),
                     weights_at(partial ? at(static_cast<u32>(std::countr_zero(coverage))) : centre),
                     weights_at(shaded)},
-        .position = {static_cast<float>(shaded[0] / kSubpixels),
-                     static_cast<float>(shaded[1] / kSubpixels), static_cast<float>(p[2] / p[3]),
-                     static_cast<float>(p[3])}};
+        .position = position_at(shaded),
+        .centre = position_at(centre)};
     fragment.point_coord = fragment.weights[0].perspective;
     for (u32 index = 0; index < state.samples; ++index) {
       const ClipPosition there = clip_position(mixture_at(at(index)));

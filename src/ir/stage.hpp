@@ -17,6 +17,11 @@ enum class SystemValue : u8 {
   FragCoordY,
   FragCoordZ,
   FragCoordW,
+  /// The same at the pixel's centre, where each sample is shaded.
+  CentreX,
+  CentreY,
+  CentreZ,
+  CentreW,
   PointCoordX,
   PointCoordY,
   SampleId,
@@ -80,7 +85,11 @@ enum class DepthBound : u8 { Any, Less, Greater };
 
 struct PixelModes {
   bool early_tests = false;
+  /// As `early_tests`, if the shader stores to memory or discards.
+  bool prefers_early_tests = false;
   bool per_sample = false;
+  /// A derivative is taken where a whole quad is, but perhaps not its whole primitive.
+  bool needs_quad_derivatives = false;
   DepthBound depth_bound = DepthBound::Any;
 };
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "isa/stage_registers.hpp"
 #include "support/error.hpp"
 
 namespace relane::isa {
 namespace {
-
-constexpr u32 kLdsGranule = 512;
 
 Result<void> check_shader(const Shader& shader) {
   if (shader.arch > Arch::Ps5) {
@@ -29,53 +28,28 @@ Result<void> check_shader(const Shader& shader) {
     return fail(ErrorKind::InvalidInput, "the entry, {:#x}, is not a word of the {} bytes of code",
                 shader.entry, shader.code.size());
   }
-  if (shader.scratch_bytes > kMaxScratchBytes) {
-    return fail(ErrorKind::LimitExceeded, "a lane has {} bytes of scratch memory; the limit is {}",
-                shader.scratch_bytes, kMaxScratchBytes);
-  }
   return {};
 }
 
-/// Three workgroup ids and three thread ids.
-constexpr u32 kDefaultComputeRsrc2 = 7U << 7 | 2U << 11;
-
-void read_compute_registers(const Shader& shader, Launch& launch) {
-  if (const auto rsrc1 = find_register(shader, Register::ComputePgmRsrc1)) {
-    launch.mode = mode_from_rsrc1(*rsrc1);
-    if (is_gfx10(shader.arch)) launch.mode.bits |= bit_field(*rsrc1, 26, 1) << 23;
+Result<void> read_stage_registers(const GivenRegisters& registers, Launch& launch) {
+  switch (launch.stage) {
+    case Stage::Compute: return read_compute_registers(registers, launch);
+    case Stage::Vertex: return read_vertex_registers(registers, launch);
+    case Stage::Pixel: return read_pixel_registers(registers, launch);
+    default:
+      return fail(ErrorKind::Unsupported, "{} shaders are not supported",
+                  launch.stage == Stage::Geometry ? "geometry" : "tessellation");
   }
-  const auto given = find_register(shader, Register::ComputePgmRsrc2);
-  const u32 rsrc2 = given.value_or(kDefaultComputeRsrc2);
-  if (given) launch.user_sgpr_count = bit_field(rsrc2, 1, 5);
-
-  auto next_sgpr = static_cast<u8>(launch.user_sgpr_count);
-  for (u32 axis = 0; axis < 3; ++axis) {
-    if (test_bit(rsrc2, 7 + axis)) launch.group_id_sgpr[axis] = next_sgpr++;
-  }
-  if (test_bit(rsrc2, 10)) launch.group_size_sgpr = next_sgpr++;
-  if (test_bit(rsrc2, 0)) launch.scratch_offset_sgpr = next_sgpr;
-  launch.thread_id_vgprs = std::min(bit_field(rsrc2, 11, 2) + 1, 3U);
-  launch.lds_bytes = std::max(shader.lds_bytes, bit_field(rsrc2, 15, 9) * kLdsGranule);
-  launch.workgroup_size = shader.workgroup_size;
-}
-
-Result<void> read_graphics_registers(const Shader& shader, Launch& launch) {
-  auto graphics = describe_graphics_launch(shader);
-  if (!graphics) return pass_on(graphics);
-  if (graphics->rsrc1) launch.mode = mode_from_rsrc1(*graphics->rsrc1);
-  launch.first_user_sgpr = graphics->first_user_sgpr;
-  launch.user_sgpr_count = graphics->user_sgpr_count;
-  if (const auto sgpr = graphics->scratch_offset_sgpr) {
-    launch.scratch_offset_sgpr = static_cast<u8>(*sgpr);
-  }
-  launch.graphics = *std::move(graphics);
-  return {};
 }
 
 Result<void> check_launch(const Launch& launch) {
   if (launch.user_sgpr_count > kMaxUserSgprs) {
     return fail(ErrorKind::InvalidInput, "there are {} user SGPRs; the hardware has at most {}",
                 launch.user_sgpr_count, kMaxUserSgprs);
+  }
+  if (launch.scratch_bytes > kMaxScratchBytes) {
+    return fail(ErrorKind::LimitExceeded, "a lane has {} bytes of scratch memory; the limit is {}",
+                launch.scratch_bytes, kMaxScratchBytes);
   }
   const auto [x, y, z] = launch.workgroup_size;
   if (std::min({x, y, z}) == 0 || std::max({x, y, z}) > kMaxWorkgroupThreads ||
@@ -93,11 +67,43 @@ Result<void> check_launch(const Launch& launch) {
 }  // namespace
 
 std::optional<u32> find_register(const Shader& shader, Register address) {
-  std::optional<u32> found;
-  for (const RegisterValue& given : shader.registers) {
-    if (given.address == address) found = given.value;
+  return GivenRegisters(shader).find(address);
+}
+
+Result<void> read_program_registers(const GivenRegisters& registers, const ProgramRegisters& stage,
+                                    Launch& launch) {
+  constexpr u32 kScratchGranule = 1024;
+  const bool gfx10 = registers.gfx10();
+  if (gfx10 && registers.get(stage.wave32) != 0) launch.wave_size = 32;
+  if (const auto rsrc1 = registers.find(stage.rsrc1)) {
+    launch.mode = mode_from_rsrc1(*rsrc1);
+    if (gfx10) launch.mode.bits |= bit_field(*rsrc1, stage.f16_overflow_bit, 1) << 23;
   }
-  return found;
+  if (gfx10 && launch.wave_size == 64 && registers.get(stage.shared_vgprs) != 0) {
+    return registers.refuse(stage.shared_vgprs,
+                            "VGPRs that the halves of a wave share are not supported");
+  }
+  const auto rsrc2 = registers.find(stage.rsrc2);
+  if (!rsrc2) return {};
+
+  const bool compute = launch.stage == Stage::Compute;
+  launch.user_sgpr_count =
+      bit_field(*rsrc2, 1, 5) | (gfx10 && !compute ? bit_field(*rsrc2, 27, 1) << 5 : 0);
+  if (test_bit(*rsrc2, 0) && launch.scratch_bytes == 0) {
+    launch.scratch_bytes =
+        bit_field(registers.get(stage.scratch_ring), 12, 13) * kScratchGranule / launch.wave_size;
+  }
+  // With no handler an exception does nothing, but MODE shows which are enabled.
+  const u32 exceptions =
+      stage.exceptions.in(*rsrc2) | (compute ? bit_field(*rsrc2, 13, 2) << 7 : 0);
+  launch.mode.bits |= exceptions << 12;
+  if (exceptions != 0 && test_bit(*rsrc2, 6)) {
+    return registers.refuse(stage.exceptions.in(*rsrc2) != 0
+                                ? stage.exceptions
+                                : Field{stage.rsrc2, "EXCP_EN_MSB", 13, 2},
+                            "exceptions that call a trap handler have no meaning on a host");
+  }
+  return {};
 }
 
 Result<Launch> describe_launch(const Shader& shader) {
@@ -107,9 +113,7 @@ Result<Launch> describe_launch(const Shader& shader) {
                 .wave_size = shader.wave_size,
                 .user_sgpr_count = shader.user_sgpr_count,
                 .scratch_bytes = shader.scratch_bytes};
-  if (shader.stage == Stage::Compute) {
-    read_compute_registers(shader, launch);
-  } else if (const auto read = read_graphics_registers(shader, launch); !read) {
+  if (const auto read = read_stage_registers(GivenRegisters(shader), launch); !read) {
     return pass_on(read);
   }
   if (const auto checked = check_launch(launch); !checked) return pass_on(checked);

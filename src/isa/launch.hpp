@@ -41,6 +41,7 @@ constexpr Mode mode_from_rsrc1(u32 rsrc1) {
 inline constexpr u32 kMaxCodeBytes = 256U << 20;
 inline constexpr u32 kMaxUserSgprs = 32;
 inline constexpr u32 kMaxWorkgroupThreads = 1024;
+inline constexpr u32 kLdsGranule = 512;
 inline constexpr u32 kMaxLdsBytes = 64U << 10;
 inline constexpr u32 kMaxScratchBytes = 256U << 10;
 
@@ -48,6 +49,7 @@ inline constexpr u32 kMaxScratchBytes = 256U << 10;
 struct Launch {
   Arch arch = Arch::Gfx700;
   Stage stage = Stage::Compute;
+  /// The registers may make this 32 where the shader says 64.
   u32 wave_size = 64;
   Mode mode;
   /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.

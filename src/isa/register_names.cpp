@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "relane/registers.hpp"
-#include "support/bits.hpp"
+#include "isa/register_fields.hpp"
 
 namespace relane {
 namespace {
@@ -15,13 +14,26 @@ struct NamedRegister {
   u32 count = 1;
   u32 stride = 1;
 
-  Register member(u32 index) const { return Register{static_cast<u32>(address) + index * stride}; }
+  Register member(u32 index) const { return isa::register_after(address, index * stride); }
   std::string member_name(u32 index) const { return fmt::format(fmt::runtime(name), index); }
 };
 
 constexpr NamedRegister kNamedRegisters[] = {
     {Register::ComputePgmRsrc1, "COMPUTE_PGM_RSRC1"},
     {Register::ComputePgmRsrc2, "COMPUTE_PGM_RSRC2"},
+    {Register::ComputeDispatchInitiator, "COMPUTE_DISPATCH_INITIATOR"},
+    {Register::ComputeStartX, "COMPUTE_START_X"},
+    {Register::ComputeStartY, "COMPUTE_START_Y"},
+    {Register::ComputeStartZ, "COMPUTE_START_Z"},
+    {Register::ComputeNumThreadX, "COMPUTE_NUM_THREAD_X"},
+    {Register::ComputeNumThreadY, "COMPUTE_NUM_THREAD_Y"},
+    {Register::ComputeNumThreadZ, "COMPUTE_NUM_THREAD_Z"},
+    {Register::ComputeTmpringSize, "COMPUTE_TMPRING_SIZE"},
+    {Register::ComputePgmRsrc3, "COMPUTE_PGM_RSRC3"},
+    {Register::SpiTmpringSize, "SPI_TMPRING_SIZE"},
+    {Register::PaClClipCntl, "PA_CL_CLIP_CNTL"},
+    {Register::PaSuScModeCntl, "PA_SU_SC_MODE_CNTL"},
+    {Register::VgtPrimitiveType, "VGT_PRIMITIVE_TYPE"},
     {Register::SpiShaderPgmRsrc1Vs, "SPI_SHADER_PGM_RSRC1_VS"},
     {Register::SpiShaderPgmRsrc2Vs, "SPI_SHADER_PGM_RSRC2_VS"},
     {Register::SpiShaderPgmRsrc1Gs, "SPI_SHADER_PGM_RSRC1_GS"},
@@ -33,6 +45,27 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::VgtInstanceStepRate0, "VGT_INSTANCE_STEP_RATE_{}", 2},
     {Register::VgtEsgsRingItemsize, "VGT_ESGS_RING_ITEMSIZE"},
     {Register::VgtShaderStagesEn, "VGT_SHADER_STAGES_EN"},
+    {Register::SpiShaderUserDataAddrLoGs, "SPI_SHADER_USER_DATA_ADDR_LO_GS"},
+    {Register::SpiShaderUserDataAddrHiGs, "SPI_SHADER_USER_DATA_ADDR_HI_GS"},
+    {Register::SpiShaderPgmLoGs, "SPI_SHADER_PGM_LO_GS"},
+    {Register::SpiShaderPgmHiGs, "SPI_SHADER_PGM_HI_GS"},
+    {Register::VgtMaxVtxIndx, "VGT_MAX_VTX_INDX"},
+    {Register::VgtMinVtxIndx, "VGT_MIN_VTX_INDX"},
+    {Register::PaClVteCntl, "PA_CL_VTE_CNTL"},
+    {Register::PaClNaninfCntl, "PA_CL_NANINF_CNTL"},
+    {Register::PaSuPointMinmax, "PA_SU_POINT_MINMAX"},
+    {Register::VgtGsOutPrimType, "VGT_GS_OUT_PRIM_TYPE"},
+    {Register::VgtDrawPayloadCntl, "VGT_DRAW_PAYLOAD_CNTL"},
+    {Register::VgtVtxCntEn, "VGT_VTX_CNT_EN"},
+    {Register::PaSuVtxCntl, "PA_SU_VTX_CNTL"},
+    {Register::GeMinVtxIndx, "GE_MIN_VTX_INDX"},
+    {Register::GeMaxVtxIndx, "GE_MAX_VTX_INDX"},
+    {Register::GeStereoCntl, "GE_STEREO_CNTL"},
+    {Register::GeUserVgprEn, "GE_USER_VGPR_EN"},
+    {Register::PaClUcp0X, "PA_CL_UCP_{}_X", 6, 4},
+    {isa::register_after(Register::PaClUcp0X, 1), "PA_CL_UCP_{}_Y", 6, 4},
+    {isa::register_after(Register::PaClUcp0X, 2), "PA_CL_UCP_{}_Z", 6, 4},
+    {isa::register_after(Register::PaClUcp0X, 3), "PA_CL_UCP_{}_W", 6, 4},
     {Register::SpiShaderPgmRsrc1Ps, "SPI_SHADER_PGM_RSRC1_PS"},
     {Register::SpiShaderPgmRsrc2Ps, "SPI_SHADER_PGM_RSRC2_PS"},
     {Register::CbShaderMask, "CB_SHADER_MASK"},
@@ -46,6 +79,10 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::CbBlend0Control, "CB_BLEND{}_CONTROL", 8},
     {Register::DbEqaa, "DB_EQAA"},
     {Register::DbShaderControl, "DB_SHADER_CONTROL"},
+    {Register::SpiInterpControl0, "SPI_INTERP_CONTROL_0"},
+    {Register::PaScModeCntl1, "PA_SC_MODE_CNTL_1"},
+    {Register::DbAlphaToMask, "DB_ALPHA_TO_MASK"},
+    {Register::PaScAaConfig, "PA_SC_AA_CONFIG"},
     {Register::CbColor0Info, "CB_COLOR{}_INFO", 8, 15},
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/disassembler.hpp"
+#include "lift/stage.hpp"
 #include "lift/walk.hpp"
 #include "support/error.hpp"
 
@@ -18,14 +19,14 @@ Guesses guesses_after(u32 wrong_rounds) {
   return wrong_rounds < 8 ? Guesses::Numbers : Guesses::None;
 }
 
-Result<Program> arrange(CodeMap& code, const Shader& shader, const JumpTargets& targets,
-                        const LiftOptions& options) {
+Result<Program> arrange(CodeMap& code, const Shader& shader, u32 wave_size,
+                        const JumpTargets& targets, const LiftOptions& options) {
   auto graph = find_blocks(code, shader.entry, targets);
   if (!graph) return pass_on(graph);
   if (options.gather_barriers) gather_barriers(*graph);
   auto forest = find_loops(*graph);
   if (!forest) return pass_on(forest);
-  FlowFacts facts = find_flow_facts(*graph, *forest, shader.wave_size);
+  FlowFacts facts = find_flow_facts(*graph, *forest, wave_size);
   auto structure = structurize(*graph, *forest, facts);
   if (!structure) return pass_on(structure);
   return Program{std::move(*graph), std::move(*forest), std::move(facts), std::move(*structure),
@@ -86,7 +87,7 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
   CodeMap code(shader.code, launch.dialect(), options.memory);
   JumpTargets targets;
   for (u32 attempt = 0; attempt < kMostGraphs; ++attempt) {
-    const auto program = arrange(code, shader, targets, options);
+    const auto program = arrange(code, shader, launch.wave_size, targets, options);
     if (!program) return pass_on(program);
     Doubts doubts;
     Round round = walk(shader, launch, *program, doubts, Guesses::All);
@@ -94,6 +95,8 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
       round = walk(shader, launch, *program, doubts, guesses_after(wrong_rounds));
     }
     if (correct_targets(round, program->graph, shader, code, targets)) continue;
+    if (auto settled = settle_unset_inputs(round.function, launch); !settled)
+      return pass_on(settled);
     if (round.refusal) return tl::unexpected(std::move(*round.refusal));
     return lifted_from(round, program->graph, code);
   }

@@ -9,5 +9,11 @@ namespace relane::lift {
 void start_graphics_wave(Context& context);
 void lift_interpolation(Context& context, const isa::Instruction& instruction);
 void lift_export(Context& context, const isa::Instruction& instruction);
+/// An NGG shader must ask for room for just the vertex and the primitive that it was given.
+void lift_ngg_allocation(Context& context);
+
+/// Refuses a shader that reads a launch SGPR for which no register was given. Where such a value
+/// only passes through a merge, it becomes the registers' default of zero.
+Result<void> settle_unset_inputs(ir::Function& function, const isa::Launch& launch);
 
 }  // namespace relane::lift

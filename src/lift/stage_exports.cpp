@@ -1,4 +1,5 @@
 #include <bit>
+#include <string>
 
 #include "lift/stage.hpp"
 
@@ -100,8 +101,14 @@ class ExportLifter {
     }
   }
 
+  Value limited_size(Value size) const {
+    if (!size || !vertex_.point_size_limits) return size;
+    const auto [least, most] = *vertex_.point_size_limits;
+    return b_.op(Op::FMin, b_.op(Op::FMax, size, b_.f32(least)), b_.f32(most));
+  }
+
   void miscellaneous() {
-    if (vertex_.point_size) store({OutputKind::PointSize}, word(0));
+    if (vertex_.point_size) store({OutputKind::PointSize}, limited_size(word(0)));
     if (vertex_.layer) store({OutputKind::Layer}, bits(2, 0, 16));
     if (vertex_.viewport) {
       store({OutputKind::Viewport}, vertex_.viewport_above_layer ? bits(2, 16, 4) : bits(3, 0, 4));
@@ -122,7 +129,8 @@ class ExportLifter {
 
   void primitive() {
     const std::optional<u32> exported = b_.function().constant(word(0));
-    if (exported && (*exported & ~isa::kNggEdgeFlags) == isa::kNggUntouchedPrimitive) return;
+    const u32 untouched = isa::ngg_exported_primitive(isa::kNggLonePrimitive);
+    if (exported && (*exported & ~isa::kNggEdgeFlags) == untouched) return;
     context_.refuse(
         "an NGG shader that culls or changes primitives is not supported (if it does neither, "
         "check VGT_SHADER_STAGES_EN and VGT_ESGS_RING_ITEMSIZE)");
@@ -138,6 +146,9 @@ class ExportLifter {
   }
 
   void color(const isa::ColorExport& target) {
+    if (target.is_ambiguous && instruction_.channels != 0) {
+      return context_.refuse(std::string(isa::kAmbiguousExport));
+    }
     if (!agrees_with(target.format)) return;
     const Value one = target.type == isa::TargetType::Float ? b_.f32(1) : b_.constant(1);
     for (u8 index = 0; index < 4; ++index) {
@@ -180,6 +191,12 @@ class ExportLifter {
 };
 
 }  // namespace
+
+void lift_ngg_allocation(Context& context) {
+  if (!context.launch.graphics.vertex.ngg) return;
+  if (context.b.function().is_constant(context.scalar(isa::kM0), isa::ngg_allocation(1, 1))) return;
+  context.refuse("an NGG shader that culls or adds vertices or primitives is not supported");
+}
 
 void lift_export(Context& context, const isa::Instruction& instruction) {
   ExportLifter lifter(context, instruction);

@@ -8,11 +8,12 @@ using ir::Value;
 using isa::AttributeSource;
 
 /// One channel of an attribute, as the three parameters that the guest's LDS would hold.
-class AttributeChannel {
+class ChannelParameters {
  public:
-  AttributeChannel(Context& context, const isa::Instruction& instruction)
-      : b_(context.b),
-        attribute_(context.launch.graphics.pixel.attributes[instruction.attribute]),
+  ChannelParameters(ir::Builder& builder, const isa::Instruction& instruction,
+                    isa::AttributeChannel attribute)
+      : b_(builder),
+        attribute_(attribute),
         varying_{.location = attribute_.parameter, .component = instruction.attribute_channel},
         half_(instruction.high ? 1 : 0) {}
 
@@ -27,7 +28,7 @@ class AttributeChannel {
 
   /// Likewise of one 16-bit half, widened.
   Value half_parameter(u32 vertex) const {
-    if (attribute_.source == AttributeSource::Default) return parameter(vertex);
+    if (!attribute_.has_parameter()) return parameter(vertex);
     if (!varies()) return vertex == 0 ? widen(first_vertex()) : b_.constant(0);
     const Value value = widen(at_vertex(vertex));
     return vertex != 0 && is_difference() ? b_.op(Op::FSub, value, widen(at_vertex(0))) : value;
@@ -45,7 +46,7 @@ class AttributeChannel {
 
  private:
   bool is_difference() const { return attribute_.source == AttributeSource::Interpolated; }
-  bool varies() const { return is_difference() || attribute_.source == AttributeSource::PerVertex; }
+  bool varies() const { return attribute_.varies(); }
   Value widen(Value halves) const { return b_.op_imm(Op::HalfToFloat, half_, halves); }
 
   Value load(ir::Interpolation how, u32 vertex) const {
@@ -57,19 +58,23 @@ class AttributeChannel {
   Value at_vertex(u32 vertex) const { return load(ir::Interpolation::PerVertex, vertex); }
 
   Value first_vertex() const {
-    const u32 channel = varying_.component;
+    const auto sprite = [&](ir::SystemValue axis) {
+      return b_.op_imm(Op::System, static_cast<u32>(axis));
+    };
     switch (attribute_.source) {
-      case AttributeSource::Default: return b_.constant(attribute_.default_channel(channel));
+      case AttributeSource::Zero: return b_.f32(0);
+      case AttributeSource::One: return b_.f32(1);
+      case AttributeSource::SpriteRight: return sprite(ir::SystemValue::PointCoordX);
+      case AttributeSource::SpriteDown: return sprite(ir::SystemValue::PointCoordY);
+      case AttributeSource::SpriteUp:
+        return b_.op(Op::FSub, b_.f32(1), sprite(ir::SystemValue::PointCoordY));
       case AttributeSource::PerVertex: return at_vertex(0);
-      case AttributeSource::PointCoord:
-        if (channel >= 2) return b_.f32(channel == 2 ? 0 : 1);
-        return b_.op_imm(Op::System, static_cast<u32>(ir::SystemValue::PointCoordX) + channel);
       default: return load(ir::Interpolation::Flat, 0);
     }
   }
 
   ir::Builder& b_;
-  isa::Attribute attribute_;
+  isa::AttributeChannel attribute_;
   ir::Varying varying_;
   u32 half_;
 };
@@ -84,9 +89,9 @@ Value interpolation_source(Context& context, const isa::Instruction& instruction
   return operand.neg ? context.b.op(Op::FNeg, value) : value;
 }
 
-Value interpolated(Context& context, const isa::Instruction& instruction) {
+Value interpolated(Context& context, const isa::Instruction& instruction,
+                   const ChannelParameters& channel) {
   using enum isa::Opcode;
-  const AttributeChannel channel(context, instruction);
   const auto source = [&](u32 index) { return interpolation_source(context, instruction, index); };
   // The operand names P10, P20 and P0, in that order.
   if (instruction.opcode == v_interp_mov_f32) {
@@ -115,8 +120,11 @@ void lift_interpolation(Context& context, const isa::Instruction& instruction) {
   if (instruction.omod != isa::OutputModifier::None) {
     return context.refuse("an output modifier on an interpolation is not supported");
   }
+  const auto attribute = isa::find_attribute(context.shader, instruction.attribute,
+                                             instruction.attribute_channel, instruction.high);
+  if (!attribute) return context.refuse(attribute.error().message);
   ir::Builder& b = context.b;
-  Value result = interpolated(context, instruction);
+  Value result = interpolated(context, instruction, {b, instruction, *attribute});
   if (instruction.clamp) result = b.op(Op::Saturate, result);
   if (instruction.opcode == isa::Opcode::v_interp_p2_f16) {
     const u32 shift = isa::select_shift(instruction.dst.select);

@@ -2,6 +2,7 @@
 #include "isa/apertures.hpp"
 #include "lift/code_map.hpp"
 #include "lift/families.hpp"
+#include "lift/stage.hpp"
 
 namespace relane::lift {
 namespace {
@@ -55,7 +56,8 @@ void lift_message(Context& context, const isa::Instruction& instruction) {
   constexpr u32 kGeometry = 2;
   constexpr u32 kGeometryDone = 3;
   const u32 message = bit_field(static_cast<u32>(instruction.immediate), 0, 4);
-  // The others ask for nothing that a shader can observe: an interrupt, or room for its exports.
+  if (message == isa::kNggAllocateMessage) return lift_ngg_allocation(context);
+  // The others, such as an interrupt, ask for nothing that a shader can observe.
   if (context.launch.stage != Stage::Compute &&
       (message == kGeometry || message == kGeometryDone)) {
     context.refuse("geometry messages are not supported");

@@ -58,8 +58,9 @@ constexpr std::string_view kFeatureNames[] = {
     "unbounded-loops",
     "flushes-denormals32",
     "keeps-denormals64",
+    "quad-derivatives",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::KeepsDenormals64) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::QuadDerivatives) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

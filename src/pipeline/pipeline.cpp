@@ -7,7 +7,9 @@
 #include "ir/text.hpp"
 #include "lift/lift.hpp"
 #include "passes/confine_memory.hpp"
+#include "passes/enclose_loops.hpp"
 #include "passes/expand_atomics.hpp"
+#include "passes/explicit_gradients.hpp"
 #include "passes/flatten_workgroup.hpp"
 #include "passes/keep_lock_step.hpp"
 #include "passes/lower_for_host.hpp"
@@ -99,6 +101,18 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
     }
     function = passes::spread_lanes(function, shape);
     done("spread-lanes");
+  }
+  if (function.header.stage == Stage::Pixel) {
+    function = passes::give_explicit_gradients(std::move(function), host);
+    done("explicit-gradients");
+  }
+  if (passes::may_leak_descriptors(function)) {
+    if (host.features.has(Feature::GuardedLoads)) {
+      module.features.add(Feature::GuardedLoads);
+    } else {
+      function = passes::enclose_loops(function);
+      done("enclose-loops");
+    }
   }
   function = passes::expand_atomics(std::move(function));
   done("expand-atomics");

@@ -10,6 +10,7 @@
 #include "isa/launch.hpp"
 #include "runner/failure.hpp"
 #include "runner/job_file.hpp"
+#include "runner/job_registers.hpp"
 
 namespace relane::runner {
 namespace {
@@ -84,7 +85,8 @@ interp::BlendEquation blend_equation(u32 fields, u32 target) {
 std::optional<interp::Blend> find_blend(const Shader& pixel, u32 target, isa::Format format) {
   const Register address{static_cast<u32>(Register::CbBlend0Control) + target};
   const u32 control = isa::find_register(pixel, address).value_or(0);
-  if (!test_bit(control, 30) || isa::is_integer(format.number)) return std::nullopt;
+  const bool bypassed = test_bit(isa::find_register(pixel, cb_color_info(target)).value_or(0), 16);
+  if (!test_bit(control, 30) || bypassed || isa::is_integer(format.number)) return std::nullopt;
   return interp::Blend{blend_equation(control, target),
                        blend_equation(test_bit(control, 29) ? control >> 16 : control, target)};
 }
@@ -127,11 +129,12 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     if (index == isa::kColorTargetCount) object.reject("there are only 8 colour targets");
     object.allow_keys({"address", "format", "clear"});
     interp::Target target = read_target(object, read_target_format(object["format"]), draw, job);
+    check_target_registers(job.shaders[1].shader(), index, target.format);
     target.blend = find_blend(job.shaders[1].shader(), index, target.format);
     draw.targets.push_back(target);
     // The shader must know whether the target holds integers.
-    const auto number = static_cast<u32>(target.format.number);
-    job.shaders[1].program.registers.push_back({cb_color_info(index), std::min(number, 7U) << 8});
+    job.shaders[1].program.registers.push_back(
+        {cb_color_info(index), color_number_type(target.format) << 8});
   }
   if (const auto object = root.find("depth")) {
     object->allow_keys({"address", "compare", "clear"});
@@ -244,12 +247,13 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
   for (const auto& [key, stage] : {std::pair{"vertex", Stage::Vertex}, {"pixel", Stage::Pixel}}) {
     GuestShader shader = read_shader(root[key], arch, stage);
     if (const auto shared = root.find("registers")) read_registers(*shared, shader.program);
-    must(isa::describe_launch(shader.shader()));
+    settle_launch(root[key], shader.program);
     job.add_shader(std::move(shader));
   }
   DrawJob draw;
   read_geometry(root, draw, job);
   read_screen(root, draw);
+  read_draw_registers(root, job, draw);
   read_targets(root, draw, job);
   job.draw = std::make_shared<DrawJob>(std::move(draw));
 }

@@ -9,6 +9,7 @@
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 #include "runner/job_picture.hpp"
+#include "runner/job_registers.hpp"
 #include "runner/source_job.hpp"
 
 namespace relane::runner {
@@ -115,7 +116,7 @@ void read_lone_shader(const JsonValue& root, Arch arch, Stage stage, Job& job) {
   if (const auto size = root.find("workgroup_size")) shader.program.workgroup_size = size->extent();
   if (const auto groups = root.find("groups")) job.groups = groups->extent(0);
   if (const auto swizzles = root.find("target_swizzles")) read_swizzles(*swizzles, shader.program);
-  must(isa::describe_launch(shader.shader()));
+  settle_launch(root, shader.program);
   job.add_shader(std::move(shader));
 }
 

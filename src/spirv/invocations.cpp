@@ -14,6 +14,7 @@ void use_subgroups(Emitter& e, spv::Capability capability) {
   e.require(capability == spv::CapabilityGroupNonUniformQuad         ? Feature::SubgroupQuads
             : capability == spv::CapabilityGroupNonUniformArithmetic ? Feature::SubgroupArithmetic
                                                                      : Feature::Subgroups);
+  if (e.function.header.stage == Stage::Pixel) e.require(Feature::PixelSubgroups);
   e.writer.capability(spv::CapabilityGroupNonUniform);
   e.writer.capability(capability);
 }

@@ -38,6 +38,7 @@ class StageInputs {
   Id load_vertex(ir::Varying varying, u32 vertex);
   Id load_weight(ir::Varying varying, u32 vertex);
   Id step(Id from, Id weight, ir::Varying varying, u32 vertex);
+  Id load_centre(u32 component);
   Id load_system(ir::SystemValue which);
   Id element(Id variable, Words indices);
 
@@ -68,6 +69,7 @@ class StageOutputs {
   Id declare(ir::Output output);
   Id declare_builtin(spv::BuiltIn builtin, Id type);
   Id scalar_type(ir::Output output);
+  void keep_quads_together();
   void finish_pixel();
 
   Emitter& e_;

@@ -166,6 +166,35 @@ Id StageInputs::load_input(Varying varying) {
   return value;
 }
 
+/// Depth is linear across the screen, so its slopes lead from the sample to the centre.
+Id StageInputs::load_centre(u32 component) {
+  Writer& writer = e_.writer;
+  const Id type = e_.float_type();
+  const Id position = e_.load_builtin(spv::BuiltInFragCoord, e_.float_type(4));
+  const auto at_sample = [&](u32 index) {
+    return writer.op(spv::OpCompositeExtract, type, {position, index});
+  };
+  const auto at_centre = [&](u32 axis) {
+    const Id half = writer.constant(spv::OpConstant, type, {std::bit_cast<u32>(0.5F)});
+    return writer.op(spv::OpFAdd, type,
+                     {writer.glsl(GLSLstd450Floor, type, {at_sample(axis)}), half});
+  };
+  if (component < 2) return at_centre(component);
+  if (component == 3) {
+    // Drivers differ: lavapipe takes it at the centre, and RADV at the sample.
+    e_.refuse(
+        "Vulkan has no W at the pixel's centre when each sample is shaded (see "
+        "SPI_BARYC_CNTL.POS_FLOAT_LOCATION and SPI_PS_INPUT_ENA.PERSP_PULL_MODEL_ENA)");
+  }
+  Id value = at_sample(component);
+  for (u32 axis = 0; axis < 2; ++axis) {
+    const Id slope = writer.op(axis == 0 ? spv::OpDPdx : spv::OpDPdy, type, {at_sample(component)});
+    const Id distance = writer.op(spv::OpFSub, type, {at_centre(axis), at_sample(axis)});
+    value = writer.glsl(GLSLstd450Fma, type, {slope, distance, value});
+  }
+  return value;
+}
+
 Id StageInputs::load_system(SystemValue which) {
   const auto word = [&](spv::BuiltIn builtin) { return e_.load_builtin(builtin, e_.uint_type()); };
   const auto part = [&](spv::BuiltIn builtin, u32 count, SystemValue first) {
@@ -188,6 +217,11 @@ Id StageInputs::load_system(SystemValue which) {
         return draw_parameter(spv::BuiltInBaseInstance);
       e_.module.stage.needs_first_instance_zero = true;
       return e_.uint_constant(0);
+    case SystemValue::CentreX:
+    case SystemValue::CentreY:
+    case SystemValue::CentreZ:
+    case SystemValue::CentreW:
+      return load_centre(static_cast<u32>(which) - static_cast<u32>(SystemValue::CentreX));
     case SystemValue::PointCoordX:
     case SystemValue::PointCoordY: return part(spv::BuiltInPointCoord, 2, SystemValue::PointCoordX);
     case SystemValue::SampleId:

@@ -133,12 +133,46 @@ void StageOutputs::emit(ir::Value value) {
   writer.effect(spv::OpStore, {pointer, stored});
 }
 
+/// Asks the host to keep quads together, in each way that it offers.
+void StageOutputs::keep_quads_together() {
+  // Of SPV_KHR_quad_control and SPV_KHR_maximal_reconvergence, which Debian 12's headers predate.
+  constexpr auto kQuadControl = static_cast<spv::Capability>(5087);
+  constexpr auto kQuadDerivatives = static_cast<spv::ExecutionMode>(5088);
+  constexpr auto kRequireFullQuads = static_cast<spv::ExecutionMode>(5089);
+  constexpr auto kMaximallyReconverges = static_cast<spv::ExecutionMode>(6023);
+
+  Writer& writer = e_.writer;
+  const ir::Function& function = e_.function;
+  const bool derives = function.header.pixel.needs_quad_derivatives;
+  const bool branches = function.uses(ir::Op::If) || function.uses(ir::Op::Loop);
+  if (!derives && !(branches && e_.module.features.has(Feature::SubgroupQuads))) return;
+  if (e_.rely_on(Feature::QuadControl)) {
+    writer.extension("SPV_KHR_quad_control");
+    writer.extension("SPV_KHR_maximal_reconvergence");
+    writer.capability(kQuadControl);
+    for (const auto mode : {kQuadDerivatives, kRequireFullQuads, kMaximallyReconverges}) {
+      writer.execution_mode(mode);
+    }
+    return;
+  }
+  if (derives && !e_.rely_on(Feature::QuadDerivatives)) e_.require(Feature::QuadControl);
+  if (e_.host.features.has(Feature::PixelSubgroups) && e_.rely_on(Feature::Reconvergence)) {
+    e_.require(Feature::PixelSubgroups);
+    writer.extension("SPV_KHR_subgroup_uniform_control_flow");
+    writer.execution_mode(spv::ExecutionModeSubgroupUniformControlFlowKHR);
+  }
+}
+
 void StageOutputs::finish_pixel() {
   Writer& writer = e_.writer;
   const ir::PixelModes& modes = e_.function.header.pixel;
   StageInterface& reflected = e_.module.stage;
   writer.execution_mode(spv::ExecutionModeOriginUpperLeft);
-  if (modes.early_tests) writer.execution_mode(spv::ExecutionModeEarlyFragmentTests);
+  keep_quads_together();
+  const bool can_tell = discarded_ != 0 || e_.module.features.has(Feature::FragmentStores);
+  if (modes.early_tests || (modes.prefers_early_tests && can_tell)) {
+    writer.execution_mode(spv::ExecutionModeEarlyFragmentTests);
+  }
   if (reflected.writes_depth) {
     writer.execution_mode(spv::ExecutionModeDepthReplacing);
     if (modes.depth_bound == ir::DepthBound::Less)

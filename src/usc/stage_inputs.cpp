@@ -141,6 +141,8 @@ std::optional<Register> StageSelector::system_value(ir::SystemValue which) {
     case DrawIndex: return loaded(Content::DrawIndex);
     case FragCoordX: return s_.variable(s_.program.per_sample ? kSampleX : kPixelX);
     case FragCoordY: return s_.variable(s_.program.per_sample ? kSampleY : kPixelY);
+    case CentreX: return s_.variable(kPixelX);
+    case CentreY: return s_.variable(kPixelY);
     case FragCoordZ: return depth_;
     case FragCoordW: return inverse_w_;
     case SampleId: return s_.variable(kSampleNumber);

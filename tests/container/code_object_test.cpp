@@ -106,6 +106,24 @@ TEST(CodeObject, ReadsTheShadersOfABareObject) {
   EXPECT_EQ(select_program(container, "second")->entry, 256U);
 }
 
+TEST(CodeObject, DoesNotTakeABareWave32ShaderForWave64) {
+  const std::string source = R"(
+    define amdgpu_cs void @f(ptr addrspace(1) inreg %out, i32 %id) {
+      %odd = trunc i32 %id to i1
+      br i1 %odd, label %store, label %end
+    store:
+      store i32 %id, ptr addrspace(1) %out
+      br label %end
+    end:
+      ret void
+    })";
+  const auto wave32 = build_object("-mtriple=amdgcn -mcpu=gfx1030", source);
+  EXPECT_THAT(select_program(load(wave32).value()).error().message, testing::HasSubstr("--wave"));
+  EXPECT_TRUE(select_program(load(wave32, {.wave_size = 32}).value()));
+  const auto wave64 = build_object("-mtriple=amdgcn -mcpu=gfx1030 -mattr=+wavefrontsize64", source);
+  EXPECT_TRUE(select_program(load(wave64).value()));
+}
+
 TEST(CodeObject, ListsButWillNotRunCodeWithAnUndefinedSymbol) {
   const Container container = load(build_object("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx700", R"(
     declare hidden void @elsewhere()

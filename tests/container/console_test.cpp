@@ -82,6 +82,19 @@ TEST(Ps4Footer, GivesTheStageTheCodeAndTheUsageSlots) {
   }
 }
 
+TEST(Ps4Footer, MayKeepItsUsageSlotsBeforeTheCode) {
+  // Seven dwords back from the footer is one before the code: the last word of a .sb file's header.
+  const auto with_far_slots = [](std::string source) {
+    return source.replace(source.find(".byte 1, 1, 0, 0"), 7, ".byte 6");
+  };
+  const Container binary =
+      load_source(with_far_slots(ps4_binary(1, 1, "0, 0, 0, 4, 0, 0x50017"))).value();
+  EXPECT_THAT(summarise(binary), testing::ContainsRegex("user register 5 +vertex buffer table"));
+  const Container code = load_source(with_far_slots(ps4_code(1))).value();
+  EXPECT_THAT(summarise(code), HasSubstr("before the start of the file"));
+  EXPECT_TRUE(select_program(code));
+}
+
 TEST(Ps4Footer, TakesADialectButNoOtherGeneration) {
   EXPECT_EQ(load_source(ps4_code(4), {.arch = Arch::Ps4Pro})->arch, Arch::Ps4Pro);
   EXPECT_FALSE(load_source(ps4_code(4), {.arch = Arch::Ps5}));

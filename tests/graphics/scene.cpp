@@ -185,6 +185,15 @@ void Scene::expect_with(Feature feature, const Picture& picture) const {
   EXPECT_THAT(without.error().message, testing::HasSubstr(std::string(feature_name(feature))));
 }
 
+void Scene::expect_interpreted_only(const Picture& picture, std::string_view text) const {
+  const Result<runner::Job> made = make_job();
+  ASSERT_TRUE(made) << describe(made.error());
+  expect_on_interpreter(*made, {picture}, 2e-3);
+  const Result<void> compiled = compile_scene(*made, {});
+  ASSERT_FALSE(compiled);
+  EXPECT_THAT(compiled.error().message, testing::HasSubstr(std::string(text)));
+}
+
 void Scene::expect_refused(std::string_view text) const {
   Result<runner::Job> made = make_job();
   const auto says_so = testing::HasSubstr(std::string(text));

@@ -129,9 +129,41 @@ TEST(Vertex, NggBecomesAnOrdinaryVertexShader) {
       .expect(first_corner);
 }
 
+TEST(Vertex, OnlyTheInterpreterCullsNggPrimitives) {
+  Scene scene = ngg_scene(
+      "v_cmp_eq_u32 vcc_lo, 0, v9\nv_cndmask_b32 v4, 0, 1, vcc_lo\n"
+      "v_lshl_or_b32 v0, v4, 31, v0",
+      {{"VGT_SHADER_STAGES_EN", 0x2002000}});
+  scene.expect_interpreted_only([](u32, u32) { return kClear; }, "culls");
+}
+
+TEST(Vertex, EachNggLaneIsGivenItsOwnPrimitive) {
+  // Only the second triangle is kept. Its vertices are 4, 5 and 6.
+  Scene scene = ngg_scene(
+      "v_cmp_eq_u32 vcc_lo, 0, v9\nv_cndmask_b32 v4, 0, 1, vcc_lo\n"
+      "v_lshl_or_b32 v0, v4, 31, v0",
+      {{"VGT_SHADER_STAGES_EN", 0x2002000}});
+  scene.job["count"] = 6;
+  scene.job["vertex"]["user_data"] = {0};
+  scene.expect_interpreted_only(first_corner, "culls");
+}
+
+TEST(Vertex, NggAddressSgprsComeFromTheirRegisters) {
+  const auto scene = [](const char* pair, const nlohmann::json& registers) {
+    Scene made = ngg_scene("", registers);
+    made.vertex = fmt::format("s_load_dword s8, {}, 4\ns_waitcnt 0\n{}", pair, made.vertex);
+    made.job["registers"]["VGT_SHADER_STAGES_EN"] = 0x2002000;
+    made.job["vertex"]["user_data"] = {0};
+    made.data = {0, 3};
+    return made;
+  };
+  scene("s[0:1]", {{"SPI_SHADER_USER_DATA_ADDR_LO_GS", kDataAddress}}).expect(first_corner);
+  scene("s[6:7]", {{"SPI_SHADER_PGM_LO_GS", kDataAddress >> 8}}).expect(first_corner);
+  scene("s[0:1]", {}).expect_refused("SPI_SHADER_USER_DATA_ADDR_LO_GS");
+  scene("s[6:7]", {}).expect_refused("SPI_SHADER_PGM_LO_GS");
+}
+
 TEST(Vertex, RefusesWhatNeedsAnotherStage) {
-  ngg_scene("v_lshl_or_b32 v0, v5, 31, v0", {{"VGT_SHADER_STAGES_EN", 0x2002000}})
-      .expect_refused("culls");
   Scene{.job = {{"registers", {{"VGT_SHADER_STAGES_EN", 0xb0}}}}}.expect_refused("geometry");
   Scene{.job = {{"registers", {{"VGT_SHADER_STAGES_EN", 0x45}}}}}.expect_refused("tessellation");
   Scene{.job = {{"registers", {{"SPI_SHADER_PGM_RSRC2_VS", 0x1100}}}}}.expect_refused(

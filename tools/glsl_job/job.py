@@ -22,17 +22,26 @@ BASE_VERTEX = 12
 
 CONTEXT_REGISTERS = {
     0xA08F: "CB_SHADER_MASK",
+    0xA1B1: "SPI_VS_OUT_CONFIG",
     0xA1B3: "SPI_PS_INPUT_ENA",
     0xA1B4: "SPI_PS_INPUT_ADDR",
+    0xA1B6: "SPI_PS_IN_CONTROL",
     0xA1B8: "SPI_BARYC_CNTL",
+    0xA1C3: "SPI_SHADER_POS_FORMAT",
     0xA1C4: "SPI_SHADER_Z_FORMAT",
     0xA1C5: "SPI_SHADER_COL_FORMAT",
     0xA1E0: "CB_BLEND0_CONTROL",
+    0xA201: "DB_EQAA",
     0xA203: "DB_SHADER_CONTROL",
+    0xA204: "PA_CL_CLIP_CNTL",
+    0xA206: "PA_CL_VTE_CNTL",
     0xA207: "PA_CL_VS_OUT_CNTL",
+    0xA293: "PA_SC_MODE_CNTL_1",
+    0xA29B: "VGT_GS_OUT_PRIM_TYPE",
     0xA2A1: "VGT_PRIMITIVEID_EN",
     0xA2AB: "VGT_ESGS_RING_ITEMSIZE",
     0xA2D5: "VGT_SHADER_STAGES_EN",
+    0xA2F8: "PA_SC_AA_CONFIG",
     **{0xA191 + index: f"SPI_PS_INPUT_CNTL_{index}" for index in range(32)},
 }
 
@@ -167,6 +176,14 @@ class JobWriter:
     def groups(self) -> list[int]:
         return [*self.program.get("groups", (1,)), 1, 1][:3]
 
+    def scratch_pointer(self, stage: str) -> list[int]:
+        """The start of scratch memory's V#, or in a graphics stage the address of that."""
+        swizzled = [self.reserve(0), 1 << 31]
+        if stage == "compute":
+            return swizzled
+        table = self.place(f"{stage}_rings", to_bytes([*swizzled, 0, 0]))
+        return [table & 0xFFFFFFFF, table >> 32]
+
     def user_data(self, stage: str, binary: Binary) -> list[int]:
         words = [0] * (binary.rsrc2 >> 1 & 31)
 
@@ -175,12 +192,8 @@ class JobWriter:
             if first >= 0:
                 words[first : first + count] = [value & 0xFFFFFFFF for value in values[:count]]
 
-        if binary.scratch_bytes_per_wave:
-            swizzled = [self.reserve(0), 1 << 31]
-            if stage != "compute":
-                table = self.place(f"{stage}_rings", to_bytes([*swizzled, 0, 0]))
-                swizzled = [table, table >> 32]
-            put(binary.user_data[RINGS], swizzled)
+        if binary.scratch_bytes_per_wave and not binary.ngg:
+            put(binary.user_data[RINGS], self.scratch_pointer(stage))
         for number, address in self.sets.items():
             put(binary.sets[number], [address])
         if binary.user_data[SET_TABLE][0] >= 0:
@@ -207,13 +220,17 @@ class JobWriter:
         suffix = {"vertex": "GS" if binary.ngg else "VS", "pixel": "PS"}.get(stage)
         name = f"SPI_SHADER_PGM_RSRC{{}}_{suffix}" if suffix else "COMPUTE_PGM_RSRC{}"
         self.source["modules"].append(self.store(f"{stage}.spv", self.program.modules[stage].spirv))
+        registers = {name.format(1): hex(binary.rsrc1), name.format(2): hex(binary.rsrc2)}
+        if binary.scratch_bytes_per_wave and binary.ngg:
+            for half, word in zip(("LO", "HI"), self.scratch_pointer(stage)):
+                registers[f"SPI_SHADER_USER_DATA_ADDR_{half}_GS"] = hex(word)
         return {
             "wave": binary.wave,
             "code": self.store(f"{stage}.code", binary.code),
             "code_address": hex(self.reserve(len(binary.code))),
             "scratch_bytes": binary.scratch_bytes_per_wave // binary.wave,
             "user_data": in_hex(self.user_data(stage, binary)),
-            "registers": {name.format(1): hex(binary.rsrc1), name.format(2): hex(binary.rsrc2)},
+            "registers": registers,
         }
 
     def dispatch(self) -> Json:

@@ -102,6 +102,7 @@ Host Capabilities::host() const {
       {Feature::UnboundedLoops, nvidia || radv || new_lavapipe || swiftshader},
       {Feature::SubgroupBarriers, nvidia || radv || swiftshader},
       {Feature::GuardedLoads, nvidia || radv || swiftshader || is_old_lavapipe()},
+      {Feature::QuadDerivatives, nvidia || radv || lavapipe || swiftshader},
       {Feature::ExactDivide, lavapipe},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, controls16 && properties12.shaderDenormPreserveFloat16},

@@ -1,0 +1,23 @@
+// In a job, relane is the host, so it answers too for the fields that the library leaves to hosts.
+#pragma once
+
+#include "runner/draw_job.hpp"
+
+namespace relane::runner {
+
+/// Checks the program's state, and takes the wave size and workgroup size that its registers give.
+/// `object` is what describes the program in the job file.
+void settle_launch(const JsonValue& object, container::Program& program);
+
+/// Takes the topology and the culling from the registers, and refuses state that no job draws with.
+void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw);
+
+/// CB_COLORn_INFO.NUMBER_TYPE, which numbers all but sRGB as a buffer does.
+constexpr u32 color_number_type(isa::Format format) {
+  return format.number == isa::NumberFormat::Srgb ? 6 : static_cast<u32>(format.number);
+}
+
+/// Refuses a CB_COLORn_INFO that says of a target what its format does not.
+void check_target_registers(const Shader& pixel, u32 target, isa::Format format);
+
+}  // namespace relane::runner
