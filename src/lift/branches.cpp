@@ -1,5 +1,6 @@
 #include "lift/branches.hpp"
 
+#include "isa/address_width.hpp"
 #include "lift/families.hpp"
 
 namespace relane::lift {
@@ -50,13 +51,17 @@ Value lift_condition(Context& context, const isa::Instruction& instruction) {
   }
 }
 
-Value lift_transfer(Context& context, const isa::Instruction& instruction) {
-  const Value target =
-      instruction.src[0].present() ? context.read64(instruction, instruction.src[0]) : Value{};
-  if (instruction.info().flow == isa::Flow::Call) {
-    context.write64(instruction.dst, code_address_of(context.b, instruction.next_offset()));
-  }
-  return target;
+void lift_link(Context& context, const isa::Instruction& instruction) {
+  if (instruction.info().flow != isa::Flow::Call) return;
+  context.write64(instruction.dst, code_address_of(context.b, instruction.next_offset()));
+}
+
+Value offset_in_code(Context& context, Value address) {
+  ir::Builder& b = context.b;
+  const Value distance = b.sub(address, b.op(Op::CodeAddress));
+  const u32 high_bits = high_half(isa::address_mask(context.launch.arch));
+  const Value is_near = b.eq(b.bit_and(b.high(distance), high_bits), 0);
+  return b.select(is_near, b.bit_and(b.low(distance), ~3U), b.constant(~0U));
 }
 
 }  // namespace relane::lift

@@ -1,26 +1,33 @@
 #include "lift/code_map.hpp"
 
+#include "isa/address_width.hpp"
 #include "isa/decoder.hpp"
+#include "isa/disassembler.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {
 
 std::optional<u32> CodeMap::open_window(u64 address, std::optional<u32> user_data) {
   constexpr size_t kMostWindows = 64;
+  const u64 mask = isa::address_mask(dialect_.arch) & ~u64{3};
+  address &= mask;
   size_t index = 0;
   while (index < called_.size() &&
          (called_[index].address != address || called_[index].user_data != user_data)) {
     ++index;
   }
   if (memory_ == nullptr || index == kMostWindows) return std::nullopt;
-  if (index == called_.size()) called_.push_back({user_data, address});
+  if (index == called_.size()) called_.push_back({user_data, address, mask});
   return kFirstWindow + static_cast<u32>(index) * kWindowBytes;
 }
 
-bool CodeMap::reaches(u32 from, i64 target) const {
-  if (target < 0 || target % 4 != 0) return false;
-  if (from < kFirstWindow) return static_cast<u64>(target) < code_.size();
-  return target / kWindowBytes == from / kWindowBytes;
+Result<void> CodeMap::check_branch(const isa::Instruction& branch) const {
+  const i64 target = branch.branch_target();
+  const bool is_inside = branch.offset < kFirstWindow
+                             ? static_cast<u64>(target) < code_.size()
+                             : target / kWindowBytes == branch.offset / kWindowBytes;
+  if (is_inside && target % 4 == 0) return {};
+  return isa::fail_at(branch, ErrorKind::InvalidInput, "the branch's target is outside the code");
 }
 
 Result<isa::Instruction> CodeMap::decode(u32 offset) {

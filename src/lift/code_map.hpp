@@ -15,6 +15,8 @@ struct CalledCode {
   /// The pair of user data that points at it. Without one, `address` is a constant in the shader.
   std::optional<u32> user_data;
   u64 address = 0;
+  /// The bits of a pointer that the program counter takes.
+  u64 address_mask = 0;
   /// As much as was decoded.
   std::vector<std::byte> bytes;
 };
@@ -36,8 +38,11 @@ class CodeMap {
   /// The offset of the first instruction at `address`; none without guest memory, or past the
   /// limit.
   std::optional<u32> open_window(u64 address, std::optional<u32> user_data);
-  /// Whether a branch at `from` may go to `target`.
-  bool reaches(u32 from, i64 target) const;
+  static bool starts_window(u32 offset) {
+    return offset >= kFirstWindow && offset % kWindowBytes == 0;
+  }
+  /// Refuses a direct branch that leaves its piece of code.
+  Result<void> check_branch(const isa::Instruction& branch) const;
   Result<isa::Instruction> decode(u32 offset);
 
  private:

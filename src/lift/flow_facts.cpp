@@ -95,7 +95,7 @@ void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, FlowFacts
   }
   for (auto& [header, loop] : facts.loops) {
     loop.masks = on_entry[header];
-    if (graph.blocks[header].exit == BlockExit::Dispatch) loop.selectors = graph.selector_count;
+    loop.dispatches = graph.blocks[header].dispatches();
   }
 }
 

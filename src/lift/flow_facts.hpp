@@ -1,6 +1,8 @@
 // What the lifter has to know about registers before it gets to the code that decides it.
 #pragma once
 
+#include <map>
+
 #include "isa/register_use.hpp"
 #include "lift/loop_forest.hpp"
 
@@ -14,8 +16,8 @@ struct LoopFacts {
   ScalarSet steering;
   /// Scalar registers that may hold a lane mask at the header.
   ScalarSet masks;
-  /// How many selectors a trip may have to hand on.
-  u32 selectors = 0;
+  /// Whether a trip has to hand the selectors on.
+  bool dispatches = false;
   /// Whether some exit or back edge depends on which lanes are left.
   bool tests_lanes = false;
 };

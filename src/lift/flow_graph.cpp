@@ -1,10 +1,12 @@
 #include "lift/flow_graph.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory_resource>
+#include <optional>
+#include <vector>
 
 #include "isa/decoder.hpp"
-#include "isa/disassembler.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {
@@ -12,15 +14,15 @@ namespace {
 
 class BlockFinder {
  public:
-  BlockFinder(CodeMap& code, const JumpTargets& targets) : code_(code), targets_(targets) {}
+  BlockFinder(CodeMap& code, const Shader& shader, const isa::Launch& launch)
+      : code_(code), shader_(shader), launch_(launch) {}
 
-  Result<FlowGraph> run(u32 entry) {
+  Result<FlowGraph> run() {
     constexpr size_t kTypicalLongShader = 4096;
     graph_.instructions.reserve(std::min(code_.own_code().size() / 4, kTypicalLongShader));
     graph_.blocks.reserve(graph_.instructions.capacity() / 4);
     graph_.add({.exit = BlockExit::Goto});
-    frames_.emplace_back();
-    const BlockId first = block_at(0, entry);
+    const BlockId first = block_at(0, shader_.entry);
     graph_.blocks[kEntryBlock].next[0] = first;
     while (!undecoded_.empty()) {
       const auto start = undecoded_.back();
@@ -32,12 +34,6 @@ class BlockFinder {
   }
 
  private:
-  /// One inlined call.
-  struct Frame {
-    u32 caller = 0;
-    u32 return_offset = 0;
-    JumpSite calls;
-  };
   /// By frame in the high half and offset in the low.
   using Starts = std::pmr::map<u64, BlockId>;
 
@@ -88,10 +84,7 @@ class BlockFinder {
         offset = instructions.back().next_offset();
         if (instructions.back().info().flow != isa::Flow::Next || offset >= end) break;
       }
-      if (instructions.size() == kMaxInstructions) {
-        return fail(ErrorKind::LimitExceeded, "more than {} instructions, with calls inlined",
-                    kMaxInstructions);
-      }
+      if (instructions.size() == kMaxInstructions) return tl::unexpected(too_many_instructions());
       const auto instruction = code_.decode(offset);
       if (!instruction) return pass_on(instruction);
       instructions.push_back(*instruction);
@@ -103,11 +96,10 @@ class BlockFinder {
   }
 
   /// The successors are found first, since that may split the current block.
-  void finish(BlockExit exit, BlockId first, BlockId second = kNoBlock, u32 value = 0) {
+  void finish(BlockExit exit, BlockId first, BlockId second = kNoBlock) {
     Block& block = graph_.blocks[current_];
     block.exit = exit;
     block.next = {first, second};
-    block.value = value;
   }
 
   Result<void> link(const isa::Instruction& last, u32 frame) {
@@ -117,21 +109,9 @@ class BlockFinder {
       finish(BlockExit::Goto, block_at(frame, last.next_offset()));
       return {};
     }
-    const bool indirect =
-        flow == isa::Flow::Jump || (flow == isa::Flow::Call && last.src[0].present());
-    if (!indirect && !code_.reaches(last.offset, last.branch_target())) {
-      return isa::fail_at(last, ErrorKind::InvalidInput, "the branch's target is outside the code");
-    }
-    if (flow == isa::Flow::Call && frames_[frame].calls.size() == kMaxCallDepth) {
-      return isa::fail_at(last, ErrorKind::LimitExceeded,
-                          fmt::format("calls recurse, or nest more than {} deep", kMaxCallDepth));
-    }
-    if (indirect) {
-      link_indirect(last, frame);
-      return {};
-    }
-    const u32 target_frame = flow == isa::Flow::Call ? enter(frame, last) : frame;
-    const BlockId taken = block_at(target_frame, static_cast<u32>(last.branch_target()));
+    if (flow == isa::Flow::Jump || flow == isa::Flow::Call) return link_jump(last, frame);
+    if (auto checked = code_.check_branch(last); !checked) return checked;
+    const BlockId taken = block_at(frame, static_cast<u32>(last.branch_target()));
     if (flow == isa::Flow::Conditional) {
       finish(BlockExit::Branch, taken, block_at(frame, last.next_offset()));
     } else {
@@ -140,36 +120,26 @@ class BlockFinder {
     return {};
   }
 
-  u32 enter(u32 frame, const isa::Instruction& call) {
-    Frame callee{frame, call.next_offset(), frames_[frame].calls};
-    callee.calls.push_back(call.offset);
-    frames_.push_back(std::move(callee));
-    return static_cast<u32>(frames_.size() - 1);
-  }
-
-  void link_indirect(const isa::Instruction& last, u32 frame) {
-    const bool call = last.info().flow == isa::Flow::Call;
-    IndirectJump jump{.site = frames_[frame].calls};
-    jump.site.push_back(last.offset);
-    if (frame != 0 && !call) jump.return_offset = frames_[frame].return_offset;
-    if (const auto known = targets_.find(jump.site); known != targets_.end()) {
-      jump.targets = known->second;
-    } else if (jump.return_offset) {
-      jump.targets = {*jump.return_offset};
+  Result<void> link_jump(const isa::Instruction& jump, u32 frame) {
+    if (!jumps_) {
+      auto found = find_jump_targets(code_, shader_, launch_);
+      if (!found) return pass_on(found);
+      jumps_ = std::move(*found);
     }
-
+    const JumpTargets& targets = (*jumps_)[{frame, jump.offset}];
     std::vector<std::pair<u32, BlockId>> cases;
-    const u32 callee = call ? enter(frame, last) : frame;
-    for (const u32 target : jump.targets) {
-      cases.emplace_back(
-          target, block_at(target == jump.return_offset ? frames_[frame].caller : callee, target));
+    for (const auto& [offset, target_frame] : targets.frames) {
+      cases.emplace_back(offset, block_at(target_frame, offset));
     }
-    // Stepping over a call to nowhere lets one round of lifting find the calls after it too.
-    if (cases.empty())
-      cases.emplace_back(0, call ? block_at(frame, last.next_offset()) : graph_.add({}));
-    finish(BlockExit::Indirect, graph_.add_dispatch(0, cases), kNoBlock,
-           static_cast<u32>(graph_.jumps.size()));
-    graph_.jumps.push_back(std::move(jump));
+    if (targets.proved) {
+      finish(BlockExit::Goto, cases[0].second);
+      return {};
+    }
+    const BlockId end = graph_.add({});
+    const BlockId astray =
+        graph_.add({.exit = BlockExit::Astray, .next = {end, kNoBlock}, .value = jump.offset});
+    finish(BlockExit::Indirect, graph_.add_dispatch(Selector::Target, cases, astray));
+    return {};
   }
 
   /// So that a loop whose breaks each pass through an s_branch has one exit.
@@ -190,9 +160,11 @@ class BlockFinder {
   }
 
   CodeMap& code_;
-  const JumpTargets& targets_;
+  const Shader& shader_;
+  const isa::Launch& launch_;
   FlowGraph graph_;
-  std::vector<Frame> frames_;
+  /// Found when the first is met.
+  std::optional<Jumps> jumps_;
   std::array<std::byte, 2048> first_starts_;
   std::pmr::monotonic_buffer_resource start_memory_{first_starts_.data(), first_starts_.size()};
   Starts starts_{&start_memory_};
@@ -204,9 +176,20 @@ class BlockFinder {
 
 }  // namespace
 
-BlockId FlowGraph::add_dispatch(u32 selector, std::span<const std::pair<u32, BlockId>> cases) {
-  BlockId rest = cases.back().second;
-  for (size_t i = cases.size() - 1; i-- > 0;) {
+BlockId FlowGraph::add_dispatch(Selector selector, std::span<const std::pair<u32, BlockId>> cases,
+                                BlockId otherwise) {
+  constexpr size_t kLongestChain = 4;
+  if (cases.size() > kLongestChain) {
+    const size_t half = cases.size() / 2;
+    const BlockId below = add_dispatch(selector, cases.first(half), otherwise);
+    const BlockId others = add_dispatch(selector, cases.subspan(half), otherwise);
+    return add({.exit = BlockExit::Bisect,
+                .next = {below, others},
+                .value = cases[half].first,
+                .selector = selector});
+  }
+  BlockId rest = otherwise == kNoBlock ? cases.back().second : otherwise;
+  for (size_t i = cases.size() - (otherwise == kNoBlock ? 1 : 0); i-- > 0;) {
     rest = add({.exit = BlockExit::Dispatch,
                 .next = {cases[i].second, rest},
                 .value = cases[i].first,
@@ -215,14 +198,14 @@ BlockId FlowGraph::add_dispatch(u32 selector, std::span<const std::pair<u32, Blo
   return rest;
 }
 
-Result<FlowGraph> find_blocks(CodeMap& code, u32 entry, const JumpTargets& targets) {
-  return BlockFinder(code, targets).run(entry);
+Result<FlowGraph> find_blocks(CodeMap& code, const Shader& shader, const isa::Launch& launch) {
+  return BlockFinder(code, shader, launch).run();
 }
 
 void gather_barriers(FlowGraph& graph) {
   constexpr u32 kEnded = ~0U;
   const auto guest_blocks = static_cast<BlockId>(graph.blocks.size());
-  const u32 selector = graph.selector_count++;
+  const Selector selector = Selector::Barrier;
   const BlockId end = graph.add({});
   const BlockId meet = graph.add(
       {.exit = BlockExit::Meet, .next = {kNoBlock, end}, .value = kEnded, .selector = selector});

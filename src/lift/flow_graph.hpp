@@ -2,12 +2,12 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
-#include <vector>
+#include <utility>
 
 #include "isa/instruction.hpp"
 #include "lift/code_map.hpp"
+#include "lift/jump_targets.hpp"
 #include "support/small_vector.hpp"
 
 namespace relane::lift {
@@ -17,16 +17,19 @@ inline constexpr BlockId kNoBlock = ~0U;
 /// Empty, and the target of no edge.
 inline constexpr BlockId kEntryBlock = 0;
 
-inline constexpr u32 kMaxInstructions = 1U << 18;
-inline constexpr u32 kMaxCallDepth = 32;
+/// What dispatch blocks test. A jump and the entry to a loop can share one, since each sets it
+/// right before its dispatch.
+enum class Selector : u8 { Target, Barrier };
 
 enum class BlockExit : u8 {
   End,
   Goto,      ///< To next[0].
   Branch,    ///< The last instruction's condition: to next[0] if it holds, else to next[1].
   Indirect,  ///< The last instruction puts its target's offset in the selector; then as Goto.
+  Astray,    ///< Reports that the jump at offset `value` went to no known target; then as Goto.
   Select,    ///< Sets the selector to `value`; then as Goto.
   Dispatch,  ///< As Branch, on whether the selector equals `value`.
+  Bisect,    ///< As Branch, on whether the selector is below `value`.
   Meet,      ///< A barrier; then as Branch, on whether any wave's selector differs from `value`.
 };
 
@@ -35,35 +38,18 @@ struct Block {
   u32 count = 0;
   BlockExit exit = BlockExit::End;
   std::array<BlockId, 2> next{kNoBlock, kNoBlock};
-  /// For an Indirect exit, its index in FlowGraph::jumps.
   u32 value = 0;
-  /// Which selector the exit sets or tests. All indirect jumps share the first.
-  u32 selector = 0;
+  Selector selector = Selector::Target;
 
+  bool dispatches() const { return exit == BlockExit::Dispatch || exit == BlockExit::Bisect; }
   std::span<const BlockId> successors() const {
     return {next.data(), next[0] == kNoBlock ? 0U : next[1] == kNoBlock ? 1U : 2U};
   }
 };
 
-/// Where an indirect jump or call is: the offsets of the calls that lead to it, then its own.
-using JumpSite = std::vector<u32>;
-
-/// Where indirect jumps are believed to go. Lifting checks the beliefs and corrects them.
-using JumpTargets = std::map<JumpSite, std::vector<u32>>;
-
-struct IndirectJump {
-  JumpSite site;
-  /// Those that the graph has edges to; empty if it has none yet.
-  std::vector<u32> targets;
-  /// For a jump in a callee, where the call would go on.
-  std::optional<u32> return_offset;
-};
-
 struct FlowGraph {
   SmallVector<isa::Instruction, 1> instructions;
   SmallVector<Block, 4> blocks;
-  std::vector<IndirectJump> jumps;
-  u32 selector_count = 1;
 
   std::span<const isa::Instruction> code_of(const Block& block) const {
     return std::span(instructions).subspan(block.first, block.count);
@@ -72,13 +58,14 @@ struct FlowGraph {
     blocks.push_back(block);
     return static_cast<BlockId>(blocks.size() - 1);
   }
-  /// Blocks that go to `cases[i].second` if the selector is `cases[i].first`; the last is the
-  /// default.
-  BlockId add_dispatch(u32 selector, std::span<const std::pair<u32, BlockId>> cases);
+  /// Blocks that go to `cases[i].second` if the selector is `cases[i].first`, which ascend. Without
+  /// `otherwise`, the selector must be among them.
+  BlockId add_dispatch(Selector selector, std::span<const std::pair<u32, BlockId>> cases,
+                       BlockId otherwise = kNoBlock);
 };
 
-/// Finds the code by following branches from `entry`, so data may lie between and after it.
-Result<FlowGraph> find_blocks(CodeMap& code, u32 entry, const JumpTargets& targets);
+/// Finds the code by following branches from the entry, so data may lie between and after it.
+Result<FlowGraph> find_blocks(CodeMap& code, const Shader& shader, const isa::Launch& launch);
 
 /// Makes all waves of a workgroup meet at one barrier, in a loop that takes each to wherever it has
 /// to go on. That is how hardware pairs barriers, and a wave that has ended keeps coming round.

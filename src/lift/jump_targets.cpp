@@ -1,203 +1,326 @@
 #include "lift/jump_targets.hpp"
 
-#include <algorithm>
-#include <cstring>
-#include <map>
-#include <numeric>
+#include <deque>
+#include <optional>
+#include <set>
+#include <utility>
 
-#include "ir/access.hpp"
-#include "ir/fold.hpp"
+#include "isa/disassembler.hpp"
+#include "lift/target_lister.hpp"
+#include "lift/term_registers.hpp"
+#include "support/error.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
 
-using ir::Op;
-using ir::Value;
-
-constexpr u64 kMostTargets = 1024;
-
-/// Lists all that a value can be when the code is loaded at `base`. An empty list means unknown.
-class ValueLister {
+class JumpTracer {
  public:
-  using List = std::vector<u64>;
+  JumpTracer(CodeMap& code, const Shader& shader, const isa::Launch& launch)
+      : code_(code),
+        shader_(shader),
+        terms_(code.own_code()),
+        registers_(terms_, launch),
+        lister_(code, terms_) {}
 
-  ValueLister(const ir::Function& function, std::span<const PathCondition> path,
-              std::span<const std::byte> code, u64 base, SpillTracer* spills)
-      : function_(function), path_(path), code_(code), base_(base), spills_(spills) {}
-
-  const List& values_of(Value value) {
-    constexpr size_t kMostSteps = 256;
-    // While it is being worked out a value is unknown, which ends a cycle.
-    const auto [entry, is_new] = known_.try_emplace(value.id);
-    if (!is_new || known_.size() > kMostSteps) return entry->second;
-    List list = function_[value].op == Op::ReadLane ? spilled(value) : derive(function_[value]);
-    if (list.empty()) list = up_to(bound_of(value));
-    std::sort(list.begin(), list.end());
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-    if (list.size() <= kMostTargets) entry->second = std::move(list);
-    return entry->second;
+  Result<Jumps> run() {
+    frames_.push_back({.entry = shader_.entry});
+    reach({0, shader_.entry}, registers_.save());
+    while (!pending_.empty() || resume_unfinished()) {
+      const CodePlace place = *pending_.begin();
+      pending_.erase(pending_.begin());
+      if (const auto visited = visit(place); !visited) return pass_on(visited);
+    }
+    Jumps jumps;
+    for (auto& [place, site] : sites_) {
+      if (site.targets.frames.empty() && !site.recurses)
+        return untraceable(*code_.decode(place.offset));
+      jumps.emplace_hint(jumps.end(), place, std::move(site.targets));
+    }
+    return jumps;
   }
 
  private:
-  static List up_to(u64 last) {
-    List list(last < kMostTargets ? last + 1 : 0);
-    std::iota(list.begin(), list.end(), 0);
-    return list;
+  /// One inlined call.
+  struct Frame {
+    CodePlace call;
+    u32 entry = 0;
+    u32 return_offset = 0;
+    u32 depth = 0;
+  };
+  /// Where a run of instructions starts. A call or an indirect jump is a run by itself.
+  struct Label {
+    TermState state;
+    u32 visits = 0;
+    /// Of its run, when it was first visited.
+    u32 end = 0;
+  };
+  struct Site {
+    JumpTargets targets;
+    /// The term that was last listed.
+    std::optional<Term> listed;
+    bool is_open = false;
+    bool lists_to_the_end = false;
+    /// Some candidate was left out, since it can't be inlined.
+    bool recurses = false;
+    size_t escapes_taken = 0;
+  };
+  /// A callee before the rest of its caller, and a loop before what follows it.
+  struct VisitOrder {
+    bool operator()(CodePlace x, CodePlace y) const {
+      return x.frame != y.frame ? x.frame > y.frame : x.offset < y.offset;
+    }
+  };
+
+  static bool transfers(const isa::Instruction& instruction) {
+    const isa::Flow flow = instruction.info().flow;
+    return flow == isa::Flow::Call || flow == isa::Flow::Jump;
   }
 
-  u64 constant_or_most(Value value) const { return function_.constant(value).value_or(~0U); }
+  static tl::unexpected<Error> untraceable(const isa::Instruction& jump) {
+    return isa::fail_at(jump, ErrorKind::Unsupported,
+                        "the target is not an address that the shader makes, an entry of a table "
+                        "in the code, or user data whose value and memory were given");
+  }
 
-  /// The largest that `value` can be, from its own operation or from a branch on the way.
-  u64 bound_of(Value value) const {
-    const ir::Inst& inst = function_[value];
-    u64 bound = inst.type == ir::kBool ? 1 : ~0U;
-    if (inst.op == Op::MinU || inst.op == Op::And)
-      bound = std::min(bound, constant_or_most(inst.args[1]));
-    if (inst.op == Op::ExtractU)
-      bound = low_mask(std::min<u32>(constant_or_most(inst.args[2]), 32));
-    if (inst.op == Op::ShrU && inst.type == ir::kB32) {
-      bound >>= function_.constant(inst.args[1]).value_or(0) % 32;
+  void reach(CodePlace place, const TermState& state) {
+    /// Counters would otherwise be followed trip by trip.
+    constexpr u32 kPatientVisits = 2;
+    WorkBudget::spend(32 + 2 * state.scalars.size());
+    const auto [found, is_new] = labels_.try_emplace(place);
+    Label& label = found->second;
+    if (is_new) label.state = state;
+    if (is_new || join_states(terms_, label.state, state, label.visits > kPatientVisits)) {
+      pending_.insert(place);
     }
-    for (auto [condition, holds] : path_) {
-      if (function_[condition].op == Op::Not) {
-        condition = function_[condition].args[0];
-        holds = !holds;
+  }
+
+  /// Once all else is known: the rest of one table, or the jumps that newly escaped addresses suit.
+  bool resume_unfinished() {
+    if (!unfinished_tables_.empty()) {
+      Site& site = sites_[unfinished_tables_.front()];
+      site.lists_to_the_end = true;
+      site.listed.reset();
+      pending_.insert(unfinished_tables_.front());
+      unfinished_tables_.pop_front();
+    } else if (!open_sites_.empty() && lister_.escaped_targets().size() > escapes_offered_) {
+      escapes_offered_ = lister_.escaped_targets().size();
+      pending_.insert(open_sites_.begin(), open_sites_.end());
+    }
+    return !pending_.empty();
+  }
+
+  Result<void> visit(CodePlace start) {
+    /// Runs end at these boundaries, so that a new label has little to go over again.
+    constexpr u32 kRunBytes = 256;
+    const auto found = labels_.find(start);
+    registers_.restore(found->second.state);
+    const bool is_first_visit = found->second.visits++ == 0;
+    u32 end = (start.offset / kRunBytes + 1) * kRunBytes;
+    if (const auto next = std::next(found);
+        next != labels_.end() && next->first.frame == start.frame) {
+      end = std::min(end, next->first.offset);
+    }
+    u32 count = 0;
+    u32 offset = start.offset;
+    std::optional<isa::Instruction> last;
+    while (offset < end && !last) {
+      WorkBudget::spend(16);
+      const auto instruction = code_.decode(offset);
+      if (!instruction) return pass_on(instruction);
+      if (count > 0 && transfers(*instruction)) break;
+      ++count;
+      offset = instruction->next_offset();
+      if (instruction->info().flow == isa::Flow::Next) {
+        registers_.execute(*instruction);
+      } else {
+        last = *instruction;
       }
-      const ir::Inst& test = function_[condition];
-      if ((test.op != Op::LtU && test.op != Op::LeU) || test.args[holds ? 0 : 1] != value) continue;
-      const bool strict = (test.op == Op::LtU) == holds;
-      bound = std::min(bound, constant_or_most(test.args[holds ? 1 : 0]) - (strict ? 1 : 0));
     }
-    return bound;
+    if (is_first_visit) note_run(found, offset, count);
+    if (instruction_count_ > kMaxInstructions) return tl::unexpected(too_many_instructions());
+    if (last) return transfers(*last) ? transfer(start, *last) : branch(start.frame, *last);
+    reach({start.frame, offset}, registers_.save());
+    return {};
   }
 
-  List any_of(std::span<const Value> values) {
-    List list;
-    for (const Value value : values) {
-      const List& more = values_of(value);
-      if (more.empty()) return {};
-      list.insert(list.end(), more.begin(), more.end());
-    }
-    return list;
+  void note_run(std::map<CodePlace, Label>::iterator label, u32 end, u32 count) {
+    const auto [frame, begin] = label->first;
+    lister_.note_code(begin, end);
+    label->second.end = end;
+    const auto before = label == labels_.begin() ? label : std::prev(label);
+    const bool was_counted =
+        before != label && before->first.frame == frame && before->second.end > begin;
+    if (was_counted) label->second.end = before->second.end;
+    instruction_count_ += was_counted ? 0 : count;
   }
 
-  List spilled(Value read_lane) {
-    return spills_ != nullptr ? any_of(spills_->sources_of(read_lane)) : List{};
+  Result<void> branch(u32 frame, const isa::Instruction& instruction) {
+    const isa::Flow flow = instruction.info().flow;
+    if (flow == isa::Flow::End) return {};
+    if (auto checked = code_.check_branch(instruction); !checked) return checked;
+    registers_.execute(instruction);
+    const TermState before = registers_.save();
+    const auto follow = [&](u32 offset, bool taken) {
+      if (instruction.src[0].kind != isa::OperandKind::Scc) return reach({frame, offset}, before);
+      registers_.restore(before);
+      registers_.assume_scc(taken == (instruction.opcode == isa::Opcode::s_cbranch_scc1));
+      reach({frame, offset}, registers_.save());
+    };
+    follow(static_cast<u32>(instruction.branch_target()), true);
+    if (flow == isa::Flow::Conditional) follow(instruction.next_offset(), false);
+    return {};
   }
 
-  List loaded_from_code(const ir::Inst& load, u32 component) {
-    if (load.op != Op::Load) return {};
-    const auto access = ir::Access::unpack(load.imm);
-    if (!has_pointers(access.space) || access.bytes_log2 != 2) return {};
-    List list = values_of(load.args[1]);
-    for (u64& each : list) {
-      const u64 offset =
-          (each >> access.align_log2 << access.align_log2) - base_ + u64{4} * component;
-      if (offset >= code_.size() || code_.size() - offset < 4) return {};
-      u32 dword = 0;
-      std::memcpy(&dword, &code_[offset], 4);
-      each = dword;
-    }
-    return list;
-  }
-
-  std::optional<u64> evaluate(const ir::Inst& inst, const std::array<u64, 4>& args) const {
-    switch (inst.op) {
-      case Op::Pack: return join_halves(low_half(args[0]), low_half(args[1]));
-      case Op::Low: return low_half(args[0]);
-      case Op::High: return high_half(args[0]);
-      case Op::Aligned: return args[0];
-      case Op::Select: return args[0] != 0 ? args[1] : args[2];
-      default: break;
-    }
-    if (function_[inst.args[0]].type == ir::kB64) return ir::evaluate64(inst.op, args[0], args[1]);
-    const auto result = ir::evaluate(
-        inst.op, {low_half(args[0]), low_half(args[1]), low_half(args[2]), low_half(args[3])});
-    if (!result) return std::nullopt;
-    return inst.type == ir::kBool ? *result & 1 : *result;
-  }
-
-  List combinations(const ir::Inst& inst) {
-    std::array<const List*, 4> lists{};
-    u64 count = 1;
-    for (u32 i = 0; i < lists.size() && inst.args[i]; ++i) {
-      lists[i] = &values_of(inst.args[i]);
-      count *= lists[i]->size();
-    }
-    List list;
-    for (u64 index = 0; index < count && count <= 16 * kMostTargets; ++index) {
-      std::array<u64, 4> args{};
-      u64 rest = index;
-      for (u32 i = 0; i < lists.size() && lists[i] != nullptr; ++i) {
-        args[i] = (*lists[i])[rest % lists[i]->size()];
-        rest /= lists[i]->size();
+  Result<void> transfer(CodePlace place, const isa::Instruction& instruction) {
+    const bool is_new = !sites_.contains(place);
+    Site& site = sites_[place];
+    const auto target = sure_target(instruction);
+    if (!target) return pass_on(target);
+    if (*target) {
+      if (auto added = add_target(place, instruction, **target); !added) return added;
+      site.targets.proved = is_new ? site.targets.frames.size() == 1 : site.targets.proved;
+    } else {
+      // No address of code in guest memory is known to the shader, so none can be compared.
+      if (site.targets.proved && CodeMap::starts_window(site.targets.frames.begin()->first)) {
+        return untraceable(instruction);
       }
-      const auto result = evaluate(inst, args);
-      if (!result) return {};
-      list.push_back(*result);
+      site.targets.proved = false;
+      if (auto added = add_candidates(place, instruction); !added) return added;
     }
-    return list;
+    registers_.execute(instruction);
+    const TermState state = registers_.save();
+    for (const auto& [offset, frame] : site.targets.frames) reach({frame, offset}, state);
+    return {};
   }
 
-  List derive(const ir::Inst& inst) {
-    switch (inst.op) {
-      case Op::Const: return {inst.imm};
-      case Op::CodeAddress: return {base_};
-      case Op::Exit: return values_of(inst.args[0]);
-      case Op::Phi:
-      case Op::LoopPhi: return any_of(std::span(inst.args).first(2));
-      case Op::Load: return loaded_from_code(inst, 0);
-      case Op::Component: return loaded_from_code(function_[inst.args[0]], inst.imm);
-      default: return has(inst.op, ir::kPure) && inst.args[0] ? combinations(inst) : List{};
+  Result<std::optional<u32>> sure_target(const isa::Instruction& instruction) {
+    using Kind = Terms::Kind;
+    if (!instruction.src[0].present()) {
+      if (const auto checked = code_.check_branch(instruction); !checked) return pass_on(checked);
+      return static_cast<u32>(instruction.branch_target());
     }
+    const Term low_term = registers_.read(instruction, instruction.src[0], 0);
+    const Term high_term = registers_.read(instruction, instruction.src[0], 1);
+    if (low_term.doubted != 0 || high_term.doubted != 0) return std::nullopt;
+    const Terms::Node low = terms_[low_term];
+    const Terms::Node high = terms_[high_term];
+    if (low.kind == Kind::Low && high.kind == Kind::High && low.a == high.a) {
+      if (low.a < shader_.code.size() || low.b != 0) return low.a & ~3U;
+      return isa::fail_at(instruction, ErrorKind::InvalidInput,
+                          "the jump's target is outside the code");
+    }
+    std::optional<u32> window;
+    if (low.kind == Kind::Number && high.kind == Kind::Number) {
+      window = code_.open_window(join_halves(low.a, high.a), {});
+    } else if (low.kind != Kind::UserData || high.kind != Kind::UserData || high.a != low.a + 1) {
+      return std::nullopt;
+    } else if (const auto words = shader_.user_data; high.a < words.size()) {
+      window = code_.open_window(join_halves(words[low.a], words[high.a]), low.a);
+    }
+    if (!window) return untraceable(instruction);
+    return window;
   }
 
-  const ir::Function& function_;
-  std::span<const PathCondition> path_;
-  std::span<const std::byte> code_;
-  u64 base_;
-  SpillTracer* spills_;
-  std::map<u32, List> known_;
+  Result<void> add_candidates(CodePlace place, const isa::Instruction& instruction) {
+    Site& site = sites_[place];
+    const Term address = registers_.read(instruction, instruction.src[0]);
+    std::vector<u32> offsets;
+    if (std::exchange(site.listed, address) != address) {
+      TargetLister::Listing listing = lister_.list(address, site.lists_to_the_end);
+      if (listing.is_baffling) return untraceable(instruction);
+      if (listing.has_more) unfinished_tables_.push_back(place);
+      offsets = std::move(listing.offsets);
+      if (listing.is_open && !std::exchange(site.is_open, true)) {
+        open_sites_.push_back(place);
+        if (place.frame != 0 && instruction.info().flow == isa::Flow::Jump) {
+          offsets.push_back(frames_[place.frame].return_offset);
+        }
+      }
+    }
+    if (site.is_open) {
+      const std::vector<u32>& escaped = lister_.escaped_targets();
+      for (; site.escapes_taken < escaped.size(); ++site.escapes_taken) {
+        const u32 offset = escaped[site.escapes_taken];
+        const auto starts_there = [&](const Frame& frame) { return frame.entry == offset; };
+        if (instruction.info().flow == isa::Flow::Call && find_frame(place, starts_there)) {
+          site.recurses = true;
+        } else {
+          offsets.push_back(offset);
+        }
+      }
+    }
+    for (const u32 offset : offsets) {
+      if (auto added = add_target(place, instruction, offset); !added) return added;
+    }
+    return {};
+  }
+
+  /// The innermost of the calls that lead to `place` for which `wanted` holds.
+  template <typename Wanted>
+  const Frame* find_frame(CodePlace place, Wanted wanted) const {
+    WorkBudget::spend(frames_[place.frame].depth);
+    for (u32 frame = place.frame; frame != 0; frame = frames_[frame].call.frame) {
+      if (wanted(frames_[frame])) return &frames_[frame];
+    }
+    return nullptr;
+  }
+
+  Result<void> add_target(CodePlace place, const isa::Instruction& instruction, u32 offset) {
+    Site& site = sites_[place];
+    if (site.targets.frames.contains(offset)) return {};
+    u32 frame = place.frame;
+    const bool calls = instruction.info().flow == isa::Flow::Call;
+    const auto returns_there = [&](const Frame& each) {
+      // A function may start right after a call that never returns.
+      return each.return_offset == offset && (!calls || each.entry != offset);
+    };
+    if (const Frame* left = find_frame(place, returns_there)) {
+      frame = left->call.frame;
+    } else if (calls) {
+      const u32 depth = frames_[frame].depth + 1;
+      const auto is_this_call = [&](const Frame& each) {
+        return each.call.offset == place.offset && each.entry == offset;
+      };
+      if (depth > kMaxCallDepth || find_frame(place, is_this_call)) {
+        // A mere candidate may have led here, so it is left to a fault to say that this is real.
+        site.recurses = !open_sites_.empty();
+        if (site.recurses) return {};
+        return isa::fail_at(instruction, ErrorKind::LimitExceeded,
+                            fmt::format("calls recurse, or nest more than {} deep", kMaxCallDepth));
+      }
+      frame = static_cast<u32>(frames_.size());
+      frames_.push_back({place, offset, instruction.next_offset(), depth});
+    }
+    site.targets.frames.emplace(offset, frame);
+    return {};
+  }
+
+  CodeMap& code_;
+  const Shader& shader_;
+  Terms terms_;
+  TermRegisters registers_;
+  TargetLister lister_;
+  std::vector<Frame> frames_;
+  std::map<CodePlace, Label> labels_;
+  std::set<CodePlace, VisitOrder> pending_;
+  std::map<CodePlace, Site> sites_;
+  std::deque<CodePlace> unfinished_tables_;
+  std::vector<CodePlace> open_sites_;
+  size_t escapes_offered_ = 0;
+  u32 instruction_count_ = 0;
 };
-
-std::optional<std::vector<u32>> window_at(CodeMap& code, u64 address,
-                                          std::optional<u32> user_data) {
-  const auto offset = code.open_window(address & ~u64{3}, user_data);
-  if (!offset) return std::nullopt;
-  return std::vector{*offset};
-}
 
 }  // namespace
 
-std::optional<std::vector<u32>> find_jump_targets(const ir::Function& function, Value address,
-                                                  std::span<const PathCondition> path,
-                                                  const Shader& shader, CodeMap& code,
-                                                  SpillTracer* spills) {
-  if (const auto constant = function.constant64(address)) return window_at(code, *constant, {});
-  if (const ir::Inst& pair = function[address]; pair.op == Op::Pack) {
-    const ir::Inst& low = function[pair.args[0]];
-    const ir::Inst& high = function[pair.args[1]];
-    if (low.op == Op::UserData && high.op == Op::UserData && high.imm == low.imm + 1) {
-      if (high.imm >= shader.user_data.size()) return std::nullopt;
-      return window_at(code, join_halves(shader.user_data[low.imm], shader.user_data[high.imm]),
-                       low.imm);
-    }
-  }
+Error too_many_instructions() {
+  return fail(ErrorKind::LimitExceeded, "more than {} instructions, with calls inlined",
+              kMaxInstructions)
+      .value();
+}
 
-  // Listing them at two addresses shows that they move with the code.
-  const auto offsets_at = [&](u64 base) {
-    std::vector<u32> offsets;
-    ValueLister lister(function, path, code.own_code(), base, spills);
-    for (const u64 target : lister.values_of(address)) {
-      // The halves are listed apart, so some pairs are of halves that never meet.
-      if (high_half(target - base) == 0) offsets.push_back(low_half(target - base) & ~3U);
-    }
-    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-    return offsets;
-  };
-  std::vector<u32> offsets = offsets_at(0x1'4000'0000);
-  if (offsets.empty() || offsets != offsets_at(0x35'2101'0000)) return std::nullopt;
-  return offsets;
+Result<Jumps> find_jump_targets(CodeMap& code, const Shader& shader, const isa::Launch& launch) {
+  return JumpTracer(code, shader, launch).run();
 }
 
 }  // namespace relane::lift

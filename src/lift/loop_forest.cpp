@@ -3,57 +3,61 @@
 #include <algorithm>
 #include <utility>
 
-#include "lift/registers.hpp"
-#include "support/error.hpp"
+#include "lift/untangle.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
 
-constexpr u32 kMaxIrreducibleLoops = 120;
-static_assert(kMaxIrreducibleLoops + 3 <= kMaxSelectors);
-
 class LoopFinder {
  public:
-  explicit LoopFinder(FlowGraph& graph) : graph_(graph) {
+  explicit LoopFinder(const FlowGraph& graph) : graph_(graph) {
     forest_.places.resize(graph.blocks.size());
     order_blocks();
     list_predecessors();
   }
 
-  /// False if it had to change the graph, after which the search starts again.
+  /// False if some loop has several entries.
   bool find_natural_loops() {
     SmallVector<BlockId> outermost(graph_.blocks.size(), kNoBlock);
     for (size_t i = forest_.order.size(); i-- > 0;) {
-      const BlockId header = forest_.order[i];
-      if (collect_loop(header, outermost)) continue;
-      give_one_entry(header);
-      return false;
+      if (!collect_loop(forest_.order[i], outermost)) return false;
     }
     return true;
   }
 
-  Result<LoopForest> finish() {
+  LoopForest finish() {
+    ancestry_.assign(graph_.blocks.size(), {});
     for (const BlockId block : std::span(forest_.order).subspan(1)) {
       LoopForest::Place& place = forest_.places[block];
       const BlockId around = forest_.is_header(block) ? place.outer_loop : place.loop;
       place.depth = (around == kNoBlock ? 0 : forest_.places[around].depth) +
                     (forest_.is_header(block) ? 1 : 0);
-      if (place.depth > kMaxLoopDepth) {
-        return fail(ErrorKind::LimitExceeded, "loops nest more than {} deep", kMaxLoopDepth);
-      }
+      forest_.depth = std::max(forest_.depth, place.depth);
       for (const BlockId from : predecessors(block)) {
         if (rank(from) >= rank(block)) continue;
         ++place.forward_edges;
         place.dominator =
             place.dominator == kNoBlock ? from : common_dominator(place.dominator, from);
       }
+      const Ancestry& parent = ancestry_[place.dominator];
+      const Ancestry& further = ancestry_[parent.leap];
+      const bool doubles =
+          parent.level - further.level == further.level - ancestry_[further.leap].level;
+      ancestry_[block] = {parent.level + 1, doubles ? further.leap : place.dominator};
     }
     return std::move(forest_);
   }
 
  private:
+  /// In the dominator tree. Leaps have the lengths of a skew-binary number's digits, so any
+  /// ancestor is a logarithmic number of steps away.
+  struct Ancestry {
+    u32 level = 0;
+    BlockId leap = kEntryBlock;
+  };
+
   u32 rank(BlockId block) const { return forest_.places[block].rank; }
-  /// The latest first, which keeps the walks of common_dominator short.
   std::span<const BlockId> predecessors(BlockId block) const {
     return std::span(edges_).subspan(first_edge_[block],
                                      first_edge_[block + 1] - first_edge_[block]);
@@ -94,8 +98,15 @@ class LoopFinder {
 
   BlockId common_dominator(BlockId a, BlockId b) const {
     while (a != b) {
-      BlockId& later = rank(a) > rank(b) ? a : b;
-      later = forest_.places[later].dominator;
+      if (ancestry_[a].level < ancestry_[b].level) std::swap(a, b);
+      const auto [level, leap] = ancestry_[a];
+      const Ancestry other = ancestry_[b];
+      if (level > other.level) {
+        a = ancestry_[leap].level >= other.level ? leap : forest_.places[a].dominator;
+      } else {
+        a = leap != other.leap ? leap : forest_.places[a].dominator;
+        b = leap != other.leap ? other.leap : forest_.places[b].dominator;
+      }
     }
     return a;
   }
@@ -113,6 +124,7 @@ class LoopFinder {
     while (!work_.empty()) {
       BlockId block = work_.back();
       work_.pop_back();
+      WorkBudget::spend();
       while (outermost[block] != kNoBlock) block = std::exchange(outermost[block], header);
       if (block == header) continue;
       if (rank(block) < rank(header)) return false;
@@ -124,67 +136,25 @@ class LoopFinder {
     return true;
   }
 
-  /// The blocks from `first` on that lie on a cycle through it.
-  SmallVector<u8> cycles_through(BlockId first) {
-    constexpr u8 kReached = 1;
-    constexpr u8 kOnCycle = 2;
-    SmallVector<u8> state(graph_.blocks.size(), 0);
-    const auto flood = [&](u8 mark, auto neighbours) {
-      for (work_ = {first}; !work_.empty();) {
-        const BlockId block = work_.back();
-        work_.pop_back();
-        if (state[block] + 1 != mark || rank(block) < rank(first)) continue;
-        state[block] = mark;
-        for (const BlockId next : neighbours(block)) work_.push_back(next);
-      }
-    };
-    flood(kReached, [&](BlockId block) { return graph_.blocks[block].successors(); });
-    flood(kOnCycle, [&](BlockId block) { return predecessors(block); });
-    for (u8& each : state) each = each == kOnCycle ? 1 : 0;
-    return state;
-  }
-
-  void give_one_entry(BlockId first) {
-    const SmallVector<u8> inside = cycles_through(first);
-    std::vector<std::pair<u32, BlockId>> entries;
-    for (const BlockId block : forest_.order) {
-      const auto from = predecessors(block);
-      if (inside[block] != 0 &&
-          std::any_of(from.begin(), from.end(), [&](BlockId each) { return inside[each] == 0; })) {
-        entries.emplace_back(block, block);
-      }
-    }
-    // A selector of its own, since an entry may be another dispatch.
-    const u32 selector = graph_.selector_count++;
-    const BlockId dispatch = graph_.add_dispatch(selector, entries);
-    for (const auto& [value, entry] : entries) {
-      for (const BlockId from : predecessors(entry)) {
-        const BlockId select = graph_.add({.exit = BlockExit::Select,
-                                           .next = {dispatch, kNoBlock},
-                                           .value = value,
-                                           .selector = selector});
-        auto& next = graph_.blocks[from].next;
-        std::replace(next.begin(), next.end(), entry, select);
-      }
-    }
-  }
-
-  FlowGraph& graph_;
+  const FlowGraph& graph_;
   LoopForest forest_;
   SmallVector<u32> first_edge_;
   SmallVector<BlockId> edges_;
   SmallVector<BlockId> work_;
+  SmallVector<Ancestry> ancestry_;
 };
 
 }  // namespace
 
-Result<LoopForest> find_loops(FlowGraph& graph) {
-  for (u32 round = 0; round <= kMaxIrreducibleLoops; ++round) {
-    LoopFinder finder(graph);
-    if (finder.find_natural_loops()) return finder.finish();
+LoopForest find_loops(FlowGraph& graph) {
+  if (LoopFinder finder(graph); finder.find_natural_loops()) {
+    LoopForest forest = finder.finish();
+    if (forest.depth <= kMaxLoopDepth) return forest;
   }
-  return fail(ErrorKind::LimitExceeded, "more than {} loops with several entries",
-              kMaxIrreducibleLoops);
+  untangle_loops(graph);
+  LoopFinder finder(graph);
+  finder.find_natural_loops();
+  return finder.finish();
 }
 
 }  // namespace relane::lift

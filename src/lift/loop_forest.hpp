@@ -4,8 +4,6 @@
 
 namespace relane::lift {
 
-inline constexpr u32 kMaxLoopDepth = 128;
-
 /// The order, dominators and loops of a graph's reachable blocks. A loop is named by its header.
 struct LoopForest {
   struct Place {
@@ -25,6 +23,8 @@ struct LoopForest {
   SmallVector<BlockId> order;
   SmallVector<Place> places;
   bool has_loops = false;
+  /// The greatest depth of any place.
+  u32 depth = 0;
 
   bool is_header(BlockId block) const { return places[block].loop == block; }
   bool holds(BlockId header, BlockId block) const {
@@ -34,7 +34,7 @@ struct LoopForest {
   }
 };
 
-/// First gives each loop that has several entries a dispatch block as its one header.
-Result<LoopForest> find_loops(FlowGraph& graph);
+/// Untangles the graph first, if a loop has several entries or loops nest too deep.
+LoopForest find_loops(FlowGraph& graph);
 
 }  // namespace relane::lift

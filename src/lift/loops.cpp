@@ -93,7 +93,7 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
     }
   });
   plan_number(kModeRegister, doubts);
-  for (u32 reg = kFirstSelector; reg < kFirstSelector + facts.selectors; ++reg) {
+  for (u32 reg = kFirstSelector; facts.dispatches && reg < kJumpAddress; ++reg) {
     carried_.push_back({reg, Role::Value, registers_[reg].value});
   }
 

@@ -14,9 +14,10 @@ inline constexpr u32 kFirstVgpr = isa::RegisterSet::kFirstVgpr;
 inline constexpr u32 kModeRegister = isa::RegisterSet::kSize;
 /// Each says where some dispatch blocks go on to.
 inline constexpr u32 kFirstSelector = kModeRegister + 1;
-inline constexpr u32 kMaxSelectors = 127;
+/// The two halves of the address that a checked jump goes to.
+inline constexpr u32 kJumpAddress = kFirstSelector + 2;
 /// One Bool for each place that the structurizer has to remember is to be reached.
-inline constexpr u32 kFirstFlag = kFirstSelector + kMaxSelectors;
+inline constexpr u32 kFirstFlag = kJumpAddress + 2;
 
 constexpr bool is_vgpr(u32 reg) { return reg >= kFirstVgpr && reg < kModeRegister; }
 

@@ -1,15 +1,65 @@
 #include "lift/structurize.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "support/error.hpp"
+#include "lift/untangle.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
 
-/// Deeper blocks stand side by side, each behind its flag, which drivers and our stack prefer.
-constexpr u32 kMaxNesting = 96;
-constexpr size_t kMaxOpenTargets = 2048;
+static_assert(2 * kMaxLoopDepth + 1 < kMaxNesting);
+
+/// The blocks that control may be on its way to, by when the last edge to each was placed. Those of
+/// a region are therefore the newest.
+class OpenTargets {
+ public:
+  using Time = u32;
+
+  explicit OpenTargets(size_t count) : links_(count + 1), end_(static_cast<BlockId>(count)) {
+    links_[end_] = {end_, end_};
+  }
+
+  Time now() const { return now_; }
+  BlockId newest() const { return links_[end_].older; }
+  bool has_since(Time start) const { return links_[newest()].added >= start; }
+  bool has_one_since(Time start) const {
+    return has_since(start) && links_[links_[newest()].older].added < start;
+  }
+
+  void add(BlockId block) {
+    remove(block);
+    links_[block] = {newest(), end_, now_++};
+    links_[newest()].newer = block;
+    links_[end_].older = block;
+  }
+  void remove(BlockId block) {
+    const Link link = std::exchange(links_[block], {});
+    if (link.added == 0) return;
+    links_[link.older].newer = link.newer;
+    links_[link.newer].older = link.older;
+  }
+
+  template <typename Visit>
+  void for_each_since(Time start, Visit visit) const {
+    for (BlockId block = newest(); links_[block].added >= start; block = links_[block].older) {
+      WorkBudget::spend();
+      visit(block);
+    }
+  }
+
+ private:
+  struct Link {
+    BlockId older = 0;
+    BlockId newer = 0;
+    Time added = 0;
+  };
+
+  SmallVector<Link> links_;
+  BlockId end_;
+  Time now_ = 1;
+};
 
 class Structurizer {
  public:
@@ -19,28 +69,24 @@ class Structurizer {
         facts_(facts),
         first_child_(graph.blocks.size() * 2, kNoBlock),
         next_sibling_(graph.blocks.size(), kNoBlock),
-        edges_placed_(graph.blocks.size()) {
+        edges_placed_(graph.blocks.size()),
+        wave_end_(static_cast<BlockId>(graph.blocks.size())),
+        targets_(graph.blocks.size() + 1) {
     result_.reach_flag.assign(graph.blocks.size(), kNoFlag);
     result_.repeat_flag.assign(graph.blocks.size(), kNoFlag);
     result_.steps.reserve(forest.order.size() * 3);
     for (const BlockId block : std::span(forest.order).subspan(1)) adopt(block);
   }
 
-  Result<Structure> run() {
+  Structure run() {
     place_tree(kEntryBlock, 0, false);
-    if (too_tangled_) {
-      return fail(ErrorKind::LimitExceeded, "more than {} branches are open at one place",
-                  kMaxOpenTargets);
-    }
     return std::move(result_);
   }
 
  private:
-  static constexpr BlockId kWaveEnd = kNoBlock;
-
-  /// Where the trees being placed start in `targets_` and `ready_`, which are stacks of such runs.
+  /// Where the tree being placed starts in `targets_`, and in `ready_`, which is a stack of heaps.
   struct Scope {
-    size_t targets;
+    OpenTargets::Time start;
     size_t ready;
   };
 
@@ -58,110 +104,98 @@ class Structurizer {
     first_child_[list] = block;
   }
 
-  /// Keeps the run in `ready_` sorted with the earliest block last.
+  auto comes_later() const {
+    return [this](BlockId a, BlockId b) { return forest_.places[a].rank > forest_.places[b].rank; };
+  }
+
   void make_ready(size_t list, const Scope& scope) {
     for (BlockId child = first_child_[list]; child != kNoBlock; child = next_sibling_[child]) {
-      size_t at = ready_.size();
       ready_.push_back(child);
-      for (; at > scope.ready && forest_.places[ready_[at - 1]].rank < forest_.places[child].rank;
-           --at) {
-        std::swap(ready_[at - 1], ready_[at]);
-      }
+      std::push_heap(ready_.begin() + scope.ready, ready_.end(), comes_later());
     }
   }
 
-  BlockId* targets_from(size_t first) { return targets_.begin() + first; }
-
-  void remove_target(BlockId block, const Scope& scope) {
-    targets_.erase_from(std::remove(targets_from(scope.targets), targets_.end(), block));
+  BlockId take_earliest(const Scope& scope) {
+    const BlockId block = ready_[scope.ready];
+    std::pop_heap(ready_.begin() + scope.ready, ready_.end(), comes_later());
+    ready_.pop_back();
+    targets_.remove(block);
+    return block;
   }
 
-  /// Joins the targets from `first` on to those of the scope.
-  void merge_targets(size_t first, const Scope& scope) {
-    BlockId* kept = targets_from(first);
-    for (const BlockId* next = kept; next != targets_.end(); ++next) {
-      if (std::find(targets_from(scope.targets), kept, *next) == kept) *kept++ = *next;
-    }
-    targets_.erase_from(kept);
-    too_tangled_ |= targets_.size() > kMaxOpenTargets;
-  }
-
-  void close_region(Step::Kind kind, BlockId block, size_t first_target) {
+  void close_region(Step::Kind kind, BlockId block, OpenTargets::Time start) {
     Step step{kind, block};
-    for (const BlockId* target = targets_from(first_target); target != targets_.end(); ++target) {
-      if (*target != kWaveEnd) step.live |= facts_.live[*target];
-    }
+    targets_.for_each_since(start, [&](BlockId target) {
+      if (target != wave_end_) step.live |= facts_.live[target];
+    });
     result_.steps.push_back(step);
   }
 
-  /// Places one block, or with `as_loop` the loop that it heads, and pushes where it may go.
+  /// Places one block, or with `as_loop` the loop that it heads, and opens where it may go.
   void place_node(BlockId block, bool as_loop, u32 depth, const Scope& scope) {
-    const size_t first = targets_.size();
     if (as_loop) {
+      const OpenTargets::Time start = targets_.now();
       result_.steps.push_back({Step::Kind::Loop, block});
       result_.repeat_flag[block] = result_.flag_count++;
       place_tree(block, depth + 1, false);
-      remove_target(block, {first, 0});
-      close_region(Step::Kind::EndLoop, block, first);
+      targets_.remove(block);
+      close_region(Step::Kind::EndLoop, block, start);
     } else {
       result_.steps.push_back({Step::Kind::Block, block});
-      for (const BlockId next : graph_.blocks[block].successors()) {
-        targets_.push_back(next);
+      const auto successors = graph_.blocks[block].successors();
+      for (const BlockId next : successors) {
+        targets_.add(next);
         ++edges_placed_[next];
       }
-      if (targets_.size() == first) targets_.push_back(kWaveEnd);
+      if (successors.empty()) targets_.add(wave_end_);
     }
     make_ready(size_t{block} * 2 + (as_loop ? 1 : 0), scope);
   }
 
-  /// Places `root` and all that it dominates, and pushes where they may go.
+  /// Places `root` and all that it dominates, and opens where they may go.
   void place_tree(BlockId root, u32 depth, bool as_loop) {
-    const Scope scope{targets_.size(), ready_.size()};
+    const Scope scope{targets_.now(), ready_.size()};
     place_node(root, as_loop, depth, scope);
-    merge_targets(scope.targets, scope);
-    while (ready_.size() > scope.ready && !too_tangled_) {
-      const BlockId block = ready_.back();
-      ready_.pop_back();
-      remove_target(block, scope);
-      const size_t first = targets_.size();
-      if (first == scope.targets) {
-        place_node(block, forest_.is_header(block), depth, scope);
-      } else {
+    while (ready_.size() > scope.ready) {
+      const BlockId block = take_earliest(scope);
+      if (targets_.has_since(scope.start)) {
         place_guarded(block, depth, scope);
+      } else {
+        place_node(block, forest_.is_header(block), depth, scope);
       }
-      merge_targets(std::min(first, targets_.size()), scope);
     }
-    ready_.truncate(scope.ready);
   }
 
   /// Whether control, if it is not going to the block just taken, is going to the next ready one,
   /// and by no edge that has yet to be placed.
   bool next_is_the_alternative(const Scope& scope) const {
-    return targets_.size() == scope.targets + 1 && ready_.size() > scope.ready &&
-           ready_.back() == targets_.back() &&
-           edges_placed_[ready_.back()] == forest_.places[ready_.back()].forward_edges;
+    const BlockId next = targets_.newest();
+    return targets_.has_one_since(scope.start) && ready_.size() > scope.ready &&
+           ready_[scope.ready] == next && edges_placed_[next] == forest_.places[next].forward_edges;
+  }
+
+  /// Each loop further in needs a level for itself and one for its guard, however flat the rest is.
+  bool has_room_to_nest(BlockId block, u32 depth) const {
+    const u32 loops_around = forest_.places[block].depth - (forest_.is_header(block) ? 1 : 0);
+    return depth + 2 * (forest_.depth - loops_around) + 1 < kMaxNesting;
   }
 
   void place_guarded(BlockId block, u32 depth, const Scope& scope) {
     result_.reach_flag[block] = result_.flag_count++;
     result_.steps.push_back({Step::Kind::If, block});
-    BlockId alternative = kNoBlock;
-    if (depth < kMaxNesting && next_is_the_alternative(scope)) {
-      alternative = ready_.back();
-      ready_.pop_back();
-      targets_.pop_back();
-    }
-    size_t first = targets_.size();
-    if (depth < kMaxNesting) {
+    const bool nests = has_room_to_nest(block, depth);
+    const BlockId alternative =
+        nests && next_is_the_alternative(scope) ? take_earliest(scope) : kNoBlock;
+    OpenTargets::Time start = targets_.now();
+    if (nests) {
       place_tree(block, depth + 1, forest_.is_header(block));
     } else {
-      place_node(block, forest_.is_header(block), depth, scope);
+      place_node(block, forest_.is_header(block), depth + 1, scope);
     }
-    close_region(Step::Kind::Else, alternative, first);
-    first = targets_.size();
+    close_region(Step::Kind::Else, alternative, start);
+    start = targets_.now();
     if (alternative != kNoBlock) place_tree(alternative, depth + 1, forest_.is_header(alternative));
-    close_region(Step::Kind::EndIf, alternative, first);
-    if (alternative != kNoBlock) merge_targets(scope.targets, scope);
+    close_region(Step::Kind::EndIf, alternative, start);
   }
 
   const FlowGraph& graph_;
@@ -173,17 +207,16 @@ class Structurizer {
   SmallVector<BlockId> first_child_;
   SmallVector<BlockId> next_sibling_;
   SmallVector<u32> edges_placed_;
-  /// The blocks that control may be on its way to.
-  SmallVector<BlockId> targets_;
+  /// Stands for the end of the wave among the targets.
+  BlockId wave_end_;
+  OpenTargets targets_;
   /// Blocks whose dominator has been placed.
   SmallVector<BlockId> ready_;
-  bool too_tangled_ = false;
 };
 
 }  // namespace
 
-Result<Structure> structurize(const FlowGraph& graph, const LoopForest& forest,
-                              const FlowFacts& facts) {
+Structure structurize(const FlowGraph& graph, const LoopForest& forest, const FlowFacts& facts) {
   return Structurizer(graph, forest, facts).run();
 }
 

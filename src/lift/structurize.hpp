@@ -11,6 +11,9 @@
 namespace relane::lift {
 
 inline constexpr u32 kNoFlag = ~0U;
+/// Of ifs and loops together. Later passes add a few levels, and lavapipe 22.3 is silently wrong
+/// past 80. Blocks that would lie deeper stand side by side, each behind its flag.
+inline constexpr u32 kMaxNesting = 56;
 
 struct Step {
   enum class Kind : u8 { Block, If, Else, EndIf, Loop, EndLoop };
@@ -32,7 +35,6 @@ struct Structure {
   u32 flag_count = 0;
 };
 
-Result<Structure> structurize(const FlowGraph& graph, const LoopForest& forest,
-                              const FlowFacts& facts);
+Structure structurize(const FlowGraph& graph, const LoopForest& forest, const FlowFacts& facts);
 
 }  // namespace relane::lift

@@ -1,5 +1,6 @@
 #include "lift/walk.hpp"
 
+#include "ir/fault.hpp"
 #include "isa/disassembler.hpp"
 #include "lift/arms.hpp"
 #include "lift/branches.hpp"
@@ -56,24 +57,23 @@ class Walker {
   /// Returns the last step dealt with: an arm that can never run is skipped.
   size_t take(std::span<const Step> steps, size_t i) {
     const Step& step = steps[i];
-    const Value condition = path_.empty() ? Value{} : path_.back().condition;
+    const Value condition = conditions_.empty() ? Value{} : conditions_.back();
     switch (step.kind) {
       case Step::Kind::Block: lift_block(step.block); break;
       case Step::Kind::If: {
         const Value reached = take_flag(program_.structure.reach_flag[step.block]);
-        path_.push_back({reached, true});
+        conditions_.push_back(reached);
         if (reached == Builder::kFalse) return end_of_arm(steps, i);
         if (reached != Builder::kTrue) arms_.begin_if(reached);
         break;
       }
       case Step::Kind::Else:
         if (condition == Builder::kTrue) return end_of_arm(steps, i) - 1;
-        path_.back().holds = false;
         arms_.begin_else(step.live);
         break;
       case Step::Kind::EndIf:
         if (b_[condition].op != Op::Const) arms_.end_if(step.live);
-        path_.pop_back();
+        conditions_.pop_back();
         break;
       case Step::Kind::Loop:
         loops_.begin_loop(step.block, program_.facts.loops.at(step.block),
@@ -96,6 +96,7 @@ class Walker {
     Value taken = Builder::kTrue;
     for (const isa::Instruction& instruction : code) {
       if (instruction.opcode == isa::Opcode::s_waitcnt) continue;
+      round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
       b_.set_offset(instruction.offset);
       const isa::Flow flow = instruction.info().flow;
       if (flow == isa::Flow::Next) {
@@ -103,10 +104,9 @@ class Walker {
         if (program_.probe != nullptr) log_results(context_, *program_.probe, instruction);
       } else if (flow == isa::Flow::Conditional) {
         taken = lift_condition(context_, instruction);
-      } else if (const Value address = lift_transfer(context_, instruction)) {
-        round_.jumps.push_back({block.value, &instruction, address, {path_.begin(), path_.end()}});
-        const Value base = b_.low(b_.op(Op::CodeAddress));
-        select(block, b_.bit_and(b_.sub(b_.low(address), base), ~3U));
+      } else {
+        if (block.exit == BlockExit::Indirect) select_target(instruction);
+        lift_link(context_, instruction);
       }
       if (b_.is_full()) [[unlikely]] {
         context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
@@ -119,14 +119,31 @@ class Walker {
     leave(id, block, taken);
   }
 
-  void select(const Block& block, Value value) {
-    context_.registers.set(kFirstSelector + block.selector, {.value = value});
+  static u32 register_of(Selector selector) { return kFirstSelector + static_cast<u32>(selector); }
+
+  void select_target(const isa::Instruction& jump) {
+    Registers& registers = context_.registers;
+    const Value address = context_.read64(jump, jump.src[0]);
+    registers.set(kJumpAddress, {.value = b_.low(address)});
+    registers.set(kJumpAddress + 1, {.value = b_.high(address)});
+    registers.set(register_of(Selector::Target), {.value = offset_in_code(context_, address)});
+  }
+
+  void report_stray_jump(u32 offset) {
+    const Registers& registers = context_.registers;
+    b_.set_offset(offset);
+    ir::report_fault(b_, FaultKind::UnknownJumpTarget, context_.initial_exec,
+                     b_.pack(registers[kJumpAddress].value, registers[kJumpAddress + 1].value));
   }
 
   void leave(BlockId id, const Block& block, Value taken) {
-    const Value selector = context_.registers[kFirstSelector + block.selector].value;
-    if (block.exit == BlockExit::Select) select(block, b_.constant(block.value));
+    const Value selector = context_.registers[register_of(block.selector)].value;
+    if (block.exit == BlockExit::Astray) report_stray_jump(block.value);
+    if (block.exit == BlockExit::Select) {
+      context_.registers.set(register_of(block.selector), {.value = b_.constant(block.value)});
+    }
     if (block.exit == BlockExit::Dispatch) taken = b_.eq(selector, block.value);
+    if (block.exit == BlockExit::Bisect) taken = b_.below(selector, block.value);
     if (block.exit == BlockExit::Meet) taken = b_.op(Op::GroupAny, b_.ne(selector, block.value));
     if (block.next[0] == block.next[1]) taken = Builder::kTrue;
     if (block.next[0] != kNoBlock) follow(id, block.next[0], taken, true);
@@ -149,7 +166,7 @@ class Walker {
   SmallVector<Value> outer_lanes_;
   Arms arms_;
   Loops loops_;
-  SmallVector<PathCondition> path_;
+  SmallVector<Value> conditions_;
   Round round_;
 };
 

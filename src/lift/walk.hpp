@@ -2,9 +2,7 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
-#include "lift/jump_targets.hpp"
 #include "lift/loops.hpp"
 #include "lift/probe.hpp"
 #include "lift/structurize.hpp"
@@ -20,20 +18,13 @@ struct Program {
   const Probe* probe = nullptr;
 };
 
-struct LiftedJump {
-  /// In FlowGraph::jumps.
-  u32 index;
-  const isa::Instruction* instruction;
-  ir::Value address;
-  std::vector<PathCondition> path;
-};
-
-/// One round of lifting. Its function counts only if the guesses and the jumps' targets were right.
+/// One round of lifting. Its function counts only if the guesses were right.
 struct Round {
   ir::Function function;
   std::optional<Error> refusal;
-  std::vector<LiftedJump> jumps;
   bool guessed_wrong = false;
+  /// It has an s_icache_inv.
+  bool refetches_code = false;
   std::unique_ptr<analysis::Truth> truth;
 };
 

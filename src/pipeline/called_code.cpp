@@ -42,9 +42,10 @@ u64 hash_called_code(std::span<const lift::CalledCode> called, const Draw& draw,
     return index < draw.user_data.size() ? draw.user_data[index] : 0;
   };
   return hash_in_chunks(called, [&](const lift::CalledCode& code, size_t offset, size_t size) {
-    const u64 address = code.user_data
-                            ? join_halves(word(*code.user_data) & ~3U, word(*code.user_data + 1))
-                            : code.address;
+    const u64 address =
+        code.user_data
+            ? join_halves(word(*code.user_data), word(*code.user_data + 1)) & code.address_mask
+            : code.address;
     const std::span bytes = std::span(buffer).first(size);
     return memory.read(address + offset, bytes) == ReadStatus::Ok ? bytes : bytes.first(0);
   });

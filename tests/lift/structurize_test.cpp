@@ -30,15 +30,15 @@ struct Traveller {
   u32 original_blocks;
   std::mt19937 choices;
   std::vector<BlockId> trace;
-  std::vector<u32> selectors = std::vector<u32>(graph.selector_count);
+  u32 selector = 0;
 
   bool is_tired() const { return trace.size() >= 200; }
   BlockId leave(BlockId id) {
     const Block& block = graph.blocks[id];
     if (id < original_blocks && !is_tired()) trace.push_back(id);
-    if (block.exit == BlockExit::Select) selectors[block.selector] = block.value;
-    if (block.exit == BlockExit::Dispatch)
-      return block.next[selectors[block.selector] == block.value ? 0 : 1];
+    if (block.exit == BlockExit::Select) selector = block.value;
+    if (block.exit == BlockExit::Dispatch) return block.next[selector == block.value ? 0 : 1];
+    if (block.exit == BlockExit::Bisect) return block.next[selector < block.value ? 0 : 1];
     return block.next[block.exit == BlockExit::Meet ? choices() % 2 : 0];
   }
 };
@@ -74,16 +74,21 @@ void run_steps(const Structure& structure, const LoopForest& forest, Traveller& 
 
 void expect_same_paths(const FlowGraph& original) {
   FlowGraph graph = original;
-  const auto forest = find_loops(graph);
-  ASSERT_TRUE(forest) << forest.error().message;
-  const auto structure = structurize(graph, *forest, {SmallVector<ScalarSet>(graph.blocks.size())});
-  ASSERT_TRUE(structure) << structure.error().message;
+  const LoopForest forest = find_loops(graph);
+  const Structure structure =
+      structurize(graph, forest, {SmallVector<ScalarSet>(graph.blocks.size())});
+  u32 depth = 0;
+  for (const Step& step : structure.steps) {
+    if (step.kind == Step::Kind::If || step.kind == Step::Kind::Loop) ++depth;
+    if (step.kind == Step::Kind::EndIf || step.kind == Step::Kind::EndLoop) --depth;
+    ASSERT_LE(depth, kMaxNesting);
+  }
   const auto size = static_cast<u32>(original.blocks.size());
   for (u32 seed = 0; seed < 8; ++seed) {
     Traveller direct{original, size, std::mt19937(seed)};
     for (BlockId at = kEntryBlock; at != kNoBlock && !direct.is_tired();) at = direct.leave(at);
     Traveller structured{graph, size, std::mt19937(seed)};
-    run_steps(*structure, *forest, structured);
+    run_steps(structure, forest, structured);
     ASSERT_EQ(structured.trace, direct.trace);
   }
 }
@@ -96,6 +101,14 @@ TEST(Structurize, TakesTheSamePathsAsAnyGraph) {
   }
 }
 
+TEST(Structurize, KeepsLargeTanglesShallow) {
+  for (u32 seed = 0; seed < 40 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    expect_same_paths(random_graph(random, 100 + 20 * seed));
+  }
+}
+
 TEST(Structurize, KeepsALongChainOfEarlyExitsShallow) {
   constexpr u32 kExits = 3000;
   FlowGraph graph;
@@ -104,15 +117,6 @@ TEST(Structurize, KeepsALongChainOfEarlyExitsShallow) {
     graph.add({.exit = BlockExit::Meet, .next = {kExits, id + 1}});
   graph.add({});
   expect_same_paths(graph);
-
-  const auto structure =
-      structurize(graph, *find_loops(graph), {SmallVector<ScalarSet>(kExits + 1)});
-  u32 depth = 0;
-  for (const Step& step : structure->steps) {
-    if (step.kind == Step::Kind::If) ++depth;
-    if (step.kind == Step::Kind::EndIf) --depth;
-    ASSERT_LT(depth, 128U);
-  }
 }
 
 }  // namespace

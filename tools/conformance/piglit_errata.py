@@ -39,7 +39,7 @@ ERRATA = [
     Erratum(
         r".*-(int|long)-abs_diff-",
         "the device library's abs_diff overflows once it is optimised",
-        build_flags=("-O0", "-mllvm", "-amdgpu-function-calls=false"),
+        build_flags=("-O0",),
     ),
     Erratum(
         r".*/v(load|store)a_half-",
