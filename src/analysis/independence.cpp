@@ -22,6 +22,10 @@ bool is_in_space(const ir::Inst& inst, ir::Space space) {
          ir::Access::unpack(inst.imm).space == space;
 }
 
+bool is_private(const ir::Inst& inst) {
+  return is_in_space(inst, ir::Space::Scratch) || ir::group_of(inst.op) == ir::Group::Private;
+}
+
 class IndependenceProof {
  public:
   IndependenceProof(const ir::Function& function, const ir::Liveness& live, Truth& truth)
@@ -267,7 +271,7 @@ class IndependenceProof {
     if (!table_.implies(lanes, on_operands)) {
       return reject_operands_of(value, lanes, "an effect depends on other lanes");
     }
-    if (!is_in_space(function_[value], ir::Space::Scratch) && !table_.implies(lanes, launched_)) {
+    if (!is_private(function_[value]) && !table_.implies(lanes, launched_)) {
       return reject(value, "lanes that were not launched have an effect");
     }
     demand(lanes);
@@ -276,7 +280,7 @@ class IndependenceProof {
   /// A load that only the wave makes is harmless; one that only the lone lane makes may fault.
   void visit_load(Value value, Bdd lanes, Bdd on_operands) {
     const ir::Inst& inst = function_[value];
-    if (is_in_space(inst, ir::Space::Scratch) || is_in_space(inst, ir::Space::Shared)) return;
+    if (is_private(inst) || is_in_space(inst, ir::Space::Shared)) return;
     const Region& region = regions_.back();
     if (on_operands != Bdd::True &&
         !holds_alone(table_.both(region.path, alone(lanes)), on_operands)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/access.hpp"
+#include "ir/private_array.hpp"
 
 namespace relane::analysis {
 namespace {
@@ -25,6 +26,9 @@ Uniform uniformity_of(const ir::Function& function, const ir::ValueMap<Uniform>&
     case Op::Phi:
     case Op::Exit: return std::max(result, known[condition_of(function, Value{inst.imm})]);
     case Op::GroupAny: return Uniform::InWorkgroup;
+    case Op::ArrayLoad:
+      if (!ir::is_array_access(inst, ir::PrivateArray::Kind::Sgprs)) return Uniform::No;
+      return std::max(result, Uniform::InWave);
     case Op::Load: {
       const auto access = ir::Access::unpack(inst.imm);
       if (access.space == ir::Space::Scratch) return Uniform::No;

@@ -12,11 +12,9 @@ u64 aperture_operand(const isa::Operand& operand, u32 aperture, u32 offset) {
   return operand.size == 2 ? join_halves(offset, aperture) : aperture;
 }
 
-bool move_operand(isa::Operand& operand, u32 distance, bool gfx10) {
-  const u32 sgprs = gfx10 ? isa::kVccLo : isa::kFlatScratchLo;
-  const u32 file_size = operand.is_vgpr() ? isa::kVectorRegisters : sgprs;
+bool move_operand(isa::Operand& operand, u32 distance, const isa::RegisterFiles& files) {
   const u64 index = u64{operand.index} + distance;
-  const bool in_range = index + operand.size <= file_size;
+  const bool in_range = distance == 0 || index + operand.size <= files.size_for(operand);
   operand.index = in_range ? static_cast<u8>(index) : 0;
   return in_range;
 }
@@ -79,11 +77,11 @@ isa::Instruction add_register_indices(const Wave& wave, isa::Instruction instruc
       opcode == s_movrelsd_2_b32 || opcode == v_movrelsd_2_b32 || opcode == v_swaprel_b32;
   isa::Operand& source = instruction.src[0];
   if (instruction.info().has(isa::kIndexedSrc) && (source.is_vgpr() || source.is_sgpr())) {
-    move_operand(source, split ? bit_field(wave.m0(), 0, 10) : wave.m0(), instruction.gfx10);
+    move_operand(source, split ? bit_field(wave.m0(), 0, 10) : wave.m0(), wave.files);
   }
   if (instruction.info().has(isa::kIndexedDst) &&
       !move_operand(instruction.dst, split ? bit_field(wave.m0(), 16, 10) : wave.m0(),
-                    instruction.gfx10)) {
+                    wave.files)) {
     instruction.dst.kind = OperandKind::Null;
   }
   return instruction;

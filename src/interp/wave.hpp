@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "isa/register_files.hpp"
 #include "support/bits.hpp"
 
 namespace relane::interp {
@@ -30,6 +31,7 @@ struct Wave {
   std::array<u32, 128> sgprs{};
   /// `vgprs[register][lane]`
   std::vector<Lanes> vgprs = std::vector<Lanes>(256);
+  isa::RegisterFiles files;
   bool scc = false;
   /// The MODE hardware register.
   u32 mode = 0;

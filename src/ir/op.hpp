@@ -64,7 +64,7 @@ inline constexpr u16 kOpProperties[] = {
 };
 
 /// Which of the files in ops/ an operation comes from.
-enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage };
+enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage, Private, Routine };
 
 inline constexpr Group kOpGroup[] = {
 #define RELANE_OP(...) Group::Core,
@@ -81,6 +81,12 @@ inline constexpr Group kOpGroup[] = {
 #undef RELANE_OP
 #define RELANE_OP(...) Group::Stage,
 #include "ir/ops/stage.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Private,
+#include "ir/ops/private.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Routine,
+#include "ir/ops/routine.def"
 #undef RELANE_OP
 };
 

@@ -181,14 +181,6 @@ Value Approximation::sine_or_cosine(Op op) {
   return finish(unit_.signed_like(series_sine(unit_, b_, folded), turns));
 }
 
-/// The first 1201 bits of 2 / pi.
-constexpr std::array<u32, 38> kTwoOverPi{
-    0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561,
-    0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5, 0x2ebb4484,
-    0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b, 0xbdf9283b, 0x1ff897ff, 0xde05980f,
-    0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b,
-    0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b0000};
-
 /// 53 bits of 2 / pi, from where they start to matter in reducing the first source.
 Value lift_two_over_pi(Operands& operands) {
   FloatUnit unit(operands, isa::Type::F64);
@@ -199,13 +191,7 @@ Value lift_two_over_pi(Operands& operands) {
 
   const Value index = b.shr(first, 5);
   std::array<Value, 3> words;
-  words.fill(b.constant(0));
-  for (u32 i = 0; i < kTwoOverPi.size(); ++i) {
-    const Value here = b.eq(index, i);
-    for (u32 j = 0; j < words.size() && i + j < kTwoOverPi.size(); ++j) {
-      words[j] = b.select(here, b.constant(kTwoOverPi[i + j]), words[j]);
-    }
-  }
+  for (u32 i = 0; i < words.size(); ++i) words[i] = b.op(Op::TwoOverPi, b.add(index, i));
   const Value offset = b.bit_and(first, 31);
   const Value upper = b.high(b.op(Op::Shl, b.pack(words[1], words[0]), offset));
   const Value lower = b.high(b.op(Op::Shl, b.pack(words[2], words[1]), offset));

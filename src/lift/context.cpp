@@ -1,6 +1,7 @@
 #include "lift/context.hpp"
 
 #include "isa/apertures.hpp"
+#include "lift/register_arrays.hpp"
 
 namespace relane::lift {
 namespace {
@@ -70,6 +71,11 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
     case OperandKind::Null: break;
   }
   return b.constant(0);
+}
+
+Value Context::vector_in_all_lanes(u32 index) {
+  if (arrays != nullptr) return arrays->read_in_all_lanes(kFirstVgpr + index);
+  return registers.read(registers[kFirstVgpr + index], ir::Builder::kTrue);
 }
 
 Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand& operand) {

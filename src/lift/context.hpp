@@ -12,6 +12,8 @@
 
 namespace relane::lift {
 
+class RegisterArrays;
+
 /// What the lifting of one instruction works with. Every value is one lane's, and control flow is
 /// the wave's: a handler opens no region, and gives memory operations exec() as their predicate.
 class Context {
@@ -23,6 +25,8 @@ class Context {
   ir::Builder b;
   Masks masks;
   Registers registers;
+  /// Null unless the shader has many indexed moves.
+  RegisterArrays* arrays = nullptr;
   /// EXEC as the wave started.
   ir::Value initial_exec;
   /// EXEC at the last export that had the `vm` bit.
@@ -78,9 +82,7 @@ class Context {
   void set_scalar(u32 index, ir::Value value) { registers.set(index, {.value = value}); }
   ir::Value vector(u32 index) { return registers.read(registers[kFirstVgpr + index], exec()); }
   /// For cross-lane reads, which see inactive lanes too.
-  ir::Value vector_in_all_lanes(u32 index) {
-    return registers.read(registers[kFirstVgpr + index], ir::Builder::kTrue);
-  }
+  ir::Value vector_in_all_lanes(u32 index);
   void set_vector(u32 index, ir::Value value) { set_vector(index, value, exec()); }
   void set_vector(u32 index, ir::Value value, ir::Value lanes) {
     registers.write(kFirstVgpr + index, value, lanes);

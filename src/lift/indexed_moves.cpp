@@ -1,53 +1,83 @@
 // The movrel family. A register number known only at run time becomes a choice among all the
-// registers that it could be; past the end of the file, a read gives zero and a write is lost.
+// registers that it could be or, where a shader has many such choices, an index into an array.
+#include "ir/bit_facts.hpp"
 #include "lift/families.hpp"
+#include "lift/register_arrays.hpp"
 
 namespace relane::lift {
 namespace {
 
 using ir::Value;
 
-/// Calls `visit(index, chosen)` for each register that `operand` plus `distance` may be.
-template <typename Visit>
-void for_each_candidate(Context& context, const isa::Operand& operand, Value distance,
-                        Visit visit) {
-  const u32 end = operand.is_vgpr() ? isa::kVectorRegisters : isa::kVccLo;
-  if (const auto known = context.b.function().constant(distance)) {
-    if (*known == 0 || u64{operand.index} + *known + operand.size <= end) {
-      visit(operand.index + *known, ir::Builder::kTrue);
+class IndexedOperands {
+ public:
+  IndexedOperands(Context& context, const isa::Instruction& instruction)
+      : context_(context),
+        b_(context.b),
+        arrays_(context.arrays),
+        instruction_(instruction),
+        files_(isa::register_files_of(context.shader, context.launch)) {}
+
+  /// `distance` is none for an operand that is not indexed.
+  Value read(const isa::Operand& operand, Value distance, u32 dword) {
+    if (!operand.is_vgpr() && !operand.is_sgpr())
+      return context_.read(instruction_, operand, dword);
+    if (!distance) return read_register(operand, operand.index + dword);
+    if (arrays_ != nullptr && arrays_->holds(operand)) {
+      return arrays_->read(operand, distance, dword);
     }
-    return;
+    Value value = read_register(operand, dword);
+    for_each_candidate(operand, distance, [&](u32 step, Value chosen) {
+      value = b_.select(chosen, read_register(operand, operand.index + step + dword), value);
+    });
+    return value;
   }
-  for (u32 index = operand.index; index == operand.index || index + operand.size <= end; ++index) {
-    visit(index, context.b.eq(distance, index - operand.index));
+
+  void write(const isa::Operand& operand, Value distance, u32 dword, Value value) {
+    if (!operand.is_vgpr() && !operand.is_sgpr()) return;
+    if (!distance) return write_register(operand, dword, value);
+    if (arrays_ != nullptr && arrays_->holds(operand)) {
+      return arrays_->write(operand, distance, dword, value);
+    }
+    for_each_candidate(operand, distance, [&](u32 step, Value chosen) {
+      const Value before = read_register(operand, operand.index + step + dword);
+      write_register(operand, step + dword, b_.select(chosen, value, before));
+    });
   }
-}
 
-Value register_at(Context& context, const isa::Operand& file, u32 index) {
-  return file.is_vgpr() ? context.vector(index) : context.scalar(index);
-}
-
-Value read_indexed(Context& context, const isa::Instruction& instruction,
-                   const isa::Operand& operand, Value distance, u32 dword) {
-  if (context.b.function().is_constant(distance, 0) || (!operand.is_vgpr() && !operand.is_sgpr())) {
-    return context.read(instruction, operand, dword);
+ private:
+  /// Calls `visit(step, chosen)` for each value that `distance` may have inside the file.
+  template <typename Visit>
+  void for_each_candidate(const isa::Operand& operand, Value distance, Visit visit) {
+    const u32 reach = files_.reach_of(operand);
+    if (const auto known = b_.function().constant(distance)) {
+      if (*known < reach) visit(*known, ir::Builder::kTrue);
+      return;
+    }
+    const u32 possible = ir::possible_bits(b_.function(), distance);
+    for (u32 step = 0; step < reach; ++step) {
+      if ((step & ~possible) == 0) visit(step, b_.eq(distance, step));
+    }
   }
-  Value value = context.b.constant(0);
-  for_each_candidate(context, operand, distance, [&](u32 index, Value chosen) {
-    value = context.b.select(chosen, register_at(context, operand, index + dword), value);
-  });
-  return value;
-}
 
-void write_indexed(Context& context, const isa::Operand& operand, Value distance, u32 dword,
-                   Value value) {
-  if (!operand.is_vgpr() && !operand.is_sgpr()) return;
-  for_each_candidate(context, operand, distance, [&](u32 index, Value chosen) {
-    const Value merged =
-        context.b.select(chosen, value, register_at(context, operand, index + dword));
-    context.write(operand, merged, index - operand.index + dword);
-  });
-}
+  Value read_register(const isa::Operand& file, u32 index) {
+    if (arrays_ != nullptr) arrays_->will_read(file.is_vgpr() ? kFirstVgpr + index : index);
+    return file.is_vgpr() ? context_.vector(index) : context_.scalar(index);
+  }
+
+  void write_register(const isa::Operand& operand, u32 dword, Value value) {
+    if (arrays_ != nullptr) {
+      arrays_->will_write((operand.is_vgpr() ? kFirstVgpr : 0) + operand.index + dword);
+    }
+    context_.write(operand, value, dword);
+  }
+
+  Context& context_;
+  ir::Builder& b_;
+  RegisterArrays* arrays_;
+  const isa::Instruction& instruction_;
+  isa::RegisterFiles files_;
+};
 
 }  // namespace
 
@@ -64,20 +94,18 @@ void lift_indexed_move(Context& context, const isa::Instruction& instruction) {
                            instruction.opcode == Opcode::s_movrelsd_2_b32;
   const Value m0 = context.scalar(isa::kM0);
   const auto distance = [&](isa::Trait indexed, u32 first_bit) {
-    if (!info.has(indexed)) return b.constant(0);
+    if (!info.has(indexed)) return Value{};
     return two_indices ? b.field(m0, first_bit, 10) : m0;
   };
   const Value from = distance(isa::kIndexedSrc, 0);
   const Value to = distance(isa::kIndexedDst, 16);
 
+  IndexedOperands operands(context, instruction);
   std::array<Value, 2> moved{};
   const u32 size = is_64_bit(info.dst) ? 2 : 1;
-  for (u32 i = 0; i < size; ++i) moved[i] = read_indexed(context, instruction, source, from, i);
-  if (swaps) {
-    write_indexed(context, source, from, 0,
-                  read_indexed(context, instruction, instruction.dst, to, 0));
-  }
-  for (u32 i = 0; i < size; ++i) write_indexed(context, instruction.dst, to, i, moved[i]);
+  for (u32 i = 0; i < size; ++i) moved[i] = operands.read(source, from, i);
+  if (swaps) operands.write(source, from, 0, operands.read(instruction.dst, to, 0));
+  for (u32 i = 0; i < size; ++i) operands.write(instruction.dst, to, i, moved[i]);
 }
 
 }  // namespace relane::lift

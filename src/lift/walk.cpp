@@ -5,6 +5,7 @@
 #include "lift/arms.hpp"
 #include "lift/branches.hpp"
 #include "lift/families.hpp"
+#include "lift/register_arrays.hpp"
 
 namespace relane::lift {
 namespace {
@@ -29,6 +30,8 @@ class Walker {
 
   Round run() {
     start_wave(context_);
+    const auto plan = plan_register_arrays(program_.graph, context_.shader, context_.launch);
+    if (plan) context_.arrays = &arrays_.emplace(context_, *plan);
     const std::span<const Step> steps = program_.structure.steps;
     for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
     round_.guessed_wrong = loops_.guessed_wrong();
@@ -64,21 +67,27 @@ class Walker {
         const Value reached = take_flag(program_.structure.reach_flag[step.block]);
         conditions_.push_back(reached);
         if (reached == Builder::kFalse) return end_of_arm(steps, i);
-        if (reached != Builder::kTrue) arms_.begin_if(reached);
+        if (reached == Builder::kTrue) break;
+        arms_.begin_if(reached);
+        if (arrays_) arrays_->begin_if();
         break;
       }
       case Step::Kind::Else:
         if (condition == Builder::kTrue) return end_of_arm(steps, i) - 1;
         arms_.begin_else(step.live);
+        if (arrays_) arrays_->begin_else();
         break;
       case Step::Kind::EndIf:
         if (b_[condition].op != Op::Const) arms_.end_if(step.live);
+        if (b_[condition].op != Op::Const && arrays_) arrays_->end_if();
         conditions_.pop_back();
         break;
-      case Step::Kind::Loop:
-        loops_.begin_loop(step.block, program_.facts.loops.at(step.block),
+      case Step::Kind::Loop: {
+        const LoopFacts& facts = program_.facts.loops.at(step.block);
+        loops_.begin_loop(step.block, arrays_ ? arrays_->begin_loop(facts) : facts,
                           program_.facts.live[step.block]);
         break;
+      }
       case Step::Kind::EndLoop:
         loops_.end_loop(take_flag(program_.structure.repeat_flag[step.block]), step.live);
         break;
@@ -98,6 +107,7 @@ class Walker {
       if (instruction.opcode == isa::Opcode::s_waitcnt) continue;
       round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
       b_.set_offset(instruction.offset);
+      if (arrays_) arrays_->begin_instruction(instruction);
       const isa::Flow flow = instruction.info().flow;
       if (flow == isa::Flow::Next) {
         lift_instruction(context_, instruction);
@@ -116,6 +126,7 @@ class Walker {
         return;
       }
     }
+    if (arrays_) arrays_->end_block();
     leave(id, block, taken);
   }
 
@@ -167,6 +178,7 @@ class Walker {
   Arms arms_;
   Loops loops_;
   SmallVector<Value> conditions_;
+  std::optional<RegisterArrays> arrays_;
   Round round_;
 };
 

@@ -11,12 +11,17 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
-WaveShape WaveShape::choose(const ir::Header& header, const Host& host) {
+WaveShape WaveShape::choose(const ir::Header& header, const Host& host, u32 most_unrolled) {
   u32 invocations = header.stage == Stage::Pixel ? 4 : 1;
   if (header.stage == Stage::Compute && host.features.has(Feature::Subgroups)) {
     invocations = host.subgroup_size;
   }
-  return {header.stage, header.wave_size, std::min(invocations, header.wave_size), invocations};
+  return {.stage = header.stage,
+          .wave_size = header.wave_size,
+          .width = std::min(invocations, header.wave_size),
+          .invocations = invocations,
+          .most_unrolled = most_unrolled,
+          .has_unbounded_loops = host.features.has(Feature::UnboundedLoops)};
 }
 
 Value HostLanes::is_used() {
@@ -40,6 +45,14 @@ Value HostLanes::lane_bit(Value low, Value high, u32 slot) {
     if (field == 0 || field == low_mask(shape_.width)) return Builder::boolean(field != 0);
   }
   return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, lane(slot)), 1), 0);
+}
+
+Value HostLanes::lane(Value slot) { return b_.bit_or(invocation(), b_.mul(slot, shape_.width)); }
+
+Value HostLanes::lane_bit(Value low, Value high, Value slot) {
+  const Value own = lane(slot);
+  const Value word = shape_.wave_size == 32 ? low : b_.select(b_.below(own, 32), low, high);
+  return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, own), 1), 0);
 }
 
 Value HostLanes::any(Slots mask) {

@@ -16,8 +16,11 @@ struct WaveShape {
   u32 width;
   /// More than `width` where the host's subgroup is wider than the wave; the rest then idle.
   u32 invocations;
+  /// Past this many instructions, a wave of four slots or more is better off with loops over them.
+  u32 most_unrolled = ~0U;
+  bool has_unbounded_loops = false;
 
-  static WaveShape choose(const ir::Header& header, const Host& host);
+  static WaveShape choose(const ir::Header& header, const Host& host, u32 most_unrolled = ~0U);
   u32 slots() const { return wave_size / width; }
 };
 
@@ -44,6 +47,9 @@ class HostLanes {
   ir::Value is_used();
   ir::Value lane(u32 slot);
   ir::Value lane_bit(ir::Value low, ir::Value high, u32 slot);
+  /// The same, for a slot that is known only at run time.
+  ir::Value lane(ir::Value slot);
+  ir::Value lane_bit(ir::Value low, ir::Value high, ir::Value slot);
 
   ir::Value any(Slots mask);
   ir::Value ballot(Slots mask, u32 half);

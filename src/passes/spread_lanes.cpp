@@ -1,10 +1,16 @@
 #include "passes/spread_lanes.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/uniformity.hpp"
 #include "ir/access.hpp"
 #include "ir/liveness.hpp"
+#include "ir/private_array.hpp"
+#include "ir/routine.hpp"
+#include "passes/slot_cells.hpp"
+#include "passes/slot_loops.hpp"
+#include "passes/thread_ids.hpp"
 
 namespace relane::passes {
 namespace {
@@ -27,6 +33,12 @@ bool is_scratch_access(const ir::Inst& inst) {
          ir::Access::unpack(inst.imm).space == ir::Space::Scratch;
 }
 
+bool is_vgpr_access(const ir::Inst& inst) {
+  return ir::is_array_access(inst, ir::PrivateArray::Kind::Vgprs);
+}
+
+bool is_result_of_region(Op op) { return op == Op::Phi || op == Op::LoopPhi || op == Op::Exit; }
+
 class LaneSpreader {
  public:
   LaneSpreader(const ir::Function& wave, const WaveShape& shape)
@@ -34,16 +46,27 @@ class LaneSpreader {
         shape_(shape),
         live_(ir::find_live(wave)),
         uniformity_(analysis::find_uniformity(wave, analysis::Among::AllLanes)),
+        loops_(plan_slot_loops(wave, live_, uniformity_, shape)),
         runs_(wave),
         b_(header_on_host(wave.header, shape), wave.size() * std::min(shape.slots(), 2U)),
         lanes_(b_, shape),
+        ids_(b_, wave.header, shape),
         scratch_stride_(align_up(wave.header.scratch_bytes, 16U)) {
     values_.reserve(size_t{wave.size()} * 2);
     values_.emplace_back();
+    if (!loops_.stretches.empty()) cells_.emplace(b_, loops_.cell_count, shape.slots());
   }
 
   ir::Function run() {
-    walk(1, wave_.size());
+    u32 next = 1;
+    for (u32 loop = 1; loop <= loops_.stretches.size(); ++loop) {
+      const SlotLoops::Stretch stretch = loops_.stretches[loop - 1];
+      walk(next, stretch.first);
+      if (b_.is_full()) break;
+      write_loop(stretch, loop);
+      next = stretch.end;
+    }
+    walk(next, wave_.size());
     return b_.finish_pass(wave_);
   }
 
@@ -54,12 +77,17 @@ class LaneSpreader {
     u32 count = 1;
   };
   static constexpr u32 kAllSlots = ~0U;
+  /// In a loop over slots, or a routine: the one in `slot_variable_`.
+  static constexpr u32 kAnySlot = ~1U;
 
   Slots slots_of(Value old) {
     if (old && runs_[old].first == 0) define(old, b_.make(wave_[old]));  // a constant, on first use
     return Slots(std::span(values_).subspan(runs_[old].first, runs_[old].count));
   }
-  Value in_slot(Value old, u32 slot) { return slots_of(old)[slot]; }
+  Value in_slot(Value old, u32 slot) {
+    if (slot != kAnySlot) return slots_of(old)[slot];
+    return in_any_slot_[old.id] ? in_any_slot_[old.id] : slots_of(old)[0];
+  }
 
   void define(Value old, Value value) {
     runs_[old] = {static_cast<u32>(values_.size()), 1};
@@ -71,6 +99,10 @@ class LaneSpreader {
   void define_slots(Value old, u32 count, Make make) {
     if (only_slot_ != kAllSlots) {
       const Value value = make(only_slot_);
+      if (only_slot_ == kAnySlot) {
+        in_any_slot_[old.id] = value;
+        return;
+      }
       if (only_slot_ == 0) {
         runs_[old] = {static_cast<u32>(values_.size()), shape_.slots()};
         values_.resize(values_.size() + shape_.slots());
@@ -85,46 +117,130 @@ class LaneSpreader {
     for (u32 slot = 0; slot < count; ++slot) values_.push_back(made[slot]);
   }
 
+  bool is_live(Value old) const { return live_[old] != 0 && wave_[old].op > Op::Undef; }
+
   void walk(u32 first, u32 end) {
     for (Value old{first}; old.id < end && !b_.is_full(); ++old.id) {
-      const ir::Inst& inst = wave_[old];
-      if (live_[old] == 0 || inst.op <= Op::Undef) continue;
-      b_.set_offset(wave_.offsets[old.id]);
-      u32 count = 1;
-      for (const Value arg : inst.args) {
-        if (!arg || (inst.op == Op::LoopPhi && arg != inst.args[0])) break;
-        count = std::max(count, static_cast<u32>(slots_of(arg).distinct().size()));
+      if (!is_live(old)) continue;
+      if (only_slot_ == kAllSlots && has(wave_[old].op, ir::kControl)) {
+        if (const u32 after = spread_whole_region(old)) {
+          old.id = after - 1;
+          continue;
+        }
       }
-      if (!has(inst.op, ir::kControl)) {
-        spread_operation(old, inst, count);
-      } else if (const u32 after = end_of_divergent_region(old)) {
-        for (only_slot_ = 0; only_slot_ < shape_.slots(); ++only_slot_) walk(old.id, after);
-        only_slot_ = kAllSlots;
-        old.id = after - 1;
-      } else {
-        spread_control(old, inst, count);
+      spread(old);
+    }
+  }
+
+  void spread(Value old) {
+    const ir::Inst& inst = wave_[old];
+    if (cells_ && only_slot_ == kAllSlots && !is_result_of_region(inst.op)) fill_cells_before(old);
+    b_.set_offset(wave_.offsets[old.id]);
+    u32 count = 1;
+    for (const Value arg : inst.args) {
+      if (!arg || only_slot_ == kAnySlot || (inst.op == Op::LoopPhi && arg != inst.args[0])) break;
+      count = std::max(count, static_cast<u32>(slots_of(arg).distinct().size()));
+    }
+    has(inst.op, ir::kControl) ? spread_control(old, inst, count)
+                               : spread_operation(old, inst, count);
+  }
+
+  /// A routine is copied once, and a region on a lane's own condition for each slot. Returns the
+  /// instruction after it, or zero if `head` opens neither.
+  u32 spread_whole_region(Value head) {
+    if (ir::is_routine(wave_, head)) {
+      const Value called = in_slot(wave_[head].args[0], 0);
+      b_.begin_if(called);
+      enter_any_slot(b_.make(
+          {.op = Op::Parameter, .type = ir::kB32, .imm = ir::kSlotParameter, .args = {called}}));
+      walk(head.id + 1, wave_[head].imm);
+      only_slot_ = kAllSlots;
+      b_.end_if();
+      routines_use_scratch_ = uses_scratch_;
+      return wave_[Value{wave_[head].imm}].imm + 1;
+    }
+    const u32 after = end_of_divergent_region(wave_, live_, uniformity_, head);
+    if (after == 0) return 0;
+    if (cells_) fill_cells_before(head);
+    for (only_slot_ = 0; only_slot_ < shape_.slots(); ++only_slot_) walk(head.id, after);
+    only_slot_ = kAllSlots;
+    return after;
+  }
+
+  void enter_any_slot(Value slot) {
+    if (in_any_slot_.empty()) in_any_slot_.resize(wave_.size());
+    only_slot_ = kAnySlot;
+    slot_variable_ = slot;
+  }
+
+  Value slot_number(u32 slot) { return slot == kAnySlot ? slot_variable_ : b_.constant(slot); }
+  /// How many slots there are up to this one.
+  u32 slots_through(u32 slot) const { return slot == kAnySlot ? shape_.slots() : slot + 1; }
+
+  const SlotLoops::Placement& placement(Value old) const { return loops_.placements[old.id]; }
+  /// Such a value needs no cell.
+  bool is_same_in_all_slots(Value old) {
+    return uniformity_[old] != analysis::Uniform::No ||
+           (placement(old).loop == 0 && slots_of(old).distinct().size() == 1);
+  }
+
+  void fill_cells_before(Value end) {
+    for (; first_unfilled_.id < end.id; ++first_unfilled_.id) {
+      const Value old = first_unfilled_;
+      if (!placement(old).has_cell() || placement(old).loop != 0 || is_same_in_all_slots(old)) {
+        continue;
+      }
+      for (u32 slot = 0; slot < shape_.slots(); ++slot) {
+        cells_->store(placement(old).cell, b_.constant(slot), in_slot(old, slot));
       }
     }
   }
 
-  /// Earlier passes make small regions on a lane's own condition. Each slot gets its own copy of
-  /// one.
-  u32 end_of_divergent_region(Value head) const {
-    const ir::Inst& inst = wave_[head];
-    if (only_slot_ != kAllSlots || (inst.op != Op::If && inst.op != Op::Loop) ||
-        uniformity_[analysis::condition_of(wave_, head)] != analysis::Uniform::No) {
-      return 0;
+  void fetch_for_loop(Value old, u32 loop) {
+    if (wave_[old].op <= Op::Undef || placement(old).loop == loop || is_same_in_all_slots(old)) {
+      return;
     }
-    u32 end = inst.op == Op::If ? wave_[Value{inst.imm}].imm : inst.imm;
-    // One that needs the whole wave is the guest's, whose condition is uniform however it looks.
-    for (Value inner = head; inner.id < end; ++inner.id) {
-      const Op op = wave_[inner].op;
-      if (live_[inner] != 0 && (has(op, ir::kCrossLane) || (op >= Op::Barrier && op <= Op::Fence)))
-        return 0;
+    if (only_gathers(wave_[old])) {
+      for (const Value arg : wave_[old].args) fetch_for_loop(arg, loop);
+      in_any_slot_[old.id] = copy_for_slot(wave_[old], kAnySlot);
+    } else if (!in_any_slot_[old.id] || !b_.in_scope(in_any_slot_[old.id])) {
+      in_any_slot_[old.id] = cells_->load(placement(old).cell, slot_variable_, wave_[old].type);
     }
-    const auto is_result = [](Op op) { return op == Op::Phi || op == Op::Exit || op <= Op::Undef; };
-    for (++end; end < wave_.size() && is_result(wave_[Value{end}].op);) ++end;
-    return end;
+  }
+
+  void write_loop(SlotLoops::Stretch stretch, u32 loop) {
+    SmallVector<Value> members;
+    for (Value old{stretch.first}; old.id < stretch.end; ++old.id) {
+      if (!is_live(old)) continue;
+      placement(old).loop == loop ? void(members.push_back(old)) : spread(old);
+    }
+    fill_cells_before(Value{stretch.end});
+
+    b_.begin_loop();
+    enter_any_slot(b_.loop_phi(b_.constant(0)));
+    for (const Value old : members) {
+      for (const Value arg : wave_[old].args) fetch_for_loop(arg, loop);
+    }
+    for (const Value old : members) spread(old);
+    for (const Value old : members) {
+      if (!placement(old).has_cell()) continue;
+      cells_->store(placement(old).cell, slot_variable_, in_slot(old, kAnySlot));
+    }
+    const Value next = b_.add(slot_variable_, 1);
+    b_.set_next(slot_variable_, next);
+    b_.end_loop(b_.below(next, shape_.slots()));
+    only_slot_ = kAllSlots;
+
+    for (const Value old : members) {
+      if (placement(old).is_unpacked) unpack(old);
+    }
+  }
+
+  void unpack(Value old) {
+    if (only_gathers(wave_[old])) return spread(old);
+    define_slots(old, shape_.slots(), [&](u32 slot) {
+      return cells_->load(placement(old).cell, b_.constant(slot), wave_[old].type);
+    });
   }
 
   void spread_control(Value old, const ir::Inst& inst, u32 count) {
@@ -153,47 +269,12 @@ class LaneSpreader {
     for (Value phi{loop.id + 1}; wave_[phi].op == Op::LoopPhi || wave_[phi].op <= Op::Undef;
          ++phi.id) {
       if (wave_[phi].op != Op::LoopPhi || live_[phi] == 0) continue;
-      for (u32 slot = 0; slot < runs_[phi].count; ++slot) {
-        if (only_slot_ != kAllSlots && slot != only_slot_) continue;
+      for (u32 i = 0; i < (only_slot_ == kAllSlots ? runs_[phi].count : 1); ++i) {
+        const u32 slot = only_slot_ == kAllSlots ? i : only_slot_;
         const Value next = in_slot(wave_[phi].args[1], slot);
         b_.set_next(in_slot(phi, slot), next);
       }
     }
-  }
-
-  u32 wave_count() const { return divide_up(wave_.header.thread_count(), shape_.wave_size); }
-
-  Value wave_id() {
-    if (shape_.stage != Stage::Compute || wave_count() == 1) return b_.constant(0);
-    return b_.op(shape_.invocations == 1 ? Op::LocalIndex : Op::WaveId);
-  }
-
-  Value local_index(u32 slot) {
-    const Value first = b_.mul(wave_id(), shape_.wave_size);
-    return b_.add(first, lanes_.lane(slot));
-  }
-
-  Value local_id(u32 axis, u32 slot) {
-    const auto& size = wave_.header.workgroup_size;
-    Value id = local_index(slot);
-    u32 rest = wave_.header.thread_count();
-    for (u32 i = 0; i < axis; ++i) {
-      id = std::has_single_bit(size[i]) ? b_.shr(id, std::countr_zero(size[i]))
-                                        : b_.op(Op::DivU, id, b_.constant(size[i]));
-      rest /= size[i];
-    }
-    if (rest == size[axis] && wave_.header.thread_count() % shape_.wave_size == 0) return id;
-    return std::has_single_bit(size[axis]) ? b_.bit_and(id, size[axis] - 1)
-                                           : b_.op(Op::RemU, id, b_.constant(size[axis]));
-  }
-
-  Value launched(u32 slot) {
-    if (shape_.stage != Stage::Compute) return Builder::boolean(slot == 0);
-    const u32 threads = wave_.header.thread_count();
-    const u32 in_last_wave = threads - (wave_count() - 1) * shape_.wave_size;
-    if ((slot + 1) * shape_.width <= in_last_wave) return Builder::kTrue;
-    if (wave_count() == 1 && slot * shape_.width >= threads) return Builder::kFalse;
-    return b_.below(local_index(slot), threads);
   }
 
   /// For the operations whose result the whole wave shares; none for any other.
@@ -201,7 +282,7 @@ class LaneSpreader {
     const auto is_uniform = [&](Value old) { return uniformity_[old] != analysis::Uniform::No; };
     const auto [x, y, unused1, unused2] = inst.args;
     switch (inst.op) {
-      case Op::WaveId: return wave_id();
+      case Op::WaveId: return ids_.wave_id();
       case Op::Any: return is_uniform(x) ? in_slot(x, 0) : lanes_.any(slots_of(x));
       case Op::Ballot: return lanes_.ballot(slots_of(x), inst.imm);
       case Op::ReadLane:
@@ -221,15 +302,34 @@ class LaneSpreader {
     }
   }
 
+  Value lane_of(u32 slot) {
+    return slot == kAnySlot ? lanes_.lane(slot_variable_) : lanes_.lane(slot);
+  }
+
+  Value launched(u32 slot) {
+    if (shape_.stage != Stage::Compute) return Builder::boolean(slot == 0);
+    const u32 first = slot == kAnySlot ? 0 : slot * shape_.width;
+    const auto known = ids_.are_launched(first, slots_through(slot) * shape_.width);
+    return known ? Builder::boolean(*known) : ids_.is_launched(lane_of(slot));
+  }
+
+  Value shuffle(Value source, Value lane, u32 slot) {
+    if (slot != kAnySlot || shape_.width > 1) return lanes_.shuffle(slots_of(source), lane);
+    if (is_same_in_all_slots(source)) return in_slot(source, 0);
+    return cells_->load(placement(source).cell, b_.bit_and(lane, shape_.slots() - 1), ir::kB32);
+  }
+
   Value lane_result(const ir::Inst& inst, u32 slot) {
     const auto [x, y, unused1, unused2] = inst.args;
     switch (inst.op) {
-      case Op::LocalId: return local_id(inst.imm, slot);
-      case Op::LocalIndex: return local_index(slot);
-      case Op::LaneId: return lanes_.lane(slot);
+      case Op::LocalId: return ids_.local_id(inst.imm, lane_of(slot));
+      case Op::LocalIndex: return ids_.local_index(lane_of(slot));
+      case Op::LaneId: return lane_of(slot);
       case Op::Launched: return launched(slot);
-      case Op::LaneBit: return lanes_.lane_bit(in_slot(x, slot), in_slot(y, slot), slot);
-      case Op::Shuffle: return lanes_.shuffle(slots_of(x), in_slot(y, slot));
+      case Op::LaneBit:
+        if (slot != kAnySlot) return lanes_.lane_bit(in_slot(x, slot), in_slot(y, slot), slot);
+        return lanes_.lane_bit(in_slot(x, slot), in_slot(y, slot), slot_variable_);
+      case Op::Shuffle: return shuffle(x, in_slot(y, slot), slot);
       case Op::QuadAny: return lanes_.any_in_quad(slots_of(x), slot);
       default: return lanes_.move_in_quad(inst.op, inst.imm, slots_of(x), slot);
     }
@@ -240,16 +340,31 @@ class LaneSpreader {
       if (!arg) break;
       arg = in_slot(arg, slot);
     }
-    if (has(inst.op, ir::kPredicated) && has(inst.op, ir::kEffect)) {
+    if (!has(inst.op, ir::kPredicated) || inst.args[0] == Builder::kFalse) return b_.make(inst);
+    if (has(inst.op, ir::kEffect) && inst.op != Op::ArrayStore) {
       // Only the first slot of a vertex or a quad has outputs.
       if (slot != 0 && ir::group_of(inst.op) == ir::Group::Stage) return {};
       inst.args[0] = b_.bit_and(inst.args[0], lanes_.is_used());
     }
-    if (is_scratch_access(inst) && inst.args[0] != Builder::kFalse) {
-      inst.args[1] = b_.add(inst.args[1], slot * scratch_stride_);
-      b_.header().scratch_bytes = std::max(b_.header().scratch_bytes, (slot + 1) * scratch_stride_);
+    if (is_scratch_access(inst)) {
+      inst.args[1] = b_.add(inst.args[1], b_.mul(slot_number(slot), scratch_stride_));
+      uses_scratch_ = true;
+      if (slot != kAnySlot || cells_) reserve_scratch(slot);
+    } else if (inst.op == Op::CallEffect && routines_use_scratch_) {
+      inst.args[2] = slot_number(slot);
+      reserve_scratch(slot);
+    } else if (is_vgpr_access(inst)) {
+      auto array = ir::PrivateArray::unpack(inst.imm);
+      inst.args[1] = b_.add(inst.args[1], b_.mul(slot_number(slot), array.dwords));
+      array.dwords *= slots_through(slot);
+      inst.imm = array.pack();
     }
     return b_.make(inst);
+  }
+
+  void reserve_scratch(u32 slot) {
+    u32& bytes = b_.header().scratch_bytes;
+    bytes = std::max(bytes, slots_through(slot) * scratch_stride_);
   }
 
   void spread_operation(Value old, const ir::Inst& inst, u32 count) {
@@ -267,7 +382,8 @@ class LaneSpreader {
       if (const Value result = wave_result(inst)) return define(old, result);
     }
     // Two lanes with equal operands still make two atomics, and have a private memory each.
-    if (!has(inst.op, ir::kPure) && (has(inst.op, ir::kVarying) || is_scratch_access(inst))) {
+    if (!has(inst.op, ir::kPure) &&
+        (has(inst.op, ir::kVarying) || is_scratch_access(inst) || is_vgpr_access(inst))) {
       count = shape_.slots();
     }
     define_slots(old, count, [&](u32 slot) { return copy_for_slot(inst, slot); });
@@ -277,12 +393,21 @@ class LaneSpreader {
   WaveShape shape_;
   ir::Liveness live_;
   ir::ValueMap<analysis::Uniform> uniformity_;
+  SlotLoops loops_;
   ir::ValueMap<Run> runs_;
   std::vector<Value> values_;
   Builder b_;
   HostLanes lanes_;
+  ThreadIds ids_;
   u32 scratch_stride_;
+  bool uses_scratch_ = false;
+  bool routines_use_scratch_ = false;
   u32 only_slot_ = kAllSlots;
+
+  Value slot_variable_;
+  std::vector<Value> in_any_slot_;
+  std::optional<SlotCells> cells_;
+  Value first_unfilled_{1};
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 // operations go through the subgroup or the quad. For wave64 on 32 invocations:
 //
 //     y = Add x 1; c = Any m      becomes      y0 = Add x0 1; y1 = Add x1 1; c = Any (Or m0 m1)
+//
+// Where that would be large, stretches of code become loops over the slots instead.
 #pragma once
 
 #include "ir/function.hpp"

@@ -32,4 +32,12 @@ struct Analysis::Contents {
 Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
                                     const lift::Probe* probe);
 
+/// How many instructions a module may spend on saying the same thing again. Past that, long
+/// sequences become routines and a wave's slots are looped over.
+inline constexpr u32 kMostRepeated = 32768;
+
+/// `emit`, with another number than that. Tests give zero.
+Result<Module> emit_repeating(const Analysis& analysis, const VariantKey& key,
+                              const EmitOptions& options, u32 most_repeated);
+
 }  // namespace relane

@@ -16,6 +16,7 @@
 #include "passes/narrow_barriers.hpp"
 #include "passes/recognise_scans.hpp"
 #include "passes/separate_lanes.hpp"
+#include "passes/share_sequences.hpp"
 #include "passes/spread_lanes.hpp"
 #include "passes/vulkan_memory.hpp"
 #include "pipeline/analysis.hpp"
@@ -67,7 +68,7 @@ Result<void> check_host(const Host& host) {
 }
 
 Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& key,
-                            const EmitOptions& options) {
+                            const EmitOptions& options, u32 most_repeated) {
   const Host& host = options.host;
   if (const auto valid = check_host(host); !valid) return pass_on(valid);
   auto approximations = Approximations::allowing(options.allowed_approximations);
@@ -85,6 +86,11 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   done("specialise");
   const u32 key_flags = key.words[resources::KeyLayout::kFlags];
   passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);
+  const auto shape = passes::WaveShape::choose(function.header, host, most_repeated);
+  const u32 copies = shader.lowering == Lowering::WholeWave ? shape.slots() : 1;
+  function =
+      passes::share_sequences(std::move(function), host, options.layout, most_repeated / copies);
+  done("share-sequences");
   function =
       passes::legalise_memory(std::move(function), passes::VulkanMemory(host, options.layout));
   done("legalise-memory");
@@ -92,7 +98,6 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   done("confine-memory");
   // Late, so that the passes above see each instruction once and not once for each slot.
   if (shader.lowering != Lowering::PerLane) {
-    const auto shape = passes::WaveShape::choose(function.header, host);
     if (shape.stage == Stage::Compute && shape.invocations > 1)
       module.subgroup_size = shape.invocations;
     if (module.subgroup_size == shape.width && host.features.has(Feature::SubgroupArithmetic)) {
@@ -177,8 +182,13 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
 }
 
 Result<Module> emit(const Analysis& analysis, const VariantKey& key, const EmitOptions& options) {
+  return emit_repeating(analysis, key, options, kMostRepeated);
+}
+
+Result<Module> emit_repeating(const Analysis& analysis, const VariantKey& key,
+                              const EmitOptions& options, u32 most_repeated) {
   const Analysis::Contents& shader = *analysis.contents();
-  return emit_variant(shader, key, options).map_error([&](Error error) {
+  return emit_variant(shader, key, options, most_repeated).map_error([&](Error error) {
     return shader.with_instruction(std::move(error));
   });
 }

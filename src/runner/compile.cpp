@@ -35,13 +35,15 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve(draw, PartlyGpuOwned(*memory, options.gpu_owned), resolution);
 
-  Module module = must(emit(analysis, memory != nullptr ? resolution.key() : analysis.default_key(),
-                            {.host = host,
-                             .layout = layout,
-                             .allowed_approximations = options.allowed_approximations,
-                             .ir_listener = options.ir_listener,
-                             .next_stage_inputs = options.next_stage_inputs,
-                             .guest_offsets = options.guest_offsets}));
+  Module module =
+      must(emit_repeating(analysis, memory != nullptr ? resolution.key() : analysis.default_key(),
+                          {.host = host,
+                           .layout = layout,
+                           .allowed_approximations = options.allowed_approximations,
+                           .ir_listener = options.ir_listener,
+                           .next_stage_inputs = options.next_stage_inputs,
+                           .guest_offsets = options.guest_offsets},
+                          options.compact ? 0 : kMostRepeated));
   return {std::move(analysis), std::move(resolution), std::move(module)};
 }
 

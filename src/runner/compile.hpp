@@ -20,6 +20,8 @@ struct CompileOptions {
   IrListener ir_listener;
   bool guest_offsets = false;
   u32 next_stage_inputs = 0;
+  /// Use routines and loops over slots however small the shader is.
+  bool compact = false;
   const lift::Probe* probe = nullptr;
   /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
   std::vector<BufferRange> gpu_owned;

@@ -1,13 +1,16 @@
 #include "spirv/emit.hpp"
 
 #include "ir/liveness.hpp"
+#include "ir/routine.hpp"
 #include "spirv/arithmetic.hpp"
 #include "spirv/core_ops.hpp"
 #include "spirv/emitter.hpp"
 #include "spirv/faults.hpp"
 #include "spirv/images.hpp"
 #include "spirv/memory.hpp"
+#include "spirv/private_arrays.hpp"
 #include "spirv/regions.hpp"
+#include "spirv/routines.hpp"
 #include "spirv/stage.hpp"
 
 namespace relane::spirv {
@@ -28,16 +31,14 @@ class ModuleEmitter {
   Result<void> run() {
     Writer& writer = e_.writer;
     writer.code().reserve(size_t{e_.function.size()} * 8);
+    if (e_.function.uses(ir::Op::Called)) emit_routines();
     const Id void_type = e_.type(ir::kVoid);
     writer.effect(spv::OpFunction, {void_type, writer.entry_point(), spv::FunctionControlMaskNone,
                                     writer.type(spv::OpTypeFunction, {void_type})});
     e_.label(writer.new_id());
-    for (ir::Value value{1}; value.id < e_.function.size(); ++value.id) {
-      const bool starts_run = ir::group_of(e_.function[value].op) == ir::Group::Arithmetic;
-      if (starts_run && guest_file_ == 0) value = arithmetic_.emit_run(value, live_);
-      if (value.id == e_.function.size()) break;
-      if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
-    }
+    if (e_.function.uses(ir::Op::ArrayLoad) || e_.function.uses(ir::Op::ArrayStore))
+      arrays_.declare();
+    emit_range(1, e_.function.size());
     e_.set_current({});
     mark_offset(ir::kNoOffset);
     const spv::ExecutionModel model = finish_stage();
@@ -56,6 +57,34 @@ class ModuleEmitter {
   }
 
  private:
+  void emit_range(u32 first, u32 end) {
+    for (ir::Value value{first}; value.id < end; ++value.id) {
+      const bool starts_run = ir::group_of(e_.function[value].op) == ir::Group::Arithmetic;
+      if (starts_run && guest_file_ == 0) value = arithmetic_.emit_run(value, live_);
+      if (value.id == end) break;
+      if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
+    }
+  }
+
+  /// Leaves them dead, so that the entry point passes over them.
+  void emit_routines() {
+    const ir::Function& function = e_.function;
+    routines_.find_calls();
+    for (ir::Value head{1}; head.id < function.size(); ++head.id) {
+      if (!ir::is_routine(function, head)) continue;
+      const ir::Value called = function[head].args[0];
+      const ir::Value end_of_body{function[head].imm};
+      if (routines_.begin(function[called].imm)) {
+        emit_range(head.id + 1, end_of_body.id);
+        routines_.end();
+      }
+      live_[called] = 0;
+      for (ir::Value inner = head; inner.id <= function[end_of_body].imm; ++inner.id) {
+        live_[inner] = 0;
+      }
+    }
+  }
+
   void mark_offset(u32 offset) {
     if (guest_file_ == 0) return;
     if (offset == ir::kNoOffset) return e_.writer.effect(spv::OpNoLine, {});
@@ -67,7 +96,7 @@ class ModuleEmitter {
     e_.set_current(value);
     mark_offset(e_.function.offsets[value.id]);
     const bool guarded = has(inst.op, ir::kPredicated) && !has(inst.op, ir::kNeedsQuad) &&
-                         !e_.function.is_constant(inst.args[0], 1);
+                         !e_.function.is_constant(inst.args[0], 1) && inst.op != ir::Op::ArrayLoad;
     if (guarded) regions_.begin_guard(inst.args[0]);
     emit_operation(value, inst.op);
     if (guarded) regions_.end_guard(value);
@@ -90,6 +119,10 @@ class ModuleEmitter {
 
       case ir::Group::Stage:
         return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
+
+      case ir::Group::Private: return arrays_.emit(value);
+
+      case ir::Group::Routine: return routines_.emit(value);
     }
   }
 
@@ -111,6 +144,8 @@ class ModuleEmitter {
   Faults faults_{e_};
   Regions regions_;
   MemoryVariables variables_{e_, live_};
+  PrivateArrays arrays_{e_, live_};
+  Routines routines_{e_, live_};
   Images images_{e_};
   StageInputs inputs_;
   StageOutputs outputs_;

@@ -34,7 +34,10 @@ Id Emitter::scalar_type(ir::Scalar scalar, View view) {
 }
 
 Id Emitter::vector_type(ir::Type type, View view) {
-  return writer.type(spv::OpTypeVector, {this->type(type.element(), view), type.count});
+  const Id element = this->type(type.element(), view);
+  // Only a routine's result is wider than a vector can be.
+  if (type.count > 4) return writer.type(spv::OpTypeArray, {element, uint_constant(type.count)});
+  return writer.type(spv::OpTypeVector, {element, type.count});
 }
 
 std::optional<View> Emitter::own_view(ir::Value value) const {

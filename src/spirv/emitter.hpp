@@ -78,6 +78,11 @@ class Emitter {
   void refuse(std::string message, ErrorKind kind = ErrorKind::Unsupported);
   const std::optional<Error>& refusal() const { return refusal_; }
   void set_current(ir::Value value) { current_ = value; }
+  /// The offset of the guest instruction that `value` is for. A routine is told it by its caller.
+  Id guest_offset(ir::Value value) {
+    return caller_offset_ != 0 ? caller_offset_ : uint_constant(function.offsets[value.id]);
+  }
+  void set_caller_offset(Id parameter) { caller_offset_ = parameter; }
 
   /// Starts a block. A cast made in it is reused until the matching close_scope().
   void label(Id id);
@@ -107,6 +112,7 @@ class Emitter {
   SmallVector<u8> scope_open_{1};
   u32 scope_ = 0;
   Id label_ = 0;
+  Id caller_offset_ = 0;
   ir::Value current_;
   std::optional<Error> refusal_;
 };

@@ -8,7 +8,7 @@ namespace relane::spirv {
 void Faults::emit(ir::Value fault) {
   const ir::Inst& inst = e_.function[fault];
   const Id low = e_.get(inst.args[1]);
-  record(FaultKind{inst.imm}, e_.function.offsets[fault.id], low, e_.get(inst.args[2]));
+  record(FaultKind{inst.imm}, fault, low, e_.get(inst.args[2]));
 }
 
 Id Faults::buffer() {
@@ -24,11 +24,11 @@ Id Faults::buffer() {
   return buffer_ = writer.variable(spv::StorageClassStorageBuffer, block);
 }
 
-void Faults::record(FaultKind kind, u32 offset, Id low, Id high) {
+void Faults::record(FaultKind kind, ir::Value cause, Id low, Id high) {
   buffer();
   e_.writer.op(
       spv::OpFunctionCall, e_.type(ir::kVoid),
-      {function_, e_.uint_constant(static_cast<u32>(kind)), e_.uint_constant(offset), low, high});
+      {function_, e_.uint_constant(static_cast<u32>(kind)), e_.guest_offset(cause), low, high});
 }
 
 // Such a host has one allowance of trips for all the loops of a shader, and once that is spent no
@@ -38,9 +38,8 @@ void Faults::check_loop(ir::Value loop) {
   const Id word = e_.uint_type();
   const Id zero = e_.uint_constant(0);
   const Id length = writer.op(spv::OpArrayLength, word, {buffer(), 0});
-  const Id opaque_zero =
-      writer.binary(spv::OpShiftRightLogical, word, length, e_.uint_constant(31));
-  const Id wanted = writer.binary(spv::OpIAdd, word, opaque_zero, e_.uint_constant(2));
+  const Id extra = writer.binary(spv::OpBitwiseAnd, word, length, e_.uint_constant(1));
+  const Id wanted = writer.binary(spv::OpIAdd, word, extra, e_.uint_constant(2));
   const Id entry = e_.current_label();
   const Id head = writer.new_id();
   const Id latch = writer.new_id();
@@ -64,7 +63,7 @@ void Faults::check_loop(ir::Value loop) {
   writer.effect(spv::OpSelectionMerge, {end, spv::SelectionControlMaskNone});
   writer.effect(spv::OpBranchConditional, {was_cut, cut, end});
   e_.label(cut);
-  record(FaultKind::LoopCutShort, e_.function.offsets[loop.id], zero, zero);
+  record(FaultKind::LoopCutShort, loop, zero, zero);
   writer.effect(spv::OpBranch, {end});
   e_.label(end);
 }

@@ -18,7 +18,7 @@ class Faults {
 
  private:
   Id buffer();
-  void record(FaultKind kind, u32 offset, Id low, Id high);
+  void record(FaultKind kind, ir::Value cause, Id low, Id high);
   Id record_index(Id kind, Id low, Id high);
 
   Emitter& e_;

@@ -81,6 +81,9 @@ class Writer {
 
   /// Equal requests share an id. A type that gets decorations needs distinct_type().
   Id type(spv::Op op, Words operands = {}) { return intern(op, 0, operands); }
+  Id function_type(std::span<const Id> result_and_parameters) {
+    return intern(spv::OpTypeFunction, 0, result_and_parameters);
+  }
   Id distinct_type(spv::Op op, Words operands);
   Id pointer(spv::StorageClass storage, Id pointee) {
     return type(spv::OpTypePointer, {static_cast<u32>(storage), pointee});
@@ -91,10 +94,14 @@ class Writer {
     globals_.add_result(spv::OpConstant, type, next_id_, {bits}, {});
     return new_id();
   }
+  Id composite_constant(Id type, std::span<const Id> parts) {
+    globals_.add_result(spv::OpConstantComposite, type, next_id_, {}, parts);
+    return new_id();
+  }
   /// A global variable, listed in the entry point's interface.
   Id variable(spv::StorageClass storage, Id pointee, Id initial = 0);
 
-  /// The body of the entry point.
+  /// The functions.
   Section& code() { return code_; }
   /// Appends an instruction with a result to the body.
   [[gnu::always_inline]] Id op(spv::Op op, Id type, Words operands,
@@ -121,7 +128,7 @@ class Writer {
   std::vector<u32> finish(spv::ExecutionModel model);
 
  private:
-  Id intern(spv::Op op, Id result_type, Words operands);
+  Id intern(spv::Op op, Id result_type, std::span<const u32> operands);
   Id glsl_set();
 
   Id next_id_ = 1;

@@ -136,6 +136,8 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
       s.refuse("barriers");
     } else if (inst.op >= Op::GuestImageRead && inst.op < Op::System) {
       s.refuse("textures");
+    } else if (inst.op == Op::ArrayLoad || inst.op == Op::ArrayStore) {
+      s.refuse("so many moves indexed by M0 that the registers have to be an array");
     } else if (!select_renaming(s, value) && !select_arithmetic(s, value) &&
                !select_control(s, value) && !stage.select(value) &&
                !select_memory(s, value, divide_up(push_constant_bytes, 4U))) {

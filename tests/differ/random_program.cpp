@@ -59,6 +59,7 @@ class Generator {
                      "+ 77) * {:#x} * 0x9e3779b9 >> 17\n"
                      ";; observe v4 v5 v6 v7 v8 v9 v10 v11 v14 v15 s12 s13 s14 s15",
                      target_name(target_), threads_, groups, has_lds_ ? 2048 : 0, key)});
+    if (seed_ / kRandomTargets % 4 == 3) program_.lines.push_back({";; size compact"});
     program_.lines.emplace_back();
     expand("<program>", {});
     return std::move(program_);

@@ -65,6 +65,8 @@ bool read_directive(std::string_view name, std::string_view text, Case& test) {
     test.data = text;
   } else if (name == "refused") {
     test.refusal = text;
+  } else if (name == "size" && text == "compact") {
+    test.compact = true;
   } else if (name == "policy" && text == "strict") {
     test.policy = FloatPolicy::Strict;
   } else if (name == "lowering" && (text == "per-lane" || text == "whole-wave")) {

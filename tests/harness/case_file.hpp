@@ -32,6 +32,7 @@ struct Case {
   isa::Mode mode;
   FloatPolicy policy = FloatPolicy::Default;
   std::vector<Feature> without;
+  bool compact = false;
 
   /// The dwords of the data buffer before and after, as expressions of their index.
   std::string data = "0";

@@ -158,7 +158,8 @@ Result<Lowering> CaseRun::compare_on_vulkan(const IrListener& listener) const {
                                         {.compile = {.float_policy = test_.policy,
                                                      .keep_waves = keep_waves,
                                                      .without = test_.without,
-                                                     .ir_listener = verify_ir}});
+                                                     .ir_listener = verify_ir,
+                                                     .compact = test_.compact}});
     if (invalid_ir) return tl::unexpected(*invalid_ir);
     if (!report) return report;
     const auto same =

@@ -1,0 +1,56 @@
+#include "passes/expected_sizes.hpp"
+
+#include <algorithm>
+
+#include "ir/access.hpp"
+#include "passes/lower_for_host.hpp"
+
+namespace relane::passes {
+
+using ir::Op;
+
+u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
+  if (inst.op <= Op::Insert) return inst.type == ir::kB64 ? 2 : 1;
+  const auto unless = [&](Feature feature, u32 size) {
+    return host.features.has(feature) ? 1 : size;
+  };
+  switch (inst.op) {
+    case Op::Fma: return unless(Feature::FusedMultiplyAdd, 40);
+    case Op::FDivRounded: return unless(Feature::ExactDivide, 60);
+    case Op::DivScale:
+    case Op::DivRescales:
+    case Op::DivFmas: return 40;
+    case Op::RcpTight:
+    case Op::FloatToHalfRtz: return 16;
+    case Op::HalfToFloat:
+    case Op::FloatToHalf: return converts_halves(host) ? 3 : 20;
+    case Op::FMin:
+    case Op::FMax:
+    case Op::Saturate: return unless(Feature::OrderedMinMax, 6);
+    case Op::FlushDenormal:
+    case Op::TwoOverPi: return 4;
+    default: return (inst.flags & ir::kKeepDenormals) != 0 ? 8 : 1;
+  }
+}
+
+u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
+                            const Layout& layout) {
+  constexpr u32 kPlainAccess = 6;
+  constexpr u32 kPageLookUp = 26;
+  constexpr u32 kCompareAndSwapLoop = 24;
+  const auto access = ir::Access::unpack(inst.imm);
+  if (access.space == ir::Space::Uniform || access.space == ir::Space::PushConstant) return 1;
+  const bool paged = ir::has_pointers(access.space) && layout.addressing == Addressing::PageTable;
+  const u32 each = kPlainAccess + (paged ? kPageLookUp : 0);
+  if (inst.op == Op::Atomic) {
+    return each + (access.atomic > ir::AtomicOp::Xor ? kCompareAndSwapLoop : 0);
+  }
+  const bool stores = inst.op == Op::Store;
+  const u32 bytes = u32{(stores ? function[inst.args[2]].type : inst.type).count}
+                    << access.bytes_log2;
+  const u32 divisor = std::min(alignment.rounded_down(access.align_log2).divisor(), 16U);
+  if (divisor >= std::min(bytes, 4U)) return each * divide_up(bytes, divisor);
+  return each * (bytes / 4 + (stores ? bytes : 1));
+}
+
+}  // namespace relane::passes
