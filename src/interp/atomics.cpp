@@ -1,6 +1,7 @@
 #include "interp/atomics.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "interp/float_unit.hpp"
 #include "interp/integers.hpp"
@@ -16,17 +17,20 @@ u64 conditional_swap(u64 old, u64 data) {
   return join_halves(half(low_half(old), low_half(data)), half(high_half(old), high_half(data)));
 }
 
+/// MODE says only whether denormals are flushed.
 u64 float_result(isa::AtomicOp op, FloatUnit unit, u64 old, u64 data, u64 other) {
   unit.ieee = false;
-  if (op == isa::AtomicOp::FAdd) {
-    unit.rounding = Rounding::NearestEven;
-    return unit.pack(unit.add(unit.unpack(old), unit.unpack(data)));
-  }
-  unit = unit.with_denormals(true);
-  const double a = unit.unpack(old);
-  if (op == isa::AtomicOp::FCompareSwap) return a == unit.unpack(other) ? data : old;
-  return unit.pack(op == isa::AtomicOp::FMin ? unit.min(a, unit.unpack(data))
-                                             : unit.max(a, unit.unpack(data)));
+  unit.rounding = Rounding::NearestEven;
+  const double found = unit.unpack(old);
+  if (op == isa::AtomicOp::FCompareSwap) return found == unit.unpack(other) ? data : old;
+  const double given = unit.unpack(data);
+  if (op == isa::AtomicOp::FAdd) return unit.pack(unit.add(given, found));
+
+  unit.writes_denormals = true;
+  if (is_signalling(given)) return unit.pack(quiet(given));
+  if (is_signalling(found)) return unit.pack(quiet(found));
+  if (std::isnan(found)) return unit.pack(given);
+  return unit.pack(op == isa::AtomicOp::FMin ? unit.min(found, given) : unit.max(found, given));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "interp/components.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "interp/float_unit.hpp"
@@ -28,6 +29,18 @@ u32 encode_float(double value, u32 width) {
     value = std::ldexp(round_to_even(std::ldexp(value, -last_place)), last_place);
   }
   return low_half(kHalfFormat.pack(value)) >> (15 - width);
+}
+
+/// To a float of at most 16 bits.
+u32 truncate_float(double value, u32 width) {
+  const u32 dropped = width == 16 ? 0 : 15 - width;
+  if (std::isnan(value)) {
+    const u32 half = low_half(kHalfFormat.pack(std::copysign(1.0, value))) & 0x8000;
+    const u32 payload = bit_field(high_half(std::bit_cast<u64>(value)), 10, 10) >> dropped;
+    return (width == 16 ? half : 0) | 0x7c00U >> dropped | std::max(payload, 1U);
+  }
+  if (width < 16 && std::signbit(value)) return 0;
+  return low_half(kHalfFormat.with_rounding(Rounding::TowardZero).pack(value)) >> dropped;
 }
 
 double decode_number(u32 bits, u32 width, NumberFormat format) {
@@ -69,6 +82,23 @@ u32 encode_component(u32 value, u32 width, NumberFormat format, u32 register_wid
   const double steps =
       std::clamp(round_to_even(scale_to_steps(number, width, format)), lowest, highest);
   return bit_field(static_cast<i64>(steps), 0, width);
+}
+
+u32 decode_buffer_component(u32 bits, u32 width, NumberFormat format, u32 register_width) {
+  if (format == NumberFormat::Float && width > register_width) {
+    return truncate_float(decode_float(bits, width), register_width);
+  }
+  return decode_component(bits, width, format, register_width);
+}
+
+u32 encode_buffer_component(u32 value, u32 width, NumberFormat format, u32 register_width) {
+  const double number = decode_float(value, register_width);
+  if (format == NumberFormat::Float && width < 32) return truncate_float(number, width);
+  if (format == NumberFormat::Snorm && !std::isnan(number)) {
+    const double steps = std::round(std::clamp(number, -1.0, 1.0) * low_mask(width - 1));
+    return bit_field(static_cast<i64>(steps), 0, width);
+  }
+  return encode_component(value, width, format, register_width);
 }
 
 u32 component_one(NumberFormat format, u32 register_width) {

@@ -74,7 +74,7 @@ Result<void> execute(Machine& machine, Wave& wave, const isa::Instruction& instr
     case Family::CrossLane: execute_cross_lane(machine, wave, instruction); break;
     case Family::Load:
     case Family::Store:
-    case Family::Atomic: execute_memory(machine, wave, instruction); break;
+    case Family::Atomic: return execute_memory(machine, wave, instruction);
     case Family::Interpolate:
     case Family::Export:
       if (machine.graphics != nullptr) return machine.graphics->execute(wave, instruction);

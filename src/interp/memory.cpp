@@ -11,6 +11,7 @@
 #include "interp/places.hpp"
 #include "interp/units.hpp"
 #include "isa/formats.hpp"
+#include "support/error.hpp"
 
 namespace relane::interp {
 namespace {
@@ -92,10 +93,61 @@ BufferFormat buffer_format(const Access& access) {
   const bool typed = instruction.info().has(isa::kTyped);
   const isa::Format format =
       typed ? isa::instruction_format(instruction.format, instruction.gfx10) : buffer.format();
-  const bool for_buffers = format.data <= isa::DataFormat::D32_32_32_32;
-  return {format.number, isa::element_layout(for_buffers ? format.data : isa::DataFormat::Invalid),
-          typed ? isa::kIdentitySwizzle : buffer.dst_select(),
-          instruction.info().has(isa::kD16) ? 16U : 32U};
+  const isa::ElementLayout layout = isa::element_layout(format.data);
+  isa::Swizzle swizzle = buffer.dst_select();
+  if (typed) {
+    swizzle = {};
+    std::copy_n(isa::kIdentitySwizzle.begin(), layout.components, swizzle.begin());
+  }
+  return {format.number, layout, swizzle, instruction.info().has(isa::kD16) ? 16U : 32U};
+}
+
+/// For two components, gfx10 takes from a V#'s selects only whether the second register is Y or W,
+/// and whether the two are swapped.
+isa::Swizzle pair_store_selects(isa::Swizzle given) {
+  using enum isa::ComponentSelect;
+  const bool y = given[1] >= X;
+  const bool z = given[2] >= X;
+  const bool swapped = given[0] != X && (y || z);
+  isa::Swizzle selects{swapped ? Y : X};
+  selects[y && !z ? 1 : 3] = swapped ? X : Y;
+  return selects;
+}
+
+/// What a store heeds of the format.
+BufferFormat stored_format(const Access& access) {
+  BufferFormat format = buffer_format(access);
+  if (!access.instruction.gfx10) return format;
+  if (format.number == isa::NumberFormat::Uscaled) format.number = isa::NumberFormat::Unorm;
+  if (format.number == isa::NumberFormat::Sscaled) format.number = isa::NumberFormat::Snorm;
+  if (format.layout.components == 2 && !access.instruction.info().has(isa::kTyped)) {
+    format.swizzle = pair_store_selects(format.swizzle);
+  }
+  return format;
+}
+
+/// Refuses what has no known meaning in a V#, or in the instruction that uses it.
+Result<void> check_buffer_access(const Access& access) {
+  const isa::Instruction& instruction = access.instruction;
+  const isa::OpcodeInfo& info = instruction.info();
+  if (info.space == isa::Space::ScalarBuffer && instruction.gfx10 && instruction.immediate < 0) {
+    return fail(ErrorKind::Unsupported, "a negative offset into a scalar buffer is reserved");
+  }
+  if (info.space != isa::Space::Buffer || access.wave.exec() == 0) return {};
+  const isa::BufferDescriptor buffer = access.buffer();
+  const bool vanishes = info.family == isa::Family::Store && buffer.type() >= 2;
+  bool reserved = !vanishes && (buffer.words[3] & buffer.unsupported_bits(buffer.arch)) != 0;
+  if (info.has(isa::kTyped)) {
+    reserved |= isa::is_reserved_buffer_format(instruction.format, instruction.gfx10);
+  } else if (info.has(isa::kFormat)) {
+    reserved |= isa::is_reserved_buffer_format(buffer.format_field(), instruction.gfx10);
+    for (u32 i = 0; i < info.components && buffer.format().data != isa::DataFormat::Invalid; ++i) {
+      reserved |= bit_field(buffer.words[3], 3 * i + 1, 2) == 1;
+    }
+  }
+  if (!reserved) return {};
+  return fail(ErrorKind::Unsupported,
+              "a buffer has a reserved type, flag, format or select ({:#x})", buffer.words[3]);
 }
 
 u32 get_bits(const Dwords& dwords, u32 first, u32 width) {
@@ -104,15 +156,17 @@ u32 get_bits(const Dwords& dwords, u32 first, u32 width) {
 
 void add_bits(Dwords& dwords, u32 first, u32 bits) { dwords[first / 32] |= bits << (first % 32); }
 
-u32 selected_component(const BufferFormat& format, const Dwords& element,
+u32 selected_component(const Access& access, const BufferFormat& format, const Dwords& element,
                        isa::ComponentSelect select) {
   const u32 one = component_one(format.number, format.register_width);
   if (select < isa::ComponentSelect::X) return select == isa::ComponentSelect::One ? one : 0;
-  const u32 component = static_cast<u32>(select) - static_cast<u32>(isa::ComponentSelect::X);
+  u32 component = static_cast<u32>(select) - static_cast<u32>(isa::ComponentSelect::X);
+  if (access.instruction.gfx10) component %= format.layout.components;
   if (component >= format.layout.components) return select == isa::ComponentSelect::W ? one : 0;
+  if (access.place(0, std::min(access.bytes, 4U)).is_nowhere()) return 0;
   const u32 width = format.layout.width[component];
-  return decode_component(get_bits(element, format.layout.first_bit[component], width), width,
-                          format.number, format.register_width);
+  return decode_buffer_component(get_bits(element, format.layout.first_bit[component], width),
+                                 width, format.number, format.register_width);
 }
 
 void load_formatted(Access access) {
@@ -126,7 +180,7 @@ void load_formatted(Access access) {
   Dwords values{};
   for (u32 i = 0; i < count && access.bytes != 0; ++i) {
     add_bits(values, i * format.register_width,
-             selected_component(format, element, format.swizzle[i]));
+             selected_component(access, format, element, format.swizzle[i]));
   }
   if (format.register_width == 16 && count == 3) {
     values[1] |= read_dword(access.wave, instruction.dst, 1, access.lane) & 0xffff0000;
@@ -135,7 +189,7 @@ void load_formatted(Access access) {
 }
 
 void store_formatted(Access access) {
-  const BufferFormat format = buffer_format(access);
+  const BufferFormat format = stored_format(access);
   const Dwords values = read_data(access, access.instruction.data());
   const std::span supplied = std::span(format.swizzle).first(access.instruction.info().components);
   Dwords element{};
@@ -144,10 +198,10 @@ void store_formatted(Access access) {
         std::find(supplied.begin(), supplied.end(), isa::kIdentitySwizzle[component]);
     if (source == supplied.end()) continue;
     const u32 first = static_cast<u32>(source - supplied.begin()) * format.register_width;
-    add_bits(
-        element, format.layout.first_bit[component],
-        encode_component(get_bits(values, first, format.register_width),
-                         format.layout.width[component], format.number, format.register_width));
+    add_bits(element, format.layout.first_bit[component],
+             encode_buffer_component(get_bits(values, first, format.register_width),
+                                     format.layout.width[component], format.number,
+                                     format.register_width));
   }
   access.bytes = format.layout.bytes;
   store_dwords(access, element);
@@ -219,7 +273,8 @@ void perform(const Access& access) {
 
 }  // namespace
 
-void execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+Result<void> execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+  if (auto checked = check_buffer_access({machine, wave, instruction}); !checked) return checked;
   const auto run_lane = [&](u32 lane) {
     perform({machine, wave, instruction, lane, instruction.info().bytes});
   };
@@ -231,6 +286,7 @@ void execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instru
   } else {
     wave.for_each_active_lane(run_lane);
   }
+  return {};
 }
 
 }  // namespace relane::interp

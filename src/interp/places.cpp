@@ -63,63 +63,94 @@ Place share_place(const Access& access, u32 first, u32 size) {
   return {share_window(access.machine, access.wave, access.instruction), address + first, size};
 }
 
-bool is_in_range(const isa::BufferDescriptor& buffer, bool idxen, u32 index, u32 offset,
-                 u32 distance) {
+/// Where in a buffer an access starts.
+struct BufferPosition {
+  u32 index = 0;
+  u32 offset = 0;
+  u32 scalar_offset = 0;
+};
+
+/// Of the `size` bytes that lie `first` bytes into the access, which is rounded to `alignment`.
+bool is_in_range(const Access& access, BufferPosition at, u32 first, u32 size, u32 alignment) {
+  const isa::BufferDescriptor buffer = access.buffer();
+  const bool idxen = access.instruction.idxen;
+  const bool formatted = access.instruction.info().has(isa::kFormat);
+  const auto fits = [&](u64 start, u32 limit) {
+    if (formatted) return buffer.gfx10() ? start + access.bytes <= limit : start < limit;
+    if (!buffer.gfx10()) return start + first + (size == 8 ? 4 : 0) < limit;
+    return align_down(start, std::min(alignment, 4U)) + first + size <= limit;
+  };
+  const u32 records = buffer.num_records();
   switch (buffer.bounds_rule(idxen)) {
     case isa::BoundsRule::IndexAndOffset:
-      return index < buffer.num_records() && offset < buffer.stride();
-    case isa::BoundsRule::Index: return index < buffer.num_records();
-    case isa::BoundsRule::NotEmpty: return buffer.num_records() != 0;
-    default: return distance < buffer.num_records();
+      return at.index < records && fits(at.offset, buffer.stride());
+    case isa::BoundsRule::Index: return at.index < records;
+    case isa::BoundsRule::NotEmpty: return records != 0;
+    case isa::BoundsRule::SwizzledRecords:
+      return u64{at.index} + at.scalar_offset < records && fits(at.offset, buffer.stride());
+    case isa::BoundsRule::Bytes: break;
   }
+  if (buffer.gfx10() || !buffer.swizzles(idxen)) {
+    return fits(u64{at.offset} + at.scalar_offset, records);
+  }
+  const u32 checked = formatted ? 0 : first + (size == 8 ? 4 : 0);
+  return buffer.record_offset(idxen, at.index, at.offset, checked) + at.scalar_offset < records;
 }
 
 Place buffer_place(const Access& access, u32 first, u32 size) {
   const isa::Instruction& instruction = access.instruction;
   const isa::BufferDescriptor buffer = access.buffer();
+  if (buffer.is_unbound()) return {};
   const u64 registers = operand_value(access, instruction.address());
   const u32 scalar_offset = low_half(operand_value(access, instruction.scalar_offset()));
-  const u32 alignment = is_atomic(access)   ? access.bytes
-                        : instruction.gfx10 ? 1
-                                            : std::min(access.bytes, 4U);
+  const u32 alignment = is_atomic(access)                          ? access.bytes
+                        : isa::aligns_buffer_accesses(buffer.arch) ? std::min(access.bytes, 4U)
+                                                                   : 1;
   if (instruction.addr64) {
     const u64 address =
         buffer.base() + registers + scalar_offset + static_cast<u32>(instruction.immediate);
     return {access.machine, align_down(address, alignment) + first, size};
   }
 
-  const u32 index =
-      (instruction.idxen ? low_half(registers) : 0) + (buffer.add_tid() ? access.lane : 0);
+  const bool idxen = instruction.idxen;
+  const bool is_one_element = is_atomic(access) || instruction.info().has(isa::kFormat);
+  if (buffer.gfx10() && !idxen && buffer.swizzles(idxen) && is_one_element && access.bytes > 4) {
+    return {};
+  }
+  const u32 index = (idxen ? low_half(registers) : 0) + (buffer.adds_lane(idxen) ? access.lane : 0);
   u32 offset = static_cast<u32>(instruction.immediate);
-  if (instruction.offen) offset += instruction.idxen ? high_half(registers) : low_half(registers);
-  if (buffer.is_scratch() && !instruction.idxen && !access.wave.scratch.empty()) {
+  if (instruction.offen) offset += idxen ? high_half(registers) : low_half(registers);
+  if (buffer.is_scratch() && !idxen && !access.wave.scratch.empty()) {
     const u32 address = offset + scalar_offset / access.wave.size;
     return {lane_scratch(access), align_down(address, alignment) + first, size};
   }
 
-  const auto distance = [&](u32 at) { return scalar_offset + buffer.record_offset(index, at); };
-  const u32 checked = instruction.info().has(isa::kFormat) ? offset : offset + first;
-  if (!is_in_range(buffer, instruction.idxen, index, checked, distance(checked))) return {};
-  return {access.machine, align_down(buffer.base() + distance(offset + first), alignment), size};
+  if (!is_in_range(access, {index, offset, scalar_offset}, first, size, alignment)) return {};
+  const u64 distance = scalar_offset + buffer.record_offset(idxen, index, offset, first);
+  return {access.machine, align_down(buffer.base() + distance, alignment), size};
 }
 
+/// Each part of the address loses its low two bits.
 Place scalar_place(const Access& access, u32 first, u32 size) {
   const isa::Instruction& instruction = access.instruction;
   const isa::Space space = instruction.info().space;
   const u64 unit = space == isa::Space::ScalarScratch ? 64 : 1;
-  const u64 offset = unit * low_half(operand_value(access, instruction.scalar_offset()));
+  // Only gfx10's immediate is signed.
+  const u64 immediate =
+      instruction.gfx10 ? i64{instruction.immediate} : i64{static_cast<u32>(instruction.immediate)};
+  const u64 offset =
+      align_down(unit * low_half(operand_value(access, instruction.scalar_offset())), 4) +
+      align_down(immediate, 4);
   const u32 alignment = is_atomic(access) ? access.bytes : 4;
   if (space != isa::Space::ScalarBuffer) {
-    // Only gfx10's immediate is signed.
-    const u64 immediate = instruction.gfx10 ? i64{instruction.immediate}
-                                            : i64{static_cast<u32>(instruction.immediate)};
-    const u64 address = operand_value(access, instruction.resource()) + offset + immediate;
-    return {access.machine, align_down(address, alignment) + first, size};
+    const u64 base = align_down(operand_value(access, instruction.resource()), 4);
+    return {access.machine, align_down(base + offset, alignment) + first, size};
   }
   const isa::BufferDescriptor buffer = access.buffer();
-  const u64 distance = align_down(low_half(offset + instruction.immediate), 4) + first;
-  if (distance >= buffer.scalar_size()) return {};
-  return {access.machine, align_down(buffer.base() + distance, alignment), size};
+  const u64 checked = offset + first + (size == 8 ? 4 : 0);
+  if (checked >= std::min<u64>(buffer.scalar_size(), ~0U)) return {};
+  return {access.machine, align_down(align_down(buffer.base(), 4) + offset + first, alignment),
+          size};
 }
 
 Place flat_place(const Access& access, u32 first, u32 size) {
@@ -129,7 +160,10 @@ Place flat_place(const Access& access, u32 first, u32 size) {
       info.has(isa::kAddTid) ? u64{4} * access.lane : operand_value(access, instruction.address());
   const u64 sum =
       operand_value(access, instruction.resource()) + lane_part + i64{instruction.immediate};
-  const u64 address = align_down(sum, is_atomic(access) ? access.bytes : 1);
+  const bool aligns = isa::aligns_flat_accesses(access.machine.shader.arch);
+  const u64 address = align_down(sum, is_atomic(access) ? access.bytes
+                                      : aligns          ? std::min(access.bytes, 4U)
+                                                        : 1);
   const u64 offset = u64{low_half(address)} + first;
 
   const u32 aperture = info.space == isa::Space::Flat ? high_half(address) : 0;
@@ -154,7 +188,8 @@ u64 Place::load() const {
   } else if (!machine_->memory.load(address_, bytes.first(size_))) {
     const auto code = machine_->shader.code;
     for (u32 i = 0; i < size_; ++i) {
-      const u64 offset = (address_ + i - machine_->code_address) & AddressSpace::kAddressMask;
+      const u64 offset =
+          (address_ + i - machine_->code_address) & isa::address_mask(machine_->shader.arch);
       if (offset < code.size()) bytes[i] = code[offset];
     }
   }
@@ -182,7 +217,7 @@ Place Access::place(u32 first, u32 size) const {
 }
 
 isa::BufferDescriptor Access::buffer() const {
-  isa::BufferDescriptor descriptor{.gfx10 = instruction.gfx10};
+  isa::BufferDescriptor descriptor{.arch = machine.shader.arch};
   for (u32 i = 0; i < 4; ++i) descriptor.words[i] = read_dword(wave, instruction.resource(), i, 0);
   return descriptor;
 }

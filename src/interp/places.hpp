@@ -14,10 +14,13 @@ class Place {
   Place() = default;
   /// In guest memory.
   Place(const Machine& machine, u64 address, u32 size)
-      : machine_(&machine), address_(address), size_(size) {}
+      : machine_(&machine),
+        address_(address & isa::address_mask(machine.shader.arch)),
+        size_(size) {}
   /// In LDS, GDS or scratch; nowhere unless all of it fits.
   Place(std::span<std::byte> window, u64 offset, u32 size);
 
+  bool is_nowhere() const { return machine_ == nullptr && local_.empty(); }
   u64 load() const;
   void store(u64 value) const;
 

@@ -25,6 +25,6 @@ std::optional<u32> read_through_dpp(const Wave& wave, const isa::Instruction& in
 bool is_known_dpp_control(u32 control);
 
 /// Loads, stores and atomics, but for those on images.
-void execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction);
+Result<void> execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction);
 
 }  // namespace relane::interp

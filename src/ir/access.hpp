@@ -26,7 +26,8 @@ constexpr bool has_pointers(Space space) {
   return space == Space::Global || space == Space::Constant;
 }
 
-/// Each replaces `old` in memory. Those after Xor become loops in expand_atomics.
+/// Each replaces `old` in memory. Those after Xor become loops in expand_atomics. Those on floats
+/// flush denormals as the header's MODE says.
 enum class AtomicOp : u8 {
   Swap,
   CompareSwap,  ///< old == other ? data : old
@@ -47,7 +48,7 @@ enum class AtomicOp : u8 {
   Wrap,          ///< old >= data ? old - data : old + other
   FCompareSwap,  ///< As CompareSwap, comparing floats.
   FAdd,
-  FMin,  ///< A NaN loses, and -0 is below +0.
+  FMin,  ///< A signalling NaN wins, quieted; a quiet one loses; and -0 is below +0.
   FMax,
 };
 
@@ -56,6 +57,11 @@ inline constexpr u16 kConstantsSlot = 0xffff;
 inline constexpr u16 kPageTableSlot = 0xfffe;
 inline constexpr u16 kLdsSpillSlot = 0xfffd;
 inline constexpr u16 kDescriptorMapSlot = 0xfffc;
+
+/// No binding reaches this far, so an access that is sent here is out of bounds on any host.
+inline constexpr u32 kUnboundOffset = 0xffc0'0000;
+/// What may be added to it before it wraps.
+inline constexpr u32 kUnboundRoom = ~kUnboundOffset;
 
 inline constexpr u32 kGdsBytes = 64U << 10;
 

@@ -74,6 +74,23 @@ Format instruction_format(u32 field, bool gfx10) {
           static_cast<NumberFormat>(bit_field(field, 4, 3))};
 }
 
+u8 buffer_number_formats(DataFormat format) {
+  constexpr u8 kFloat = 1U << static_cast<u32>(NumberFormat::Float);
+  constexpr u8 kIntegers = 3U << static_cast<u32>(NumberFormat::Uint);
+  if (format == DataFormat::Invalid) return 0xff;
+  const ElementLayout layout = element_layout(format);
+  if (layout.bytes == 0) return 0;
+  if (layout.width[0] == 32) return kIntegers | kFloat;
+  const bool has_floats = layout.width[0] == 16 || layout.width[1] == 11;
+  return has_floats ? 0xff : kFloat - 1;
+}
+
+bool is_reserved_buffer_format(u32 field, bool gfx10) {
+  if (gfx10) return field > kLastUnifiedBufferFormat;
+  const Format format = instruction_format(field, gfx10);
+  return !test_bit(buffer_number_formats(format.data), static_cast<u32>(format.number));
+}
+
 ElementLayout element_layout(DataFormat format) {
   switch (format) {
     case DataFormat::D8: return packed_layout({8});

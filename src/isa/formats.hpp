@@ -82,6 +82,13 @@ struct ElementLayout {
 
 ElementLayout element_layout(DataFormat format);
 
+/// gfx10's formats from 1 to this are those of buffers.
+inline constexpr u32 kLastUnifiedBufferFormat = 77;
+/// A bit for each NumberFormat that a gfx7 buffer may pair with `format`.
+u8 buffer_number_formats(DataFormat format);
+/// Whether the format bits of an MTBUF instruction name neither a buffer format nor INVALID.
+bool is_reserved_buffer_format(u32 field, bool gfx10);
+
 constexpr bool is_integer(NumberFormat format) {
   return format == NumberFormat::Uint || format == NumberFormat::Sint;
 }

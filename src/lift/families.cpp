@@ -42,9 +42,9 @@ void lift_by_family(Context& context, const isa::Instruction& instruction) {
     case Family::VectorCompare: lift_vector_compare(context, instruction); break;
     case Family::CrossLane: lift_cross_lane(context, instruction); break;
 
+    case Family::Atomic: check_atomic_mode(context, instruction); [[fallthrough]];
     case Family::Load:
     case Family::Store:
-    case Family::Atomic:
       if (info.space == isa::Space::Lds) {
         lift_data_share(context, instruction);
       } else if (info.space == isa::Space::Image) {

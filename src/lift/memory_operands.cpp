@@ -33,6 +33,18 @@ ir::AtomicOp atomic_in_ir(isa::AtomicOp op) {
   return ir::AtomicOp::Swap;
 }
 
+void check_atomic_mode(Context& context, const isa::Instruction& instruction) {
+  const ir::AtomicOp op = atomic_in_ir(instruction.info().atomic);
+  if (op < ir::AtomicOp::FCompareSwap) return;
+  const isa::Mode now = context.mode();
+  const isa::Mode entry = context.launch.mode;
+  if (now.keeps_input_denormals32() != entry.keeps_input_denormals32() ||
+      now.keeps_output_denormals32() != entry.keeps_output_denormals32() ||
+      now.keeps_input_denormals16_64() != entry.keeps_input_denormals16_64()) {
+    context.refuse("a float atomic under another denormal mode than the shader started in");
+  }
+}
+
 ir::Value read_memory_data(Context& context, const isa::Instruction& instruction) {
   ir::Builder& b = context.b;
   const isa::OpcodeInfo& info = instruction.info();

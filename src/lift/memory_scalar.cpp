@@ -1,4 +1,6 @@
 // SMEM: accesses that a wave makes once, whatever EXEC holds, and the control of caches.
+#include <algorithm>
+
 #include "ir/memory.hpp"
 #include "lift/memory.hpp"
 
@@ -8,21 +10,44 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+/// Each part of the address loses its low two bits: the last one's go when the sum is rounded down.
 Value scalar_pointer(Context& context, const isa::Instruction& instruction) {
   constexpr u32 kScratchOffsetShift = 6;
   ir::Builder& b = context.b;
   Value pointer = context.read64(instruction, instruction.resource());
   if (instruction.scalar_offset().present()) {
-    Value offset = ir::zero_extend(b, context.read(instruction, instruction.scalar_offset()));
+    const Value offset = context.read(instruction, instruction.scalar_offset());
     if (instruction.info().space == isa::Space::ScalarScratch) {
-      offset = b.shl(offset, kScratchOffsetShift);
+      pointer = b.add(pointer, b.shl(ir::zero_extend(b, offset), kScratchOffsetShift));
+    } else if (const auto known = b.function().constant(offset)) {
+      pointer = ir::advance(b, pointer, *known & ~3U);
+    } else {
+      const Value start = ir::round_down(b, pointer, 4);
+      pointer = b.add(start, ir::zero_extend(b, offset));
     }
-    pointer = b.add(pointer, offset);
   }
   // Only gfx10's immediate is signed.
-  const auto unsigned_immediate = static_cast<u32>(instruction.immediate);
-  return ir::advance(b, pointer,
-                     instruction.gfx10 ? i64{instruction.immediate} : unsigned_immediate);
+  const i32 immediate = instruction.immediate & ~3;
+  return ir::advance(b, pointer, instruction.gfx10 ? i64{immediate} : static_cast<u32>(immediate));
+}
+
+/// The index, the offset and the scalar offset. The last is a constant, and zero unless the offset
+/// is a variable.
+Value scalar_buffer_place(Context& context, const isa::Instruction& instruction) {
+  ir::Builder& b = context.b;
+  if (instruction.gfx10 && instruction.immediate < 0) {
+    context.refuse("a negative offset into a scalar buffer is reserved");
+  }
+  const Value zero = b.constant(0);
+  const u32 immediate = static_cast<u32>(instruction.immediate) & ~3U;
+  const Value offset = instruction.scalar_offset().present()
+                           ? context.read(instruction, instruction.scalar_offset())
+                           : zero;
+  if (const auto known = b.function().constant(offset)) {
+    const u32 sum = std::min(*known, ~immediate) + immediate;
+    return b.compose(std::array{zero, b.constant(sum & ~3U), zero});
+  }
+  return b.compose(std::array{zero, offset, b.constant(immediate)});
 }
 
 Value scalar_access(Context& context, const isa::Instruction& instruction, Value predicate,
@@ -35,12 +60,8 @@ Value scalar_access(Context& context, const isa::Instruction& instruction, Value
                                : ir::vector_of(ir::kB32, info.bytes / 4);
   const bool coherent = instruction.glc && !atomic;
   if (info.space == isa::Space::ScalarBuffer) {
-    Value offset = b.constant(static_cast<u32>(instruction.immediate));
-    if (instruction.scalar_offset().present()) {
-      offset = b.add(context.read(instruction, instruction.scalar_offset()), offset);
-    }
     const Value descriptor = read_buffer_descriptor(context, instruction);
-    const Value place = b.compose(std::array{b.constant(0), offset, b.constant(0)});
+    const Value place = scalar_buffer_place(context, instruction);
     const ir::BufferAccess access{
         .coherent = coherent, .atomic = atomic_in_ir(info.atomic), .scalar = true};
     return b.make({.op = atomic ? Op::BufferAtomic

@@ -4,6 +4,7 @@
 
 #include "ir/memory.hpp"
 #include "isa/apertures.hpp"
+#include "isa/buffer_descriptor.hpp"
 #include "lift/memory.hpp"
 
 namespace relane::lift {
@@ -119,6 +120,7 @@ class VectorMemoryLifter {
     ir::Access access{
         .space = space, .coherent = is_coherent(), .atomic = atomic_in_ir(info_.atomic)};
     access.bytes_log2 = bytes_log2_;
+    if (isa::aligns_flat_accesses(context_.shader.arch)) access.align_log2 = bytes_log2_;
     if (!data_) return ir::load(b_, access, result_type(), predicate, address);
     if (!atomic_) {
       ir::store(b_, access, predicate, address, data_);

@@ -9,6 +9,7 @@
 
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
+#include "isa/launch.hpp"
 
 namespace relane::passes {
 namespace {
@@ -27,7 +28,8 @@ bool needs_expanding(const ir::Inst& inst) {
 /// Floats are compared as bits, so that a host that flushes denormals gives the same answer.
 class AtomicArithmetic {
  public:
-  AtomicArithmetic(ir::Builder& builder, ir::Type type) : b_(builder), wide_(type == ir::kB64) {}
+  AtomicArithmetic(ir::Builder& builder, ir::Type type)
+      : b_(builder), wide_(type == ir::kB64), mode_{builder.header().mode} {}
 
   Value apply(AtomicOp op, Value old, Value data, Value other) {
     switch (op) {
@@ -54,10 +56,13 @@ class AtomicArithmetic {
         const Value sum = b_.add(old, other);
         return if_below(old, data, sum, b_.sub(old, data));
       }
-      case AtomicOp::FCompareSwap: return b_.select(equal_floats(old, other), data, old);
-      case AtomicOp::FAdd: return b_.op(Op::FAdd, old, data);
-      case AtomicOp::FMin: return replace_float(old, data, ordered_below(data, old));
-      case AtomicOp::FMax: return replace_float(old, data, ordered_below(old, data));
+      case AtomicOp::FCompareSwap: {
+        const Value found = input(old);
+        return b_.select(equal_floats(found, input(other)), data, old);
+      }
+      case AtomicOp::FAdd: return add_floats(old, data);
+      case AtomicOp::FMin:
+      case AtomicOp::FMax: return min_or_max(op, old, data);
     }
     return old;
   }
@@ -71,9 +76,37 @@ class AtomicArithmetic {
 
   Value magnitude(Value x) { return b_.bit_and(x, number(wide_ ? ~u64{0} >> 1 : ~0U >> 1)); }
 
+  u64 infinity() const { return wide_ ? 0x7ff0'0000'0000'0000 : 0x7f80'0000; }
+  u64 least_normal() const { return wide_ ? u64{1} << 52 : 1U << 23; }
+  u64 quiet_bit() const { return least_normal() / 2; }
+
   Value is_nan(Value x) {
-    const Value infinity = number(wide_ ? 0x7ff0'0000'0000'0000 : 0x7f80'0000);
-    return b_.below(infinity, magnitude(x));
+    const Value size = magnitude(x);
+    return b_.below(number(infinity()), size);
+  }
+
+  Value is_signalling(Value x) {
+    const Value above_infinity = b_.sub(magnitude(x), number(infinity() + 1));
+    return b_.below(above_infinity, number(quiet_bit() - 1));
+  }
+
+  Value flushed(Value x) {
+    const Value size = magnitude(x);
+    return if_below(size, number(least_normal()), b_.bit_xor(x, size), x);
+  }
+
+  Value input(Value x) {
+    const bool keeps = wide_ ? mode_.keeps_input_denormals16_64() : mode_.keeps_input_denormals32();
+    return keeps ? x : flushed(x);
+  }
+
+  Value add_floats(Value old, Value data) {
+    const bool keeps = mode_.keeps_input_denormals32() || mode_.keeps_output_denormals32();
+    const Value first = input(old);
+    const Value sum = b_.make({.op = Op::FAdd,
+                               .flags = static_cast<u8>(keeps ? ir::kKeepDenormals : 0),
+                               .args = {first, input(data)}});
+    return mode_.keeps_output_denormals32() ? sum : flushed(sum);
   }
 
   Value equal_floats(Value a, Value b) {
@@ -87,13 +120,22 @@ class AtomicArithmetic {
     return b_.op(Op::LtS, first, rank(b));
   }
 
-  Value replace_float(Value old, Value data, Value better) {
-    const Value wanted = b_.bit_or(better, is_nan(old));
-    return b_.select(b_.bit_and(wanted, b_.bit_not(is_nan(data))), data, old);
+  Value min_or_max(AtomicOp op, Value old, Value data) {
+    old = input(old);
+    data = input(data);
+    const Value better = op == AtomicOp::FMin ? ordered_below(data, old) : ordered_below(old, data);
+    const Value wins = b_.bit_and(better, b_.bit_not(is_nan(data)));
+    Value result = b_.select(b_.bit_or(wins, is_nan(old)), data, old);
+    for (const Value side : {old, data}) {
+      const Value quieted = b_.bit_or(side, number(quiet_bit()));
+      result = b_.select(is_signalling(side), quieted, result);
+    }
+    return result;
   }
 
   ir::Builder& b_;
   bool wide_;
+  isa::Mode mode_;
 };
 
 Value expand_on_scratch(ir::Builder& b, const ir::Inst& inst) {

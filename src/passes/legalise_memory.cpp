@@ -61,9 +61,19 @@ class AccessSplitter {
     if (inst.op == Op::Atomic) {
       return ir::atomic(b_, access_, site.predicate, site.address, inst.args[2], inst.args[3]);
     }
+    const u32 count = (inst.op == Op::Load ? inst.type : b_.type_of(inst.args[2])).count;
+    end_ = {};
+    if (target_.keeps_guest_rules()) {
+      if (site.alignment.divisor() < component_bytes_) end_ = end_of_memory();
+      if (may_wrap(site, component_bytes_ * count)) {
+        const Value highest = b_.constant(ir::kUnboundOffset + site.alignment.offset);
+        site.address = b_.op(Op::MinU, site.address, highest);
+      }
+    }
     if (inst.op == Op::Load) {
-      load(site, component_bytes_ * inst.type.count);
-      return bytes_.take_vector(0, component_bytes_, inst.type.count);
+      load(site, component_bytes_ * count);
+      const Value loaded = bytes_.take_vector(0, component_bytes_, count);
+      return end_ ? unless_straddling(site, loaded) : loaded;
     }
     store_masked(site, inst.args[2], inst.args[3] ? b_[inst.args[3]].imm : ~0U);
     return {};
@@ -78,6 +88,39 @@ class AccessSplitter {
 
   Site advance(Site site, i32 bytes) {
     return {site.predicate, ir::advance(b_, site.address, bytes), site.alignment.plus(bytes)};
+  }
+
+  bool may_wrap(Site site, u32 bytes) const {
+    const bool buffer = access_.space == ir::Space::Storage || access_.space == ir::Space::Uniform;
+    return buffer && site.alignment.offset + bytes > site.alignment.multiple();
+  }
+
+  /// None for a pointer.
+  Value end_of_memory() {
+    switch (access_.space) {
+      case ir::Space::Storage: return b_.shl(b_.op_imm(Op::BufferSize, access_.slot), 2);
+      case ir::Space::Shared: return b_.constant(b_.header().shared_bytes);
+      case ir::Space::Scratch: return b_.constant(b_.header().scratch_bytes);
+      case ir::Space::Gds: return b_.constant(ir::kGdsBytes);
+      default: return {};
+    }
+  }
+
+  /// Whether `bytes` from the site on all lie before the end.
+  Value fits_before_end(Site site, u32 bytes) {
+    const Value last = b_.op(Op::MinU, end_, b_.constant(bytes - 1));
+    return b_.below(site.address, b_.sub(end_, last));
+  }
+
+  Value unless_straddling(Site site, Value loaded) {
+    const ir::Type type = b_.type_of(loaded);
+    std::array<Value, ir::kMaxComponents> parts;
+    for (u32 i = 0; i < type.count; ++i) {
+      const Value fits = fits_before_end(site, (i + 1) * component_bytes_);
+      const Value zero = ir::zero_of(b_, type.element());
+      parts[i] = b_.select(fits, b_.component(loaded, i), zero);
+    }
+    return b_.compose(std::span(parts).first(type.count));
   }
 
   AccessShape ask(bool store, u32 bytes, Alignment alignment) const {
@@ -176,7 +219,13 @@ class AccessSplitter {
             bytes);
       site.predicate = b_.bit_and(site.predicate, b_.bit_not(aligned));
     }
-    store(site, position, bytes);
+    if (!end_) return store(site, position, bytes);
+    for (u32 done = 0; done < bytes; done += component_bytes_) {
+      Site component = advance(site, static_cast<i32>(done));
+      component.predicate =
+          b_.bit_and(site.predicate, fits_before_end(site, done + component_bytes_));
+      store(component, position + done, component_bytes_);
+    }
   }
 
   static bool fits(AccessShape shape, u32 bytes, Alignment alignment, u32 at_least = 1) {
@@ -193,6 +242,11 @@ class AccessSplitter {
             bytes_.take_vector(position + done, shape.component_bytes, shape.components, true);
         ir::store(b_, access_at(here, shape.component_bytes), here.predicate, here.address, data);
         done += shape.bytes();
+      } else if (target_.keeps_guest_rules() && here.alignment.multiple() < 4 &&
+                 here.alignment.offset + bytes - done > here.alignment.multiple()) {
+        const u32 count = std::min(bytes - done, 4U);
+        store_across_words(here, bytes_.take(position + done, count), count);
+        done += count;
       } else {
         const u32 span = std::min(here.alignment.multiple(), 4U);
         const u32 count = std::min(bytes - done, span - here.alignment.offset % span);
@@ -208,12 +262,32 @@ class AccessSplitter {
     const Value shift = known ? b_.constant(8 * excess) : b_.shl(ir::low_word(b_, site.address), 3);
     const Value word =
         known ? ir::advance(b_, site.address, -i64{excess}) : ir::round_down(b_, site.address, 4);
-    const Value kept = b_.bit_not(b_.op(Op::Shl, b_.constant(low_mask(8 * bytes)), shift));
+    const Value mask = b_.op(Op::Shl, b_.constant(low_mask(8 * bytes)), shift);
+    replace_bits(site.predicate, word, mask, b_.op(Op::Shl, data, shift));
+  }
+
+  /// Up to four bytes, of which some may fall into the next dword.
+  void store_across_words(Site site, Value data, u32 bytes) {
+    store_within_word(site, data, bytes);
+    const Value shift = b_.bit_not(b_.shl(ir::low_word(b_, site.address), 3));
+    const auto spilled = [&](Value bits) { return b_.op(Op::ShrU, b_.shr(bits, 1), shift); };
+    const Value mask = spilled(b_.constant(low_mask(8 * bytes)));
+    const Value spills = b_.bit_and(site.predicate, b_.ne(mask, 0));
+    const Value next = ir::advance(b_, ir::round_down(b_, site.address, 4), 4);
+    replace_bits(spills, next, mask, spilled(data));
+  }
+
+  void replace_bits(Value predicate, Value word, Value mask, Value bits) {
     ir::Access access = access_;
+    if (target_.keeps_guest_rules()) {
+      access.atomic = ir::AtomicOp::MaskOr;
+      ir::atomic(b_, access, predicate, word, mask, bits);
+      return;
+    }
     access.atomic = ir::AtomicOp::And;
-    ir::atomic(b_, access, site.predicate, word, kept);
+    ir::atomic(b_, access, predicate, word, b_.bit_not(mask));
     access.atomic = ir::AtomicOp::Or;
-    ir::atomic(b_, access, site.predicate, word, b_.op(Op::Shl, data, shift));
+    ir::atomic(b_, access, predicate, word, bits);
   }
 
   ir::Builder& b_;
@@ -221,6 +295,8 @@ class AccessSplitter {
   ByteString bytes_;
   ir::Access access_;
   u32 component_bytes_ = 4;
+  /// The size of the memory, if a component may straddle its end.
+  Value end_;
 };
 
 }  // namespace

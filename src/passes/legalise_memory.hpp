@@ -33,6 +33,10 @@ class MemoryTarget {
   /// It may be larger or more aligned than the request. A load then fetches the surrounding bytes
   /// too, and a store becomes atomics on the dwords that it touches.
   virtual AccessShape first_access(const AccessRequest& request) const = 0;
+  /// Whether to keep the guest's rules that SPIR-V lacks: a component that straddles the end of its
+  /// memory is out of range, a buffer offset does not wrap within an access, and a narrow store is
+  /// indivisible. The target needs BufferSize and AtomicOp::MaskOr for them.
+  virtual bool keeps_guest_rules() const { return false; }
 };
 
 /// Leaves only loads and stores that `target` can make, each with its known alignment.

@@ -13,6 +13,7 @@ class VulkanMemory final : public MemoryTarget {
       : features_(host.features), paged_(layout.addressing == Addressing::PageTable) {}
 
   AccessShape first_access(const AccessRequest& request) const override;
+  bool keeps_guest_rules() const override { return true; }
 
  private:
   AccessShape buffer_access(const AccessRequest& request) const;

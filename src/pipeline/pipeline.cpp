@@ -21,6 +21,7 @@
 #include "passes/vulkan_memory.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
+#include "pipeline/identity.hpp"
 #include "resources/key.hpp"
 #include "resources/specialise.hpp"
 #include "resources/trace.hpp"
@@ -178,6 +179,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
   auto recipe = resources::trace(contents->function, shader.arch);
   if (!recipe) return tl::unexpected(contents->with_instruction(std::move(recipe.error())));
   contents->recipe = std::move(*recipe);
+  contents->recipe.identity = identify_shader(*contents, shader.entry);
   return Analysis(std::move(contents));
 }
 

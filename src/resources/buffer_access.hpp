@@ -1,22 +1,12 @@
 #pragma once
 
-#include "ir/access.hpp"
 #include "ir/builder.hpp"
-#include "resources/key.hpp"
+#include "resources/buffer_addressing.hpp"
 
 namespace relane::resources {
 
-/// A buffer that `resolve` found.
-struct BoundBuffer {
-  u16 slot = 0;
-  BufferKey key;
-  /// Present only where the key calls for them.
-  ir::Value limit;
-  ir::Value base_offset;
-};
-
 struct BufferContext {
-  bool gfx10 = false;
+  Arch arch = Arch::Gfx700;
   bool aliased = false;
   bool uniform_buffers = false;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/access.hpp"
 #include "resources/key.hpp"
 
 namespace relane::resources {
@@ -23,40 +24,53 @@ struct BindingLimits {
   u32 max_uniform_bytes = 0;
   /// A power of two, from 16 up.
   u32 uniform_granularity = 256;
+  /// At most ir::kUnboundOffset.
+  u32 max_bytes = ir::kUnboundOffset;
 };
 
-/// No range reaches this far, so an access that is sent here is out of bounds on the host too.
-inline constexpr u32 kUnboundOffset = 0xffff'ff00;
-
-/// How far from the base an access that passes `rule` can end.
+/// How far from the base an access can end, if it passes `rule` with `records` for the limit.
 inline u64 reachable_bytes(const BufferUse& use, const isa::BufferDescriptor& descriptor,
-                           isa::BoundsRule rule) {
-  const u64 records = descriptor.num_records();
+                           isa::BoundsRule rule, u64 records) {
+  using isa::BoundsRule;
+  constexpr u64 kAny = ~0U;
+  constexpr u64 kLastLane = 63;
+  constexpr u64 kWidestElement = 16;
   if (records == 0) return 0;
   const u64 element = use.uses_format ? isa::element_layout(descriptor.format().data).bytes : 0;
-  const u64 overhang = std::max<u64>(element, use.formatted ? use.widest + 4 : 4) - 1;
-  if (rule == isa::BoundsRule::Bytes) return records + overhang;
+  const u64 stride = use.scalar ? 0 : descriptor.stride();
 
-  const bool offset_is_free = use.variable_offset && rule != isa::BoundsRule::IndexAndOffset;
-  if (rule == isa::BoundsRule::NotEmpty || offset_is_free || use.variable_scalar_offset) {
-    return kUnboundOffset;
+  const bool checks_index = rule != BoundsRule::Bytes && rule != BoundsRule::NotEmpty;
+  u64 last_index = use.indexed ? kAny : descriptor.add_tid_enable() ? kLastLane : 0;
+  if (checks_index) last_index = std::min(last_index, records - 1);
+
+  const bool checks_offset =
+      rule == BoundsRule::IndexAndOffset || rule == BoundsRule::SwizzledRecords;
+  u64 end = use.reach + element;
+  if (use.variable_offset) end += checks_offset ? stride : kAny;
+  if (use.variable_scalar_offset) end += rule == BoundsRule::SwizzledRecords ? records : kAny;
+  if (rule == BoundsRule::Bytes) {
+    // gfx7 checks an element by its first byte.
+    end = std::min(end, records + (use.formatted && !descriptor.gfx10() ? kWidestElement - 1 : 0));
   }
-  const u64 stride = descriptor.stride();
-  const u64 last_record = use.reach + element + (use.variable_offset ? stride + overhang : 0);
-  if (!descriptor.swizzled()) return (records - 1) * stride + last_record;
+  if (use.scalar || !descriptor.swizzles(use.indexed)) return last_index * stride + end;
   const u64 group = descriptor.index_stride();
-  return ((records - 1) / group * stride + last_record + descriptor.element_size()) * group;
+  return (last_index / group * stride + end + descriptor.element_size()) * group;
 }
 
-inline BufferKey shape_of(const BufferUse& use, const isa::BufferDescriptor& descriptor) {
-  u32 second = 0;
-  u32 fourth = use.uses_format ? BufferKey::kFormatBits : 0;
-  if (use.indexed || descriptor.add_tid() || descriptor.swizzled()) {
-    second = BufferKey::kStrideBits | BufferKey::kSwizzledBit;
-    fourth |= BufferKey::kAddTidBit | (descriptor.swizzled() ? BufferKey::kSwizzleShapeBits : 0);
-  } else if (descriptor.bounds_rule(false) == isa::BoundsRule::IndexAndOffset) {
-    second = BufferKey::kStrideBits;
+/// The descriptor's fields that change a vector access's code, less the flags that it ignores.
+inline BufferKey shape_of(const BufferUse& use, const isa::BufferDescriptor& descriptor,
+                          isa::BoundsRule rule) {
+  using Fields = isa::BufferDescriptor;
+  const bool swizzles = descriptor.swizzles(use.indexed);
+  const bool adds_lane = descriptor.adds_lane(use.indexed);
+  u32 second = swizzles ? Fields::kSwizzledBit : 0;
+  if (use.indexed || adds_lane || swizzles || rule == isa::BoundsRule::IndexAndOffset) {
+    second |= Fields::kStrideBits;
   }
+  const u32 fourth = Fields::unsupported_bits(descriptor.arch) |
+                     (use.uses_format ? Fields::kSelectAndFormatBits : 0) |
+                     (adds_lane ? Fields::kAddTidBit : 0) |
+                     (swizzles ? Fields::kSwizzleShapeBits : 0);
   return {{descriptor.words[1] & second, descriptor.words[3] & fourth}};
 }
 
@@ -66,61 +80,96 @@ inline BaseOffset classify_base_offset(u32 offset) {
   return offset % 4 == 0 ? BaseOffset::MultipleOf4 : BaseOffset::Any;
 }
 
-/// Whether `bind_buffer` would bind the descriptor's own range, with the key below.
-inline bool is_plain_and_aligned(const BufferUse& use, const isa::BufferDescriptor& descriptor,
-                                 BindingLimits limits) {
-  constexpr u32 kRuleBits = 3U << 28;
-  const auto [first, second, size, fourth] = descriptor.words;
-  const u32 raw_rule = descriptor.gfx10 ? kRuleBits : 0;
-  const u32 oddities = (first & (limits.alignment - 1)) | second >> 16 | (size & (use.widest - 1)) |
-                       ((fourth ^ raw_rule) & (raw_rule | BufferKey::kAddTidBit));
-  return oddities == 0 && size - 1 < kUnboundOffset && !use.formatted && !use.may_be_uniform;
-}
+/// Tells the commonest descriptors by a few masks: those for which `bind_buffer` would bind the
+/// descriptor's own range, with this key.
+class PlainBuffers {
+ public:
+  static constexpr BufferKey kKey{
+      {static_cast<u32>(BufferMode::HostChecks) | static_cast<u32>(isa::BoundsRule::Bytes) << 3}};
 
-inline constexpr BufferKey kPlainBufferKey{
-    {static_cast<u32>(BufferMode::HostChecks) | static_cast<u32>(isa::BoundsRule::Bytes) << 3}};
+  PlainBuffers(Arch arch, BindingLimits limits)
+      : raw_rule_(isa::is_gfx10(arch) ? 3U << 28 : 0),
+        fixed_bits_(raw_rule_ | isa::BufferDescriptor::kAddTidBit |
+                    isa::BufferDescriptor::unsupported_bits(arch)),
+        format_bits_(isa::BufferDescriptor::data_format_bits(arch)),
+        misalignment_(limits.alignment - 1),
+        max_bytes_(limits.max_bytes),
+        highest_word_(high_half(isa::address_mask(arch))) {}
+
+  /// A second dword that is at least `highest_word_` has a stride, a flag or a memory type, or the
+  /// buffer may run past the last address.
+  bool includes(const BufferUse& use, const std::array<u32, 4>& words) const {
+    const auto [first, second, size, fourth] = words;
+    const u32 oddities = (first & (misalignment_ | use.alignment_mask)) |
+                         (size & (use.widest - 1)) | ((fourth ^ raw_rule_) & fixed_bits_);
+    return oddities == 0 && second < highest_word_ && size - 1 < max_bytes_ &&
+           (fourth & format_bits_) != 0 && !use.formatted && !use.may_be_uniform;
+  }
+
+ private:
+  u32 raw_rule_;
+  u32 fixed_bits_;
+  u32 format_bits_;
+  u32 misalignment_;
+  u32 max_bytes_;
+  u32 highest_word_;
+};
 
 inline BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& descriptor,
                                  BindingLimits limits) {
   BufferBinding binding;
   u64 base = descriptor.base();
-  u64 size = descriptor.num_records();
+  u64 size = descriptor.is_unbound() ? 0 : descriptor.num_records();
   auto rule = isa::BoundsRule::Bytes;
+  bool is_raw = true;
   if (use.scalar) {
     base &= ~u64{3};
     size = std::min<u64>(descriptor.scalar_size(), ~0U);
-  } else if (use.may_be_scratch && descriptor.is_scratch()) {
-    binding.key.words[1] = use.uses_format ? descriptor.words[3] & BufferKey::kFormatBits : 0;
-    binding.key.describe(BufferMode::Scratch, rule, BaseOffset::None);
-    return binding;
   } else {
     rule = descriptor.bounds_rule(use.indexed);
-    binding.key = shape_of(use, descriptor);
+    binding.key = shape_of(use, descriptor, rule);
+    if (use.may_be_scratch && descriptor.is_scratch()) {
+      binding.key.words[0] = 0;
+      binding.key.words[1] &= ~isa::BufferDescriptor::kSwizzleShapeBits;
+      binding.key.describe(BufferMode::Scratch, isa::BoundsRule::Bytes, BaseOffset::None);
+      return binding;
+    }
+    // With neither a stride nor swizzling in its shape, the offset is the distance from the base.
+    is_raw = rule == isa::BoundsRule::Bytes && !use.formatted && binding.key.words[0] == 0;
   }
   binding.limit = low_half(size);
-  binding.base_offset = low_half(base) & (limits.alignment - 1);
+  binding.base_offset = low_half(base) & ((limits.alignment - 1) | use.alignment_mask);
 
   auto mode = BufferMode::Checked;
-  if (use.may_be_uniform && use.reach <= size && use.variable_offset &&
+  const u64 end = size + binding.base_offset;
+  const bool may_be_uniform = use.may_be_uniform && use.reach <= size;
+  if (may_be_uniform && use.variable_offset &&
       (binding.base_offset | (size & (limits.uniform_granularity - 1))) == 0 &&
       size + 16 <= limits.max_uniform_bytes) {
     mode = BufferMode::Uniform;
-  } else if (use.may_be_uniform && use.reach <= size && !use.variable_offset &&
+  } else if (may_be_uniform && !use.variable_offset &&
              use.reach + binding.base_offset <= limits.max_uniform_bytes) {
     mode = BufferMode::Uniform;
     size = use.reach;
-  } else if (rule == isa::BoundsRule::Bytes && !use.formatted && size != 0 &&
-             (binding.base_offset | size % 4) == 0) {
-    mode = (size & (use.widest - 1)) == 0 ? BufferMode::HostChecks : BufferMode::HostChecksDwords;
-  } else if (!use.scalar) {
-    size = reachable_bytes(use, descriptor, rule);
+  } else if (is_raw && size != 0 && (binding.base_offset | size) % 4 == 0 &&
+             end <= limits.max_bytes) {
+    mode = (end & (use.widest - 1)) == 0 ? BufferMode::HostChecks : BufferMode::HostChecksDwords;
+  } else {
+    size = reachable_bytes(use, descriptor, rule, size);
   }
   if (size == 0) {
     // Every null descriptor is the same variant, wherever it points.
     binding.base_offset = 0;
   } else {
-    size = std::min<u64>((size + binding.base_offset + 3) & ~u64{3}, kUnboundOffset);
-    binding.range = {base - binding.base_offset, size};
+    base -= binding.base_offset;
+    size = (size + binding.base_offset + 3) & ~u64{3};
+    const u64 room = isa::address_mask(descriptor.arch) - base + 1;
+    if (size > limits.max_bytes || size > room) {
+      mode = BufferMode::Pointer;
+      binding.base_offset = 0;
+      size = std::min({size, room, u64{1} << 32});
+    }
+    binding.range = {base, size};
   }
   binding.key.describe(mode, rule, classify_base_offset(binding.base_offset));
   return binding;

@@ -31,15 +31,20 @@ class ComponentCodec {
         });
   }
 
+  Value encode_for_buffer(Value value) {
+    return pick(
+        is(NumberFormat::Float),
+        [&] {
+          return pick(
+              b_.eq(width_, 32), [&] { return value; }, [&] { return truncate_float(value); });
+        },
+        [&] { return encode_integer(with_ties_away(value)); });
+  }
+
   Value encode(Value value) {
     return pick(
         is(NumberFormat::Float), [&] { return encode_float(value); },
-        [&] {
-          const Value integer = pick(
-              is(NumberFormat::Uint, NumberFormat::Sint), [&] { return saturate_integer(value); },
-              [&] { return encode_fixed(value); });
-          return b_.bit_and(integer, ones(width_));
-        });
+        [&] { return encode_integer(value); });
   }
 
  private:
@@ -102,6 +107,25 @@ class ComponentCodec {
     const Value rest = b_.add(b_.sub(power, b_.shl(n, 23)), fraction);
     const Value first = exact(Op::FMul, x, power);
     return exact(Op::FAdd, first, exact(Op::FMul, x, rest));
+  }
+
+  Value encode_integer(Value value) {
+    const Value integer = pick(
+        is(NumberFormat::Uint, NumberFormat::Sint), [&] { return saturate_integer(value); },
+        [&] { return encode_fixed(value); });
+    return b_.bit_and(integer, ones(width_));
+  }
+
+  /// A norm's only ties are at a half, and only in an SNORM of two bits is the even side nearer
+  /// zero.
+  Value with_ties_away(Value value) {
+    return pick(
+        b_.bit_and(is(NumberFormat::Snorm), b_.eq(width_, 2)),
+        [&] {
+          const Value tied = b_.eq(b_.bit_and(value, ~0U >> 1), b_.f32(0.5F));
+          return b_.select(tied, b_.add(value, 1), value);
+        },
+        [&] { return value; });
   }
 
   Value saturate_integer(Value value) {
@@ -185,6 +209,33 @@ class ComponentCodec {
     return b_.select(nan, ones(width_), bits);
   }
 
+  /// To five bits of exponent, with a sign if there are 16 in all.
+  Value truncate_float(Value value) {
+    constexpr u32 kLeastNormalExponent = 127 - 14;
+    constexpr u32 kInfinity = 0x7f80'0000;
+    const Value is_half = b_.eq(width_, 16);
+    const Value kept = b_.add(b_.op(Op::MinU, width_, b_.constant(15)), -5U);
+    const Value dropped = b_.sub(b_.constant(23), kept);
+    const Value magnitude = b_.bit_and(value, ~0U >> 1);
+    const Value fraction = b_.field(value, 0, 23);
+    const Value infinity = b_.op(Op::Shl, b_.constant(31), kept);
+
+    const Value rebiased = b_.add(magnitude, 0 - ((kLeastNormalExponent - 1) << 23));
+    const Value normal = b_.op(Op::MinU, b_.op(Op::ShrU, rebiased, dropped), b_.add(infinity, ~0U));
+    const Value shift = b_.sub(b_.add(dropped, kLeastNormalExponent), b_.shr(magnitude, 23));
+    const Value denormal =
+        b_.op(Op::ShrU, b_.bit_or(fraction, 1U << 23), b_.op(Op::MinU, shift, b_.constant(31)));
+    Value bits = b_.select(b_.below(magnitude, kLeastNormalExponent << 23), denormal, normal);
+    bits = b_.select(b_.eq(magnitude, kInfinity), infinity, bits);
+    const Value is_negative = b_.op(Op::LtS, value, b_.constant(0));
+    bits = b_.select(b_.bit_and(is_negative, b_.bit_not(is_half)), b_.constant(0), bits);
+    const Value payload = b_.op(Op::MaxU, b_.op(Op::ShrU, fraction, dropped), b_.constant(1));
+    bits =
+        b_.select(b_.below(b_.constant(kInfinity), magnitude), b_.bit_or(infinity, payload), bits);
+    const Value sign = b_.select(is_half, b_.bit_and(b_.shr(value, 16), 0x8000), b_.constant(0));
+    return b_.bit_or(bits, sign);
+  }
+
   ir::Builder& b_;
   Value width_;
   Value number_;
@@ -199,6 +250,10 @@ Value decode_component(ir::Builder& b, Value bits, Value width, Value number) {
 
 Value encode_component(ir::Builder& b, Value value, Value width, Value number) {
   return ComponentCodec(b, width, number).encode(value);
+}
+
+Value encode_buffer_component(ir::Builder& b, Value value, Value width, Value number) {
+  return ComponentCodec(b, width, number).encode_for_buffer(value);
 }
 
 }  // namespace relane::resources

@@ -65,30 +65,93 @@ Value is_integer_format(ir::Builder& b, const FormatValues& format) {
   return is_one_of(b, format.number, NumberFormat::Uint, NumberFormat::Sint);
 }
 
+FormatValues with_element_bytes(ir::Builder& b, FormatValues format) {
+  format.bytes = layout_field(b, format, [](auto layout) { return layout.bytes; });
+  return format;
+}
+
+Value select_of(ir::Builder& b, const FormatValues& format, u32 index) {
+  return b.field(format.selects, 3 * index, 3);
+}
+
+Value names_component(ir::Builder& b, Value select) {
+  return b.bit_not(b.below(select, static_cast<u32>(ComponentSelect::X)));
+}
+
+/// The selects by which a store finds its registers. For two components, gfx10 takes from the V#'s
+/// only whether the second register is Y or W, and whether the two are swapped.
+Value store_selects(ir::Builder& b, const FormatValues& format) {
+  if (!format.gfx10 || format.typed) return format.selects;
+  const Value components = layout_field(b, format, [](auto layout) { return layout.components; });
+  const auto of_two = [&] {
+    const Value y = names_component(b, select_of(b, format, 1));
+    const Value z = names_component(b, select_of(b, format, 2));
+    const Value x_is_first = b.eq(select_of(b, format, 0), static_cast<u32>(ComponentSelect::X));
+    const Value swapped = b.bit_and(b.bit_not(x_is_first), b.bit_or(y, z));
+    const Value shift = b.select(b.bit_and(y, b.bit_not(z)), b.constant(3), b.constant(9));
+    const Value first = b.select(swapped, b.constant(static_cast<u32>(ComponentSelect::Y)),
+                                 b.constant(static_cast<u32>(ComponentSelect::X)));
+    return b.bit_or(first, b.op(Op::Shl, b.bit_xor(first, 1), shift));
+  };
+  return choose(b, b.eq(components, 2), of_two, [&] { return format.selects; });
+}
+
+/// gfx10 stores a scaled format as it would the normalised one.
+Value stored_number(ir::Builder& b, const FormatValues& format) {
+  if (!format.gfx10) return format.number;
+  const Value scaled = is_one_of(b, format.number, NumberFormat::Uscaled, NumberFormat::Sscaled);
+  return b.select(scaled, b.bit_and(format.number, 1), format.number);
+}
+
 }  // namespace
 
 FormatValues descriptor_format(ir::Builder& b, Value word, bool gfx10) {
-  if (!gfx10) return {b.field(word, 15, 4), b.field(word, 12, 3), word};
-  const Value unified = b.field(word, 12, 7);
-  return {look_up(b, unified, kUnifiedBufferFormats,
-                  [](u32 i) { return static_cast<u8>(isa::split_unified_format(i).data); }),
-          look_up(b, unified, kUnifiedBufferFormats,
-                  [](u32 i) { return static_cast<u8>(isa::split_unified_format(i).number); }),
-          word};
+  FormatValues format{.gfx10 = gfx10, .selects = word};
+  if (gfx10) {
+    format.field = b.field(word, 12, 7);
+    format.data = look_up(b, format.field, kUnifiedBufferFormats,
+                          [](u32 i) { return static_cast<u8>(isa::split_unified_format(i).data); });
+    format.number = look_up(b, format.field, kUnifiedBufferFormats, [](u32 i) {
+      return static_cast<u8>(isa::split_unified_format(i).number);
+    });
+  } else {
+    format.data = b.field(word, 15, 4);
+    format.number = b.field(word, 12, 3);
+  }
+  return with_element_bytes(b, format);
 }
 
-FormatValues typed_format(ir::Builder& b, isa::Format format) {
+FormatValues typed_format(ir::Builder& b, u32 field, bool gfx10) {
   constexpr u32 kIdentitySelects = 0xfac;
-  return {b.constant(static_cast<u32>(format.data)), b.constant(static_cast<u32>(format.number)),
-          b.constant(kIdentitySelects)};
+  const isa::Format format = isa::instruction_format(field, gfx10);
+  const u32 selects = kIdentitySelects & low_mask(3 * isa::element_layout(format.data).components);
+  return with_element_bytes(b, {.gfx10 = gfx10,
+                                .typed = true,
+                                .field = b.constant(field),
+                                .data = b.constant(static_cast<u32>(format.data)),
+                                .number = b.constant(static_cast<u32>(format.number)),
+                                .selects = b.constant(selects)});
 }
 
-Value element_bytes(ir::Builder& b, const FormatValues& format) {
-  return layout_field(b, format, [](auto layout) { return layout.bytes; });
+Value is_reserved(ir::Builder& b, const FormatValues& format, u32 count) {
+  Value reserved;
+  if (format.gfx10) {
+    reserved = b.below(b.constant(isa::kLastUnifiedBufferFormat), format.field);
+  } else {
+    const Value numbers = look_up(b, format.data, kBufferDataFormats, [](u32 data) {
+      return isa::buffer_number_formats(static_cast<isa::DataFormat>(data));
+    });
+    reserved = b.eq(b.bit_and(b.op(Op::ShrU, numbers, format.number), 1), 0);
+  }
+  // A select of 2 or 3 has its middle bit without its top one.
+  const u32 middle_bits = 0x492 & low_mask(3 * count);
+  const Value odd = b.bit_and(format.selects, b.bit_not(b.shr(format.selects, 1)));
+  const Value odd_select = b.ne(b.bit_and(odd, middle_bits), 0);
+  return b.bit_or(reserved, b.bit_and(odd_select, b.ne(format.bytes, 0)));
 }
 
-Value decode_element(ir::Builder& b, const FormatValues& format, const Four& element, u32 count,
-                     bool d16) {
+Value decode_element(ir::Builder& b, const FormatValues& format, const Four& element, Value present,
+                     u32 count, bool d16) {
   const Value zero = b.constant(0);
   const Value integer = is_integer_format(b, format);
   const Value one = b.select(integer, b.constant(1), b.f32(1));
@@ -96,27 +159,37 @@ Value decode_element(ir::Builder& b, const FormatValues& format, const Four& ele
   const auto component = [&](u32 index) {
     if (decoded[index]) return decoded[index];
     const ComponentPlace place = place_of(b, format, index);
-    const auto present = [&] {
+    const auto stored = [&] {
       const Value word = pick_of_four(b, place.word, [&](u32 i) { return element[i]; });
       const Value bits = b.op(Op::ExtractU, word, place.first_bit, place.width);
-      return decode_component(b, bits, place.width, format.number);
+      return b.select(present, decode_component(b, bits, place.width, format.number), zero);
     };
     return decoded[index] =
-               choose(b, b.ne(place.width, 0), present, [&] { return index == 3 ? one : zero; });
+               choose(b, b.ne(place.width, 0), stored, [&] { return index == 3 ? one : zero; });
+  };
+  // On gfx10 the components repeat, to stand for those that the format lacks.
+  const auto named_by = [&](Value select) {
+    const Value index = b.bit_and(select, 3);
+    if (!format.gfx10) return index;
+    const Value components = layout_field(b, format, [](auto layout) { return layout.components; });
+    return b.op(Op::RemU, index, b.op(Op::MaxU, components, b.constant(1)));
   };
 
-  const Value valid = b.ne(element_bytes(b, format), 0);
+  const Value valid = b.ne(format.bytes, 0);
   Four registers{};
   for (u32 i = 0; i < count; ++i) {
-    const Value select = b.field(format.selects, 3 * i, 3);
+    const Value select = select_of(b, format, i);
     Value value = choose(
-        b, b.below(select, static_cast<u32>(ComponentSelect::X)),
-        [&] { return b.select(is_one_of(b, select, ComponentSelect::One), one, zero); },
-        [&] { return pick_of_four(b, b.bit_and(select, 3), component); });
+        b, names_component(b, select), [&] { return pick_of_four(b, named_by(select), component); },
+        [&] { return b.select(is_one_of(b, select, ComponentSelect::One), one, zero); });
     if (d16) {
-      value = choose(
-          b, integer, [&] { return b.bit_and(value, 0xffff); },
-          [&] { return b.op(Op::FloatToHalf, value); });
+      const auto to_half = [&] {
+        return choose(
+            b, is_one_of(b, format.number, NumberFormat::Float),
+            [&] { return b.op(Op::FloatToHalfRtz, value); },
+            [&] { return b.op(Op::FloatToHalf, value); });
+      };
+      value = choose(b, integer, [&] { return b.bit_and(value, 0xffff); }, to_half);
     }
     registers[i] = b.select(valid, value, zero);
   }
@@ -136,6 +209,8 @@ Four encode_element(ir::Builder& b, const FormatValues& format, Value data, bool
         [&] { return b.op(Op::HalfToFloat, half); });
   };
 
+  const Value selects = store_selects(b, format);
+  const Value number = stored_number(b, format);
   Four element{zero, zero, zero, zero};
   for (u32 index = 0; index < 4; ++index) {
     const ComponentPlace place = place_of(b, format, index);
@@ -143,14 +218,14 @@ Four encode_element(ir::Builder& b, const FormatValues& format, Value data, bool
     Value supplied = ir::Builder::kFalse;
     for (u32 i = b.type_of(data).count; i-- > 0;) {
       const Value names_it =
-          b.eq(b.field(format.selects, 3 * i, 3), static_cast<u32>(ComponentSelect::X) + index);
+          b.eq(b.field(selects, 3 * i, 3), static_cast<u32>(ComponentSelect::X) + index);
       source = b.select(names_it, b.component(data, i), source);
       supplied = b.bit_or(supplied, names_it);
     }
     const Value bits = choose(
         b, b.bit_and(supplied, b.ne(place.width, 0)),
         [&] {
-          return encode_component(b, d16 ? widen(source) : source, place.width, format.number);
+          return encode_buffer_component(b, d16 ? widen(source) : source, place.width, number);
         },
         [&] { return zero; });
     const Value shifted = b.op(Op::Shl, bits, place.first_bit);

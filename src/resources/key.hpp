@@ -1,8 +1,9 @@
-// The words of a VariantKey: flags, two for each buffer, those for images, the alignments, and a
-// bit for each step whose memory the GPU owns.
+// The words of a VariantKey: flags, two for the shader's identity, two for each buffer, those for
+// images, the alignments, and a bit for each load that is left to the shader.
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "isa/buffer_descriptor.hpp"
 #include "relane/resources.hpp"
@@ -11,6 +12,7 @@
 namespace relane::resources {
 
 inline constexpr u32 kBuffersAlias = 1U << 0;
+/// A load or a descriptor is left to the shader, so all cells are among the constants.
 inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
 
 enum class BufferMode : u8 {
@@ -20,10 +22,11 @@ enum class BufferMode : u8 {
   HostChecksDwords,
   HostChecks,
   /// Read only. The offsets are constants that are all in range, or the binding ends where the
-  /// buffer
-  /// does.
+  /// buffer does.
   Uniform,
   Scratch,
+  /// It may reach further than the host can bind, so the shader goes through pointers.
+  Pointer,
 };
 
 /// How the base stands to the start of the binding.
@@ -34,19 +37,13 @@ enum class BaseOffset : u8 { None, MultipleOf16, MultipleOf4, Any };
 struct BufferKey {
   std::array<u32, 2> words{};
 
-  static constexpr u32 kStrideBits = 0x3fff'0000;
-  static constexpr u32 kSwizzledBit = 1U << 31;
-  static constexpr u32 kAddTidBit = 1U << 23;
-  static constexpr u32 kSwizzleShapeBits = 0x0078'0000;
-  static constexpr u32 kFormatBits = 0x0007'ffff;
-
   void describe(BufferMode mode, isa::BoundsRule rule, BaseOffset offset) {
     words[0] |=
-        static_cast<u32>(mode) | static_cast<u32>(rule) << 3 | static_cast<u32>(offset) << 5;
+        static_cast<u32>(mode) | static_cast<u32>(rule) << 3 | static_cast<u32>(offset) << 6;
   }
   BufferMode mode() const { return static_cast<BufferMode>(bit_field(words[0], 0, 3)); }
-  isa::BoundsRule rule() const { return static_cast<isa::BoundsRule>(bit_field(words[0], 3, 2)); }
-  BaseOffset base_offset() const { return static_cast<BaseOffset>(bit_field(words[0], 5, 2)); }
+  isa::BoundsRule rule() const { return static_cast<isa::BoundsRule>(bit_field(words[0], 3, 3)); }
+  BaseOffset base_offset() const { return static_cast<BaseOffset>(bit_field(words[0], 6, 2)); }
 };
 
 /// An alignment is one of three, so that a pointer makes few variants.
@@ -54,7 +51,8 @@ enum class Aligned : u8 { Not, ToDwords, AsWanted };
 
 struct KeyLayout {
   static constexpr u32 kFlags = 0;
-  static constexpr u32 kBuffers = 1;
+  static constexpr u32 kIdentity = 1;
+  static constexpr u32 kBuffers = 3;
   static constexpr u32 kAlignmentsPerWord = 16;
 
   explicit KeyLayout(const Recipe& recipe)
@@ -69,6 +67,16 @@ struct KeyLayout {
   u32 left_loads;
   u32 size;
 
+  /// A key that says nothing yet but whose it is.
+  VariantKey blank_key(const Recipe& recipe) const {
+    VariantKey key{std::vector<u32>(size)};
+    key.words[kIdentity] = low_half(recipe.identity);
+    key.words[kIdentity + 1] = high_half(recipe.identity);
+    return key;
+  }
+  static u64 identity(std::span<const u32> key) {
+    return join_halves(key[kIdentity], key[kIdentity + 1]);
+  }
   static BufferKey buffer(std::span<const u32> key, u32 index) {
     return {{key[kBuffers + 2 * index], key[kBuffers + 2 * index + 1]}};
   }

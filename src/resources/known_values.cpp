@@ -4,6 +4,7 @@
 
 #include "ir/access.hpp"
 #include "ir/fold.hpp"
+#include "resources/late_loads.hpp"
 
 namespace relane::resources {
 namespace {
@@ -18,12 +19,8 @@ constexpr u32 kMostLoadedDwords = 3072;
 /// around it.
 u32 end_of_constant_memory(const ir::Function& function) {
   if (!function.uses(Op::ForgetScalars)) return function.size();
-  Value outer_loop;
-  for (Value value{1}; value.id < function.size(); ++value.id) {
-    const Op op = function[value].op;
-    if (outer_loop && value.id == function[outer_loop].imm) outer_loop = {};
-    if (op == Op::Loop && !outer_loop) outer_loop = value;
-    if (op == Op::ForgetScalars) return outer_loop ? outer_loop.id : value.id;
+  for (const Value value : function.events) {
+    if (function[value].op == Op::ForgetScalars) return earliest_after(function, value);
   }
   return function.size();
 }
@@ -71,10 +68,11 @@ KnownValues find_known_values(const ir::Function& function) {
   const u32 memory_end = end_of_constant_memory(function);
   u32 loaded = 0;
   std::optional<ir::ValueMap<u8>> image_inputs;
+  PointerStores stores(function);
   const auto can_load = [&](Value value, bool coherent) {
     if (coherent || value.id >= memory_end) return false;
     loaded += function[value].type.count;
-    if (loaded <= kMostLoadedDwords) return true;
+    if (loaded <= kMostLoadedDwords && !stores.may_precede(value)) return true;
     // The shader can load the rest for itself, but can't bind an image.
     if (!image_inputs) image_inputs = find_image_inputs(function);
     return (*image_inputs)[value] != 0;

@@ -31,6 +31,8 @@ struct Step {
   u16 count = 1;
   Cell out = 0;
   std::array<Cell, 4> in{};
+  /// A load that is left to the shader if a buffer store may have changed what it reads.
+  bool follows_store = false;
 
   bool loads() const { return kind <= StepKind::BufferLoad; }
 };
@@ -43,6 +45,8 @@ struct BufferUse {
 
   bool written = false;
   bool coherent = false;
+  /// Some scalar load can run after a store through a bound buffer.
+  bool follows_store = false;
   /// Some access converts by a format; and some by the descriptor's.
   bool formatted = false;
   bool uses_format = false;
@@ -52,6 +56,8 @@ struct BufferUse {
   bool variable_scalar_offset = false;
   /// The widest single access that the host could be asked for.
   u8 widest = 4;
+  /// The bits that must be clear where the binding starts, for the sake of 64-bit atomics.
+  u8 alignment_mask = 0;
   /// Where the furthest constant offset ends, leaving out an element in the descriptor's format.
   u64 reach = 0;
 };
@@ -65,6 +71,8 @@ struct AlignmentUse {
 };
 
 struct Recipe {
+  /// Tells this shader's keys from those of others.
+  u64 identity = 0;
   Arch arch = Arch::Gfx700;
   bool gfx10 = false;
   u32 user_data_count = 0;

@@ -93,9 +93,16 @@ Cell RecipeWriter::load(const ir::Inst& inst) {
 
 Cell RecipeWriter::buffer_load(const ir::Inst& inst) {
   const auto word = [&](u32 index) { return recipe_.cell(function_, inst.args[1], index); };
+  Cell offset = recipe_.cell(function_, inst.args[2], 1);
+  if (const Cell immediate = recipe_.cell(function_, inst.args[2], 2); immediate != kZeroCell) {
+    // Their sum does not wrap.
+    const Cell room = add_step({.op = Op::Not, .in = {immediate}});
+    offset = add_step({.op = Op::MinU, .in = {offset, room}});
+    offset = add_step({.op = Op::Add, .in = {offset, immediate}});
+  }
   return add_step({.kind = StepKind::BufferLoad,
                    .count = inst.type.count,
-                   .in = {word(0), word(1), word(2), recipe_.cell(function_, inst.args[2], 1)}});
+                   .in = {word(0), word(1), word(2), offset}});
 }
 
 /// Only a table of descriptors has one.

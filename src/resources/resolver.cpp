@@ -5,7 +5,6 @@
 
 #include "ir/fold.hpp"
 #include "isa/launch.hpp"
-#include "resources/buffer_binding.hpp"
 
 namespace relane::resources {
 namespace {
@@ -30,21 +29,50 @@ void compute(const Step& step, u32* cells) {
   }
 }
 
+u64 pointer_of_load(const Step& step, const u32* cells) {
+  return (join_halves(cells[step.in[0]], cells[step.in[1]]) +
+          join_halves(cells[step.in[2]], cells[step.in[3]])) &
+         ~u64{3};
+}
+
+std::array<u32, 4> descriptor_words(const BufferUse& use, const u32* cells) {
+  const auto [first, second, third, fourth] = use.words;
+  return {cells[first], cells[second], cells[third], cells[fourth]};
+}
+
 /// Raw buffers of dwords, or records of four floats.
-isa::BufferDescriptor plain_descriptor(const BufferUse& use, bool gfx10) {
+isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
   constexpr u32 kIdentitySelects = 0xfac;
   constexpr u32 kFourFloatsGfx7 = 0x7'7000;
   constexpr u32 kFourFloatsGfx10 = 77 << 12;
-  const auto rule = use.indexed ? isa::BoundsRule::Index : isa::BoundsRule::Bytes;
-  const u32 format = gfx10 ? kFourFloatsGfx10 | static_cast<u32>(rule) << 28 : kFourFloatsGfx7;
+  const auto indexed_rule =
+      use.variable_offset ? isa::BoundsRule::IndexAndOffset : isa::BoundsRule::Index;
+  const auto rule = use.indexed ? indexed_rule : isa::BoundsRule::Bytes;
+  const u32 format =
+      isa::is_gfx10(arch) ? kFourFloatsGfx10 | static_cast<u32>(rule) << 28 : kFourFloatsGfx7;
   isa::BufferDescriptor descriptor{
-      {0, use.indexed ? 16U << 16 : 0, 1U << 20, kIdentitySelects | format}, gfx10};
+      {0, use.indexed ? 16U << 16 : 0, 1U << 20, kIdentitySelects | format}, arch};
   // Code objects keep the scratch descriptor in the first four user SGPRs.
   if (use.may_be_scratch && use.words[3] == kUserDataCell + 3) {
-    descriptor.words[1] |= BufferKey::kSwizzledBit;
-    descriptor.words[3] |= BufferKey::kAddTidBit;
+    descriptor.words[1] |= isa::BufferDescriptor::kSwizzledBit;
+    descriptor.words[3] |= isa::BufferDescriptor::kAddTidBit;
   }
   return descriptor;
+}
+
+BindingLimits binding_limits(const Host& host) {
+  return {std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16)),
+          host.max_uniform_buffer_bytes,
+          std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16)),
+          std::min(host.max_storage_buffer_bytes, ir::kUnboundOffset)};
+}
+
+std::vector<u16> written_buffers(const Recipe& recipe) {
+  std::vector<u16> written;
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    if (recipe.buffers[i].written) written.push_back(static_cast<u16>(i));
+  }
+  return written;
 }
 
 }  // namespace
@@ -52,24 +80,25 @@ isa::BufferDescriptor plain_descriptor(const BufferUse& use, bool gfx10) {
 Resolver::Resolver(const Recipe& recipe, const Host& host)
     : recipe_(recipe),
       layout_(recipe),
-      binding_alignment_(std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16))),
-      max_uniform_bytes_(host.max_uniform_buffer_bytes),
-      uniform_granularity_(
-          std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16))),
+      limits_(binding_limits(host)),
+      plain_(recipe.arch, limits_),
+      address_mask_(isa::address_mask(recipe.arch)),
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
       buffers_(recipe.buffers.size()),
-      key_{std::vector<u32>(layout_.size)},
+      written_(written_buffers(recipe)),
+      key_(layout_.blank_key(recipe)),
       images_(recipe, host) {
   words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
   find_load_runs();
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
-    if (use.written) {
-      written_buffers_.push_back(static_cast<u16>(i));
-    } else if (!use.scalar) {
+    if (!use.written && (!use.scalar || use.follows_store)) {
       read_buffers_.push_back(static_cast<u16>(i));
     }
+  }
+  for (u32 i = 0; i < recipe.first_table_step; ++i) {
+    if (recipe.steps[i].follows_store) late_loads_.push_back(i);
   }
 }
 
@@ -110,7 +139,7 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   std::fill_n(cells + kUserDataCell + given, recipe_.user_data_count - given, 0);
   cells[kCodeAddressCell] = low_half(draw.code_address);
   cells[kCodeAddressCell + 1] = high_half(draw.code_address);
-  key_.words[KeyLayout::kFlags] = 0;
+  key_.words[KeyLayout::kFlags] = recipe_.pointers_alias ? kBuffersAlias : 0;
   std::fill(key_.words.begin() + layout_.alignments, key_.words.end(), 0);
 
   run_steps(0, recipe_.first_table_step, memory);
@@ -118,7 +147,7 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   if (recipe_.images.key_words != 0) {
     images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
   }
-  if (recipe_.pointers_alias || buffers_overlap()) key_.words[KeyLayout::kFlags] |= kBuffersAlias;
+  if (written_.has_buffers()) heed_stores();
   u32 index = 0;
   for (const AlignmentUse& use : recipe_.alignments) {
     layout_.add_alignment(key_.words, index++,
@@ -139,110 +168,119 @@ void Resolver::run_steps(u32 first, u32 end, const GuestMemory& memory) {
   for (u32 index = first; index < end; ++index) {
     const Step& step = recipe_.steps[index];
     if (step.kind == StepKind::Load) {
-      const u64 address = (join_halves(cells[step.in[0]], cells[step.in[1]]) +
-                           join_halves(cells[step.in[2]], cells[step.in[3]])) &
-                          ~u64{3};
       const LoadRun run = load_runs_[index];
-      const std::span out(cells + step.out, run.dwords);
-      if (memory.read(address, std::as_writable_bytes(out)) == ReadStatus::Ok) {
-        index += run.steps - 1;
-      } else {
-        load_dwords(index, address, out.first(step.count), memory);
+      const u64 address = pointer_of_load(step, cells) & address_mask_;
+      if (!read_whole(address, {cells + step.out, run.dwords}, memory)) {
+        for (u32 i = 0; i < run.steps; ++i) load(index + i, memory);
       }
+      index += run.steps - 1;
     } else if (step.kind == StepKind::BufferLoad) {
-      load_through_descriptor(index, memory);
+      load(index, memory);
     } else {
       compute(step, cells);
     }
   }
 }
 
-/// After a read failed as a whole: part of it may still be mapped.
-void Resolver::load_dwords(u32 step, u64 address, std::span<u32> out, const GuestMemory& memory) {
-  for (u32& dword : out) {
-    const ReadStatus status = memory.read(address, std::as_writable_bytes(std::span(&dword, 1)));
-    if (status == ReadStatus::GpuOwned) {
-      layout_.leave(key_.words, step);
-      std::fill(out.begin(), out.end(), 0);
-      return;
-    }
-    if (status != ReadStatus::Ok) dword = 0;
-    address += 4;
-  }
+/// Through a V#, as much as is in range.
+BufferRange Resolver::range_of_load(const Step& step) const {
+  const u32* const cells = words_.data() + first_cell_;
+  const u64 bytes = u64{4} * step.count;
+  if (step.kind == StepKind::Load) return {pointer_of_load(step, cells) & address_mask_, bytes};
+  const isa::BufferDescriptor descriptor{{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]]},
+                                         recipe_.arch};
+  // A sum of offsets that was too large has stopped at the last dword.
+  const u64 size = align_up<u64>(std::min<u64>(descriptor.scalar_size(), ~3U), 4);
+  const u64 offset = std::min<u64>(cells[step.in[3]] & ~3U, size);
+  return {((descriptor.base() & ~u64{3}) + offset) & address_mask_, std::min(size - offset, bytes)};
 }
 
-void Resolver::load_through_descriptor(u32 index, const GuestMemory& memory) {
-  u32* const cells = words_.data() + first_cell_;
+/// The caller's memory is never asked for an address that the guest can't have.
+bool Resolver::read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const {
+  return address + out.size_bytes() - 1 <= address_mask_ &&
+         memory.read(address, std::as_writable_bytes(out)) == ReadStatus::Ok;
+}
+
+void Resolver::load(u32 index, const GuestMemory& memory) {
   const Step& step = recipe_.steps[index];
-  const isa::BufferDescriptor descriptor{{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]]}};
-  const u64 offset = cells[step.in[3]] & ~3U;
-  const u64 size = descriptor.scalar_size();
-  const u64 inside =
-      offset < size ? std::min<u64>(divide_up<u64>(size - offset, 4), step.count) : 0;
-  std::fill_n(cells + step.out + inside, step.count - inside, 0);
-  if (inside == 0) return;
-  const u64 address = (descriptor.base() & ~u64{3}) + offset;
-  const std::span out(cells + step.out, inside);
-  if (memory.read(address, std::as_writable_bytes(out)) != ReadStatus::Ok) {
-    load_dwords(index, address, out, memory);
+  const auto [address, bytes] = range_of_load(step);
+  const std::span out(words_.data() + first_cell_ + step.out, step.count);
+  const std::span inside = out.first(bytes / 4);
+  std::ranges::fill(out.subspan(inside.size()), 0);
+  if (inside.empty() || read_whole(address, inside, memory)) return;
+  // Part of it may still be mapped.
+  for (u32 i = 0; i < inside.size(); ++i) {
+    const ReadStatus status = memory.read((address + u64{4} * i) & address_mask_,
+                                          std::as_writable_bytes(inside.subspan(i, 1)));
+    if (status == ReadStatus::GpuOwned) {
+      layout_.leave(key_.words, index);
+      std::ranges::fill(out, 0);
+      return;
+    }
+    if (status != ReadStatus::Ok) inside[i] = 0;
   }
 }
 
 void Resolver::resolve_buffers() {
   const u32* const cells = words_.data() + first_cell_;
-  const BindingLimits limits{binding_alignment_, max_uniform_bytes_, uniform_granularity_};
-  const bool gfx10 = recipe_.gfx10;
-  u32* constants = words_.data() + recipe_.buffer_constants(0);
+  const PlainBuffers plain = plain_;
   u32* key = key_.words.data() + KeyLayout::kBuffers;
   BufferRange* range = buffers_.data();
   for (const BufferUse& use : recipe_.buffers) {
-    const auto [first, second, third, fourth] = use.words;
-    const isa::BufferDescriptor descriptor{
-        {cells[first], cells[second], cells[third], cells[fourth]}, gfx10};
+    const std::array words = descriptor_words(use, cells);
     // The commonest case by far, and one that needs no constants.
-    if (is_plain_and_aligned(use, descriptor, limits)) {
-      *range++ = {descriptor.base(), descriptor.num_records()};
-      *key++ = kPlainBufferKey.words[0];
-      *key++ = kPlainBufferKey.words[1];
-      constants += 2;
-      continue;
+    if (plain.includes(use, words)) {
+      *range = {join_halves(words[0], words[1]), words[2]};
+      key[0] = PlainBuffers::kKey.words[0];
+      key[1] = PlainBuffers::kKey.words[1];
+    } else {
+      bind(static_cast<u32>(range - buffers_.data()), use);
     }
-    const BufferBinding binding = bind_buffer(use, descriptor, limits);
-    *range++ = binding.range;
-    *constants++ = binding.limit;
-    *constants++ = binding.base_offset;
-    *key++ = binding.key.words[0];
-    *key++ = binding.key.words[1];
+    key += 2;
+    ++range;
   }
 }
 
-bool Resolver::buffers_overlap() const {
-  for (auto written = written_buffers_.begin(); written != written_buffers_.end(); ++written) {
-    const u64 first = buffers_[*written].address;
-    const u64 end = first + buffers_[*written].size;
-    const auto overlaps = [&](u16 index) {
-      const BufferRange& other = buffers_[index];
-      return other.address < end && first < other.address + other.size;
-    };
-    for (auto earlier = written_buffers_.begin(); earlier != written; ++earlier) {
-      if (overlaps(*earlier)) return true;
-    }
-    for (const u16 read : read_buffers_) {
-      if (overlaps(read)) return true;
-    }
+void Resolver::bind(u32 index, const BufferUse& use) {
+  const std::array words = descriptor_words(use, words_.data() + first_cell_);
+  const BufferBinding binding = bind_buffer(use, {words, recipe_.arch}, limits_);
+  buffers_[index] = binding.range;
+  u32* const constants = &words_[recipe_.buffer_constants(index)];
+  constants[0] = binding.limit;
+  constants[1] = binding.base_offset;
+  KeyLayout::set_buffer(key_.words, index, binding.key);
+  if (binding.key.mode() == BufferMode::Pointer) key_.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
+}
+
+/// Whatever reads memory that the shader writes has to see those writes.
+void Resolver::heed_stores() {
+  bool alias = written_.assign(buffers_);
+  for (const u16 index : read_buffers_) {
+    if (!written_.overlaps(buffers_[index])) continue;
+    alias = true;
+    if (!recipe_.buffers[index].may_be_uniform) continue;
+    BufferUse changing = recipe_.buffers[index];
+    changing.may_be_uniform = false;
+    bind(index, changing);
   }
-  return false;
+  for (const u32 index : late_loads_) {
+    if (written_.overlaps(range_of_load(recipe_.steps[index]))) layout_.leave(key_.words, index);
+  }
+  // What is left to the shader goes through pointers, which may reach anything.
+  u32& flags = key_.words[KeyLayout::kFlags];
+  if (alias || (flags & kSomeLoadIsLeft) != 0) flags |= kBuffersAlias;
 }
 
 VariantKey default_key(const Recipe& recipe) {
   const KeyLayout layout(recipe);
-  VariantKey key{std::vector<u32>(layout.size)};
+  VariantKey key = layout.blank_key(recipe);
   key.words[KeyLayout::kFlags] = recipe.pointers_alias ? kBuffersAlias : 0;
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
     const BindingLimits limits{.max_uniform_bytes = 16384};
-    KeyLayout::set_buffer(key.words, i,
-                          bind_buffer(use, plain_descriptor(use, recipe.gfx10), limits).key);
+    const BufferKey buffer = bind_buffer(use, plain_descriptor(use, recipe.arch), limits).key;
+    KeyLayout::set_buffer(key.words, i, buffer);
+    if (buffer.mode() == BufferMode::Pointer) key.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
   }
   for (u32 i = 0; i < recipe.alignments.size(); ++i) {
     layout.add_alignment(key.words, i, Aligned::AsWanted);

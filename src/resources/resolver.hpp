@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "relane/resources.hpp"
+#include "resources/buffer_binding.hpp"
 #include "resources/images/image_resolver.hpp"
 #include "resources/key.hpp"
 #include "resources/recipe.hpp"
+#include "resources/written_ranges.hpp"
 
 namespace relane::resources {
 
@@ -36,23 +38,26 @@ class Resolver {
 
   void find_load_runs();
   void run_steps(u32 first, u32 end, const GuestMemory& memory);
-  void load_dwords(u32 step, u64 address, std::span<u32> out, const GuestMemory& memory);
-  void load_through_descriptor(u32 step, const GuestMemory& memory);
+  BufferRange range_of_load(const Step& step) const;
+  bool read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const;
+  void load(u32 step, const GuestMemory& memory);
   void resolve_buffers();
-  bool buffers_overlap() const;
+  void bind(u32 index, const BufferUse& use);
+  void heed_stores();
 
   const Recipe& recipe_;
   KeyLayout layout_;
-  u32 binding_alignment_;
-  u32 max_uniform_bytes_;
-  u32 uniform_granularity_;
+  BindingLimits limits_;
+  PlainBuffers plain_;
+  u64 address_mask_;
   u32 first_cell_;
   /// The constants, which end with the cells.
   std::vector<u32> words_;
   std::vector<BufferRange> buffers_;
-  /// Vector accesses only: scalar loads need not see what the shader writes.
-  std::vector<u16> written_buffers_;
+  WrittenRanges written_;
+  /// The other buffers, and the steps, that can read what the shader writes.
   std::vector<u16> read_buffers_;
+  std::vector<u32> late_loads_;
   VariantKey key_;
   std::vector<LoadRun> load_runs_;
   ImageResolver images_;

@@ -24,7 +24,7 @@ using ir::Value;
 bool is_valid_shape(const PageTableShape& shape) {
   // An entry's byte offset has to fit in 32 bits.
   constexpr u32 kMostIndexBits = 28;
-  if (shape.address_bits > 48 || shape.page_bits < 8 || shape.page_bits > 31 ||
+  if (shape.address_bits > isa::kMostAddressBits || shape.page_bits < 8 || shape.page_bits > 31 ||
       shape.directory_bits > kMostIndexBits) {
     return false;
   }
@@ -34,10 +34,16 @@ bool is_valid_shape(const PageTableShape& shape) {
 
 /// Keys come back from caches on disk, so one may be damaged.
 bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
+  if (key.size() != KeyLayout(recipe).size || KeyLayout::identity(key) != recipe.identity) {
+    return false;
+  }
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferMode mode = KeyLayout::buffer(key, i).mode();
     const BufferUse& use = recipe.buffers[i];
-    if (mode > BufferMode::Scratch || (mode == BufferMode::Uniform && !use.may_be_uniform) ||
+    const bool has_cells = (key[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
+    if (mode > BufferMode::Pointer || (mode == BufferMode::Pointer && !has_cells) ||
+        KeyLayout::buffer(key, i).rule() > isa::BoundsRule::SwizzledRecords ||
+        (mode == BufferMode::Uniform && !use.may_be_uniform) ||
         (mode == BufferMode::Scratch && !use.may_be_scratch)) {
       return false;
     }
@@ -54,7 +60,7 @@ class Specialiser {
         key_(key),
         key_layout_(recipe),
         push_words_(layout.push_constant_bytes / 4),
-        context_{.gfx10 = recipe.gfx10,
+        context_{.arch = recipe.arch,
                  .aliased = (key[KeyLayout::kFlags] & kBuffersAlias) != 0,
                  .uniform_buffers = host.features.has(Feature::RobustBuffers)},
         rewriter_(function, some_load_is_left() ? ir::find_live(function) : *recipe.live),
@@ -140,6 +146,10 @@ class Specialiser {
         if (const Cell cell = recipe_.cell_of[old.id]; is_resolved(cell)) {
           return read_cells(cell, inst.type);
         }
+        [[fallthrough]];
+      case Op::Store:
+      case Op::Atomic:
+        if (has_narrow_pointer(inst)) return with_narrow_pointer(rewriter_.mapped_inst(old));
         break;
       case Op::ScalarBufferLoad:
       case Op::BufferLoad:
@@ -150,6 +160,16 @@ class Specialiser {
       default: break;
     }
     return rewriter_.keep(old, rewriter_.mapped_inst(old));
+  }
+
+  bool has_narrow_pointer(const ir::Inst& inst) const {
+    return isa::address_bits(recipe_.arch) < isa::kMostAddressBits && inst.op != Op::Component &&
+           ir::has_pointers(ir::Access::unpack(inst.imm).space);
+  }
+
+  Value with_narrow_pointer(ir::Inst inst) {
+    inst.args[1] = narrow_pointer(b_, recipe_.arch, inst.args[1]);
+    return b_.make(inst);
   }
 
   Value lower_access(Value old) {
@@ -212,8 +232,10 @@ class Specialiser {
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
                                 const VariantKey& key, const Host& host, const Layout& layout,
                                 std::vector<Binding>& bindings) {
-  if (key.words.size() != KeyLayout(recipe).size || !could_come_from(recipe, key.words)) {
-    return fail(ErrorKind::InvalidInput, "the key is not one of this shader's");
+  if (!could_come_from(recipe, key.words)) {
+    return fail(
+        ErrorKind::InvalidInput,
+        "the key is not one of this shader's, or is stale: another version of relane made it");
   }
   if (layout.addressing == Addressing::PageTable && !is_valid_shape(layout.page_table)) {
     return fail(ErrorKind::InvalidInput, "the page table's bit counts do not add up");

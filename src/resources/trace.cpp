@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 #include <utility>
 
 #include "ir/access.hpp"
@@ -10,6 +11,7 @@
 #include "isa/formats.hpp"
 #include "resources/images/image_tracer.hpp"
 #include "resources/known_values.hpp"
+#include "resources/late_loads.hpp"
 #include "resources/recipe_writer.hpp"
 #include "resources/wanted_alignments.hpp"
 #include "support/error.hpp"
@@ -62,6 +64,7 @@ class Tracer {
     if (!gather_buffers()) {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);
     }
+    find_late_loads();
     gather_shader_cells();
     recipe_.live = std::move(live_);
     return std::move(recipe_);
@@ -183,11 +186,17 @@ class Tracer {
     BufferUse use{.scalar = access.scalar, .indexed = access.indexed};
     for (u32 i = 0; i < 4; ++i) use.words[i] = recipe_.cell(function_, inst.args[1], i);
     std::vector<BufferUse>& buffers = recipe_.buffers;
-    const auto found = std::find_if(buffers.begin(), buffers.end(), [&](const BufferUse& other) {
-      return other.words == use.words && other.scalar == use.scalar && other.indexed == use.indexed;
-    });
-    if (found != buffers.end()) return static_cast<u16>(found - buffers.begin());
+    const auto name_of = [](const BufferUse& one) {
+      return std::tie(one.words, one.scalar, one.indexed);
+    };
+    const auto* const place =
+        std::partition_point(buffer_order_.begin(), buffer_order_.end(),
+                             [&](u16 other) { return name_of(buffers[other]) < name_of(use); });
+    if (place != buffer_order_.end() && name_of(buffers[*place]) == name_of(use)) return *place;
     if (buffers.size() == kMostBuffers) return Recipe::kNoBuffer;
+    const auto rank = place - buffer_order_.begin();
+    buffer_order_.push_back(static_cast<u16>(buffers.size()));
+    std::rotate(buffer_order_.begin() + rank, buffer_order_.end() - 1, buffer_order_.end());
     use.may_be_scratch = function_.header.scratch_bytes > 0 && !use.scalar && !use.indexed;
     buffers.push_back(use);
     return static_cast<u16>(buffers.size() - 1);
@@ -202,6 +211,10 @@ class Tracer {
 
     const ir::Type type = inst.op == Op::BufferStore ? function_[inst.args[3]].type : inst.type;
     u32 bytes = access.formatted ? 0 : u32{type.count} << access.bytes_log2;
+    if (type == ir::kB64) {
+      bytes = 8;
+      use.alignment_mask = 7;
+    }
     if (access.typed) {
       bytes = isa::element_layout(isa::instruction_format(access.format, recipe_.gfx10).data).bytes;
     }
@@ -214,6 +227,23 @@ class Tracer {
     use.variable_offset |= !constant(1);
     use.variable_scalar_offset |= !constant(2);
     use.reach = std::max(use.reach, u64{constant(1).value_or(0)} + constant(2).value_or(0) + bytes);
+  }
+
+  void find_late_loads() {
+    const auto* const store = std::ranges::find_if(
+        bound_accesses_, [&](Value value) { return has(function_[value].op, ir::kEffect); });
+    if (store == bound_accesses_.end()) return;
+    const u32 first_late = earliest_after(function_, *store);
+    for (const Value value : bound_accesses_) {
+      if (value.id < first_late || function_[value].op != Op::ScalarBufferLoad) continue;
+      recipe_.buffers[recipe_.buffer_of[value.id]].follows_store = true;
+    }
+    SmallVector<Value> loads;
+    for (const Value value : values_.derived) {
+      const bool made = value.id >= first_late && (needs_[value] & kForResolve) != 0;
+      if (made && has(function_[value].op, ir::kPredicated)) loads.push_back(value);
+    }
+    if (!loads.empty()) mark_late_loads(recipe_, loads);
   }
 
   void gather_shader_cells() {
@@ -239,6 +269,8 @@ class Tracer {
   ir::ValueMap<u8> needs_;
   SmallVector<Value> constants_for_resolve_;
   SmallVector<Value> bound_accesses_;
+  /// Indices of buffers, sorted for `find_buffer`.
+  SmallVector<u16> buffer_order_;
   bool uses_pointers_ = false;
   Recipe recipe_;
 };

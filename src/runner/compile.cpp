@@ -23,6 +23,19 @@ class PartlyGpuOwned final : public GuestMemory {
   std::span<const BufferRange> owned_;
 };
 
+/// Lowers the host's limit to below each range that has a hole in it. True if it changed.
+bool leave_unbindable_to_pointers(const Resolution& resolution, const CompileOptions& options,
+                                  Host& host) {
+  const u32 before = host.max_storage_buffer_bytes;
+  for (const BufferRange range : resolution.buffers()) {
+    if (range.size == 0 || range.size > host.max_storage_buffer_bytes) continue;
+    if (options.can_bind && !options.can_bind(range)) {
+      host.max_storage_buffer_bytes = low_half(range.size - 1);
+    }
+  }
+  return host.max_storage_buffer_bytes != before;
+}
+
 CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* memory, Host host,
                            const Layout& layout, const CompileOptions& options) {
   for (const Feature feature : options.without) host.features.remove(feature);
@@ -33,7 +46,14 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
       options.probe));
 
   Resolution resolution(analysis, host);
-  if (memory != nullptr) resolve(draw, PartlyGpuOwned(*memory, options.gpu_owned), resolution);
+  if (memory != nullptr) {
+    const PartlyGpuOwned readable(*memory, options.gpu_owned);
+    resolve(draw, readable, resolution);
+    if (leave_unbindable_to_pointers(resolution, options, host)) {
+      resolution = Resolution(analysis, host);
+      resolve(draw, readable, resolution);
+    }
+  }
 
   Module module =
       must(emit_repeating(analysis, memory != nullptr ? resolution.key() : analysis.default_key(),

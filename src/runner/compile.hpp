@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct CompileOptions {
   const lift::Probe* probe = nullptr;
   /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
   std::vector<BufferRange> gpu_owned;
+  /// Whether one binding can hold all that is mapped in a range. If empty, any can.
+  std::function<bool(BufferRange)> can_bind;
 };
 
 struct CompiledShader {

@@ -82,6 +82,15 @@ VkDescriptorBufferInfo DeviceMemory::find(BufferRange range, u64 most) const {
   return {*buffer_, span->offset + skipped, std::min({range.size, span->end - address, most})};
 }
 
+CompileOptions DeviceMemory::with_bindable_ranges(CompileOptions options) const {
+  options.can_bind = [this](BufferRange range) {
+    const auto span = std::ranges::upper_bound(spans_, range.address, {}, &Span::end);
+    if (span == spans_.end() || range.address < span->address) return false;
+    return span + 1 == spans_.end() || span[1].address >= range.address + range.size;
+  };
+  return options;
+}
+
 std::vector<u64> DeviceMemory::build_page_table() const {
   std::vector<u64> table(u64{1} << kShape.directory_bits);
   const u64 device_address = buffer_->address();

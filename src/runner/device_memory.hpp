@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "relane/resources.hpp"
+#include "runner/compile.hpp"
 #include "runner/guest_images.hpp"
 #include "runner/job.hpp"
 #include "runner/vulkan/buffer.hpp"
@@ -18,6 +19,8 @@ class DeviceMemory {
 
   /// For `emit`.
   Layout layout() const { return {.addressing = addressing_}; }
+  /// `options`, told which ranges can be bound. They must not outlive this.
+  CompileOptions with_bindable_ranges(CompileOptions options) const;
   /// As much of the range as is mapped, up to `most` bytes; zeroes if none is.
   VkDescriptorBufferInfo find(BufferRange range, u64 most = VK_WHOLE_SIZE) const;
   VkDescriptorBufferInfo page_table();

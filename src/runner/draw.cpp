@@ -48,7 +48,7 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
 
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   DeviceMemory memory(device, job, options.addressing);
-  CompileOptions compile = options.compile;
+  CompileOptions compile = memory.with_bindable_ranges(options.compile);
   CompiledShader pixel =
       compile_shader(job.shaders[1], job.memory, device.host(), stage_layout(memory, 1), compile);
   compile.next_stage_inputs = pixel.module.stage.input_locations;

@@ -22,7 +22,8 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
   RunReport report;
   DeviceMemory memory(device, job, options.addressing);
   const CompiledShader& shader = report.shaders.emplace_back(
-      compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(), options.compile));
+      compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(),
+                     memory.with_bindable_ranges(options.compile)));
 
   StageResources resources(device, memory);
   resources.add(shader, memory.layout(), u64{job.groups[0]} * job.groups[1] * job.groups[2]);

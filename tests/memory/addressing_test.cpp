@@ -47,7 +47,8 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
         &run_.memory[kTableAt / 4 + 4 * shape]);
     for (u32 lane = 0; lane < kShapeLanes; ++lane) {
       u32* const inputs = &run_.memory[kLaneInputsAt / 4 + 2 * (shape * kShapeLanes + lane)];
-      inputs[0] = lane;
+      // gfx10 keeps the two dwords of an indexed store together, even if it swizzles.
+      inputs[0] = gfx10 && swizzled ? 2 * lane : lane;
       inputs[1] = indexed || add_tid ? 4 * low_half(random_() % 11) : 24 * lane;
     }
   }

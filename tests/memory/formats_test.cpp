@@ -1,6 +1,6 @@
 // Every buffer format, through the instruction and through a descriptor, known and not. Expected
 // values come from the format's name as LLVM spells it, by the formulas of the Vulkan
-// specification.
+// specification and the measured rules of docs/errata.md.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -86,7 +86,8 @@ u32 plain_decode(const NamedFormat& format, u32 bits, u32 width) {
   return std::bit_cast<u32>(static_cast<float>(value));
 }
 
-/// The code whose value is nearest, found by search; a tie goes to the even one.
+/// The code whose value is nearest, found by search; a tie goes to the even one. A float is
+/// truncated.
 u32 plain_encode(const NamedFormat& format, u32 value, u32 width) {
   if (width == 32) return value;
   const auto real = [&](u32 bits) -> double {
@@ -110,12 +111,20 @@ u32 plain_encode(const NamedFormat& format, u32 value, u32 width) {
   }
   const double below = wanted - value_of(low);
   const double above = value_of(high) - wanted;
-  const i32 code = below < above || (below == above && low % 2 == 0) ? low : high;
+  const bool down = is_float ? above > 0 : below < above || (below == above && low % 2 == 0);
+  const i32 code = down ? low : high;
   return (code & low_mask(width)) | (mirrored ? 0x8000 : 0);
 }
 
+/// Which registers a store takes its components from, and a load gives them to.
+struct Routes {
+  u32 load = kIdentity;
+  u32 store = kIdentity;
+};
+
 /// Fills in a record's inputs in `before`, and all of it in `after`.
-void model_record(const NamedFormat& format, u32 selects, u32 lane, u32* before, u32* after) {
+void model_record(const NamedFormat& format, bool gfx10, Routes routes, u32 lane, u32* before,
+                  u32* after) {
   constexpr std::array<float, 11> kReals{0.3F,    -0.7F,  1.0F,  0.0F,    -1.0F, 3.75F,
                                          -200.3F, 0.011F, 2e-5F, 1000.1F, 0.9F};
   const u32 one = format.is_integer() ? 1 : std::bit_cast<u32>(1.0F);
@@ -128,6 +137,8 @@ void model_record(const NamedFormat& format, u32 selects, u32 lane, u32* before,
   }
   std::array<u32, 8> by_select{0, one, 0, 0, 0, 0, 0, one};
   std::array<u32, 4> stored{};
+  NamedFormat stored_format = format;
+  if (gfx10 && format.number.ends_with("SCALED")) stored_format.number.replace(1, 6, "NORM");
   u32 first = 0;
   for (u32 c = 0; c < widths.size(); first += widths[c++]) {
     const u32 width = widths[c];
@@ -137,13 +148,14 @@ void model_record(const NamedFormat& format, u32 selects, u32 lane, u32* before,
     by_select[4 + c] =
         plain_decode(format, bit_field(before[first / 32], first % 32, width), width);
     for (u32 i = 0; i < 4; ++i) {
-      if (bit_field(selects, 3 * i, 3) != 4 + c) continue;
-      stored[first / 32] |= plain_encode(format, before[8 + i], width) << (first % 32);
+      if (bit_field(routes.store, 3 * i, 3) != 4 + c) continue;
+      stored[first / 32] |= plain_encode(stored_format, before[8 + i], width) << (first % 32);
       break;
     }
   }
+  for (u32 c = 0; gfx10 && c < 4; ++c) by_select[4 + c] = by_select[4 + c % widths.size()];
   std::copy_n(before, kFormatRecordDwords, after);
-  for (u32 i = 0; i < 4; ++i) after[4 + i] = by_select[bit_field(selects, 3 * i, 3)];
+  for (u32 i = 0; i < 4; ++i) after[4 + i] = by_select[bit_field(routes.load, 3 * i, 3)];
   std::memcpy(after + 12, stored.data(), first / 8);
 }
 
@@ -151,12 +163,12 @@ class BufferFormats : public testing::TestWithParam<Arch> {
  protected:
   bool gfx10() const { return isa::is_gfx10(GetParam()); }
 
-  void check(u32 count, auto selects_of) {
+  void check(u32 count, bool typed) {
     std::vector<u32> expected = run_.memory;
     for (u32 at = 0; at < count * kFormatDwords; at += kFormatRecordDwords) {
       const u32 index = at / kFormatDwords;
-      model_record(formats_[index], selects_of(index), at / kFormatRecordDwords % kFormatLanes,
-                   &run_.memory[at], &expected[at]);
+      model_record(formats_[index], gfx10(), routes_of(index, typed),
+                   at / kFormatRecordDwords % kFormatLanes, &run_.memory[at], &expected[at]);
     }
     SCOPED_TRACE(fmt::format("each format has {:#x} bytes", 4 * kFormatDwords));
     expect_same_dwords(run_.run(), expected, "the interpreter, against the formulas");
@@ -177,8 +189,17 @@ class BufferFormats : public testing::TestWithParam<Arch> {
     return fmt::format("s_lshl_b32 s12, {}, 9\nv_mad_u32_u24 v1, v0, 64, s12\n", format_index);
   }
 
+  Routes routes_of(u32 index, bool typed) const {
+    const auto components = static_cast<u32>(formats_[index].widths().size());
+    if (typed) return {.load = kIdentity & low_mask(3 * components)};
+    // XYZW, ZYXW, WZYX and X001 store the registers (x, w), (w, x), (w, x) and (x, w).
+    constexpr std::array<u32, 4> kPairStores{0xa04, 0x805, 0x805, 0xa04};
+    const u32 selects = some_selects(index);
+    return {selects, gfx10() && components == 2 ? kPairStores[index % 4] : selects};
+  }
+
   static u32 some_selects(u32 index) {
-    constexpr std::array<u32, 4> kSelects{kIdentity, 0xf2e, 0x977, 0x20c};
+    constexpr std::array<u32, 4> kSelects{kIdentity, 0xf2e, 0x977, 0x204};
     return kSelects[index % kSelects.size()];
   }
 
@@ -217,7 +238,7 @@ TEST_P(BufferFormats, InTheInstruction) {
   for (u32 i = 0; i < formats_.size(); ++i) {
     run_.code += locate(std::to_string(i)) + transfers("t", formats_[i].operand(gfx10()));
   }
-  check(formats_.size(), [](u32) { return kIdentity; });
+  check(formats_.size(), true);
 }
 
 TEST_P(BufferFormats, InADescriptorThatResolveFinds) {
@@ -228,7 +249,7 @@ TEST_P(BufferFormats, InADescriptorThatResolveFinds) {
                              kDescriptorTable + 16 * i) +
                  locate(std::to_string(i)) + transfers("", "");
   }
-  check(formats_.size(), some_selects);
+  check(formats_.size(), false);
 }
 
 TEST_P(BufferFormats, InADescriptorThatTheShaderPicks) {
@@ -239,7 +260,7 @@ TEST_P(BufferFormats, InADescriptorThatTheShaderPicks) {
           "s_lshl_b32 s13, s4, 4\ns_add_u32 s13, s13, {}\ns_load_dwordx4 s[8:11], s[0:1], s13\n",
           kDescriptorTable) +
       locate("s4") + transfers("", "");
-  check(formats_.size(), some_selects);
+  check(formats_.size(), false);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, BufferFormats, testing::Values(Arch::Gfx700, Arch::Gfx1030),

@@ -86,6 +86,7 @@ class ByteMachine {
     switch (inst.op) {
       case Op::Const: out[0] = inst.imm; return;
       case Op::UserData: out[0] = inst.imm == 0 ? address_ : data_word(inst.imm - 1); return;
+      case Op::BufferSize: out[0] = kArenaBytes / 4; return;
       case Op::Aligned: out[0] = arg(0); return;
       case Op::Select: out[0] = arg(arg(0) != 0 ? 1 : 2); return;
       case Op::Pack: out[0] = arg(0) | arg(1) << 32; return;
@@ -129,7 +130,10 @@ class ByteMachine {
       for (u32 i = 0; i < size; ++i) {
         const auto byte = static_cast<u8>(values_[inst.args[2]][0] >> (8 * i));
         u8& old = memory[address + i];
-        old = access.atomic == ir::AtomicOp::And ? old & byte : old | byte;
+        const auto other = static_cast<u8>(values_[inst.args[3]][0] >> (8 * i));
+        old = access.atomic == ir::AtomicOp::MaskOr ? (old & ~byte) | other
+              : access.atomic == ir::AtomicOp::And  ? old & byte
+                                                    : old | byte;
       }
       return;
     }
