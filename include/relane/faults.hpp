@@ -13,7 +13,8 @@ enum class FaultKind : std::uint32_t {
   /// The page table lacks a page, so a load gave zero or a store vanished. The value is the
   /// address.
   UnmappedPage = 1,
-  /// An index lay past the part of a table that `resolve` read. The value is the index.
+  /// An index lay past the part of a table that `resolve` read, which `Host::max_table_entries`
+  /// sets. The value is the index.
   IndexPastTable,
   /// A jump went to code that was not translated, and the wave ended. The value is the address.
   UnknownJumpTarget,
@@ -22,6 +23,9 @@ enum class FaultKind : std::uint32_t {
   /// An access met a V# type, flag, format or select whose effect is reserved or unknown. The value
   /// has the bits of the V#'s fourth dword that the access heeds.
   UnsupportedBuffer,
+  /// An index picked a T# or S# that is not bound, so a load gave zero or a store vanished: its
+  /// texels are unmapped, or it would be refused if it were not in a table. The value is the index.
+  UnusableDescriptor,
 };
 
 /// One record of a fault buffer, as the shader writes it.

@@ -12,11 +12,12 @@ struct ImageView {
   /// The T#, for what relane leaves to its caller: tiling and compression.
   ImageWords words{};
   std::uint64_t address = 0;
-  /// Of level 0.
+  /// Of level 0. Where a T# picks some of a 3D image's slices, the depth ends with them.
   std::array<std::uint32_t, 3> extent{1, 1, 1};
   std::uint32_t samples = 1;
 
-  /// It has the size of the T#'s format, but may be an integer, sRGB or depth format in its place.
+  /// It has the size of the T#'s format, but may be an integer, UNORM, sRGB or depth format in its
+  /// place. Vulkan has no depth view of a colour image, or the reverse: those take a copy.
   std::uint32_t vk_format = 0;
   std::uint32_t vk_view_type = 0;
   std::array<std::uint32_t, 4> vk_swizzle{};

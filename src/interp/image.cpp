@@ -7,7 +7,10 @@
 #include "interp/components.hpp"
 #include "interp/image_filter.hpp"
 #include "interp/machine.hpp"
+#include "isa/address_width.hpp"
 #include "isa/image_access.hpp"
+#include "isa/image_components.hpp"
+#include "isa/refused_fields.hpp"
 #include "support/error.hpp"
 
 namespace relane::interp {
@@ -32,16 +35,24 @@ class ImageUnit {
         instruction_(instruction),
         access_(access),
         in_quads_(machine.shader.stage != Stage::Vertex),
-        sampler_(isa::decode_sampler(descriptor_words<4>(wave, instruction.sampler()))),
-        texels_(viewed_image(), machine.memory),
+        image_words_(descriptor_words<8>(wave, instruction.resource())),
+        sampler_words_(descriptor_words<4>(wave, instruction.sampler())),
+        sampler_(isa::decode_sampler(sampler_words_)),
+        texels_(viewed_image(machine.shader.arch), machine.memory),
         image_(texels_.image()),
         parts_(isa::image_address(access, image_.type)) {
     if (access.verb == ImageVerb::Gather && access.lod == LodSource::Zero) {
       sampler_.mip = isa::MipFilter::None;
     }
+    if (instruction.gfx10 && is_unnormalized()) sampler_.stop_repeating();
   }
 
   Result<void> run() {
+    isa::RefusedField refused = isa::refused_image_field(image_words_, instruction_.gfx10);
+    if (!refused && access_.has_sampler() && image_.first_slice != 0) {
+      refused = {isa::ImageField::BaseArray, image_.first_slice};
+    }
+    if (refused) return fail(ErrorKind::Unsupported, "{}", isa::refusal_of(refused));
     if (const char* why = obstacle()) return fail(ErrorKind::Unsupported, "{}", why);
     // Every lane's address is read before any result is written: they may share registers.
     std::array<Texel, kMaxLanes> results{};
@@ -53,14 +64,15 @@ class ImageUnit {
   }
 
  private:
-  isa::ImageDescriptor viewed_image() const {
+  isa::ImageDescriptor viewed_image(Arch arch) const {
     isa::ImageDescriptor image =
-        isa::decode_image(descriptor_words<8>(wave_, instruction_.resource()), instruction_.gfx10);
-    const isa::DataFormat data = image.format.data;
-    const bool has_twin = data == isa::DataFormat::D8 || data == isa::DataFormat::D8_8 ||
-                          data == isa::DataFormat::D8_8_8_8;
-    if (sampler_.force_srgb && has_twin && image.format.number == NumberFormat::Unorm) {
-      image.format.number = NumberFormat::Srgb;
+        isa::decode_image(image_words_, instruction_.gfx10, isa::address_mask(arch));
+    NumberFormat& number = image.format.number;
+    if (sampler_.force_srgb && isa::has_srgb_twin(image.format.data)) {
+      number = NumberFormat::Srgb;
+    } else if (number == NumberFormat::Srgb &&
+               isa::skips_srgb(sampler_words_, instruction_.gfx10)) {
+      number = NumberFormat::Unorm;
     }
     return image;
   }
@@ -79,6 +91,8 @@ class ImageUnit {
     }
     if (!access_.has_sampler()) return nullptr;
     if (isa::is_multisampled(image_.type)) return "a multisampled image can't be sampled";
+    const isa::SamplerField field = isa::refused_sampler_field(sampler_words_, instruction_.gfx10);
+    if (const char* why = isa::refusal_of(field, access_)) return why;
     if (sampler_.border == isa::BorderColour::FromTable &&
         std::ranges::max(sampler_.address) >= isa::AddressMode::HalfBorder) {
       return "a job has no table of border colours";
@@ -87,7 +101,7 @@ class ImageUnit {
   }
 
   Texel run_lane(u32 lane) {
-    const Filter filter(texels_, sampler_);
+    const Filter filter(texels_, sampler_, isa::border_channels(image_words_, instruction_.gfx10));
     switch (access_.verb) {
       case ImageVerb::Load: return load(place(lane));
       case ImageVerb::LoadSamples: return load_samples(place(lane));
@@ -124,17 +138,20 @@ class ImageUnit {
   TexelPlace place(u32 lane) const {
     const u32 axes = isa::axis_count(image_.type);
     const bool multisampled = isa::is_multisampled(image_.type);
+    // gfx10 checks a third coordinate even if the image has only one layer.
+    const bool has_z = axes > 2 || isa::has_layers(image_.type) || instruction_.gfx10;
     const auto read = [&](bool used, isa::AddressPart part) {
       return used ? unsigned_part(part, lane) : 0;
     };
     return {.x = read(true, parts_.position[0]),
             .y = read(axes > 1, parts_.position[1]),
-            .z = read(axes > 2 || isa::has_layers(image_.type), parts_.position[2]),
+            .z = read(has_z, parts_.position[2]),
             .level = read(!multisampled, parts_.lod),
             .sample = read(multisampled, parts_.sample)};
   }
 
-  Texel load(const TexelPlace& at) const {
+  Texel load(TexelPlace at) const {
+    at.sample %= image_.samples;
     if (image_.format.data == isa::DataFormat::Fmask) return texels_.swizzle({isa::kIdentityFmask});
     if (!access_.packed) return texels_.swizzle(texels_.read(at));
     Texel bits = texels_.read_bits(at);
@@ -155,7 +172,7 @@ class ImageUnit {
 
   void store(const TexelPlace& at, const Texel& values) {
     if (access_.packed) return texels_.write_bits(at, values);
-    texels_.write(at, texels_.unswizzle(values));
+    texels_.write(at, texels_.unswizzle(values, instruction_.gfx10));
   }
 
   Texel atomic(const TexelPlace& at, const Texel& operands) {
@@ -172,24 +189,36 @@ class ImageUnit {
   Texel query_size(u32 level) const {
     if (level >= image_.levels) return {0, 0, 0, image_.levels};
     std::array<u32, 3> size = texels_.extent(level);
-    if (isa::has_layers(image_.type)) size[isa::axis_count(image_.type)] = image_.layers;
+    size[2] -= std::min(size[2], image_.first_slice);
+    const u32 axes = isa::axis_count(image_.type);
+    if (isa::has_layers(image_.type)) size[axes] = image_.layers;
+    const isa::ImageType shape = isa::address_type(access_, image_.type);
+    const u32 asked = isa::axis_count(shape) + isa::has_layers(shape);
+    std::fill(size.begin() + std::max(axes, asked), size.end(), 0);
     return {size[0], size[1], size[2], image_.levels};
   }
 
   bool is_cube() const { return image_.type == isa::ImageType::Cube; }
 
+  bool is_unnormalized() const {
+    return !is_cube() && (access_.unnormalized || sampler_.unnormalized);
+  }
+
   double normalised(double value, u32 axis) const {
-    const bool in_texels = !is_cube() && (access_.unnormalized || sampler_.unnormalized);
-    return in_texels ? value / texels_.extent(0)[axis] : value;
+    return is_unnormalized() ? value / texels_.extent(0)[axis] : value;
   }
 
   /// Only the position and the layer.
   SamplePoint location(u32 lane) const {
     SamplePoint at;
     for (u32 axis = 0; axis < isa::axis_count(image_.type); ++axis) {
-      at.position[axis] = normalised(float_part(parts_.position[axis], lane), axis) - is_cube();
+      at.position[axis] = normalised(float_part(parts_.position[axis], lane), axis);
+      if (is_cube()) at.position[axis] = std::fmin(std::fmax(at.position[axis] - 1, 0), 1);
     }
-    const double third = std::floor(float_part(parts_.position[2], lane) + 0.5);
+    const double given = float_part(parts_.position[2], lane);
+    const double nearest = is_cube() ? std::floor(given + 0.5) : given - std::remainder(given, 1);
+    const bool cuts = (sampler_.truncates && !is_cube()) || std::isinf(given);
+    const double third = cuts ? std::floor(given) : nearest;
     const auto index = static_cast<u32>(std::fmin(std::fmax(third, 0), 65535));
     at.layer = std::min(index, image_.layers - 1);
     if (is_cube()) {
@@ -209,8 +238,10 @@ class ImageUnit {
     if (access_.clamp) at.lod = std::fmax(at.lod, float_part(parts_.lod, lane));
     if (access_.compare) {
       at.reference = float_part(parts_.reference, lane);
-      if (image_.format.number == NumberFormat::Unorm)
+      if (image_.format.number == NumberFormat::Unorm ||
+          isa::clamps_reference(image_words_, instruction_.gfx10)) {
         at.reference = std::clamp(*at.reference, 0.0F, 1.0F);
+      }
     }
     return at;
   }
@@ -295,6 +326,8 @@ class ImageUnit {
   isa::ImageAccess access_;
   /// Which vertices share a quad is unspecified.
   bool in_quads_;
+  std::array<u32, 8> image_words_;
+  std::array<u32, 4> sampler_words_;
   isa::SamplerDescriptor sampler_;
   Texels texels_;
   const isa::ImageDescriptor& image_;

@@ -139,6 +139,7 @@ Texel Filter::gather_row(const SamplePoint& point, u32 component) const {
     return *wrap_index(index, extent[axis], AddressMode::Clamp);
   };
   Texel row{};
+  if (floor_index(at[1]) >= extent[1]) return row;
   for (u32 i = 0; i < 4; ++i) {
     const TexelPlace place{inside(floor_index(at[0] - 0.5) - 1 + i, 0),
                            inside(floor_index(at[1]), 1), point.layer};
@@ -176,9 +177,16 @@ Texel Filter::nearest(const SamplePoint& point, u32 level) const {
 void Filter::add_level(const SamplePoint& point, u32 level, bool linear, double weight,
                        Blend& blend) const {
   if (weight == 0) return;
-  if (!linear) return blend.add(nearest(point, level), weight);
+  const bool own_z_filter =
+      texels_.image().type == isa::ImageType::D3 && sampler_.z_filter != isa::ZFilter::LikeXy;
+  const bool linear_z = own_z_filter ? sampler_.z_filter == isa::ZFilter::Linear : linear;
+  if (!linear && !linear_z) return blend.add(nearest(point, level), weight);
 
-  const Vector3 at = in_texels(point, level, true);
+  Vector3 at = in_texels(point, level, true);
+  const Vector3 for_point = in_texels(point, level, !sampler_.truncates);
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (!(axis == 2 ? linear_z : linear)) at[axis] = std::floor(for_point[axis]) + 0.5;
+  }
   for (u32 corner = 0; corner < 8; ++corner) {
     Index index{};
     double share = weight;
@@ -243,7 +251,9 @@ Texel Filter::across_seam(u32 layer, u32 level, const Index& index) const {
 Texel Filter::border() const {
   const u32 colour = sampler_.border == isa::BorderColour::OpaqueWhite ? texels_.one() : 0;
   const u32 alpha = sampler_.border == isa::BorderColour::TransparentBlack ? 0 : texels_.one();
-  return {colour, colour, colour, alpha};
+  Texel components{};
+  for (u32 i = 0; i < 4; ++i) components[i] = border_channels_[i] == 3 ? alpha : colour;
+  return components;
 }
 
 }  // namespace relane::interp

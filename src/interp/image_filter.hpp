@@ -29,8 +29,9 @@ Vector3 along_face(u32 face, const Vector3& direction);
 /// The texture unit's filtering. It is isotropic, and weighs texels in steps of 1/256.
 class Filter {
  public:
-  Filter(const Texels& texels, const isa::SamplerDescriptor& sampler)
-      : texels_(texels), sampler_(sampler) {}
+  Filter(const Texels& texels, const isa::SamplerDescriptor& sampler,
+         const std::array<u32, 4>& border_channels)
+      : texels_(texels), sampler_(sampler), border_channels_(border_channels) {}
 
   /// Within the sampler's and the image's limits.
   double clamp_lod(double lod) const;
@@ -57,6 +58,7 @@ class Filter {
 
   const Texels& texels_;
   isa::SamplerDescriptor sampler_;
+  std::array<u32, 4> border_channels_;
 };
 
 }  // namespace relane::interp

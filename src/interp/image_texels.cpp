@@ -1,10 +1,10 @@
 #include "interp/image_texels.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "interp/components.hpp"
+#include "isa/image_components.hpp"
 
 namespace relane::interp {
 namespace {
@@ -38,11 +38,12 @@ std::optional<u64> Texels::address_of(const TexelPlace& place) const {
   if (place.level >= image_.levels || place.sample >= image_.samples) return std::nullopt;
   const isa::LinearLevel level = isa::linear_level(image_, image_.base_level + place.level);
   const bool volume = image_.type == isa::ImageType::D3;
+  const u64 z = u64{place.z} + image_.first_slice;
   if (place.x >= level.extent[0] || place.y >= level.extent[1] ||
-      place.z >= (volume ? level.extent[2] : image_.layers)) {
+      z >= (volume ? level.extent[2] : image_.layers)) {
     return std::nullopt;
   }
-  const u64 plane = u64{image_.base_layer + place.z} * image_.samples + place.sample;
+  const u64 plane = (image_.base_layer + z) * image_.samples + place.sample;
   return level.address + plane * level.plane_bytes + place.y * level.row_bytes +
          u64{place.x} * bytes();
 }
@@ -95,16 +96,17 @@ u32 Texels::one() const { return component_one(image_.format.number); }
 Texel Texels::swizzle(const Texel& components) const {
   const auto [x, y, z, w] = components;
   const std::array<u32, 8> choices{0, one(), 0, 0, x, y, z, w};
+  const isa::Swizzle selects = isa::read_swizzle(image_.format.data, image_.swizzle);
   Texel values{};
-  for (u32 i = 0; i < 4; ++i) values[i] = choices[static_cast<u32>(image_.swizzle[i])];
+  for (u32 i = 0; i < 4; ++i) values[i] = choices[static_cast<u32>(selects[i])];
   return values;
 }
 
-Texel Texels::unswizzle(const Texel& values) const {
+Texel Texels::unswizzle(const Texel& values, bool gfx10) const {
+  const auto channels = isa::stored_channels(image_.format.data, image_.swizzle, gfx10);
   Texel components{};
   for (u32 i = 0; i < 4; ++i) {
-    const auto source = std::ranges::find(image_.swizzle, isa::kIdentitySwizzle[i]);
-    if (source != image_.swizzle.end()) components[i] = values[source - image_.swizzle.begin()];
+    if (channels[i] != isa::kNoChannel) components[i] = values[channels[i]];
   }
   return components;
 }

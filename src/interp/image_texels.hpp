@@ -38,14 +38,14 @@ class Texels {
   Texel read_bits(const TexelPlace& place) const;
   void write_bits(const TexelPlace& place, const Texel& bits);
 
-  /// Converted from the format, before the swizzle. Missing components are 0, 0, 0, 1.
+  /// Converted from the format, before the swizzle.
   Texel read(const TexelPlace& place) const;
   void write(const TexelPlace& place, const Texel& components);
 
   u32 one() const;
   Texel swizzle(const Texel& components) const;
-  /// The components that `swizzle` would turn into `values`; those that it drops are zero.
-  Texel unswizzle(const Texel& values) const;
+  /// The components that a store of `values` writes.
+  Texel unswizzle(const Texel& values, bool gfx10) const;
 
  private:
   std::optional<u64> address_of(const TexelPlace& place) const;

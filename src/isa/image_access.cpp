@@ -49,17 +49,6 @@ const char* illegal_image_fields(ImageAccess access, bool gfx10) {
   return nullptr;
 }
 
-/// The type that gives the address its shape.
-ImageType address_type(ImageAccess access, ImageType type) {
-  if (access.dim != ImageType::Null) return access.dim;
-  if (type == ImageType::D3 || type == ImageType::Cube) return type;
-  if (is_multisampled(type)) {
-    return access.declares_array ? ImageType::D2MsaaArray : ImageType::D2Msaa;
-  }
-  if (axis_count(type) == 1) return access.declares_array ? ImageType::D1Array : ImageType::D1;
-  return access.declares_array ? ImageType::D2Array : ImageType::D2;
-}
-
 /// Hands out the places of an address in order. Halves share a dword only within a group.
 class AddressCursor {
  public:
@@ -111,6 +100,16 @@ Result<ImageAccess> image_access(const Instruction& instruction) {
     return fail(ErrorKind::Unsupported, "{}", why);
   }
   return access;
+}
+
+ImageType address_type(ImageAccess access, ImageType type) {
+  if (access.dim != ImageType::Null) return access.dim;
+  if (type == ImageType::D3 || type == ImageType::Cube) return type;
+  if (is_multisampled(type)) {
+    return access.declares_array ? ImageType::D2MsaaArray : ImageType::D2Msaa;
+  }
+  if (axis_count(type) == 1) return access.declares_array ? ImageType::D1Array : ImageType::D1;
+  return access.declares_array ? ImageType::D2Array : ImageType::D2;
 }
 
 ImageAddress image_address(ImageAccess access, ImageType type) {

@@ -107,7 +107,8 @@ struct ImageAddress {
   u32 dwords = 0;
 };
 
-/// `type` is the T#'s.
+/// The type that gives the address its shape. Here and below, `type` is the T#'s.
+ImageType address_type(ImageAccess access, ImageType type);
 ImageAddress image_address(ImageAccess access, ImageType type);
 
 }  // namespace relane::isa

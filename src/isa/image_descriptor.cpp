@@ -28,7 +28,10 @@ void decode_levels(ImageDescriptor& image, u32 word) {
 void decode_layers(ImageDescriptor& image, const std::array<u32, 8>& words, bool gfx10) {
   const u32 depth = bit_field(words[4], 0, 13);
   if (image.type == ImageType::D3) {
-    image.extent[2] = depth + 1;
+    // With ARRAY_PITCH set, DEPTH is the last slice of the first level in view.
+    const bool sliced = gfx10 && test_bit(words[5], 0);
+    image.extent[2] = (depth + 1) << (sliced ? bit_field(words[3], 12, 4) : 0);
+    if (sliced) image.first_slice = bit_field(words[4], 16, 13);
     return;
   }
   const u32 unit = image.type == ImageType::Cube ? kCubeFaces : 1;
@@ -45,14 +48,21 @@ void decode_layers(ImageDescriptor& image, const std::array<u32, 8>& words, bool
 
 Format image_format(const std::array<u32, 8>& words, bool gfx10) {
   constexpr u32 kFirstFmask = 44, kLastFmask = 56;
-  if (gfx10) return split_unified_format(bit_field(words[1], 20, 9));
+  if (gfx10) {
+    // The MM_ twins of 8_UNORM, 8_UINT, 8_8_UNORM and 8_8_UINT differ only in their compression.
+    constexpr u32 kFirstVideo = 265;
+    constexpr std::array<u32, 4> kTwins{1, 5, 14, 18};
+    const u32 unified = bit_field(words[1], 20, 9);
+    const u32 video = unified - kFirstVideo;
+    return split_unified_format(video < kTwins.size() ? kTwins[video] : unified);
+  }
   const u32 data = bit_field(words[1], 20, 6);
   if (data >= kFirstFmask && data <= kLastFmask) return {DataFormat::Fmask, NumberFormat::Uint};
   return {static_cast<DataFormat>(data), static_cast<NumberFormat>(bit_field(words[1], 26, 4))};
 }
 
-ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10) {
-  ImageDescriptor image{.address = image_base(words),
+ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10, u64 address_mask) {
+  ImageDescriptor image{.address = image_base(words, address_mask),
                         .type = image_type(words),
                         .format = image_format(words, gfx10),
                         .swizzle = decode_swizzle(words[3]),
@@ -88,6 +98,10 @@ std::array<u32, 8> encode_image(const ImageDescriptor& image, bool gfx10) {
     words[2] |= width >> 2 | kResourceLevel;
     words[4] = volume ? image.extent[2] - 1 : last_layer | image.base_layer << 16;
     words[5] = last_level << 4;
+    if (image.first_slice != 0) {
+      words[4] = (image.level_extent(image.base_level)[2] - 1) | image.first_slice << 16;
+      words[5] |= 1;
+    }
   } else {
     const u32 slices = image.total_layers / (image.type == ImageType::Cube ? kCubeFaces : 1);
     words[1] |= static_cast<u32>(image.format.data) << 20;

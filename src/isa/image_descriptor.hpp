@@ -55,6 +55,8 @@ struct ImageDescriptor {
   /// In the whole image. gfx10 does not say, so there it ends with the view.
   u32 total_layers = 1;
   u32 samples = 1;
+  /// Of a 3D image: the slice that z counts from. Its depth then ends with the view.
+  u32 first_slice = 0;
   /// In 256ths of a level, from level 0.
   u32 min_lod = 0;
 
@@ -67,16 +69,21 @@ struct ImageDescriptor {
 };
 
 /// The fields that every draw needs, without the cost of the rest.
-constexpr u64 image_base(const std::array<u32, 8>& words) {
-  return join_halves(words[0], bit_field(words[1], 0, 8)) << 8;
+constexpr u64 image_base(const std::array<u32, 8>& words, u64 address_mask) {
+  return join_halves(words[0], bit_field(words[1], 0, 8)) << 8 & address_mask;
 }
 constexpr ImageType image_type(const std::array<u32, 8>& words) {
   return test_bit(words[3], 31) ? static_cast<ImageType>(words[3] >> 28) : ImageType::Null;
 }
 Format image_format(const std::array<u32, 8>& words, bool gfx10);
+/// Whether the format is gfx10's 32_FLOAT_CLAMP, which keeps a comparison's reference from 0 to 1.
+constexpr bool clamps_reference(const std::array<u32, 8>& words, bool gfx10) {
+  return gfx10 && bit_field(words[1], 20, 9) == 140;
+}
 
 /// A T# of four dwords (`r128`) is one of eight that ends in zeroes.
-ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10);
+ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10,
+                             u64 address_mask = ~u64{0});
 std::array<u32, 8> encode_image(const ImageDescriptor& image, bool gfx10);
 
 }  // namespace relane::isa

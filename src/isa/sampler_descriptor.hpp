@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "support/bits.hpp"
@@ -32,9 +33,10 @@ enum class CompareFunction : u8 {
 
 enum class Reduction : u8 { Blend, Min, Max };
 enum class MipFilter : u8 { None, Point, Linear };
+enum class ZFilter : u8 { LikeXy, Point, Linear };
 enum class BorderColour : u8 { TransparentBlack, OpaqueBlack, OpaqueWhite, FromTable };
 
-/// An S#, without the fields that only trade quality for speed. It is the same in both generations.
+/// The fields that both generations' S#s have, less those that only trade quality for speed.
 struct SamplerDescriptor {
   /// Levels of detail are counted in 256ths.
   static constexpr u32 kLodOne = 256;
@@ -42,6 +44,7 @@ struct SamplerDescriptor {
   std::array<AddressMode, 3> address{};
   bool linear_mag = false;
   bool linear_min = false;
+  ZFilter z_filter = ZFilter::LikeXy;
   MipFilter mip = MipFilter::None;
   /// 1 where the filter is isotropic; else 2, 4, 8 or 16.
   u32 anisotropy = 1;
@@ -51,7 +54,7 @@ struct SamplerDescriptor {
   bool unnormalized = false;
   /// Reads a format that has an sRGB twin as that twin.
   bool force_srgb = false;
-  /// A point filter picks its texel before the coordinate is rounded to 256ths of a texel.
+  /// Coordinates are cut to 256ths of a texel, and a layer to a whole number, instead of rounded.
   bool truncates = false;
   bool seamless_cube = true;
   u32 min_lod = 0;
@@ -59,7 +62,32 @@ struct SamplerDescriptor {
   i32 lod_bias = 0;
 
   bool operator==(const SamplerDescriptor&) const = default;
+
+  /// Whether a 3D image's slices are filtered in another way than its rows and columns.
+  bool splits_filter() const {
+    const bool linear = z_filter == ZFilter::Linear;
+    return z_filter != ZFilter::LikeXy && (linear != linear_mag || linear != linear_min);
+  }
+  /// What texel coordinates make of each address mode on gfx10: they can't repeat.
+  void stop_repeating() {
+    for (AddressMode& mode : address) {
+      if (mode == AddressMode::Wrap) mode = AddressMode::Clamp;
+      if (mode == AddressMode::Mirror) mode = AddressMode::MirrorOnce;
+    }
+  }
 };
+
+/// SKIP_DEGAMMA: an sRGB format reads as its UNORM twin, unless `force_srgb` is set too.
+constexpr bool skips_srgb(const std::array<u32, 4>& words, bool gfx10) {
+  return gfx10 && test_bit(words[0], 31);
+}
+
+/// MIP_POINT_PRECLAMP: the level is rounded before it is clamped. That comes to the same as a limit
+/// that never rounds up.
+constexpr bool rounds_before_clamp(const std::array<u32, 4>& words) {
+  return test_bit(words[2], 28) && bit_field(words[2], 26, 2) == static_cast<u32>(MipFilter::Point);
+}
+constexpr u32 limit_after_rounding(u32 lod) { return std::min(lod, (lod & ~0xffU) | 0x7f); }
 
 SamplerDescriptor decode_sampler(const std::array<u32, 4>& words);
 std::array<u32, 4> encode_sampler(const SamplerDescriptor& sampler);

@@ -16,6 +16,11 @@ std::string cause_of(const Fault& fault) {
       return fmt::format("index {} lies past the table of descriptors that was read", fault.value);
     case FaultKind::UnknownJumpTarget:
       return fmt::format("a jump went to {:#x}, which is not among its known targets", fault.value);
+    case FaultKind::UnusableDescriptor:
+      return fmt::format(
+          "entry {} of a table of descriptors has unmapped texels, or is of a kind that is not "
+          "translated",
+          fault.value);
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
     case FaultKind::UnsupportedBuffer:
       return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",

@@ -57,7 +57,9 @@ vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& b
 }
 
 VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) {
-  Cached& cached = find_or_make(isa::decode_image(view.words, gfx10_), view);
+  isa::ImageDescriptor guest = isa::decode_image(view.words, gfx10_);
+  guest.address = view.address;
+  Cached& cached = find_or_make(guest, view);
   for (u32 level = view.base_level; level < view.base_level + view.levels; ++level) {
     if (test_bit(cached.uploaded, level)) continue;
     cached.uploaded |= 1U << level;
@@ -67,6 +69,8 @@ VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) 
     cached.image.write({.level = level, .layers = cached.guest.total_layers}, texels);
   }
   const vulkan::ImagePart part{view.base_level, view.base_layer, view.layers};
+  if (binding.written)
+    cached.first_written_slice = std::min(cached.first_written_slice, guest.first_slice);
   if (binding.written && std::ranges::find(cached.written, part) == cached.written.end()) {
     cached.written.push_back(part);
   }
@@ -95,7 +99,10 @@ void GuestImages::save(interp::AddressSpace& memory) {
       const isa::LinearLevel place = isa::linear_level(cached.guest, part.level);
       ByteVector texels(part.layers * place.layer_bytes);
       cached.image.read(part, texels);
-      memory.store(place.address + part.base_layer * place.layer_bytes, texels);
+      const u64 skipped =
+          std::min<u64>(cached.first_written_slice * place.plane_bytes, texels.size());
+      memory.store(place.address + part.base_layer * place.layer_bytes + skipped,
+                   std::span(texels).subspan(skipped));
     }
   }
 }

@@ -30,6 +30,8 @@ class GuestImages {
     /// A bit for each level.
     u32 uploaded = 0;
     std::vector<vulkan::ImagePart> written;
+    /// A 3D image's earlier slices may belong to another view, which is another image here.
+    u32 first_written_slice = ~0U;
   };
 
   VkImageView view_of(const ImageView& view, const Binding& binding);

@@ -36,10 +36,13 @@ ByteVector image_object(const Picture& picture, u64 texels, bool gfx10) {
   // hsa_ext_image_channel_order_t's R, RG, RGB and RGBA, by the number of components.
   constexpr std::array<u32, 5> kOrders{0, 1, 3, 6, 8};
   const isa::ElementLayout layout = isa::element_layout(picture.format.data);
-  const isa::ImageDescriptor image{.address = texels,
-                                   .type = isa::ImageType::D2,
-                                   .format = picture.format,
-                                   .extent = {picture.width, picture.height, 1}};
+  isa::ImageDescriptor image{.address = texels,
+                             .type = isa::ImageType::D2,
+                             .format = picture.format,
+                             .extent = {picture.width, picture.height, 1}};
+  for (u32 i = layout.components; i < 4; ++i) {
+    image.swizzle[i] = i == 3 ? isa::ComponentSelect::One : isa::ComponentSelect::Zero;
+  }
   std::array<u32, 12> words{};
   std::ranges::copy(isa::encode_image(image, gfx10), words.begin());
   words[8] = hsa_channel_type(picture.format.number, layout.width[0]);

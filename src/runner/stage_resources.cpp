@@ -28,6 +28,8 @@ std::vector<Fault> StageResources::check_faults() const {
     ByteVector contents(kFaultBufferBytes);
     buffers_[index].read(0, contents);
     for (const Fault& fault : read_faults(contents)) {
+      if (fault.kind == FaultKind::IndexPastTable)
+        throw TableTooShort(analysis.contents()->error_of(fault), fault.value);
       if (fault.kind != FaultKind::UnmappedPage)
         throw Failure(analysis.contents()->error_of(fault));
       unmapped.push_back(fault);

@@ -5,9 +5,17 @@
 
 #include "runner/compile.hpp"
 #include "runner/device_memory.hpp"
+#include "runner/failure.hpp"
 #include "runner/vulkan/bindings.hpp"
 
 namespace relane::runner {
+
+/// A shader's index lay past the part of a table of descriptors that was read.
+struct TableTooShort : Failure {
+  TableTooShort(Error error, u64 wanted) : Failure(std::move(error)), index(wanted) {}
+
+  u64 index;
+};
 
 /// What the stages of one pipeline need bound: an emulator's part of the contract.
 class StageResources {

@@ -45,6 +45,8 @@ bool is_basic_storage_format(u32 format) {
 
 void Images::emit(Value value) {
   const ir::Inst& inst = e_.function[value];
+  // Where the host has this, nothing else checks a texel's bounds.
+  if (inst.op >= Op::ImageLoad && inst.op <= Op::ImageAtomic) e_.rely_on(Feature::RobustImages);
   switch (inst.op) {
     case Op::Image:
     case Op::Texture:
@@ -122,12 +124,12 @@ Images::Handle Images::point_to(Id type, std::span<const Value, 3> place, ir::Im
   Writer& writer = e_.writer;
   const u32 binding = e_.function[place[0]].imm;
   const u32 length = e_.function[place[1]].imm;
-  const auto known = std::ranges::find(variables_, binding, &std::pair<u32, Id>::first);
-  Id variable = known != variables_.end() ? known->second : 0;
+  const size_t slot = binding - e_.layout.first_binding;
+  variables_.resize(std::max(variables_.size(), slot + 1));
+  Id& variable = variables_[slot];
   if (variable == 0) {
     variable = writer.variable(
         kStorage, length == 1 ? type : writer.type(spv::OpTypeArray, {type, e_.get(place[1])}));
-    variables_.emplace_back(binding, variable);
     declare_capabilities(shape);
     writer.decorate(variable, spv::DecorationDescriptorSet, {e_.layout.set});
     writer.decorate(variable, spv::DecorationBinding, {binding});
@@ -141,6 +143,9 @@ Images::Handle Images::point_to(Id type, std::span<const Value, 3> place, ir::Im
   const bool non_uniform = !e_.function.constant(place[2]);
   if (non_uniform) {
     e_.require(Feature::DescriptorIndexing);
+    e_.require(Feature::DynamicImageIndexing);
+    writer.capability(shape.storage ? spv::CapabilityStorageImageArrayDynamicIndexing
+                                    : spv::CapabilitySampledImageArrayDynamicIndexing);
     writer.capability(spv::CapabilityShaderNonUniform);
     writer.capability(shape.storage ? spv::CapabilityStorageImageArrayNonUniformIndexing
                                     : spv::CapabilitySampledImageArrayNonUniformIndexing);
@@ -216,6 +221,10 @@ void Images::sample(Value value) {
   }
   if (mode.offsets != 0)
     optional.add(spv::ImageOperandsConstOffsetMask, constant_offset(shape, mode));
+  if (mode.offsets != 0 && inst.op == Op::ImageGather) {
+    e_.require(Feature::ImageGatherExtended);
+    e_.writer.capability(spv::CapabilityImageGatherExtended);
+  }
   if (mode.clamps_lod) {
     e_.require(Feature::ImageMinLod);
     e_.writer.capability(spv::CapabilityMinLod);

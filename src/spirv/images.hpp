@@ -42,8 +42,8 @@ class Images {
   void define_texel(ir::Value value, Id texel, ir::ImageShape shape);
 
   Emitter& e_;
-  /// Each declared binding's number and variable.
-  std::vector<std::pair<u32, Id>> variables_;
+  /// By binding, counted from the layout's first.
+  std::vector<Id> variables_;
 };
 
 }  // namespace relane::spirv

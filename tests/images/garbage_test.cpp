@@ -20,6 +20,12 @@ void randomise_descriptors(std::span<u32> user_data, bool gfx10, std::mt19937& r
   user_data[3] |= 1U << 31;
   if (random() % 4 != 0) user_data[1] &= gfx10 ? ~(0x1c0U << 20) : ~(0x230U << 20);
   if (random() % 4 != 0) user_data[8] &= ~0b100'100'100U;
+  if (random() % 8 == 0) return;
+  // Without the fields that are always refused.
+  if (!gfx10) user_data[2] &= ~(1U << 31);
+  user_data[5] &= gfx10 ? ~0x180'000fU : ~0x1fffU;
+  user_data[8] &= ~(1U << 19 | 1U << (29 + random() % 2));
+  user_data[10] &= ~(1U << 31 | 1U << (26 + random() % 2));
 }
 
 Host random_host(std::mt19937& random) {

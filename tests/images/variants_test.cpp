@@ -3,6 +3,8 @@
 
 #include "images/image_job.hpp"
 #include "relane/images.hpp"
+#include "resources/images/descriptor_map.hpp"
+#include "runner/run.hpp"
 
 namespace relane::test {
 namespace {
@@ -85,7 +87,8 @@ TEST_F(TableMemory, TheMapLeadsToEachEntrysImage) {
   resolve({.user_data = shader.user_data}, job.memory, resolution);
   const Module module = emit(analysis, resolution.key()).value();
 
-  EXPECT_THAT(resolution.descriptor_map().first(6), testing::ElementsAre(~0U, 0, 1, ~0U, 0, ~0U));
+  EXPECT_THAT(resolution.descriptor_map().first(6),
+              testing::ElementsAre(~0U, 0, 1, ~0U, 0, resources::kUnusableDescriptor));
   EXPECT_TRUE(module.features.has(Feature::DescriptorIndexing));
   const auto images = std::ranges::find(module.bindings, BindingKind::SampledImage, &Binding::kind);
   ASSERT_EQ(images->count, 16U);
@@ -94,25 +97,119 @@ TEST_F(TableMemory, TheMapLeadsToEachEntrysImage) {
 }
 
 TEST_F(TableMemory, TablesThatCannotBeListedAreRefused) {
-  set(0, plain_image());
-  EXPECT_THAT(refusal(image_shader(kFromBuffer, Arch::Gfx700), {.max_table_entries = 127}),
-              HasSubstr("max_table_entries"));
-  EXPECT_EQ(refusal(image_shader(kFromBuffer, Arch::Gfx700), {.max_table_entries = 128}),
-            "translated");
-
   const std::string from_any_pointer =
       "v_readfirstlane_b32 s20, v1\ns_mov_b32 s21, 0\n"
       "s_xor_b32 s20, s20, s17\ns_load_dwordx8 s[0:7], s[20:21], 0\n";
   EXPECT_THAT(refusal(image_shader(from_any_pointer + kSample, Arch::Gfx700)),
               AllOf(HasSubstr("at most one index"), HasSubstr("image_sample_lz")));
+}
 
-  for (u32 i = 1; i < 9; ++i) {
-    isa::ImageDescriptor image =
-        plain_image(DataFormat::D8, i % 2 ? NumberFormat::Uint : NumberFormat::Sint);
-    image.type = static_cast<isa::ImageType>(8 + i / 2);
-    set(i, image);
+TEST_F(TableMemory, OnlyATableThatMayGoOnHasAFaultBuffer) {
+  const auto can_fault = [&](const std::string& code, const Host& host = {}) {
+    const Module module = module_of(image_shader(code, Arch::Gfx700), job.memory, host).value();
+    return std::ranges::count(module.bindings, BindingKind::Faults, &Binding::kind) != 0;
+  };
+  set(0, plain_image());
+  EXPECT_TRUE(can_fault(kFromPointer));
+  EXPECT_FALSE(can_fault("s_and_b32 s16, s16, 1023\n" + kFromPointer));
+  EXPECT_TRUE(can_fault("s_and_b32 s16, s16, 2047\n" + kFromPointer));
+  EXPECT_FALSE(can_fault(kFromBuffer, {.max_table_entries = 128}));
+  EXPECT_TRUE(can_fault(kFromBuffer, {.max_table_entries = 127}));
+  const std::string load = "s_buffer_load_dwordx8 s[0:7], s[12:15], s20\n" + kSample;
+  EXPECT_FALSE(can_fault("s_mul_i32 s20, s16, 96\ns_add_u32 s20, s20, 64\n" + load));
+  EXPECT_TRUE(can_fault(kPick + "s_add_u32 s20, s20, 64\n" + load)) << "index -1 is entry 1";
+}
+
+TEST_F(TableMemory, AModuleListsWhatItsImageAccessesRelyOn) {
+  const auto uses = [&](const std::string& code, Feature feature, bool offered) {
+    Host host;
+    offered ? host.features.add(feature) : host.features.remove(feature);
+    return module_of(image_shader(code, Arch::Gfx700), job.memory, host)
+        .value()
+        .features.has(feature);
+  };
+  set(0, plain_image());
+  const std::pair<std::string, Feature> cases[] = {
+      {"image_load v[4:7], v[0:1], s[0:7] dmask:0xf" + kKeep, Feature::RobustImages},
+      {"image_store v[4:7], v[0:1], s[0:7] dmask:0xf unorm", Feature::RobustImages},
+      {"v_mov_b32 v0, 3\nimage_gather4_lz_o v[4:7], v[0:2], s[0:7], s[8:11] dmask:0x1" + kKeep,
+       Feature::ImageGatherExtended},
+      {kFromPointer, Feature::DynamicImageIndexing},
+  };
+  for (const auto& [code, feature] : cases) {
+    EXPECT_TRUE(uses(code, feature, true)) << code;
+    EXPECT_FALSE(uses(code, feature, false)) << code;
+    EXPECT_FALSE(uses(kSample, feature, true)) << code;
   }
-  EXPECT_THAT(refusal(image_shader(kFromPointer, Arch::Gfx700)), HasSubstr("8 kinds"));
+}
+
+TEST_F(TableMemory, APs4TextureHasNoMemoryTypeInItsAddress) {
+  for (const Arch arch : {Arch::Ps4, Arch::Gfx700}) {
+    runner::GuestShader shader = image_shader(kSample, Arch::Gfx700);
+    shader.program.arch = arch;
+    shader.user_data[1] |= 0xc0;
+    const Analysis analysis = analyse(shader.shader()).value();
+    Resolution resolution(analysis, {});
+    resolve({.user_data = shader.user_data}, job.memory, resolution);
+    const Module module = emit(analysis, resolution.key()).value();
+    const auto image =
+        std::ranges::find(module.bindings, BindingKind::SampledImage, &Binding::kind);
+    EXPECT_EQ(describe_image(resolution, *image, 0).address,
+              arch == Arch::Ps4 ? kTexelsAddress : kTexelsAddress | u64{0xc0} << 40);
+  }
+}
+
+TEST_F(TableMemory, AFieldThatIsNotFollowedIsRefusedByName) {
+  constexpr u32 kRgba8 = 56;
+  const struct {
+    Arch arch;
+    /// Of the user data, in which the S# follows the T#.
+    u32 word;
+    u32 flipped;
+    std::string name;
+  } cases[] = {
+      {Arch::Gfx1030, 1, (kRgba8 ^ 131) << 20, "FORMAT is 131"},
+      {Arch::Gfx1030, 1, (kRgba8 ^ 137) << 20, "FORMAT is 137"},
+      {Arch::Gfx1030, 1, (kRgba8 ^ 292) << 20, "FORMAT is 292"},
+      {Arch::Gfx1030, 5, 1U << 23, "CORNER_SAMPLES"},
+      {Arch::Gfx1030, 5, 1U << 24, "LINKED_RESOURCE"},
+      {Arch::Gfx1030, 5, 2, "ARRAY_PITCH"},
+      {Arch::Gfx1030, 10, 1U << 31, "DERIV_ADJUST_EN"},
+      {Arch::Gfx700, 1, 10U << 26, "NUM_FORMAT is 10"},
+      {Arch::Gfx700, 1, 13U << 26, "NUM_FORMAT is 13"},
+      {Arch::Gfx700, 1, 48U << 20, "DATA_FORMAT is 58"},
+      {Arch::Gfx700, 2, 1U << 31, "INTERLACED"},
+      {Arch::Gfx700, 8, 1U << 19, "MC_COORD_TRUNC"},
+      {Arch::Gfx700, 8, 3U << 29, "FILTER_MODE"},
+      {Arch::Gfx700, 10, 3U << 26, "MIP_FILTER"},
+  };
+  for (const auto& [arch, word, flipped, name] : cases) {
+    const std::string dim = isa::is_gfx10(arch) ? " dim:2D" : "";
+    runner::GuestShader shader =
+        image_shader("image_sample_d v[4:7], v[0:5], s[0:7], s[8:11] dmask:0xf" + dim + kKeep, arch,
+                     plain_image(), {.linear_mag = true});
+    shader.user_data[word] ^= flipped;
+    EXPECT_THAT(refusal(shader), HasSubstr(name));
+    runner::Job interpreted = job;
+    interpreted.add_shader(shader);
+    const Result<void> ran = runner::run_on_interpreter(interpreted);
+    ASSERT_FALSE(ran) << name;
+    EXPECT_THAT(ran.error().message, HasSubstr(name));
+  }
+}
+
+TEST_F(TableMemory, ASwizzledImageWithABlackBorderIsViewedUnswizzled) {
+  isa::ImageDescriptor bgra = plain_image();
+  bgra.swizzle = isa::decode_swizzle(0b111'100'101'110);
+  const runner::GuestShader shader = image_shader(
+      kSample, Arch::Gfx700, bgra,
+      {.address = {isa::AddressMode::Border}, .border = isa::BorderColour::OpaqueBlack});
+  const Analysis analysis = analyse(shader.shader()).value();
+  Resolution resolution(analysis, {});
+  resolve({.user_data = shader.user_data}, job.memory, resolution);
+  const Module module = emit(analysis, resolution.key()).value();
+  const auto image = std::ranges::find(module.bindings, BindingKind::SampledImage, &Binding::kind);
+  EXPECT_THAT(describe_image(resolution, *image, 0).vk_swizzle, testing::Each(0));
 }
 
 TEST_F(TableMemory, ADescriptorThatTheGpuOwnsIsRefused) {

@@ -10,6 +10,7 @@ TYPES = ("1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"
 ADDRESS_MODES = {"wrap": 0, "mirror": 1, "clamp": 2, "mirror_once": 3, "border": 6}
 COMPARES = ("never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always")
 BORDERS = ("transparent", "black", "white")
+BORDER_SWIZZLES = ("xyzw", "xwyz", "wzyx", "wxyz", "zyxw", "yxwz")
 NUMBER_FORMATS = {
     "unorm": 0, "snorm": 1, "uscaled": 2, "sscaled": 3, "uint": 4, "sint": 5, "float": 7, "srgb": 9,
 }  # fmt: skip
@@ -57,6 +58,8 @@ class Image:
     base_layer: int = 0
     layers: int = 1
     samples: int = 1
+    #: gfx10's BC_SWIZZLE.
+    border_swizzle: str = "xyzw"
 
     @property
     def data_format(self) -> str:
@@ -86,6 +89,7 @@ class Image:
                 unified = {f"{k}_srgb": v for k, v in _GFX10_SRGB.items()}[self.format]
             words[1] |= unified << 20 | (width & 3) << 30
             words[2] |= width >> 2 | 1 << 31
+            words[3] |= BORDER_SWIZZLES.index(self.border_swizzle) << 25
             depth = self.depth - 1 if self.type == "3d" else last_layer | self.base_layer << 16
             return [*words, depth, last_level << 4, 0, 0]
 
@@ -111,6 +115,7 @@ class Sampler:
     force_srgb: bool = False
     truncates: bool = True
     seamless: bool = True
+    z_filter: str = "none"
 
     def words(self) -> list[int]:
         """The four dwords of the S#, which both generations share."""
@@ -120,6 +125,7 @@ class Sampler:
         first |= self.truncates << 27
         xy_filter = self.linear | (self.anisotropy > 1) << 1
         filters = xy_filter << 20 | xy_filter << 22
+        filters |= ("none", "point", "linear").index(self.z_filter) << 24
         filters |= ("none", "point", "linear").index(self.mip) << 26
         return [
             first,

@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/spirv.hpp>
 
+#include "isa/image_components.hpp"
+
 namespace relane::resources {
 namespace {
 
@@ -99,11 +101,12 @@ HostFormat host_format(isa::Format format, TexelView view) {
   constexpr u8 kR64Uint = 110;
   switch (view) {
     case TexelView::Typed: break;
-    case TexelView::Srgb: {
-      const HostFormat twin = host_format({format.data, isa::NumberFormat::Srgb});
-      if (twin.vk != 0 && format.number == isa::NumberFormat::Unorm) return twin;
+    case TexelView::Linear:
+      if (format.number == isa::NumberFormat::Srgb) format.number = isa::NumberFormat::Unorm;
       break;
-    }
+    case TexelView::Srgb:
+      if (isa::has_srgb_twin(format.data)) format.number = isa::NumberFormat::Srgb;
+      break;
     case TexelView::Depth: return depth_format(format);
     case TexelView::Bits:
       format = {integers_of_size(isa::element_layout(format.data).bytes), isa::NumberFormat::Uint};
@@ -113,14 +116,13 @@ HostFormat host_format(isa::Format format, TexelView view) {
   return kHostFormats[host_format_slot(format.data, format.number)];
 }
 
-u32 texel_components(isa::DataFormat format) {
-  switch (format) {
-    case isa::DataFormat::Bc4: return 1;
-    case isa::DataFormat::Bc5: return 2;
-    case isa::DataFormat::Bc6:
-    case isa::DataFormat::D5_9_9_9: return 3;
-    default: return format >= isa::DataFormat::Bc1 ? 4 : isa::element_layout(format).components;
+isa::Swizzle host_swizzle(isa::Format format, const isa::Swizzle& swizzle) {
+  const isa::Swizzle order = host_format(format).order;
+  isa::Swizzle selects = isa::read_swizzle(format.data, swizzle);
+  for (isa::ComponentSelect& select : selects) {
+    if (isa::selects_component(select)) select = order[isa::component_of(select)];
   }
+  return selects;
 }
 
 }  // namespace relane::resources

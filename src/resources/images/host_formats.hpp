@@ -18,7 +18,8 @@ struct HostFormat {
 enum class TexelView : u32 {
   /// In the T#'s own format.
   Typed,
-  /// In that format's sRGB twin, if it has one.
+  /// In that format's UNORM or sRGB twin, if it has one.
+  Linear,
   Srgb,
   Depth,
   /// As unsigned integers of the texel's size, which the shader converts.
@@ -28,13 +29,13 @@ enum class TexelView : u32 {
 
 HostFormat host_format(isa::Format format, TexelView view = TexelView::Typed);
 
+/// The T#'s selects, in terms of the components of a view in the format itself.
+isa::Swizzle host_swizzle(isa::Format format, const isa::Swizzle& swizzle);
+
 /// Whether a load should convert the texel in the shader. NVIDIA widens components of five and six
 /// bits to eight first, which is off by up to 1/370.
 constexpr bool is_loaded_as_bits(isa::DataFormat format) {
   return format >= isa::DataFormat::D5_6_5 && format <= isa::DataFormat::D5_5_5_1;
 }
-
-/// Unlike an ElementLayout's count, this covers compressed formats too.
-u32 texel_components(isa::DataFormat format);
 
 }  // namespace relane::resources

@@ -1,7 +1,11 @@
 #include "resources/images/image_resolver.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "isa/address_width.hpp"
+#include "isa/buffer_descriptor.hpp"
 #include "resources/images/keys.hpp"
 #include "resources/images/views.hpp"
 #include "resources/resolver.hpp"
@@ -9,19 +13,17 @@
 namespace relane::resources {
 namespace {
 
-/// Notes how a table entry's reads went.
+/// Notes whether a table reaches memory that the GPU owns.
 class WatchedMemory final : public GuestMemory {
  public:
   explicit WatchedMemory(const GuestMemory& memory) : memory_(memory) {}
 
   ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override {
     const ReadStatus status = memory_.read(address, out);
-    any_read |= status == ReadStatus::Ok;
     gpu_owned |= status == ReadStatus::GpuOwned;
     return status == ReadStatus::Ok ? status : ReadStatus::Unmapped;
   }
 
-  mutable bool any_read = false;
   mutable bool gpu_owned = false;
 
  private:
@@ -43,119 +45,188 @@ void store_table_key(const TableKey& table, std::span<u32> key, const Descriptor
 
 /// Each element of a switch costs code, so there the arrays start shorter.
 u32 least_array_length(const DescriptorSource& source, const Host& host) {
-  const u32 length = host.features.has(Feature::DescriptorIndexing) ? 16 : 4;
+  const u32 length = indexes_descriptors(host) ? 16 : 4;
   return std::min(source.is_sampler ? length / 4 : length, source.table.most_entries);
 }
 
 }  // namespace
 
 ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
-    : sources_(recipe.images.sources),
-      gfx10_(recipe.gfx10),
-      reads_and_writes_(recipe.images.reads_and_writes),
-      host_(host) {
-  for (const DescriptorSource& source : sources_) {
+    : recipe_(recipe), sources_(recipe.images.sources), host_(host), added_uses_(sources_.size()) {
+  if (sources_.empty()) return;
+  map_parts_ = descriptor_map_parts(recipe.images, host.max_table_entries);
+  map_.resize(map_parts_.back(), kNoDescriptor);
+  size_t most_written = 0;
+  for (u32 i = 0; i < sources_.size(); ++i) {
+    const DescriptorSource& source = sources_[i];
     if (source.is_table()) {
-      const u32 entries = mapped_entries(source.table, host.max_table_entries);
-      tables_.push_back({static_cast<u32>(index_of_.size()), static_cast<u32>(map_.size()), entries,
-                         TableGroups(entries, least_array_length(source, host))});
-      index_of_.push_back(static_cast<u32>(tables_.size()) - 1);
-      map_.resize(map_.size() + entries + 1, kNoDescriptor);
+      const u32 words = map_parts_[i + 1] - map_parts_[i];
+      index_of_.push_back(static_cast<u32>(tables_.size()));
+      tables_.push_back({i, words - 1,
+                         TableGroups(std::span(map_).subspan(map_parts_[i], words),
+                                     least_array_length(source, host))});
     } else {
       auto& alike = source.is_sampler ? sampler_sources_ : image_sources_;
       index_of_.push_back(static_cast<u32>(alike.size()));
-      alike.push_back(&source);
+      alike.push_back(i);
+    }
+    if (source.uses & kUseWrite) {
+      most_written += source.is_table() ? tables_.back().groups.most_distinct() : 1;
     }
   }
   images_.resize(image_sources_.size());
   samplers_.resize(sampler_sources_.size());
+  if (recipe.images.reads_and_writes) written_bases_.reserve(most_written);
 }
 
 void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
                         std::span<u32> key) noexcept {
   const u32* const cells = resolver.cells().data();
-  sampler_uses_ = 0;
+  if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
+
   ImageWords* image = images_.data();
-  for (const DescriptorSource* source : image_sources_) {
-    gather_words(*source, cells, *image);
-    const ImageKey made = image_key(*image++, source->uses, gfx10_, host_);
-    key[source->key_word] = made.bits();
-    if (is_sampled_as_bits(made)) sampler_uses_ = kUseWithBits;
+  for (const u32 index : image_sources_) {
+    const DescriptorSource& source = sources_[index];
+    gather_words(source, cells, *image);
+    const ImageKey made = image_key(*image, source.uses, recipe_.gfx10, host_);
+    key[source.key_word] = made.bits();
+    map_[map_parts_[index]] = (*image++)[kMappedImageWord];
+    add_to_partners(index, uses_of_partners(made));
   }
-  if (reads_and_writes_) key_aliases_as_written(key);
   for (const bool samplers : {false, true}) {
     for (Table& table : tables_) {
-      if (sources_[table.source].is_sampler == samplers) list_table(table, resolver, memory, key);
+      if (sources_[table.source].is_sampler == samplers) list_table(table, resolver, memory);
     }
   }
   SamplerWords* sampler = samplers_.data();
-  for (const DescriptorSource* source : sampler_sources_) {
-    gather_words(*source, cells, *sampler);
-    key[source->key_word] = sampler_key(*sampler++, source->uses | sampler_uses_).bits();
+  for (const u32 index : sampler_sources_) {
+    gather_words(sources_[index], cells, *sampler);
+    const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.gfx10);
+    key[sources_[index].key_word] = made.bits();
+    std::copy_n(sampler++->begin() + kMappedSamplerWord, 2, &map_[map_parts_[index]]);
+    if (made.bits() != 0) add_to_partners(index, uses_of_partners(made));
+  }
+
+  constexpr u32 kFromSamplers = kUseWithBorder | kUseWithForcedSrgb | kUseLevels;
+  if (recipe_.images.reads_and_writes || (all_added_uses_ & kFromSamplers)) key_images_again(key);
+  for (Table& table : tables_) {
+    const TableKey made = table.groups.finish();
+    store_table_key(table.gpu_owned ? TableKey{.gpu_owned = 1} : made, key, sources_[table.source]);
   }
 }
 
-/// A load must see the lane's own store, even one made through another T#.
-void ImageResolver::key_aliases_as_written(std::span<u32> key) const {
-  for (u32 written = 0; written < images_.size(); ++written) {
-    if (!(image_sources_[written]->uses & kUseWrite)) continue;
-    for (u32 other = 0; other < images_.size(); ++other) {
-      const DescriptorSource& source = *image_sources_[other];
-      if (!(source.uses & kUseFetch) ||
-          isa::image_base(images_[written]) != isa::image_base(images_[other]))
-        continue;
-      key[source.key_word] =
-          image_key(images_[other], source.uses | kUseWrite, gfx10_, host_).bits();
-    }
-  }
-}
-
-void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemory& memory,
-                               std::span<u32> key) {
-  const DescriptorSource& source = sources_[table.source];
-  const WatchedMemory watched(memory);
-  const auto reaches = [&](u32 entry) {
-    watched.any_read = false;
-    resolver.run_table_steps(source.table, entry * source.table.stride, watched);
-    return watched.any_read || !source.table.loads;
-  };
-
-  table.groups.clear();
-  for (u32 entry = 0; entry < table.entries; ++entry) {
-    ImageWords words{};
-    if (reaches(entry)) gather_words(source, resolver.cells().data(), words);
-    add_entry(table, entry, words, memory);
-  }
-  TableKey made = table.groups.finish(std::span(map_).subspan(table.first_entry, table.entries));
-  if (watched.gpu_owned) made = {.problem = TableKey::GpuOwned};
-  if (source.table.has_end && table.entries < source.table.most_entries && reaches(table.entries)) {
-    made = {.problem = TableKey::TooLong};
-  }
-  store_table_key(made, key, source);
+void ImageResolver::add_to_partners(u32 source, u32 uses) {
+  if (uses == 0) return;
+  all_added_uses_ |= uses;
+  for (const u32 partner : sources_[source].partners) added_uses_[partner] |= uses;
 }
 
 /// A table may be listed past its true end, where only garbage lies.
-void ImageResolver::add_entry(Table& table, u32 entry, const ImageWords& words,
-                              const GuestMemory& memory) {
+void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemory& memory) {
   const DescriptorSource& source = sources_[table.source];
-  if (source.is_sampler) {
-    if (source.table.images != DescriptorTable::kNoSource) {
-      const Table& images = tables_[index_of_[source.table.images]];
-      if (entry >= images.entries || map_[images.first_entry + entry] == kNoDescriptor) {
-        return table.groups.add_null();
-      }
+  const u32 paired = source.table.images;
+  const WatchedMemory watched(memory);
+  table.groups.clear();
+  for (u32 entry = 0; entry < source.table.most_entries; ++entry) {
+    resolver.run_table_steps(source.table, entry * source.table.stride, watched);
+    const bool ended = has_ended(source.table, entry, resolver.cells());
+    if (entry == table.entries && !ended) {
+      table.groups.add_mark(kPastTable);
+      break;
     }
-    return table.groups.add(words,
-                            sampler_key(sampler_part(words), source.uses | sampler_uses_).bits());
+    table.gpu_owned = watched.gpu_owned;
+    ImageWords words;
+    gather_words(source, resolver.cells().data(), words);
+    if (!source.is_sampler) {
+      add_image(table, words, memory);
+    } else if (ended || paired == DescriptorTable::kNoSource ||
+               tables_[index_of_[paired]].groups.is_usable(entry)) {
+      add_sampler(table, words);
+    } else {
+      table.groups.add_mark(kNoDescriptor);
+    }
+    if (ended) break;
   }
-  const ImageKey made = image_key(words, source.uses, gfx10_, host_);
-  std::array<std::byte, 4> first_texel{};
-  if (made.type == isa::ImageType::Null ||
-      memory.read(isa::image_base(words), first_texel) == ReadStatus::Unmapped) {
-    return table.groups.add_null();
+
+  u32 wanted = 0;
+  for (const TableGroups::Distinct& each : table.groups.distinct()) {
+    if (!each.usable) continue;
+    wanted |= source.is_sampler ? uses_of_partners(SamplerKey::from_bits(each.key))
+                                : uses_of_partners(ImageKey::from_bits(each.key));
   }
-  if (is_sampled_as_bits(made)) sampler_uses_ = kUseWithBits;
-  table.groups.add(words, made.bits());
+  add_to_partners(table.source, wanted);
+}
+
+/// Whether this entry, whose steps have just run, and every later one lie past the table's V#s.
+bool ImageResolver::has_ended(const DescriptorTable& table, u32 entry,
+                              std::span<const u32> cells) const {
+  const auto is_past = [&](u32 index) {
+    const auto [first, second, third, offset_cell] = recipe_.steps[index].in;
+    const isa::BufferDescriptor buffer{{cells[first], cells[second], cells[third]}};
+    const u32 offset = cells[offset_cell];
+    if ((offset & ~3U) < buffer.scalar_size()) return false;
+    // Unless it only picks a field of the entry, what is added may wrap a large index round.
+    const u64 last_offset = offset + u64{table.most_entries - 1 - entry} * table.stride;
+    return offset - entry * table.stride < table.stride || high_half(last_offset) == 0;
+  };
+  return !table.bounded_loads.empty() && std::ranges::all_of(table.bounded_loads, is_past);
+}
+
+void ImageResolver::add_image(Table& table, const ImageWords& words, const GuestMemory& memory) {
+  if (isa::image_type(words) == isa::ImageType::Null) return table.groups.add_mark(kNoDescriptor);
+  const ImageKey made = image_key(words, sources_[table.source].uses, recipe_.gfx10, host_);
+  if (made.type == isa::ImageType::Null) return table.groups.add_mark(kNoDescriptor);
+  if (made.refused()) return table.groups.add_mark(kUnusableDescriptor);
+  if (TableGroups::Distinct* added = table.groups.add(words)) {
+    std::array<std::byte, 4> first_texel{};
+    added->key = made.bits();
+    added->usable = memory.read(isa::image_base(words, isa::address_mask(recipe_.arch)),
+                                first_texel) != ReadStatus::Unmapped;
+  }
+}
+
+void ImageResolver::add_sampler(Table& table, const ImageWords& words) {
+  if (TableGroups::Distinct* added = table.groups.add(words)) {
+    added->key = sampler_key(sampler_part(words), uses(table.source), recipe_.gfx10).bits();
+  }
+}
+
+void ImageResolver::list_written_bases() {
+  written_bases_.clear();
+  const auto add = [&](const ImageWords& words) {
+    written_bases_.push_back(isa::image_base(words, isa::address_mask(recipe_.arch)));
+  };
+  for (const u32 source : image_sources_) {
+    if (sources_[source].uses & kUseWrite) add(images_[index_of_[source]]);
+  }
+  for (Table& table : tables_) {
+    if (!(sources_[table.source].uses & kUseWrite)) continue;
+    for (const TableGroups::Distinct& each : table.groups.distinct()) add(each.words);
+  }
+  std::ranges::sort(written_bases_);
+}
+
+/// A load must see the lane's own store, even one made through another T#.
+u32 ImageResolver::final_image_key(const ImageWords& words, u32 source) const {
+  const u64 base = isa::image_base(words, isa::address_mask(recipe_.arch));
+  const bool written =
+      (uses(source) & kUseFetch) && std::ranges::binary_search(written_bases_, base);
+  return image_key(words, uses(source) | use_if(written, kUseWrite), recipe_.gfx10, host_).bits();
+}
+
+/// Once the samplers and all the written images are known.
+void ImageResolver::key_images_again(std::span<u32> key) {
+  if (recipe_.images.reads_and_writes) list_written_bases();
+  for (const u32 source : image_sources_) {
+    key[sources_[source].key_word] = final_image_key(images_[index_of_[source]], source);
+  }
+  for (Table& table : tables_) {
+    if (sources_[table.source].is_sampler) continue;
+    for (TableGroups::Distinct& each : table.groups.distinct()) {
+      each.key = final_image_key(each.words, table.source);
+      if (ImageKey::from_bits(each.key).refused()) each.usable = false;
+    }
+  }
 }
 
 ImageWords ImageResolver::words_of(const Binding& binding, u32 group, u32 element) const {
@@ -171,7 +242,8 @@ ImageWords ImageResolver::words_of(const Binding& binding, u32 group, u32 elemen
 
 ImageView ImageResolver::describe_image(const Binding& binding, u32 element) const {
   const u32 group = std::bit_cast<ImageViewKind>(binding.view).group;
-  return image_view(words_of(binding, group, element), gfx10_, binding);
+  return image_view(words_of(binding, group, element), recipe_.gfx10,
+                    isa::address_mask(recipe_.arch), binding);
 }
 
 SamplerState ImageResolver::describe_sampler(const Binding& binding, u32 element) const {
@@ -192,15 +264,19 @@ void default_image_key(const Recipe& recipe, std::span<u32> key) {
         .levels = 2};
     const SamplerWords sampler = isa::encode_sampler(
         {.linear_mag = true, .linear_min = true, .mip = isa::MipFilter::Linear});
-    const u32 made = source.is_sampler ? sampler_key(sampler, source.uses).bits()
+    const u32 made = source.is_sampler ? sampler_key(sampler, source.uses, recipe.gfx10).bits()
                                        : image_key(isa::encode_image(image, recipe.gfx10),
                                                    source.uses, recipe.gfx10, host)
                                              .bits();
     key[source.key_word] = made;
     if (source.is_table()) {
-      store_table_key(
-          {.keys = {made}, .lengths = {std::bit_ceil(least_array_length(source, host))}}, key,
-          source);
+      const bool goes_on =
+          source.table.most_entries > host.max_table_entries && source.table.bounded_loads.empty();
+      store_table_key({.goes_on = goes_on,
+                       .has_unusable = goes_on,
+                       .keys = {made},
+                       .lengths = {std::bit_ceil(least_array_length(source, host))}},
+                      key, source);
     }
   }
 }

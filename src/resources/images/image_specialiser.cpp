@@ -1,8 +1,12 @@
 #include "resources/images/image_specialiser.hpp"
 
+#include <bit>
 #include <cstring>
 
+#include "ir/fault.hpp"
 #include "ir/memory.hpp"
+#include "isa/image_components.hpp"
+#include "resources/images/descriptor_map.hpp"
 #include "support/error.hpp"
 
 namespace relane::resources {
@@ -12,14 +16,6 @@ using ir::Op;
 using ir::Value;
 
 constexpr u32 kMostExtraSites = 1U << 14;
-
-const char* describe_problem(TableKey::Problem problem) {
-  switch (problem) {
-    case TableKey::TooManyGroups: return "a table has more than 8 kinds of descriptor";
-    case TableKey::TooLong: return "a table of descriptors is longer than Host::max_table_entries";
-    default: return "a table of descriptors is in memory that the GPU owns";
-  }
-}
 
 /// To and from the 16 bits of d16 data. Integers saturate.
 Value narrowed(const ImageSite& site, Value value) {
@@ -53,34 +49,51 @@ FourValues ImageSpecialiser::zeroes() {
   return {zero, zero, zero, zero};
 }
 
-Value ImageSpecialiser::map_entry(u32 source) {
-  const std::vector<DescriptorSource>& sources = recipe_.images.sources;
-  const auto entries = [&](u32 index) {
-    return mapped_entries(sources[index].table, host_.max_table_entries);
-  };
-  u32 first = 0;
-  for (u32 other = 0; other < source; ++other)
-    first += sources[other].is_table() ? entries(other) + 1 : 0;
+const std::vector<u32>& ImageSpecialiser::map_parts() {
+  if (map_parts_.empty())
+    map_parts_ = descriptor_map_parts(recipe_.images, host_.max_table_entries);
+  return map_parts_;
+}
 
-  const DescriptorTable& table = sources[source].table;
-  Value index = rewriter_.mapped(table.selector);
-  const Value lanes = table.first_of ? rewriter_.mapped(table.first_of) : ir::Builder::kTrue;
-  if (!b_.in_scope(index) || !b_.in_scope(lanes)) {
-    refuse(ErrorKind::Unsupported, "a descriptor's index is worked out in a branch that has ended");
-    return b_.constant(kNoDescriptor);
-  }
-  if (b_.type_of(index) == ir::kBool) index = b_.select(index, b_.constant(1), b_.constant(0));
-  if (table.first_of) index = b_.op(Op::ReadFirst, lanes, index);
-  index = b_.op(Op::MinU, b_.op(Op::DivU, index, b_.constant(table.stride)),
-                b_.constant(entries(source)));
+Value ImageSpecialiser::read_map(u32 source, Value word) {
   return ir::load(
       b_, ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kDescriptorMapSlot},
-      ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(index, first), 2));
+      ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(word, map_parts()[source]), 2));
+}
+
+ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const TableKey& key,
+                                                          Value predicate) {
+  const DescriptorTable& table = recipe_.images.sources[source].table;
+  Value selector = rewriter_.mapped(table.selector);
+  const Value lanes = table.first_of ? rewriter_.mapped(table.first_of) : ir::Builder::kTrue;
+  if (!b_.in_scope(selector) || !b_.in_scope(lanes)) {
+    refuse(ErrorKind::Unsupported, "a descriptor's index is worked out in a branch that has ended");
+    return {b_.constant(0), b_.constant(kNoDescriptor)};
+  }
+  if (b_.type_of(selector) == ir::kBool) {
+    selector = b_.select(selector, b_.constant(1), b_.constant(0));
+  }
+  if (table.first_of) selector = b_.op(Op::ReadFirst, lanes, selector);
+  const Value stride = b_.constant(table.stride);
+  const Value index = b_.op(Op::DivU, selector, stride);
+  const Value last = b_.constant(map_parts()[source + 1] - map_parts()[source] - 1);
+  Value place = b_.op(Op::MinU, index, last);
+  // An index so large that scaling it overflowed may land between two entries.
+  if (key.goes_on && !std::has_single_bit(table.stride)) {
+    place = b_.select(b_.eq(b_.op(Op::RemU, selector, stride), 0), place, last);
+  }
+  const Value word = read_map(source, place);
+  const auto report = [&](FaultKind kind, u32 mark) {
+    ir::report_fault(b_, kind, b_.bit_and(predicate, b_.eq(word, mark)), index);
+  };
+  if (key.goes_on) report(FaultKind::IndexPastTable, kPastTable);
+  if (key.has_unusable) report(FaultKind::UnusableDescriptor, kUnusableDescriptor);
+  return {index, word};
 }
 
 /// Calls `lower` for each descriptor that the source may give, under a branch if there are several.
 template <typename Lower>
-FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
+FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower lower) {
   const u32 key_word = recipe_.images.sources[source].key_word;
   if (!recipe_.images.sources[source].is_table()) {
     return lower(
@@ -88,10 +101,12 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
   }
   TableKey table;
   std::memcpy(static_cast<void*>(&table), &key_[key_word], sizeof table);
-  if (table.problem != TableKey::None)
-    refuse(ErrorKind::Unsupported, describe_problem(table.problem));
+  if (table.gpu_owned) {
+    refuse(ErrorKind::Unsupported, "a table of descriptors is in memory that the GPU owns");
+  }
+  if (refusal_) return zeroes();
 
-  const Value entry = map_entry(source);
+  const auto [index, entry] = pick_entry(source, table, predicate);
   FourValues result = zeroes();
   const auto branch = [&](Value condition, const PickedDescriptor& picked) {
     b_.begin_if(condition);
@@ -100,8 +115,8 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
     for (u32 i = 0; i < 4; ++i) result[i] = b_.phi(values[i], result[i]);
   };
   for (u32 group = 0; group < TableKey::kMostGroups && table.lengths[group] != 0; ++group) {
-    PickedDescriptor picked{source, table.keys[group], group, table.lengths[group]};
-    if (host_.features.has(Feature::DescriptorIndexing)) {
+    PickedDescriptor picked{source, table.keys[group], group, table.lengths[group], {}, index};
+    if (indexes_descriptors(host_)) {
       picked.element = b_.bit_and(entry, low_mask(kMapGroupShift));
       branch(b_.eq(b_.shr(entry, kMapGroupShift), group), picked);
       continue;
@@ -114,13 +129,16 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Lower lower) {
   return result;
 }
 
-FourValues ImageSpecialiser::lower_site(ImageSite site) {
+Result<FourValues> ImageSpecialiser::lower_site(ImageSite site) {
   if (sites_left_ == 0) {
     refuse(ErrorKind::LimitExceeded,
-           "the tables are too long for a host without descriptor indexing");
+           "the tables of descriptors need more than 16384 extra copies of image accesses");
     return zeroes();
   }
   --sites_left_;
+  if (const isa::RefusedField refused = site.key().refused()) {
+    return fail(ErrorKind::Unsupported, "{}", isa::refusal_of(refused));
+  }
   if (site.type() < isa::ImageType::D1) return zeroes();
   if (site.format().data == isa::DataFormat::Fmask && site.access.verb == isa::ImageVerb::Load) {
     FourValues identity = zeroes();
@@ -128,6 +146,20 @@ FourValues ImageSpecialiser::lower_site(ImageSite site) {
     return site.swizzled(identity);
   }
 
+  if (site.key().is_sliced()) {
+    site.first_slice = b_.field(read_map(site.image.source, b_.constant(0)), 16, 13);
+  }
+  if (site.access.has_sampler()) {
+    if (site.sampler_key().force_srgb && isa::has_srgb_twin(site.format().data)) {
+      ImageKey as_srgb = site.key();
+      as_srgb.number_format = static_cast<u32>(isa::NumberFormat::Srgb);
+      site.image.key = as_srgb.bits();
+    }
+    if (site.sampler_key().splits_filter && !site.extra && !site.sampler.table_index) {
+      site.extra = b_.compose(std::array{read_map(site.sampler.source, b_.constant(0)),
+                                         read_map(site.sampler.source, b_.constant(1))});
+    }
+  }
   if (site.access.d16 && site.access.writes()) {
     FourValues data = site.split(site.extra);
     for (Value& value : data) value = widened(site, value);
@@ -135,12 +167,9 @@ FourValues ImageSpecialiser::lower_site(ImageSite site) {
   }
   Result<FourValues> values =
       site.access.has_sampler() ? lower_sampling(site) : lower_texel_access(site);
-  if (!values) {
-    refuse(values.error().kind, std::move(values.error().message));
-    return zeroes();
-  }
-  for (u32 i = 0; site.access.d16 && i < 4; ++i) (*values)[i] = narrowed(site, (*values)[i]);
-  return *values;
+  for (u32 i = 0; values && site.access.d16 && i < 4; ++i)
+    (*values)[i] = narrowed(site, (*values)[i]);
+  return values;
 }
 
 Value ImageSpecialiser::lower(Value old) {
@@ -158,18 +187,33 @@ Value ImageSpecialiser::lower(Value old) {
                  .address = inst.args[2],
                  .extra = inst.args[3]};
 
-  return b_.compose(with_descriptor(sources.image, [&](const PickedDescriptor& image) {
-    site.image = image;
-    if (!site.access.has_sampler()) return lower_site(site);
-    // A table may serve several instructions, and no sample can mean its multisampled images.
-    if (recipe_.images.sources[sources.image].is_table() && isa::is_multisampled(site.type())) {
-      return zeroes();
+  // A table may serve several instructions, so one kind of descriptor that this one can't take is
+  // a fault only if it is picked.
+  bool any_lowered = false;
+  std::optional<Error> obstacle;
+  const auto lower_or_report = [&] {
+    Result<FourValues> values = lower_site(site);
+    any_lowered |= values.has_value();
+    if (values) return *values;
+    if (!obstacle) obstacle = std::move(values.error());
+    if (const Value index =
+            site.image.table_index ? site.image.table_index : site.sampler.table_index) {
+      ir::report_fault(b_, FaultKind::UnusableDescriptor, site.predicate, index);
     }
-    return with_descriptor(sources.sampler, [&](const PickedDescriptor& sampler) {
-      site.sampler = sampler;
-      return lower_site(site);
-    });
-  }));
+    return zeroes();
+  };
+  const FourValues result =
+      with_descriptor(sources.image, site.predicate, [&](const PickedDescriptor& image) {
+        site.image = image;
+        if (!site.access.has_sampler()) return lower_or_report();
+        return with_descriptor(sources.sampler, site.predicate,
+                               [&](const PickedDescriptor& sampler) {
+                                 site.sampler = sampler;
+                                 return lower_or_report();
+                               });
+      });
+  if (obstacle && !any_lowered) refuse(obstacle->kind, std::move(obstacle->message));
+  return b_.compose(result);
 }
 
 }  // namespace relane::resources

@@ -23,11 +23,19 @@ class ImageSpecialiser {
   const std::optional<Error>& refusal() const { return refusal_; }
 
  private:
+  struct TableEntry {
+    ir::Value index;
+    /// What the descriptor map says for it.
+    ir::Value word;
+  };
+
   template <typename Lower>
-  FourValues with_descriptor(u32 source, Lower lower);
+  FourValues with_descriptor(u32 source, ir::Value predicate, Lower lower);
   void refuse(ErrorKind kind, std::string message);
-  ir::Value map_entry(u32 source);
-  FourValues lower_site(ImageSite site);
+  const std::vector<u32>& map_parts();
+  ir::Value read_map(u32 source, ir::Value word);
+  TableEntry pick_entry(u32 source, const TableKey& key, ir::Value predicate);
+  Result<FourValues> lower_site(ImageSite site);
   FourValues zeroes();
 
   ir::Rewriter& rewriter_;
@@ -36,8 +44,9 @@ class ImageSpecialiser {
   std::span<const u32> key_;
   const Host& host_;
   ImageBinder binder_;
+  std::vector<u32> map_parts_;
   size_t next_access_ = 0;
-  /// A table without descriptor indexing repeats an access for each element.
+  /// A table repeats an access for each group, or without descriptor indexing for each element.
   u32 sites_left_;
   std::optional<Error> refusal_;
 };

@@ -12,19 +12,48 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-constexpr u32 kMostImageAccessTables = 64;
-constexpr size_t kMostDescriptors = 1024;
+constexpr u32 kMostImageAccessTables = 256;
+constexpr size_t kMostDescriptors = 4096;
 
 u32 uses_of(const ir::Inst& inst) {
   const auto access = isa::ImageAccess::from_bits(inst.imm);
-  const auto when = [](bool condition, u32 use) { return condition ? use : 0; };
-  return when(access.verb <= isa::ImageVerb::LoadSamples, kUseFetch) |
-         when(access.writes(), kUseWrite) | when(access.packed, kUseBits) |
-         when(access.verb == isa::ImageVerb::Atomic, kUseAtomic) |
-         when(access.verb < isa::ImageVerb::QuerySize && access.lod == isa::LodSource::Explicit,
-              kUseMip) |
-         when(access.compare, kUseCompare) | when(access.unnormalized, kUseUnnormalized) |
-         when(access.has_sampler() && inst.args[3], kUseLevels);
+  const bool needs_levels = access.has_sampler() && inst.args[3];
+  return use_if(access.verb <= isa::ImageVerb::LoadSamples, kUseFetch) |
+         use_if(access.writes(), kUseWrite) | use_if(access.packed, kUseBits) |
+         use_if(access.verb == isa::ImageVerb::Atomic, kUseAtomic) |
+         use_if(access.verb < isa::ImageVerb::QuerySize && access.lod == isa::LodSource::Explicit,
+                kUseMip) |
+         use_if(access.compare, kUseCompare) | use_if(access.unnormalized, kUseUnnormalized) |
+         use_if(access.has_sampler(), kUseSample) | use_if(needs_levels, kUseLevels) |
+         use_if(needs_levels && (access.offset || access.verb != isa::ImageVerb::Sample),
+                kUseOwnLevel);
+}
+
+/// See DescriptorTable::bounded_loads.
+std::vector<u32> find_bounded_loads(const Recipe& recipe, const DescriptorSource& source) {
+  const DescriptorTable& table = source.table;
+  // The selector, and its sums with what is known. Cells only ever go up.
+  std::vector<Cell> offsets{table.selector_cell};
+  std::vector<Cell> dependent = offsets;
+  const auto is_offset = [&](Cell cell) { return std::ranges::binary_search(offsets, cell); };
+  const auto is_known = [&](Cell cell) { return !std::ranges::binary_search(dependent, cell); };
+  std::vector<u32> loads;
+  for (u32 index = table.first_step; index < table.end_step; ++index) {
+    const Step& step = recipe.steps[index];
+    const auto [a, b, c, d] = step.in;
+    if (step.kind == StepKind::BufferLoad && is_offset(d) && is_known(a) && is_known(b) &&
+        is_known(c)) {
+      loads.push_back(index);
+    } else if (step.kind == StepKind::Compute && step.op == Op::Add &&
+               ((is_offset(a) && is_known(b)) || (is_known(a) && is_offset(b)))) {
+      offsets.push_back(step.out);
+    } else if (std::ranges::any_of(step.in, is_offset)) {
+      return {};
+    }
+    for (u32 i = 0; i < step.count; ++i) dependent.push_back(step.out + i);
+  }
+  if (std::ranges::any_of(source.cells, is_offset)) return {};
+  return loads;
 }
 
 isa::ImageType declared_type(isa::ImageAccess access) {
@@ -59,7 +88,8 @@ Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) 
         return tl::unexpected(Error{kind, why, function_.offsets[value.id]});
       };
       if (tables_.size() == kMostImageAccessTables) {
-        return refusal(ErrorKind::LimitExceeded, "more than 64 descriptors are chosen at run time");
+        return refusal(ErrorKind::LimitExceeded,
+                       "more than 256 descriptors are chosen at run time");
       }
       if (!upper_bounds) upper_bounds = analysis::find_upper_bounds(function_);
       std::optional<TableSlice> slice = slice_table(function_, known_, *upper_bounds, descriptor);
@@ -84,10 +114,14 @@ Result<void> ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
     const size_t known_sources = images.sources.size();
     sources.sampler = sampler ? source_of(sampler, writer, recipe) : sources.image;
     if (images.sources.size() > kMostDescriptors) {
-      return tl::unexpected(Error{ErrorKind::LimitExceeded, "more than 1024 images and samplers",
+      return tl::unexpected(Error{ErrorKind::LimitExceeded, "more than 4096 images and samplers",
                                   function_.offsets[value.id]});
     }
-    if (sampler) pair_tables(images, sources, sources.sampler >= known_sources);
+    if (sampler) {
+      pair_tables(images, sources, sources.sampler >= known_sources);
+      images.sources[sources.image].partners.push_back(sources.sampler);
+      images.sources[sources.sampler].partners.push_back(sources.image);
+    }
     images.accesses.push_back(sources);
 
     const u32 uses = uses_of(inst);
@@ -97,6 +131,10 @@ Result<void> ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
     const auto access = isa::ImageAccess::from_bits(inst.imm);
     images.sources[sources.image].declared_type = declared_type(access);
     images.coherent |= access.coherent && access.verb == isa::ImageVerb::Store;
+  }
+  for (DescriptorSource& source : images.sources) {
+    std::ranges::sort(source.partners);
+    source.partners.erase(std::ranges::unique(source.partners).begin(), source.partners.end());
   }
   images.reads_and_writes = (all_uses & kUseFetch) && (all_uses & kUseWrite);
   images.coherent |= images.reads_and_writes;
@@ -124,23 +162,24 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
     source.table.end_step = static_cast<u32>(recipe.steps.size());
     for (const Step& step : std::span(recipe.steps).subspan(source.table.first_step)) {
       source.table.loads |= step.loads();
-      source.table.has_end |= step.kind == StepKind::BufferLoad;
     }
   }
   for (u32 i = 0; i < dwords; ++i) source.cells[i] = recipe.cell(function_, descriptor, i);
 
   if (table != tables_.end()) {
+    source.uses = kUseInTable;
+    source.table.bounded_loads = find_bounded_loads(recipe, source);
+    ++recipe.images.tables;
     // The shader must not take these for constants.
     recipe.cell_of[source.table.selector.id] = kNoCell;
     for (const Value value : table->slice.dependent) recipe.cell_of[value.id] = kNoCell;
   } else {
-    const auto same = std::ranges::find_if(sources, [&](const DescriptorSource& other) {
-      return other.cells == source.cells && other.is_sampler == source.is_sampler;
-    });
-    if (same != sources.end()) return static_cast<u32>(same - sources.begin());
+    const auto [known, is_new] = plain_sources_.try_emplace({source.cells, source.is_sampler},
+                                                            static_cast<u32>(sources.size()));
+    if (!is_new) return known->second;
   }
   recipe.images.key_words += source.is_table() ? kTableKeyWords : 1;
-  sources.push_back(source);
+  sources.push_back(std::move(source));
   return static_cast<u32>(sources.size()) - 1;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "ir/liveness.hpp"
@@ -35,6 +38,8 @@ class ImageTracer {
   const ir::ValueMap<u8>& known_;
   std::vector<ir::Value> accesses_;
   std::vector<Table> tables_;
+  /// The sources that are no tables, by their cells and whether they are S#s.
+  std::map<std::pair<std::array<Cell, 8>, bool>, u32> plain_sources_;
 };
 
 }  // namespace relane::resources

@@ -11,8 +11,7 @@ namespace {
 /// number itself, the shader works it out, unless anisotropy has a say in it.
 bool measures_quad(const ImageSite& site) {
   return site.access.verb == isa::ImageVerb::QueryLod &&
-         site.host.features.has(Feature::SubgroupQuads) &&
-         !SamplerKey::from_bits(site.sampler.key).anisotropic;
+         site.host.features.has(Feature::SubgroupQuads) && !site.sampler_key().anisotropic;
 }
 
 }  // namespace
@@ -23,36 +22,49 @@ SampleAddress::SampleAddress(const ImageSite& site, Value image)
       b_(site.b),
       image_(image),
       parts_(isa::image_address(site.access, site.type())),
-      unnormalized_(
-          site.type() != isa::ImageType::Cube &&
-          (site.access.unnormalized || SamplerKey::from_bits(site.sampler.key).unnormalized)) {
+      unnormalized_(site.is_unnormalized()) {
   mode.compares = site.access.compare;
   reference = site.float_part(parts_.reference);
+  if (site.key().clamps_reference()) reference = b_.op(Op::Saturate, reference);
   read_position();
   read_lod();
   read_offsets();
 }
 
 void SampleAddress::read_position() {
+  const SamplerKey sampler = site_.sampler_key();
   for (u32 axis = 0; axis < axes; ++axis) position[axis] = site_.float_part(parts_.position[axis]);
   if (isa::has_layers(site_.type())) layer_ = site_.float_part(parts_.position[2]);
   if (site_.type() == isa::ImageType::Cube) {
     face_.emplace(b_, layer_);
-    layer_ = site_.key().cube_array ? face_->cube() : Value{};
-    for (u32 axis = 0; axis < axes; ++axis)
-      position[axis] = b_.op(Op::FSub, position[axis], b_.f32(1));
+    layer_ = site_.key().is_cube_array() ? face_->cube() : Value{};
+    // The guest stays on the face that it is given, where a direction on the edge might not.
+    constexpr float kMargin = 0x1p-20F;
+    for (u32 axis = 0; axis < axes; ++axis) {
+      const Value above =
+          b_.op(Op::FMax, b_.op(Op::FSub, position[axis], b_.f32(1)), b_.f32(kMargin));
+      position[axis] = b_.op(Op::FMin, above, b_.f32(1 - kMargin));
+    }
+  } else if (layer_) {
+    // Vulkan lets a host round a half either way.
+    layer_ = b_.op(sampler.truncates ? Op::Floor : Op::RoundEven, layer_);
   }
   if (!unnormalized_) return;
 
   // Vulkan's own unnormalised samplers can do too little. Dividing may round a texel's very edge
   // into its neighbour, so a point sample that needs no derivative aims at the centre instead.
   const bool aims = site_.access.verb == isa::ImageVerb::Sample && !site_.access.uses_quad() &&
-                    (SamplerKey::from_bits(site_.sampler.key).point || site_.is_integer());
+                    ((sampler.point && !sampler.linear_z) || site_.is_integer());
   const ThreeValues size = extent(b_.constant(0));
   for (u32 axis = 0; axis < axes; ++axis) {
-    if (aims) position[axis] = b_.op(Op::FAdd, b_.op(Op::Floor, position[axis]), b_.f32(0.5F));
+    if (aims) position[axis] = texel_centre(position[axis]);
     position[axis] = b_.op(Op::FDiv, position[axis], size[axis]);
   }
+}
+
+Value SampleAddress::texel_centre(Value texels) const {
+  if (!site_.sampler_key().truncates) texels = b_.op(Op::FAdd, texels, b_.f32(kHalfSubTexel));
+  return b_.op(Op::FAdd, b_.op(Op::Floor, texels), b_.f32(0.5F));
 }
 
 void SampleAddress::read_lod() {
@@ -104,7 +116,10 @@ Value SampleAddress::from_quad_lane(Value value, u32 lane) const {
 void SampleAddress::read_offsets() {
   const Value packed = site_.unsigned_part(parts_.offset);
   const auto constant = b_.function().constant(packed);
-  if (constant && ir::SampleMode::takes_offsets(*constant)) {
+  const bool host_takes_any =
+      !site_.access.gathers() || site_.host.features.has(Feature::ImageGatherExtended);
+  if (constant &&
+      (*constant == 0 || (host_takes_any && ir::SampleMode::takes_offsets(*constant)))) {
     mode.offsets = *constant & low_mask(8 * axes) & 0x3f3f3f;
     return;
   }

@@ -7,6 +7,9 @@
 
 namespace relane::resources {
 
+/// The guest rounds a position to 256ths of a texel.
+inline constexpr float kHalfSubTexel = 1.0F / 512;
+
 /// A sample's address, read from the guest's dwords into the terms that the host uses.
 class SampleAddress {
  public:
@@ -18,6 +21,8 @@ class SampleAddress {
   ir::Value host_gradient(u32 direction) const;
   /// A level's size along each axis, in floats.
   ThreeValues extent(ir::Value level) const;
+  /// The middle of the texel that a point filter picks. Both count texels.
+  ir::Value texel_centre(ir::Value texels) const;
 
   u32 axes = 0;
   /// Normalised; from 0 to 1 on a cube's face too.

@@ -1,6 +1,10 @@
 // Lowers samples, gathers and LOD queries. Most become one host operation. Vulkan can't offset a
-// sample at run time, gather from another level than the first, or gather in 1D; for those, the
-// shader works out the level itself and reads it through a sampler that leaves the LOD alone.
+// sample at run time, gather from another level than the first, gather in 1D, or filter z in a way
+// of its own; for those, the shader works out the level itself and reads it through a sampler that
+// leaves the LOD alone.
+#include <algorithm>
+
+#include "isa/image_components.hpp"
 #include "resources/images/sample_address.hpp"
 #include "support/error.hpp"
 
@@ -11,16 +15,24 @@ using ir::LodMode;
 using ir::Op;
 using ir::Value;
 
+isa::Swizzle selects_on_host(const ImageSite& site) {
+  return host_swizzle(site.format(), site.key().swizzle());
+}
+
 class Sampling {
  public:
-  Sampling(const ImageSite& site, TexelView view)
+  Sampling(const ImageSite& site, TexelView view, BorderChoice border = BorderChoice::Guest)
       : site_(site),
         b_(site.b),
-        sampler_(SamplerKey::from_bits(site.sampler.key)),
+        sampler_(site.sampler_key()),
         view_(view),
-        image_(bind(site.key().cube_array)),
+        border_(border),
+        unswizzled_(view <= TexelView::Srgb && (sampler_.black_border || sampler_.custom_border)),
+        splits_filter_(sampler_.splits_filter && site.type() == isa::ImageType::D3 &&
+                       !site.is_integer()),
+        image_(bind(site.key().is_cube_array())),
         address_(site, image_),
-        has_levels_(site.key().last_level != 0 && sampler_.mip_filter() != isa::MipFilter::None) {}
+        has_levels_(site.key().has_levels() && sampler_.mip_filter() != isa::MipFilter::None) {}
 
   Result<FourValues> lower() {
     if (site_.type() == isa::ImageType::Cube && (address_.offsets || address_.mode.offsets != 0)) {
@@ -29,6 +41,7 @@ class Sampling {
     if (site_.access.verb == isa::ImageVerb::QueryLod) return query_lod();
     if (site_.access.verb == isa::ImageVerb::GatherRow) return gather_row();
     if (site_.access.verb == isa::ImageVerb::Gather) return gather();
+    if (splits_filter_) return sample_with_z_filter();
 
     if (!address_.offsets || !has_levels_) return from_texel(sample(shifted(b_.constant(0))));
     if (sampler_.anisotropic && address_.mode.lod != LodMode::Explicit) {
@@ -41,8 +54,10 @@ class Sampling {
  private:
   Value bind(bool cube_array) const {
     const bool cube = site_.type() == isa::ImageType::Cube;
-    return site_.sampled_image(
-        ImageViewKind{.texels = view_, .cube = cube, .cube_array = cube && cube_array});
+    return site_.sampled_image(ImageViewKind{.texels = view_,
+                                             .cube = cube,
+                                             .cube_array = cube && cube_array,
+                                             .unswizzled = unswizzled_});
   }
 
   Value add(Value a, Value b) const { return b_.op(Op::FAdd, a, b); }
@@ -54,13 +69,20 @@ class Sampling {
     return b_.make({.op = Op::SToFloat, .type = ir::kB32, .args = {value}});
   }
 
-  Value sampler_lod(u32 dword, u32 first, u32 width, bool is_signed) const {
-    const Value word = b_.component(site_.extra, dword);
-    const Value fixed =
-        is_signed ? b_.signed_field(word, first, width) : b_.field(word, first, width);
+  Value from_fixed_lod(Value fixed) const {
     return b_.op(Op::FMul, from_signed(fixed), b_.f32(1.0F / isa::SamplerDescriptor::kLodOne));
   }
-  Value sampler_bias() const { return sampler_lod(1, 0, 14, true); }
+  Value sampler_bias() const {
+    return from_fixed_lod(b_.signed_field(b_.component(site_.extra, 1), 0, 14));
+  }
+  Value sampler_limit(u32 first_bit) const {
+    const Value limit = b_.field(b_.component(site_.extra, 0), first_bit, 12);
+    if (!sampler_.rounds_before_clamp) return from_fixed_lod(limit);
+    const Value below_half = b_.bit_or(b_.bit_and(limit, ~0xffU), b_.constant(0x7f));
+    return from_fixed_lod(b_.op(Op::MinU, limit, below_half));
+  }
+  Value sampler_min_lod() const { return sampler_limit(0); }
+  Value sampler_max_lod() const { return sampler_limit(12); }
   Value last_level() const { return from_signed(b_.add(b_.op(Op::ImageLevels, image_), ~0U)); }
 
   FourValues host_lod() const {
@@ -97,7 +119,7 @@ class Sampling {
   Value clamped_lod() const {
     Value lod = biased_lod();
     if (address_.mode.clamps_lod) lod = b_.op(Op::FMax, lod, address_.least_lod);
-    return clamp(lod, sampler_lod(0, 0, 12, false), sampler_lod(0, 12, 12, false));
+    return clamp(lod, sampler_min_lod(), sampler_max_lod());
   }
 
   Value nearest_level(Value lod) const {
@@ -111,6 +133,7 @@ class Sampling {
 
   Value texture(SamplerKind kind) const {
     kind.compares = site_.access.compare;
+    kind.border = border_;
     return site_.texture(image_, kind);
   }
 
@@ -118,9 +141,8 @@ class Sampling {
                     Value lod) const {
     const bool gradients = mode.lod == LodMode::Gradients;
     // Vulkan leaves the outcome open if the least LOD is above the sampler's greatest.
-    const Value least_lod = mode.clamps_lod
-                                ? b_.op(Op::FMin, address_.least_lod, sampler_lod(0, 12, 12, false))
-                                : b_.f32(0);
+    const Value least_lod =
+        mode.clamps_lod ? b_.op(Op::FMin, address_.least_lod, sampler_max_lod()) : b_.f32(0);
     const Value operands = b_.op(Op::ImageOperands, address_.reference, least_lod,
                                  gradients ? address_.host_gradient(0) : lod,
                                  gradients ? address_.host_gradient(1) : Value{});
@@ -169,10 +191,42 @@ class Sampling {
     const Value lod = clamped_lod();
     // A little above a whole level still reads that level, but with the minifying filter.
     const Value minifies = b_.select(b_.op(Op::FLt, b_.f32(0), lod), b_.f32(0.25F), b_.f32(0));
-    const auto read = [&](Value level) {
+    return from_levels(lod, [&](Value level) {
       return sample_at_lod(texture({.exact_level = true}), shifted(b_.op(Op::FloatToU, level)),
                            add(level, minifies));
+    });
+  }
+
+  /// Vulkan filters every axis alike. A linear filter that aims at a centre is a point filter.
+  Result<FourValues> sample_with_z_filter() const {
+    const bool needs_lod = has_levels_ || sampler_.linear_mag != sampler_.linear_min;
+    if (needs_lod &&
+        (!site_.extra || (sampler_.anisotropic && address_.mode.lod != LodMode::Explicit))) {
+      return fail(ErrorKind::Unsupported,
+                  "a Z_FILTER that differs from the XY filters is not translated in an S# that is "
+                  "anisotropic or in a table, where the LOD matters");
+    }
+    const Value lod = needs_lod ? clamped_lod() : b_.f32(0);
+    const Value minifies = b_.op(Op::FLt, b_.f32(0), lod);
+    const auto read = [&](Value level) {
+      const ThreeValues size = address_.extent(b_.op(Op::FloatToU, level));
+      ThreeValues at = shifted(b_.op(Op::FloatToU, level));
+      for (u32 axis = 0; axis < 3; ++axis) {
+        const Value centre = b_.op(
+            Op::FDiv, address_.texel_centre(b_.op(Op::FMul, at[axis], size[axis])), size[axis]);
+        const auto aim = [&](bool linear_xy) {
+          return (axis == 2 ? sampler_.linear_z != 0 : linear_xy) ? at[axis] : centre;
+        };
+        at[axis] = b_.select(minifies, aim(sampler_.linear_min), aim(sampler_.linear_mag));
+      }
+      return sample_at_lod(texture({.exact_level = true, .linear = true}), at, level);
     };
+    return from_texel(has_levels_ ? from_levels(lod, read) : read(b_.f32(0)));
+  }
+
+  /// The mip filter, over what `read` gives for a whole level.
+  template <typename Read>
+  FourValues from_levels(Value lod, Read read) const {
     const bool blends = sampler_.mip_filter() == isa::MipFilter::Linear && !site_.is_integer();
     if (!blends) return read(nearest_level(lod));
 
@@ -182,7 +236,11 @@ class Sampling {
     FourValues texel = read(finer);
     const FourValues coarser = read(b_.op(Op::Ceil, within));
     for (u32 i = 0; i < 4; ++i) {
-      const Value blend = b_.op(Op::FMad, b_.op(Op::FSub, coarser[i], texel[i]), weight, texel[i]);
+      const isa::Reduction reduction = sampler_.reduces_by();
+      const Value blend =
+          reduction == isa::Reduction::Blend
+              ? b_.op(Op::FMad, b_.op(Op::FSub, coarser[i], texel[i]), weight, texel[i])
+              : b_.op(reduction == isa::Reduction::Min ? Op::FMin : Op::FMax, coarser[i], texel[i]);
       texel[i] = b_.select(b_.op(Op::FLt, b_.f32(0), weight), blend, texel[i]);
     }
     return texel;
@@ -190,7 +248,8 @@ class Sampling {
 
   FourValues from_texel(const FourValues& texel) const {
     if (view_ == TexelView::Bits) return site_.swizzled(site_.unpacked(texel));
-    return view_ == TexelView::Depth ? site_.swizzled(texel) : texel;
+    return view_ == TexelView::Depth || unswizzled_ ? site_.swizzled(texel, selects_on_host(site_))
+                                                    : texel;
   }
 
   Result<FourValues> gather() {
@@ -218,7 +277,8 @@ class Sampling {
     return gathered;
   }
 
-  /// Columns -1 to 2 of the bilinear footprint, clamped to the edge whatever the sampler says.
+  /// Columns -1 to 2 of the bilinear footprint, clamped to the edge whatever the sampler says. Only
+  /// rows below the image are zero.
   FourValues gather_row() const {
     const ThreeValues size = address_.extent(b_.constant(0));
     FourValues gathered;
@@ -230,13 +290,15 @@ class Sampling {
                             add(size[axis], -1));
       }
       gathered[i] = read_texel(index, size, b_.f32(0));
+      if (address_.axes == 1) continue;
+      const Value below = b_.op(Op::FLe, size[1], texel_index(address_.position[1], size[1], 0));
+      gathered[i] = b_.select(below, b_.constant(0), gathered[i]);
     }
     return gathered;
   }
 
-  /// The guest rounds a position to 256ths of a texel first.
   Value texel_index(Value coordinate, Value size, float shift) const {
-    return b_.op(Op::Floor, b_.op(Op::FMad, coordinate, size, b_.f32(shift + 1.0F / 512)));
+    return b_.op(Op::Floor, b_.op(Op::FMad, coordinate, size, b_.f32(shift + kHalfSubTexel)));
   }
 
   /// The gathered component of one texel, through the sampler's address modes and comparison.
@@ -257,7 +319,7 @@ class Sampling {
     }
     const u32 wanted = site_.access.gathered_component();
     const ir::SampleMode mode{.compares = address_.mode.compares,
-                              .component = view_ <= TexelView::Srgb ? wanted : dword_of(wanted),
+                              .component = view_component(wanted),
                               .offsets = address_.mode.offsets};
     FourValues gathered =
         site_.split(host_sample(Op::ImageGather, texture({}), at, mode, b_.f32(0)));
@@ -265,9 +327,11 @@ class Sampling {
     return gathered;
   }
 
-  /// Which dword of a texel holds the component that the swizzle puts at `position`.
-  u32 dword_of(u32 position) const {
-    const u32 component = static_cast<u32>(site_.key().swizzle()[position]) % 4;
+  /// Which of the view's components holds what the swizzle puts at `position`.
+  u32 view_component(u32 position) const {
+    if (unswizzled_) return isa::component_of(selects_on_host(site_)[position]);
+    if (view_ <= TexelView::Srgb) return position;
+    const u32 component = isa::component_of(site_.read_swizzle()[position]);
     return isa::element_layout(site_.format().data).first_bit[component] / 32U;
   }
 
@@ -275,6 +339,9 @@ class Sampling {
   ir::Builder& b_;
   SamplerKey sampler_;
   TexelView view_;
+  BorderChoice border_;
+  bool unswizzled_;
+  bool splits_filter_;
   Value image_;
   SampleAddress address_;
   /// Known only for an access that may need it.
@@ -284,13 +351,16 @@ class Sampling {
 TexelView sampled_view(const ImageSite& site) {
   if (site.access.compare) return TexelView::Depth;
   if (is_sampled_as_bits(site.key())) return TexelView::Bits;
-  return SamplerKey::from_bits(site.sampler.key).force_srgb ? TexelView::Srgb : TexelView::Typed;
+  // An integer format that has a twin is keyed exactly, and has already been replaced by it.
+  if (site.sampler_key().force_srgb && !site.is_integer()) return TexelView::Srgb;
+  return site.sampler_key().skip_srgb ? TexelView::Linear : TexelView::Typed;
 }
 
 /// Why Vulkan can't express the sample, if it can't.
 const char* inexpressible_sample(const ImageSite& site, TexelView view) {
-  const SamplerKey sampler = SamplerKey::from_bits(site.sampler.key);
+  const SamplerKey sampler = site.sampler_key();
   const isa::ImageType type = site.type();
+  if (const char* why = isa::refusal_of(sampler.refused, site.access)) return why;
   if (isa::is_multisampled(type)) return "a multisampled image can't be sampled";
   if (type == isa::ImageType::D3 && (site.access.gathers() || site.access.compare)) {
     return "a 3D image can't be gathered from or compared with";
@@ -303,13 +373,43 @@ const char* inexpressible_sample(const ImageSite& site, TexelView view) {
   if (type != isa::ImageType::Cube && (sampler.odd_axes & low_mask(isa::axis_count(type))) != 0) {
     return "Vulkan lacks the half-border and mirror-once-to-border address modes";
   }
+  const bool filters = site.access.verb == isa::ImageVerb::Sample;
+  if (filters && sampler.reduction != 0 && (site.access.compare || site.is_integer())) {
+    return "Vulkan has no minimum or maximum FILTER_MODE for comparisons or integers";
+  }
   if (view != TexelView::Bits) return nullptr;
-  if (site.access.verb == isa::ImageVerb::Sample && !site.is_integer() && !sampler.point) {
+  if (filters && !site.is_integer() &&
+      (!sampler.point || (sampler.linear_z && type == isa::ImageType::D3))) {
     return "the host lacks this image's format, so only a point filter can sample it";
   }
   return sampler.coloured_border
              ? "the host lacks this image's format, so its border must be transparent black"
              : nullptr;
+}
+
+/// Opaque black whose alpha is not in the host's alpha: the component that has it is read with a
+/// white border, and the others with a transparent one.
+Result<FourValues> with_moved_alpha(const ImageSite& site, TexelView view) {
+  const u32 alpha =
+      static_cast<u32>(site.key().border_order()) - static_cast<u32>(BorderOrder::AlphaInRed);
+  const isa::Swizzle selects = selects_on_host(site);
+  std::array<BorderChoice, 4> borders{};
+  for (u32 i = 0; i < 4; ++i) {
+    const isa::ComponentSelect select =
+        selects[site.access.gathers() ? site.access.gathered_component() : i];
+    const bool is_alpha = isa::selects_component(select) && isa::component_of(select) == alpha;
+    borders[i] = is_alpha ? BorderChoice::White : BorderChoice::TransparentBlack;
+  }
+  FourValues result;
+  for (const BorderChoice border : {BorderChoice::TransparentBlack, BorderChoice::White}) {
+    if (std::ranges::count(borders, border) == 0) continue;
+    Result<FourValues> values = Sampling(site, view, border).lower();
+    if (!values) return values;
+    for (u32 i = 0; i < 4; ++i) {
+      if (borders[i] == border) result[i] = (*values)[i];
+    }
+  }
+  return result;
 }
 
 }  // namespace
@@ -318,6 +418,15 @@ Result<FourValues> lower_sampling(const ImageSite& site) {
   const TexelView view = sampled_view(site);
   if (const char* why = inexpressible_sample(site, view)) {
     return fail(ErrorKind::Unsupported, "{}", why);
+  }
+  if (site.access.verb == isa::ImageVerb::Sample || site.access.verb == isa::ImageVerb::Gather) {
+    const BorderOrder order = site.key().border_order();
+    if (site.sampler_key().custom_border && order != BorderOrder::Same) {
+      return fail(ErrorKind::Unsupported, "{}", isa::refusal_of({isa::ImageField::BorderOrder}));
+    }
+    if (site.sampler_key().black_border && order > BorderOrder::ColoursMoved) {
+      return with_moved_alpha(site, view);
+    }
   }
   return Sampling(site, view).lower();
 }

@@ -1,5 +1,6 @@
 #include "resources/images/site.hpp"
 
+#include "isa/image_components.hpp"
 #include "resources/formats.hpp"
 
 namespace relane::resources {
@@ -57,16 +58,12 @@ Value bind_image(const ImageSite& site, ImageViewKind kind, bool storage) {
 }  // namespace
 
 u32 ImageBinder::bind(Binding wanted) {
-  for (Binding& known : bindings_) {
-    if (known.kind != wanted.kind || known.index != wanted.index || known.view != wanted.view) {
-      continue;
-    }
-    known.read |= wanted.read;
-    known.written |= wanted.written;
-    return known.binding;
-  }
-  wanted.binding = first_binding_ + static_cast<u32>(bindings_.size());
-  bindings_.push_back(wanted);
+  const auto [place, is_new] = places_.try_emplace({wanted.index, wanted.kind, wanted.view},
+                                                   static_cast<u32>(bindings_.size()));
+  wanted.binding = first_binding_ + place->second;
+  if (is_new) bindings_.push_back(wanted);
+  bindings_[place->second].read |= wanted.read;
+  bindings_[place->second].written |= wanted.written;
   return wanted.binding;
 }
 
@@ -92,6 +89,7 @@ Value ImageSite::texture(Value image_value, SamplerKind kind) const {
   // No host filters integers.
   kind.integer = ir::ImageShape::unpack(b[image_value].imm).texel != ir::TexelType::Float;
   kind.point |= kind.integer;
+  kind.never_repeats = gfx10 && is_unnormalized();
   kind.group = sampler.group;
   const u32 binding = binder.bind({.kind = BindingKind::Sampler,
                                    .index = sampler.source,
@@ -123,11 +121,18 @@ FourValues ImageSite::split(Value vector) const {
   return values;
 }
 
+isa::Swizzle ImageSite::read_swizzle() const {
+  return isa::read_swizzle(format().data, key().swizzle());
+}
+
 FourValues ImageSite::swizzled(const FourValues& components) const {
+  return swizzled(components, read_swizzle());
+}
+
+FourValues ImageSite::swizzled(const FourValues& components, const isa::Swizzle& swizzle) const {
   const Value zero = b.constant(0);
   const std::array<Value, 8> choices{zero,          one(),         zero,          zero,
                                      components[0], components[1], components[2], components[3]};
-  const isa::Swizzle swizzle = key().swizzle();
   FourValues values;
   for (u32 i = 0; i < 4; ++i) values[i] = choices[static_cast<u32>(swizzle[i])];
   return values;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <tuple>
 #include <vector>
 
 #include "ir/builder.hpp"
@@ -25,6 +27,8 @@ class ImageBinder {
  private:
   std::vector<Binding>& bindings_;
   u32 first_binding_;
+  /// The place in `bindings_` of each source's each view.
+  std::map<std::tuple<u32, BindingKind, u32>, u32> places_;
 };
 
 /// One descriptor, or the element that the shader picks from a table's descriptors of one kind.
@@ -34,6 +38,8 @@ struct PickedDescriptor {
   u32 group = 0;
   u32 count = 1;
   ir::Value element;
+  /// The guest's index, if it picks from a table.
+  ir::Value table_index;
 };
 
 /// One guest access, with descriptors whose keys are known.
@@ -49,10 +55,13 @@ struct ImageSite {
   ir::Value address;
   /// The data of a write, or the S#'s second and third dwords for a sample that may need them.
   ir::Value extra;
+  /// Only for a view of some of a 3D image's slices.
+  ir::Value first_slice;
   PickedDescriptor image;
   PickedDescriptor sampler;
 
   ImageKey key() const { return ImageKey::from_bits(image.key); }
+  SamplerKey sampler_key() const { return SamplerKey::from_bits(sampler.key); }
   isa::ImageType type() const { return key().type; }
   isa::Format format() const { return key().format(); }
   bool is_integer() const { return isa::is_integer(format().number); }
@@ -71,6 +80,12 @@ struct ImageSite {
   FourValues size(ir::Value image_value, ir::Value level) const;
   FourValues split(ir::Value vector) const;
   FourValues swizzled(const FourValues& components) const;
+  FourValues swizzled(const FourValues& components, const isa::Swizzle& swizzle) const;
+  isa::Swizzle read_swizzle() const;
+  /// Whether a sample's coordinates count texels.
+  bool is_unnormalized() const {
+    return type() != isa::ImageType::Cube && (access.unnormalized || sampler_key().unnormalized);
+  }
   /// A texel's components from its dwords, before the swizzle.
   FourValues unpacked(const FourValues& dwords) const;
   FourValues packed(const FourValues& components) const;

@@ -1,7 +1,6 @@
 // The recipe's part for images and samplers.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -25,9 +24,11 @@ struct DescriptorTable {
   /// The recipe's steps that depend on the selector.
   u32 first_step = 0;
   u32 end_step = 0;
-  /// Whether those steps read memory, and whether a V# says where that memory ends.
+  /// Whether those steps read memory.
   bool loads = false;
-  bool has_end = false;
+  /// If the selector serves only as an offset in V#s, the steps that load through them. Once it is
+  /// past all their ends, the descriptor stays the same.
+  std::vector<u32> bounded_loads;
   /// For S#s that are only ever used with the same entry of a table of T#s: that table.
   u32 images = kNoSource;
 };
@@ -42,6 +43,8 @@ struct DescriptorSource {
   /// What its accesses take it for.
   isa::ImageType declared_type = isa::ImageType::D2;
   DescriptorTable table;
+  /// The S#s that a T# is sampled with, or the T#s that an S# samples.
+  std::vector<u32> partners;
   /// Where its words are, counted from the first that the key has for images.
   u32 key_word = 0;
 
@@ -65,6 +68,7 @@ struct ImageRecipe {
   /// In the function's order.
   std::vector<ImageAccessSources> accesses;
   u32 key_words = 0;
+  u32 tables = 0;
   bool reads_and_writes = false;
   /// Some access must see the writes of other invocations, or those made through another T#.
   bool coherent = false;
@@ -73,25 +77,17 @@ struct ImageRecipe {
 /// A table's words in the key. Descriptors with equal keys are a group, and a group is an array.
 struct TableKey {
   static constexpr u32 kMostGroups = 8;
-  enum Problem : u32 { None, TooManyGroups, TooLong, GpuOwned };
 
-  Problem problem = None;
+  u32 gpu_owned : 8 = 0;
+  /// Whether the map may hold kPastTable, and kUnusableDescriptor.
+  u32 goes_on : 1 = 0;
+  u32 has_unusable : 1 = 0;
+  u32 unused : 22 = 0;
   /// In increasing order.
   std::array<u32, kMostGroups> keys{};
   /// Powers of two, so that a growing table seldom needs a new module. Zero ends the groups.
   std::array<u32, kMostGroups> lengths{};
 };
 inline constexpr u32 kTableKeyWords = sizeof(TableKey) / sizeof(u32);
-
-/// An entry of the descriptor map is a group and an element of its array, or kNoDescriptor.
-inline constexpr u32 kMapGroupShift = 24;
-inline constexpr u32 kNoDescriptor = ~0U;
-
-/// How many entries a table has in the map. One more, always kNoDescriptor, follows them.
-inline u32 mapped_entries(const DescriptorTable& table, u32 host_limit) {
-  constexpr u32 kLongestTable = 1U << 20;
-  if (!table.loads) host_limit = kLongestTable;
-  return std::min({table.most_entries, host_limit, kLongestTable});
-}
 
 }  // namespace relane::resources

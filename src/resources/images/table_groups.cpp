@@ -2,63 +2,95 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 namespace relane::resources {
+namespace {
 
-TableGroups::TableGroups(u32 entries, u32 least_length)
-    : least_length_(least_length), lookup_(std::bit_ceil(2 * entries + 1)) {
-  distinct_.reserve(entries);
-  entries_.reserve(entries);
-  order_.reserve(entries);
+constexpr size_t kMostDistinctDescriptors = 1U << 17;
+
+constexpr bool is_mark(u32 word) { return word >= kUnusableDescriptor; }
+
+}  // namespace
+
+TableGroups::TableGroups(std::span<u32> map, u32 least_length)
+    : map_(map),
+      least_length_(least_length),
+      most_distinct_(static_cast<u32>(std::min(map.size(), kMostDistinctDescriptors))),
+      lookup_(std::bit_ceil(2 * most_distinct_ - 1)) {
+  distinct_.reserve(most_distinct_);
+  order_.reserve(most_distinct_);
 }
 
 void TableGroups::clear() {
   distinct_.clear();
-  entries_.clear();
+  entries_ = 0;
   std::ranges::fill(lookup_, 0);
 }
 
-void TableGroups::add_null() { entries_.push_back(0); }
-
-void TableGroups::add(const ImageWords& words, u32 key) {
+TableGroups::Distinct* TableGroups::add(const ImageWords& words) {
+  // The guest can make hashes collide. A descriptor that is not found soon is taken for new.
+  constexpr u32 kMostProbes = 32;
   u32 hash = 0;
   for (const u32 word : words) hash = std::rotl(hash + word, 15) * 0x9e3779b1;
-  for (hash >>= 8;; ++hash) {
-    u32& known = lookup_[hash & (lookup_.size() - 1)];
-    if (known == 0) {
-      distinct_.push_back({words, key});
-      known = static_cast<u32>(distinct_.size());
+  u32* slot = nullptr;
+  for (u32 probe = 0; probe < kMostProbes; ++probe) {
+    slot = &lookup_[((hash >> 8) + probe) & (lookup_.size() - 1)];
+    if (*slot == 0) break;
+    if (distinct_[*slot - 1].words == words) {
+      map_[entries_++] = *slot - 1;
+      return nullptr;
     }
-    if (distinct_[known - 1].words == words) return entries_.push_back(known);
   }
+  if (distinct_.size() == most_distinct_) {
+    add_mark(kUnusableDescriptor);
+    return nullptr;
+  }
+  map_[entries_++] = static_cast<u32>(distinct_.size());
+  distinct_.push_back({words});
+  *slot = static_cast<u32>(distinct_.size());
+  return &distinct_.back();
 }
 
-TableKey TableGroups::finish(std::span<u32> map) {
-  std::ranges::fill(map, kNoDescriptor);
-  order_.resize(distinct_.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::sort(order_, {},
-                    [&](u32 index) { return join_halves(index, distinct_[index].key); });
+bool TableGroups::is_usable(u32 entry) const {
+  const u32 word = map_[std::min(entry, entries_ - 1)];
+  return !is_mark(word) && distinct_[word].usable;
+}
 
+TableKey TableGroups::finish() {
   TableKey table;
   u32 groups = 0;
+  const auto group_of = [&](u32 key) {
+    return static_cast<u32>(std::find(table.keys.begin(), table.keys.begin() + groups, key) -
+                            table.keys.begin());
+  };
+  for (Distinct& descriptor : distinct_) {
+    if (!descriptor.usable || group_of(descriptor.key) < groups) continue;
+    descriptor.usable = groups < TableKey::kMostGroups;
+    if (descriptor.usable) table.keys[groups++] = descriptor.key;
+  }
+  std::ranges::sort(std::span(table.keys).first(groups));
+
+  order_.clear();
   group_start_.fill(0);
-  for (u32 position = 0; position < order_.size(); ++position) {
-    Distinct& descriptor = distinct_[order_[position]];
-    if (groups == 0 || table.keys[groups - 1] != descriptor.key) {
-      if (groups == TableKey::kMostGroups) return {.problem = TableKey::TooManyGroups};
-      table.keys[groups++] = descriptor.key;
+  for (u32 group = 0; group < groups; ++group) {
+    u32 count = 0;
+    for (u32 index = 0; index < distinct_.size(); ++index) {
+      Distinct& descriptor = distinct_[index];
+      if (!descriptor.usable || descriptor.key != table.keys[group]) continue;
+      descriptor.place = group << kMapGroupShift | count++;
+      order_.push_back(index);
     }
-    const u32 group = groups - 1;
-    const u32 index = position - group_start_[group];
-    descriptor.place = group << kMapGroupShift | index;
-    table.lengths[group] = std::bit_ceil(std::max(index + 1, least_length_));
-    group_start_[group + 1] = position + 1;
+    table.lengths[group] = std::bit_ceil(std::max(count, least_length_));
+    group_start_[group + 1] = static_cast<u32>(order_.size());
   }
-  for (u32 entry = 0; entry < entries_.size(); ++entry) {
-    if (entries_[entry] != 0) map[entry] = distinct_[entries_[entry] - 1].place;
+
+  for (u32& word : map_.first(entries_)) {
+    if (!is_mark(word)) word = distinct_[word].usable ? distinct_[word].place : kUnusableDescriptor;
+    // What lies past a table's true end is anyone's guess, and must not change the key.
+    table.has_unusable |= word == kUnusableDescriptor || word == kPastTable;
   }
+  table.goes_on = map_[entries_ - 1] == kPastTable;
+  std::ranges::fill(map_.subspan(entries_), u32{map_[entries_ - 1]});
   return table;
 }
 

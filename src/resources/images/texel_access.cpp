@@ -1,6 +1,7 @@
 // Lowers the accesses that name a texel by integers: loads, stores, atomics and size queries.
 #include <algorithm>
 
+#include "isa/image_components.hpp"
 #include "lift/atomic_op.hpp"
 #include "resources/images/site.hpp"
 #include "support/error.hpp"
@@ -26,6 +27,15 @@ class TexelAccess {
         sample_(multisampled_ ? site.unsigned_part(parts_.sample) : b_.constant(0)) {
     for (u32 axis = 0; axis < isa::axis_count(site.type()); ++axis) add_coordinate(axis);
     if (isa::has_layers(site.type())) add_coordinate(2);
+    if (site.first_slice) {
+      // Far enough to be outside every image, and near enough not to wrap round.
+      const Value z = b_.op(Op::MinU, coordinates_[2], b_.constant(1U << 30));
+      coordinates_[2] = b_.add(z, site.first_slice);
+    }
+    // gfx10 checks a third coordinate even if the image has only one layer.
+    if (site.gfx10 && site.type() != isa::ImageType::D3 && !isa::has_layers(site.type())) {
+      in_layer_ = b_.eq(site.unsigned_part(parts_.position[2]), 0);
+    }
 
     const ImageVerb verb = site.access.verb;
     const HostFormat typed = host_format(site.format());
@@ -75,12 +85,10 @@ class TexelAccess {
   }
 
   Value checked(Value image, Value level, Value sample) const {
-    Value inside = ir::Builder::kTrue;
+    Value inside = in_layer_;
     if (site_.host.features.has(Feature::RobustImages)) return inside;
-    if (multisampled_) {
-      inside = b_.below(sample, b_.op(Op::ImageLevels, image));
-    } else if (!b_.function().is_constant(level, 0)) {
-      inside = b_.below(level, b_.op(Op::ImageLevels, image));
+    if (const Value index = multisampled_ ? sample : level; !b_.function().is_constant(index, 0)) {
+      inside = b_.bit_and(inside, b_.below(index, b_.op(Op::ImageLevels, image)));
     }
     const FourValues size = site_.size(image, level);
     for (u32 i = 0; i < count_; ++i)
@@ -96,7 +104,7 @@ class TexelAccess {
       const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
       return visit(Target{image, checked(image, level_, sample)});
     }
-    for (u32 level = 0; level <= site_.key().last_level; ++level) {
+    for (u32 level = 0; level <= site_.key().last_written_level(); ++level) {
       const Value chosen = b_.eq(level_, level);
       if (chosen == ir::Builder::kFalse) continue;
       const Value image = site_.storage_image(ImageViewKind{.texels = view_, .level = level});
@@ -116,9 +124,14 @@ class TexelAccess {
     const Value zero = b_.constant(0);
     FourValues result{zero, zero, zero, zero};
     if (!site_.access.packed) result = site_.swizzled(result);
-    for_each_target(sample, [&](Target target) {
-      const Value texel = access({.op = Op::ImageLoad, .type = kFourWords}, target,
-                                 multisampled_ || storage_ ? sample : level_);
+    for_each_target(zero, [&](Target target) {
+      Value level_or_sample = storage_ ? zero : level_;
+      // A sample's index wraps round.
+      if (multisampled_) {
+        level_or_sample = b_.bit_and(sample, b_.add(b_.op(Op::ImageLevels, target.image), ~0U));
+      }
+      const Value texel =
+          access({.op = Op::ImageLoad, .type = kFourWords}, target, level_or_sample);
       const FourValues values = from_texel(site_.split(texel));
       for (u32 i = 0; i < 4; ++i) result[i] = b_.select(target.inside, values[i], result[i]);
     });
@@ -158,11 +171,11 @@ class TexelAccess {
       if (layout_.bytes < 4) data[0] = b_.bit_and(data[0], low_mask(8 * layout_.bytes));
       return data;
     }
-    const isa::Swizzle swizzle = site_.key().swizzle();
+    const auto channels =
+        isa::stored_channels(site_.format().data, site_.key().swizzle(), site_.gfx10);
     FourValues components;
     for (u32 i = 0; i < 4; ++i) {
-      const auto source = std::ranges::find(swizzle, isa::kIdentitySwizzle[i]);
-      components[i] = source == swizzle.end() ? b_.constant(0) : data[source - swizzle.begin()];
+      components[i] = channels[i] == isa::kNoChannel ? b_.constant(0) : data[channels[i]];
     }
     if (view_ == TexelView::Bits) return site_.packed(components);
     // The guest saturates an integer that is too wide; Vulkan leaves it undefined.
@@ -197,8 +210,16 @@ class TexelAccess {
     const Value exists =
         b_.function().is_constant(level_, 0) ? ir::Builder::kTrue : b_.below(level_, levels);
     FourValues size = site_.size(image, level_);
+    if (const Value first = site_.first_slice) {
+      size[2] = b_.op(Op::Sub, b_.op(Op::MaxU, size[2], first), first);
+    }
+    // An axis that neither the image nor the instruction has is zero.
+    const isa::ImageType shape = isa::address_type(site_.access, site_.type());
+    const u32 axes =
+        std::max(isa::axis_count(site_.type()), isa::axis_count(shape) + isa::has_layers(shape));
     for (u32 i = 0; i < 3; ++i) {
-      size[i] = b_.select(exists, i < count_ ? size[i] : b_.constant(1), b_.constant(0));
+      const Value length = i < count_ ? size[i] : b_.constant(1);
+      size[i] = i < axes ? b_.select(exists, length, b_.constant(0)) : b_.constant(0);
     }
     size[3] = levels;
     return size;
@@ -211,6 +232,7 @@ class TexelAccess {
   bool multisampled_;
   Value level_;
   Value sample_;
+  Value in_layer_ = ir::Builder::kTrue;
   std::array<Value, 3> coordinates_{};
   u32 count_ = 0;
   bool storage_ = false;

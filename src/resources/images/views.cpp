@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/image_components.hpp"
 #include "isa/image_descriptor.hpp"
 #include "isa/sampler_descriptor.hpp"
 
@@ -25,12 +26,9 @@ u32 view_type(const isa::ImageDescriptor& image, ImageViewKind kind) {
   }
 }
 
-u32 view_select(isa::ComponentSelect select, const isa::Swizzle& order) {
-  if (select < isa::ComponentSelect::X) return kVkZero + static_cast<u32>(select);
-  const auto index = [](isa::ComponentSelect component) {
-    return static_cast<u32>(component) - static_cast<u32>(isa::ComponentSelect::X);
-  };
-  return kVkRed + index(order[index(select)]);
+u32 view_select(isa::ComponentSelect select) {
+  if (isa::selects_component(select)) return kVkRed + isa::component_of(select);
+  return kVkZero + static_cast<u32>(select);
 }
 
 /// The modes that Vulkan lacks are refused at compile time on every axis that the image has.
@@ -49,9 +47,10 @@ u32 border_colour(const isa::SamplerDescriptor& sampler, SamplerKind kind) {
 
 }  // namespace
 
-ImageView image_view(const ImageWords& words, bool gfx10, const Binding& binding) {
+ImageView image_view(const ImageWords& words, bool gfx10, u64 address_mask,
+                     const Binding& binding) {
   const auto kind = std::bit_cast<ImageViewKind>(binding.view);
-  const isa::ImageDescriptor image = isa::decode_image(words, gfx10);
+  const isa::ImageDescriptor image = isa::decode_image(words, gfx10, address_mask);
   const HostFormat format = host_format(image.format, kind.texels);
   ImageView view{.words = words,
                  .address = image.address,
@@ -69,8 +68,9 @@ ImageView image_view(const ImageWords& words, bool gfx10, const Binding& binding
     return view;
   }
   view.min_lod = static_cast<float>(image.min_lod) * kLodUnit;
-  if (kind.texels <= TexelView::Srgb) {
-    for (u32 i = 0; i < 4; ++i) view.vk_swizzle[i] = view_select(image.swizzle[i], format.order);
+  if (kind.texels <= TexelView::Srgb && !kind.unswizzled) {
+    std::ranges::transform(host_swizzle(image.format, image.swizzle), view.vk_swizzle.begin(),
+                           view_select);
   }
   return view;
 }
@@ -80,7 +80,13 @@ SamplerState sampler_state(const SamplerWords& words, const Binding& binding) {
   constexpr float kFirstLevelOnly = 0.25F;
   constexpr float kNoLimit = 1000;
   const auto kind = std::bit_cast<SamplerKind>(binding.view);
-  const isa::SamplerDescriptor sampler = isa::decode_sampler(words);
+  isa::SamplerDescriptor sampler = isa::decode_sampler(words);
+  if (kind.never_repeats) sampler.stop_repeating();
+  if (kind.linear) sampler.linear_mag = sampler.linear_min = true;
+  if (kind.border != BorderChoice::Guest) {
+    sampler.border = kind.border == BorderChoice::White ? isa::BorderColour::OpaqueWhite
+                                                        : isa::BorderColour::TransparentBlack;
+  }
   SamplerState state{.words = words,
                      .vk_border_color = border_colour(sampler, kind),
                      .vk_compare_op = static_cast<u32>(sampler.compare),

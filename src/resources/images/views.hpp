@@ -15,9 +15,13 @@ struct ImageViewKind {
   u32 cube_array : 1 = 0;
   /// The one level of a storage image.
   u32 level : 4 = 0;
+  /// The shader applies the swizzle.
+  u32 unswizzled : 1 = 0;
   /// Which of a table's kinds of descriptor.
-  u32 group : 23 = 0;
+  u32 group : 22 = 0;
 };
+
+enum class BorderChoice : u32 { Guest, TransparentBlack, White };
 
 struct SamplerKind {
   u32 compares : 1 = 0;
@@ -27,11 +31,14 @@ struct SamplerKind {
   u32 point : 1 = 0;
   /// It reads the nearest level to the shader's LOD, with no bias or clamp.
   u32 exact_level : 1 = 0;
-  u32 unused : 4 = 0;
+  /// Its filters are replaced by linear ones, and the shader aims at centres where it wants none.
+  u32 linear : 1 = 0;
+  u32 never_repeats : 1 = 0;
+  BorderChoice border : 2 = BorderChoice::Guest;
   u32 group : 24 = 0;
 };
 
-ImageView image_view(const ImageWords& words, bool gfx10, const Binding& binding);
+ImageView image_view(const ImageWords& words, bool gfx10, u64 address_mask, const Binding& binding);
 SamplerState sampler_state(const SamplerWords& words, const Binding& binding);
 
 }  // namespace relane::resources

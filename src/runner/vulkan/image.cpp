@@ -180,6 +180,14 @@ Handle<VkSampler> make_sampler(Device& device, const SamplerState& state) {
   if (!state.seamless_cube && !offers.cube_seams.nonSeamlessCubeMap) {
     give_up(ErrorKind::MissingFeature, "the device always filters across a cube's faces");
   }
+  if (state.vk_reduction_mode != 0 && !offers.features12.samplerFilterMinmax) {
+    give_up(ErrorKind::MissingFeature, "the device has no minimum or maximum filter");
+  }
+  if (std::ranges::count(state.vk_address_mode,
+                         u32{VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE}) != 0 &&
+      !offers.features12.samplerMirrorClampToEdge) {
+    give_up(ErrorKind::MissingFeature, "the device has no mirror-once address mode");
+  }
   const VkSamplerReductionModeCreateInfo reduction{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
       .reductionMode = static_cast<VkSamplerReductionMode>(state.vk_reduction_mode)};

@@ -151,7 +151,9 @@ def mixed_classes(probe: Probe) -> Probe:
     ]
     for lane in probe.lanes:
         texture = textures[indices[lane]]
-        probe.expected[lane] = texture.components(texture.bits(lane % 16, lane // 16))
+        probe.expected[lane] = texture.swizzled(
+            texture.components(texture.bits(lane % 16, lane // 16))
+        )
     probe.mnemonic = "image_load"
     return probe
 
@@ -174,7 +176,7 @@ def store_to_table(probe: Probe) -> Probe:
 def store_then_load(probe: Probe, loaded_as: str) -> Probe:
     """A lane sees its own store, also through another T# for the same memory."""
     kernel = probe.kernel
-    texture = probe.add(shaped("2d", "32_uint"))
+    texture = probe.add(shaped("2d", "32_uint", swizzle="xyzw"))
     probe.add_entry(replace(texture.image, format=loaded_as))
     values = [probe.rng.getrandbits(32) for _ in range(LANES)]
     data = kernel.cast("bitcast", kernel.input("i32", values), "float")
@@ -186,7 +188,7 @@ def store_then_load(probe: Probe, loaded_as: str) -> Probe:
     kernel.output(
         kernel.call("<4 x float>", "image.load.2d", "i32 15", *place, second, "i32 0, i32 0")
     )
-    view = Texture(replace(texture.image, format=loaded_as), probe.rng)
+    view = Texture(replace(texture.image, format=loaded_as), probe.rng, probe.target.gfx10)
     for lane in probe.lanes:
         texture.set_bits(values[lane], lane % 16, lane // 16, 0, 0, 0)
         probe.expected[lane] = view.components(values[lane])

@@ -66,6 +66,8 @@ class Lookup:
     least_lod: float = 0
     offset: Sequence[int] = (0, 0, 0)
     reference: float | None = None
+    #: The instruction's own bit.
+    unnormalized: bool = False
 
     def clamped_lod(self) -> float:
         sampler = self.sampler
@@ -79,6 +81,21 @@ class Lookup:
         size = self.texture.size(level)
         return [value * size[i] + self.offset[i] for i, value in enumerate(self.position)]
 
+    def address_modes(self) -> Sequence[str]:
+        if self.texture.gfx10 and (self.unnormalized or self.sampler.unnormalized):
+            once = {"wrap": "clamp", "mirror": "mirror_once"}
+            return [once.get(mode, mode) for mode in self.sampler.address]
+        return self.sampler.address
+
+    def border(self) -> Texel:
+        """gfx10 deals the colour out by BC_SWIZZLE, and gfx7 as a store would."""
+        image, colour = self.texture.image, BORDERS[self.sampler.border]
+        if self.texture.gfx10:
+            values = [colour["xyzw".index(channel)] for channel in image.border_swizzle]
+        else:
+            values = [colour[max(image.swizzle.find(component), 0)] for component in "xyzw"]
+        return (values[: len(self.texture.widths)] * 4)[:4]
+
     def texel(self, index: Sequence[int], level: int) -> Texel:
         texture, sampler = self.texture, self.sampler
         size = texture.size(level)
@@ -88,10 +105,10 @@ class Lookup:
             face, u, v = project(direction(self.layer % 6, u, v))
             place = [int(u * size[0]), int(v * size[0]), self.layer // 6 * 6 + face]
         else:
-            place[: len(index)] = map(wrap, index, size, sampler.address)
+            place[: len(index)] = map(wrap, index, size, self.address_modes())
         x, y, z = place
         if x is None or y is None or z is None:
-            values = list(BORDERS[sampler.border])
+            values = self.border()
         else:
             values = texture.components(texture.bits(x, y, z, level), sampler.force_srgb)
         if self.reference is not None:
@@ -100,8 +117,12 @@ class Lookup:
 
     def taps(self, level: int) -> list[tuple[float, Texel]]:
         at = self.in_texels(level)
-        if not self.sampler.linear or is_integer(self.texture.image):
+        blends = [self.sampler.linear] * len(at)
+        if len(at) == 3 and self.sampler.z_filter != "none":
+            blends[2] = self.sampler.z_filter == "linear"
+        if not any(blends) or is_integer(self.texture.image):
             return [(1, self.texel([math.floor(each) for each in at], level))]
+        at = [a if linear else math.floor(a) + 0.5 for a, linear in zip(at, blends, strict=True)]
         corners = itertools.product(*[(math.floor(a - 0.5), math.floor(a + 0.5)) for a in at])
         return [
             (

@@ -34,7 +34,10 @@ SHAPES = {
 def shaped(shape: str, format_: str, **fields: Any) -> Image:
     width, height, depth, layers, samples = SHAPES[shape]
     type_ = "cube" if shape == "cubearray" else shape
-    image = Image(0, width, height, depth, type_, format_, layers=layers, samples=samples)
+    # As drivers set it.
+    count = min(format_.count("_"), 3 if format_.startswith("5_9") else 4)
+    swizzle = "xyzw"[:count] + "0001"[count:]
+    image = Image(0, width, height, depth, type_, format_, swizzle, layers=layers, samples=samples)
     return replace(image, **fields)
 
 
@@ -69,7 +72,7 @@ class Probe:
     def add(self, image: Image, sampler: Sampler | None = None) -> Texture:
         """Fills an image at an address of its own, and gives it the next entry of the table."""
         address = FIRST_IMAGE + 0x1_0000 * len(self.textures)
-        texture = Texture(replace(image, address=address), self.rng)
+        texture = Texture(replace(image, address=address), self.rng, self.target.gfx10)
         self.textures.append((texture, bytes(texture.data)))
         self.add_entry(texture.image, sampler)
         return texture

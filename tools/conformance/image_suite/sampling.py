@@ -79,7 +79,7 @@ def make_lanes(probe: Probe, how: Sample, texture: Texture, sampler: Sampler) ->
             position[axis] += gradients[which][axis] * (corner >> which & 1) * how.implicit
 
         bias = rng.choice((-1.25, -0.25, 0, 0.75, 1)) if how.has("b") else 0
-        lookup = Lookup(texture, sampler, position, layer, base_lod + bias)
+        lookup = Lookup(texture, sampler, position, layer, base_lod + bias, unnormalized=how.unorm)
         if how.has("l", "lz", "gather4h"):
             steps = (0, 0.25, 0.5, 0.75) if sampler.mip == "linear" else (0, 0.25, 0.75)
             lookup.lod = base_lod + rng.choice(steps) if how.has("l") else 0
@@ -158,6 +158,8 @@ def expected_values(how: Sample, lookup: Lookup, dmask: int) -> Texel:
         return masked([lookup.clamped_lod(), lookup.lod + lookup.sampler.lod_bias], dmask)
     if how.operation == "gather4h":
         x, y = lookup.in_texels(0)
+        if y >= lookup.texture.size(0)[1]:
+            return [0] * 4
         edges = replace(lookup, sampler=Sampler())
         row = [(math.floor(x - 0.5) + i, math.floor(y)) for i in range(-1, 3)]
         return [edges.texel(index, 0)[component] for index in row]
@@ -203,7 +205,7 @@ def sample_case(name: str, target: Target, how: Sample) -> Probe:
     probe.without = list(how.without)
     probe.expected = {i: expected_values(how, lanes[i].lookup, dmask) for i in probe.lanes}
     probe.gives_floats = not integer
-    blends = not how.gathers and (sampler.linear or sampler.mip == "linear")
+    blends = not how.gathers and (sampler.linear or "linear" in (sampler.mip, sampler.z_filter))
     probe.tolerance = FILTERED if blends or sampler.force_srgb or "srgb" in format_ else CONVERTED
     return probe
 
@@ -254,6 +256,26 @@ def sampler_states() -> Iterator[tuple[str, Sample]]:
         yield f"border/{colour}", Sample("sample_l", sampler=state)
     yield "border/gather4_l", Sample("gather4_l", sampler=state)
     yield "border/integer", Sample("sample_l", format="8_8_8_8_uint", sampler=state)
+    black = {**state, "border": "black"}
+    for format_, swizzle, border_swizzle in (
+        ("8_8_8_8_unorm", "zyxw", "zyxw"), ("8_8_8_8_unorm", "wzyx", "wzyx"),
+        ("8_8_8_8_unorm", "yzwx", "xyzw"), ("8_unorm", "000x", "wxyz"), ("8_unorm", "xxx1", "xyzw"),
+        ("8_8_uint", "xxxy", "xwyz"), ("1_5_5_5_unorm", "zyxw", "zyxw"),
+    ):  # fmt: skip
+        image = {"swizzle": swizzle, "border_swizzle": border_swizzle}
+        # Hosts convert five bits loosely, which only a filter's tolerance allows for.
+        for operation in ("sample_l", "gather4_lz")[: 1 if "5" in format_ else 2]:
+            how = Sample(operation, "2d", format_, image, black)
+            yield f"border/{operation}-{format_}-{swizzle}", how
+    for operation, levels in (("sample_lz", 1), ("sample_l", 3), ("sample_d_o", 3)):
+        for z_filter in ("point", "linear"):
+            split = {"z_filter": z_filter, "linear": z_filter == "point"}
+            how = Sample(operation, "3d", image={"levels": levels}, sampler=split)
+            yield f"z-filter/{operation}-{z_filter}", how
+    yield (
+        "gather-offset-in-shader",
+        Sample("gather4_lz_o", offset=(3, -5, 0), without=["image-gather-extended"]),
+    )
     for compare in COMPARES:
         yield f"compare/{compare}", Sample("gather4_c_lz", sampler={"compare": compare})
     yield "compare/16-bit", Sample("sample_c_lz", format="16_unorm")
@@ -329,6 +351,7 @@ def in_pixel_shaders(target: Target) -> Iterator[tuple[str, Sample]]:
     others = [(name, how) for name, how in every_shape() if name.startswith("shapes")]
     others += [(name, how) for name, how in sampler_states() if name.startswith("no-mips")]
     others.append(("biased-clamp", Sample("sample_b_cl", sampler={"lod_bias": 1})))
+    others.append(("z-filter", Sample("sample_b", "3d", sampler={"z_filter": "point"})))
     for name, how in [*every_mnemonic(target), *others]:
         if how.implicit or how.operation == "sample_cd":
             yield f"pixel/{name}", replace(how, pixel=True)

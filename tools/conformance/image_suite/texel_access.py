@@ -105,7 +105,8 @@ def load_case(name: str, target: Target, how: Access) -> Probe:
     )
 
     def load(place: Place) -> Texel:
-        bits, width = texture.bits(*place), 8 * texture.texel_bytes
+        bits = texture.bits(*place[:4], place[4] % texture.image.samples)
+        width = 8 * texture.texel_bytes
         if how.has("pck"):
             return [signed(bits, width), 0, 0, 0] if how.has("sgn") and width < 32 else dwords(bits)
         values = texture.swizzled(texture.components(bits))
@@ -131,8 +132,8 @@ def stored_value(probe: Probe, how: Access, texture: Texture, position: int) -> 
     rng, number = probe.rng, texture.image.number_format
     if how.has("pck"):
         return rng.getrandbits(32)
-    component = "xyzw".find(texture.image.swizzle[position])
-    width = texture.widths[component if 0 <= component < len(texture.widths) else 0]
+    component = max("xyzw".find(texture.image.swizzle[position]), 0)
+    width = texture.widths[component % len(texture.widths)]
     if how.d16 and number != "float":
         width = min(width, 16)
     if rng.randrange(4) > 0 or number == "float":
@@ -225,9 +226,7 @@ def size_case(name: str, target: Target, how: Access) -> Probe:
     probe, texture, _, _ = begin(name, target, how)
     image, kernel = texture.image, probe.kernel
     levels = [lane % image.levels for lane in range(LANES)]
-    # What lies past an image's last axis is not documented.
-    axes = texture.axes + (image.layers > 1)
-    dmask = (1 << axes) - 1 | 8 * (image.samples == 1)
+    dmask = 15
     operands = [kernel.input("i16" if how.a16 else "i32", levels), kernel.descriptors()[0]]
     type_ = vector_type("float", dmask.bit_count())
     kernel.output(
@@ -237,6 +236,7 @@ def size_case(name: str, target: Target, how: Access) -> Probe:
     )
     for lane in probe.lanes:
         size = [*texture.size(levels[lane])[: texture.axes], image.layers, 0]
+        size[texture.axes] *= image.layers > 1
         probe.expected[lane] = masked([*size[:3], image.levels], dmask)
     return probe
 
@@ -269,8 +269,11 @@ def accesses(target: Target) -> Iterator[tuple[str, Access]]:
             ("zyxw", "8_8_8_8_unorm"),
             ("yzwx", "10_10_10_2_uint"),
             ("000x", "8_uint"),
+            ("xyzw", "16_16_uint"),
+            ("xyzw", "5_6_5_unorm"),
         ):
-            yield f"swizzle/{verb}-{swizzle}", Access(verb, "2d", format_, {"swizzle": swizzle})
+            how = Access(verb, "2d", format_, {"swizzle": swizzle})
+            yield f"swizzle/{verb}-{swizzle}-{format_}", how
         for shape in ("3d", "2darraymsaa"):
             operation = verb if "msaa" in shape else f"{verb}_mip"
             checked = Access(operation, shape, "16_16_sint", without=["robust-images"])

@@ -66,8 +66,9 @@ def random_bits(rng: random.Random, width: int, number: str) -> int:
 class Texture:
     """A T# and the memory behind it, filled at random."""
 
-    def __init__(self, image: Image, rng: random.Random) -> None:
+    def __init__(self, image: Image, rng: random.Random, gfx10: bool) -> None:
         self.image = image
+        self.gfx10 = gfx10
         self.axes = {"1": 1, "3": 3}.get(image.type[0], 2)
         self.widths = widths(image)
         self._shifts = [0, *itertools.accumulate(self.widths[:-1])]
@@ -117,7 +118,7 @@ class Texture:
             self.data[place] = (bits % 256**self.texel_bytes).to_bytes(self.texel_bytes, "little")
 
     def components(self, bits: int, srgb: bool = False) -> Texel:
-        """Before the swizzle."""
+        """Before the swizzle. They repeat to make four."""
         fields = [bits >> self._shifts[i] & (1 << w) - 1 for i, w in enumerate(self.widths)]
         if self.image.data_format == "5_9_9_9":
             return [math.ldexp(field, fields[3] - 24) for field in fields[:3]] + [1]
@@ -125,7 +126,7 @@ class Texture:
         values = [decode(f, w, number) for f, w in zip(fields, self.widths, strict=True)]
         if srgb or number == "srgb":
             values[:3] = map(from_srgb, values[:3])
-        return [*values, *(0, 0, 0, 1)[len(values) :]]
+        return (values * 4)[:4]
 
     def swizzled(self, components: Texel) -> Texel:
         return [[0, 1, *components]["01xyzw".index(select)] for select in self.image.swizzle]
@@ -134,6 +135,8 @@ class Texture:
         """The bits that storing `values` leaves: each goes where a load would have got it from."""
         swizzle, number = self.image.swizzle, self.image.number_format
         stored = [values[swizzle.index(c)] if c in swizzle else 0 for c in "xyzw"]
+        if self.gfx10 and swizzle == "xyzw" and len(self.widths) == 2:
+            stored[1] = values[3]
         return sum(
             encode(stored[i], w, number) << self._shifts[i] for i, w in enumerate(self.widths)
         )
