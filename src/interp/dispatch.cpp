@@ -78,7 +78,7 @@ Result<void> run_dispatch(const Shader& shader, const Dispatch& dispatch, Addres
     std::vector<Wave> waves;
     for (u32 index = 0; index < launch->waves_per_group(); ++index) {
       waves.push_back(launch_wave(*launch, dispatch.user_data, id, index));
-      waves.back().files = isa::register_files_of(shader, *launch);
+      waves.back().files = isa::register_files_of(*launch);
       waves.back().pc = dispatch.code_address + shader.entry;
     }
     std::fill(lds.begin(), lds.end(), std::byte{});

@@ -54,7 +54,7 @@ Result<void> GraphicsStage::run(u32 lanes, u64 exec,
                                 const std::function<u32(const isa::StageInput&, u32)>& initial) {
   Wave wave{.size = launch_.wave_size,
             .pc = bound_.code_address + bound_.shader.entry,
-            .files = isa::register_files_of(bound_.shader, launch_),
+            .files = isa::register_files_of(launch_),
             .mode = launch_.mode.bits,
             .scratch = std::vector<std::byte>(size_t{launch_.scratch_bytes} * launch_.wave_size)};
   std::copy_n(bound_.user_data.begin(),

@@ -76,6 +76,7 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
   const bool gfx10 = registers.gfx10();
   if (gfx10 && registers.get(stage.wave32) != 0) launch.wave_size = 32;
   if (const auto rsrc1 = registers.find(stage.rsrc1)) {
+    launch.rsrc1 = *rsrc1;
     launch.mode = mode_from_rsrc1(*rsrc1);
     if (gfx10) launch.mode.bits |= bit_field(*rsrc1, stage.f16_overflow_bit, 1) << 23;
   }

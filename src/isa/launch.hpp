@@ -51,6 +51,8 @@ struct Launch {
   Stage stage = Stage::Compute;
   /// The registers may make this 32 where the shader says 64.
   u32 wave_size = 64;
+  /// The stage's own, or zero if it was left out.
+  u32 rsrc1 = 0;
   Mode mode;
   /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.
   u32 first_user_sgpr = 0;

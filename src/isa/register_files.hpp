@@ -19,6 +19,6 @@ struct RegisterFiles {
   }
 };
 
-RegisterFiles register_files_of(const Shader& shader, const Launch& launch);
+RegisterFiles register_files_of(const Launch& launch);
 
 }  // namespace relane::isa

@@ -16,7 +16,7 @@ class IndexedOperands {
         b_(context.b),
         arrays_(context.arrays),
         instruction_(instruction),
-        files_(isa::register_files_of(context.shader, context.launch)) {}
+        files_(isa::register_files_of(context.launch)) {}
 
   /// `distance` is none for an operand that is not indexed.
   Value read(const isa::Operand& operand, Value distance, u32 dword) {

@@ -45,7 +45,7 @@ std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const Shad
   }
   if (moves.empty()) return std::nullopt;
 
-  ArrayPlan plan{.files = isa::register_files_of(shader, launch)};
+  ArrayPlan plan{.files = isa::register_files_of(launch)};
   const auto for_each_operand = [&](auto visit) {
     for (const isa::Instruction* move : moves) {
       for_each_indexed_operand(*move, [&](const isa::Operand& operand, bool is_written) {
