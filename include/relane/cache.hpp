@@ -36,12 +36,17 @@ class ShaderCache {
   /// Valid until the cache next changes.
   std::span<const VariantKey> keys(std::uint64_t id) const;
 
-  /// With a version and a checksum. The same on every host.
+  /// With a version, and a checksum for each shader. The same on every host.
   std::vector<std::byte> serialise() const;
-  /// Refuses bytes that are damaged, cut short or of a later version.
+  /// Leaves out each shader that is damaged or cut short. Refuses a later version, and bytes that
+  /// are no cache.
   static Result<ShaderCache> deserialise(std::span<const std::byte> bytes);
 
-  /// Replaces the file whole or not at all.
+  /// What `deserialise` or `load` had to leave out. Empty if the cache was whole.
+  std::span<const Error> damage() const;
+
+  /// Adds these shaders and keys to those in the file, which is replaced whole or not at all. Saves
+  /// of one file take turns, across processes too.
   Result<void> save(const std::filesystem::path& path) const;
   /// A file that doesn't exist yet is an empty cache.
   static Result<ShaderCache> load(const std::filesystem::path& path);

@@ -4,8 +4,9 @@
  *   reads with its `_init` function; set `struct_size` in one that relane fills.
  * - A function that can fail returns a status. If `error` is not null it then receives the
  *   details, which the caller destroys. No exception leaves any function.
- * - A pointer into a handle is valid until the handle changes or is destroyed. Every `_destroy`
- *   function accepts null. */
+ * - A pointer into a handle is valid until the handle changes or is destroyed.
+ * - Given a null handle, a function returns RELANE_INVALID_INPUT, or else null, zero or false, or
+ *   does nothing. */
 #ifndef RELANE_RELANE_H
 #define RELANE_RELANE_H
 
@@ -295,6 +296,8 @@ void relane_module_destroy(relane_module* module);
 
 /* With a null path, or one where no file exists yet, the cache starts empty. */
 relane_status relane_cache_load(const char* path, relane_cache** cache, relane_error** error);
+/* Each thing that loading or deserialising had to leave out, then null. */
+const relane_error* relane_cache_damage(const relane_cache* cache, size_t index);
 relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error);
 /* For a caller that keeps the bytes itself. `write` is called once, with all of them. */
 relane_status relane_cache_serialise(const relane_cache* cache,

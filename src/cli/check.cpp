@@ -55,14 +55,16 @@ Status check(Session& session, const RunCommand& command) {
   // The interpreter goes first, since its step limit catches a loop that would hang the device.
   runner::Job reference = job;
   runner::must(runner::run_on_interpreter(reference, command.step_limit));
-  runner::OutputFiles files;
+  runner::OutputFiles files(job.inputs);
   run_on_device(session, command, job, files);
   runner::forgive_rounding(job, reference);
 
   if (const std::optional<u64> address = first_differing_word(reference, job)) {
-    runner::refuse("the results differ, first at {}: the interpreter has {} and Vulkan {}{}",
-                   place_of(job, *address), word_at(reference, *address), word_at(job, *address),
-                   job.draw ? "" : "\n" + trace_difference(session, command, *address));
+    session.report_error(
+        fmt::format("the results differ, first at {}: the interpreter has {} and Vulkan {}",
+                    place_of(job, *address), word_at(reference, *address), word_at(job, *address)));
+    if (!job.draw) session.note(trace_difference(session, command, *address));
+    return Status::Refused;
   }
   job.write_saves(files);
   files.commit();

@@ -122,6 +122,8 @@ void add_input_flags(Flags& flags, InputFlags& input) {
                [&](u32 index) { input.options.arch = static_cast<Arch>(index); });
   flags.choice("--wave", "The wave size, where the file does not give it", {"32", "64"},
                [&](u32 index) { input.options.wave_size = 32U << index; });
+  flags.toggle("--trust-paths", "Let a job file read and write outside its folder", input.paths,
+               runner::JobPaths::Trusted);
 }
 
 void add_kernel_flags(Flags& flags, InputFlags& input) {

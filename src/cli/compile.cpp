@@ -12,6 +12,7 @@ namespace {
 struct Compiled {
   container::Program program;
   runner::CompiledShader shader;
+  std::vector<std::filesystem::path> inputs;
 };
 
 Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
@@ -20,7 +21,7 @@ Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
   container::Program program = input.program();
   runner::CompiledShader shader =
       input.compile(program, command.host.host, command.host.layout, options);
-  return {std::move(program), std::move(shader)};
+  return {std::move(program), std::move(shader), input.files()};
 }
 
 }  // namespace
@@ -32,15 +33,16 @@ Status compile(Session& session, const CompileCommand& command) {
       std::filesystem::is_directory(command.files[0])) {
     return compile_many(session, command);
   }
-  const runner::ByteVector contents = runner::read_file(command.files[0]);
+  const runner::ByteVector contents =
+      runner::read_file(command.files[0], runner::kMaxCodeFileBytes);
   for (u32 round = 1; round < command.repeat; ++round) {
     compile_from_bytes(contents, command, command.compiler.options);
   }
   IrDump dump(session, command.compiler);
-  const auto [program, shader] = compile_from_bytes(contents, command, dump.options());
+  const auto [program, shader, inputs] = compile_from_bytes(contents, command, dump.options());
   dump.check_names();
 
-  runner::OutputFiles files;
+  runner::OutputFiles files(inputs);
   files.add(command.output, std::as_bytes(std::span(shader.module.spirv)));
   if (!command.reflect.empty()) files.add(command.reflect, json_text(reflect(program, shader)));
   files.commit();

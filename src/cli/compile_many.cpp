@@ -74,18 +74,40 @@ class ManyCompiles {
     // With few files, the spare threads go to the kernels within each.
     kernel_threads_ = std::max(1U, threads / static_cast<u32>(sources.size()));
     file_count_ = sources.size();
+    for (const auto& source : sources) protect(source.second);
     share_out(sources.size(), threads,
               [&](size_t index) { compile_file(sources[index].second, sources[index].first); });
 
-    if (!command_.reflect.empty()) runner::write_file(command_.reflect, json_text(reflections_));
+    if (!command_.reflect.empty()) write(command_.reflect, bytes_of(json_text(reflections_)));
     session_.note(fmt::format("{} compiled, {} failed", reflections_.size(), failures_));
     return failures_ == 0 ? Status::Done : Status::Refused;
   }
 
  private:
+  /// A job's own files must be known before any thread writes over one.
+  void protect(const fs::path& source) {
+    outputs_.protect({&source, 1});
+    if (source.extension() != ".json" || !fs::is_regular_file(source)) return;
+    try {
+      outputs_.protect(Input(source, command_.input).files());
+    } catch (const std::exception&) {
+      return;  // It is reported when its turn comes.
+    }
+  }
+
+  void write(const fs::path& path, Bytes bytes) {
+    const std::scoped_lock lock(mutex_);
+    outputs_.add(path, bytes);
+    outputs_.commit();
+  }
+
   void compile_file(const fs::path& file, const fs::path& name) {
     carry_on("", [&] {
       const Input input(file, command_.input);
+      if (input.job_file()) {
+        const std::scoped_lock lock(mutex_);
+        outputs_.protect(input.files());
+      }
       const std::vector<container::Program> programs = input.programs();
       share_out(programs.size(), kernel_threads_, [&](size_t index) {
         const container::Program& program = programs[index];
@@ -105,7 +127,7 @@ class ManyCompiles {
         input.compile(program, command_.host.host, command_.host.layout, command_.compiler.options);
     const fs::path output = command_.output / name;
     fs::create_directories(output.parent_path());
-    runner::write_file(output, std::as_bytes(std::span(shader.module.spirv)));
+    write(output, std::as_bytes(std::span(shader.module.spirv)));
     const std::scoped_lock lock(mutex_);
     reflections_[name.generic_string()] = reflect(program, shader);
   }
@@ -127,6 +149,7 @@ class ManyCompiles {
   size_t file_count_ = 0;
 
   std::mutex mutex_;
+  runner::OutputFiles outputs_;
   size_t files_done_ = 0;
   size_t failures_ = 0;
   std::map<std::string, nlohmann::ordered_json> reflections_;

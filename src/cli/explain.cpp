@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <spirv-tools/libspirv.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/reflection.hpp"
+#include "container/printable.hpp"
 #include "explain_page.hpp"
 #include "isa/arch.hpp"
 #include "isa/disassembler.hpp"
@@ -14,6 +16,20 @@ namespace relane::cli {
 namespace {
 
 using PageData = nlohmann::ordered_json;
+
+// A small shader can swell past what a browser can show, so each listing stops at a limit.
+constexpr size_t kMostGuestInstructions = 20'000;
+constexpr size_t kMostBytesOfAPass = 1 << 20;
+constexpr size_t kMostSpirvWords = 200'000;
+/// Past this, even printing the IR takes too long.
+constexpr size_t kMostSpirvWordsWithIr = 2'000'000;
+
+std::string shortened_ir(std::string_view text) {
+  if (text.size() <= kMostBytesOfAPass) return std::string(text);
+  const size_t end = text.rfind('\n', kMostBytesOfAPass) + 1;
+  return fmt::format("{}; {} more lines are left out\n", text.substr(0, end),
+                     std::ranges::count(text.substr(end), '\n'));
+}
 
 /// Calls made through a register show only in the IR, whose lines end in "@0xOFFSET".
 std::vector<u32> offsets_in(std::string_view ir) {
@@ -27,10 +43,14 @@ std::vector<u32> offsets_in(std::string_view ir) {
 
 PageData describe_blocks(const container::Program& program, std::span<const u32> more_roots) {
   PageData blocks = PageData::array();
-  for (const runner::GuestBlock& block : runner::find_guest_blocks(program, more_roots)) {
+  size_t count = 0;
+  for (const runner::GuestBlock& block :
+       runner::find_guest_blocks(program, more_roots, kMostGuestInstructions)) {
     PageData lines;
     for (const isa::Instruction& instruction : block.instructions) {
-      lines.push_back({{"offset", instruction.offset}, {"text", isa::disassemble(instruction)}});
+      std::string text = isa::disassemble(instruction);
+      if (++count == kMostGuestInstructions) text += "  ; any further instructions are left out";
+      lines.push_back({{"offset", instruction.offset}, {"text", text}});
     }
     blocks.push_back({{"lines", lines}, {"successors", block.successors}});
   }
@@ -38,11 +58,16 @@ PageData describe_blocks(const container::Program& program, std::span<const u32>
 }
 
 std::string spirv_listing(const std::vector<u32>& words) {
+  constexpr size_t kHeaderWords = 5;
+  size_t shown = kHeaderWords;
+  while (shown < std::min(words.size(), kMostSpirvWords)) shown += words[shown] >> 16;
   std::string text;
   const u32 style = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_NO_HEADER;
-  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(words, &text, style)) {
+  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(words.data(), shown, &text, style)) {
     runner::give_up(ErrorKind::Internal, "the module does not disassemble");
   }
+  if (shown < words.size())
+    text += fmt::format("; {} more words are left out\n", words.size() - shown);
   return text;
 }
 
@@ -73,21 +98,33 @@ Status explain(Session& session, const ExplainCommand& command) {
   std::vector<u32> lifted_offsets;
   runner::CompileOptions options = command.compiler;
   options.guest_offsets = true;
-  options.ir_listener = [&](std::string_view pass, std::string_view text) {
-    if (data["passes"].empty()) lifted_offsets = offsets_in(text);
-    data["passes"].push_back({{"name", pass}, {"text", text}});
+  const auto compile_program = [&] {
+    return runner::catching(
+        [&] { return input.compile(program, command.host.host, command.host.layout, options); });
   };
-  const Result<runner::CompiledShader> shader = runner::catching(
-      [&] { return input.compile(program, command.host.host, command.host.layout, options); });
+  const Result<runner::CompiledShader> shader = compile_program();
+  if (shader ? shader->module.spirv.size() > kMostSpirvWordsWithIr
+             : shader.error().kind == ErrorKind::LimitExceeded) {
+    data["passes"].push_back({{"name", "none"}, {"text", "; the IR is too large to show"}});
+  } else {
+    options.ir_listener = [&](std::string_view pass, std::string_view text) {
+      if (data["passes"].empty()) lifted_offsets = offsets_in(text);
+      data["passes"].push_back({{"name", pass}, {"text", shortened_ir(text)}});
+    };
+    compile_program();
+  }
   if (shader) {
     data["module"] = reflect(program, *shader);
     data["spirv"] = spirv_listing(shader->module.spirv);
   } else {
     data["refusal"] = reflect(shader.error());
-    session.note(fmt::format("The page shows why this is refused: {}", describe(shader.error())));
+    session.note(fmt::format("The page shows why this is refused: {}",
+                             container::printable(describe(shader.error()))));
   }
   data["blocks"] = describe_blocks(program, lifted_offsets);
-  runner::write_file(command.output, fill_page(data));
+  runner::OutputFiles files(input.files());
+  files.add(command.output, fill_page(data));
+  files.commit();
   return Status::Done;
 }
 

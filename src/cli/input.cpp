@@ -48,7 +48,7 @@ container::Container container_of(const container::Program& program) {
 }  // namespace
 
 Input::Input(const std::filesystem::path& path, Bytes contents, const InputFlags& flags)
-    : flags_(flags) {
+    : flags_(flags), files_{path} {
   auto loaded = container::load(contents, flags.options);
   if (!loaded && container::recognise(contents) == container::Format::Json) {
     read_job(path, contents);
@@ -58,11 +58,13 @@ Input::Input(const std::filesystem::path& path, Bytes contents, const InputFlags
 }
 
 Input::Input(const std::filesystem::path& path, const InputFlags& flags)
-    : Input(path, runner::read_file(path), flags) {}
+    : Input(path, runner::read_file(path, runner::kMaxCodeFileBytes), flags) {}
 
 void Input::read_job(const std::filesystem::path& path, Bytes contents) {
   const std::string text = container::read_text(contents).value_or("");
-  job_ = must_read(path, runner::parse_job(text, path.parent_path()));
+  job_ = must_read(path, runner::parse_job(text, path.parent_path(), flags_.paths));
+  job_->inputs.push_back(path);
+  files_ = job_->inputs;
   for (const runner::GuestShader& shader : job_->shaders) {
     const container::Program& program = shader.program;
     if (flags_.options.arch.value_or(program.arch) != program.arch ||
@@ -122,8 +124,14 @@ runner::Job Input::job(const LaunchFlags& launch) && {
   call.global_size = three_axes(launch.global, 1U);
   call.global_offset = three_axes(launch.global_offset, u64{0});
   if (!flags_.local.empty()) call.local_size = call.program.workgroup_size;
-  for (const std::string& spec : launch.arguments) call.arguments.push_back(parse_argument(spec));
-  return must(runner::make_job(std::move(call)));
+  for (const std::string& spec : launch.arguments) {
+    const runner::KernelArgument& argument = call.arguments.emplace_back(parse_argument(spec));
+    // `inout:a:a` asks in so many words for an update in place.
+    if (!argument.file.empty() && argument.file != argument.save) files_.push_back(argument.file);
+  }
+  runner::Job job = must(runner::make_job(std::move(call)));
+  job.inputs = std::move(files_);
+  return job;
 }
 
 }  // namespace relane::cli

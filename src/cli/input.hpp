@@ -8,6 +8,7 @@
 #include "container/container.hpp"
 #include "runner/compile.hpp"
 #include "runner/job.hpp"
+#include "runner/job_folder.hpp"
 
 namespace relane::cli {
 
@@ -17,6 +18,7 @@ struct InputFlags {
   std::string kernel;
   /// The workgroup's size.
   std::vector<u32> local;
+  runner::JobPaths paths = runner::JobPaths::Confined;
 };
 
 struct LaunchFlags {
@@ -31,6 +33,8 @@ class Input {
   Input(const std::filesystem::path& path, Bytes contents, const InputFlags& flags);
   Input(const std::filesystem::path& path, const InputFlags& flags);
 
+  /// The file itself, and those that a job names.
+  const std::vector<std::filesystem::path>& files() const { return files_; }
   /// A job has one for each of its shaders.
   const std::vector<container::Container>& containers() const { return containers_; }
   /// The one that --kernel names, or else every one.
@@ -49,6 +53,7 @@ class Input {
   container::Program sized(container::Program program) const;
 
   InputFlags flags_;
+  std::vector<std::filesystem::path> files_;
   std::vector<container::Container> containers_;
   std::optional<runner::Job> job_;
 };

@@ -41,7 +41,7 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
 
 Status run(Session& session, const RunCommand& command) {
   runner::Job job = Input(command.file, command.input).job(command.launch);
-  runner::OutputFiles files;
+  runner::OutputFiles files(job.inputs);
   if (command.on == Executor::Vulkan) {
     run_on_device(session, command, job, files);
   } else if (command.on == Executor::UscSimulator) {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #endif
 
+#include "container/printable.hpp"
 #include "runner/failure.hpp"
 #include "runner/vulkan/device.hpp"
 
@@ -23,7 +24,8 @@ constexpr const char* kEraseLine = "\r\033[K";
 Session::Session(Printing printing) : printing_(printing) {}
 Session::~Session() = default;
 
-void Session::print(std::string_view text) {
+void Session::print(std::string_view given) {
+  const std::string text = container::printable_lines(given);
   if (printing_ == Printing::Captured) {
     transcript_.output += text;
   } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
@@ -34,7 +36,8 @@ void Session::print(std::string_view text) {
 
 void Session::note(std::string_view line) {
   const std::string text =
-      fmt::format("{}{}\n", std::exchange(showing_progress_, false) ? kEraseLine : "", line);
+      fmt::format("{}{}\n", std::exchange(showing_progress_, false) ? kEraseLine : "",
+                  container::printable_lines(line));
   if (printing_ == Printing::Captured) {
     transcript_.errors += text;
   } else {
@@ -43,7 +46,7 @@ void Session::note(std::string_view line) {
 }
 
 void Session::report_error(std::string_view message) {
-  note(fmt::format("relane: error: {}", message));
+  note(fmt::format("relane: error: {}", container::printable(message)));
 }
 
 void Session::report_failure(const Error& error) {

@@ -23,7 +23,8 @@ struct DeviceFlags {
   bool operator==(const DeviceFlags&) const = default;
 };
 
-/// Where commands print, and the Vulkan device that they share.
+/// Where commands print, and the Vulkan device that they share. No control character but the line
+/// end is ever printed, and an error is one line.
 class Session {
  public:
   enum class Printing { Direct, Captured };
@@ -36,7 +37,7 @@ class Session {
   explicit Session(Printing printing);
   ~Session();
 
-  /// To standard output, as it is.
+  /// To standard output.
   void print(std::string_view text);
   /// A line on standard error.
   void note(std::string_view line);

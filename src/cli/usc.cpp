@@ -72,7 +72,8 @@ nlohmann::ordered_json describe_usc(const usc::Program& program) {
   return json;
 }
 
-usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command) {
+usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command,
+                                  runner::OutputFiles& files) {
   constexpr u32 kSpirvMagic = 0x07230203;
   if (contents.size() >= sizeof(u32) && load_le<u32>(contents, 0) == kSpirvMagic) {
     if (contents.size() % sizeof(u32) != 0) runner::refuse("the SPIR-V module ends inside a word");
@@ -83,6 +84,7 @@ usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command)
     return runner::must(usc::compile(words, options));
   }
   const Input input(command.files[0], contents, command.input);
+  files.protect(input.files());
   const runner::UscRunOptions options{command.usc, command.compiler.options.float_policy};
   runner::GuestShader guest{input.program()};
   const std::optional<runner::Job>& job = input.job_file();
@@ -95,7 +97,8 @@ usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command)
 }  // namespace
 
 Status disassemble_usc(Session& session, const InspectCommand& command) {
-  session.print(runner::must(usc::listing(runner::read_file(command.file))));
+  session.print(
+      runner::must(usc::listing(runner::read_file(command.file, runner::kMaxCodeFileBytes))));
   return Status::Done;
 }
 
@@ -103,11 +106,13 @@ Status compile_to_usc(Session& session, const CompileCommand& command) {
   if (command.files.size() > 1 || command.all_kernels) {
     throw UsageError("--target usc compiles one shader at a time");
   }
-  const runner::ByteVector contents = runner::read_file(command.files[0]);
-  for (u32 round = 1; round < command.repeat; ++round) compile_bytes_to_usc(contents, command);
-  const usc::Program program = compile_bytes_to_usc(contents, command);
+  const runner::ByteVector contents =
+      runner::read_file(command.files[0], runner::kMaxCodeFileBytes);
+  runner::OutputFiles files(command.files);
+  for (u32 round = 1; round < command.repeat; ++round)
+    compile_bytes_to_usc(contents, command, files);
+  const usc::Program program = compile_bytes_to_usc(contents, command, files);
 
-  runner::OutputFiles files;
   files.add(command.output, program.code);
   if (!command.listing.empty())
     files.add(command.listing, runner::must(usc::listing(program.code)));

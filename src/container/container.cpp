@@ -64,9 +64,9 @@ std::string list_names(const std::vector<Program>& programs) {
   constexpr std::size_t kMostNames = 20;
   std::string names;
   for (std::size_t i = 0; i < std::min(programs.size(), kMostNames); ++i) {
-    names += "\n  " + programs[i].name;
+    names += (i == 0 ? " " : ", ") + programs[i].name;
   }
-  if (programs.size() > kMostNames) names += "\n  ... ('relane info' lists them all)";
+  if (programs.size() > kMostNames) names += ", ... ('relane info' lists them all)";
   return names;
 }
 

@@ -5,13 +5,11 @@
 
 namespace relane::container {
 
-/// A name from a file, with '?' for whatever could break a line or steer a terminal.
-inline std::string printable(std::string_view name) {
-  std::string text(name);
-  for (char& c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = '?';
-  }
-  return text;
-}
+/// Text from a file, without anything that could break a line or steer a terminal. ASCII's control
+/// characters become '?'. Unicode's, and bytes that are not UTF-8, become escapes such as "\x9b".
+std::string printable(std::string_view text);
+
+/// The same, but for line ends.
+std::string printable_lines(std::string_view text);
 
 }  // namespace relane::container

@@ -40,6 +40,7 @@ struct relane_module {
 struct relane_cache {
   relane::ShaderCache cache;
   std::vector<std::uint64_t> ids = cache.ids();
+  std::vector<relane_error> damage{cache.damage().begin(), cache.damage().end()};
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -106,6 +107,7 @@ const T* give_span(std::span<const T> items, size_t* count) {
 }
 
 const Binding* find_binding(const relane_module* module, u32 index) {
+  if (module == nullptr) return nullptr;
   return index < module->module.bindings.size() ? &module->module.bindings[index] : nullptr;
 }
 
@@ -145,16 +147,20 @@ relane_status relane_analyse(const relane_shader* shader, const relane_memory* m
   return make_handle({}, analysis, error, [&] { return analyse_from_c(shader, memory, analyse); });
 }
 uint32_t relane_analysis_lowering(const relane_analysis* analysis) {
+  if (analysis == nullptr) return 0;
   return static_cast<u32>(analysis->analysis.lowering());
 }
 const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis) {
+  if (analysis == nullptr) return nullptr;
   return analysis->lowering_cause ? &*analysis->lowering_cause : nullptr;
 }
 relane_key relane_analysis_default_key(const relane_analysis* analysis) {
+  if (analysis == nullptr) return {};
   return key_to_c(analysis->default_key);
 }
 bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
                             const relane_memory* memory) {
+  if (analysis == nullptr) return false;
   return calls_same_code(analysis->analysis, from_c(draw), MemoryFromC(memory));
 }
 void relane_analysis_destroy(relane_analysis* analysis) { delete analysis; }
@@ -168,31 +174,39 @@ relane_status relane_resolution_create(const relane_analysis* analysis, const re
 }
 void relane_resolve(const relane_draw* draw, const relane_memory* memory,
                     relane_resolution* resolution) {
+  if (resolution == nullptr) return;
   resolve(from_c(draw), MemoryFromC(memory), resolution->resolution);
 }
 relane_key relane_resolution_key(const relane_resolution* resolution) {
+  if (resolution == nullptr) return {};
   return key_to_c(resolution->resolution.key());
 }
 uint64_t relane_resolution_key_hash(const relane_resolution* resolution) {
+  if (resolution == nullptr) return 0;
   return hash(resolution->resolution.key());
 }
 relane_range relane_resolution_buffer(const relane_resolution* resolution, uint32_t index) {
+  if (resolution == nullptr) return {};
   const std::span<const BufferRange> buffers = resolution->resolution.buffers();
   const BufferRange buffer = index < buffers.size() ? buffers[index] : BufferRange{};
   return {buffer.address, buffer.size};
 }
 const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count) {
+  if (resolution == nullptr) return give_span<u32>({}, count);
   return give_span(resolution->resolution.constants(), count);
 }
 const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
                                                  size_t* count) {
+  if (resolution == nullptr) return give_span<u32>({}, count);
   return give_span(resolution->resolution.descriptor_map(), count);
 }
 const uint32_t* relane_resolution_image(const relane_resolution* resolution, uint32_t index) {
+  if (resolution == nullptr) return nullptr;
   const std::span<const ImageWords> images = resolution->resolution.images();
   return index < images.size() ? images[index].data() : nullptr;
 }
 const uint32_t* relane_resolution_sampler(const relane_resolution* resolution, uint32_t index) {
+  if (resolution == nullptr) return nullptr;
   const std::span<const SamplerWords> samplers = resolution->resolution.samplers();
   return index < samplers.size() ? samplers[index].data() : nullptr;
 }
@@ -208,6 +222,7 @@ relane_status relane_emit(const relane_analysis* analysis, relane_key key,
   });
 }
 void relane_module_describe(const relane_module* module, relane_module_info* info) {
+  if (module == nullptr) return give_struct(relane_module_info{}, info);
   relane_module_info described = to_c(module->module);
   described.approximations = module->approximations.data();
   give_struct(described, info);
@@ -219,6 +234,7 @@ bool relane_module_binding(const relane_module* module, uint32_t index, relane_b
 }
 bool relane_describe_image(const relane_resolution* resolution, const relane_module* module,
                            uint32_t index, uint32_t element, relane_image_view* view) {
+  if (resolution == nullptr) return false;
   const Binding* found = find_binding(module, index);
   if (found == nullptr || element >= found->count ||
       (found->kind != BindingKind::SampledImage && found->kind != BindingKind::StorageImage)) {
@@ -229,6 +245,7 @@ bool relane_describe_image(const relane_resolution* resolution, const relane_mod
 }
 bool relane_describe_sampler(const relane_resolution* resolution, const relane_module* module,
                              uint32_t index, uint32_t element, relane_sampler* sampler) {
+  if (resolution == nullptr) return false;
   const Binding* found = find_binding(module, index);
   if (found == nullptr || element >= found->count || found->kind != BindingKind::Sampler) {
     return false;
@@ -243,6 +260,9 @@ relane_status relane_cache_load(const char* path, relane_cache** cache, relane_e
     if (path == nullptr) return ShaderCache();
     return ShaderCache::load(path_from_c(path));
   });
+}
+const relane_error* relane_cache_damage(const relane_cache* cache, size_t index) {
+  return cache != nullptr && index < cache->damage.size() ? &cache->damage[index] : nullptr;
 }
 relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error) {
   return guarded({cache, path}, error, [&] { return cache->cache.save(path_from_c(path)); });
@@ -286,6 +306,7 @@ relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key 
   });
 }
 const uint64_t* relane_cache_ids(const relane_cache* cache, size_t* count) {
+  if (cache == nullptr) return give_span<u64>({}, count);
   return give_span<u64>(cache->ids, count);
 }
 relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
@@ -293,6 +314,7 @@ relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
   return make_handle({cache}, analysis, error, [&] { return cache->cache.restore(id); });
 }
 bool relane_cache_key(const relane_cache* cache, uint64_t id, size_t index, relane_key* key) {
+  if (cache == nullptr) return false;
   const std::span<const VariantKey> keys = cache->cache.keys(id);
   if (index < keys.size() && key != nullptr) *key = key_to_c(keys[index]);
   return index < keys.size();

@@ -1,15 +1,74 @@
 #include "relane/cache.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "embedding/cache_file.hpp"
 #include "embedding/whole_file.hpp"
 #include "support/error.hpp"
 
 namespace relane {
+namespace {
+
+/// Nothing for a file that does not exist. One that is no cache is read no further than shows it.
+Result<std::optional<std::vector<std::byte>>> read_cache_bytes(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (!std::filesystem::exists(path, unknown) && !unknown) return std::nullopt;
+  auto start = embedding::read_file_start(path, embedding::kCacheStartBytes);
+  if (!start) return pass_on(start);
+  if (!embedding::check_cache_start(*start)) return *std::move(start);
+  if (std::filesystem::file_size(path, unknown) > embedding::kMaxCacheBytes && !unknown) {
+    return fail(ErrorKind::LimitExceeded, "the shader cache is larger than the limit of {} MiB",
+                embedding::kMaxCacheBytes >> 20);
+  }
+  auto bytes = embedding::read_file_start(path, embedding::kMaxCacheBytes);
+  if (!bytes) return pass_on(bytes);
+  return *std::move(bytes);
+}
+
+/// What a save must keep of the file that it replaces.
+Result<embedding::CachedShaders> read_saved_shaders(const std::filesystem::path& path) {
+  const auto bytes = read_cache_bytes(path);
+  if (!bytes) return pass_on(bytes);
+  if (!*bytes) return {};
+  auto saved = embedding::read_cache_file(**bytes);
+  if (saved) return std::move(saved->shaders);
+  // A later relane's cache is of use to that relane, but nothing can be had of a ruined one.
+  if (saved.error().kind == ErrorKind::Unsupported) return pass_on(saved);
+  return {};
+}
+
+/// Gives `shader` the keys that only `other` has.
+void merge_keys(embedding::CachedShader& shader, const embedding::CachedShader& other) {
+  if (shader.keys == other.keys) return;
+  std::set<std::vector<u32>> known;
+  for (const VariantKey& key : shader.keys) known.emplace(key.words.begin(), key.words.end());
+  for (const VariantKey& key : other.keys) {
+    if (known.emplace(key.words.begin(), key.words.end()).second) shader.keys.push_back(key);
+  }
+}
+
+}  // namespace
 
 struct ShaderCache::State {
   embedding::CachedShaders shaders;
+  std::vector<Error> damage;
+  /// The file that it was loaded from, and the ids that have been analysed since.
+  std::filesystem::path origin;
+  std::set<u64> analysed;
+
+  void merge_into(embedding::CachedShaders& in_file, const std::filesystem::path& file) const {
+    for (const auto& [id, shader] : shaders) {
+      const auto [saved, is_new] = in_file.try_emplace(id, shader);
+      if (is_new) continue;
+      if (embedding::is_same_shader(saved->second, shader)) {
+        merge_keys(saved->second, shader);
+      } else if (file != origin || analysed.contains(id)) {
+        // Otherwise ours is what the file used to hold, and another process has replaced it.
+        saved->second = shader;
+      }
+    }
+  }
 };
 
 ShaderCache::ShaderCache() : state_(std::make_unique<State>()) {}
@@ -38,6 +97,7 @@ Result<Analysis> ShaderCache::analyse(u64 id, const Shader& shader, const Analys
   embedding::CachedShader& kept = state_->shaders[id];
   if (embedding::is_same_shader(kept, cached)) cached.keys = std::move(kept.keys);
   kept = std::move(cached);
+  state_->analysed.insert(id);
   return analysis;
 }
 
@@ -82,21 +142,37 @@ std::vector<std::byte> ShaderCache::serialise() const {
 }
 
 Result<ShaderCache> ShaderCache::deserialise(Bytes bytes) {
-  auto shaders = embedding::read_cache_file(bytes);
-  if (!shaders) return pass_on(shaders);
+  auto contents = embedding::read_cache_file(bytes);
+  if (!contents) return pass_on(contents);
   ShaderCache cache;
-  cache.state_->shaders = *std::move(shaders);
+  cache.state_->shaders = std::move(contents->shaders);
+  cache.state_->damage = std::move(contents->damage);
   return cache;
 }
 
+std::span<const Error> ShaderCache::damage() const { return state_->damage; }
+
 Result<void> ShaderCache::save(const std::filesystem::path& path) const {
-  return embedding::replace_file(path, serialise());
+  std::vector<std::byte> bytes;
+  return embedding::update_file(path, [&](const std::filesystem::path& real) -> Result<Bytes> {
+    auto merged = read_saved_shaders(real);
+    if (!merged) return pass_on(merged);
+    state_->merge_into(*merged, real);
+    bytes = embedding::write_cache_file(*merged);
+    if (bytes.size() <= embedding::kMaxCacheBytes) return bytes;
+    return fail(ErrorKind::LimitExceeded, "the shader cache would pass the limit of {} MiB",
+                embedding::kMaxCacheBytes >> 20);
+  });
 }
 
 Result<ShaderCache> ShaderCache::load(const std::filesystem::path& path) {
+  const auto bytes = read_cache_bytes(path);
+  if (!bytes) return pass_on(bytes);
+  if (!*bytes) return ShaderCache();
+  auto cache = deserialise(**bytes);
   std::error_code unknown;
-  if (!std::filesystem::exists(path, unknown) && !unknown) return ShaderCache();
-  return embedding::read_whole_file(path).and_then(deserialise);
+  if (cache) cache->state_->origin = embedding::real_path(path, unknown);
+  return cache;
 }
 
 }  // namespace relane

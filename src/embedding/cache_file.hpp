@@ -1,5 +1,9 @@
-// A cache's bytes: "RELANEC\0", a version, the shaders, and the XXH64 of all that. Numbers are
-// little-endian, and a list is a 32-bit count and its items.
+// A cache's bytes: "RELANEC\0", a version and the number of shaders. Numbers are little-endian,
+// checksums are XXH64, and a list is a 32-bit count and its items.
+//
+// Version 1 goes on with each shader's id and contents, then one checksum of everything.
+// Version 2 goes on with a checksum of that header, then an entry for each shader: a marker, the
+// id, the size of the contents, their checksum, a checksum of those four, and the contents.
 #pragma once
 
 #include <map>
@@ -29,10 +33,22 @@ using CachedShaders = std::map<u64, CachedShader>;
 /// Keys aside, and where called code was found: neither changes what a key means.
 bool is_same_shader(const CachedShader& one, const CachedShader& other);
 
-std::vector<std::byte> write_cache_file(const CachedShaders& shaders);
-Result<CachedShaders> read_cache_file(Bytes file);
+inline constexpr u64 kMaxCacheBytes = u64{1} << 32;
 
-/// Rewrites a file's last eight bytes as the checksum of the rest.
+struct CacheContents {
+  CachedShaders shaders;
+  /// What had to be left out.
+  std::vector<Error> damage;
+};
+
+std::vector<std::byte> write_cache_file(const CachedShaders& shaders);
+Result<CacheContents> read_cache_file(Bytes file);
+
+/// What a file's first `kCacheStartBytes` show: whether it is a cache, and of a known version.
+Result<void> check_cache_start(Bytes file);
+inline constexpr u64 kCacheStartBytes = 12;
+
+/// Puts right the checksums of a file that has been changed.
 void seal_cache_file(std::span<std::byte> file);
 
 }  // namespace relane::embedding

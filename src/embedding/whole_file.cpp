@@ -1,41 +1,20 @@
 #include "embedding/whole_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
-#include <chrono>
-#include <cstdio>
 #include <fstream>
-#include <system_error>
-
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
+#include <random>
+#include <utility>
 
 #include "support/error.hpp"
 
 namespace relane::embedding {
 namespace {
 
-#ifdef _WIN32
-std::FILE* create_new(const std::filesystem::path& path) { return _wfopen(path.c_str(), L"wb"); }
-bool flush_to_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
-#else
-std::FILE* create_new(const std::filesystem::path& path) { return std::fopen(path.c_str(), "wbx"); }
-bool flush_to_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
-#endif
+namespace fs = std::filesystem;
 
-std::error_code write_new_file(const std::filesystem::path& path, Bytes bytes) {
-  std::FILE* file = create_new(path);
-  if (file == nullptr) return {errno, std::generic_category()};
-  const bool written = (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
-                       std::fflush(file) == 0 && flush_to_disk(file);
-  const int cause = written ? 0 : errno;
-  return {std::fclose(file) == 0 ? cause : errno, std::generic_category()};
-}
-
-tl::unexpected<Error> file_error(std::string_view verb, const std::filesystem::path& path,
-                                 std::error_code cause) {
+tl::unexpected<Error> file_error(std::string_view verb, const fs::path& path,
+                                 std::error_code cause = {errno, std::generic_category()}) {
   const std::u8string name = path.u8string();
   return fail(ErrorKind::InvalidInput, "can't {} {}: {}", verb,
               as_text(std::as_bytes(std::span(name))), cause.message());
@@ -43,30 +22,104 @@ tl::unexpected<Error> file_error(std::string_view verb, const std::filesystem::p
 
 }  // namespace
 
-Result<std::vector<std::byte>> read_whole_file(const std::filesystem::path& path) {
+Result<std::vector<std::byte>> read_file_start(const fs::path& path, u64 most) {
+  // Only a regular file has a size. Another may take its name at any time, so the open one's
+  // counts.
   std::error_code cause;
-  const std::uintmax_t size = std::filesystem::file_size(path, cause);
-  if (cause) return file_error("read", path, cause);
-  std::vector<std::byte> bytes(size);
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
-    return file_error("read", path, {errno, std::generic_category()});
+  if (fs::file_size(path, cause) == static_cast<std::uintmax_t>(-1)) {
+    return file_error("read", path, cause);
   }
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) return file_error("read", path);
+  std::vector<std::byte> bytes(std::min(static_cast<u64>(file.tellg()), most));
+  file.seekg(0).read(reinterpret_cast<char*>(bytes.data()),
+                     static_cast<std::streamsize>(bytes.size()));
+  if (!file) return file_error("read", path);
   return bytes;
 }
 
-Result<void> replace_file(const std::filesystem::path& path, Bytes bytes) {
-  // The clock and a stack address tell apart the processes and threads that might save at once.
-  std::filesystem::path partial = path;
-  partial +=
-      fmt::format(".{:x}-{:x}.partial", std::chrono::steady_clock::now().time_since_epoch().count(),
-                  reinterpret_cast<std::uintptr_t>(&partial));
-  std::error_code cause = write_new_file(partial, bytes);
-  if (!cause) std::filesystem::rename(partial, path, cause);
-  if (!cause) return {};
+fs::path real_path(fs::path path, std::error_code& cause) {
+  constexpr u32 kMostLinks = 40;
+  for (u32 links = 0; links < kMostLinks; ++links) {
+    fs::path real = fs::canonical(path, cause);
+    if (cause != std::errc::no_such_file_or_directory) return real;
+    const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", cause);
+    if (cause) return {};
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return folder / path.filename();
+    path = folder / target;
+  }
+  cause = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  return {};
+}
+
+tl::expected<Replacement, std::error_code> Replacement::begin(const fs::path& path, Kind kind) {
+  std::error_code cause;
+  Replacement made;
+  made.kind_ = kind;
+  made.destination_ = real_path(path, cause);
+  if (cause) return tl::unexpected(cause);
+  std::error_code missing;
+  if (const auto status = fs::status(made.destination_, missing);
+      fs::exists(status) && !fs::is_regular_file(status)) {
+    return tl::unexpected(std::make_error_code(
+        fs::is_directory(status) ? std::errc::is_a_directory : std::errc::not_supported));
+  }
+  fs::path partial = made.destination_;
+  if (kind == Kind::Batched) {
+    std::random_device random;
+    partial.replace_filename(fmt::format(".{:08x}{:08x}", random(), random()));
+  }
+  partial += ".relane-partial";
+  made.file_ = create_locked_file(partial, made.destination_, cause);
+  if (cause) return tl::unexpected(cause);
+  made.partial_ = std::move(partial);
+  return made;
+}
+
+Replacement::Replacement(Replacement&& other) noexcept
+    : kind_(other.kind_),
+      destination_(std::move(other.destination_)),
+      partial_(std::exchange(other.partial_, {})),
+      file_(std::move(other.file_)) {}
+
+Replacement::~Replacement() {
   std::error_code ignored;
-  std::filesystem::remove(partial, ignored);
-  return file_error("write", path, cause);
+  if (!partial_.empty()) fs::remove(partial_, ignored);
+}
+
+std::error_code Replacement::write(Bytes bytes) {
+  const bool written =
+      (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1) &&
+      std::fflush(file_.get()) == 0 &&
+      (kind_ == Kind::Batched ? std::fclose(file_.release()) == 0 : flush_to_disk(file_.get()));
+  return {written ? 0 : errno, std::generic_category()};
+}
+
+std::error_code Replacement::commit() {
+  std::error_code cause;
+  fs::rename(partial_, destination_, cause);
+  if (cause) return cause;
+  partial_.clear();
+  file_.reset();
+  return {};
+}
+
+Result<void> update_file(const fs::path& path,
+                         const std::function<Result<Bytes>(const fs::path&)>& contents) {
+  auto replacement = Replacement::begin(path, Replacement::Kind::Exclusive);
+  if (!replacement) return file_error("write", path, replacement.error());
+  const Result<Bytes> bytes = contents(replacement->destination());
+  if (!bytes) return pass_on(bytes);
+  std::error_code cause = replacement->write(*bytes);
+  if (!cause) cause = replacement->commit();
+  if (cause) return file_error("write", path, cause);
+  return {};
+}
+
+Result<void> replace_file(const fs::path& path, Bytes bytes) {
+  return update_file(path, [bytes](const fs::path&) { return bytes; });
 }
 
 }  // namespace relane::embedding

@@ -36,6 +36,7 @@ Result<void> AddressSpace::map(u64 address, std::vector<std::byte> bytes) {
     return fail(ErrorKind::InvalidInput, "memory at {:#x} overlaps memory at {:#x}", address,
                 next->address);
   }
+  mapped_bytes_ += bytes.size();
   ranges_.insert(next, Range{address, std::move(bytes)});
   return {};
 }

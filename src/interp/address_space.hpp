@@ -26,6 +26,7 @@ class AddressSpace final : public GuestMemory {
   /// Fails if the range is empty, overlaps another or runs past the end of the address space.
   Result<void> map(u64 address, std::vector<std::byte> bytes);
 
+  u64 mapped_bytes() const { return mapped_bytes_; }
   /// In order of address.
   std::span<const Range> ranges() const { return ranges_; }
 
@@ -44,6 +45,7 @@ class AddressSpace final : public GuestMemory {
 
  private:
   std::vector<Range> ranges_;
+  u64 mapped_bytes_ = 0;
 };
 
 }  // namespace relane::interp

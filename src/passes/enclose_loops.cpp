@@ -75,7 +75,6 @@ bool may_leak_descriptors(const ir::Function& function) {
 ir::Function enclose_loops(const ir::Function& source) {
   ir::Rewriter rewriter(source);
   ir::Builder& b = rewriter.builder();
-  const Value truth = seemingly_unknown_truth(b);
   u32 branches = 0;
   for (Value old = rewriter.keep_arithmetic(Value{1}); old.id < source.size() && !b.is_full();
        old = rewriter.keep_arithmetic(Value{old.id + 1})) {
@@ -85,7 +84,7 @@ ir::Function enclose_loops(const ir::Function& source) {
       continue;
     }
     if (op == Op::If) ++branches;
-    if (op == Op::Loop && branches != 0) b.begin_if(truth);
+    if (op == Op::Loop && branches != 0) b.begin_if(seemingly_unknown_truth(b));
     old = rewriter.copy_control(old);
     if (source[old].op == Op::EndIf) --branches;
     if (op == Op::EndLoop && branches != 0) old = end_enclosure(source, rewriter, old);

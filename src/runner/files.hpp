@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "embedding/whole_file.hpp"
 #include "support/bytes.hpp"
 #include "support/job_limit.hpp"
 
@@ -13,27 +15,33 @@ namespace relane::runner {
 
 using ByteVector = std::vector<std::byte>;
 
-ByteVector read_file(const std::filesystem::path& path);
+/// The most that a file of code may hold, in any container.
+inline constexpr u64 kMaxCodeFileBytes = 256U << 20;
 
-/// Files that appear together or not at all. Each is written beside its destination, and only
-/// `commit` replaces what was there.
+/// A file of more than `most` bytes is refused before it is read, and a pipe once it has given
+/// more.
+ByteVector read_file(const std::filesystem::path& path, u64 most = kMaxJobBytes);
+
+/// Files that appear together or not at all: only `commit` replaces what was there. None may
+/// replace an input or another.
 class OutputFiles {
  public:
-  OutputFiles() = default;
-  OutputFiles(const OutputFiles&) = delete;
-  OutputFiles& operator=(const OutputFiles&) = delete;
-  ~OutputFiles();
+  explicit OutputFiles(std::span<const std::filesystem::path> inputs = {}) { protect(inputs); }
 
+  /// Adds to the inputs.
+  void protect(std::span<const std::filesystem::path> inputs);
   void add(const std::filesystem::path& path, Bytes bytes);
   void add(const std::filesystem::path& path, std::string_view text);
   void commit();
 
  private:
-  struct Pending {
-    std::filesystem::path temporary;
-    std::filesystem::path destination;
-  };
-  std::vector<Pending> pending_;
+  bool is_input(const std::filesystem::path& real);
+
+  /// Most outputs are new files, so an input's links are followed only once one is not.
+  std::set<std::filesystem::path> named_inputs_;
+  std::set<std::filesystem::path> real_inputs_;
+  std::set<std::filesystem::path> real_outputs_;
+  std::vector<embedding::Replacement> pending_;
 };
 
 /// Replaces one file, or leaves it as it was.

@@ -22,12 +22,13 @@ std::vector<u32> successors_of(const isa::Instruction& instruction) {
 }  // namespace
 
 std::vector<GuestBlock> find_guest_blocks(const container::Program& program,
-                                          std::span<const u32> more_roots) {
+                                          std::span<const u32> more_roots,
+                                          size_t most_instructions) {
   std::map<u32, isa::Instruction> found;
   std::set<u32> branch_targets;
   std::vector<u32> pending(more_roots.begin(), more_roots.end());
   pending.push_back(program.entry);
-  while (!pending.empty()) {
+  while (!pending.empty() && found.size() < most_instructions) {
     const u32 offset = pending.back();
     pending.pop_back();
     if (found.contains(offset)) continue;

@@ -25,9 +25,7 @@ Shader GuestShader::shader() const {
 }
 
 void Job::map(u64 address, ByteVector bytes) {
-  u64 total = bytes.size();
-  for (const auto& range : memory.ranges()) total += range.bytes.size();
-  if (total > kMaxJobBytes) {
+  if (memory.mapped_bytes() + bytes.size() > kMaxJobBytes) {
     give_up(ErrorKind::LimitExceeded, "the job's memory is over the limit of {} MiB",
             kMaxJobBytes >> 20);
   }

@@ -47,6 +47,8 @@ struct Job {
   /// The code is in here too.
   interp::AddressSpace memory;
   std::vector<Save> saves;
+  /// The files that it was made from, which no output may replace.
+  std::vector<std::filesystem::path> inputs;
   /// The same job with its lowest range at `base`. Only a kernel launch can move.
   std::function<Job(u64 base)> moved_to;
 

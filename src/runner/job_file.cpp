@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "isa/launch.hpp"
 #include "isa/register_names.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
-#include "runner/job_picture.hpp"
+#include "runner/job_memory.hpp"
 #include "runner/job_registers.hpp"
 #include "runner/source_job.hpp"
 
@@ -16,7 +15,7 @@ namespace relane::runner {
 namespace {
 
 constexpr u64 kJobVersion = 1;
-constexpr int kMaxJsonDepth = 16;
+constexpr u64 kMaxJobTextBytes = 64U << 20;
 
 // In the order of Arch.
 constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
@@ -27,27 +26,6 @@ constexpr std::string_view kShaderKeys[] = {
 constexpr std::string_view kFloatPolicyNames[] = {"default", "strict"};
 constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage",  "workgroup_size",
                                               "groups",  "memory", "source", "target_swizzles"};
-
-/// As JSON, but with comments, and without the duplicate keys that would hide one another.
-nlohmann::json parse_json(std::string_view text) {
-  using Event = nlohmann::json::parse_event_t;
-  std::vector<std::set<std::string>> open_objects;
-  const auto inspect = [&](int depth, Event event, const nlohmann::json& value) {
-    if (depth > kMaxJsonDepth) refuse("nested more than {} deep", kMaxJsonDepth);
-    if (event == Event::object_start) open_objects.emplace_back();
-    if (event == Event::object_end) open_objects.pop_back();
-    if (event == Event::key && !open_objects.back().insert(value.get<std::string>()).second) {
-      refuse("the key {} appears twice", value.dump());
-    }
-    return true;
-  };
-  try {
-    return nlohmann::json::parse(text, inspect, true, true);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();
-    refuse("not valid JSON: {}", message.substr(message.find("] ") + 2));
-  }
-}
 
 container::Program read_code(const JsonValue& object, Arch arch) {
   container::Options options{.arch = arch};
@@ -63,39 +41,6 @@ container::Program read_code(const JsonValue& object, Arch arch) {
       });
   if (!program) code.reject(describe(program.error()));
   return *std::move(program);
-}
-
-void read_range(const JsonValue& range, Job& job) {
-  range.allow_keys({"address", "file", "size", "repeat", "image", "save"});
-  const u64 address = range["address"].number();
-  const auto file = range.find("file");
-  const auto size = range.find("size");
-  const auto image = range.find("image");
-  if (!file && !size && !image) range.reject(R"(a range needs a "file" or a "size")");
-
-  Picture picture = image ? read_picture(*image) : Picture();
-  ByteVector bytes;
-  if (file) bytes = is_png(file->path()) ? read_png(*file, picture) : file->file_contents();
-  if (!size && bytes.size() < picture.bytes()) bytes.resize(picture.bytes());
-  if (size) {
-    const u64 wanted = size->number(1, kMaxJobBytes);
-    if (wanted < bytes.size()) size->reject(fmt::format("the file has {} bytes", bytes.size()));
-    const u64 period = bytes.size();
-    bytes.resize(wanted);
-    const auto repeat = range.find("repeat");
-    for (u64 at = period; period != 0 && at < wanted && repeat && repeat->boolean(); at += period) {
-      std::copy_n(bytes.begin(), std::min(period, wanted - at), &bytes[at]);
-    }
-  }
-  if (const auto save = range.find("save")) {
-    Save& saved = job.saves.emplace_back(Save{address, bytes.size(), save->path()});
-    if (is_png(saved.path)) {
-      if (picture.bytes() == 0) save->reject(R"(a PNG needs the range's "image")");
-      saved.encode = [picture](auto texels) { return encode_png(texels, picture); };
-    }
-  }
-  const Result<void> mapped = catching([&] { job.map(address, std::move(bytes)); });
-  if (!mapped) range.reject(mapped.error().message);
 }
 
 void read_swizzles(const JsonValue& list, container::Program& program) {
@@ -138,9 +83,7 @@ Job read_job(const JsonValue& root) {
   const auto arch = static_cast<Arch>(require_first(root, "arch").choice(kArchNames));
 
   Job job;
-  if (const auto memory = root.find("memory")) {
-    for (const JsonValue& range : memory->elements()) read_range(range, job);
-  }
+  if (const auto memory = root.find("memory")) read_memory(*memory, job);
   const auto stage = root.find("stage");
   const auto kind = stage ? stage->choice(kStageNames) : 0;
   if (kStageNames[kind] == "draw") {
@@ -199,10 +142,17 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
   return shader;
 }
 
-Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder) {
+Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder, JobPaths paths) {
+  if (text.size() > kMaxJobTextBytes) {
+    return fail(ErrorKind::LimitExceeded, "a job file's text is over the limit of {} MiB",
+                kMaxJobTextBytes >> 20);
+  }
   return catching([&] {
     const nlohmann::json document = parse_json(text);
-    return read_job(JsonValue(document, folder));
+    JobFolder files(folder, paths);
+    Job job = read_job(JsonValue(document, files));
+    job.inputs = files.files_read();
+    return job;
   });
 }
 

@@ -10,7 +10,8 @@
 namespace relane::runner {
 
 /// Reads the format of docs/job-files.md. File names in it are relative to `folder`.
-Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder);
+Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder,
+                      JobPaths paths = JobPaths::Confined);
 
 /// Adds an object of registers, by AMD's names, to a program's.
 void read_registers(const JsonValue& registers, container::Program& program);

@@ -41,7 +41,7 @@ Picture read_picture(const JsonValue& image) {
 
 ByteVector read_png(const JsonValue& file, Picture& picture) {
   const Picture declared = picture;
-  const ByteVector contents = file.file_contents();
+  const ByteVector contents = file.file_contents(kMaxJobBytes);
   Result<ByteVector> texels = catching([&] { return decode_png(contents, picture); });
   if (!texels) file.reject(texels.error().message);
   if (declared.width != 0 &&

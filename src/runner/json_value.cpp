@@ -7,6 +7,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <set>
 
 #include "runner/failure.hpp"
 
@@ -35,9 +36,55 @@ std::optional<u64> parse_hexadecimal(std::string_view text) {
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
+/// A pass of its own, since the parser's callbacks take quadratic time over a long list of objects.
+class StructureCheck final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+
+  bool start_object(size_t size) override { return start_array(size); }
+  bool end_object() override { return end_array(); }
+  bool start_array(size_t /*size*/) override {
+    constexpr size_t kMaxDepth = 16;
+    if (keys_.size() > kMaxDepth) refuse("nested more than {} deep", kMaxDepth);
+    keys_.emplace_back();
+    return true;
+  }
+  bool end_array() override {
+    keys_.pop_back();
+    return true;
+  }
+  bool key(string_t& name) override {
+    if (!keys_.back().insert(name).second) refuse("the key \"{}\" appears twice", name);
+    return true;
+  }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const std::string_view message = error.what();
+    refuse("not valid JSON: {}", message.substr(message.find("] ") + 2));
+  }
+
+ private:
+  /// For each object or list that is open.
+  std::vector<std::set<std::string>> keys_;
+};
+
 }  // namespace
 
+nlohmann::json parse_json(std::string_view text) {
+  StructureCheck check;
+  nlohmann::json::sax_parse(text, &check, nlohmann::json::input_format_t::json, true, true);
+  return nlohmann::json::parse(text, nullptr, true, true);
+}
+
 std::string suggest(std::string_view given, std::span<const std::string_view> choices) {
+  constexpr size_t kLongestChoice = 64;
+  given = given.substr(0, 2 * kLongestChoice);
   const auto distance = [&](std::string_view choice) { return edit_distance(given, choice); };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
   if (nearest != choices.end() && distance(*nearest) <= std::max<size_t>(2, given.size() / 4)) {
@@ -47,7 +94,8 @@ std::string suggest(std::string_view given, std::span<const std::string_view> ch
 }
 
 void JsonValue::allow_keys(std::span<const std::string_view> keys) const {
-  for (const auto& [key, value] : members()) {
+  if (!value_->is_object()) reject("expected an object, in braces");
+  for (const auto& [key, value] : value_->get_ref<const nlohmann::json::object_t&>()) {
     if (std::ranges::find(keys, key) == keys.end()) {
       reject(fmt::format("unknown key \"{}\"{}", key, suggest(key, keys)));
     }
@@ -137,13 +185,15 @@ size_t JsonValue::choice(std::span<const std::string_view> names) const {
 }
 
 std::filesystem::path JsonValue::path() const {
-  if (text().empty()) reject("expected a file name");
-  return *folder_ / text();
+  const std::string name = text();
+  Result<std::filesystem::path> path = catching([&] { return folder_->locate(name); });
+  if (!path) reject(path.error().message);
+  return *std::move(path);
 }
 
-ByteVector JsonValue::file_contents() const {
-  const std::filesystem::path file = path();
-  Result<ByteVector> contents = catching([&] { return read_file(file); });
+ByteVector JsonValue::file_contents(u64 most) const {
+  const std::string name = text();
+  Result<ByteVector> contents = catching([&] { return folder_->read(name, most); });
   if (!contents) reject(contents.error().message);
   return *std::move(contents);
 }
@@ -153,7 +203,7 @@ void JsonValue::reject(std::string_view why) const {
 }
 
 JsonValue JsonValue::member(std::string_view key, const nlohmann::json& value) const {
-  return {value, *folder_, fmt::format("{}{}{}", place_, place_.empty() ? "" : ".", key)};
+  return {value, *folder_, (place_.empty() ? std::string() : place_ + '.').append(key)};
 }
 
 }  // namespace relane::runner

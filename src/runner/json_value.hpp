@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "runner/files.hpp"
+#include "runner/job_folder.hpp"
 #include "support/bits.hpp"
 
 namespace relane::runner {
@@ -19,13 +19,15 @@ namespace relane::runner {
 /// "; did you mean "x"?" for a near miss, else the list of choices.
 std::string suggest(std::string_view given, std::span<const std::string_view> choices);
 
+/// As JSON, but with comments, and without the duplicate keys that would hide one another.
+nlohmann::json parse_json(std::string_view text);
+
 /// A value in a job file, read strictly. Each accessor throws a Failure that says where the value
 /// is, as in "memory[1].size: expected a whole number".
 class JsonValue {
  public:
   /// File names in `value` are relative to `folder`. Both must outlive this.
-  JsonValue(const nlohmann::json& value, const std::filesystem::path& folder,
-            std::string place = {})
+  JsonValue(const nlohmann::json& value, JobFolder& folder, std::string place = {})
       : value_(&value), folder_(&folder), place_(std::move(place)) {}
 
   /// Refuses any other key, and suggests the one that was meant.
@@ -53,7 +55,7 @@ class JsonValue {
   /// The index of this string among `names`.
   size_t choice(std::span<const std::string_view> names) const;
   std::filesystem::path path() const;
-  ByteVector file_contents() const;
+  ByteVector file_contents(u64 most = kMaxCodeFileBytes) const;
 
   [[noreturn]] void reject(std::string_view why) const;
 
@@ -61,7 +63,7 @@ class JsonValue {
   JsonValue member(std::string_view key, const nlohmann::json& value) const;
 
   const nlohmann::json* value_;
-  const std::filesystem::path* folder_;
+  JobFolder* folder_;
   std::string place_;
 };
 

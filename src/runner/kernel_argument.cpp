@@ -75,7 +75,7 @@ std::pair<std::string_view, std::string_view> split_fields(std::string_view text
 }
 
 KernelArgument in_argument(std::string_view path) {
-  return {.kind = Kind::Buffer, .bytes = read_file(path)};
+  return {.kind = Kind::Buffer, .bytes = read_file(path), .file = path};
 }
 
 KernelArgument out_argument(std::string_view text) {
@@ -85,7 +85,7 @@ KernelArgument out_argument(std::string_view text) {
 
 KernelArgument inout_argument(std::string_view text) {
   const auto [from, to] = split_fields(text, "inout:PATH:OUTPATH");
-  return {.kind = Kind::Buffer, .bytes = read_file(from), .save = to};
+  return {.kind = Kind::Buffer, .bytes = read_file(from), .file = from, .save = to};
 }
 
 KernelArgument local_argument(std::string_view size) {

@@ -17,6 +17,8 @@ struct KernelArgument {
   /// The value, or the buffer's first contents.
   ByteVector bytes;
   u32 local_bytes = 0;
+  /// Where a buffer's first contents came from, if anywhere.
+  std::filesystem::path file;
   /// Where a buffer is written after the run, if anywhere.
   std::filesystem::path save;
   /// Present if the buffer holds an image's texels.

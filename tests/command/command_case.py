@@ -33,7 +33,7 @@ class CommandCase(unittest.TestCase):
         return (self.folder / name).read_bytes()
 
     def write(self, name: str, contents: bytes) -> None:
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(contents)
 
     def write_job(self, **changes: Any) -> None:

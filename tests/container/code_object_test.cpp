@@ -79,7 +79,7 @@ TEST(CodeObject, ListsTheKernelsWhenTheNameIsWrongOrMissing) {
   const Container container = load(build_kernels(5, true)).value();
   for (const char* name : {"", "lookup"}) {
     EXPECT_THAT(select_program(container, name).error().message,
-                testing::AllOf(HasSubstr("\n  look_up"), HasSubstr("\n  idle")));
+                testing::AllOf(HasSubstr(" look_up"), HasSubstr(" idle")));
   }
 }
 

@@ -151,7 +151,7 @@ TEST_F(CApi, KeepsACacheInTheCallersBytes) {
   };
   EXPECT_EQ(relane_cache_serialise(cache, keep, &kept, &error), RELANE_OK);
   relane_cache_destroy(cache);
-  EXPECT_EQ(relane_cache_deserialise(kept.data(), kept.size() - 1, &cache, nullptr),
+  EXPECT_EQ(relane_cache_deserialise(kept.data() + 1, kept.size() - 1, &cache, nullptr),
             RELANE_INVALID_INPUT);
   ASSERT_EQ(relane_cache_deserialise(kept.data(), kept.size(), &cache, &error), RELANE_OK);
   EXPECT_EQ(*relane_cache_ids(cache, nullptr), 9U);

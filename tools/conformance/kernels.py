@@ -96,7 +96,7 @@ def compare(folder: Path, name: str, worker: Worker) -> None:
     scratch = worker.folder
     (scratch / "in.bin").write_bytes(random.Random(1).randbytes(items * ITEM_BYTES))
     (scratch / "glsl.json").write_text(glsl_job(folder, name, items, count))
-    glsl = milliseconds(worker, scratch / "glsl.json")
+    glsl = milliseconds(worker, scratch / "glsl.json", "--trust-paths")
 
     launch = [f"--global={items}", f"--local={GROUP_SIZE}", f"--arg=in:{scratch}/in.bin"]
     launch += [f"--arg=out:{scratch}/ours.bin:{items * ITEM_BYTES}", f"--arg=u32:{count}"]
