@@ -34,8 +34,7 @@ void for_each_indexed_operand(const isa::Instruction& instruction, Visit visit) 
 
 }  // namespace
 
-std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const Shader& shader,
-                                              const isa::Launch& launch) {
+std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const isa::Launch& launch) {
   constexpr u64 kMostSelects = 2048;
   SmallVector<const isa::Instruction*> moves;
   for (const Block& block : graph.blocks) {

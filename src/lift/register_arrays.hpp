@@ -26,8 +26,7 @@ struct ArrayPlan {
 };
 
 /// None where choosing among registers takes few selects, which are faster on a GPU than memory.
-std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const Shader& shader,
-                                              const isa::Launch& launch);
+std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const isa::Launch& launch);
 
 class RegisterArrays {
  public:

@@ -30,7 +30,7 @@ class Walker {
 
   Round run() {
     start_wave(context_);
-    const auto plan = plan_register_arrays(program_.graph, context_.shader, context_.launch);
+    const auto plan = plan_register_arrays(program_.graph, context_.launch);
     if (plan) context_.arrays = &arrays_.emplace(context_, *plan);
     const std::span<const Step> steps = program_.structure.steps;
     for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);

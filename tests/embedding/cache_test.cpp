@@ -73,14 +73,22 @@ TEST_F(Cache, KeepsCodeThatWasCalledInGuestMemory) {
             emit(*first, first->default_key()).value().spirv);
 }
 
-TEST_F(Cache, StillReadsVersion1) {
-  const ShaderCache cache = ShaderCache::load(RELANE_TESTS_DIR "/embedding/version1.cache").value();
-  const Analysis restored = cache.restore(7).value();
+TEST_F(Cache, StillReadsEveryVersion) {
+  const ShaderCache first = ShaderCache::load(RELANE_TESTS_DIR "/embedding/version1.cache").value();
+  const ShaderCache second =
+      ShaderCache::load(RELANE_TESTS_DIR "/embedding/version2.cache").value();
+  EXPECT_EQ(first.serialise(), second.serialise());
   const Analysis fresh = analyse(ScaleDraw().shader()).value();
-  EXPECT_THAT(cache.keys(7),
-              testing::ElementsAre(ScaleDraw(4).key(fresh), ScaleDraw(8).key(fresh)));
-  for (const VariantKey& key : cache.keys(7)) {
+  const VariantKey key = ScaleDraw(4).key(fresh);
+  for (const ShaderCache* cache : {&first, &second}) {
+    EXPECT_THAT(cache->damage(), testing::IsEmpty());
+    const Analysis restored = cache->restore(7).value();
     EXPECT_EQ(emit(restored, key).value().spirv, emit(fresh, key).value().spirv);
+    // Both hold the keys of 0.1.0, which did not say whose they were.
+    ASSERT_EQ(cache->keys(7).size(), 2U);
+    for (const VariantKey& old : cache->keys(7)) {
+      EXPECT_THAT(emit(restored, old).error().message, HasSubstr("stale"));
+    }
   }
 }
 
@@ -92,18 +100,6 @@ TEST_F(Cache, KeepsAnIdsKeysUntilItsShaderChanges) {
   shader.workgroup_size = {32, 1, 1};
   ASSERT_TRUE(cache.analyse(7, shader));
   EXPECT_EQ(cache.keys(7).size(), 0U);
-}
-
-TEST_F(Cache, StillReadsVersion2) {
-  const ShaderCache cache = ShaderCache::load(RELANE_TESTS_DIR "/embedding/version2.cache").value();
-  EXPECT_THAT(cache.damage(), testing::IsEmpty());
-  ASSERT_THAT(cache.ids(), testing::ElementsAre(7));
-  const Analysis fresh = analyse(ScaleDraw().shader()).value();
-  ASSERT_EQ(cache.keys(7).size(), 2U);
-  for (const u32 i : {0U, 1U}) {
-    EXPECT_EQ(emit(cache.restore(7).value(), cache.keys(7)[i]).value().spirv,
-              emit(fresh, ScaleDraw(4 << i).key(fresh)).value().spirv);
-  }
 }
 
 TEST_F(Cache, AFlippedBitOrALostByteCostsOneShaderAtMost) {
