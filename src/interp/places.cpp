@@ -58,7 +58,7 @@ u32 share_address(const Access& access) {
 }
 
 Place share_place(const Access& access, u32 first, u32 size) {
-  const bool aligns = is_atomic(access) || !access.instruction.gfx10;
+  const bool aligns = is_atomic(access) || isa::aligns_data_share(access.machine.shader.arch);
   const u64 address = align_down(share_address(access), aligns ? std::bit_ceil(access.bytes) : 1);
   return {share_window(access.machine, access.wave, access.instruction), address + first, size};
 }

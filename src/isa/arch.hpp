@@ -20,6 +20,9 @@ constexpr bool is_gfx10(Arch arch) {
   return arch == Arch::Gfx1013 || arch == Arch::Gfx1030 || arch == Arch::Ps5;
 }
 
+/// Whether every LDS or GDS address is rounded down to the access's size, and not only an atomic's.
+constexpr bool aligns_data_share(Arch arch) { return !is_gfx10(arch) || arch == Arch::Ps5; }
+
 /// The name that `--arch` takes.
 std::string_view arch_name(Arch arch);
 std::optional<Arch> find_arch(std::string_view name);

@@ -48,9 +48,10 @@ class ShareLifter {
     return info_.has(isa::kPair) && instruction_.offset0() != instruction_.offset1() ? 2 : 1;
   }
 
-  /// gfx7 rounds an address down to the access's size; gfx10 only an atomic's.
   u32 rounding() const {
-    return info_.family == isa::Family::Atomic || !instruction_.gfx10 ? std::bit_ceil(bytes_) : 1;
+    const bool rounds =
+        info_.family == isa::Family::Atomic || isa::aligns_data_share(context_.launch.arch);
+    return rounds ? std::bit_ceil(bytes_) : 1;
   }
   /// A plain access can do that itself, which keeps the address easy to analyse.
   bool rounds_late() const {

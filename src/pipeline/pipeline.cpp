@@ -27,6 +27,7 @@
 #include "resources/trace.hpp"
 #include "spirv/emit.hpp"
 #include "support/error.hpp"
+#include "support/float_environment.hpp"
 
 namespace relane {
 namespace {
@@ -147,6 +148,7 @@ Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
 
 Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
                                     const lift::Probe* probe) {
+  const DefaultFloatEnvironment floats;
   const auto launch = isa::describe_launch(shader);
   if (!launch) return pass_on(launch);
   auto lifted = lift::lift(shader, *launch, {.memory = options.memory, .probe = probe});
@@ -184,6 +186,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
 }
 
 Result<Module> emit(const Analysis& analysis, const VariantKey& key, const EmitOptions& options) {
+  const DefaultFloatEnvironment floats;
   return emit_repeating(analysis, key, options, kMostRepeated);
 }
 

@@ -1,5 +1,5 @@
-; gfx7 drops the low bits of an address.
-;; targets gfx700
+; gfx7 drops the low bits of an address, and so does the PS5 in its alignment mode.
+;; targets gfx700 ps5
 ;; lds 1024
   s_mov_b32 m0, -1
   v_lshlrev_b32 v20, 4, v0
