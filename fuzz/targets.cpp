@@ -1,7 +1,5 @@
 #include "targets.hpp"
 
-#include <spirv-tools/libspirv.hpp>
-
 #include "compile_input.hpp"
 #include "container/formats.hpp"
 #include "container/hex_text.hpp"
@@ -17,25 +15,6 @@
 
 namespace relane::fuzz {
 namespace {
-
-Outcome refusal(const Error& error) {
-  if (error.message.empty()) return {.fault = "an error without a message"};
-  return {.fault = error.kind == ErrorKind::Internal ? describe(error) : ""};
-}
-
-Outcome judge_module(const Result<Module>& module) {
-  if (!module) return refusal(module.error());
-  Outcome outcome{.accepted = true};
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
-  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
-                               const char* message) { outcome.fault += message; });
-  spvtools::ValidatorOptions options;
-  options.SetFriendlyNames(false);
-  if (!tools.Validate(module->spirv.data(), module->spirv.size(), options)) {
-    outcome.fault = "invalid SPIR-V: " + outcome.fault;
-  }
-  return outcome;
-}
 
 Outcome fuzz_decoder(Bytes input) {
   const u32 choice = load_le<u8>(input, input.size() - 1);
@@ -138,6 +117,8 @@ constexpr Target kTargets[] = {
     {"job", fuzz_job},
     {"cache", fuzz_cache},
     {"compile", fuzz_compile},
+    {"program", fuzz_program},
+    {"capture", fuzz_capture},
 };
 
 }  // namespace

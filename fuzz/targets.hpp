@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "relane/relane.hpp"
 #include "support/bytes.hpp"
 
 namespace relane::fuzz {
@@ -13,6 +14,14 @@ struct Outcome {
   bool accepted = false;
   std::string fault;
 };
+
+Outcome refusal(const Error& error);
+/// A module must pass spirv-val.
+Outcome judge_module(const Result<Module>& module);
+
+/// The targets that have files of their own.
+Outcome fuzz_program(Bytes input);
+Outcome fuzz_capture(Bytes bytes);
 
 struct Target {
   std::string_view name;

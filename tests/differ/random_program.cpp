@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <optional>
 #include <random>
 
 #include "harness/case_file.hpp"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr u32 kDeepestNesting = 4;
 constexpr u32 kMostStatements = 30;
+/// These keep a large program within the reach of a branch.
+constexpr u32 kMostCopies = 2048;
+constexpr u32 kMostLines = 8000;
 
 /// Where a statement stands.
 struct Scope {
@@ -22,6 +26,26 @@ struct Scope {
   bool divergent = false;
   /// The enclosing statements to whose end it may jump.
   std::vector<u32> exits;
+  /// The nearest counted statement's count, and which copy this is.
+  u32 count = 1;
+  u32 copy = 0;
+  u64 inlined = 1;
+};
+
+/// Where choices come from. A copy of it makes the same ones again.
+struct Chooser {
+  std::mt19937 random;
+  std::optional<Bytes> bytes;
+
+  /// The standard's distributions differ between libraries; its engines do not.
+  u32 below(std::size_t count) {
+    if (!bytes) return random() % count;
+    const std::size_t size = std::min<std::size_t>(count > 256 ? 2 : 1, bytes->size());
+    u32 number = 0;
+    for (const std::byte byte : bytes->first(size)) number = number << 8 | static_cast<u8>(byte);
+    bytes = bytes->subspan(size);
+    return number % count;
+  }
 };
 
 /// The choices of `{a|b}` at the start of `text`, which moves past the closing brace.
@@ -42,8 +66,12 @@ std::vector<std::string_view> take_choices(std::string_view& text) {
 
 class Generator {
  public:
-  Generator(const Grammar& grammar, u32 seed)
-      : grammar_(grammar), seed_(seed), target_(random_target(seed)), random_(seed) {
+  Generator(const Grammar& grammar, u32 seed, std::optional<Bytes> choices)
+      : grammar_(grammar),
+        seed_(seed),
+        target_(random_target(seed)),
+        is_large_(choices),
+        chooser_{std::mt19937(seed), choices} {
     threads_ =
         pick(std::array{target_.wave_size, 2 * target_.wave_size, target_.wave_size + 13, 24U});
     has_lds_ = below(3) == 0;
@@ -53,7 +81,7 @@ class Generator {
   RandomProgram generate() {
     // Both groups fit the data's slots.
     const u32 groups = 1 + below(2);
-    const u32 key = random_() | 1;
+    const u32 key = chooser_.random() | 1;
     program_.lines.push_back(
         {fmt::format(";; targets {}\n;; threads {}\n;; groups {}\n;; lds {}\n;; data (i + 1) * (i "
                      "+ 77) * {:#x} * 0x9e3779b9 >> 17\n"
@@ -66,12 +94,15 @@ class Generator {
   }
 
  private:
-  /// The standard's distributions differ between libraries; its engines do not.
-  u32 below(std::size_t count) { return random_() % count; }
+  u32 below(std::size_t count) { return chooser_.below(count); }
 
   template <typename Items>
   typename Items::value_type pick(const Items& items) {
     return items[below(items.size())];
+  }
+
+  bool has_room() const {
+    return is_large_ ? program_.lines.size() < kMostLines : statements_ < kMostStatements;
   }
 
   bool allows(std::string_view flag, const Scope& scope) const {
@@ -81,7 +112,8 @@ class Generator {
     if (flag == "odd") return odd_left_ > 0;
     if (flag == "uniform") return !scope.divergent;
     if (flag == "top") return scope.depth == 1;
-    if (flag == "nests") return scope.depth < kDeepestNesting && statements_ < kMostStatements;
+    if (flag == "large") return is_large_;
+    if (flag == "nests") return scope.depth < kDeepestNesting && has_room();
     return flag != "leaves" || !scope.exits.empty();
   }
 
@@ -106,15 +138,44 @@ class Generator {
     scope.statement = ++statements_;
     ++scope.depth;
     const Alternative& chosen = choose("statement", scope);
-    if (chosen.has("function")) scope.exits.clear();
+    if (chosen.has("function")) {
+      scope.exits.clear();
+      scope.inlined *= 2;
+    }
+    if (chosen.has("counted")) {
+      scope.count = std::clamp(copies_left_, 1U, 1U << below(12));
+      copies_left_ -= std::min(copies_left_, scope.count);
+    }
+    if (chosen.has("doubles")) {
+      scope.count = 1 + below(12);
+      scope.inlined <<= scope.count;
+    }
     if (chosen.has("exit")) scope.exits.push_back(scope.statement);
     expand(chosen.text, scope);
     if (chosen.has("exit")) expand("\n" + label(scope.statement, "end:"), scope);
     expand("\n", scope);
   }
 
+  /// The copies are all alike, or else those after the first are random.
+  void expand_copies(std::string_view name, bool backwards, Scope scope) {
+    const bool alike = below(2) == 0;
+    const Chooser start = chooser_;
+    std::optional<Bytes> rest;
+    for (u32 i = 0; i < scope.count && (i == 0 || name != "body" || has_room()); ++i) {
+      scope.copy = backwards ? scope.count - 1 - i : i;
+      if (alike) chooser_ = start;
+      expand_rule(name, scope);
+      expand("\n", scope);
+      if (i == 0) rest = chooser_.bytes;
+      chooser_.bytes.reset();
+    }
+    chooser_.bytes = rest;
+  }
+
   void expand_rule(std::string_view name, Scope scope) {
-    if (std::isdigit(name[0]) != 0) {
+    if (name[0] == '*' || name[0] == '~') {
+      expand_copies(name.substr(1), name[0] == '~', scope);
+    } else if (std::isdigit(name[0]) != 0) {
       const auto limits = split(name, '-');
       const u32 lowest = std::stoul(std::string(limits[0]));
       append(std::to_string(lowest + below(std::stoul(std::string(limits[1])) - lowest + 1)),
@@ -151,6 +212,8 @@ class Generator {
       case 'V': return fmt::format("v{}", vgpr + number);
       case 'C': return fmt::format("v{}", vgpr + 2);
       case 'L': return label(scope.statement, fmt::format("_{}", suffix));
+      case 'K': return std::to_string(scope.count);
+      case 'N': return std::to_string(scope.copy + (suffix == "next" ? 1 : 0));
       case 'E': return label(pick(scope.exits), "end");
       default: return std::to_string(threads_ - 1);
     }
@@ -160,6 +223,7 @@ class Generator {
     ProgramLine& line = program_.lines.back();
     line.text += text;
     line.statement = scope.statement;
+    line.inlined = scope.inlined;
   }
 
   void expand(std::string_view text, const Scope& scope) {
@@ -184,7 +248,9 @@ class Generator {
   const Grammar& grammar_;
   u32 seed_;
   isa::Dialect target_;
-  std::mt19937 random_;
+  bool is_large_;
+  Chooser chooser_;
+  u32 copies_left_ = kMostCopies;
   u32 threads_ = 0;
   bool has_lds_ = false;
   u32 odd_left_ = 0;
@@ -210,7 +276,11 @@ isa::Dialect random_target(u32 seed) {
 }
 
 RandomProgram generate_program(const Grammar& grammar, u32 seed) {
-  return Generator(grammar, seed).generate();
+  return Generator(grammar, seed, std::nullopt).generate();
+}
+
+RandomProgram generate_large_program(const Grammar& grammar, u32 seed, Bytes choices) {
+  return Generator(grammar, seed, choices).generate();
 }
 
 }  // namespace relane::test
