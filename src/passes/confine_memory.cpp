@@ -7,9 +7,9 @@
 #include "passes/confine_memory.hpp"
 
 #include "analysis/upper_bounds.hpp"
-#include "ir/fault.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/page_table.hpp"
 #include "passes/shared_indices.hpp"
 
 namespace relane::passes {
@@ -40,9 +40,9 @@ class Confinement {
   /// Whether any access is not provably in range, or LDS is used enough for the shape of its
   /// indices to matter.
   bool has_work() {
-    if (suspects_.empty()) return false;
+    if (suspects_.empty() && !source_.uses(Op::Span)) return false;
     bounds_ = analysis::find_upper_bounds(source_);
-    bool strays = false;
+    bool strays = source_.uses(Op::Span);
     for (const Value value : suspects_) {
       const bool shared = ir::Access::unpack(source_[value].imm).space == Space::Shared;
       const bool unproved = !is_in_range(value);
@@ -65,6 +65,10 @@ class Confinement {
     return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
+      if (inst.op == Op::Span) {
+        pages_.emplace(*b_, layout_.page_table, inst.args[0], inst.args[1], inst.imm);
+        return Value{};
+      }
       const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
       return access && may_stray(inst) ? confine(old, inst) : rewriter.keep(old, inst);
     });
@@ -102,10 +106,9 @@ class Confinement {
         (is_in_range(old) || (pads_ && inst.op != Op::Atomic)))
       return index_shared(old, inst);
     if (ir::has_pointers(access.space)) {
-      const Value guest_address = address;
-      inside = translate(address);
-      ir::report_fault(*b_, FaultKind::UnmappedPage, b_->bit_and(inst.args[0], b_->bit_not(inside)),
-                       guest_address);
+      const PagesOfAccess::Place place = translate(inst);
+      address = place.device_address;
+      inside = place.is_mapped;
     } else if (access.space == Space::Storage) {
       const ir::Type type = inst.op == Op::Store ? b_->type_of(inst.args[2]) : inst.type;
       const u32 words = divide_up(u32{type.count} << access.bytes_log2, 4U);
@@ -151,38 +154,11 @@ class Confinement {
     return b_->mul(group, ir::spill_bytes(source_.header));
   }
 
-  /// Turns a guest address into a device address, and gives whether it is mapped.
-  Value translate(Value& address) {
-    const PageTableShape& shape = layout_.page_table;
-    const u32 directory_shift = shape.address_bits - shape.directory_bits;
-    Value index = address_field(address, shape.page_bits, directory_shift - shape.page_bits);
-    Value mapped = ir::Builder::kTrue;
-    if (shape.directory_bits > 0) {
-      const Value entry = address_field(address, directory_shift, shape.directory_bits);
-      const Value leaf = table_entry(entry, ir::kB32);
-      mapped = b_->ne(leaf, 0);
-      index = b_->select(mapped, b_->add(index, leaf), leaf);
+  PagesOfAccess::Place translate(const ir::Inst& inst) {
+    if (ir::Access::unpack(inst.imm).slot != ir::kInSpanSlot) {
+      pages_.emplace(*b_, layout_.page_table, inst.args[0], inst.args[1], 1);
     }
-    const Value entry = table_entry(index, ir::vector_of(ir::kB32, 2));
-    const Value low = b_->component(entry, 0);
-    const Value high = b_->component(entry, 1);
-    const Value within = ir::zero_extend(*b_, address_field(address, 0, shape.page_bits));
-    address = b_->add(b_->pack(low, high), within);
-    return b_->bit_and(mapped, b_->ne(b_->bit_or(low, high), 0));
-  }
-
-  Value table_entry(Value index, ir::Type type) {
-    const ir::Access access{.space = Space::Storage, .align_log2 = 3, .slot = ir::kPageTableSlot};
-    // The table is whole, so it is safe to read for any address, and cheaper without a branch.
-    return ir::load(*b_, access, type, ir::Builder::kTrue, b_->shl(index, 3));
-  }
-
-  Value address_field(Value address, u32 first, u32 count) {
-    if (first >= 32) return b_->field(b_->high(address), first - 32, count);
-    const Value low = b_->low(address);
-    if (first + count <= 32) return b_->field(low, first, count);
-    const Value rest = b_->field(b_->high(address), 0, first + count - 32);
-    return b_->bit_or(b_->shr(low, first), b_->shl(rest, 32 - first));
+    return pages_->translate(inst.args[1]);
   }
 
   const ir::Function& source_;
@@ -196,6 +172,8 @@ class Confinement {
   SmallVector<Value> suspects_;
   std::optional<ir::ValueMap<u32>> bounds_;
   std::optional<SharedIndices> indices_;
+  /// Those of the latest access through a pointer.
+  std::optional<PagesOfAccess> pages_;
   ir::Builder* b_ = nullptr;
 };
 

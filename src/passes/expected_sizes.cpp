@@ -36,21 +36,24 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
 u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
                             const Layout& layout) {
   constexpr u32 kPlainAccess = 6;
-  constexpr u32 kPageLookUp = 26;
+  constexpr u32 kPageLookUps = 32;
+  constexpr u32 kTranslation = 8;
   constexpr u32 kCompareAndSwapLoop = 24;
   const auto access = ir::Access::unpack(inst.imm);
   if (access.space == ir::Space::Uniform || access.space == ir::Space::PushConstant) return 1;
   const bool paged = ir::has_pointers(access.space) && layout.addressing == Addressing::PageTable;
-  const u32 each = kPlainAccess + (paged ? kPageLookUp : 0);
+  const u32 once = paged ? kPageLookUps : 0;
+  const u32 each = kPlainAccess + (paged ? kTranslation : 0);
   if (inst.op == Op::Atomic) {
-    return each + (access.atomic > ir::AtomicOp::Xor ? kCompareAndSwapLoop : 0);
+    return once + each + (access.atomic > ir::AtomicOp::Xor ? kCompareAndSwapLoop : 0);
   }
   const bool stores = inst.op == Op::Store;
   const u32 bytes = u32{(stores ? function[inst.args[2]].type : inst.type).count}
                     << access.bytes_log2;
   const u32 divisor = std::min(alignment.rounded_down(access.align_log2).divisor(), 16U);
-  if (divisor >= std::min(bytes, 4U)) return each * divide_up(bytes, divisor);
-  return each * (bytes / 4 + (stores ? bytes : 1));
+  if (divisor >= std::min(bytes, 4U)) return once + each * divide_up(bytes, divisor);
+  const u32 odd_pieces = !stores ? 1 : paged ? 4 : bytes;
+  return once + each * (bytes / 4 + odd_pieces);
 }
 
 }  // namespace relane::passes

@@ -62,6 +62,7 @@ class AccessSplitter {
       return ir::atomic(b_, access_, site.predicate, site.address, inst.args[2], inst.args[3]);
     }
     const u32 count = (inst.op == Op::Load ? inst.type : b_.type_of(inst.args[2])).count;
+    if (is_paged() && !inst.args[3]) begin_span(site, component_bytes_ * count);
     end_ = {};
     if (target_.keeps_guest_rules()) {
       if (site.alignment.divisor() < component_bytes_) end_ = end_of_memory();
@@ -88,6 +89,14 @@ class AccessSplitter {
 
   Site advance(Site site, i32 bytes) {
     return {site.predicate, ir::advance(b_, site.address, bytes), site.alignment.plus(bytes)};
+  }
+
+  bool is_paged() const { return ir::has_pointers(access_.space) && target_.is_paged(); }
+
+  void begin_span(Site site, u32 bytes) {
+    const bool stays_in_page = site.alignment.offset + bytes <= site.alignment.multiple();
+    b_.op_imm(Op::Span, stays_in_page ? 1 : bytes, site.predicate, site.address);
+    access_.slot = ir::kInSpanSlot;
   }
 
   bool may_wrap(Site site, u32 bytes) const {
@@ -212,6 +221,10 @@ class AccessSplitter {
 
   /// An address that could not be proved aligned nearly always is, so that case gets its own path.
   void store_run(Site site, u32 position, u32 bytes) {
+    if (is_paged() && bytes >= 8 && bytes % 4 == 0 && site.alignment.multiple() < 4 &&
+        fits(ask(true, 1, {}), 1, {})) {
+      return store_shifted(site, position, bytes);
+    }
     if (bytes >= 4 && site.alignment.multiple() < 4 && site.alignment.offset == 0 &&
         !fits(ask(true, bytes, site.alignment), bytes, site.alignment, 4)) {
       const Value aligned = b_.eq(b_.bit_and(ir::low_word(b_, site.address), 3), 0);
@@ -225,6 +238,37 @@ class AccessSplitter {
       component.predicate =
           b_.bit_and(site.predicate, fits_before_end(site, done + component_bytes_));
       store(component, position + done, component_bytes_);
+    }
+  }
+
+  /// Wherever a run of dwords starts, it covers all but one of as many aligned dwords. That leaves
+  /// the first if it is aligned, or else four bytes at its two ends.
+  void store_shifted(Site site, u32 position, u32 bytes) {
+    const Value excess = b_.bit_and(ir::low_word(b_, site.address), 3);
+    const Value aligned = b_.eq(excess, 0);
+    const Value base = ir::round_down(b_, site.address, 4);
+    const Value shift = b_.shl(excess, 3);
+    const ir::Access dword = access_at({.alignment = Alignment::of(0, 2)}, 4);
+    const Value first = bytes_.take(position, 4);
+    ir::store(b_, dword, b_.bit_and(site.predicate, aligned), base, first);
+    Value before = first;
+    for (u32 done = 4; done < bytes; done += 4) {
+      const Value own = bytes_.take(position + done, 4);
+      const Value halved = b_.shr(before, 1);
+      const Value carried = b_.op(Op::ShrU, halved, b_.bit_not(shift));
+      const Value word = b_.bit_or(carried, b_.op(Op::Shl, own, shift));
+      ir::store(b_, dword, site.predicate, ir::advance(b_, base, done), word);
+      before = own;
+    }
+
+    const Value misaligned = b_.bit_and(site.predicate, b_.bit_not(aligned));
+    for (u32 i = 0; i < 4; ++i) {
+      const Value at_start = i == 0 ? ir::Builder::kTrue : b_.below(excess, 4 - i);
+      const Value near = b_.constant(i);
+      const Value step = b_.select(at_start, near, b_.constant(bytes - 4 + i));
+      const Value address = b_.add(site.address, ir::zero_extend(b_, step));
+      const Value byte = b_.shr(b_.select(at_start, first, before), 8 * i);
+      ir::store(b_, access_at({}, 1), misaligned, address, byte);
     }
   }
 

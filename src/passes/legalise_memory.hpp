@@ -37,6 +37,8 @@ class MemoryTarget {
   /// memory is out of range, a buffer offset does not wrap within an access, and a narrow store is
   /// indivisible. The target needs BufferSize and AtomicOp::MaskOr for them.
   virtual bool keeps_guest_rules() const { return false; }
+  /// Whether pointers go through a page table. The pieces of an access then follow a Span.
+  virtual bool is_paged() const { return false; }
 };
 
 /// Leaves only loads and stores that `target` can make, each with its known alignment.

@@ -14,6 +14,7 @@ class VulkanMemory final : public MemoryTarget {
 
   AccessShape first_access(const AccessRequest& request) const override;
   bool keeps_guest_rules() const override { return true; }
+  bool is_paged() const override { return paged_; }
 
  private:
   AccessShape buffer_access(const AccessRequest& request) const;

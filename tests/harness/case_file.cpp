@@ -55,6 +55,7 @@ bool read_directive(std::string_view name, std::string_view text, Case& test) {
   if (name == "groups") return read_number(text, test.groups) && test.groups != 0;
   if (name == "lds") return read_number(text, test.lds_bytes);
   if (name == "scratch") return read_number(text, test.scratch_bytes);
+  if (name == "vgprs") return read_number(text, test.vgprs);
   if (name == "mode") return read_number(text, test.mode.bits);
   if (name == "expect") return read_expectation(text, test);
 

@@ -29,6 +29,8 @@ struct Case {
   u32 groups = 1;
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;
+  /// As RSRC1 declares them, or zero if it does not.
+  u32 vgprs = 0;
   isa::Mode mode;
   FloatPolicy policy = FloatPolicy::Default;
   std::vector<Feature> without;

@@ -23,8 +23,9 @@ constexpr u64 kCaseStepLimit = 1 << 18;
 runner::GuestShader case_shader(const Case& test, isa::Dialect target, std::vector<std::byte> code,
                                 u32 result_bytes) {
   const u32 mode = test.mode.bits;
-  const u32 rsrc1 =
-      bit_field(mode, 0, 8) << 12 | bit_field(mode, 8, 1) << 21 | bit_field(mode, 9, 1) << 23;
+  const u32 vgpr_blocks = std::max(test.vgprs / (target.wave_size == 32 ? 8 : 4), 1U) - 1;
+  const u32 rsrc1 = vgpr_blocks | bit_field(mode, 0, 8) << 12 | bit_field(mode, 8, 1) << 21 |
+                    bit_field(mode, 9, 1) << 23;
   const u32 raw_buffer = isa::is_gfx10(target.arch) ? 0x3101'6fac : 0x0002'7fac;
   return {.program = {.arch = target.arch,
                       .wave_size = target.wave_size,
