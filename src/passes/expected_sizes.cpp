@@ -15,11 +15,11 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
     return host.features.has(feature) ? 1 : size;
   };
   switch (inst.op) {
-    case Op::Fma: return unless(Feature::FusedMultiplyAdd, 40);
-    case Op::FDivRounded: return unless(Feature::ExactDivide, 60);
+    case Op::Fma: return unless(Feature::FusedMultiplyAdd, inst.type == ir::kB64 ? 200 : 40);
+    case Op::FDivRounded: return unless(Feature::ExactDivide, 120);
     case Op::DivScale:
-    case Op::DivRescales:
-    case Op::DivFmas: return 40;
+    case Op::DivRescales: return 50;
+    case Op::DivFmas: return 150;
     case Op::RcpTight:
     case Op::FloatToHalfRtz: return 16;
     case Op::HalfToFloat:

@@ -25,16 +25,16 @@ class SlotLoopPlanner {
  public:
   SlotLoopPlanner(const ir::Function& wave, const ir::Liveness& live,
                   const ir::ValueMap<Uniform>& uniformity, const WaveShape& shape)
-      : wave_(wave), live_(live), uniformity_(uniformity), shape_(shape), last_use_(wave) {
-    plan_.placements.resize(wave.size());
-  }
+      : wave_(wave), live_(live), uniformity_(uniformity), shape_(shape), last_use_(wave) {}
 
   SlotLoops run() && {
+    if (unrolled_size() <= shape_.most_unrolled) return {};
     find_stretches();
     if (plan_.stretches.empty()) return {};
     find_uses();
     give_cells();
-    return std::move(plan_);
+    constexpr u64 kMostDwords = 65536;
+    return u64{plan_.cell_count} * shape_.slots() <= kMostDwords ? std::move(plan_) : SlotLoops{};
   }
 
  private:
@@ -65,6 +65,21 @@ class SlotLoopPlanner {
     return inst.op == Op::Shuffle && !is_lane_pattern(inst.args[1], steps);
   }
 
+  /// A shuffle by data reads every slot for each.
+  u32 size_in_one_slot(const ir::Inst& inst) const {
+    return shuffles_by_data(inst) ? 3 * shape_.slots() : has(inst.op, ir::kPure) ? 1 : 4;
+  }
+
+  u64 unrolled_size() const {
+    u64 size = 0;
+    for (Value value{1}; value.id < wave_.size(); ++value.id) {
+      if (is_live(value) && (uniformity_[value] == Uniform::No || wave_[value].type == ir::kVoid)) {
+        size += size_in_one_slot(wave_[value]);
+      }
+    }
+    return size * shape_.slots();
+  }
+
   bool reads_only_constants(const ir::Inst& inst) const {
     if (inst.op != Op::Load) return false;
     const ir::Space space = ir::Access::unpack(inst.imm).space;
@@ -76,7 +91,7 @@ class SlotLoopPlanner {
     loop_of(value) = open_number();
     open_.members.push_back(value);
     open_.has_effect |= has(inst.op, ir::kEffect);
-    open_.size += inst.op == Op::Shuffle ? 2 * shape_.slots() : has(inst.op, ir::kPure) ? 1 : 4;
+    open_.size += size_in_one_slot(inst);
   }
 
   void close_stretch(u32 end) {
@@ -105,6 +120,7 @@ class SlotLoopPlanner {
   }
 
   void find_stretches() {
+    plan_.placements.resize(wave_.size());
     open_.first = 1;
     for (Value value{1}; value.id < wave_.size(); ++value.id) {
       if (!is_live(value)) continue;
@@ -232,10 +248,7 @@ bool only_gathers(const ir::Inst& inst) {
 
 SlotLoops plan_slot_loops(const ir::Function& wave, const ir::Liveness& live,
                           const ir::ValueMap<Uniform>& uniformity, const WaveShape& shape) {
-  if (shape.stage != Stage::Compute || shape.slots() < 4 ||
-      u64{wave.size()} * shape.slots() <= shape.most_unrolled) {
-    return {};
-  }
+  if (shape.stage != Stage::Compute || shape.slots() < 4) return {};
   return SlotLoopPlanner(wave, live, uniformity, shape).run();
 }
 

@@ -6,7 +6,7 @@
   v_mov_b32 v11, v0
   v_mov_b32 v12, 300
   s_mov_b32 m0, s8
-  .rept 8
+  .rept 2
   v_movrels_b32 v4, v10
   v_add v4, 1, v4
   v_movreld_b32 v10, v4
@@ -16,8 +16,14 @@
   s_add_u32 m0, s8, 250
   v_movrels_b32 v6, v10
   v_movreld_b32 v10, 7
-;; expect v10 = [108, 100, 100][group]
-;; expect v11 = lane + [50, 58, 50][group]
-;; expect v12 = [300, 300, 308][group]
-;; expect v5 = [108, lane + 58, 308][group]
+; These do nothing, but are counted.
+  s_mov_b64 exec, 0
+  .rept 8
+  v_movrels_b32 v4, v10
+  .endr
+  s_mov_b64 exec, -1
+;; expect v10 = [102, 100, 100][group]
+;; expect v11 = lane + [50, 52, 50][group]
+;; expect v12 = [300, 300, 302][group]
+;; expect v5 = [102, lane + 52, 302][group]
 ;; expect v6 = lane
