@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #ifdef _WIN32
-#define NOMINMAX
+#define NOMINMAX 1
 #define WIN32_LEAN_AND_MEAN
 #include <io.h>
 #include <windows.h>

@@ -133,7 +133,8 @@ void execute_cross_lane(Machine& machine, Wave& wave, const isa::Instruction& in
       Lanes values = wave.vgprs[instruction.dst.index];
       wave.for_each_active_lane(
           [&](u32 lane) { values[lane] = shuffled_value(wave, instruction, lane); });
-      wave.vgprs[instruction.dst.index] = values;
+      wave.for_each_active_lane(
+          [&](u32 lane) { wave.set_vgpr(instruction.dst.index, lane, values[lane]); });
     }
   }
 }

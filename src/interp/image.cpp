@@ -307,17 +307,18 @@ class ImageUnit {
     if (!dst.present()) return;
     // Every texel is resident, so a status dword is zero; so is what an empty dmask gives.
     const u32 status = instruction_.tfe || instruction_.lwe;
-    if (status != 0) wave_.vgprs[dst.index + dst.size - 1][lane] = 0;
-    if (access_.dmask == 0) wave_.vgprs[dst.index][lane] = 0;
+    if (status != 0) wave_.set_vgpr(dst.index + dst.size - 1, lane, 0);
+    if (access_.dmask == 0) wave_.set_vgpr(dst.index, lane, 0);
 
     for (u32 i = 0, next = 0; i < 4; ++i) {
       const u32 offset = access_.d16 ? next / 2 : next;
       if (!test_bit(access_.data_mask(), i) || offset >= dst.size - status) continue;
-      u32& dword = wave_.vgprs[dst.index + offset][lane];
+      u32 dword = wave_.vgprs[dst.index + offset][lane];
       const u32 shift = next++ % 2 * 16;
       dword = access_.d16 ? (dword & ~(0xffffU << shift)) |
                                 encode_component(values[i], 16, register_number()) << shift
                           : values[i];
+      wave_.set_vgpr(dst.index + offset, lane, dword);
     }
   }
 

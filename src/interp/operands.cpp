@@ -52,7 +52,7 @@ u32 read_dword(const Wave& wave, const isa::Operand& operand, u32 index, u32 lan
 
 void write_dword(Wave& wave, const isa::Operand& operand, u32 index, u32 lane, u32 value) {
   if (index >= operand.size) return;
-  if (operand.is_vgpr()) wave.vgprs[operand.index + index][lane] = value;
+  if (operand.is_vgpr()) wave.set_vgpr(operand.index + index, lane, value);
   if (operand.is_sgpr()) wave.sgprs[operand.index + index] = value;
 }
 

@@ -32,6 +32,8 @@ struct Wave {
   /// `vgprs[register][lane]`
   std::vector<Lanes> vgprs = std::vector<Lanes>(256);
   isa::RegisterFiles files;
+  /// From this VGPR on, lane n and lane n + 32 are one register.
+  u32 first_shared_vgpr = ~0U;
   bool scc = false;
   /// The MODE hardware register.
   u32 mode = 0;
@@ -52,6 +54,11 @@ struct Wave {
   void set_mask(u32 first, u64 lanes) {
     sgprs[first] = low_half(lanes);
     if (size == 64) sgprs[first + 1] = high_half(lanes);
+  }
+
+  void set_vgpr(u32 index, u32 lane, u32 value) {
+    vgprs[index][lane] = value;
+    if (index >= first_shared_vgpr) vgprs[index][lane ^ 32] = value;
   }
 
   u64 exec() const { return mask(kExec); }

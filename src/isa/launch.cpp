@@ -81,8 +81,11 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
     if (gfx10) launch.mode.bits |= bit_field(*rsrc1, stage.f16_overflow_bit, 1) << 23;
   }
   if (gfx10 && launch.wave_size == 64 && registers.get(stage.shared_vgprs) != 0) {
-    return registers.refuse(stage.shared_vgprs,
-                            "VGPRs that the halves of a wave share are not supported");
+    launch.first_shared_vgpr = 4 * (bit_field(launch.rsrc1, 0, 6) + 1);
+    if (!registers.find(stage.rsrc1)) {
+      return registers.refuse(stage.shared_vgprs, "RSRC1 must say where the shared VGPRs start",
+                              ErrorKind::InvalidInput);
+    }
   }
   const auto rsrc2 = registers.find(stage.rsrc2);
   if (!rsrc2) return {};

@@ -57,6 +57,8 @@ struct Launch {
   /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.
   u32 first_user_sgpr = 0;
   u32 user_sgpr_count = 0;
+  /// From this VGPR on, lane n and lane n + 32 are one register.
+  u32 first_shared_vgpr = ~0U;
   /// For each lane.
   u32 scratch_bytes = 0;
   /// Holds the wave's byte offset into scratch memory.

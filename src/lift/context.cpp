@@ -133,6 +133,18 @@ void Context::refuse(std::string message, ErrorKind kind) {
   if (!refusal_) refusal_ = Error{.kind = kind, .message = std::move(message)};
 }
 
+/// A write reaches the lane's twin in the other half. Where both write, the upper half runs last.
+void Context::set_shared_vector(u32 index, Value value, Value lanes) {
+  const Value lane = b.op(Op::LaneId);
+  const Value twin = b.bit_xor(lane, 32);
+  const Value own = b.select(lanes, value, vector_in_all_lanes(index));
+  const Value twin_writes =
+      b.ne(b.op(Op::Shuffle, b.select(lanes, b.constant(1), b.constant(0)), twin), 0);
+  const Value overwritten = b.bit_and(twin_writes, b.bit_or(b.below(lane, 32), b.bit_not(lanes)));
+  registers.write(kFirstVgpr + index, b.select(overwritten, b.op(Op::Shuffle, own, twin), own),
+                  ir::Builder::kTrue);
+}
+
 void Context::begin_dpp(const isa::Operand& operand, Value value, Value lanes) {
   dpp_operand_ = &operand;
   dpp_value_ = value;

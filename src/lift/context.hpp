@@ -85,6 +85,7 @@ class Context {
   ir::Value vector_in_all_lanes(u32 index);
   void set_vector(u32 index, ir::Value value) { set_vector(index, value, exec()); }
   void set_vector(u32 index, ir::Value value, ir::Value lanes) {
+    if (index >= launch.first_shared_vgpr) return set_shared_vector(index, value, lanes);
     registers.write(kFirstVgpr + index, value, lanes);
   }
 
@@ -117,6 +118,7 @@ class Context {
     return registers.holds_mask(low, registers[exec_last_]) ? low.mask : derive_exec();
   }
   [[gnu::noinline]] ir::Value derive_exec();
+  [[gnu::noinline]] void set_shared_vector(u32 index, ir::Value value, ir::Value lanes);
 
   u32 exec_last_;
   const isa::Operand* dpp_operand_ = nullptr;

@@ -221,6 +221,8 @@ class JobWriter:
         name = f"SPI_SHADER_PGM_RSRC{{}}_{suffix}" if suffix else "COMPUTE_PGM_RSRC{}"
         self.source["modules"].append(self.store(f"{stage}.spv", self.program.modules[stage].spirv))
         registers = {name.format(1): hex(binary.rsrc1), name.format(2): hex(binary.rsrc2)}
+        if stage == "compute" and binary.rsrc3:
+            registers[name.format(3)] = hex(binary.rsrc3)
         if binary.scratch_bytes_per_wave and binary.ngg:
             for half, word in zip(("LO", "HI"), self.scratch_pointer(stage)):
                 registers[f"SPI_SHADER_USER_DATA_ADDR_{half}_GS"] = hex(word)

@@ -50,7 +50,7 @@ class Binary:
 
     def __init__(self, record: bytes) -> None:
         config = binary.unpack_from("<13I", record, 12)
-        self.scratch_bytes_per_wave, self.rsrc1, self.rsrc2 = config[9:12]
+        self.scratch_bytes_per_wave, self.rsrc1, self.rsrc2, self.rsrc3 = config[9:13]
         self.inline_constants: int = binary.unpack_from("<Q", record, 64)[0]
         self.wave = record[83]
         self.ngg = bool(record[192])
