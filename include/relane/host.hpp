@@ -86,7 +86,8 @@ enum class Feature : std::uint32_t {
   /// f32 addition, multiplication, fma, comparison and square root take a denormal operand for
   /// zero, and flush a denormal result: under DenormFlush32 if the host has that, or else always.
   FlushesDenormals32,
-  /// f64 arithmetic keeps denormals without being asked to.
+  /// Arithmetic of that width keeps denormals without being asked to.
+  KeepsDenormals32,
   KeepsDenormals64,
   /// A derivative needs only its own quad, without being asked to.
   QuadDerivatives,
@@ -153,8 +154,8 @@ struct Host {
   std::uint32_t max_uniform_buffer_bytes = 65536;
   /// minStorageBufferOffsetAlignment or minUniformBufferOffsetAlignment, whichever is larger.
   std::uint32_t buffer_offset_alignment = 256;
-  /// The length that a table of T#s or S#s is taken to have, where the shader picks from one and
-  /// nothing else bounds it. An index past it picks a null descriptor.
+  /// The most entries that `resolve` reads of a table of T#s or S#s that the shader picks from. An
+  /// index past them is FaultKind::IndexPastTable.
   std::uint32_t max_table_entries = 1024;
   /// robustUniformBufferAccessSizeAlignment. Constants that a shader indexes are bound as a uniform
   /// buffer, which is faster on some GPUs, if their size is a multiple of this.

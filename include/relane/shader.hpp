@@ -14,10 +14,9 @@ enum class Arch : std::uint32_t { Gfx700, Gfx1013, Gfx1030, Ps4, Ps4Pro, Ps5 };
 enum class Stage : std::uint32_t { Compute, Vertex, Pixel, Geometry, Hull, Domain };
 
 enum class FloatPolicy : std::uint32_t {
-  /// An unfused multiply-add may fuse, except on the way to a position. The host's f32 denormal
-  /// handling stands.
+  /// Outside IEEE mode, exp2, log2, sin and cos are the host's own, as in a shader's source.
   Default,
-  /// No contraction, and the guest's denormal mode, emulated where the host lacks the control.
+  /// Those are series as accurate as the guest's, and no multiply-add fuses even if it is allowed.
   Strict,
 };
 

@@ -43,6 +43,8 @@ struct ShareAccess {
 
 class ShareConflicts {
  public:
+  using Access = ShareAccess;
+
   ShareConflicts(const ir::Function& function, const ir::Liveness& live);
 
   /// None for any other instruction. `conditions` are known to hold where it stands.
@@ -50,6 +52,7 @@ class ShareConflicts {
   /// Whether the order of the two can matter between different lanes of one wave. In different
   /// trips of a loop, one value may be two numbers.
   bool may_conflict(const ShareAccess& a, const ShareAccess& b, bool same_trip);
+  static bool is_ordered_by(const ir::Inst& /*barrier*/) { return true; }
 
  private:
   bool is_id(ir::Value value) const;

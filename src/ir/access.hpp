@@ -52,6 +52,17 @@ enum class AtomicOp : u8 {
   FMax,
 };
 
+/// What a Wait waits for.
+enum class WaitKind : u8 {
+  Stores,
+  /// gfx7 has one counter for both.
+  LoadsAndStores,
+  /// Not all of them.
+  Some,
+  /// The workgroup's cache is emptied.
+  Invalidation,
+};
+
 /// Buffers that are not the guest's.
 inline constexpr u16 kConstantsSlot = 0xffff;
 inline constexpr u16 kPageTableSlot = 0xfffe;

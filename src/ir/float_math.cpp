@@ -9,15 +9,6 @@ Value FloatMath::largest() const {
   return wide_ ? b_.constant64(join_halves(~0U, top)) : b_.constant(top);
 }
 
-// A host may negate by subtracting, which would flush a denormal.
-Value FloatMath::neg(Value x) const {
-  return (flags_ & kKeepDenormals) != 0 ? b_.bit_xor(x, kF32.sign()) : b_.op(Op::FNeg, x);
-}
-
-Value FloatMath::abs(Value x) const {
-  return (flags_ & kKeepDenormals) != 0 ? b_.bit_and(x, ~kF32.sign()) : b_.op(Op::FAbs, x);
-}
-
 Value FloatMath::clamp(Value x, double low, double high) const {
   const Value raised = b_.op(Op::FMax, x, constant(low));
   return b_.op(Op::FMin, raised, constant(high));
@@ -54,6 +45,7 @@ Value FloatMath::scale(Value x, Value exponent) const {
   if (fits_signed(b_.function(), exponent, format().exponent_bits - 1)) {
     return mul(x, power_of_two(exponent));
   }
+  if ((flags_ & kKeepDenormals) != 0) return scale_by_bits(x, exponent);
   const Value lowest = b_.constant(static_cast<u32>(1 - format().bias()));
   const Value highest = b_.constant(static_cast<u32>(format().bias()));
   std::array<Value, 3> steps;
@@ -67,12 +59,66 @@ Value FloatMath::scale(Value x, Value exponent) const {
   return x;
 }
 
+Value FloatMath::scale_by_bits(Value x, Value exponent) const {
+  const FloatFormat layout = format();
+  const Parts parts = split(x);
+  const auto limit = static_cast<u32>(4 * layout.bias());
+  const Value bounded =
+      b_.op(Op::MinS, b_.op(Op::MaxS, exponent, b_.constant(0 - limit)), b_.constant(limit));
+  const Value total = b_.add(parts.exponent, bounded);
+  const auto fraction_times_two_to = [&](Value power) {
+    return with_top(parts.fraction,
+                    b_.add(top(parts.fraction), b_.shl(power, layout.fraction_bits)));
+  };
+  // Any further below the denormals, it rounds to zero all the same.
+  const Value above_smallest = b_.op(Op::MaxS, b_.add(total, static_cast<u32>(layout.bias() - 1)),
+                                     b_.constant(static_cast<u32>(-precision() - 2)));
+  const Value tiny = from_smallest_normals(fraction_times_two_to(above_smallest));
+  const Value overflows = b_.op(Op::LtS, b_.constant(static_cast<u32>(layout.bias() + 1)), total);
+  const Value overflowed = signed_like(infinity(), top(x));
+  const Value large = b_.select(overflows, overflowed, fraction_times_two_to(total));
+  const Value result = b_.select(b_.op(Op::LeS, above_smallest, b_.constant(0)), tiny, large);
+  return b_.select(is_ordinary(x), result, x);
+}
+
+// With the exponent of 1, a denormal's bits are 1 more than the answer.
+Value FloatMath::in_smallest_normals(Value x) const {
+  const FloatFormat layout = format();
+  const u32 one = static_cast<u32>(layout.bias()) << layout.fraction_bits;
+  const Value size = b_.bit_and(top(x), ~layout.sign());
+  const Value tiny = moderate().sub(with_top(x, b_.bit_or(size, one)), constant(1));
+  const Value signed_tiny = signed_like(tiny, top(x));
+  const Value normal = with_top(x, b_.add(top(x), one - layout.smallest_normal()));
+  return b_.select(b_.below(size, layout.smallest_normal()), signed_tiny, normal);
+}
+
+Value FloatMath::from_smallest_normals(Value x) const {
+  const FloatFormat layout = format();
+  const u32 one = static_cast<u32>(layout.bias()) << layout.fraction_bits;
+  const Value size = b_.bit_and(top(x), ~layout.sign());
+  const Value rounded = moderate().add(with_top(x, size), constant(1));
+  const Value tiny = signed_like(with_top(rounded, b_.add(top(rounded), 0 - one)), top(x));
+  const Value normal = with_top(x, b_.add(top(x), layout.smallest_normal() - one));
+  return b_.select(b_.below(size, one), tiny, normal);
+}
+
+// Twice the result is normal wherever that matters, so every host rounds it alike.
+Value FloatMath::flushed_product(Value x, Value y, Value z) const {
+  const FloatFormat layout = format();
+  const Value twice_x = add(x, x);
+  const Value twice = z ? fma(twice_x, y, add(z, z)) : mul(twice_x, y);
+  const Value result = z ? fma(x, y, z) : mul(x, y);
+  const Value field = b_.bit_and(top(twice), layout.infinity());
+  const Value zero = from_top(b_.bit_and(top(twice), layout.sign()));
+  const Value halved = with_top(twice, b_.add(top(twice), 0 - layout.smallest_normal()));
+  const Value tiny = b_.select(b_.below(field, 2 * layout.smallest_normal()), zero, halved);
+  return b_.select(b_.below(field, 3 * layout.smallest_normal()), tiny, result);
+}
+
 FloatMath::Parts FloatMath::split(Value x) const {
   const FloatFormat layout = format();
-  // A denormal f32's bits are a whole number of its smallest step, and no host flushes an f64.
-  const u32 boost = wide_ ? 64 : 149;
-  const Value boosted =
-      wide_ ? mul(x, 0x1p64) : signed_like(from_unsigned(b_.bit_and(x, ~layout.sign())), x);
+  const auto boost = static_cast<u32>(layout.bias() - 1);
+  const Value boosted = in_smallest_normals(x);
   const Value denormal = b_.eq(biased_exponent(x), 0);
   const Value normal = b_.select(denormal, boosted, x);
 
@@ -112,7 +158,7 @@ Value FloatMath::scale_inexact(Value x, Value error, Value exponent) const {
   const Value drops_more = b_.op(Op::LtS, new_exponent, b_.constant(0));
   const Value drops_one = b_.eq(new_exponent, 0);
   const Value at_risk = b_.select(is_odd(x), drops_one, drops_more);
-  const Value steps = b_.bit_and(at_risk, op(Op::FNe, error, constant(0)));
+  const Value steps = b_.bit_and(at_risk, moderate().op(Op::FNe, error, constant(0)));
   return scale(b_.select(steps, step_towards(x, error), x), exponent);
 }
 

@@ -49,8 +49,8 @@ class FloatMath {
   Value mul(Value x, Value y) const { return op(Op::FMul, x, y); }
   Value mul(Value x, double y) const { return mul(x, constant(y)); }
   Value fma(Value x, Value y, Value z) const { return op(Op::Fma, x, y, z); }
-  Value neg(Value x) const;
-  Value abs(Value x) const;
+  Value neg(Value x) const { return with_sign_changed(Op::FNeg, x); }
+  Value abs(Value x) const { return with_sign_changed(Op::FAbs, x); }
   Value less(Value x, Value y) const { return op(Op::FLt, x, y); }
   Value less(Value x, double y) const { return less(x, constant(y)); }
   Value at_least(Value x, Value y) const { return op(Op::FLe, y, x); }
@@ -89,6 +89,15 @@ class FloatMath {
   /// x times two to any power, rounded once.
   Value scale(Value x, Value exponent) const;
 
+  /// The same by integer arithmetic, which is right on a host that flushes.
+  Value scale_by_bits(Value x, Value exponent) const;
+  /// x over the smallest normal number, exactly. It must not overflow.
+  Value in_smallest_normals(Value x) const;
+  /// The reverse, rounded.
+  Value from_smallest_normals(Value x) const;
+  /// x * y, or the fused x * y + z, flushed as kFlushes says.
+  Value flushed_product(Value x, Value y, Value z = {}) const;
+
   /// x is `fraction`, whose magnitude is in [0.5, 1), times two to the `exponent`.
   struct Parts {
     Value fraction;
@@ -111,6 +120,11 @@ class FloatMath {
   Value add_rounding_to_odd(Value x, Value y) const;
 
  private:
+  Value with_sign_changed(Op op, Value x) const {
+    return b_.make({.op = op, .flags = static_cast<u8>(flags_ & kKeepDenormals), .args = {x}});
+  }
+  /// For numbers that are far from the denormals.
+  FloatMath moderate() const { return {b_, type()}; }
   /// The neighbour of a nonzero x on the side where `error` points.
   Value step_towards(Value x, Value error) const;
   Value is_odd(Value x) const { return b_.ne(b_.bit_and(wide_ ? b_.low(x) : x, 1), 0); }

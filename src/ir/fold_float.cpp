@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ir/bit_facts.hpp"
+#include "ir/denormals.hpp"
 #include "ir/float_math.hpp"
 #include "ir/fold.hpp"
 
@@ -11,14 +12,18 @@ namespace {
 
 constexpr u32 kSign32 = kF32.sign();
 
-Value fold_sign(Builder& b, Op op, Value x) {
+Value fold_sign(Builder& b, const Inst& inst) {
+  const Op op = inst.op;
+  const Value x = inst.args[0];
   const auto changed = [&](u32 top) { return op == Op::FNeg ? top ^ kSign32 : top & ~kSign32; };
   const Inst inner = b[x];
   if (inner.op == Op::Const) return b.constant(changed(inner.imm));
   if (const auto bits = b.function().constant64(x)) {
     return b.constant64(join_halves(low_half(*bits), changed(high_half(*bits))));
   }
-  if (inner.op == Op::FNeg) return op == Op::FNeg ? inner.args[0] : b.op(op, inner.args[0]);
+  if (inner.op == Op::FNeg)
+    return op == Op::FNeg ? inner.args[0]
+                          : b.make({.op = op, .flags = inst.flags, .args = {inner.args[0]}});
   return inner.op == Op::FAbs && op == Op::FAbs ? x : Value{};
 }
 
@@ -84,7 +89,7 @@ Value fold_unfused(Builder& b, const Inst& inst) {
   const auto [x, y, z, none] = inst.args;
   const auto is_zero = [&](Value v) { return is_plus_zero(b.function(), v); };
   if (!is_zero(x) && !is_zero(y) && !is_zero(z)) return {};
-  const FloatMath math(b, inst.type);
+  const FloatMath math(b, inst.type, inst.flags);
   return math.add(math.mul(x, y), z);
 }
 
@@ -111,20 +116,9 @@ Value fold_order_by_sign(Builder& b, const Inst& inst) {
 }
 
 Value fold_flush(Builder& b, Value x) {
-  const Inst& inner = b[x];
-  switch (inner.op) {
-    case Op::Const: return bit_field(inner.imm, 23, 8) == 0 ? b.constant(inner.imm & kSign32) : x;
-    case Op::FlushDenormal:
-    case Op::SToFloat:
-    case Op::UToFloat:
-    case Op::HalfToFloat:
-    case Op::FloatToDouble:
-    case Op::Floor:
-    case Op::Ceil:
-    case Op::Trunc:
-    case Op::RoundEven: return x;
-    default: return {};
-  }
+  if (is_never_denormal(b.function(), x)) return x;
+  const auto bits = b.function().constant(x);
+  return bits ? b.constant(*bits & kSign32) : Value{};
 }
 
 }  // namespace
@@ -141,7 +135,7 @@ Value fold_float(Builder& b, const Inst& inst) {
     case Op::FLe: return fold_order_by_sign(b, inst);
     case Op::FloatToDouble: return fold_to_double(b, x);
     case Op::FNeg:
-    case Op::FAbs: return fold_sign(b, inst.op, x);
+    case Op::FAbs: return fold_sign(b, inst);
     case Op::FMin:
     case Op::FMax: return x == inst.args[1] ? x : Value{};
     case Op::Saturate: return b[x].op == Op::Saturate ? x : Value{};

@@ -48,8 +48,15 @@ struct Value {
 
 /// A float operation that must not be contracted or reassociated.
 inline constexpr u8 kExact = 1 << 0;
-/// An f32 operation that must honour denormals, whatever the host does by itself.
+/// A float operation that must take and give denormals. With neither this nor the next, it may do
+/// as the host does.
 inline constexpr u8 kKeepDenormals = 1 << 2;
+/// An f32 operation whose result is a zero if, rounded with no lower bound on its exponent, it is
+/// below the normal numbers. An FMad's product is too.
+inline constexpr u8 kFlushes = 1 << 3;
+/// Beside kFlushes: the host's own operation does that.
+inline constexpr u8 kHostFlushes = 1 << 4;
+inline constexpr u8 kDenormalFlags = kKeepDenormals | kFlushes | kHostFlushes;
 /// On the first LoopPhi of a loop that lanes leave one by one: it is the lanes still in the loop.
 inline constexpr u8 kStillLooping = 1 << 7;
 
@@ -66,6 +73,9 @@ struct Inst {
 };
 static_assert(sizeof(Inst) == 24, "value numbering hashes an instruction as three words");
 
+/// What a function counts on the host's f32 arithmetic to do with denormals.
+enum class HostDenormals : u8 { Unknown, Kept, ResultsFlushed, Flushed };
+
 /// What holds for the whole shader.
 struct Header {
   Stage stage = Stage::Compute;
@@ -74,7 +84,9 @@ struct Header {
   u32 shared_bytes = 0;
   /// For each invocation.
   u32 scratch_bytes = 0;
-  FloatPolicy float_policy = FloatPolicy::Default;
+  HostDenormals denormals32 = HostDenormals::Unknown;
+  /// Whether relax_denormals left any request that the host does not meet.
+  bool denormals_by_hand = false;
   /// The guest's MODE register on entry.
   u32 mode = 0;
   PixelModes pixel;

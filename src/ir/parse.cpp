@@ -100,8 +100,8 @@ class Parser {
         header.shared_bytes = next();
       } else if (key == "scratch") {
         header.scratch_bytes = next();
-      } else if (key == "policy") {
-        header.float_policy = static_cast<FloatPolicy>(next());
+      } else if (key == "denormals") {
+        header.denormals32 = static_cast<HostDenormals>(next());
       } else if (key == "mode") {
         header.mode = next();
       } else {

@@ -24,10 +24,10 @@ class Printer {
       if (is_shown(value) && function_[value].type != kVoid) numbers_[value] = ++count;
     }
     const Header& header = function_.header;
-    append("shader stage {} wave {} size {} {} {} shared {} scratch {} policy {} mode {:#x}\n",
+    append("shader stage {} wave {} size {} {} {} shared {} scratch {} denormals {} mode {:#x}\n",
            static_cast<u32>(header.stage), header.wave_size, header.workgroup_size[0],
            header.workgroup_size[1], header.workgroup_size[2], header.shared_bytes,
-           header.scratch_bytes, static_cast<u32>(header.float_policy), header.mode);
+           header.scratch_bytes, static_cast<u32>(header.denormals32), header.mode);
     for (Value value{1}; value.id < function_.size(); ++value.id) {
       if (is_shown(value)) print_line(value);
     }

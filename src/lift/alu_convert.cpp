@@ -36,7 +36,7 @@ Value truncate_to_integer(FloatUnit& unit, Value x, Type type, Value for_nan) {
 Value lift_to_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.src[0].type);
-  return truncate_to_integer(unit, unit.source(0), instruction.dst.type, unit.b.constant(0));
+  return truncate_to_integer(unit, unit.coarse_source(0), instruction.dst.type, unit.b.constant(0));
 }
 
 /// These two saturate a NaN by its sign. That is read from the source's bits, since a host's
@@ -106,14 +106,13 @@ Value lift_to_double(Operands& operands) {
 
 Value lift_from_double(Operands& operands) {
   FloatUnit to(operands, Type::F32);
-  return to.finish_rounded(
-      to.underflowing().op(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
+  return to.finish_rounded(to.rounded(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
 }
 
 /// In the low 16 bits. Adding 1.5 * 2^23 leaves a product's nearest whole number there.
 Value normalised(FloatUnit& unit, u32 i, bool is_signed) {
   Builder& b = unit.b;
-  const Value x = unit.source(i);
+  const Value x = unit.coarse_source(i);
   const Value nan = unit.is_nan(x);
   const Value clamped =
       is_signed ? b.select(nan, unit.constant(0), unit.clamp(x, -1, 1)) : unit.clamp(x, 0, 1);
@@ -140,7 +139,7 @@ Value lift_to_normalised(Operands& operands, bool is_signed) {
 
 /// gfx10 ignores the clamp bit here.
 Value truncated_half(FloatUnit& unit, u32 i) {
-  const Value x = unit.source(i);
+  const Value x = unit.coarse_source(i);
   return unit.to_half(unit.operands.instruction.gfx10 ? x : unit.clamped(x),
                       isa::Rounding::TowardZero);
 }

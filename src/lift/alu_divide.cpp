@@ -32,7 +32,6 @@ class DivisionMatcher {
  private:
   static constexpr u32 kMostSteps = 3;
 
-  /// Looks through the flushes of the strict policy.
   Value unflushed(Value value) const {
     return b_[value].op == Op::FlushDenormal ? b_[value].args[0] : value;
   }
@@ -56,10 +55,8 @@ class DivisionMatcher {
   bool takes_away(const Inst& step, Value estimate) const {
     return step.op == Op::Fma && either_order(step, [&](Value negated, Value other) {
              const Inst& sign = at(negated);
-             const bool negates =
-                 sign.op == Op::FNeg ||
-                 (sign.op == Op::Xor && b_.function().is_constant(sign.args[1], ir::kF32.sign()));
-             return negates && same(other, estimate) && is_scaled(sign.args[0], denominator_);
+             return sign.op == Op::FNeg && same(other, estimate) &&
+                    is_scaled(sign.args[0], denominator_);
            });
   }
 
@@ -159,7 +156,7 @@ Value lift_fix_up(Operands& operands) {
   const Value denominator = unit.source(1);
   const Value numerator = unit.source(2);
   if (DivisionMatcher(unit.b, denominator, numerator).is_final_step(quotient)) {
-    return unit.finish_rounded(unit.underflowing().op(Op::FDivRounded, numerator, denominator));
+    return unit.finish_rounded(unit.op(Op::FDivRounded, numerator, denominator));
   }
   return keeper.finish_rounded(fix_up(unit, quotient, denominator, numerator));
 }

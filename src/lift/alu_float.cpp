@@ -19,8 +19,7 @@ Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
   FloatUnit unit(operands, operands.instruction.dst.type);
   const Value x = unit.source(first);
   const Value y = unit.source(1 - first);
-  const bool may_underflow = op == Op::FMul && operands.instruction.dst.type == isa::Type::F32;
-  return unit.finish_rounded(may_underflow ? unit.underflowing().mul(x, y) : unit.op(op, x, y));
+  return unit.finish_rounded(unit.rounded(op, x, y));
 }
 
 Value lift_to_whole(Operands& operands, Op op) {
@@ -42,7 +41,7 @@ void let_zero_win(FloatUnit& unit, Value& x, Value& y) {
 Value legacy_product(FloatUnit& unit, Value x, Value y) {
   const Value x_is_zero = unit.equal(x, 0);
   const Value either = unit.b.bit_or(x_is_zero, unit.equal(y, 0));
-  const Value product = unit.underflowing().mul(x, y);
+  const Value product = unit.rounded(Op::FMul, x, y);
   return unit.b.select(either, unit.constant(0), product);
 }
 
@@ -72,7 +71,7 @@ Value lift_fused(Operands& operands, isa::Type type, Product product = Product::
   unit.require_nearest(type);
   // A product of halves is exact in an f32.
   return unit.finish_rounded(FloatUnit::is_half(type) ? unit.add_rounding_to_odd(unit.mul(x, y), z)
-                                                      : unit.underflowing().fma(x, y, z));
+                                                      : unit.rounded(Op::Fma, x, y, z));
 }
 
 Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
@@ -83,15 +82,12 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
   const Value z = unit.source(2);
   if (product == Product::ZeroWins) let_zero_win(unit, x, y);
   unit.require_nearest(type);
-  if (type == isa::Type::F32 && !unit.strict) {
-    // Maths libraries work out the error of a product, and need it rounded as they expect.
-    return unit.finish_rounded(unit.mode.ieee() ? unit.op(Op::FMad, x, y, z)
-                                                : b.op(Op::FMad, x, y, z));
+  if (type != isa::Type::F32) {
+    return unit.finish_rounded(unit.add(b.op(Op::HalfToFloat, unit.to_half(unit.mul(x, y))), z));
   }
-  const Value exact = unit.underflowing().mul(x, y);
-  const Value rounded = type == isa::Type::F32 ? b.op(Op::FlushDenormal, exact)
-                                               : b.op(Op::HalfToFloat, unit.to_half(exact));
-  return unit.finish_rounded(unit.add(rounded, z));
+  // Maths libraries work out the error of a product, so in IEEE mode it never fuses.
+  const u8 flags = unit.strict || unit.mode.ieee() ? ir::kFlushes | ir::kExact : ir::kFlushes;
+  return unit.finish_rounded(b.make({.op = Op::FMad, .flags = flags, .args = {x, y, z}}));
 }
 
 Value lift_dot_of_floats(Operands& operands) {
@@ -152,14 +148,27 @@ class Ranking {
  private:
   struct Entrant {
     Value value;
-    /// In IEEE mode a signalling NaN wins. Only the strict policy tells it from a quiet one.
+    /// In IEEE mode a signalling NaN wins.
     Value signals = Builder::kFalse;
   };
 
+  /// Arithmetic gives no signalling NaN, even where a host's compiler would drop it as idle.
+  bool is_computed(Value value, u32 depth) const {
+    const ir::Inst& inst = b_[value];
+    const bool copies = inst.op == Op::FNeg || inst.op == Op::FAbs || inst.op == Op::FlushDenormal;
+    if (!copies && inst.op != Op::Select) {
+      return has(inst.op, ir::kGivesFloat) ||
+             (inst.op == Op::Const && inst.imm == ir::kF32.quiet_nan());
+    }
+    if (depth == 0) return false;
+    return copies ? is_computed(inst.args[0], depth - 1)
+                  : is_computed(inst.args[1], depth - 1) && is_computed(inst.args[2], depth - 1);
+  }
+
   Entrant entrant(u32 i) {
     const Value value = unit_.source(i);
-    if (!unit_.strict || !unit_.mode.ieee()) return {value};
     const isa::Type type = unit_.operands.instruction.src[i].type;
+    if (!unit_.mode.ieee() || (!FloatUnit::is_half(type) && is_computed(value, 3))) return {value};
     return {value, is_in_class(b_, type, unit_.operands.integer(i), b_.constant(1))};
   }
 
@@ -172,7 +181,7 @@ class Ranking {
   Value clamp_between_constants(const Entrant& x, Entrant low, Entrant high) {
     auto low_bits = b_.function().constant(low.value);
     auto high_bits = b_.function().constant(high.value);
-    if (!low_bits || !high_bits || unit_.strict) return {};
+    if (!low_bits || !high_bits || x.signals != Builder::kFalse) return {};
     if (std::bit_cast<float>(*high_bits) < std::bit_cast<float>(*low_bits)) {
       std::swap(low, high);
       std::swap(low_bits, high_bits);
@@ -192,7 +201,7 @@ Value lift_fraction(Operands& operands) {
   const isa::Type type = operands.instruction.dst.type;
   FloatUnit unit(operands, type);
   const Value x = unit.source(0);
-  const Value fraction = unit.sub(x, unit.op(Op::Floor, x));
+  const Value fraction = unit.rounded(Op::FSub, x, unit.op(Op::Floor, x));
   const u32 precision = FloatUnit::is_half(type) ? 11 : static_cast<u32>(unit.precision());
   const Value almost_one = unit.constant(1 - 1 / static_cast<double>(u64{1} << precision));
   return unit.finish_rounded(unit.b.select(unit.less(almost_one, fraction), almost_one, fraction));
@@ -203,7 +212,7 @@ Value lift_scale(Operands& operands) {
   FloatUnit unit(operands, type);
   const Value x = unit.source(0);
   const Value exponent = operands.integer(1);
-  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.underflowing().scale(x, exponent));
+  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.rounded_scale(x, exponent));
   return unit.finish_rounded(
       unit.mul(x, unit.power_of_two(clamp_signed(unit.b, exponent, -64, 64))));
 }

@@ -8,9 +8,11 @@ using isa::Type;
 
 namespace {
 
-u8 denormal_flags(const Context& context, Type type, Denormals denormals, isa::Mode mode) {
-  if (context.shader.float_policy != FloatPolicy::Strict || type != Type::F32) return 0;
-  const bool mode_keeps = mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
+u8 denormal_flags(Type type, Denormals denormals, isa::Mode mode) {
+  if (FloatUnit::is_half(type)) return 0;
+  const bool mode_keeps =
+      type == Type::F64 ? mode.keeps_input_denormals16_64() || mode.keeps_output_denormals16_64()
+                        : mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
   const bool keeps = denormals == Denormals::AsModeSays ? mode_keeps : denormals == Denormals::Kept;
   return keeps ? ir::kKeepDenormals : 0;
 }
@@ -19,11 +21,12 @@ u8 denormal_flags(const Context& context, Type type, Denormals denormals, isa::M
 
 FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, isa::Mode current)
     : FloatMath(sources.b, type == Type::F64 ? ir::kB64 : ir::kB32,
-                denormal_flags(sources.context, type, denormals, current)),
+                denormal_flags(type, denormals, current)),
       operands(sources),
       b(sources.b),
       mode(current),
       strict(sources.context.shader.float_policy == FloatPolicy::Strict),
+      type_(type),
       denormals_(denormals) {}
 
 bool FloatUnit::keeps_input(Type type) const {
@@ -41,16 +44,41 @@ Value FloatUnit::flushed(Value x, Type type) {
     const Value tiny = b.eq(b.bit_and(x, ir::kF16.infinity()), 0);
     return b.select(tiny, b.bit_and(x, ir::kF16.sign()), x);
   }
-  return type == Type::F32 && !strict ? x : b.op(Op::FlushDenormal, x);
+  return (b[x].flags & ir::kFlushes) != 0 ? x : b.op(Op::FlushDenormal, x);
+}
+
+Value FloatUnit::modified(Value x, u32 i) {
+  const isa::Operand& operand = operands.instruction.src[i];
+  if (is_half(operand.type)) {
+    x = b.op(Op::HalfToFloat, keeps_input(operand.type) ? x : flushed(x, operand.type));
+  }
+  if (operand.abs) x = abs(x);
+  return operands.negated(i) ? neg(x) : x;
 }
 
 Value FloatUnit::source(u32 i) {
-  const isa::Operand& operand = operands.instruction.src[i];
-  Value x = operands.selected(i);
-  if (!keeps_input(operand.type)) x = flushed(x, operand.type);
-  if (is_half(operand.type)) x = b.op(Op::HalfToFloat, x);
-  if (operand.abs) x = abs(x);
-  return operands.negated(i) ? neg(x) : x;
+  const Type type = operands.instruction.src[i].type;
+  const Value x = coarse_source(i);
+  return is_half(type) || keeps_input(type) ? x : flushed(x, type);
+}
+
+Value FloatUnit::rounded(Op operation, Value x, Value y, Value z) const {
+  if (!flushes_result()) return op(operation, x, y, z);
+  if (!wide() && (!keeps_input(type_) || operation == Op::DoubleToFloat)) {
+    return b.make({.op = operation, .flags = ir::kExact | ir::kFlushes, .args = {x, y, z}});
+  }
+  const bool multiplies = operation == Op::FMul || operation == Op::Fma;
+  return multiplies ? flushed_product(x, y, z) : b.op(Op::FlushDenormal, op(operation, x, y));
+}
+
+Value FloatUnit::rounded_scale(Value x, Value exponent) const {
+  if (!flushes_result()) return scale(x, exponent);
+  if (!wide() && !keeps_input(type_)) return FloatMath(b, type(), ir::kFlushes).scale(x, exponent);
+  // Only a result that was already normal stays so.
+  const Value result = scale_by_bits(x, exponent);
+  const Value least = b.sub(b.constant(static_cast<u32>(2 - format().bias())), split(x).exponent);
+  const Value vanishes = b.bit_and(is_ordinary(x), b.op(Op::LtS, exponent, least));
+  return b.select(vanishes, signed_like(constant(0), top(x)), result);
 }
 
 void FloatUnit::require_nearest(Type type) const {
@@ -73,7 +101,8 @@ Value FloatUnit::scaled(Value result, Type type) {
   } else if (!keeps_output(type)) {
     result = flushed(result, type);
   }
-  result = as_stored(underflowing().mul(result, factor));
+  result =
+      as_stored(is_half(type) ? mul(result, factor) : rounded(Op::FMul, result, constant(factor)));
   return add(result, constant(0));  // Scaling loses the sign of zero.
 }
 

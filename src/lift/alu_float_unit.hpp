@@ -24,11 +24,13 @@ class FloatUnit : public ir::FloatMath {
   /// As an f32 or f64, with its modifiers.
   ir::Value source(u32 i);
 
-  /// For a product or quotient. One just short of the smallest normal rounds up to it, unless the
-  /// host flushes it first, so the strict policy keeps denormals here and flushes afterwards.
-  ir::FloatMath underflowing() const {
-    return {b, type(), strict && !wide() ? ir::kKeepDenormals : u8{0}};
-  }
+  /// For an operation whose result is the same for a denormal as for a zero.
+  ir::Value coarse_source(u32 i) { return modified(operands.selected(i), i); }
+
+  /// A sum, a product or a fused multiply-add, flushed if MODE says so.
+  ir::Value rounded(ir::Op op, ir::Value x, ir::Value y = {}, ir::Value z = {}) const;
+  /// x times two to any power, flushed if MODE says so.
+  ir::Value rounded_scale(ir::Value x, ir::Value exponent) const;
 
   /// The bits for `dst`, after the output modifiers, of a result that no rounding mode changes.
   ir::Value finish(ir::Value result);
@@ -58,8 +60,11 @@ class FloatUnit : public ir::FloatMath {
 
   bool keeps_input(isa::Type type) const;
   bool keeps_output(isa::Type type) const;
+  ir::Value modified(ir::Value x, u32 i);
+  bool flushes_result() const { return !is_half(type_) && !keeps_output(type_); }
   ir::Value scaled(ir::Value result, isa::Type type);
 
+  isa::Type type_;
   Denormals denormals_;
 };
 

@@ -6,13 +6,12 @@
 namespace relane::lift {
 namespace {
 
-ir::Header header_for(const Shader& shader, const isa::Launch& launch) {
+ir::Header header_for(const isa::Launch& launch) {
   return {.stage = launch.stage,
           .wave_size = launch.wave_size,
           .workgroup_size = launch.workgroup_size,
           .shared_bytes = launch.lds_bytes,
           .scratch_bytes = launch.scratch_bytes,
-          .float_policy = shader.float_policy,
           .mode = launch.mode.bits};
 }
 
@@ -36,7 +35,7 @@ using isa::OperandKind;
 Context::Context(const Shader& guest, const isa::Launch& start, u32 expected_size, u32 flag_count)
     : shader(guest),
       launch(start),
-      b(header_for(guest, start), expected_size),
+      b(header_for(start), expected_size),
       masks(b),
       registers(b, masks, flag_count),
       exec_last_(isa::kExecLo + registers.mask_size() - 1) {

@@ -14,6 +14,13 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
   const auto unless = [&](Feature feature, u32 size) {
     return host.features.has(feature) ? 1 : size;
   };
+  const bool multiplies = inst.op == Op::FMul || inst.op == Op::Fma || inst.op == Op::FMad;
+  if ((inst.flags & ir::kKeepDenormals) != 0 && inst.op != Op::FNeg && inst.op != Op::FAbs) {
+    return !multiplies && inst.op < Op::RcpTight ? 40 : inst.type == ir::kB64 ? 200 : 80;
+  }
+  if ((inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes) {
+    return inst.op == Op::Fma ? 16 + unless(Feature::FusedMultiplyAdd, 40) : multiplies ? 16 : 6;
+  }
   switch (inst.op) {
     case Op::Fma: return unless(Feature::FusedMultiplyAdd, inst.type == ir::kB64 ? 200 : 40);
     case Op::FDivRounded: return unless(Feature::ExactDivide, 120);
@@ -29,7 +36,7 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
     case Op::Saturate: return unless(Feature::OrderedMinMax, 6);
     case Op::FlushDenormal:
     case Op::TwoOverPi: return 4;
-    default: return (inst.flags & ir::kKeepDenormals) != 0 ? 8 : 1;
+    default: return 1;
   }
 }
 

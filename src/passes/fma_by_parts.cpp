@@ -34,7 +34,7 @@ FloatMath::Rounded exact_product(const FloatMath& math, Value x, Value y) {
 // Boldo and Melquiond's emulation, on the operands' fractions.
 Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, Value scale) {
   const auto [x, y, z, none] = inst.args;
-  const FloatMath math(b, inst.type, inst.flags);
+  const FloatMath math(b, inst.type, inst.flags & ir::kKeepDenormals);
   // Between taking the operands apart and the final scaling, nothing is denormal.
   const FloatMath moderate(b, inst.type);
   const FloatMath::Parts x_parts = math.split(x);
@@ -62,9 +62,16 @@ Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, Value scale) {
   const Value y_is_ordinary = math.is_ordinary(y);
   const Value simple_x = b.select(x_is_ordinary, x_parts.fraction, x);
   const Value simple_y = b.select(y_is_ordinary, y_parts.fraction, y);
-  const Value special = math.scale(math.add(moderate.mul(simple_x, simple_y), z), scale);
+  const Value simple_product = moderate.mul(simple_x, simple_y);
+  const Value only_z = b.bit_and(math.is_zero(simple_product), math.is_ordinary(z));
+  const Value special = math.scale(b.select(only_z, z, moderate.add(simple_product, z)), scale);
   const Value factors_are_ordinary = b.bit_and(x_is_ordinary, y_is_ordinary);
   return b.select(b.bit_and(factors_are_ordinary, math.is_finite(z)), ordinary, special);
+}
+
+Value fma_of_widened(ir::Builder& b, Value x, Value y, Value z) {
+  const FloatMath math(b, ir::kB64);
+  return math.add_rounding_to_odd(math.mul(x, y), z);
 }
 
 }  // namespace relane::passes

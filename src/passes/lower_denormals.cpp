@@ -1,6 +1,10 @@
-// An f32 denormal is a normal f64, and an f64 is so much longer that rounding twice does no harm.
+// Flushes or keeps denormals by hand, in ways that are right whatever the host does with them.
+#include <cmath>
+
+#include "ir/denormals.hpp"
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/fma_by_parts.hpp"
 #include "passes/lower_for_host.hpp"
 
 namespace relane::passes {
@@ -12,71 +16,224 @@ using ir::Value;
 
 namespace {
 
-class DenormalLowering {
- public:
-  explicit DenormalLowering(Builder& builder)
-      : b_(builder), single_(builder, ir::kB32), double_(builder, ir::kB64) {}
+ir::Inst without_request(ir::Inst inst) {
+  inst.flags &= ~ir::kDenormalFlags;
+  return inst;
+}
 
-  Value lower(ir::Inst inst) {
-    const auto [x, y, z, w] = inst.args;
-    switch (inst.op) {
+/// The least f64 that rounds to a normal f32, if the f32's exponent had no lower bound.
+constexpr double kLeastUnflushed = 0x1p-126 - 0x1p-151;
+
+Value narrowed_and_flushed(Builder& b, Value x) {
+  const FloatMath single(b, ir::kB32);
+  const FloatMath wide(b, ir::kB64);
+  const Value size = wide.abs(x);
+  const Value is_flushed = wide.less(size, kLeastUnflushed);
+  const Value tiny = b.select(is_flushed, single.constant(0), single.constant(0x1p-126));
+  const Value is_tiny = wide.less(size, 0x1p-126);
+  const Value signed_tiny = single.signed_like(tiny, wide.top(x));
+  return b.select(is_tiny, signed_tiny, b.op(Op::DoubleToFloat, x));
+}
+
+Value flushed_by_hand(Builder& b, const ir::Inst& inst, const Host& host, bool may_fuse) {
+  const auto [x, y, z, w] = inst.args;
+  const FloatMath math(b, ir::kB32);
+  switch (inst.op) {
+    case Op::DoubleToFloat: return narrowed_and_flushed(b, x);
+    case Op::FMul: return math.flushed_product(x, y);
+    case Op::FMad:
+      if (may_fuse && (inst.flags & ir::kExact) == 0) break;
+      return b.op(Op::FlushDenormal, math.add(math.flushed_product(x, y), z));
+    case Op::Fma: {
+      if (host.features.has(Feature::FusedMultiplyAdd) || !host.features.has(Feature::Float64)) {
+        return math.flushed_product(x, y, z);
+      }
+      const Value wide_x = b.op(Op::FloatToDouble, x);
+      const Value wide_y = b.op(Op::FloatToDouble, y);
+      return narrowed_and_flushed(b, fma_of_widened(b, wide_x, wide_y, b.op(Op::FloatToDouble, z)));
+    }
+    default: break;
+  }
+  return b.op(Op::FlushDenormal, b.make(without_request(inst)));
+}
+
+/// The host's own operation serves unless a denormal is near, which is rare enough for a branch.
+class DenormalKeeper {
+ public:
+  DenormalKeeper(Builder& builder, const ir::Inst& inst, const Host& host)
+      : b_(builder), inst_(inst), host_(host), math_(builder, builder.type_of(inst.args[0])) {}
+
+  Value result() {
+    const auto [x, y, z, w] = inst_.args;
+    switch (inst_.op) {
+      case Op::FNeg: return math_.with_top(x, b_.bit_xor(math_.top(x), kSign));
+      case Op::FAbs: return math_.with_top(x, b_.bit_and(math_.top(x), ~kSign));
+      case Op::Floor:
+      case Op::Ceil: return on_host(as_tiny_normal(x));
+      case Op::Saturate: {
+        const Value positive = b_.below(math_.top(x), kSign);
+        const Value stays = b_.bit_and(positive, is_denormal(x));
+        return b_.select(stays, x, on_host(x));
+      }
+      case Op::FEq:
+      case Op::FNe:
+      case Op::FLt:
+      case Op::FLe: return comparison(x, y);
+      case Op::FMin:
+      case Op::FMax: return extreme(x, y);
+      case Op::FAdd:
+      case Op::FSub: return sum(x, y);
+      case Op::FMul:
+      case Op::Fma: return product(x, y, z);
+      case Op::FDiv: return quotient(x, y);
+      case Op::Sqrt:
+      case Op::Rsq: return root(x);
       case Op::FloatToDouble: return widened(x);
       case Op::DoubleToFloat: return narrowed(x);
-      case Op::FMin: return ranked(x, y, x, y);
-      case Op::FMax: return ranked(x, y, y, x);
-      default: break;
+      default: return b_.make(without_request(inst_));
     }
-    inst.flags &= static_cast<u8>(~ir::kKeepDenormals);
-    for (Value& operand : inst.args) {
-      if (operand) operand = widened(operand);
-    }
-    if (inst.op == Op::Fma) {
-      const Value product = double_.mul(inst.args[0], inst.args[1]);
-      return narrowed(double_.add_rounding_to_odd(product, inst.args[2]));
-    }
-    const Value result = b_.make(inst);
-    return has(inst.op, ir::kGivesFloat) ? narrowed(result) : result;
   }
 
  private:
-  Value widened(Value x) {
-    const Value steps = double_.from_unsigned(b_.field(x, 0, ir::kF32.fraction_bits));
-    const Value tiny = double_.signed_like(double_.mul(steps, 0x1p-149), x);
-    const Value normal = b_.op(Op::FloatToDouble, x);
-    return b_.select(b_.eq(single_.biased_exponent(x), 0), tiny, normal);
+  static constexpr u32 kSign = 1U << 31;
+
+  Value on_host(Value x, Value y = {}, Value z = {}) const {
+    ir::Inst inst = without_request(inst_);
+    inst.args = {x, y, z};
+    return b_.make(inst);
   }
 
-  Value narrowed(Value x) {
-    const Value size = double_.abs(x);
-    // Adding 2^52 leaves the nearest whole number in the low bits.
-    const Value steps = double_.add(double_.mul(size, 0x1p149), double_.constant(0x1p52));
-    const Value tiny = single_.signed_like(b_.low(steps), double_.top(x));
-    const Value normal = b_.op(Op::DoubleToFloat, x);
-    return b_.select(double_.less(size, 0x1p-126), tiny, normal);
+  template <typename Make>
+  Value unless(Value is_rare, Value usual, const Make& make_rare) const {
+    if (is_rare == Builder::kFalse) return usual;
+    if (is_rare == Builder::kTrue) return make_rare();
+    b_.begin_if(is_rare);
+    const Value rare = make_rare();
+    b_.end_if();
+    return b_.phi(rare, usual);
   }
 
-  /// Compares bits, so that it needs no f64.
-  Value ranked(Value x, Value y, Value if_less, Value otherwise) {
-    const auto rank = [&](Value v) { return b_.bit_xor(v, b_.shr(b_.sar(v, 31), 1)); };
+  Value is_denormal(Value x) const {
+    if (!x || ir::is_never_denormal(b_.function(), x)) return Builder::kFalse;
+    const Value doubled = b_.shl(math_.summary(x), 1);
+    return b_.below(b_.add(doubled, ~0U), 2 * math_.format().smallest_normal() - 1);
+  }
+  Value has_exponent_below(Value x, i32 limit) const {
+    const Value field = b_.bit_and(math_.top(x), math_.format().infinity());
+    return b_.below(field, static_cast<u32>(limit) << math_.format().fraction_bits);
+  }
+  Value as_tiny_normal(Value x) const {
+    const Value normal = b_.bit_or(math_.top(x), math_.format().smallest_normal());
+    return b_.select(is_denormal(x), math_.with_top(x, normal), x);
+  }
+
+  /// As a signed integer, in the order of the floats, with -0 just below +0.
+  Value rank(Value x) const {
+    const Value negative = b_.sar(math_.top(x), 31);
+    const Value top = b_.bit_xor(math_.top(x), b_.shr(negative, 1));
+    return math_.wide() ? b_.pack(b_.bit_xor(b_.low(x), negative), top) : top;
+  }
+
+  Value comparison(Value x, Value y) const {
+    const Value x_is_tiny = has_exponent_below(x, 1);
+    const Value both_tiny = b_.bit_and(x_is_tiny, has_exponent_below(y, 1));
+    const Value first = b_.select(both_tiny, math_.in_smallest_normals(x), x);
+    return on_host(first, b_.select(both_tiny, math_.in_smallest_normals(y), y));
+  }
+
+  Value extreme(Value x, Value y) const {
     const Value x_rank = rank(x);
-    const Value chosen = b_.select(b_.op(Op::LtS, x_rank, rank(y)), if_less, otherwise);
-    const Value unless_y_is_nan = b_.select(single_.is_nan(y), x, chosen);
-    return b_.select(single_.is_nan(x), y, unless_y_is_nan);
+    const Value less = b_.op(Op::LtS, x_rank, rank(y));
+    const Value chosen = inst_.op == Op::FMin ? b_.select(less, x, y) : b_.select(less, y, x);
+    const Value unless_y_is_nan = b_.select(math_.is_nan(y), x, chosen);
+    return b_.select(math_.is_nan(x), y, unless_y_is_nan);
+  }
+
+  /// Beside a larger number a denormal is lost in rounding, and cancelling can't make one.
+  Value sum(Value x, Value y) const {
+    const i32 near = math_.precision() + 3;
+    const Value x_is_near = has_exponent_below(x, near);
+    const Value both_near = b_.bit_and(x_is_near, has_exponent_below(y, near));
+    return unless(both_near, on_host(x, y), [&] {
+      const Value first = math_.in_smallest_normals(x);
+      return math_.from_smallest_normals(on_host(first, math_.in_smallest_normals(y)));
+    });
+  }
+
+  Value product(Value x, Value y, Value z) const {
+    const auto exactly = [&] {
+      if (math_.wide() || !host_.features.has(Feature::Float64)) {
+        ir::Inst fused = inst_;
+        fused.args[2] = z ? z : math_.constant(-0.0);
+        return fma_by_parts(b_, fused, b_.constant(0));
+      }
+      // An f32 denormal is a normal f64, in which a product is exact.
+      const Value wide_x = widened(x);
+      const Value wide_y = widened(y);
+      return narrowed(z ? fma_of_widened(b_, wide_x, wide_y, widened(z))
+                        : FloatMath(b_, ir::kB64).mul(wide_x, wide_y));
+    };
+    if (z && !host_.features.has(Feature::FusedMultiplyAdd)) return exactly();
+    const Value usual = on_host(x, y, z);
+    Value is_rare = has_exponent_below(usual, 1);
+    for (const Value operand : {x, y, z}) is_rare = b_.bit_or(is_rare, is_denormal(operand));
+    return unless(is_rare, usual, exactly);
+  }
+
+  Value quotient(Value x, Value y) const {
+    const FloatMath::Parts top = math_.split(x);
+    const FloatMath::Parts bottom = math_.split(y);
+    const Value simple_x = b_.select(math_.is_ordinary(x), top.fraction, x);
+    const Value simple = on_host(simple_x, b_.select(math_.is_ordinary(y), bottom.fraction, y));
+    return math_.scale_by_bits(simple, b_.sub(top.exponent, bottom.exponent));
+  }
+
+  Value root(Value x) const {
+    const Value tiny = is_denormal(x);
+    const Value result = on_host(b_.select(tiny, math_.in_smallest_normals(x), x));
+    const i32 half = (math_.format().bias() - 1) / 2;
+    const double factor = std::ldexp(1.0, inst_.op == Op::Sqrt ? -half : half);
+    return b_.select(tiny, math_.mul(result, factor), result);
+  }
+
+  Value widened(Value x) const {
+    const FloatMath single(b_, ir::kB32);
+    const FloatMath wide(b_, ir::kB64);
+    const Value normal = b_.op(Op::FloatToDouble, x);
+    if (ir::is_never_denormal(b_.function(), x)) return normal;
+    const Value steps = wide.from_unsigned(b_.field(x, 0, ir::kF32.fraction_bits));
+    const Value tiny = wide.signed_like(wide.mul(steps, 0x1p-149), x);
+    return b_.select(b_.eq(single.biased_exponent(x), 0), tiny, normal);
+  }
+
+  Value narrowed(Value x) const {
+    const FloatMath single(b_, ir::kB32);
+    const FloatMath wide(b_, ir::kB64);
+    const Value size = wide.abs(x);
+    // Adding 2^52 leaves the nearest whole number in the low bits.
+    const Value steps = wide.add(wide.mul(size, 0x1p149), wide.constant(0x1p52));
+    const Value tiny = single.signed_like(b_.low(steps), wide.top(x));
+    const Value normal = b_.op(Op::DoubleToFloat, x);
+    return b_.select(wide.less(size, 0x1p-126), tiny, normal);
   }
 
   Builder& b_;
-  FloatMath single_;
-  FloatMath double_;
+  const ir::Inst& inst_;
+  const Host& host_;
+  FloatMath math_;
 };
 
 }  // namespace
 
-ir::Function lower_denormals(const ir::Function& function) {
+ir::Function lower_denormals(const ir::Function& function, const Host& host,
+                             const Approximations& approximations) {
+  const bool may_fuse = approximations.allows(Approximation::FusedMad);
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  DenormalLowering lowering(b);
   return rewriter.run([&](Value old, const ir::Inst& inst) {
-    return (inst.flags & ir::kKeepDenormals) != 0 ? lowering.lower(inst) : rewriter.keep(old, inst);
+    if ((inst.flags & ir::kKeepDenormals) != 0) return DenormalKeeper(b, inst, host).result();
+    const bool flushes = (inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes;
+    return flushes ? flushed_by_hand(b, inst, host, may_fuse) : rewriter.keep(old, inst);
   });
 }
 

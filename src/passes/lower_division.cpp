@@ -78,7 +78,8 @@ Value refined_reciprocal(const FloatMath& math, Value x, Value estimate) {
 }
 
 /// Divides the fractions, where nothing can overflow or underflow, and puts the exponent back.
-Value rounded_quotient(Builder& b, const FloatMath& math, Value numerator, Value denominator) {
+Value rounded_quotient(Builder& b, const FloatMath& outer, Value numerator, Value denominator) {
+  const FloatMath math(b, outer.type());
   const FloatMath::Parts top = math.split(numerator);
   const FloatMath::Parts bottom = math.split(denominator);
   const Value top_is_ordinary = math.is_ordinary(numerator);
@@ -94,7 +95,7 @@ Value rounded_quotient(Builder& b, const FloatMath& math, Value numerator, Value
   for (u32 step = 0; step < 2; ++step) quotient = math.fma(remainder(), reciprocal, quotient);
 
   const Value error = math.mul(remainder(), reciprocal);
-  const Value ordinary = math.scale_inexact(quotient, error, b.sub(top.exponent, bottom.exponent));
+  const Value ordinary = outer.scale_inexact(quotient, error, b.sub(top.exponent, bottom.exponent));
   const Value special = math.mul(x, rough);
   return b.select(b.bit_and(top_is_ordinary, bottom_is_ordinary), ordinary, special);
 }
@@ -131,7 +132,8 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
     const FloatMath math(b, inst.type, inst.flags);
     switch (inst.op) {
       case Op::FDivRounded:
-        return exact ? math.op(Op::FDiv, x, y) : rounded_quotient(b, math, x, y);
+        return exact && (inst.flags & ir::kKeepDenormals) == 0 ? math.op(Op::FDiv, x, y)
+                                                               : rounded_quotient(b, math, x, y);
       case Op::RcpTight:
         return exact ? math.op(Op::FDiv, math.constant(1), x) : tight_reciprocal(b, math, x);
       default: return rewriter.keep(old, inst);

@@ -14,14 +14,10 @@ using ir::Value;
 
 namespace {
 
-/// An f32 product is exact in an f64.
 Value fma_through_double(Builder& b, const ir::Inst& inst) {
-  const FloatMath single(b, ir::kB32, inst.flags);
-  const FloatMath math(b, ir::kB64);
   std::array<Value, 3> wide;
-  for (u32 i = 0; i < wide.size(); ++i) wide[i] = single.op(Op::FloatToDouble, inst.args[i]);
-  return single.op(Op::DoubleToFloat,
-                   math.add_rounding_to_odd(math.mul(wide[0], wide[1]), wide[2]));
+  for (u32 i = 0; i < wide.size(); ++i) wide[i] = b.op(Op::FloatToDouble, inst.args[i]);
+  return b.op(Op::DoubleToFloat, fma_of_widened(b, wide[0], wide[1], wide[2]));
 }
 
 bool may_be_zero(const ir::Function& function, Value x) {

@@ -13,13 +13,6 @@ bool uses_any(const ir::Function& function, std::initializer_list<Op> ops) {
   return std::ranges::any_of(ops, [&](Op op) { return function.uses(op); });
 }
 
-bool keeps_denormals(const ir::Function& function) {
-  return function.header.float_policy == FloatPolicy::Strict &&
-         std::ranges::any_of(function.code, [](const ir::Inst& inst) {
-           return (inst.flags & ir::kKeepDenormals) != 0;
-         });
-}
-
 bool has_floats_to_lower(const ir::Function& function, const Host& host) {
   return uses_any(function, {Op::FlushDenormal, Op::FloatToHalfRtz}) ||
          (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
@@ -30,16 +23,18 @@ bool has_floats_to_lower(const ir::Function& function, const Host& host) {
 
 }  // namespace
 
-ir::Function lower_for_host(ir::Function function, const Host& host) {
-  if (function.header.stage == Stage::Vertex && function.uses(Op::FMad)) pin_positions(function);
+ir::Function lower_for_host(ir::Function function, const Host& host,
+                            const Approximations& approximations) {
+  if (function.header.stage == Stage::Vertex && function.uses(Op::FMad) &&
+      approximations.allows(Approximation::FusedMad)) {
+    pin_positions(function);
+  }
   if (uses_any(function, {Op::DivScale, Op::DivRescales, Op::DivFmas})) {
     function = lower_division_steps(function);
   }
-  if (!host.features.has(Feature::DenormPreserve32) && keeps_denormals(function)) {
-    function = lower_denormals(function);
-  }
   if (uses_any(function, {Op::FDivRounded, Op::RcpTight}))
     function = lower_division(function, host);
+  if (function.header.denormals_by_hand) function = lower_denormals(function, host, approximations);
   if (has_floats_to_lower(function, host)) function = lower_floats(function, host);
   if (!host.features.has(Feature::Int64)) function = lower_int64(function);
   return function;

@@ -57,6 +57,7 @@ constexpr std::string_view kFeatureNames[] = {
     "pixel-subgroups",
     "unbounded-loops",
     "flushes-denormals32",
+    "keeps-denormals32",
     "keeps-denormals64",
     "quad-derivatives",
 };

@@ -14,8 +14,11 @@
 #include "passes/keep_lock_step.hpp"
 #include "passes/lower_for_host.hpp"
 #include "passes/narrow_barriers.hpp"
+#include "passes/order_memory.hpp"
 #include "passes/recognise_scans.hpp"
+#include "passes/relax_denormals.hpp"
 #include "passes/separate_lanes.hpp"
+#include "passes/settle_waits.hpp"
 #include "passes/share_sequences.hpp"
 #include "passes/spread_lanes.hpp"
 #include "passes/vulkan_memory.hpp"
@@ -43,6 +46,9 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const AnalyseOptions& 
     return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
   };
   if (options.keep_waves) return fail(ErrorKind::Unsupported, "the caller asked to keep waves");
+  if (const ir::Value poll = passes::find_poll_among_stores(wave)) {
+    return because_of(wave, poll, "a wave may wait in a loop for another of its workgroup");
+  }
   if (!passes::speaks_of_waves(wave) && !wave.uses(ir::Op::Barrier)) {
     if (analysis::find_share_use(wave).writes) return passes::keep_lock_step_in_groups(wave);
     return std::move(lifted.function);
@@ -88,6 +94,10 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   done("specialise");
   const u32 key_flags = key.words[resources::KeyLayout::kFlags];
   passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);
+  function = passes::order_memory(std::move(function), shader.lowering == Lowering::PerLane);
+  done("order-memory");
+  passes::relax_denormals(function, host, *approximations);
+  done("relax-denormals");
   const auto shape = passes::WaveShape::choose(function.header, host, most_repeated);
   const u32 copies = shader.lowering == Lowering::WholeWave ? shape.slots() : 1;
   function =
@@ -123,7 +133,7 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   }
   function = passes::expand_atomics(std::move(function));
   done("expand-atomics");
-  function = passes::lower_for_host(std::move(function), host);
+  function = passes::lower_for_host(std::move(function), host, *approximations);
   done("lower-for-host");
 
   function = passes::flatten_workgroup(std::move(function), host);
@@ -153,6 +163,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
   if (!launch) return pass_on(launch);
   auto lifted = lift::lift(shader, *launch, {.memory = options.memory, .probe = probe});
   if (!lifted) return pass_on(lifted);
+  passes::settle_waits(lifted->function);
   report(options.ir_listener, "lift", lifted->function);
 
   auto contents = std::make_shared<Analysis::Contents>();
@@ -172,6 +183,7 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
       lifted = lift::lift(shader, *launch,
                           {.memory = options.memory, .gather_barriers = true, .probe = probe});
       if (!lifted) return pass_on(lifted);
+      passes::settle_waits(lifted->function);
       report(options.ir_listener, "gather-barriers", lifted->function);
     }
     contents->function = passes::keep_lock_step_in_waves(std::move(lifted->function));

@@ -6,6 +6,8 @@
 
 #include "passes/confine_memory.hpp"
 #include "passes/lower_for_host.hpp"
+#include "passes/order_memory.hpp"
+#include "passes/relax_denormals.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
 #include "resources/specialise.hpp"
@@ -70,7 +72,14 @@ Result<Program> compile_guest(const Analysis::Contents& shader, const VariantKey
   const Result<ir::Function> function =
       resources::specialise(shader.function, shader.recipe, key, host(), layout, images)
           .map([](ir::Function specialised) {
-            return passes::lower_for_host(with_legal_memory(std::move(specialised), true), host());
+            specialised = passes::order_memory(std::move(specialised), true);
+            Approximations none;
+            passes::relax_denormals(specialised, host(), none);
+            for (ir::Inst& inst : specialised.code) {
+              if (inst.op == ir::Op::FMad) inst.flags |= ir::kExact;
+            }
+            return passes::lower_for_host(with_legal_memory(std::move(specialised), true), host(),
+                                          none);
           });
   if (!function) return pass_on(function);
   Result<Program> program =
@@ -94,7 +103,7 @@ Host host() {
   return {.features = {Feature::Int64, Feature::DeviceAddress, Feature::FusedMultiplyAdd,
                        Feature::PreserveSpecialFloats, Feature::Float16, Feature::DenormPreserve16,
                        Feature::RoundToEven16, Feature::Demote, Feature::DrawParameters,
-                       Feature::SampleRateShading},
+                       Feature::SampleRateShading, Feature::KeepsDenormals32},
           .subgroup_size = 1,
           .shared_memory_bytes = 16384,
           .max_workgroup_invocations = 128,

@@ -22,7 +22,8 @@ Layout stage_layout(const DeviceMemory& memory, u32 index) {
 
 RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
                       const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
-                      u32 timed_runs, const std::function<void()>& drawn) {
+                      u32 timed_runs, const std::function<void()>& check,
+                      const std::function<void()>& drawn) {
   const DrawJob& state = *job.draw;
   const vulkan::Attachments attachments(device, state, job.memory);
   std::optional<vulkan::Buffer> indices;
@@ -39,6 +40,7 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
   const vulkan::Recording draw =
       pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
   device.submit(draw);
+  if (check) check();
   memory.download(job.memory);
   attachments.download(job.memory);
   if (drawn) drawn();
@@ -49,11 +51,11 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   DeviceMemory memory(device, job, options.addressing);
   CompileOptions compile = memory.with_bindable_ranges(options.compile);
-  CompiledShader pixel =
-      compile_shader(job.shaders[1], job.memory, device.host(), stage_layout(memory, 1), compile);
+  CompiledShader pixel = compile_shader(job.shaders[1], job.memory, device.host(Stage::Pixel),
+                                        stage_layout(memory, 1), compile);
   compile.next_stage_inputs = pixel.module.stage.input_locations;
-  CompiledShader vertex =
-      compile_shader(job.shaders[0], job.memory, device.host(), stage_layout(memory, 0), compile);
+  CompiledShader vertex = compile_shader(job.shaders[0], job.memory, device.host(Stage::Vertex),
+                                         stage_layout(memory, 0), compile);
   if (job.draw->topology == interp::Topology::Points && !vertex.module.stage.writes_point_size) {
     give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
   }

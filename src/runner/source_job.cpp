@@ -171,7 +171,7 @@ RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs)
         .vertex = source.modules[0], .pixel = source.modules[1], .input = source.input};
     for (const BufferRange& range : source.vertex_buffers)
       modules.input.buffers.push_back(memory.find(range));
-    return submit_draw(device, job, memory, modules, bound, timed_runs,
+    return submit_draw(device, job, memory, modules, bound, timed_runs, {},
                        [&] { resources.download_images(); });
   }
 

@@ -179,7 +179,6 @@ ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
 
 Id Arithmetic::basic_float(const ir::Inst& inst) {
   uses_f32_ = true;
-  keeps_f32_denormals_ |= (inst.flags & ir::kKeepDenormals) != 0;
   const auto op = static_cast<spv::Op>(kEquivalents[static_cast<u8>(inst.op)].number);
   const Id type = e_.float_type();
   const Id x = e_.get(inst.args[0], View::Float);
@@ -224,7 +223,6 @@ Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {
 Id Arithmetic::floating(const ir::Inst& inst) {
   (inst.type == ir::kB64 || e_.function[inst.args[0]].type == ir::kB64 ? uses_f64_ : uses_f32_) =
       true;
-  keeps_f32_denormals_ |= (inst.flags & ir::kKeepDenormals) != 0;
   const bool exact = (inst.flags & ir::kExact) != 0;
   const auto operand = [&](u32 i) { return e_.get(inst.args[i], View::Float); };
   const auto type = [&] { return e_.type(inst.type, View::Float); };
@@ -292,40 +290,55 @@ Id Arithmetic::float_to_half(const ir::Inst& inst) {
   return e_.writer.op(spv::OpBitcast, e_.uint_type(), {pair});
 }
 
+void Arithmetic::declare_mode(Feature feature, spv::Capability capability, spv::ExecutionMode mode,
+                              u32 width) {
+  e_.require(feature);
+  e_.writer.capability(capability);
+  e_.writer.execution_mode(mode, {width});
+}
+
+void Arithmetic::declare_denormal_modes() {
+  const FeatureSet& features = e_.host.features;
+  const auto keep = [&](Feature feature, u32 width) {
+    declare_mode(feature, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
+  };
+  const ir::HostDenormals wanted = e_.function.header.denormals32;
+  if (wanted == ir::HostDenormals::Kept) {
+    if (!e_.rely_on(Feature::KeepsDenormals32)) keep(Feature::DenormPreserve32, 32);
+  } else if (wanted != ir::HostDenormals::Unknown) {
+    e_.rely_on(Feature::FlushesDenormals32);
+    if (features.has(Feature::DenormFlush32)) {
+      declare_mode(Feature::DenormFlush32, spv::CapabilityDenormFlushToZero,
+                   spv::ExecutionModeDenormFlushToZero, 32);
+    }
+  }
+  // Many devices have one mode for 16 and 64 bits.
+  const bool keeps64 = (uses_f16_ || uses_f64_) && features.has(Feature::DenormPreserve64);
+  if (keeps64) keep(Feature::DenormPreserve64, 64);
+  if (uses_f64_ && !keeps64) e_.rely_on(Feature::KeepsDenormals64);
+  if (uses_f16_ || (keeps64 && features.has(Feature::DenormPreserve16))) {
+    keep(Feature::DenormPreserve16, 16);
+  }
+}
+
 void Arithmetic::finish() {
-  const auto control = [&](Feature feature, spv::Capability capability, spv::ExecutionMode mode,
-                           u32 width) {
-    e_.require(feature);
-    e_.writer.capability(capability);
-    e_.writer.execution_mode(mode, {width});
-  };
-  const auto keep_denormals = [&](Feature feature, u32 width) {
-    control(feature, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
-  };
   for (const auto& [used, width] :
        {std::pair{uses_f16_, 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
-    if (!used || !e_.require_or(Feature::PreserveSpecialFloats, Approximation::HostSpecialFloats))
-      continue;
-    control(Feature::PreserveSpecialFloats, spv::CapabilitySignedZeroInfNanPreserve,
-            spv::ExecutionModeSignedZeroInfNanPreserve, width);
+    if (used && e_.require_or(Feature::PreserveSpecialFloats, Approximation::HostSpecialFloats)) {
+      declare_mode(Feature::PreserveSpecialFloats, spv::CapabilitySignedZeroInfNanPreserve,
+                   spv::ExecutionModeSignedZeroInfNanPreserve, width);
+    }
+    // Many devices have one rounding mode for all widths.
+    if (rounds_to_f16_ && (width != 64 || e_.host.features.has(Feature::Float64))) {
+      declare_mode(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
+                   spv::ExecutionModeRoundingModeRTE, width);
+    }
   }
   if (uses_f16_) {
     e_.require(Feature::Float16);
     e_.writer.capability(spv::CapabilityFloat16);
   }
-  // Many devices can't set one width's modes apart from the others'.
-  for (const u32 width : {16U, 32U, 64U}) {
-    if (!rounds_to_f16_ || (width == 64 && !e_.host.features.has(Feature::Float64))) continue;
-    control(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
-            spv::ExecutionModeRoundingModeRTE, width);
-  }
-  if (keeps_f32_denormals_) keep_denormals(Feature::DenormPreserve32, 32);
-  const bool keeps_f64 =
-      (uses_f16_ || uses_f64_) && e_.host.features.has(Feature::DenormPreserve64);
-  if (keeps_f64) keep_denormals(Feature::DenormPreserve64, 64);
-  if (uses_f16_ || (keeps_f64 && e_.host.features.has(Feature::DenormPreserve16))) {
-    keep_denormals(Feature::DenormPreserve16, 16);
-  }
+  declare_denormal_modes();
 }
 
 }  // namespace relane::spirv

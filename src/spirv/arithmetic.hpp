@@ -17,6 +17,9 @@ class Arithmetic {
   void finish();
 
  private:
+  void declare_denormal_modes();
+  void declare_mode(Feature feature, spv::Capability capability, spv::ExecutionMode mode,
+                    u32 width);
   Id basic_float(const ir::Inst& inst);
   Id integer(const ir::Inst& inst);
   Id shift(const ir::Inst& inst, spv::Op op);
@@ -32,7 +35,6 @@ class Arithmetic {
   bool uses_f32_ = false;
   bool uses_f64_ = false;
   bool rounds_to_f16_ = false;
-  bool keeps_f32_denormals_ = false;
 };
 
 }  // namespace relane::spirv

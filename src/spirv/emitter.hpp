@@ -34,6 +34,8 @@ class Emitter {
   /// For reflection. `spirv` is filled last.
   Module& module;
   Writer writer;
+  /// The word of shared memory in which the workgroup votes, once there is one.
+  Id vote_word = 0;
 
   [[gnu::always_inline]] Id type(ir::Type type, View view = View::Uint) {
     if (type.count != 1) return vector_type(type, view);

@@ -34,12 +34,14 @@ void Faults::record(FaultKind kind, ir::Value cause, Id low, Id high) {
 // Such a host has one allowance of trips for all the loops of a shader, and once that is spent no
 // loop goes round again. So this sees whether one still can, by a count that no compiler can know.
 void Faults::check_loop(ir::Value loop) {
+  // A compiler may move the count a trip ahead, so two would not do.
+  constexpr u32 kTestTrips = 4;
   Writer& writer = e_.writer;
   const Id word = e_.uint_type();
   const Id zero = e_.uint_constant(0);
   const Id length = writer.op(spv::OpArrayLength, word, {buffer(), 0});
   const Id extra = writer.binary(spv::OpBitwiseAnd, word, length, e_.uint_constant(1));
-  const Id wanted = writer.binary(spv::OpIAdd, word, extra, e_.uint_constant(2));
+  const Id wanted = writer.binary(spv::OpIAdd, word, extra, e_.uint_constant(kTestTrips));
   const Id entry = e_.current_label();
   const Id head = writer.new_id();
   const Id latch = writer.new_id();
@@ -57,7 +59,8 @@ void Faults::check_loop(ir::Value loop) {
   writer.effect(spv::OpBranchConditional, {repeats, head, merge});
   e_.label(merge);
 
-  const Id was_cut = writer.binary(spv::OpIEqual, e_.bool_type(), trips, e_.uint_constant(1));
+  const Id was_cut =
+      writer.binary(spv::OpULessThan, e_.bool_type(), trips, e_.uint_constant(kTestTrips));
   const Id cut = writer.new_id();
   const Id end = writer.new_id();
   writer.effect(spv::OpSelectionMerge, {end, spv::SelectionControlMaskNone});

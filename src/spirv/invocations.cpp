@@ -97,6 +97,28 @@ void emit_lane_move(Emitter& e, ir::Value value, const ir::Inst& inst) {
   e.define(value, result, view);
 }
 
+/// A subgroup's invocations have all got as far as a vote by the time that one has its result.
+void emit_meeting_by_vote(Emitter& e, u32 semantics) {
+  Writer& writer = e.writer;
+  const auto order = [&] {
+    writer.effect(spv::OpMemoryBarrier,
+                  {e.uint_constant(spv::ScopeSubgroup), e.uint_constant(semantics)});
+  };
+  order();
+  const Id is_first =
+      writer.binary(spv::OpIEqual, e.bool_type(), subgroup_lane(e), e.uint_constant(0));
+  const Id met = subgroup_op(e, spv::CapabilityGroupNonUniformVote, spv::OpGroupNonUniformAny,
+                             e.bool_type(), {is_first});
+  const Id then = writer.new_id();
+  const Id merge = writer.new_id();
+  writer.effect(spv::OpSelectionMerge, {merge, spv::SelectionControlMaskNone});
+  writer.effect(spv::OpBranchConditional, {met, then, merge});
+  e.label(then);
+  order();
+  writer.effect(spv::OpBranch, {merge});
+  e.label(merge);
+}
+
 void emit_barrier(Emitter& e, const ir::Inst& inst) {
   const bool compute = e.function.header.stage == Stage::Compute;
   u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
@@ -104,10 +126,10 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   if (inst.imm != ir::kOrdersSharedOnly || !compute) {
     semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
   }
-  if (inst.op == Op::WaveBarrier && !e.host.features.has(Feature::SubgroupBarriers)) {
-    use_subgroups(e, spv::CapabilityGroupNonUniform);
-    return e.writer.effect(spv::OpMemoryBarrier,
-                           {e.uint_constant(spv::ScopeSubgroup), e.uint_constant(semantics)});
+  if (inst.op == Op::WaveBarrier && !e.rely_on(Feature::SubgroupBarriers)) {
+    const bool is_whole_group = e.function.header.thread_count() == e.module.subgroup_size;
+    if (compute && is_whole_group) return emit_barrier(e, {.op = Op::Barrier, .imm = inst.imm});
+    return emit_meeting_by_vote(e, semantics);
   }
   if (inst.op == Op::Fence) {
     return e.writer.effect(spv::OpMemoryBarrier,
@@ -119,9 +141,10 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   e.writer.effect(spv::OpControlBarrier, {scope, scope, e.uint_constant(semantics)});
 }
 
-/// Each vote has a word of shared memory: all clear it, meet, set it if they agree, and meet again.
+/// All clear a word of shared memory, meet, set it if they agree, and meet again.
 Id emit_group_vote(Emitter& e, const ir::Inst& inst) {
-  const Id word = e.writer.variable(spv::StorageClassWorkgroup, e.uint_type());
+  if (e.vote_word == 0) e.vote_word = e.writer.variable(spv::StorageClassWorkgroup, e.uint_type());
+  const Id word = e.vote_word;
   const Id zero = e.uint_constant(0);
   const Id scope = e.uint_constant(spv::ScopeWorkgroup);
   const Id own =

@@ -91,9 +91,14 @@ void MemoryVariables::bind(Resource& used) {
   if (used.space == Space::PushConstant) e_.module.push_constant_bytes = used.bytes;
   if (!has_slots(used.space) && used.space != Space::Gds) return;
   // Lanes that meet at a barrier may pass data through the buffer.
-  const bool meets = e_.function.uses(Op::Barrier) || e_.function.uses(Op::WaveBarrier);
+  if (!meets_)
+    meets_ = std::ranges::any_of(e_.function.events, [&](ir::Value event) {
+      const ir::Inst& inst = e_.function[event];
+      return inst.op == Op::GroupAny || ((inst.op == Op::Barrier || inst.op == Op::WaveBarrier) &&
+                                         inst.imm != ir::kOrdersSharedOnly);
+    });
   used.coherent |=
-      used.space == Space::Gds || (meets && ((used.read && used.written) || used.aliased));
+      used.space == Space::Gds || (*meets_ && ((used.read && used.written) || used.aliased));
   used.aliased |= used.written && std::popcount(used.views) > 1;
 
   std::vector<Binding>& bindings = e_.module.bindings;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "ir/access.hpp"
 #include "ir/liveness.hpp"
@@ -68,6 +69,7 @@ class MemoryVariables {
 
   Emitter& e_;
   bool fenced_;
+  std::optional<bool> meets_;
   SmallVector<Resource> resources_;
   std::array<std::array<Id, kElementKinds>, static_cast<u8>(ir::Space::Gds) + 1> pointers_{};
   std::array<Id, kElementKinds> storage_blocks_{};

@@ -42,14 +42,6 @@ bool floats_agree(const Sample& sample, const Setting& setting, u64 actual, u64 
   const double got = value_of_float(kind, actual);
   const Tolerance tolerance = tolerance_for(sample, setting, wanted);
   if (ulps_between(kind, actual, expected) <= tolerance.ulps) return true;
-  const bool denormals_are_the_hosts =
-      kind == Kind::Float && setting.policy == FloatPolicy::Default;
-  // A denormal may be flushed or kept, and an output modifier then makes it up to four times that.
-  const double denormal_limit =
-      sample.text.find(" mul:") != std::string::npos ? 0x1p-124 : 0x1p-126;
-  if (denormals_are_the_hosts && (wanted == 0) != (got == 0) &&
-      std::abs(got - wanted) < denormal_limit)
-    return true;
   return std::abs(got - wanted) < tolerance.absolute;
 }
 
@@ -109,7 +101,7 @@ void check_batch(std::span<const Sample> samples, const Setting& setting) {
       const auto wanted = std::span(*expected).subspan(first, sample.columns());
       if (results_agree(sample, setting, got, wanted)) continue;
       ADD_FAILURE() << fmt::format("{} on{} (row {}) gives{}, and on the interpreter{}",
-                                   sample.text, operands_text(sample, setting.rows()[row]), row,
+                                   sample.text, operands_text(sample, operand_rows()[row]), row,
                                    hex_dwords(got), hex_dwords(wanted));
       break;
     }
@@ -144,9 +136,16 @@ bool is_worth_running(const Sample& sample, const Setting& setting) {
   return setting.policy == FloatPolicy::Default || has_operand(sample, isa::is_float);
 }
 
-const std::vector<Feature> kWithheld{
-    Feature::Int64,       Feature::Float16,       Feature::FusedMultiplyAdd,
-    Feature::ExactDivide, Feature::OrderedMinMax, Feature::DenormPreserve32};
+const std::vector<Feature> kWithheld{Feature::Int64,
+                                     Feature::Float16,
+                                     Feature::FusedMultiplyAdd,
+                                     Feature::ExactDivide,
+                                     Feature::OrderedMinMax,
+                                     Feature::DenormPreserve32,
+                                     Feature::DenormPreserve64,
+                                     Feature::KeepsDenormals32,
+                                     Feature::KeepsDenormals64,
+                                     Feature::FlushesDenormals32};
 
 std::vector<Setting> all_settings() {
   std::vector<Setting> settings;
@@ -161,7 +160,7 @@ std::vector<Setting> all_settings() {
     };
     add("shader", FloatPolicy::Default, kShaderMode);
     add("kernel", FloatPolicy::Default, kKernelMode,
-        {Feature::Int64, Feature::Float64, Feature::FusedMultiplyAdd});
+        {Feature::Int64, Feature::Float64, Feature::FusedMultiplyAdd, Feature::KeepsDenormals32});
     add("strict_kernel", FloatPolicy::Strict, kKernelMode);
     add("strict_flushing", FloatPolicy::Strict, kFlushingMode);
     add("strict_without_features", FloatPolicy::Strict, kKernelMode, kWithheld);

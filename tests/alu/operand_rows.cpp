@@ -1,9 +1,9 @@
 #include "alu/operand_rows.hpp"
 
+#include "ir/float_math.hpp"
+
 #include <algorithm>
 #include <random>
-
-#include "ir/float_math.hpp"
 
 namespace relane::test {
 namespace {
@@ -69,29 +69,16 @@ u64 random_value(std::mt19937_64& random, Kind kind) {
   }
 }
 
-u64 tamed(u64 bits, Kind kind) {
-  const bool wide = kind == Kind::Double;
-  const ir::FloatFormat format = wide ? ir::kF64 : kind == Kind::Float ? ir::kF32 : ir::kF16;
-  const u32 size = (wide ? high_half(bits) | (low_half(bits) != 0 ? 1 : 0) : low_half(bits)) &
-                   (format.sign() - 1);
-  if (size > format.infinity()) return bits | u64{format.quiet_nan()} << (wide ? 32 : 0);
-  if (kind != Kind::Float || size == 0 || size == format.infinity()) return bits;
-  const u32 exponent = std::clamp(size >> format.fraction_bits, 127U - 40, 127U + 40);
-  return (bits & 0x807f'f000) | exponent << format.fraction_bits;
-}
-
-std::vector<Row> make_rows(Floats floats) {
+std::vector<Row> make_rows() {
   std::mt19937_64 random(1);
   std::vector<Row> rows(kRowCount);
   for (u32 index = 0; index < kRowCount; ++index) {
     for (const Kind kind :
          {Kind::Long, Kind::Double, Kind::Int, Kind::Float, Kind::Half, Kind::Short}) {
-      const bool is_float = kind == Kind::Double || kind == Kind::Float || kind == Kind::Half;
       const auto pick = [&](u64 edge) {
         const bool on_edge = index < kEdgeRows || random() % 8 == 0;
-        const u64 bits = on_edge ? kEdgesByKind[static_cast<u32>(kind)][edge % kEdgeCount]
-                                 : random_value(random, kind);
-        return is_float && floats == Floats::Tame ? tamed(bits, kind) : bits;
+        return on_edge ? kEdgesByKind[static_cast<u32>(kind)][edge % kEdgeCount]
+                       : random_value(random, kind);
       };
       const std::array<u64, 3> edges{index, index / kEdgeCount, random()};
       for (u32 operand = 0; operand < edges.size(); ++operand) {
@@ -107,9 +94,9 @@ std::vector<Row> make_rows(Floats floats) {
 
 }  // namespace
 
-const std::vector<Row>& operand_rows(Floats floats) {
-  static const std::array tables{make_rows(Floats::Any), make_rows(Floats::Tame)};
-  return tables[static_cast<u32>(floats)];
+const std::vector<Row>& operand_rows() {
+  static const std::vector<Row> rows = make_rows();
+  return rows;
 }
 
 }  // namespace relane::test

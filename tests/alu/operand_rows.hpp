@@ -32,13 +32,6 @@ constexpr u64 operand_of(const Row& row, Kind kind, u32 operand) {
   return join_halves(row[place], dwords_of(kind) == 2 ? row[place + 1] : 0);
 }
 
-enum class Floats : u8 {
-  Any,
-  /// What the default policy leaves open cannot arise: no NaN signals, and no product of f32s is
-  /// inexact or denormal.
-  Tame,
-};
-
-const std::vector<Row>& operand_rows(Floats floats);
+const std::vector<Row>& operand_rows();
 
 }  // namespace relane::test

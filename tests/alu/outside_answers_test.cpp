@@ -149,7 +149,7 @@ void check_operations(std::span<const KnownOperation> operations, const Setting&
                       : RowJob(setting, *std::move(code), uniform ? 1 : 64, columns).on_vulkan();
   ASSERT_TRUE(results) << describe(results.error());
 
-  const std::vector<Row>& rows = setting.rows();
+  const std::vector<Row>& rows = operand_rows();
   for (size_t i = 0; i < operations.size(); ++i) {
     const KnownOperation& operation = operations[i];
     const auto answers =

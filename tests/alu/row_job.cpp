@@ -23,7 +23,7 @@ bool only_prepares() { return std::getenv("RELANE_PREPARE_ONLY") != nullptr; }
 
 RowJob::RowJob(const Setting& setting, std::vector<std::byte> code, u32 threads, u32 columns)
     : setting_(setting), result_bytes_(4 * columns * kRowCount) {
-  const auto operands = std::as_bytes(std::span(setting.rows()));
+  const auto operands = std::as_bytes(std::span(operand_rows()));
   job_.groups[0] = kRowCount / threads;
   job_.map(kOperandsAddress, {operands.begin(), operands.end()});
   job_.map(kResultsAddress, std::vector<std::byte>(result_bytes_));

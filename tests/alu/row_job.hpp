@@ -24,9 +24,6 @@ struct Setting {
   isa::Mode mode = kShaderMode;
   std::vector<Feature> without;
 
-  const std::vector<Row>& rows() const {
-    return operand_rows(policy == FloatPolicy::Strict ? Floats::Any : Floats::Tame);
-  }
   friend std::ostream& operator<<(std::ostream& out, const Setting& setting) {
     return out << setting.name;
   }

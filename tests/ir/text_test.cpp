@@ -7,7 +7,7 @@ namespace {
 
 TEST(IrText, PrintsWhatItParsed) {
   const std::string text =
-      R"(shader stage 0 wave 32 size 8 4 2 shared 64 scratch 16 policy 1 mode 0x1c0
+      R"(shader stage 0 wave 32 size 8 4 2 shared 64 scratch 16 denormals 1 mode 0x1c0
 %1:b32 = LocalId #0x1 @0x0
 Loop
   %2:b32 = LoopPhi 0 %6

@@ -170,8 +170,6 @@ def run_test(code_object: Path, test: Section, errata: list[Erratum], worker: Wo
     for index in sorted(inputs | outputs):
         stem = worker.folder / str(index)
         flags += ["--arg", argument_spec(inputs.get(index), outputs.get(index), stem)]
-    if "-cl-denorms-are-zero" in test.settings.get("build_options", ""):
-        flags.append("--floats=strict")
     if not worker.options.page_table:
         flags.append("--direct")
     worker.run(code_object, *flags)

@@ -58,7 +58,7 @@ bool Capabilities::is_old_lavapipe() const {
          std::strtol(&info[prefix.size()], nullptr, 10) < 26;
 }
 
-Host Capabilities::host() const {
+Host Capabilities::host(Stage stage) const {
   const VkPhysicalDeviceFeatures& core = features.features;
   const VkPhysicalDeviceLimits& limits = properties.properties.limits;
   const VkSubgroupFeatureFlags subgroup = properties11.subgroupSupportedOperations;
@@ -66,10 +66,12 @@ Host Capabilities::host() const {
       features13.computeFullSubgroups &&
       has_all(subgroup, VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                             VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
-  const bool special_floats =
-      properties12.shaderSignedZeroInfNanPreserveFloat32 &&
-      (!features12.shaderFloat16 || properties12.shaderSignedZeroInfNanPreserveFloat16) &&
-      (!core.shaderFloat64 || properties12.shaderSignedZeroInfNanPreserveFloat64);
+  // A width that may lose its special values is better done without than taking f32 down with it.
+  const bool special_floats = properties12.shaderSignedZeroInfNanPreserveFloat32;
+  const bool float16 = features12.shaderFloat16 &&
+                       (!special_floats || properties12.shaderSignedZeroInfNanPreserveFloat16);
+  const bool float64 =
+      core.shaderFloat64 && (!special_floats || properties12.shaderSignedZeroInfNanPreserveFloat64);
 
   const VkShaderFloatControlsIndependence independence = properties12.denormBehaviorIndependence;
   const bool controls = independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
@@ -77,7 +79,7 @@ Host Capabilities::host() const {
                           (controls && properties12.shaderDenormPreserveFloat64);
   const bool rounds_to_even = properties12.shaderRoundingModeRTEFloat16 &&
                               properties12.shaderRoundingModeRTEFloat32 &&
-                              (!core.shaderFloat64 || properties12.shaderRoundingModeRTEFloat64);
+                              (!float64 || properties12.shaderRoundingModeRTEFloat64);
   // Vulkan has no query for how a driver behaves, so one that is not known gets the safe answers.
   const bool nvidia = properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   const bool radv = properties12.driverID == VK_DRIVER_ID_MESA_RADV;
@@ -87,8 +89,8 @@ Host Capabilities::host() const {
 
   const std::pair<Feature, bool> offers[] = {
       {Feature::Int64, core.shaderInt64},
-      {Feature::Float16, features12.shaderFloat16},
-      {Feature::Float64, core.shaderFloat64},
+      {Feature::Float16, float16},
+      {Feature::Float64, float64},
       {Feature::Storage8, features12.storageBuffer8BitAccess},
       {Feature::Storage16, features11.storageBuffer16BitAccess},
       {Feature::DeviceAddress, features12.bufferDeviceAddress},
@@ -96,8 +98,11 @@ Host Capabilities::host() const {
       {Feature::SharedAtomics64, features12.shaderSharedInt64Atomics},
       {Feature::FusedMultiplyAdd, nvidia},
       {Feature::OrderedMinMax, nvidia},
-      {Feature::FlushesDenormals32, nvidia},
-      {Feature::KeepsDenormals64, nvidia},
+      {Feature::FlushesDenormals32,
+       nvidia || (radv && properties12.shaderDenormFlushToZeroFloat32)},
+      // lavapipe's threads flush denormals when they draw.
+      {Feature::KeepsDenormals32, lavapipe && stage == Stage::Compute},
+      {Feature::KeepsDenormals64, nvidia || (lavapipe && stage == Stage::Compute)},
       {Feature::LoopResults, nvidia || radv || new_lavapipe},
       {Feature::UnboundedLoops, nvidia || radv || new_lavapipe || swiftshader},
       {Feature::SubgroupBarriers, nvidia || radv || swiftshader},

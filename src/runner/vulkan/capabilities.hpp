@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "relane/host.hpp"
+#include "relane/shader.hpp"
 #include "runner/vulkan/handle.hpp"
 
 namespace relane::runner::vulkan {
@@ -16,7 +17,7 @@ struct Capabilities {
 
   bool has_extension(std::string_view name) const;
   /// The profile to compile for.
-  Host host() const;
+  Host host(Stage stage) const;
   bool is_old_lavapipe() const;
 
   /// Those that the runner uses and the device has.

@@ -34,7 +34,7 @@ class Device {
   const VkPhysicalDeviceLimits& limits() const {
     return capabilities_.properties.properties.limits;
   }
-  Host host() const { return capabilities_.host(); }
+  Host host(Stage stage = Stage::Compute) const { return capabilities_.host(stage); }
   /// The device and its driver, for a person.
   std::string name() const;
 

@@ -1,0 +1,84 @@
+// Which accesses to buffers, pointers and images may pass data between the lanes of a wave.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "analysis/lane_address.hpp"
+#include "ir/access.hpp"
+#include "ir/liveness.hpp"
+
+namespace relane::analysis {
+
+enum class MemoryKind : u8 { None, Buffer, Pointer, Image, Fence };
+
+/// Of a specialised function's instruction: None unless it is a Fence or reaches memory that the
+/// shader could write.
+MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst);
+
+/// What a pointer's high half is summed from. The unused ones are zero.
+using PointerRoots = std::array<u64, 4>;
+PointerRoots roots_of(const ir::Function& function, ir::Value pointer);
+/// Whether each has a root that the other lacks, so that neither is an offset from the other.
+bool are_distinct(const PointerRoots& a, const PointerRoots& b);
+
+struct MemoryAccess {
+  ir::Value value;
+  MemoryKind kind = MemoryKind::None;
+  bool reads = false;
+  bool writes = false;
+  bool is_atomic = false;
+  /// Another buffer or a pointer may reach the same bytes.
+  bool aliased = false;
+  /// It may be a flag that tells other waves about this wave's memory.
+  bool signals = false;
+  /// For an atomic whose order among its like nobody can tell.
+  std::optional<ir::AtomicOp> commuting;
+  /// A buffer's slot, or an image's binding.
+  u32 resource = 0;
+  PointerRoots roots{};
+  /// An offset, the low half of a pointer, or an image's coordinates.
+  std::array<LaneAddress, 3> place{};
+  u32 bytes = 0;
+  /// The conditions under which it is made, and one that only one lane meets.
+  ir::Value predicate;
+  ir::Value branch;
+  ir::Value lone_lane;
+  /// How many waits come before it, and whether a loop around it holds one.
+  u32 waits = 0;
+  bool loop_waits = false;
+};
+
+class MemoryConflicts {
+ public:
+  using Access = MemoryAccess;
+
+  MemoryConflicts(const ir::Function& function, const ir::Liveness& live,
+                  const ir::ValueMap<Uniform>& uniformity);
+
+  /// None for any other instruction. `conditions` are known to hold where it stands.
+  std::optional<MemoryAccess> describe(ir::Value value,
+                                       std::span<const ir::Value> conditions) const;
+  /// Whether `b` must wait for `a` in the other lanes of its wave.
+  bool may_conflict(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const;
+  static bool is_ordered_by(const ir::Inst& barrier) {
+    return barrier.imm != ir::kOrdersSharedOnly;
+  }
+
+ private:
+  void place_access(MemoryAccess& access) const;
+  void count_waits(MemoryAccess& access) const;
+  bool conflict_in_one_resource(const MemoryAccess& a, const MemoryAccess& b, bool same_trip,
+                                bool waited) const;
+  bool lie_apart(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const;
+
+  const ir::Function& function_;
+  LaneAddresses addresses_;
+  ir::ValueMap<u8> used_;
+  bool one_wave_;
+  /// The ids of the waits and fences, and of the markers of the outermost loops.
+  SmallVector<u32> waits_;
+  SmallVector<u32> loop_ends_;
+};
+
+}  // namespace relane::analysis

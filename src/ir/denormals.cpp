@@ -1,0 +1,26 @@
+#include "ir/denormals.hpp"
+
+namespace relane::ir {
+namespace {
+
+bool is_never_denormal_within(const Function& function, Value value, u32 depth) {
+  const Op op = function[value].op;
+  if (op == Op::Phi || op == Op::Exit) return false;
+  return is_never_denormal(function, value, [&](Value operand) {
+    return depth > 0 && is_never_denormal_within(function, operand, depth - 1);
+  });
+}
+
+}  // namespace
+
+bool dwarfs_denormals(const Function& function, Value value) {
+  if (const auto bits = function.constant(value)) return bit_field(*bits, 23, 8) >= 64;
+  const auto bits = function.constant64(value);
+  return bits && bit_field(*bits, 52, 11) >= 128;
+}
+
+bool is_never_denormal(const Function& function, Value value) {
+  return is_never_denormal_within(function, value, 3);
+}
+
+}  // namespace relane::ir

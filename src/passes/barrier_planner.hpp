@@ -1,0 +1,167 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "analysis/uniformity.hpp"
+#include "ir/liveness.hpp"
+
+namespace relane::passes {
+
+/// What to do about a barrier that is needed where not all lanes are.
+enum class Divergence : u8 { GiveUp, Flatten };
+
+/// Chooses few places for barriers, so that one stands between any two accesses that conflict.
+/// `Conflicts` describes and compares accesses; `Diverges` tells whether lanes may part at a
+/// region.
+template <typename Conflicts, typename Diverges>
+class BarrierPlanner {
+ public:
+  BarrierPlanner(const ir::Function& function, const ir::Liveness& live, Conflicts& conflicts,
+                 const Diverges& diverges, Divergence divergence)
+      : function_(function),
+        live_(live),
+        conflicts_(conflicts),
+        diverges_(diverges),
+        divergence_(divergence),
+        wanted_(function) {}
+
+  /// Gives an access that needs a barrier where none can be, if there is one.
+  ir::Value plan() {
+    for (ir::Value value{1}; value.id < function_.size() && !stuck_; ++value.id) {
+      if (!has(function_[value].op, ir::kPure) && live_[value] != 0) visit(value);
+    }
+    return stuck_;
+  }
+  bool wants_any() const { return wants_any_; }
+  /// The instructions that a barrier should come before.
+  const ir::ValueMap<u8>& wanted() const { return wanted_; }
+
+ private:
+  using Access = typename Conflicts::Access;
+
+  struct Region {
+    ir::Value head;
+    size_t first_access;
+    size_t outer_unordered;
+    /// The accesses before the first barrier that every trip passes.
+    size_t end_of_exposed = ~size_t{0};
+    /// In a loop: how many accesses there were when its way back was last put in order.
+    size_t ordered_accesses = ~size_t{0};
+  };
+
+  void pass_barrier(size_t depth, size_t first_after) {
+    unordered_ = first_after;
+    for (size_t i = depth; i < regions_.size(); ++i) regions_[i].outer_unordered = first_after;
+    if (depth > 0) {
+      regions_[depth - 1].end_of_exposed =
+          std::min(regions_[depth - 1].end_of_exposed, first_after);
+    }
+  }
+
+  bool conflicts_from(size_t first, const Access& access, bool same_trip) {
+    constexpr size_t kMostCompared = 256;
+    const auto earlier = std::span(accesses_).subspan(first);
+    if (earlier.size() > kMostCompared) return true;
+    return std::any_of(earlier.begin(), earlier.end(), [&](const Access& each) {
+      return conflicts_.may_conflict(each, access, same_trip);
+    });
+  }
+
+  /// Orders `access` after all so far, by a barrier at `place` or before the divergence around it.
+  void order(const Access& access, ir::Value place, bool same_trip) {
+    if (!conflicts_from(unordered_, access, same_trip)) return;
+    const auto* divergent =
+        std::find_if(regions_.begin(), regions_.end(),
+                     [&](const Region& region) { return diverges_(region.head); });
+    if (divergent != regions_.end() &&
+        conflicts_from(std::max(divergent->first_access, unordered_), access, same_trip)) {
+      if (divergence_ == Divergence::GiveUp) stuck_ = access.value;
+      divergent = regions_.end();
+    }
+    const bool direct = divergent == regions_.end();
+    wants_any_ = true;
+    wanted_[direct ? place : divergent->head] = 1;
+    pass_barrier(static_cast<size_t>(divergent - regions_.begin()),
+                 direct ? accesses_.size() : divergent->first_access);
+  }
+
+  /// Orders the start of a loop's next trip after this one.
+  void go_round(Region& loop, size_t end_of_exposed, ir::Value place) {
+    unordered_ = std::max(unordered_, loop.first_access);
+    if (loop.ordered_accesses == accesses_.size()) return;
+    for (size_t i = loop.first_access; i < std::min(end_of_exposed, accesses_.size()); ++i) {
+      order(accesses_[i], place, false);
+    }
+    loop.ordered_accesses = accesses_.size();
+  }
+
+  /// A loop that tests at its top repeats only through one arm, whose barriers then count.
+  void end_then_arm(ir::Value end) {
+    if (regions_.size() < 2) return;
+    const Region& arm = regions_.back();
+    Region& loop = regions_[regions_.size() - 2];
+    if (function_[loop.head].op != ir::Op::Loop ||
+        analysis::condition_of(function_, loop.head) != conditions_.back()) {
+      return;
+    }
+    go_round(loop, std::min(loop.end_of_exposed, arm.end_of_exposed), end);
+  }
+
+  void end_loop(ir::Value end) {
+    Region& loop = regions_.back();
+    go_round(loop, loop.end_of_exposed, end);
+    // A loop makes at least one trip, so its barriers stand for what follows too.
+    if (loop.end_of_exposed == ~size_t{0}) unordered_ = loop.outer_unordered;
+    regions_.pop_back();
+  }
+
+  void visit(ir::Value value) {
+    const ir::Inst& inst = function_[value];
+    switch (inst.op) {
+      case ir::Op::If:
+      case ir::Op::Loop: {
+        const ir::Value condition = analysis::condition_of(function_, value);
+        regions_.push_back({value, accesses_.size(), unordered_});
+        if (inst.op == ir::Op::If) conditions_.push_back(condition);
+        break;
+      }
+      case ir::Op::Else:
+        end_then_arm(value);
+        unordered_ = regions_.back().outer_unordered;
+        conditions_.pop_back();
+        break;
+      case ir::Op::EndIf:
+        unordered_ = regions_.back().outer_unordered;
+        regions_.pop_back();
+        break;
+      case ir::Op::EndLoop: return end_loop(value);
+      case ir::Op::Barrier:
+      case ir::Op::GroupAny:
+        if (Conflicts::is_ordered_by(inst)) pass_barrier(regions_.size(), accesses_.size());
+        break;
+      default:
+        if (const auto access = conflicts_.describe(value, conditions_)) {
+          order(*access, value, true);
+          accesses_.push_back(*access);
+        }
+    }
+  }
+
+  const ir::Function& function_;
+  const ir::Liveness& live_;
+  Conflicts& conflicts_;
+  const Diverges& diverges_;
+  Divergence divergence_;
+  ir::ValueMap<u8> wanted_;
+  bool wants_any_ = false;
+  ir::Value stuck_;
+
+  SmallVector<Access, 16> accesses_;
+  /// The first of the accesses that no barrier is sure to have followed.
+  size_t unordered_ = 0;
+  SmallVector<Region> regions_;
+  SmallVector<ir::Value> conditions_;
+};
+
+}  // namespace relane::passes
