@@ -160,9 +160,8 @@ u32 selected_component(const Access& access, const BufferFormat& format, const D
                        isa::ComponentSelect select) {
   const u32 one = component_one(format.number, format.register_width);
   if (select < isa::ComponentSelect::X) return select == isa::ComponentSelect::One ? one : 0;
-  u32 component = static_cast<u32>(select) - static_cast<u32>(isa::ComponentSelect::X);
-  if (access.instruction.gfx10) component %= format.layout.components;
-  if (component >= format.layout.components) return select == isa::ComponentSelect::W ? one : 0;
+  const u32 named = static_cast<u32>(select) - static_cast<u32>(isa::ComponentSelect::X);
+  const u32 component = named % format.layout.components;
   if (access.place(0, std::min(access.bytes, 4U)).is_nowhere()) return 0;
   const u32 width = format.layout.width[component];
   return decode_buffer_component(get_bits(element, format.layout.first_bit[component], width),

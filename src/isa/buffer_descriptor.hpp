@@ -97,13 +97,16 @@ struct BufferDescriptor {
   }
   /// Of the dword that lies `first` bytes into an access.
   constexpr u64 record_offset(bool idxen, u32 index, u32 offset, u32 first) const {
-    if (!swizzles(idxen)) return u64{index} * stride() + (offset + first);
-    if (gfx10() && idxen) return swizzled_offset(index, offset) + first;
+    if (!swizzles(idxen)) return u64{index} * stride() + offset + first;
+    if (gfx10() && idxen) return u64{swizzled_offset(index, offset)} + first;
     return swizzled_offset(index, offset + first);
   }
 
   /// The bytes that a scalar load may read. It heeds no other field but the base.
-  constexpr u64 scalar_size() const { return u64{stride() == 0 ? 1 : stride()} * num_records(); }
+  constexpr u64 scalar_size() const {
+    const u64 bytes = u64{stride() == 0 ? 1 : stride()} * num_records();
+    return gfx10() ? bytes & ~u64{3} : bytes;
+  }
 
   /// Compilers reach a lane's private memory through a descriptor of this shape. In a shader that
   /// has such memory, the lane's address there is offset + scalar offset / wave size.

@@ -73,7 +73,8 @@ void BufferAddressing::decode_base() {
   if (!access_.scalar) return;
   const Value unit = b_.op(Op::MaxU, b_.field(word(1), 16, 14), b_.constant(1));
   const Value fits = b_.eq(b_.op(Op::MulHighU, unit, limit_), 0);
-  limit_ = b_.select(fits, b_.mul(unit, limit_), b_.constant(~0U));
+  const Value bytes = b_.bit_and(b_.mul(unit, limit_), gfx10_ ? ~3U : ~0U);
+  limit_ = b_.select(fits, bytes, b_.constant(~0U));
   base_ = ir::round_down(b_, base_, 4);
 }
 
@@ -234,10 +235,14 @@ Value BufferAddressing::pointer(u32 first) {
     const Value high = access_.indexed ? b_.op(Op::MulHighU, index_, stride) : b_.constant(0);
     start = b_.add(start, b_.pack(low, high));
   }
+  const bool together = gfx10_ && access_.indexed;
   const Value position = choose(
-      b_, swizzles_, [&] { return swizzled_offset(first); },
-      [&] { return b_.add(offset_, first); });
-  return narrow_pointer(b_, arch_, b_.add(start, ir::zero_extend(b_, position)));
+      b_, swizzles_, [&] { return swizzled_offset(together ? 0 : first); },
+      [&] { return offset_; });
+  const Value scatters = together ? ir::Builder::kFalse : swizzles_;
+  const Value step = b_.select(scatters, b_.constant(0), b_.constant(first));
+  start = b_.add(start, ir::zero_extend(b_, position));
+  return narrow_pointer(b_, arch_, b_.add(start, ir::zero_extend(b_, step)));
 }
 
 Value BufferAddressing::scratch_offset(u32 first) {

@@ -159,20 +159,16 @@ Value decode_element(ir::Builder& b, const FormatValues& format, const Four& ele
   const auto component = [&](u32 index) {
     if (decoded[index]) return decoded[index];
     const ComponentPlace place = place_of(b, format, index);
-    const auto stored = [&] {
-      const Value word = pick_of_four(b, place.word, [&](u32 i) { return element[i]; });
-      const Value bits = b.op(Op::ExtractU, word, place.first_bit, place.width);
-      return b.select(present, decode_component(b, bits, place.width, format.number), zero);
-    };
-    return decoded[index] =
-               choose(b, b.ne(place.width, 0), stored, [&] { return index == 3 ? one : zero; });
+    if (b.function().is_constant(place.width, 0)) return zero;
+    const Value word = pick_of_four(b, place.word, [&](u32 i) { return element[i]; });
+    const Value bits = b.op(Op::ExtractU, word, place.first_bit, place.width);
+    const Value number = decode_component(b, bits, place.width, format.number);
+    return decoded[index] = b.select(present, number, zero);
   };
-  // On gfx10 the components repeat, to stand for those that the format lacks.
+  // The components repeat, to stand for those that the format lacks.
+  const Value components = layout_field(b, format, [](auto layout) { return layout.components; });
   const auto named_by = [&](Value select) {
-    const Value index = b.bit_and(select, 3);
-    if (!format.gfx10) return index;
-    const Value components = layout_field(b, format, [](auto layout) { return layout.components; });
-    return b.op(Op::RemU, index, b.op(Op::MaxU, components, b.constant(1)));
+    return b.op(Op::RemU, b.bit_and(select, 3), b.op(Op::MaxU, components, b.constant(1)));
   };
 
   const Value valid = b.ne(format.bytes, 0);

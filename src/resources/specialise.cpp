@@ -240,6 +240,12 @@ Result<ir::Function> specialise(const ir::Function& function, const Recipe& reci
   if (layout.addressing == Addressing::PageTable && !is_valid_shape(layout.page_table)) {
     return fail(ErrorKind::InvalidInput, "the page table's bit counts do not add up");
   }
+  const u64 all_constants = u64{4} * (recipe.first_cell_constant() + recipe.initial_cells.size());
+  if ((key.words[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0 &&
+      all_constants > host.max_uniform_buffer_bytes) {
+    return fail(ErrorKind::LimitExceeded, "the constants take {} bytes and a uniform buffer has {}",
+                all_constants, host.max_uniform_buffer_bytes);
+  }
   if (layout.push_constant_offset % 4 != 0) {
     return fail(ErrorKind::InvalidInput, "the push constant offset is not a multiple of 4");
   }

@@ -49,7 +49,7 @@ CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* m
   if (memory != nullptr) {
     const PartlyGpuOwned readable(*memory, options.gpu_owned);
     resolve(draw, readable, resolution);
-    if (leave_unbindable_to_pointers(resolution, options, host)) {
+    while (leave_unbindable_to_pointers(resolution, options, host)) {
       resolution = Resolution(analysis, host);
       resolve(draw, readable, resolution);
     }

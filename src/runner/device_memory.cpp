@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/address_width.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -64,6 +65,9 @@ void DeviceMemory::place_directly(Job& job) {
   const u64 size = align_up(ranges.back().end() - ranges.front().address, kAlignment);
   buffer_.emplace(*device_, kSpareBytes + kAlignment + size + kAlignment);
   const u64 base = align_up(buffer_->address() + kSpareBytes, kAlignment);
+  if (base + size > isa::address_mask(job.shaders[0].program.arch)) {
+    refuse("direct addressing needs device addresses that fit in the guest's");
+  }
   spans_.push_back({.address = base, .end = base + size, .offset = base - buffer_->address()});
   Job moved = job.moved_to(base);
   moved.moved_to = job.moved_to;

@@ -135,7 +135,7 @@ void model_record(const NamedFormat& format, bool gfx10, Routes routes, u32 lane
                         ? static_cast<u32>(static_cast<i32>(before[8 + i]) >> (4 * lane))
                         : std::bit_cast<u32>(kReals[(3 * lane + i) % kReals.size()]);
   }
-  std::array<u32, 8> by_select{0, one, 0, 0, 0, 0, 0, one};
+  std::array<u32, 8> by_select{0, one};
   std::array<u32, 4> stored{};
   NamedFormat stored_format = format;
   if (gfx10 && format.number.ends_with("SCALED")) stored_format.number.replace(1, 6, "NORM");
@@ -153,7 +153,7 @@ void model_record(const NamedFormat& format, bool gfx10, Routes routes, u32 lane
       break;
     }
   }
-  for (u32 c = 0; gfx10 && c < 4; ++c) by_select[4 + c] = by_select[4 + c % widths.size()];
+  for (u32 c = 0; c < 4; ++c) by_select[4 + c] = by_select[4 + c % widths.size()];
   std::copy_n(before, kFormatRecordDwords, after);
   for (u32 i = 0; i < 4; ++i) after[4 + i] = by_select[bit_field(routes.load, 3 * i, 3)];
   std::memcpy(after + 12, stored.data(), first / 8);

@@ -98,7 +98,8 @@ TEST_F(Resolve, IndexedConstantsAreUniformOnlyIfTheHostEndsThemExactly) {
     const Analysis analysis =
         analysis_of("s_buffer_load_dword s8, s[0:3], s4 " + modifier +
                     "\nv_mov_b32 v1, s8\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm");
-    const Host host{.uniform_bounds_granularity = 64};
+    Host host{.uniform_bounds_granularity = 64};
+    host.features.add(Feature::RobustBuffers);
     Resolution resolution(analysis, host);
     resolve({.user_data = std::array{0x20000U, 0U, bytes, kRawBuffer}}, memory_, resolution);
     return emit(analysis, resolution.key(), {.host = host}).value().bindings.at(0).kind;
@@ -151,10 +152,75 @@ TEST_F(Resolve, AKeyOfGarbageIsRefusedOrGivesAValidModule) {
   const auto size = static_cast<std::ptrdiff_t>(draw().words.size());
   const std::vector<u32> garbage = scrambled_dwords(64 * size);
   for (auto words = garbage.begin(); words != garbage.end(); words += size) {
-    const auto module = emit(analysis_, {{words, words + size}});
+    VariantKey key{{words, words + size}};
+    // The shader's identity would give all of them away.
+    std::copy_n(analysis_.default_key().words.begin() + 1, 2, key.words.begin() + 1);
+    const auto module = emit(analysis_, key);
     EXPECT_TRUE(module ? tools.Validate(module->spirv)
                        : module.error().kind == ErrorKind::InvalidInput);
   }
+}
+
+TEST_F(Resolve, AKeyFromAnotherShaderIsRefused) {
+  std::string text(kTwoLevels);
+  EXPECT_TRUE(emit(analysis_of(text), draw()));
+  const Analysis other = analysis_of(text.replace(text.find("u32_u24"), 7, "i32_i24"));
+  ASSERT_EQ(other.default_key().words.size(), draw().words.size());
+  EXPECT_EQ(emit(other, draw()).error().kind, ErrorKind::InvalidInput);
+  EXPECT_EQ(emit(analysis_, other.default_key()).error().kind, ErrorKind::InvalidInput);
+}
+
+TEST_F(Resolve, ABufferThatTheHostCannotBindGoesThroughPointers) {
+  const auto kinds_for = [&](u32 size, u32 fourth) {
+    put(kTable, {0x20000, 1, size, fourth});
+    const Module module = emit(analysis_, draw(), {.host = host_}).value();
+    return std::pair(
+        std::ranges::count(module.bindings, BindingKind::StorageBuffer, &Binding::kind),
+        std::ranges::count(module.bindings, BindingKind::PageTable, &Binding::kind));
+  };
+  constexpr u32 kUnchecked = 0x2101'6fac;
+  EXPECT_THAT(kinds_for(host_.max_storage_buffer_bytes, kRawBuffer), FieldsAre(2, 0));
+  EXPECT_THAT(kinds_for(host_.max_storage_buffer_bytes + 4, kRawBuffer), FieldsAre(1, 1));
+  EXPECT_THAT(kinds_for(1, kUnchecked), FieldsAre(1, 1));
+  EXPECT_THAT(kinds_for(0, kUnchecked), FieldsAre(2, 0));
+}
+
+TEST_F(Resolve, TheCallerIsAskedOnlyForAddressesThatTheGuestHas) {
+  struct Watcher final : GuestMemory {
+    ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override {
+      reads.push_back({address, out.size()});
+      return ReadStatus::Unmapped;
+    }
+    mutable std::vector<BufferRange> reads;
+  };
+  for (const auto& [arch, bits] : {std::pair(Arch::Gfx700, 48), std::pair(Arch::Ps4, 40)}) {
+    const std::vector<std::byte> code = assemble(
+        "s_load_dwordx4 s[4:7], s[0:1], 0\nbuffer_store_dword v0, off, s[4:7], 0\ns_endpgm", arch);
+    Resolution resolution(analyse({.arch = arch, .code = code, .user_sgpr_count = 2}).value(), {});
+    const Watcher memory;
+    resolve({.user_data = std::array{-8U, ~0U}}, memory, resolution);
+    const u64 end = u64{1} << bits;
+    EXPECT_THAT(memory.reads, ElementsAre(FieldsAre(end - 8, 4), FieldsAre(end - 4, 4),
+                                          FieldsAre(0, 4), FieldsAre(4, 4)));
+  }
+}
+
+TEST_F(Resolve, ALoadIsLeftToTheShaderOnlyIfAStoreBeforeItCanReachIt) {
+  analysis_ = analysis_of(R"(
+    s_load_dwordx4 s[4:7], s[0:1], 0
+    buffer_store_dword v0, off, s[4:7], 0
+    s_load_dword s8, s[0:1], 32
+    v_mov_b32 v1, s8
+    buffer_store_dword v1, off, s[4:7], 0
+    s_endpgm)");
+  resolution_ = Resolution(analysis_, host_);
+  const auto uses_pointers = [&](u32 size) {
+    put(kTable, {kTable, 0, size, kRawBuffer});
+    const Module module = emit(analysis_, draw({kTable, 0})).value();
+    return std::ranges::count(module.bindings, BindingKind::PageTable, &Binding::kind) != 0;
+  };
+  EXPECT_FALSE(uses_pointers(32));
+  EXPECT_TRUE(uses_pointers(36));
 }
 
 TEST_F(Resolve, APageTableOfImpossibleShapeIsRefused) {
@@ -181,9 +247,11 @@ TEST_F(Resolve, ScalarConstantsInRangeAreAUniformBuffer) {
     v_mov_b32 v1, s4
     global_store_dword v[2:3], v1, off
     s_endpgm)");
+  host_.features.add(Feature::RobustBuffers);
   resolution_ = Resolution(analysis_, host_);
   const auto kind_for = [&](u32 size) {
-    return emit(analysis_, draw({0x4000, 0, size, kRawBuffer})).value().bindings.at(0).kind;
+    const VariantKey key = draw({0x4000, 0, size, kRawBuffer});
+    return emit(analysis_, key, {.host = host_}).value().bindings.at(0).kind;
   };
   EXPECT_EQ(kind_for(64), BindingKind::UniformBuffer);
   EXPECT_EQ(kind_for(32), BindingKind::StorageBuffer);
