@@ -64,7 +64,7 @@ std::string spirv_listing(const std::vector<u32>& words) {
   std::string text;
   const u32 style = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_NO_HEADER;
   if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(words.data(), shown, &text, style)) {
-    runner::give_up(ErrorKind::Internal, "the module does not disassemble");
+    return "; the SPIRV-Tools that relane was built with cannot read this module";
   }
   if (shown < words.size())
     text += fmt::format("; {} more words are left out\n", words.size() - shown);

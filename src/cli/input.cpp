@@ -64,7 +64,6 @@ void Input::read_job(const std::filesystem::path& path, Bytes contents) {
   const std::string text = container::read_text(contents).value_or("");
   job_ = must_read(path, runner::parse_job(text, path.parent_path(), flags_.paths));
   job_->inputs.push_back(path);
-  files_ = job_->inputs;
   for (const runner::GuestShader& shader : job_->shaders) {
     const container::Program& program = shader.program;
     if (flags_.options.arch.value_or(program.arch) != program.arch ||

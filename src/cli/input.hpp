@@ -34,7 +34,7 @@ class Input {
   Input(const std::filesystem::path& path, const InputFlags& flags);
 
   /// The file itself, and those that a job names.
-  const std::vector<std::filesystem::path>& files() const { return files_; }
+  const std::vector<std::filesystem::path>& files() const { return job_ ? job_->inputs : files_; }
   /// A job has one for each of its shaders.
   const std::vector<container::Container>& containers() const { return containers_; }
   /// The one that --kernel names, or else every one.

@@ -56,9 +56,28 @@ fs::path JobFolder::locate(const std::string& name) const {
   return path;
 }
 
+JobFolder::InputFile& JobFolder::input(const std::string& name) {
+  if (const auto known = inputs_.find(name); known != inputs_.end()) return known->second;
+  const fs::path path = locate(name);
+  std::error_code unknown;
+  const u64 size = fs::file_size(path, unknown);
+  return inputs_[name] = {.path = path.string(), .size = unknown ? 0 : size};
+}
+
 ByteVector JobFolder::read(const std::string& name, u64 most) {
-  files_read_.push_back(locate(name));
-  return read_file(files_read_.back(), most);
+  constexpr size_t kMostKeptBytes = 1024;
+  InputFile& file = input(name);
+  if (!file.kept.empty() && file.kept.size() <= most) return file.kept;
+  ByteVector bytes = read_file(file.path, most);
+  if (bytes.size() <= kMostKeptBytes) file.kept = bytes;
+  return bytes;
+}
+
+std::vector<fs::path> JobFolder::files_read() const {
+  std::vector<fs::path> paths;
+  paths.reserve(inputs_.size());
+  for (const auto& each : inputs_) paths.emplace_back(each.second.path);
+  return paths;
 }
 
 }  // namespace relane::runner

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "runner/files.hpp"
@@ -18,16 +19,26 @@ class JobFolder {
 
   /// Throws a Failure for a name that is out of bounds.
   std::filesystem::path locate(const std::string& name) const;
+  /// Zero for a file that has no size to ask for.
+  u64 size_of(const std::string& name) { return input(name).size; }
   ByteVector read(const std::string& name, u64 most);
-  const std::vector<std::filesystem::path>& files_read() const { return files_read_; }
+  std::vector<std::filesystem::path> files_read() const;
 
  private:
+  /// Any number of ranges may name one file, so it is looked up once, and kept if it is small.
+  struct InputFile {
+    std::string path;
+    u64 size = 0;
+    ByteVector kept;
+  };
+
+  InputFile& input(const std::string& name);
   void check_inside(const std::filesystem::path& path, const std::string& name) const;
 
   std::filesystem::path folder_;
   std::filesystem::path real_folder_;
   JobPaths paths_;
-  std::vector<std::filesystem::path> files_read_;
+  std::unordered_map<std::string, InputFile> inputs_;
 };
 
 }  // namespace relane::runner

@@ -12,6 +12,7 @@ struct RangeInFile {
   const JsonValue* object = nullptr;
   u64 address = 0;
   std::optional<u64> size;
+  bool is_png = false;
   Picture picture;
   ByteVector bytes;
 };
@@ -26,7 +27,9 @@ RangeInFile describe_range(const JsonValue& object) {
   RangeInFile range{.object = &object, .address = object["address"].number()};
   if (const auto image = object.find("image")) range.picture = read_picture(*image);
   if (const auto size = object.find("size")) range.size = size->number(1, kMaxJobBytes);
-  if (!range.size && range.picture.bytes() == 0 && !object.find("file")) {
+  const auto file = object.find("file");
+  range.is_png = file && is_png(file->text());
+  if (!range.size && range.picture.bytes() == 0 && !file) {
     object.reject(R"(a range needs a "file" or a "size")");
   }
   return range;
@@ -35,10 +38,7 @@ RangeInFile describe_range(const JsonValue& object) {
 /// The least that the range will hold, by its file's size if need be.
 u64 least_size(const RangeInFile& range) {
   const auto file = range.object->find("file");
-  std::error_code unknown;
-  u64 in_file =
-      file && !is_png(file->text()) ? std::filesystem::file_size(file->path(), unknown) : 0;
-  if (unknown) in_file = 0;
+  const u64 in_file = file && !range.is_png ? file->file_size() : 0;
   if (range.size && in_file > *range.size) {
     (*range.object)["size"].reject(fmt::format("the file has {} bytes", in_file));
   }
@@ -49,8 +49,7 @@ void fill_range(RangeInFile& range) {
   const JsonValue& object = *range.object;
   ByteVector& bytes = range.bytes;
   if (const auto file = object.find("file")) {
-    bytes =
-        is_png(file->text()) ? read_png(*file, range.picture) : file->file_contents(kMaxJobBytes);
+    bytes = range.is_png ? read_png(*file, range.picture) : file->file_contents(kMaxJobBytes);
   }
   const u64 period = bytes.size();
   const u64 wanted = range.size.value_or(std::max(period, range.picture.bytes()));

@@ -191,6 +191,13 @@ std::filesystem::path JsonValue::path() const {
   return *std::move(path);
 }
 
+u64 JsonValue::file_size() const {
+  const std::string name = text();
+  const Result<u64> size = catching([&] { return folder_->size_of(name); });
+  if (!size) reject(size.error().message);
+  return *size;
+}
+
 ByteVector JsonValue::file_contents(u64 most) const {
   const std::string name = text();
   Result<ByteVector> contents = catching([&] { return folder_->read(name, most); });

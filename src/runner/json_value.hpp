@@ -55,6 +55,7 @@ class JsonValue {
   /// The index of this string among `names`.
   size_t choice(std::span<const std::string_view> names) const;
   std::filesystem::path path() const;
+  u64 file_size() const;
   ByteVector file_contents(u64 most = kMaxCodeFileBytes) const;
 
   [[noreturn]] void reject(std::string_view why) const;

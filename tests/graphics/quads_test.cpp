@@ -119,6 +119,9 @@ TEST(Quads, AModuleAsksForWhatItReliesOn) {
 TEST(Quads, WhatTheHostCannotDoIsRefused) {
   const auto error = [](const char* operation, std::vector<Feature> without) {
     runner::Job job = with_texture(sampling_scene(operation));
+    // Only with anisotropy does a query of the LOD go to the host.
+    job.shaders[1].user_data[8] = 2 << 9;
+    job.shaders[1].user_data[10] |= 3 << 20 | 3 << 22;
     const auto ran =
         runner::run_on_vulkan(device(), job, {.compile = {.without = std::move(without)}});
     return ran ? "no error" : ran.error().message;
