@@ -14,7 +14,10 @@ Selector::Selector(const ir::Function& source, const Options& chosen)
   code.steps.reserve(source.size());
   program.stage = source.header.stage;
   program.per_sample = source.header.pixel.per_sample;
-  program.early_tests = source.header.pixel.early_tests;
+  const bool can_tell =
+      source.uses(ir::Op::Demote) || source.uses(ir::Op::Store) || source.uses(ir::Op::Atomic);
+  program.early_tests =
+      source.header.pixel.early_tests || (source.header.pixel.prefers_early_tests && can_tell);
   if (program.stage == Stage::Compute) program.workgroup_size = source.header.workgroup_size;
 }
 
