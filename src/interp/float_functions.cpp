@@ -87,17 +87,22 @@ double cosine_of_turns(double turns) {
 }
 
 CubeCoordinates cube_coordinates(double x, double y, double z) {
-  if (std::fabs(z) >= std::fabs(x) && std::fabs(z) >= std::fabs(y)) {
-    return z < 0 ? CubeCoordinates{5, -x, -y, z} : CubeCoordinates{4, x, -y, z};
+  const auto weight = [](double axis) { return std::fabs(axis) < 0x1p-126 ? 0 : axis; };
+  const double wx = weight(x);
+  const double wy = weight(y);
+  const double wz = weight(z);
+  if (std::fabs(wz) >= std::fabs(wx) && std::fabs(wz) >= std::fabs(wy)) {
+    return wz < 0 ? CubeCoordinates{5, -x, -y, wz} : CubeCoordinates{4, x, -y, wz};
   }
-  if (std::fabs(y) >= std::fabs(x)) {
-    return y < 0 ? CubeCoordinates{3, x, -z, y} : CubeCoordinates{2, x, z, y};
+  if (std::fabs(wy) >= std::fabs(wx)) {
+    return wy < 0 ? CubeCoordinates{3, x, -z, wy} : CubeCoordinates{2, x, z, wy};
   }
-  return x < 0 ? CubeCoordinates{1, z, -y, x} : CubeCoordinates{0, -z, -y, x};
+  return wx < 0 ? CubeCoordinates{1, z, -y, wx} : CubeCoordinates{0, -z, -y, wx};
 }
 
-double median(const FloatUnit& unit, double a, double b, double c) {
+double median(const FloatUnit& unit, double a, double b, double c, bool orders_zeros) {
   if (std::isnan(a) || std::isnan(b) || std::isnan(c)) return unit.min(unit.min(a, b), c);
+  if (orders_zeros) return unit.max(unit.min(a, b), unit.min(unit.max(a, b), c));
   const double greatest = unit.max(unit.max(a, b), c);
   if (greatest == a) return unit.max(b, c);
   return unit.max(a, greatest == b ? c : b);

@@ -31,7 +31,7 @@ struct CubeCoordinates {
 
 CubeCoordinates cube_coordinates(double x, double y, double z);
 
-double median(const FloatUnit& unit, double a, double b, double c);
+double median(const FloatUnit& unit, double a, double b, double c, bool orders_zeros);
 /// Never rounds up to one.
 double fractional_part(const FloatUnit& unit, double value);
 /// As the unit's rounding mode says.

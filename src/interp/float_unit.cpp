@@ -167,6 +167,16 @@ u64 FloatUnit::pack(double value) const {
   return u64{std::signbit(value)} << (width - 1) | exponent << places | mantissa;
 }
 
+double FloatUnit::sum(double a, double b, double c) const {
+  if (!std::isfinite(a + b) || a + b == 0) return add(add(a, b), c);
+  if (!std::isfinite(c)) return quiet(c);
+  // The products' sum is at most 81 bits long, so nothing of it is lost.
+  const Exact products = a == 0 ? to_exact(b) : exact_sum(to_exact(a), to_exact(b));
+  const Exact total = exact_sum(products, to_exact(c));
+  if (total.magnitude == 0) return rounding == Rounding::Down ? -0.0 : 0.0;
+  return round_exact(*this, total);
+}
+
 double FloatUnit::mul(double a, double b) const {
   // A zero of the product's sign changes nothing, in any rounding mode.
   return fma(a, b, std::signbit(a) != std::signbit(b) ? -0.0 : 0.0);

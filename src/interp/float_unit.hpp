@@ -39,6 +39,8 @@ struct FloatUnit {
 
   /// Each of these rounds once.
   double add(double a, double b) const { return fma(a, 1.0, b); }
+  /// For two products of f16s and an f32.
+  double sum(double a, double b, double c) const;
   double mul(double a, double b) const;
   /// (a * b + c) * 2^scale
   double fma(double a, double b, double c, int scale = 0) const;

@@ -33,6 +33,11 @@ DenormalRule denormal_rule(const isa::Instruction& instruction) {
     case v_min_f16: case v_max_f16: case v_min3_f16: case v_max3_f16: case v_med3_f16:
     case v_pk_min_f16: case v_pk_max_f16:
     case v_min_f64: case v_max_f64: case v_min_legacy_f32: case v_max_legacy_f32:
+      return {instruction.gfx10 ? ByMode : Kept, Kept};
+    case v_cubeid_f32: case v_cubesc_f32: case v_cubetc_f32: case v_cubema_f32:
+      return {Kept, Kept};
+    case v_dot2_f32_f16: case v_dot2c_f32_f16:
+      return {ByMode, Flushed};
     case v_cvt_f16_f32: case v_cvt_f32_f16: case v_cvt_pkrtz_f16_f32:
       return instruction.gfx10 ? DenormalRule{} : DenormalRule{Kept, Kept};
     case v_pack_b32_f16: case v_div_fixup_f16: case v_div_fixup_f32: case v_div_fixup_f64:
@@ -65,7 +70,7 @@ class FloatLane {
     }
     const auto approximate = approximate_result();
     const FloatUnit rounder = approximate ? unit_.with_rounding(Rounding::NearestEven) : unit_;
-    const double result = approximate ? *approximate : exact_result();
+    const double result = approximate ? saturated(*approximate) : exact_result();
     return {unit_.pack(modify_output(std::isnan(result) ? result : rounder.round(result)))};
   }
 
@@ -85,15 +90,22 @@ class FloatLane {
     return static_cast<double>(static_cast<i64>(integer_value(bits, type)));
   }
 
+  bool is_cube() const {
+    using enum isa::Opcode;
+    const isa::Opcode opcode = instruction_.opcode;
+    return opcode == v_cubeid_f32 || opcode == v_cubesc_f32 || opcode == v_cubetc_f32 ||
+           opcode == v_cubema_f32;
+  }
+
   /// Scales, unless IEEE mode or output denormals forbid it, and then clamps.
   double modify_output(double value) const {
     const bool keeps_denormals =
-        rule_.result != Denormals::Flushed && by_mode(unit_.width).writes_denormals;
+        rule_.result != Denormals::Flushed && !is_cube() && by_mode(unit_.width).writes_denormals;
     if (instruction_.omod != isa::OutputModifier::None && !unit_.ieee && !keeps_denormals) {
       constexpr std::array<int, 4> kExponents{0, 1, 2, -1};
+      if (unit_.biased_exponent(value) == 0) value = 0;
       value =
           unit_.with_denormals(false).ldexp(value, kExponents[static_cast<u32>(instruction_.omod)]);
-      if (value == 0) value = 0;
     }
     return clamped(value);
   }
@@ -113,7 +125,15 @@ class FloatLane {
   }
 
   double dot_product() const {
-    return unit_.add(unit_.add(unit_.mul(a_, b_), unit_.mul(source(0, 16), source(1, 16))), c_);
+    const double addend = unit_.is_denormal(c_) ? std::copysign(0.0, c_) : c_;
+    return unit_.sum(unit_.mul(a_, b_), unit_.mul(source(0, 16), source(1, 16)), addend);
+  }
+
+  /// Where f16 overflows saturate, so does any infinity that no source brought.
+  double saturated(double result) const {
+    const bool overflows =
+        std::isinf(result) && std::isfinite(a_) && std::isfinite(b_) && std::isfinite(c_);
+    return unit_.saturates && overflows ? std::copysign(unit_.largest(), result) : result;
   }
 
   double mantissa() const {
@@ -138,11 +158,10 @@ class FloatLane {
         return unit_.add(unit_.mul(a, b), c);
       case v_fma_f16: case v_fmac_f16: case v_fmaak_f16: case v_fmamk_f16:
       case v_fma_f32: case v_fmac_f32: case v_fmaak_f32: case v_fmamk_f32:
-      case v_fma_f64: case v_pk_fma_f16: case v_pk_fmac_f16: return unit_.fma(a, b, c);
       case v_fma_mix_f32: case v_fma_mixlo_f16: case v_fma_mixhi_f16:
-        return unit_for(32).fma(a, b, c);
+      case v_fma_f64: case v_pk_fma_f16: case v_pk_fmac_f16: return unit_.fma(a, b, c);
       case v_mad_mix_f32: case v_mad_mixlo_f16: case v_mad_mixhi_f16:
-        return unit_for(32).add(unit_for(32).mul(a, b), c);
+        return saturated(unit_for(32).add(unit_for(32).mul(a, b), c));
       case v_dot2_f32_f16: case v_dot2c_f32_f16: return dot_product();
       case v_ldexp_f16: case v_ldexp_f32: case v_ldexp_f64:
         return unit_.ldexp(a, static_cast<i32>(b));
@@ -159,7 +178,7 @@ class FloatLane {
       case v_max_f16: case v_max_f32: case v_max_f64: case v_pk_max_f16: return unit_.max(a, b);
       case v_min3_f16: case v_min3_f32: return unit_.min(unit_.min(a, b), c);
       case v_max3_f16: case v_max3_f32: return unit_.max(unit_.max(a, b), c);
-      case v_med3_f16: case v_med3_f32: return median(unit_, a, b, c);
+      case v_med3_f16: case v_med3_f32: return median(unit_, a, b, c, instruction_.gfx10);
 
       case v_trunc_f16: case v_trunc_f32: case v_trunc_f64: return std::trunc(quiet(a));
       case v_ceil_f16: case v_ceil_f32: case v_ceil_f64: return std::ceil(quiet(a));

@@ -32,7 +32,6 @@ bool is_never_denormal(const Function& function, Value value, const Test& operan
     case Op::RoundEven:
     case Op::Sqrt:
     case Op::Rsq:
-    case Op::RcpTight:
     case Op::Log2:
     case Op::Cos: return true;
     case Op::FAdd:

@@ -152,6 +152,32 @@ Value FloatMath::add_rounding_to_odd(Value x, Value y) const {
   return b_.select(steps, step_towards(sum, error), sum);
 }
 
+Value FloatMath::fma_rounding_to_odd(Value x, Value y, Value z) const {
+  const Value result = fma(x, y, z);
+  const auto [gap, gap_error] = exact_sum(z, neg(result));
+  const Value error = add(fma(x, y, gap), gap_error);
+  // A product that left z as it was may be too small for any float, but its sign is known.
+  const Value x_is_zero = is_zero(x);
+  const Value no_product = b_.bit_or(x_is_zero, is_zero(y));
+  const Value x_top = top(x);
+  const Value direction = signed_like(constant(1), b_.bit_xor(x_top, top(y)));
+  const Value lost = b_.select(no_product, constant(0), direction);
+  const Value lack = b_.select(is_zero(gap), lost, error);
+  const Value inexact = b_.bit_not(is_zero(lack));
+  const Value even = b_.bit_not(is_odd(result));
+  const Value steps = b_.bit_and(b_.bit_and(inexact, even), is_ordinary(result));
+  return b_.select(steps, step_towards(result, lack), result);
+}
+
+// Boldo and Melquiond's method. A sum that is zero or not finite has nothing to make up.
+Value FloatMath::sum_of_three(Value x, Value y, Value z) const {
+  const Rounded inner = exact_sum(y, z);
+  const Rounded outer = exact_sum(x, inner.value);
+  const Value rest = add_rounding_to_odd(outer.error, inner.error);
+  const Value inexact = op(Op::FNe, rest, constant(0));
+  return b_.select(inexact, add(outer.value, rest), outer.value);
+}
+
 // If scaling drops one bit, an odd x is a false tie. If it drops more, rounding to odd avoids ties.
 Value FloatMath::scale_inexact(Value x, Value error, Value exponent) const {
   const Value new_exponent = b_.add(biased_exponent(x), exponent);

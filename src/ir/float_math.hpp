@@ -118,6 +118,10 @@ class FloatMath {
   /// x + y, with the last bit set if the sum is inexact. Rounding that again to a format at least
   /// two bits shorter is as good as rounding once.
   Value add_rounding_to_odd(Value x, Value y) const;
+  /// The same for x * y + z.
+  Value fma_rounding_to_odd(Value x, Value y, Value z) const;
+  /// x + y + z, rounded once. No partial sum may overflow.
+  Value sum_of_three(Value x, Value y, Value z) const;
 
  private:
   Value with_sign_changed(Op op, Value x) const {

@@ -29,6 +29,8 @@ class DivisionMatcher {
            corrects_quotient(step, kMostSteps);
   }
 
+  bool flushes(Value final_step) const { return at(final_step).imm != 0; }
+
  private:
   static constexpr u32 kMostSteps = 3;
 
@@ -51,9 +53,10 @@ class DivisionMatcher {
            has_operands(scale.args[1], scale.args[2]);
   }
 
-  /// Whether `step` is a fused multiply-add of `estimate` and the negated denominator.
+  /// Whether `step` is a fused multiply-add of `estimate` and the negated denominator. If it is
+  /// flushed, a tiny numerator loses its remainder, and the quotient may be wrongly rounded.
   bool takes_away(const Inst& step, Value estimate) const {
-    return step.op == Op::Fma && either_order(step, [&](Value negated, Value other) {
+    return step.op == Op::Fma && (step.flags & ir::kFlushes) == 0 && either_order(step, [&](Value negated, Value other) {
              const Inst& sign = at(negated);
              return sign.op == Op::FNeg && same(other, estimate) &&
                     is_scaled(sign.args[0], denominator_);
@@ -129,6 +132,18 @@ Value fix_up(FloatUnit& unit, Value quotient, Value denominator, Value numerator
   return b.select(invalid, unit.nan(), result);
 }
 
+/// One quotient rounds up to the smallest normal only as a denormal: all ones over a power of two.
+Value flushed_quotient(FloatUnit& unit, Value quotient, Value denominator, Value numerator) {
+  Builder& b = unit.b;
+  const Value next = b.add(numerator, unit.wide() ? b.constant64(1) : b.constant(1));
+  const Value either = b.bit_or(next, denominator);
+  const u32 smallest = unit.format().smallest_normal();
+  const Value all_ones = b.eq(b.bit_and(unit.summary(either), smallest - 1), 0);
+  const Value least = b.select(all_ones, b.constant(smallest + 1), b.constant(smallest));
+  const Value zero = unit.signed_like(unit.constant(0), unit.top(quotient));
+  return b.select(b.op(Op::LtU, unit.magnitude_summary(quotient), least), zero, quotient);
+}
+
 Value lift_scale_step(Operands& operands) {
   FloatUnit unit(operands, operands.instruction.dst.type);
   const Value x = unit.source(0);
@@ -145,7 +160,10 @@ Value lift_final_step(Operands& operands) {
   const Value x = reader.source(0);
   const Value y = reader.source(1);
   const Value z = reader.source(2);
-  return unit.finish_rounded(reader.op(Op::DivFmas, x, y, z, operands.condition(3)));
+  return unit.finish_rounded(unit.b.make({.op = Op::DivFmas,
+                                          .flags = ir::kExact | ir::kKeepDenormals,
+                                          .imm = unit.flushes_result() ? 1U : 0U,
+                                          .args = {x, y, z, operands.condition(3)}}));
 }
 
 Value lift_fix_up(Operands& operands) {
@@ -155,10 +173,15 @@ Value lift_fix_up(Operands& operands) {
   const Value quotient = keeper.source(0);
   const Value denominator = unit.source(1);
   const Value numerator = unit.source(2);
-  if (DivisionMatcher(unit.b, denominator, numerator).is_final_step(quotient)) {
-    return unit.finish_rounded(unit.op(Op::FDivRounded, numerator, denominator));
+  const DivisionMatcher matcher(unit.b, denominator, numerator);
+  if (!matcher.is_final_step(quotient)) {
+    return keeper.finish_rounded(fix_up(unit, quotient, denominator, numerator));
   }
-  return keeper.finish_rounded(fix_up(unit, quotient, denominator, numerator));
+  if (!matcher.flushes(quotient)) {
+    return keeper.finish_rounded(keeper.op(Op::FDivRounded, numerator, denominator));
+  }
+  const Value rounded = unit.op(Op::FDivRounded, numerator, denominator);
+  return keeper.finish_rounded(flushed_quotient(unit, rounded, denominator, numerator));
 }
 
 }  // namespace

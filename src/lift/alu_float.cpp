@@ -22,9 +22,22 @@ Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
   return unit.finish_rounded(unit.rounded(op, x, y));
 }
 
+/// By way of the magnitude, since Mesa 22's lavapipe leaves large f64s as they are and loses -0.
+Value whole_double(const FloatUnit& unit, Op op, Value x) {
+  const ir::FloatMath math(unit.b, ir::kB64);
+  const Value size = math.abs(x);
+  if (op == Op::Trunc) return math.signed_like(math.op(Op::Floor, size), math.top(x));
+  const Value least_without_fraction = math.constant(0x1p52);
+  const Value nearest = math.sub(math.add(size, least_without_fraction), least_without_fraction);
+  const Value has_fraction = math.less(size, least_without_fraction);
+  return math.signed_like(unit.b.select(has_fraction, nearest, size), math.top(x));
+}
+
 Value lift_to_whole(Operands& operands, Op op) {
   FloatUnit unit(operands, operands.instruction.dst.type);
-  return unit.finish(unit.op(op, unit.source(0)));
+  const Value x = unit.source(0);
+  const bool is_symmetric = op == Op::Trunc || op == Op::RoundEven;
+  return unit.finish(unit.wide() && is_symmetric ? whole_double(unit, op, x) : unit.op(op, x));
 }
 
 enum class Product : u8 { Ieee, ZeroWins };
@@ -69,9 +82,16 @@ Value lift_fused(Operands& operands, isa::Type type, Product product = Product::
   const Value z = unit.source(2);
   if (product == Product::ZeroWins) let_zero_win(unit, x, y);
   unit.require_nearest(type);
+  const isa::Instruction& instruction = operands.instruction;
+  if (!FloatUnit::is_half(instruction.dst.type)) {
+    return unit.finish_rounded(unit.rounded(Op::Fma, x, y, z));
+  }
   // A product of halves is exact in an f32.
-  return unit.finish_rounded(FloatUnit::is_half(type) ? unit.add_rounding_to_odd(unit.mul(x, y), z)
-                                                      : unit.rounded(Op::Fma, x, y, z));
+  const bool is_exact =
+      FloatUnit::is_half(instruction.src[0].type) && FloatUnit::is_half(instruction.src[1].type);
+  const Value sum =
+      is_exact ? unit.add_rounding_to_odd(unit.mul(x, y), z) : unit.fma_rounding_to_odd(x, y, z);
+  return unit.finish_rounded(unit.overflowing(sum, {x, y, z}));
 }
 
 Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
@@ -87,19 +107,21 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
   }
   // Maths libraries work out the error of a product, so in IEEE mode it never fuses.
   const u8 flags = unit.strict || unit.mode.ieee() ? ir::kFlushes | ir::kExact : ir::kFlushes;
-  return unit.finish_rounded(b.make({.op = Op::FMad, .flags = flags, .args = {x, y, z}}));
+  const Value sum = b.make({.op = Op::FMad, .flags = flags, .args = {x, y, z}});
+  return unit.finish_rounded(unit.overflowing(sum, {x, y, z}));
 }
 
 Value lift_dot_of_floats(Operands& operands) {
-  FloatUnit unit(operands, isa::Type::F32);
+  FloatUnit unit(operands, isa::Type::F32, Denormals::Flushed);
+  FloatUnit halves(operands, isa::Type::F16);
   const Value addend = unit.source(2);
   const auto product = [&](bool high) {
     operands.high_half = high;
-    const Value x = unit.source(0);
-    return unit.mul(x, unit.source(1));
+    const Value x = halves.source(0);
+    return halves.mul(x, halves.source(1));
   };
   const Value low = product(false);
-  return unit.finish_rounded(unit.add(unit.add(low, product(true)), addend));
+  return unit.finish_rounded(unit.sum_of_three(low, product(true), addend));
 }
 
 /// Minimum, maximum and median. Before gfx9 they let denormals through, whatever MODE says.
@@ -107,7 +129,7 @@ class Ranking {
  public:
   explicit Ranking(Operands& operands)
       : unit_(operands, operands.instruction.dst.type,
-              operands.instruction.gfx10 ? Denormals::AsModeSays : Denormals::Kept),
+              operands.instruction.gfx10 ? Denormals::KeptInResult : Denormals::Kept),
         b_(operands.b) {}
 
   Value extreme(Op op) {
@@ -126,13 +148,8 @@ class Ranking {
         return unit_.finish(clamped);
     }
 
-    const Entrant max_xy = pick(Op::FMax, x, y);
-    const Value top = pick(Op::FMax, max_xy, z).value;
-    Value middle = max_xy.value;
-    for (const auto& [candidate, other] : {std::pair{y, x}, std::pair{x, y}}) {
-      const Value is_top = unit_.equal(top, candidate.value);
-      middle = b_.select(is_top, pick(Op::FMax, other, z).value, middle);
-    }
+    const Value middle =
+        unit_.operands.instruction.gfx10 ? middle_by_order(x, y, z) : middle_by_equality(x, y, z);
     Value any_nan = Builder::kFalse;
     for (const Entrant& one : {x, y, z}) any_nan = b_.bit_or(any_nan, unit_.is_nan(one.value));
     return unit_.finish(b_.select(any_nan, pick(Op::FMin, pick(Op::FMin, x, y), z).value, middle));
@@ -176,6 +193,24 @@ class Ranking {
     const Value best = unit_.op(op, x.value, y.value);
     if (x.signals == Builder::kFalse && y.signals == Builder::kFalse) return {best};
     return {b_.select(b_.bit_or(x.signals, y.signals), unit_.nan(), best)};
+  }
+
+  Value middle_by_order(const Entrant& x, const Entrant& y, const Entrant& z) const {
+    const Value low = unit_.op(Op::FMin, x.value, y.value);
+    const Value high = unit_.op(Op::FMax, x.value, y.value);
+    return unit_.op(Op::FMax, low, unit_.op(Op::FMin, high, z.value));
+  }
+
+  /// The greater of what is left without the first that equals the top, be it -0 or +0.
+  Value middle_by_equality(const Entrant& x, const Entrant& y, const Entrant& z) {
+    const Entrant max_xy = pick(Op::FMax, x, y);
+    const Value top = pick(Op::FMax, max_xy, z).value;
+    Value middle = max_xy.value;
+    for (const auto& [candidate, other] : {std::pair{y, x}, std::pair{x, y}}) {
+      const Value is_top = unit_.equal(top, candidate.value);
+      middle = b_.select(is_top, pick(Op::FMax, other, z).value, middle);
+    }
+    return middle;
   }
 
   Value clamp_between_constants(const Entrant& x, Entrant low, Entrant high) {
@@ -229,8 +264,9 @@ Value lift_split(Operands& operands) {
   return b.select(ordinary, parts.exponent, b.constant(0));
 }
 
+/// Whatever MODE says, a denormal counts as zero in choosing the face, and is kept in a coordinate.
 Value lift_cube(Operands& operands) {
-  FloatUnit unit(operands, isa::Type::F32);
+  FloatUnit unit(operands, isa::Type::F32, Denormals::Flushed);
   Builder& b = unit.b;
   const Value x = unit.source(0);
   const Value y = unit.source(1);
@@ -246,22 +282,25 @@ Value lift_cube(Operands& operands) {
     return b.select(z_major, choices[2], b.select(y_major, choices[1], choices[0]));
   };
   const Value major = by_axis({x, y, z});
-  const auto signed_by_major = [&](Value v) {
-    const Value negative = unit.less(major, 0);
-    return b.select(negative, unit.neg(v), v);
-  };
-  switch (operands.instruction.opcode) {
-    case Opcode::v_cubesc_f32:
-      return unit.finish(by_axis({signed_by_major(unit.neg(z)), x, signed_by_major(x)}));
-    case Opcode::v_cubetc_f32:
-      return unit.finish(by_axis({unit.neg(y), signed_by_major(z), unit.neg(y)}));
-    case Opcode::v_cubema_f32: return unit.finish(unit.mul(major, 2));
-    default: {
-      const Value face = by_axis({unit.constant(0), unit.constant(2), unit.constant(4)});
-      const Value opposite = unit.add(face, unit.constant(1));
-      return unit.finish(b.select(unit.less(major, 0), opposite, face));
-    }
+  const Value negative = unit.less(major, 0);
+  const Opcode opcode = operands.instruction.opcode;
+  if (opcode == Opcode::v_cubema_f32) {
+    return unit.finish_rounded(unit.add(unit.mul(major, 2), unit.constant(0)));
   }
+  if (opcode == Opcode::v_cubeid_f32) {
+    const Value face = by_axis({unit.constant(0), unit.constant(2), unit.constant(4)});
+    return unit.finish(b.select(negative, unit.add(face, unit.constant(1)), face));
+  }
+
+  FloatUnit copier(operands, isa::Type::F32, Denormals::Kept);
+  const std::array raw{copier.source(0), copier.source(1), copier.source(2)};
+  const auto signed_by_major = [&](Value v) { return b.select(negative, copier.neg(v), v); };
+  const Value coordinate =
+      opcode == Opcode::v_cubesc_f32
+          ? by_axis({signed_by_major(copier.neg(raw[2])), raw[0], signed_by_major(raw[0])})
+          : by_axis({copier.neg(raw[1]), signed_by_major(raw[2]), copier.neg(raw[1])});
+  const bool scales = operands.instruction.omod != isa::OutputModifier::None && !unit.mode.ieee();
+  return (scales ? unit : copier).finish(coordinate);
 }
 
 }  // namespace

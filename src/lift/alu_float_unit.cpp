@@ -1,5 +1,8 @@
 #include "lift/alu_float_unit.hpp"
 
+#include <array>
+#include <bit>
+
 namespace relane::lift {
 
 using ir::Op;
@@ -13,7 +16,7 @@ u8 denormal_flags(Type type, Denormals denormals, isa::Mode mode) {
   const bool mode_keeps =
       type == Type::F64 ? mode.keeps_input_denormals16_64() || mode.keeps_output_denormals16_64()
                         : mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
-  const bool keeps = denormals == Denormals::AsModeSays ? mode_keeps : denormals == Denormals::Kept;
+  const bool keeps = denormals == Denormals::Kept || (denormals != Denormals::Flushed && mode_keeps);
   return keeps ? ir::kKeepDenormals : 0;
 }
 
@@ -30,12 +33,13 @@ FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, isa::Mod
       denormals_(denormals) {}
 
 bool FloatUnit::keeps_input(Type type) const {
-  if (denormals_ != Denormals::AsModeSays) return denormals_ == Denormals::Kept;
+  if (denormals_ == Denormals::Flushed) return false;
+  if (denormals_ == Denormals::Kept) return true;
   return type == Type::F32 ? mode.keeps_input_denormals32() : mode.keeps_input_denormals16_64();
 }
 
 bool FloatUnit::keeps_output(Type type) const {
-  if (denormals_ != Denormals::AsModeSays) return denormals_ == Denormals::Kept;
+  if (denormals_ != Denormals::AsModeSays) return denormals_ != Denormals::Flushed;
   return type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
 }
 
@@ -91,19 +95,23 @@ Value FloatUnit::scaled(Value result, Type type) {
   const bool mode_keeps =
       type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
   if (mode.ieee() || (mode_keeps && denormals_ != Denormals::Flushed)) return result;
+  require_nearest(type);
   constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
-  const auto as_stored = [&](Value x) {
-    return is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(x), type)) : flushed(x, type);
-  };
   const double factor = kFactors[static_cast<u32>(operands.instruction.omod)];
-  if (is_half(type)) {
-    result = b.op(Op::HalfToFloat, to_half(result));
-  } else if (!keeps_output(type)) {
-    result = flushed(result, type);
-  }
-  result =
-      as_stored(is_half(type) ? mul(result, factor) : rounded(Op::FMul, result, constant(factor)));
-  return add(result, constant(0));  // Scaling loses the sign of zero.
+  FloatUnit scaler(operands, type, Denormals::Flushed);
+  const Value normal = is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(result), type))
+                                     : flushed(result, type);
+  // A zero loses its sign before it is scaled.
+  const Value x = scaler.add(normal, scaler.constant(0));
+  const Value product = scaler.rounded(Op::FMul, x, scaler.constant(factor));
+  return is_half(type) ? b.op(Op::HalfToFloat, scaler.to_half(product)) : product;
+}
+
+Value FloatUnit::overflowing(Value result, std::initializer_list<Value> sources) const {
+  if (!mode.f16_saturates() || !is_half(operands.instruction.dst.type)) return result;
+  Value overflows = is_infinite(result);
+  for (const Value one : sources) overflows = b.bit_and(overflows, is_finite(one));
+  return b.select(overflows, signed_like(constant(0x1p16), result), result);
 }
 
 Value FloatUnit::clamped(Value result) {
@@ -122,7 +130,12 @@ Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
   const bool truncates = rounding == isa::Rounding::TowardZero;
   const Value half = truncates ? b.op_imm(Op::FloatToHalf, 1, ir::truncate_to_half(b, x))
                                : b.op(Op::FloatToHalf, x);
-  return keeps_output(Type::F16) ? half : flushed(half, Type::F16);
+  if (keeps_output(Type::F16)) return half;
+  if (truncates) return flushed(half, Type::F16);
+  // Anything less is below the smallest normal even when rounded to full precision.
+  constexpr u32 kLeastUnflushed = std::bit_cast<u32>(0x1p-14F - 0x1p-26F);
+  const Value tiny = b.below(b.bit_and(x, ~ir::kF32.sign()), kLeastUnflushed);
+  return b.select(tiny, b.bit_and(half, ir::kF16.sign()), half);
 }
 
 Value FloatUnit::finish(Value result) {

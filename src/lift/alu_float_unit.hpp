@@ -1,12 +1,14 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "ir/float_math.hpp"
 #include "lift/alu_operands.hpp"
 
 namespace relane::lift {
 
 /// What an operation does with denormals.
-enum class Denormals : u8 { AsModeSays, Flushed, Kept };
+enum class Denormals : u8 { AsModeSays, Flushed, Kept, KeptInResult };
 
 /// Float arithmetic under the guest's MODE and the caller's policy. An f16 is worked on as an f32,
 /// which is long enough that rounding twice does no harm except to a fused multiply-add.
@@ -39,6 +41,7 @@ class FloatUnit : public ir::FloatMath {
     require_nearest(operands.instruction.dst.type);
     return finish(result);
   }
+  bool flushes_result() const { return !is_half(type_) && !keeps_output(type_); }
   void require_nearest(isa::Type type) const;
   isa::Rounding rounding(isa::Type type) const {
     return type == isa::Type::F32 ? mode.rounding32() : mode.rounding16_64();
@@ -46,6 +49,8 @@ class FloatUnit : public ir::FloatMath {
 
   /// An f32 rounded to an f16: towards zero if asked, otherwise to nearest.
   ir::Value to_half(ir::Value x, isa::Rounding rounding = isa::Rounding::NearestEven);
+  /// Where MODE makes an f16 saturate, an infinity that none of `sources` brought is an overflow.
+  ir::Value overflowing(ir::Value result, std::initializer_list<ir::Value> sources) const;
   /// As the instruction's clamp bit asks.
   ir::Value clamped(ir::Value result);
   /// For the bits of an f16, or an f32 or f64.
@@ -61,7 +66,6 @@ class FloatUnit : public ir::FloatMath {
   bool keeps_input(isa::Type type) const;
   bool keeps_output(isa::Type type) const;
   ir::Value modified(ir::Value x, u32 i);
-  bool flushes_result() const { return !is_half(type_) && !keeps_output(type_); }
   ir::Value scaled(ir::Value result, isa::Type type);
 
   isa::Type type_;

@@ -142,7 +142,7 @@ class Approximation {
   }
 
   Value finish(Value result, Infinity infinity = Infinity::Kept) {
-    if (infinity == Infinity::Kept) return unit_.finish(result);
+    if (infinity == Infinity::Kept) return unit_.finish(unit_.overflowing(result, {x_}));
     const Value magnitude = infinity == Infinity::Largest ? unit_.largest() : unit_.constant(0);
     const Value substitute = unit_.signed_like(magnitude, unit_.top(result));
     return unit_.finish(b_.select(unit_.is_infinite(result), substitute, result));

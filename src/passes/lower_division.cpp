@@ -69,7 +69,12 @@ Value rescaled_fma(Builder& b, const FloatMath& math, const ir::Inst& inst) {
   const auto step = static_cast<u32>(DivisionRange::step(math));
   const Value up = b.constant(step);
   const Value scale = b.select(large, up, b.constant(0 - step));
-  return fma_by_parts(b, inst, b.select(inst.args[3], scale, b.constant(0)));
+  const Value exponent = b.select(inst.args[3], scale, b.constant(0));
+  const Value result = fma_by_parts(b, inst, exponent);
+  if (inst.imm == 0) return result;
+  const Value twice = fma_by_parts(b, inst, b.add(exponent, 1));
+  const Value zero = math.signed_like(math.constant(0), math.top(result));
+  return b.select(b.below(math.biased_exponent(twice), 2), zero, result);
 }
 
 Value refined_reciprocal(const FloatMath& math, Value x, Value estimate) {

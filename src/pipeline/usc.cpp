@@ -13,6 +13,7 @@
 #include "resources/specialise.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
+#include "support/float_environment.hpp"
 #include "usc/back_end.hpp"
 #include "usc/word_memory.hpp"
 
@@ -112,6 +113,7 @@ Host host() {
 }
 
 Result<Program> compile(std::span<const u32> spirv, const Options& options) {
+  const DefaultFloatEnvironment floats;
   Result<spirv_reader::ReadShader> shader = spirv_reader::read(spirv, options.entry_point);
   if (!shader) return pass_on(shader);
   Result<Program> program =
@@ -130,6 +132,7 @@ Result<Program> compile(std::span<const u32> spirv, const Options& options) {
 }
 
 Result<Program> compile(const Analysis& analysis, const VariantKey& key, const Options& options) {
+  const DefaultFloatEnvironment floats;
   const Analysis::Contents& shader = *analysis.contents();
   const auto descriptors = strip_called_code(shader.called, key);
   if (!descriptors) return pass_on(descriptors);

@@ -1,5 +1,7 @@
 #include "alu/known_operations.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -66,6 +68,18 @@ std::string binary(const std::string& name) { return "%r = " + name + " $ %a, %b
 std::string call(const std::string& name, const std::string& arguments,
                  const std::string& result = "$") {
   return "%r = call " + result + " @llvm." + name + "(" + arguments + ")";
+}
+
+/// The folder follows the manual, and the hardware takes a denormal for a zero: see docs/errata.md.
+std::string cube(const std::string& name) {
+  std::string body;
+  for (const char axis : {'a', 'b', 'c'}) {
+    body += fmt::format(
+        "%{0}.field = and i32 %{0}.bits, u0x7f800000; %{0}.tiny = icmp eq i32 %{0}.field, 0;"
+        "%{0}.axis = select i1 %{0}.tiny, $ 0.0, $ %{0};",
+        axis);
+  }
+  return body + call("amdgcn." + name, "$ %a.axis, $ %b.axis, $ %c.axis");
 }
 
 std::string test(const std::string& compare) {
@@ -184,10 +198,10 @@ std::vector<KnownOperation> intrinsic_operations() {
   const std::string classify = "%t = call i1 @llvm.amdgcn.class($ %a, i32 %n); %r = zext i1 %t to i32";
   const std::string field = "%first = and $ %b, 15; %count = and $ %c, 15;";
   return {
-      folded(call("amdgcn.cubeid", three), Kind::Float, Kind::Float),
-      folded(call("amdgcn.cubema", three), Kind::Float, Kind::Float),
-      folded(call("amdgcn.cubesc", three), Kind::Float, Kind::Float),
-      folded(call("amdgcn.cubetc", three), Kind::Float, Kind::Float),
+      folded(cube("cubeid"), Kind::Float, Kind::Float),
+      folded(cube("cubema"), Kind::Float, Kind::Float),
+      folded(cube("cubesc"), Kind::Float, Kind::Float),
+      folded(cube("cubetc"), Kind::Float, Kind::Float),
       folded(call("amdgcn.fract", "$ %a"), Kind::Float, Kind::Float),
       folded(call("amdgcn.fract", "$ %a"), Kind::Double, Kind::Double),
       folded(call("amdgcn.frexp.exp", "$ %a", "i32"), Kind::Float, Kind::Int),

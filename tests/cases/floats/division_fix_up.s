@@ -1,7 +1,6 @@
 ; MODE flushes v_div_fixup's operands, but not the quotient. One that is not finite is an overflow.
 ;; targets gfx1030/32
 ;; mode 0x100
-;; policy strict
 ;; data [0x80000345, 0x345, 0x7fc07e00][i]
   buffer_load_dwordx3 v[4:6], off, s[4:7], 0
   v_div_fixup_f32 v7, v4, 4.0, 1.0
