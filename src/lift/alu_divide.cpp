@@ -56,7 +56,8 @@ class DivisionMatcher {
   /// Whether `step` is a fused multiply-add of `estimate` and the negated denominator. If it is
   /// flushed, a tiny numerator loses its remainder, and the quotient may be wrongly rounded.
   bool takes_away(const Inst& step, Value estimate) const {
-    return step.op == Op::Fma && (step.flags & ir::kFlushes) == 0 && either_order(step, [&](Value negated, Value other) {
+    return step.op == Op::Fma && (step.flags & ir::kFlushes) == 0 &&
+           either_order(step, [&](Value negated, Value other) {
              const Inst& sign = at(negated);
              return sign.op == Op::FNeg && same(other, estimate) &&
                     is_scaled(sign.args[0], denominator_);

@@ -16,7 +16,8 @@ u8 denormal_flags(Type type, Denormals denormals, isa::Mode mode) {
   const bool mode_keeps =
       type == Type::F64 ? mode.keeps_input_denormals16_64() || mode.keeps_output_denormals16_64()
                         : mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
-  const bool keeps = denormals == Denormals::Kept || (denormals != Denormals::Flushed && mode_keeps);
+  const bool keeps =
+      denormals == Denormals::Kept || (denormals != Denormals::Flushed && mode_keeps);
   return keeps ? ir::kKeepDenormals : 0;
 }
 
@@ -99,8 +100,8 @@ Value FloatUnit::scaled(Value result, Type type) {
   constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
   const double factor = kFactors[static_cast<u32>(operands.instruction.omod)];
   FloatUnit scaler(operands, type, Denormals::Flushed);
-  const Value normal = is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(result), type))
-                                     : flushed(result, type);
+  const Value normal =
+      is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(result), type)) : flushed(result, type);
   // A zero loses its sign before it is scaled.
   const Value x = scaler.add(normal, scaler.constant(0));
   const Value product = scaler.rounded(Op::FMul, x, scaler.constant(factor));

@@ -164,6 +164,9 @@ std::vector<Setting> all_settings() {
     add("strict_kernel", FloatPolicy::Strict, kKernelMode);
     add("strict_flushing", FloatPolicy::Strict, kFlushingMode);
     add("strict_without_features", FloatPolicy::Strict, kKernelMode, kWithheld);
+    if (target.arch != Arch::Gfx1030) continue;
+    add("keeping_sources", FloatPolicy::Default, isa::Mode{0x150});
+    add("keeping_results", FloatPolicy::Default, isa::Mode{0x1a0});
   }
   return settings;
 }
