@@ -36,6 +36,7 @@ void gather_roots(const ir::Function& function, Value value, PointerRoots& roots
       if (const auto offset = function.constant(inst.args[1]))
         root = join_halves(*offset, inst.imm);
       break;
+    case Op::UserData:
     case Op::Component: break;
     default: return;
   }
@@ -221,7 +222,7 @@ bool MemoryConflicts::may_conflict(const MemoryAccess& a, const MemoryAccess& b,
     case MemoryKind::Buffer: return a.aliased && b.aliased && (waited || one_wave_);
     // An image is loaded through a storage view only if the shader also writes its memory.
     case MemoryKind::Image: return waited || (one_wave_ && (!a.writes || !b.writes));
-    default: return waited;
+    default: return waited || function_.header.pointers_meet;
   }
 }
 

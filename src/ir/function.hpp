@@ -87,6 +87,8 @@ struct Header {
   HostDenormals denormals32 = HostDenormals::Unknown;
   /// Whether relax_denormals left any request that the host does not meet.
   bool denormals_by_hand = false;
+  /// Whether lanes of a wave may reach the same bytes through different pointers.
+  bool pointers_meet = false;
   /// The guest's MODE register on entry.
   u32 mode = 0;
   PixelModes pixel;

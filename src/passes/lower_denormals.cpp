@@ -135,6 +135,8 @@ class DenormalKeeper {
   }
 
   Value comparison(Value x, Value y) const {
+    if (ir::dwarfs_denormals(b_.function(), x)) return on_host(x, as_tiny_normal(y));
+    if (ir::dwarfs_denormals(b_.function(), y)) return on_host(as_tiny_normal(x), y);
     const Value x_is_tiny = has_exponent_below(x, 1);
     const Value both_tiny = b_.bit_and(x_is_tiny, has_exponent_below(y, 1));
     const Value first = b_.select(both_tiny, math_.in_smallest_normals(x), x);

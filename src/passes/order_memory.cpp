@@ -16,7 +16,8 @@ namespace {
 
 /// Most shaders write each resource in one place and read none that they write.
 bool may_share_a_resource(const ir::Function& function) {
-  if (function.uses(Op::Wait) || function.uses(Op::Fence)) return true;
+  if (function.uses(Op::Wait) || function.uses(Op::Fence) || function.header.pointers_meet)
+    return true;
   struct Use {
     MemoryKind kind;
     u32 slot;

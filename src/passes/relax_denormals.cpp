@@ -21,6 +21,9 @@ enum class Scrutiny : u8 {
   /// They take a denormal for a zero.
   Flushing,
   Full,
+  /// Of a comparison: it picks one of its own operands, which a driver may make a minimum or a
+  /// maximum that flushes.
+  Picking,
 };
 
 HostDenormals choose_host_denormals(const ir::Header& header, const FeatureSet& features) {
@@ -85,6 +88,15 @@ class DenormalRelaxer {
     return function_[value].op == Op::Const && function_[value].imm << 1 == bits << 1;
   }
 
+  bool is_of_constants(const ir::Inst& inst, u32 depth = 3) const {
+    return std::ranges::all_of(inst.args, [&](Value arg) {
+      const ir::Inst& operand = function_[arg];
+      return !arg || operand.op == Op::Const ||
+             (depth > 0 && ir::group_of(operand.op) == ir::Group::Arithmetic &&
+              is_of_constants(operand, depth - 1));
+    });
+  }
+
   /// A driver may take x * 1 and x - 0 for x, and so not flush it.
   bool may_be_dropped(const ir::Inst& inst) const {
     const auto [x, y, z, w] = inst.args;
@@ -94,6 +106,7 @@ class DenormalRelaxer {
   }
 
   Scrutiny scrutiny_of_operands(const ir::Inst& inst, Scrutiny own) {
+    if (own == Scrutiny::Picking) return Scrutiny::Full;
     if (passes_operand_on(inst.op)) return own;
     if (inst.op == Op::FlushDenormal) return std::min(own, Scrutiny::Flushing);
     if (!has(inst.op, ir::kTakesFloat)) return Scrutiny::Full;
@@ -116,7 +129,7 @@ class DenormalRelaxer {
     if (is_wide(inst)) return host_keeps64_;
     const bool meets = (inst.flags & ir::kKeepDenormals) != 0 ? host_ == HostDenormals::Kept
                        : host_ == HostDenormals::Flushed
-                           ? is_sum(inst.op) || is_product(inst.op)
+                           ? (is_sum(inst.op) || is_product(inst.op)) && !is_of_constants(inst)
                            : host_ == HostDenormals::ResultsFlushed && is_sum(inst.op);
     if (meets) function_.header.denormals32 = host_;
     return meets;
@@ -135,6 +148,19 @@ class DenormalRelaxer {
     }
   }
 
+  void note_picking(const ir::Inst& select) {
+    const ir::Inst& condition = function_[select.args[0]];
+    const Value test = condition.op == Op::Not ? condition.args[0] : select.args[0];
+    if (!is_comparison(function_[test].op)) return;
+    for (Value operand : {function_[test].args[0], function_[test].args[1]}) {
+      if (function_[operand].op == Op::FlushDenormal) operand = function_[operand].args[0];
+      if (function_[operand].op != Op::Const &&
+          (operand == select.args[1] || operand == select.args[2])) {
+        scrutiny_[test] = Scrutiny::Picking;
+      }
+    }
+  }
+
   void relax_by_users(Value value) {
     ir::Inst& inst = function_.code[value.id];
     if (inst.op == Op::EndLoop) look_at_loop_phis(Value{inst.imm});
@@ -150,6 +176,7 @@ class DenormalRelaxer {
       }
       scrutiny_[arg] = std::max(scrutiny_[arg], of_operands);
     }
+    if (inst.op == Op::Select && own == Scrutiny::Full) note_picking(inst);
     some_left_ |= inst.op == Op::FlushDenormal;
     if ((inst.flags & ir::kDenormalFlags) == 0) return;
     if (request_is_unseen(inst, own, of_operands)) {

@@ -14,6 +14,8 @@ namespace relane::resources {
 inline constexpr u32 kBuffersAlias = 1U << 0;
 /// A load or a descriptor is left to the shader, so all cells are among the constants.
 inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
+/// Two pointers are so close that lanes of one wave may meet through them.
+inline constexpr u32 kPointersMeet = 1U << 2;
 
 enum class BufferMode : u8 {
   /// The shader applies the descriptor's bounds rule.

@@ -17,6 +17,9 @@ inline constexpr Cell kCodeAddressCell = 1;
 inline constexpr Cell kUserDataCell = 3;
 inline constexpr Cell kNoCell = ~0U;
 
+/// More pointers than this are taken to meet.
+inline constexpr u32 kMostComparedPointers = 32;
+
 enum class StepKind : u8 {
   Load,        ///< in: the halves of two numbers whose sum is the address
   BufferLoad,  ///< in: a V#'s first three dwords, and the offset
@@ -89,6 +92,10 @@ struct Recipe {
   std::vector<Cell> shader_cells;
   /// A pointer may reach what a buffer does, and one of the two is written.
   bool pointers_alias = false;
+  /// In a group of one wave that writes through a pointer, the low cell of each pointer that it
+  /// starts from. Those that it writes through come first.
+  std::vector<Cell> pointers;
+  u32 written_pointers = 0;
 
   // For `specialise`, by instruction.
   /// The cell of a value's first dword, or of a B64's low half.

@@ -75,6 +75,26 @@ std::vector<u16> written_buffers(const Recipe& recipe) {
   return written;
 }
 
+/// A wave that goes along an array from one pointer could get as far as another within this.
+constexpr u64 kWaveReach = 4096;
+
+bool pointers_meet(const Recipe& recipe, const u32* cells) {
+  const std::vector<Cell>& pointers = recipe.pointers;
+  const auto address = [&](size_t i) {
+    return join_halves(cells[pointers[i]], cells[pointers[i] + 1] & 0xffff);
+  };
+  if (pointers.size() > kMostComparedPointers) return true;
+  for (size_t written = 0; written < recipe.written_pointers; ++written) {
+    for (size_t other = written + 1; other < pointers.size(); ++other) {
+      // A small number is an offset that was added to a pointer.
+      if (address(other) >= kWaveReach &&
+          address(written) - address(other) + kWaveReach - 1 < 2 * kWaveReach - 1)
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Resolver::Resolver(const Recipe& recipe, const Host& host)
@@ -148,6 +168,9 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
     images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
   }
   if (written_.has_buffers()) heed_stores();
+  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, cells)) {
+    key_.words[KeyLayout::kFlags] |= kPointersMeet;
+  }
   u32 index = 0;
   for (const AlignmentUse& use : recipe_.alignments) {
     layout_.add_alignment(key_.words, index++,

@@ -70,6 +70,7 @@ class Specialiser {
         constant_of_(recipe.initial_cells.size()),
         buffer_values_(2 * recipe.buffers.size()) {
     number_constants();
+    b_.header().pointers_meet = (key[KeyLayout::kFlags] & kPointersMeet) != 0;
   }
 
   Result<ir::Function> run() && {

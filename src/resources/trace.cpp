@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/memory_conflicts.hpp"
 #include "ir/access.hpp"
 #include "isa/arch.hpp"
 #include "isa/formats.hpp"
@@ -65,6 +66,7 @@ class Tracer {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);
     }
     find_late_loads();
+    if (uses_pointers_) gather_pointers();
     gather_shader_cells();
     recipe_.live = std::move(live_);
     return std::move(recipe_);
@@ -179,6 +181,41 @@ class Tracer {
       recipe_.pointers_alias |= uses_pointers_ && use.written;
     }
     return true;
+  }
+
+  void gather_pointers() {
+    const ir::Header& header = function_.header;
+    if (header.stage != Stage::Compute || header.thread_count() > header.wave_size) return;
+    std::vector<Cell>& pointers = recipe_.pointers;
+    for (const bool writes : {true, false}) {
+      for (const Value event : function_.events) {
+        const ir::Inst& inst = function_[event];
+        if (live_[event] == 0 || has(inst.op, ir::kEffect) != writes) continue;
+        for (const Cell high : high_cells_of_pointer(inst)) {
+          const bool is_new = std::ranges::find(pointers, high - 1) == pointers.end();
+          if (is_new && pointers.size() <= kMostComparedPointers) pointers.push_back(high - 1);
+        }
+      }
+      if (writes) recipe_.written_pointers = static_cast<u32>(pointers.size());
+      if (pointers.empty()) return;
+    }
+  }
+
+  SmallVector<Cell, 4> high_cells_of_pointer(const ir::Inst& inst) const {
+    SmallVector<Cell, 4> cells;
+    if (is_buffer_access(inst.op)) {
+      const ir::Inst& descriptor = function_[inst.args[1]];
+      if (!ir::BufferAccess::unpack(inst.imm).addr64 || descriptor.op != Op::Compose) return cells;
+      cells.push_back(recipe_.cell_of[descriptor.args[1].id]);
+    } else if (analysis::memory_kind(function_, inst) == analysis::MemoryKind::Pointer) {
+      for (const u64 root : analysis::roots_of(function_, inst.args[1])) {
+        if (root != 0 && root < function_.size()) cells.push_back(recipe_.cell_of[root]);
+      }
+    }
+    const auto is_unknown = [](Cell cell) { return cell == kNoCell || cell == kZeroCell; };
+    cells.truncate(static_cast<size_t>(std::remove_if(cells.begin(), cells.end(), is_unknown) -
+                                       cells.begin()));
+    return cells;
   }
 
   u16 find_buffer(const ir::Inst& inst) {

@@ -1,6 +1,7 @@
 // Which shaders pay for lock-step and for releases. tests/cases/lockstep runs those that do.
 #include <gmock/gmock.h>
 
+#include "interp/address_space.hpp"
 #include "pipeline/compiled.hpp"
 
 namespace relane::test {
@@ -66,6 +67,28 @@ TEST(LockStep, AWaitForStoresOrdersAnyTwoPointers) {
     flat_load_dword v6, v[4:5]
     s_waitcnt vmcnt(0)
     flat_store_dword v[4:5], v6)"}));
+}
+
+TEST(LockStep, PointersThatAreEqualAreOrderedInTheirOwnVariant) {
+  const auto code = assemble(kTwoArrays + R"(
+    flat_load_dword v6, v[2:3]
+    s_waitcnt vmcnt(0)
+    flat_store_dword v[4:5], v6
+    s_endpgm)",
+                             Arch::Gfx700);
+  const Analysis analysis = analyse({.code = code}).value();
+  const auto meets_at = [&](u32 output) {
+    Resolution resolution(analysis, Host{});
+    resolve({.user_data = std::array{0x10000U, 7U, output, 7U}}, interp::AddressSpace(),
+            resolution);
+    std::string text;
+    spvtools::SpirvTools(SPV_ENV_VULKAN_1_2)
+        .Disassemble(emit(analysis, resolution.key())->spirv, &text);
+    return text.find("OpControlBarrier") != std::string::npos;
+  };
+  EXPECT_TRUE(meets_at(0x10000));
+  EXPECT_TRUE(meets_at(0x10004));
+  EXPECT_FALSE(meets_at(0x20000));
 }
 
 TEST(Releases, AWaitBeforeAFlagIsAFence) {
