@@ -1,10 +1,10 @@
 // Flushes or keeps denormals by hand, in ways that are right whatever the host does with them.
-#include <cmath>
+#include <span>
 
-#include "ir/denormals.hpp"
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/fma_by_parts.hpp"
+#include "passes/keep_denormals.hpp"
 #include "passes/lower_for_host.hpp"
 
 namespace relane::passes {
@@ -15,11 +15,6 @@ using ir::Op;
 using ir::Value;
 
 namespace {
-
-ir::Inst without_request(ir::Inst inst) {
-  inst.flags &= ~ir::kDenormalFlags;
-  return inst;
-}
 
 /// The least f64 that rounds to a normal f32, if the f32's exponent had no lower bound.
 constexpr double kLeastUnflushed = 0x1p-126 - 0x1p-151;
@@ -57,186 +52,111 @@ Value flushed_by_hand(Builder& b, const ir::Inst& inst, const Host& host, bool m
   return b.op(Op::FlushDenormal, b.make(without_request(inst)));
 }
 
-/// The host's own operation serves unless a denormal is near, which is rare enough for a branch.
-class DenormalKeeper {
+/// A test after each sum and product would cost many times the operation. So a row of arithmetic
+/// is first left to the host, and made again with care only if it came near a denormal.
+class DenormalLowering {
  public:
-  DenormalKeeper(Builder& builder, const ir::Inst& inst, const Host& host)
-      : b_(builder), inst_(inst), host_(host), math_(builder, builder.type_of(inst.args[0])) {}
+  DenormalLowering(const ir::Function& source, const Host& host, bool may_fuse)
+      : source_(source),
+        host_(host),
+        may_fuse_(may_fuse),
+        rewriter_(source),
+        b_(rewriter_.builder()),
+        is_tried_(source) {}
 
-  Value result() {
-    const auto [x, y, z, w] = inst_.args;
-    switch (inst_.op) {
-      case Op::FNeg: return math_.with_top(x, b_.bit_xor(math_.top(x), kSign));
-      case Op::FAbs: return math_.with_top(x, b_.bit_and(math_.top(x), ~kSign));
-      case Op::Floor:
-      case Op::Ceil: return on_host(as_tiny_normal(x));
-      case Op::Saturate: {
-        const Value positive = b_.below(math_.top(x), kSign);
-        const Value stays = b_.bit_and(positive, is_denormal(x));
-        return b_.select(stays, x, on_host(x));
+  ir::Function run() {
+    for (Value old{1}; old.id < source_.size() && !b_.is_full(); ++old.id) {
+      if (!rewriter_.is_live(old)) continue;
+      if (has(source_[old].op, ir::kControl)) {
+        old = rewriter_.copy_control(old);
+      } else if (const SmallVector<Value, 64> row = row_from(old); row.size() > 1) {
+        lower_row(row);
+        old = row.back();
+      } else {
+        const ir::Inst inst = rewriter_.mapped_inst(old);
+        const Value result = lowered(inst);
+        rewriter_.remap(old, result ? result : rewriter_.keep(old, inst));
       }
-      case Op::FEq:
-      case Op::FNe:
-      case Op::FLt:
-      case Op::FLe: return comparison(x, y);
-      case Op::FMin:
-      case Op::FMax: return extreme(x, y);
-      case Op::FAdd:
-      case Op::FSub: return sum(x, y);
-      case Op::FMul:
-      case Op::Fma: return product(x, y, z);
-      case Op::FDiv: return quotient(x, y);
-      case Op::Sqrt:
-      case Op::Rsq: return root(x);
-      case Op::FloatToDouble: return widened(x);
-      case Op::DoubleToFloat: return narrowed(x);
-      default: return b_.make(without_request(inst_));
     }
+    return b_.finish_pass(source_);
   }
 
  private:
-  static constexpr u32 kSign = 1U << 31;
-
-  Value on_host(Value x, Value y = {}, Value z = {}) const {
-    ir::Inst inst = without_request(inst_);
-    inst.args = {x, y, z};
-    return b_.make(inst);
+  Value lowered(const ir::Inst& inst) {
+    if ((inst.flags & ir::kKeepDenormals) != 0) return with_denormals_kept(b_, inst, host_);
+    const bool flushes = (inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes;
+    return flushes ? flushed_by_hand(b_, inst, host_, may_fuse_) : Value{};
+  }
+  Value made_with_care(const ir::Inst& inst) {
+    const Value result = lowered(inst);
+    return result ? result : b_.make(inst);
   }
 
-  template <typename Make>
-  Value unless(Value is_rare, Value usual, const Make& make_rare) const {
-    if (is_rare == Builder::kFalse) return usual;
-    if (is_rare == Builder::kTrue) return make_rare();
-    b_.begin_if(is_rare);
-    const Value rare = make_rare();
-    b_.end_if();
-    return b_.phi(rare, usual);
+  bool is_worth_trying(const ir::Inst& inst) const {
+    return (inst.flags & ir::kKeepDenormals) != 0 && inst.type == ir::kB32 &&
+           (inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul ||
+            (inst.op == Op::Fma && host_.features.has(Feature::FusedMultiplyAdd)));
   }
 
-  Value is_denormal(Value x) const {
-    if (!x || ir::is_never_denormal(b_.function(), x)) return Builder::kFalse;
-    const Value doubled = b_.shl(math_.summary(x), 1);
-    return b_.below(b_.add(doubled, ~0U), 2 * math_.format().smallest_normal() - 1);
-  }
-  Value has_exponent_below(Value x, i32 limit) const {
-    const Value field = b_.bit_and(math_.top(x), math_.format().infinity());
-    return b_.below(field, static_cast<u32>(limit) << math_.format().fraction_bits);
-  }
-  Value as_tiny_normal(Value x) const {
-    const Value normal = b_.bit_or(math_.top(x), math_.format().smallest_normal());
-    return b_.select(is_denormal(x), math_.with_top(x, normal), x);
-  }
-
-  /// As a signed integer, in the order of the floats, with -0 just below +0.
-  Value rank(Value x) const {
-    const Value negative = b_.sar(math_.top(x), 31);
-    const Value top = b_.bit_xor(math_.top(x), b_.shr(negative, 1));
-    return math_.wide() ? b_.pack(b_.bit_xor(b_.low(x), negative), top) : top;
+  /// The arithmetic from `first` on, as far as the last of it that is worth trying.
+  SmallVector<Value, 64> row_from(Value first) const {
+    constexpr size_t kLongestRow = 64;
+    SmallVector<Value, 64> row;
+    if (!is_worth_trying(source_[first])) return row;
+    for (Value old = first;
+         old.id < source_.size() && old.id < first.id + 4 * kLongestRow && row.size() < kLongestRow;
+         ++old.id) {
+      const Op op = source_[old].op;
+      if (!rewriter_.is_live(old)) continue;
+      if (ir::group_of(op) != ir::Group::Arithmetic && op != Op::Select) break;
+      row.push_back(old);
+    }
+    while (!is_worth_trying(source_[row.back()])) row.pop_back();
+    return row;
   }
 
-  Value comparison(Value x, Value y) const {
-    if (ir::dwarfs_denormals(b_.function(), x)) return on_host(x, as_tiny_normal(y));
-    if (ir::dwarfs_denormals(b_.function(), y)) return on_host(as_tiny_normal(x), y);
-    const Value x_is_tiny = has_exponent_below(x, 1);
-    const Value both_tiny = b_.bit_and(x_is_tiny, has_exponent_below(y, 1));
-    const Value first = b_.select(both_tiny, math_.in_smallest_normals(x), x);
-    return on_host(first, b_.select(both_tiny, math_.in_smallest_normals(y), y));
-  }
-
-  Value extreme(Value x, Value y) const {
-    const Value x_rank = rank(x);
-    const Value less = b_.op(Op::LtS, x_rank, rank(y));
-    const Value chosen = inst_.op == Op::FMin ? b_.select(less, x, y) : b_.select(less, y, x);
-    const Value unless_y_is_nan = b_.select(math_.is_nan(y), x, chosen);
-    return b_.select(math_.is_nan(x), y, unless_y_is_nan);
-  }
-
-  /// Beside a larger number a denormal is lost in rounding, and cancelling can't make one.
-  Value sum(Value x, Value y) const {
-    const i32 near = math_.precision() + 3;
-    const Value x_is_near = has_exponent_below(x, near);
-    const Value both_near = b_.bit_and(x_is_near, has_exponent_below(y, near));
-    return unless(both_near, on_host(x, y), [&] {
-      const Value first = math_.in_smallest_normals(x);
-      return math_.from_smallest_normals(on_host(first, math_.in_smallest_normals(y)));
-    });
-  }
-
-  Value product(Value x, Value y, Value z) const {
-    const auto exactly = [&] {
-      if (math_.wide() || !host_.features.has(Feature::Float64)) {
-        ir::Inst fused = inst_;
-        fused.args[2] = z ? z : math_.constant(-0.0);
-        return fma_by_parts(b_, fused, b_.constant(0));
+  void lower_row(std::span<const Value> row) {
+    const FloatMath math(b_, ir::kB32);
+    SmallVector<Value, 64> tried;
+    Value is_doubtful = Builder::kFalse;
+    Value least;
+    for (const Value old : row) {
+      const ir::Inst inst = rewriter_.mapped_inst(old);
+      if (!is_worth_trying(inst)) {
+        rewriter_.remap(old, tried.push_back(made_with_care(inst)));
+        continue;
       }
-      // An f32 denormal is a normal f64, in which a product is exact.
-      const Value wide_x = widened(x);
-      const Value wide_y = widened(y);
-      return narrowed(z ? fma_of_widened(b_, wide_x, wide_y, widened(z))
-                        : FloatMath(b_, ir::kB64).mul(wide_x, wide_y));
-    };
-    if (z && !host_.features.has(Feature::FusedMultiplyAdd)) return exactly();
-    const Value usual = on_host(x, y, z);
-    Value is_rare = has_exponent_below(usual, 1);
-    for (const Value operand : {x, y, z}) is_rare = b_.bit_or(is_rare, is_denormal(operand));
-    return unless(is_rare, usual, exactly);
+      for (u32 i = 0; inst.args[i]; ++i) {
+        const Value operand = source_[old].args[i];
+        if (operand.id >= row.front().id && is_tried_[operand] != 0) continue;
+        is_doubtful = b_.bit_or(is_doubtful, is_denormal(b_, inst.args[i]));
+      }
+      is_tried_[old] = 1;
+      rewriter_.remap(old, tried.push_back(b_.make(without_request(inst))));
+      const Value size = math.abs(tried.back());
+      least = least ? b_.op(Op::FMin, least, size) : size;
+    }
+    b_.begin_if(b_.bit_or(is_doubtful, math.less(least, 0x1p-126)));
+    for (const Value old : row) rewriter_.remap(old, made_with_care(rewriter_.mapped_inst(old)));
+    b_.end_if();
+    for (size_t i = 0; i < row.size(); ++i) {
+      rewriter_.remap(row[i], b_.phi(rewriter_.mapped(row[i]), tried[i]));
+    }
   }
 
-  Value quotient(Value x, Value y) const {
-    const FloatMath::Parts top = math_.split(x);
-    const FloatMath::Parts bottom = math_.split(y);
-    const Value simple_x = b_.select(math_.is_ordinary(x), top.fraction, x);
-    const Value simple = on_host(simple_x, b_.select(math_.is_ordinary(y), bottom.fraction, y));
-    return math_.scale_by_bits(simple, b_.sub(top.exponent, bottom.exponent));
-  }
-
-  Value root(Value x) const {
-    const Value tiny = is_denormal(x);
-    const Value result = on_host(b_.select(tiny, math_.in_smallest_normals(x), x));
-    const i32 half = (math_.format().bias() - 1) / 2;
-    const double factor = std::ldexp(1.0, inst_.op == Op::Sqrt ? -half : half);
-    return b_.select(tiny, math_.mul(result, factor), result);
-  }
-
-  Value widened(Value x) const {
-    const FloatMath single(b_, ir::kB32);
-    const FloatMath wide(b_, ir::kB64);
-    const Value normal = b_.op(Op::FloatToDouble, x);
-    if (ir::is_never_denormal(b_.function(), x)) return normal;
-    const Value steps = wide.from_unsigned(b_.field(x, 0, ir::kF32.fraction_bits));
-    const Value tiny = wide.signed_like(wide.mul(steps, 0x1p-149), x);
-    return b_.select(b_.eq(single.biased_exponent(x), 0), tiny, normal);
-  }
-
-  Value narrowed(Value x) const {
-    const FloatMath single(b_, ir::kB32);
-    const FloatMath wide(b_, ir::kB64);
-    const Value size = wide.abs(x);
-    // Adding 2^52 leaves the nearest whole number in the low bits.
-    const Value steps = wide.add(wide.mul(size, 0x1p149), wide.constant(0x1p52));
-    const Value tiny = single.signed_like(b_.low(steps), wide.top(x));
-    const Value normal = b_.op(Op::DoubleToFloat, x);
-    return b_.select(wide.less(size, 0x1p-126), tiny, normal);
-  }
-
-  Builder& b_;
-  const ir::Inst& inst_;
+  const ir::Function& source_;
   const Host& host_;
-  FloatMath math_;
+  bool may_fuse_;
+  ir::Rewriter rewriter_;
+  Builder& b_;
+  ir::ValueMap<u8> is_tried_;
 };
 
 }  // namespace
 
 ir::Function lower_denormals(const ir::Function& function, const Host& host,
                              const Approximations& approximations) {
-  const bool may_fuse = approximations.allows(Approximation::FusedMad);
-  ir::Rewriter rewriter(function);
-  Builder& b = rewriter.builder();
-  return rewriter.run([&](Value old, const ir::Inst& inst) {
-    if ((inst.flags & ir::kKeepDenormals) != 0) return DenormalKeeper(b, inst, host).result();
-    const bool flushes = (inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes;
-    return flushes ? flushed_by_hand(b, inst, host, may_fuse) : rewriter.keep(old, inst);
-  });
+  return DenormalLowering(function, host, approximations.allows(Approximation::FusedMad)).run();
 }
 
 }  // namespace relane::passes
