@@ -1,6 +1,6 @@
 // Measures one compile from bytes to SPIR-V, and prints a line of JSON. scripts/bench drives it.
 //
-//   bench_compile FILE ARCH KERNEL SECONDS
+//   bench_compile FILE ARCH KERNEL described|default SECONDS
 #include <fmt/core.h>
 #include <malloc.h>
 
@@ -38,9 +38,23 @@ container::Program open_program(const char* file, const char* arch, const char* 
   return program;
 }
 
+/// A desktop GPU as its embedder would describe it: one that flushes denormals unasked.
+EmitOptions described_host() {
+  EmitOptions options{.host = {.buffer_offset_alignment = 64}};
+  for (const Feature feature : all_features()) options.host.features.add(feature);
+  for (const Feature lacking :
+       {Feature::DenormPreserve32, Feature::DenormFlush32, Feature::DenormPreserve64,
+        Feature::KeepsDenormals32, Feature::ExactDivide, Feature::QuadControl}) {
+    options.host.features.remove(lacking);
+  }
+  return options;
+}
+
+EmitOptions target;
+
 Module compile(const Shader& shader) {
   const Analysis analysis = must(analyse(shader));
-  return must(emit(analysis, analysis.default_key()));
+  return must(emit(analysis, analysis.default_key(), target));
 }
 
 double fastest_seconds(const Shader& shader, double budget) {
@@ -78,7 +92,8 @@ extern "C" [[gnu::noinline]] void counted_compile(const Shader& shader) { compil
 void operator delete(void* block, std::size_t) noexcept { operator delete(block); }
 
 int main(int argc, char** argv) try {
-  if (argc != 5) runner::refuse("usage: bench_compile FILE ARCH KERNEL SECONDS");
+  if (argc != 6) runner::refuse("usage: bench_compile FILE ARCH KERNEL HOST SECONDS");
+  if (std::string_view(argv[4]) == "described") target = described_host();
   const container::Program program = open_program(argv[1], argv[2], argv[3]);
   const Shader shader = program.shader();
   size_t instructions = 0;
@@ -94,7 +109,7 @@ int main(int argc, char** argv) try {
       R"({{"instructions": {}, "lowering": "{}", "words": {}, "peak_bytes": {}, "seconds": {}}})"
       "\n",
       instructions, lowering_name(module.lowering), module.spirv.size(), heap.peak,
-      fastest_seconds(shader, std::stod(argv[4])));
+      fastest_seconds(shader, std::stod(argv[5])));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -39,7 +39,7 @@ def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) 
     for row in rows:
         if not re.search(options.filter, row.name):
             continue
-        command = [str(options.program), str(row.file), row.arch, row.kernel]
+        command = [str(options.program), str(row.file), row.arch, row.kernel, options.host]
         done = subprocess.run([*command, "0.2"], capture_output=True, text=True)
         if done.returncode != 0:
             print(f"| {row.name} | failed: {done.stderr} |")
@@ -79,6 +79,12 @@ def print_resolve(options: argparse.Namespace) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("--table", action="append", choices=list(TABLES))
+    parser.add_argument(
+        "--host",
+        choices=["described", "default"],
+        default="described",
+        help="a desktop GPU with its features set, or Host{}",
+    )
     parser.add_argument("--filter", default="", metavar="REGEX", help="only these shaders")
     parser.add_argument("--profiles", type=Path, metavar="DIR", help="keep callgrind's files")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/bench_compile")
