@@ -84,9 +84,9 @@ void Texels::write(const TexelPlace& place, const Texel& components) {
   Texel bits{};
   for (u32 i = 0; i < layout.components; ++i) {
     const u32 first = layout.first_bit[i];
-    bits[first / 32] |=
-        encode_component(components[i], layout.width[i], stored_number(image_.format.number))
-        << first % 32;
+    bits[first / 32] |= encode_buffer_component(components[i], layout.width[i],
+                                                stored_number(image_.format.number), 32)
+                        << first % 32;
   }
   write_bits(place, bits);
 }

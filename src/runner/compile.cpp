@@ -1,5 +1,7 @@
 #include "runner/compile.hpp"
 
+#include <algorithm>
+
 #include "pipeline/analysis.hpp"
 #include "runner/failure.hpp"
 
@@ -39,6 +41,7 @@ bool leave_unbindable_to_pointers(const Resolution& resolution, const CompileOpt
 CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* memory, Host host,
                            const Layout& layout, const CompileOptions& options) {
   for (const Feature feature : options.without) host.features.remove(feature);
+  host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
   if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
   Analysis analysis = must(analyse_with_probe(
       shader,

@@ -23,6 +23,8 @@ struct CompileOptions {
   u32 next_stage_inputs = 0;
   /// Use routines and loops over slots however small the shader is.
   bool compact = false;
+  /// Tables of descriptors are read at least this far.
+  u32 table_entries = 0;
   const lift::Probe* probe = nullptr;
   /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
   std::vector<BufferRange> gpu_owned;

@@ -1,8 +1,11 @@
 #include "runner/run.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "interp/dispatch.hpp"
+#include "resources/images/descriptor_map.hpp"
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
 #include "runner/source_job.hpp"
@@ -43,14 +46,27 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
   return report;
 }
 
+/// A run that faults leaves the job's memory as it was, so it can start again.
+RunReport run_until_tables_suffice(vulkan::Device& device, Job& job, RunOptions options) {
+  u32& entries = options.compile.table_entries;
+  for (entries = std::max(entries, device.host().max_table_entries);;) {
+    try {
+      return job.draw ? draw_on_vulkan(device, job, options)
+                      : dispatch_on_vulkan(device, job, options);
+    } catch (const TableTooShort& fault) {
+      if (fault.index < entries || fault.index >= resources::kMostTableEntries) throw;
+      entries = std::bit_ceil(low_half(fault.index) + 1);
+    }
+  }
+}
+
 }  // namespace
 
 Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   if (const auto runnable = check_runnable(job); !runnable) return pass_on(runnable);
   return catching([&] {
     if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
-    return job.draw ? draw_on_vulkan(device, job, options)
-                    : dispatch_on_vulkan(device, job, options);
+    return run_until_tables_suffice(device, job, options);
   });
 }
 

@@ -12,7 +12,7 @@
 namespace relane::test {
 namespace {
 
-constexpr u32 kTrialsForEachNumber = 16;
+constexpr u32 kTrialsForEachNumber = 24;
 
 /// Random, but with a type, and more often than not with a format.
 void randomise_descriptors(std::span<u32> user_data, bool gfx10, std::mt19937& random) {

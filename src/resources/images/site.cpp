@@ -1,5 +1,7 @@
 #include "resources/images/site.hpp"
 
+#include <algorithm>
+
 #include "isa/image_components.hpp"
 #include "resources/formats.hpp"
 
@@ -156,11 +158,21 @@ FourValues ImageSite::packed(const FourValues& components) const {
   FourValues dwords{b.constant(0), b.constant(0), b.constant(0), b.constant(0)};
   for (u32 i = 0; i < layout.components; ++i) {
     const u32 first = layout.first_bit[i];
-    const Value bits =
-        encode_component(b, components[i], b.constant(layout.width[i]), stored_number(*this));
+    const Value bits = encode_buffer_component(b, components[i], b.constant(layout.width[i]),
+                                               stored_number(*this));
     dwords[first / 32] = b.bit_or(dwords[first / 32], b.shl(bits, first % 32));
   }
   return dwords;
+}
+
+Value ImageSite::truncated(Value value, u32 width) const {
+  if (width == 32) return value;
+  constexpr u32 kInfinity = 0x7f80'0000, kLargestHalf = 0x477f'e000;
+  const u32 kept_bits = std::min(width, 15U) - 5;
+  const Value magnitude = b.bit_and(value, ~0U >> 1);
+  const Value cut =
+      b.bit_and(b.op(Op::MinU, magnitude, b.constant(kLargestHalf)), ~low_mask(23 - kept_bits));
+  return b.select(b.below(magnitude, kInfinity), b.bit_or(cut, b.bit_and(value, 1U << 31)), value);
 }
 
 Value ImageSite::saturated(Value value, u32 width) const {

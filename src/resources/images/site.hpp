@@ -89,6 +89,8 @@ struct ImageSite {
   /// A texel's components from its dwords, before the swizzle.
   FourValues unpacked(const FourValues& dwords) const;
   FourValues packed(const FourValues& components) const;
+  /// A float, rounded towards zero to one that `width` bits hold, unless it is a denormal there.
+  ir::Value truncated(ir::Value value, u32 width) const;
   /// An integer of the image's class, brought within `width` bits.
   ir::Value saturated(ir::Value value, u32 width) const;
 };

@@ -178,9 +178,13 @@ class TexelAccess {
       components[i] = channels[i] == isa::kNoChannel ? b_.constant(0) : data[channels[i]];
     }
     if (view_ == TexelView::Bits) return site_.packed(components);
-    // The guest saturates an integer that is too wide; Vulkan leaves it undefined.
-    for (u32 i = 0; site_.is_integer() && i < layout_.components; ++i) {
-      components[i] = site_.saturated(components[i], layout_.width[i]);
+    // Vulkan leaves open what becomes of an integer that is too wide, and how a float rounds.
+    for (u32 i = 0; i < layout_.components; ++i) {
+      if (site_.is_integer()) {
+        components[i] = site_.saturated(components[i], layout_.width[i]);
+      } else if (site_.format().number == isa::NumberFormat::Float) {
+        components[i] = site_.truncated(components[i], layout_.width[i]);
+      }
     }
     return components;
   }
