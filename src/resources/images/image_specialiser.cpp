@@ -63,6 +63,10 @@ Value ImageSpecialiser::read_map(u32 source, Value word) {
 
 ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const TableKey& key,
                                                           Value predicate) {
+  last_entries_.resize(recipe_.images.sources.size());
+  TableEntry& last_entry = last_entries_[source];
+  if (last_entry.checked == predicate && b_.in_scope(last_entry.word)) return last_entry;
+
   const DescriptorTable& table = recipe_.images.sources[source].table;
   Value selector = rewriter_.mapped(table.selector);
   const Value lanes = table.first_of ? rewriter_.mapped(table.first_of) : ir::Builder::kTrue;
@@ -88,7 +92,7 @@ ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const Tabl
   };
   if (key.goes_on) report(FaultKind::IndexPastTable, kPastTable);
   if (key.has_unusable) report(FaultKind::UnusableDescriptor, kUnusableDescriptor);
-  return {index, word};
+  return last_entry = {index, word, predicate};
 }
 
 /// Calls `lower` for each descriptor that the source may give, under a branch if there are several.
@@ -106,7 +110,7 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower 
   }
   if (refusal_) return zeroes();
 
-  const auto [index, entry] = pick_entry(source, table, predicate);
+  const auto [index, entry, checked] = pick_entry(source, table, predicate);
   FourValues result = zeroes();
   const auto branch = [&](Value condition, const PickedDescriptor& picked) {
     b_.begin_if(condition);

@@ -27,6 +27,8 @@ class ImageSpecialiser {
     ir::Value index;
     /// What the descriptor map says for it.
     ir::Value word;
+    /// The lanes whose faults have been reported.
+    ir::Value checked;
   };
 
   template <typename Lower>
@@ -45,6 +47,8 @@ class ImageSpecialiser {
   const Host& host_;
   ImageBinder binder_;
   std::vector<u32> map_parts_;
+  /// By source: the last look-up, which later accesses may share.
+  std::vector<TableEntry> last_entries_;
   size_t next_access_ = 0;
   /// A table repeats an access for each group, or without descriptor indexing for each element.
   u32 sites_left_;

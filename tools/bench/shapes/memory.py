@@ -24,12 +24,12 @@ def buffers(size: int) -> str:
     )
 
 
-@shape(100)
+@shape(400)
 def images(size: int) -> str:
     return kernel(repeat(size, lambda i: f"s_load_dwordx8 s[20:27], s[4:5], {8 * i}", SAMPLE))
 
 
-@shape(6)
+@shape(25)
 def image_tables(size: int) -> str:
     return kernel(repeat(size, PICK_IMAGE, SAMPLE))
 
