@@ -227,9 +227,11 @@ Result<Container> load_code_object(Bytes file, const Options& options) {
             });
   if (hsa) container.facts.push_back({"version", std::to_string(elf->abi_version + 2)});
   if (const auto read = read_kernels(*elf, options, container); !read) return pass_on(read);
-  if (!container.programs.empty()) return container;
-  read_bare_functions(*elf, container);
-  if (isa::is_gfx10(*arch) && !options.wave_size && !container.obstacle &&
+  const bool is_bare = container.programs.empty();
+  if (is_bare) read_bare_functions(*elf, container);
+  const auto pointers = std::make_shared<const std::vector<u32>>(std::move(elf->pointers));
+  for (Program& program : container.programs) program.pointers = pointers;
+  if (is_bare && isa::is_gfx10(*arch) && !options.wave_size && !container.obstacle &&
       has_wave32_masks(container)) {
     container.obstacle = Error{
         .message = "the file doesn't give its wave size, and its masks have 32 lanes; pass --wave"};

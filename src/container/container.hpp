@@ -84,6 +84,8 @@ struct Program {
   std::array<TargetSwizzle, 8> target_swizzles{};
   FloatPolicy float_policy = FloatPolicy::Default;
   std::optional<Kernel> kernel;
+  /// Where `code` holds 64-bit offsets into itself. Add its address to them in the mapped copy.
+  std::shared_ptr<const std::vector<u32>> pointers = std::make_shared<std::vector<u32>>();
 
   /// Valid for as long as this object is, unchanged.
   Shader shader() const;

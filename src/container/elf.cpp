@@ -60,7 +60,15 @@ struct SymbolEntry {
   u64 size;
 };
 
-enum class RelocationType : u32 { None = 0, Rel32 = 4, Rel64 = 5, Rel32Lo = 10, Rel32Hi = 11 };
+enum class RelocationType : u32 {
+  None = 0,
+  Abs64 = 3,
+  Rel32 = 4,
+  Rel64 = 5,
+  Rel32Lo = 10,
+  Rel32Hi = 11,
+  Relative64 = 13,
+};
 
 struct RelocationEntry {
   u64 offset;
@@ -222,8 +230,11 @@ class ElfLoader {
     for (u64 at = 0; holds(entries, at, stride); at += stride) {
       auto entry = load_le<RelocationEntry>(entries, at);
       if (relocatable()) entry.offset += sections_[table.info].address;
-      const i64 addend = has_addends ? load_le<i64>(entries, at + sizeof entry)
-                                     : load_le<i32>(elf_.image, entry.offset);
+      const bool is_wide =
+          entry.type == RelocationType::Abs64 || entry.type == RelocationType::Relative64;
+      const i64 in_place =
+          is_wide ? load_le<i64>(elf_.image, entry.offset) : load_le<i32>(elf_.image, entry.offset);
+      const i64 addend = has_addends ? load_le<i64>(entries, at + sizeof entry) : in_place;
       const auto applied = apply(entry, symbol_at(sections_[table.link], entry.symbol), addend);
       if (!applied) return applied;
     }
@@ -237,18 +248,21 @@ class ElfLoader {
       return fail(ErrorKind::Unsupported, "the code uses '{}', which the file doesn't define",
                   symbol.name);
     }
-    if (entry.type != Rel32 && entry.type != Rel64 && entry.type != Rel32Lo &&
+    const bool is_pointer = entry.type == Relative64 || (entry.type == Abs64 && symbol.offset);
+    if (!is_pointer && entry.type != Rel32 && entry.type != Rel64 && entry.type != Rel32Lo &&
         entry.type != Rel32Hi) {
       return fail(ErrorKind::Unsupported,
                   "relocation type {} at {:#x} depends on the load address; compile with "
                   "-fvisibility=hidden",
                   static_cast<u32>(entry.type), entry.offset);
     }
-    u64 value = symbol.offset.value_or(0) + static_cast<u64>(addend) - entry.offset;
+    u64 value =
+        symbol.offset.value_or(0) + static_cast<u64>(addend) - (is_pointer ? 0 : entry.offset);
     if (entry.type == Rel32Hi) value >>= 32;
-    const u32 size = entry.type == Rel64 ? 8 : 4;
+    const u32 size = is_pointer || entry.type == Rel64 ? 8 : 4;
     if (!holds(elf_.image, entry.offset, size)) return broken_elf("a relocation lies outside it");
     std::memcpy(elf_.image.data() + entry.offset, &value, size);
+    if (is_pointer) elf_.pointers.push_back(static_cast<u32>(entry.offset));
     return {};
   }
 

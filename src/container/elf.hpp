@@ -31,11 +31,13 @@ struct Elf {
   Bytes metadata;
   /// .AMDGPU.config: pairs of a register's byte address and its value.
   Bytes config;
+  /// See Program::pointers.
+  std::vector<u32> pointers;
   /// The first relocation that could not be applied.
   std::optional<Error> unrelocated;
 };
 
-/// Loads a linked or relocatable file, applying the relocations that hold at any address.
+/// Loads a linked or relocatable file, and relocates it for address 0.
 Result<Elf> load_elf(Bytes file);
 
 }  // namespace relane::container

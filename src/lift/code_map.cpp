@@ -8,7 +8,6 @@
 namespace relane::lift {
 
 std::optional<u32> CodeMap::open_window(u64 address, std::optional<u32> user_data) {
-  constexpr size_t kMostWindows = 64;
   const u64 mask = isa::address_mask(dialect_.arch) & ~u64{3};
   address &= mask;
   size_t index = 0;

@@ -27,6 +27,7 @@ class CodeMap {
  public:
   static constexpr u32 kFirstWindow = 1U << 30;
   static constexpr u32 kWindowBytes = 1U << 20;
+  static constexpr size_t kMostWindows = 64;
 
   CodeMap(std::span<const std::byte> code, isa::Dialect dialect, const GuestMemory* memory)
       : code_(code), dialect_(dialect), memory_(memory) {}

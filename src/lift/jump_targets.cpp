@@ -218,6 +218,11 @@ class JumpTracer {
     } else if (const auto words = shader_.user_data; high.a < words.size()) {
       window = code_.open_window(join_halves(words[low.a], words[high.a]), low.a);
     }
+    if (!window && code_.called().size() == CodeMap::kMostWindows) {
+      return isa::fail_at(instruction, ErrorKind::LimitExceeded,
+                          fmt::format("more than {} pieces of code are called in guest memory",
+                                      CodeMap::kMostWindows));
+    }
     if (!window) return untraceable(instruction);
     return window;
   }
@@ -227,10 +232,14 @@ class JumpTracer {
     const Term address = registers_.read(instruction, instruction.src[0]);
     std::vector<u32> offsets;
     if (std::exchange(site.listed, address) != address) {
-      TargetLister::Listing listing = lister_.list(address, site.lists_to_the_end);
+      const TargetLister::Listing& listing = lister_.list(address, site.lists_to_the_end);
       if (listing.is_baffling) return untraceable(instruction);
+      if (listing.is_too_long) {
+        return isa::fail_at(instruction, ErrorKind::LimitExceeded,
+                            fmt::format("the table has more than {} entries", kMaxTableEntries));
+      }
       if (listing.has_more) unfinished_tables_.push_back(place);
-      offsets = std::move(listing.offsets);
+      offsets = listing.offsets;
       if (listing.is_open && !std::exchange(site.is_open, true)) {
         open_sites_.push_back(place);
         if (place.frame != 0 && instruction.info().flow == isa::Flow::Jump) {

@@ -53,8 +53,10 @@ bool TargetLister::is_branch(u32 offset) {
   return instruction && instruction->info().flow == isa::Flow::Branch;
 }
 
-TargetLister::Listing TargetLister::list(Term address, bool to_the_end) {
-  return list(address, to_the_end, false);
+const TargetLister::Listing& TargetLister::list(Term address, bool to_the_end) {
+  const auto [found, is_new] = listings_.try_emplace({u32{address.id}, to_the_end});
+  if (is_new) found->second = list(address, to_the_end, false);
+  return found->second;
 }
 
 TargetLister::Listing TargetLister::list(Term address, bool to_the_end, bool has_escaped) {
@@ -67,10 +69,14 @@ TargetLister::Listing TargetLister::list(Term address, bool to_the_end, bool has
     goes_on = false;
     for (const Candidate& each : terms_.candidates(address, nth)) {
       const bool in_table = each.entry != Candidate::kNoTable;
-      listing.is_open |= !each.in_code;
-      if (!each.in_code || (nth > 0 && !each.indexed)) continue;
-      if (has_escaped && (each.is_link || (each.indexed && !in_table))) continue;
+      listing.is_open |= !each.in_code || each.is_pointer;
+      // A table of pointers may have holes.
+      goes_on |= in_table && !each.in_code && each.indexed &&
+                 (!each.unbounded || nth < kMostMissesAtStart);
+      if (!each.in_code || (nth > 0 && !each.indexed) || (has_escaped && each.is_link)) continue;
       const u32 offset = each.bits & ~3U;
+      if (has_escaped && nth == 0 && !looks_like_code(offset)) unscanned_data_.push_back(offset);
+      if (has_escaped && each.indexed && !in_table) continue;
       if (nth == 0 && in_table && each.indexed) {
         own_starts.insert(each.entry);
         table_starts_.insert(each.entry);
@@ -94,14 +100,44 @@ TargetLister::Listing TargetLister::list(Term address, bool to_the_end, bool has
       }
     }
   }
+  listing.is_too_long = goes_on;
+  std::ranges::sort(listing.offsets);
+  listing.offsets.erase(std::ranges::unique(listing.offsets).begin(), listing.offsets.end());
   return listing;
+}
+
+void TargetLister::note_escape(u32 offset) {
+  if (escaped_offsets_.insert(offset).second) escaped_targets_.push_back(offset);
+}
+
+/// Nothing says how large the object at `start` is, so it is taken to end where its pointers do.
+void TargetLister::scan_for_pointers(u32 start) {
+  constexpr u32 kWidestGap = 256;
+  u32 end = start + kWidestGap;
+  for (u32 at = start; at < end && holds(code_.own_code(), at, 8) && !is_known_code(at); at += 4) {
+    WorkBudget::spend();
+    const std::optional<u32> target = terms_.pointer_at(at);
+    if (!target) continue;
+    if (!scanned_.insert(at).second) return;
+    if (looks_like_code(*target)) {
+      note_escape(*target);
+      end = at + kWidestGap;
+    } else {
+      unscanned_data_.push_back(*target);
+    }
+  }
 }
 
 const std::vector<u32>& TargetLister::escaped_targets() {
   for (; escapes_listed_ < terms_.escaped().size(); ++escapes_listed_) {
     for (const u32 offset : list(terms_.escaped()[escapes_listed_], true, true).offsets) {
-      if (escaped_offsets_.insert(offset).second) escaped_targets_.push_back(offset);
+      note_escape(offset);
     }
+  }
+  while (!unscanned_data_.empty()) {
+    const u32 start = unscanned_data_.back();
+    unscanned_data_.pop_back();
+    scan_for_pointers(start);
   }
   return escaped_targets_;
 }

@@ -1,6 +1,7 @@
 #include "lift/term_registers.hpp"
 
-#include <bit>
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "support/work.hpp"
@@ -10,6 +11,11 @@ namespace {
 
 using isa::Opcode;
 using TermKind = Terms::Kind;
+
+/// A product may have wrapped, so it is sure to be a multiple only of a power of two.
+u32 stride_of(const Terms::Node& node) {
+  return node.kind == TermKind::Index && node.a != 0 ? node.a & (0 - node.a) : 1;
+}
 
 HeldTerms joined(Terms& terms, const HeldTerms& first, const HeldTerms& second, bool coarsely) {
   constexpr u32 kPastTheEnd = ~0U;
@@ -129,10 +135,6 @@ void TermRegisters::execute(const isa::Instruction& instruction) {
 void TermRegisters::execute_unknown(const isa::Instruction& instruction) {
   isa::RegisterSet reads;
   isa::add_reads(instruction, wave_size_, reads);
-  if (const isa::Operand& base = instruction.resource();
-      instruction.info().space != isa::Space::None && base.is_sgpr()) {
-    reads.assign(base.index, false);
-  }
   bool takes_address = false;
   reads.for_each([&](u32 reg) {
     const Row vgpr = reg - isa::RegisterSet::kFirstVgpr;
@@ -187,8 +189,7 @@ Term TermRegisters::high_sum(Term x, Term y, bool subtracts) {
 Term TermRegisters::masked(Term x, u32 mask) {
   if (const auto bits = number_in(x)) return terms_.number(*bits & mask).with_doubt();
   if (terms_[x].holds_address) return (mask | 3) == ~0U ? x.with_doubt() : terms_.escape(x);
-  const u32 stride = terms_[x].kind == TermKind::Index ? terms_[x].a : 1;
-  return terms_.make(TermKind::Index, std::max(mask & (0 - mask), stride & (0 - stride)), mask);
+  return terms_.make(TermKind::Index, std::max(mask & (0 - mask), stride_of(terms_[x])), mask);
 }
 
 bool TermRegisters::execute_scalar(const isa::Instruction& instruction) {
@@ -245,7 +246,7 @@ bool TermRegisters::execute_scalar(const isa::Instruction& instruction) {
     case s_min_u32:
     case s_min_i32:
       if (!commute() || terms_[x].holds_address) return false;
-      result = terms_.make(TermKind::Index, terms_[x].kind == TermKind::Index ? terms_[x].a : 1,
+      result = terms_.make(TermKind::Index, std::gcd(stride_of(terms_[x]), *number_in(y)),
                            *number_in(y));
       break;
     case s_lshr_b32:
@@ -272,7 +273,8 @@ bool TermRegisters::execute_scalar_load(const isa::Instruction& instruction) {
   address = terms_.sum(address, read(instruction, instruction.scalar_offset()));
   for (u32 dword = 0; dword < instruction.dst.size; ++dword) {
     const Term offset = terms_.number(static_cast<u32>(instruction.immediate) + 4 * dword);
-    write(instruction.dst, terms_.entry_at(terms_.sum(address, offset)), dword);
+    const bool may_be_pointer = dword % 2 == 0 && instruction.dst.size > 1;
+    write(instruction.dst, terms_.entry_at(terms_.sum(address, offset), may_be_pointer), dword);
   }
   return true;
 }
@@ -301,7 +303,7 @@ void TermRegisters::assume_scc(bool is_set) {
   const Terms::Node index = terms_[scalars_[test.a]];
   if (index.holds_address || index.kind == TermKind::Number) return;
   const bool is_index = index.kind == TermKind::Index;
-  set(test.a, terms_.make(TermKind::Index, is_index ? index.a : 1,
+  set(test.a, terms_.make(TermKind::Index, stride_of(index),
                           is_index ? std::min(index.b, test.b) : test.b));
 }
 

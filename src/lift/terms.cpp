@@ -22,7 +22,10 @@ Term Terms::make(Kind kind, u32 a, u32 b) {
   const auto [found, is_new] =
       ids_.try_emplace({kind, join_halves(a, b)}, static_cast<u32>(nodes_.size()));
   if (!is_new) return {found->second};
-  Node node{.kind = kind, .holds_address = kind == Kind::Low, .a = a, .b = b};
+  Node node{.kind = kind,
+            .holds_address = kind == Kind::Low || (kind == Kind::Entry && b != 0),
+            .a = a,
+            .b = b};
   const auto add_part = [&](u32 part) {
     node.holds_address |= nodes_[part].holds_address && kind != Kind::Entry;
     node.size += nodes_[part].size;
@@ -55,7 +58,7 @@ Term Terms::sum(Term x, Term y) {
     return node.kind < Kind::Index && node.kind != Kind::Number && node.kind != Kind::Low;
   };
   Term result;
-  if (first.kind == Kind::Escaped || second.holds_address) {
+  if (first.kind == Kind::Escaped || second.kind == Kind::Escaped) {
     escape(y);
     result = escape(x);
   } else if (second.kind != Kind::Number) {
@@ -78,17 +81,17 @@ Term Terms::sum(Term x, Term y) {
 
 Term Terms::product(Term x, u32 factor) {
   const Node node = (*this)[x];
-  if (node.holds_address) return escape(x);
+  if (node.holds_address && node.kind != Kind::Entry) return escape(x);
   if (node.kind == Kind::Number) return number(node.a * factor).with_doubt(x.doubted != 0);
   if (node.kind > Kind::Index && node.size < kLargestTerm) return make(Kind::Product, x.id, factor);
   if (node.kind != Kind::Index) return make(Kind::Index, factor, kUnbounded);
   return make(Kind::Index, node.a * factor, saturated(u64{node.b} * factor));
 }
 
-Term Terms::entry_at(Term address) {
+Term Terms::entry_at(Term address, bool may_be_pointer) {
   const Node node = (*this)[address];
   if (!node.holds_address || node.kind == Kind::Escaped || node.size >= kLargestTerm) return {};
-  return make(Kind::Entry, address.id);
+  return make(Kind::Entry, address.id, may_be_pointer ? 1 : 0);
 }
 
 SmallVector<Term> Terms::members(Term term) const {
@@ -132,6 +135,12 @@ Term Terms::join(Term x, Term y, bool coarsely) {
   return result.with_doubt(doubted);
 }
 
+std::optional<u32> Terms::pointer_at(u32 offset) const {
+  const auto pointer = load_le<u64>(code_, offset);
+  if (pointer == 0 || pointer % 4 != 0 || pointer >= code_.size()) return std::nullopt;
+  return low_half(pointer);
+}
+
 SmallVector<Candidate, 4> Terms::candidates(Term term, u32 nth) const {
   const Node node = (*this)[term];
   SmallVector<Candidate, 4> list;
@@ -155,8 +164,13 @@ SmallVector<Candidate, 4> Terms::candidates(Term term, u32 nth) const {
       for (const Candidate& at : list) {
         const u32 entry = at.bits & ~3U;
         if (!at.in_code || !holds(code_, entry, 4)) continue;
-        entries.push_back(
-            {load_le<u32>(code_, entry), false, false, at.indexed, at.unbounded, entry});
+        const bool is_pointer = node.b != 0 && pointer_at(entry);
+        entries.push_back({.bits = load_le<u32>(code_, entry),
+                           .in_code = is_pointer,
+                           .indexed = at.indexed,
+                           .unbounded = at.unbounded,
+                           .entry = entry,
+                           .is_pointer = is_pointer});
       }
       return entries;
     }

@@ -1,8 +1,9 @@
 // What the search for jump targets knows of a dword.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -38,6 +39,8 @@ struct Candidate {
   bool unbounded = false;
   /// Where the table's entry that it came from lies.
   u32 entry = kNoTable;
+  /// That entry is a pointer, which the shader may have replaced.
+  bool is_pointer = false;
 };
 
 class Terms {
@@ -58,7 +61,7 @@ class Terms {
     Index,    ///< A multiple of a, up to b.
     Sum,      ///< Of the terms a and b.
     Product,  ///< Of the term a and the number b.
-    Entry,    ///< The dword at the term a.
+    Entry,    ///< The dword at the term a; b says whether it may be half of a pointer.
     Either,   ///< The term a, or the term b, which may be a further Either.
   };
   struct Node {
@@ -80,7 +83,7 @@ class Terms {
   Term number(u32 bits) { return make(Kind::Number, bits); }
   Term sum(Term x, Term y);
   Term product(Term x, u32 factor);
-  Term entry_at(Term address);
+  Term entry_at(Term address, bool may_be_pointer);
   /// What may be either. With `coarsely`, all but code addresses is forgotten where they differ.
   Term join(Term x, Term y, bool coarsely = false);
 
@@ -88,16 +91,26 @@ class Terms {
   Term escape(Term term);
   const std::vector<Term>& escaped() const { return escaped_; }
 
+  /// Where a pointer at `offset` points. Before it is relocated, it counts from the code's start.
+  std::optional<u32> pointer_at(u32 offset) const;
   /// The values of `term` when each index in it takes its `nth` value.
   SmallVector<Candidate, 4> candidates(Term term, u32 nth) const;
 
  private:
+  using Key = std::pair<Kind, u64>;
+  struct KeyHash {
+    size_t operator()(const Key& key) const noexcept {
+      return static_cast<size_t>(
+          (key.second * 16 + static_cast<u64>(key.first)) * 0x9e3779b97f4a7c15 >> 24);
+    }
+  };
+
   SmallVector<Term> members(Term term) const;
   Term combine(Kind kind, Term x, Term y);
 
   std::span<const std::byte> code_;
   SmallVector<Node, 32> nodes_{{}, {.kind = Kind::Escaped, .holds_address = true}};
-  std::map<std::pair<Kind, u64>, u32> ids_;
+  std::unordered_map<Key, u32, KeyHash> ids_;
   std::vector<Term> escaped_;
 };
 

@@ -1,6 +1,10 @@
 #include "runner/job.hpp"
 
+#include <cstring>
+#include <utility>
+
 #include "runner/failure.hpp"
+#include "support/bytes.hpp"
 
 namespace relane::runner {
 namespace {
@@ -33,9 +37,13 @@ void Job::map(u64 address, ByteVector bytes) {
 }
 
 void Job::add_shader(GuestShader shader) {
-  const ByteVector& code = *shader.program.code;
+  ByteVector code = *shader.program.code;
   if (shader.code_address == 0) shader.code_address = find_room_for_code(memory, code.size());
-  map(shader.code_address, code);
+  for (const u32 at : *shader.program.pointers) {
+    const u64 address = shader.code_address + load_le<u64>(*shader.program.code, at);
+    std::memcpy(&code[at], &address, sizeof address);
+  }
+  map(shader.code_address, std::move(code));
   shaders.push_back(std::move(shader));
 }
 

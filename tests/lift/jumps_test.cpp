@@ -55,7 +55,8 @@ std::string lifted_text(const Shader& shader) {
 
 TEST(Jumps, FollowWhatLlvmMakesOfFunctionPointers) {
   for (const char* flags : {"-mcpu=gfx700 -O2", "-mcpu=gfx1030 -O2"}) {
-    for (const char* name : {"tail_call", "argument", "deep_calls"}) {
+    for (const char* name :
+         {"tail_call", "argument", "scalar_table", "virtual_call", "deep_calls"}) {
       SCOPED_TRACE(fmt::format("{} {}", name, flags));
       EXPECT_THAT(results_of(compiled_kernel(flags, name), 1), ElementsAre(2, 4, 6));
       EXPECT_THAT(results_of(compiled_kernel(flags, name), 0), ElementsAre(8, 9, 10));

@@ -29,6 +29,19 @@ KERNEL argument(GLOBAL unsigned* out, unsigned which) {
   out[ID] = apply_argument(which ? twice : plus7, ID) ^ 1;
 }
 
+// The file has relocations for these.
+static const Op table[] = {plus7, twice, apply};
+struct Object {
+  unsigned long size;
+  const Op* methods;
+} objects[] = {{40, table}, {48, table + 1}};
+
+KERNEL scalar_table(GLOBAL unsigned* out, unsigned which) { out[ID] = table[which](ID + 1); }
+
+KERNEL virtual_call(GLOBAL unsigned* out, unsigned which) {
+  out[ID] = objects[which + ID / 64].methods[0](ID + 1);
+}
+
 // The return addresses of the outer two go through the stack.
 FUNCTION inner(unsigned x, unsigned which) { return (which ? twice(x) : plus7(x)) + 1; }
 FUNCTION middle(unsigned x, unsigned which) { return inner(x, which) + 1; }
