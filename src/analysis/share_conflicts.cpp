@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/upper_bounds.hpp"
+#include "support/work.hpp"
 
 namespace relane::analysis {
 namespace {
@@ -155,6 +156,7 @@ bool ShareConflicts::may_conflict(const ShareAccess& a, const ShareAccess& b, bo
       static_cast<u64>(wave_size) * a.stride <= period) {
     return false;
   }
+  WorkBudget::spend(static_cast<size_t>(wave_size) / 2);
   for (i64 distance = lowest; distance <= highest; ++distance) {
     if (overlaps(distance)) return true;
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ir/builder.hpp"
+#include "support/work.hpp"
 
 namespace relane::ir {
 namespace {
@@ -25,6 +26,7 @@ Value Builder::make_folded(const Inst& inst) {
 }
 
 [[gnu::noinline]] Value Builder::find_in_table(const Inst& inst) {
+  WorkBudget::spend();
   if (function_.size() == room_) make_room();
   const auto [x, y, z, w] = inst.args;
   Value* entry = &first_user_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
@@ -32,6 +34,7 @@ Value Builder::make_folded(const Inst& inst) {
     if (size_t{table_used_} * 2 > table_.size()) grow_table();
     const size_t mask = table_.size() - 1;
     for (u32 slot = hash_inst(inst);; ++slot) {
+      WorkBudget::spend();
       entry = &table_[slot & mask];
       if (!*entry || is_same_inst(function_[*entry], inst)) break;
     }
@@ -56,6 +59,7 @@ Value Builder::find_or_append_constant(u32 bits) {
   const size_t mask = constants_.size() - 1;
   u32 slot = home_of_constant(bits);
   for (; constants_[slot].value; slot = (slot + 1) & mask) {
+    WorkBudget::spend();
     if (constants_[slot].bits == bits) return constants_[slot].value;
   }
   const Value value = append_folded({.op = Op::Const, .type = kB32, .imm = bits});

@@ -2,15 +2,24 @@
 
 #include <algorithm>
 
+#include "support/work.hpp"
+
 namespace relane::lift {
+namespace {
+
+/// Longer lists of merges are sorted by register. An arm may set any number of flags.
+constexpr size_t kMostUnsortedMerges = 32;
+constexpr size_t kWorkPerMerge = 8;
+
+}  // namespace
 
 using ir::Builder;
 using ir::Op;
 using ir::Value;
 
-void Arms::begin_if(Value condition) {
+void Arms::begin_if(Value condition, const ScalarSet& live_if_skipped) {
   outer_lanes_.push_back(context_.exec());
-  open_.push_back({condition, merges_.size()});
+  open_.push_back({condition, merges_.size(), &live_if_skipped});
   b_.begin_if(condition);
   registers_.open_journal();
 }
@@ -39,23 +48,31 @@ void Arms::begin_else(const ScalarSet& live) {
     const Value lanes = lanes_written(change);
     merges_.push_back({change.reg, ready_side(change.reg, change.slot, lanes), {}, lanes});
   }
+  const std::span merges = std::span(merges_).subspan(open_.back().first_merge);
+  if (merges.size() > kMostUnsortedMerges) std::ranges::sort(merges, {}, &Merge::reg);
   b_.begin_else();
   registers_.open_journal();
 }
 
+const Arms::Merge* Arms::find_merge(std::span<const Merge> merges, u32 reg) {
+  const auto found = merges.size() > kMostUnsortedMerges
+                         ? std::ranges::lower_bound(merges, reg, {}, &Merge::reg)
+                         : std::ranges::find(merges, reg, &Merge::reg);
+  return found != merges.end() && found->reg == reg ? &*found : nullptr;
+}
+
 void Arms::add_else_change(const Assignment& change, std::span<const Merge> from_then) {
   const Slot& before = registers_[change.reg];
-  const auto merged = std::find_if(from_then.begin(), from_then.end(),
-                                   [&](const Merge& merge) { return merge.reg == change.reg; });
-  if (merged != from_then.end() &&
+  const Merge* const merged = find_merge(from_then, change.reg);
+  if (merged != nullptr &&
       (!is_vgpr(change.reg) || registers_.is_within(change.slot, merged->lanes))) {
     return;
   }
   const Value lanes = lanes_written(change);
   Merge merge{change.reg, before, ready_side(change.reg, change.slot, lanes), lanes};
-  merge.then_is_missing = change.reg == isa::kScc ||
-                          (is_vgpr(change.reg) && (merged != from_then.end() ||
-                                                   (before.depth != 0 && before.mask != lanes)));
+  merge.then_is_missing =
+      change.reg == isa::kScc ||
+      (is_vgpr(change.reg) && (merged != nullptr || (before.depth != 0 && before.mask != lanes)));
   else_merges_.push_back(merge);
 }
 
@@ -65,8 +82,11 @@ void Arms::end_if(const ScalarSet& live) {
   for (Merge& merge : std::span(merges_).subspan(open.first_merge)) {
     // The else arm runs only if no lane has the mask voted on, so those lanes have no value in it.
     const bool no_lanes = test.op == Op::Any && test.args[0] == merge.lanes;
-    merge.from_else = no_lanes ? Slot{.value = b_.undef(ir::kB32)}
-                               : ready_side(merge.reg, registers_[merge.reg], merge.lanes);
+    const bool is_unread =
+        merge.reg < isa::kM0 && !merge.from_then.mask && !open.live_if_skipped->has(merge.reg);
+    merge.from_else = no_lanes || is_unread
+                          ? Slot{.value = b_.undef(ir::kB32)}
+                          : ready_side(merge.reg, registers_[merge.reg], merge.lanes);
   }
   changes_.clear();
   else_merges_.clear();
@@ -79,6 +99,7 @@ void Arms::end_if(const ScalarSet& live) {
   b_.end_if();
 
   const std::span merges = std::span(merges_).subspan(open.first_merge);
+  WorkBudget::spend(kWorkPerMerge * merges.size());
   for (Merge& merge : merges) make_phis(merge);
   for (Merge& merge : merges) {
     if (!merge.result.value && !merge.result.mask) join_mixed_views(merge, open.condition);

@@ -20,7 +20,7 @@ class Arms {
         registers_(context.registers),
         outer_lanes_(outer_lanes) {}
 
-  void begin_if(ir::Value condition);
+  void begin_if(ir::Value condition, const ScalarSet& live_if_skipped);
   /// Each takes the scalars that are live after the arm that it ends.
   void begin_else(const ScalarSet& live);
   void end_if(const ScalarSet& live);
@@ -41,8 +41,10 @@ class Arms {
   struct Open {
     ir::Value condition;
     size_t first_merge;
+    const ScalarSet* live_if_skipped;
   };
 
+  static const Merge* find_merge(std::span<const Merge> merges, u32 reg);
   ir::Value lanes_written(const Assignment& change);
   Slot ready_side(u32 reg, const Slot& slot, ir::Value lanes);
   void add_else_change(const Assignment& change, std::span<const Merge> from_then);

@@ -1,6 +1,7 @@
 #include "lift/flow_facts.hpp"
 
 #include "lift/families.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
@@ -33,6 +34,7 @@ void find_live_scalars(const FlowGraph& graph, const LoopForest& forest,
                        std::span<const BlockUse> uses, std::span<ScalarSet> live) {
   for (bool changed = true; changed;) {
     changed = false;
+    WorkBudget::spend(4 * forest.order.size());
     for (size_t i = forest.order.size(); i-- > 0;) {
       const BlockId block = forest.order[i];
       ScalarSet before;

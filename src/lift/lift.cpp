@@ -4,16 +4,19 @@
 
 #include "lift/changing_code.hpp"
 #include "lift/stage.hpp"
+#include "lift/untangle.hpp"
 #include "lift/walk.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {
 namespace {
 
+constexpr u32 kRoundsOfAllGuesses = 5;
+
 /// Putting one guess right may show the next to be wrong, so the rounds have to be cut short.
 Guesses guesses_after(u32 wrong_rounds) {
-  if (wrong_rounds < 5) return Guesses::All;
-  return wrong_rounds < 8 ? Guesses::Numbers : Guesses::None;
+  if (wrong_rounds < kRoundsOfAllGuesses) return Guesses::All;
+  return wrong_rounds < kRoundsOfAllGuesses + 3 ? Guesses::Numbers : Guesses::None;
 }
 
 Result<Program> arrange(CodeMap& code, const Shader& shader, const isa::Launch& launch,
@@ -47,9 +50,11 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
   const auto program = arrange(code, shader, launch, options);
   if (!program) return pass_on(program);
   Doubts doubts;
-  Round round = walk(shader, launch, *program, doubts, Guesses::All);
-  for (u32 wrong_rounds = 1; round.guessed_wrong; ++wrong_rounds) {
-    round = walk(shader, launch, *program, doubts, guesses_after(wrong_rounds));
+  // No guess about masks holds where loops have been merged.
+  u32 wrong_rounds = program->forest.depth < kMaxLoopDepth ? 0 : kRoundsOfAllGuesses;
+  Round round = walk(shader, launch, *program, doubts, guesses_after(wrong_rounds));
+  while (round.guessed_wrong) {
+    round = walk(shader, launch, *program, doubts, guesses_after(++wrong_rounds));
   }
   if (auto settled = settle_unset_inputs(round.function, launch); !settled) return pass_on(settled);
   if (round.refusal) return tl::unexpected(std::move(*round.refusal));

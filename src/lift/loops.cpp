@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lift/arms.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
@@ -199,6 +200,7 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
   changes_.clear();
   registers_.roll_back(changes_);
 
+  WorkBudget::spend(8 * changes_.size());
   // For each change: the mask that lanes outside the loop keep, where they are known to keep one.
   SmallVector<Value> outside(changes_.size());
   for (size_t i = 0; i < changes_.size(); ++i) {

@@ -11,6 +11,12 @@ namespace {
 
 static_assert(2 * kMaxLoopDepth + 1 < kMaxNesting);
 
+constexpr ScalarSet kAllScalars = [] {
+  ScalarSet set;
+  set.add(0, isa::kScalarRegisters);
+  return set;
+}();
+
 /// The blocks that control may be on its way to, by when the last edge to each was placed. Those of
 /// a region are therefore the newest.
 class OpenTargets {
@@ -22,7 +28,9 @@ class OpenTargets {
   }
 
   Time now() const { return now_; }
-  BlockId newest() const { return links_[end_].older; }
+  /// Past the oldest comes a number that no target has.
+  BlockId older_than(BlockId block) const { return links_[block].older; }
+  BlockId newest() const { return older_than(end_); }
   bool has_since(Time start) const { return links_[newest()].added >= start; }
   bool has_one_since(Time start) const {
     return has_since(start) && links_[links_[newest()].older].added < start;
@@ -180,10 +188,23 @@ class Structurizer {
     return depth + 2 * (forest_.depth - loops_around) + 1 < kMaxNesting;
   }
 
+  /// What a flattened block loads, such as a descriptor, can still be traced in the blocks that it
+  /// dominates if nothing else needs the register's old value.
+  ScalarSet live_elsewhere() const {
+    constexpr u32 kMostTargets = 16;
+    ScalarSet live;
+    BlockId target = targets_.newest();
+    for (u32 i = 0; i < kMostTargets; ++i, target = targets_.older_than(target)) {
+      if (target > wave_end_) return live;
+      if (target != wave_end_) live |= facts_.live[target];
+    }
+    return kAllScalars;
+  }
+
   void place_guarded(BlockId block, u32 depth, const Scope& scope) {
     result_.reach_flag[block] = result_.flag_count++;
-    result_.steps.push_back({Step::Kind::If, block});
     const bool nests = has_room_to_nest(block, depth);
+    result_.steps.push_back({Step::Kind::If, block, nests ? kAllScalars : live_elsewhere()});
     const BlockId alternative =
         nests && next_is_the_alternative(scope) ? take_earliest(scope) : kNoBlock;
     OpenTargets::Time start = targets_.now();

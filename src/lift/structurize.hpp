@@ -22,7 +22,8 @@ struct Step {
   /// For a Block, and for an If or a loop its first.
   BlockId block = kNoBlock;
   /// For the end of an arm or a loop: the scalar registers that control may go on to read, or none
-  /// at all if the wave can only end.
+  /// at all if the wave can only end. For an If: those that may be read if its first arm is
+  /// skipped.
   ScalarSet live;
 };
 

@@ -6,6 +6,7 @@
 #include "lift/branches.hpp"
 #include "lift/families.hpp"
 #include "lift/register_arrays.hpp"
+#include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 using ir::Builder;
 using ir::Op;
 using ir::Value;
+
+constexpr size_t kWorkPerInstruction = 8;
 
 u32 expected_size(const FlowGraph& graph) {
   return static_cast<u32>(graph.instructions.size() * 3 / 2 + graph.blocks.size() * 4 + 32);
@@ -68,7 +71,7 @@ class Walker {
         conditions_.push_back(reached);
         if (reached == Builder::kFalse) return end_of_arm(steps, i);
         if (reached == Builder::kTrue) break;
-        arms_.begin_if(reached);
+        arms_.begin_if(reached, step.live);
         if (arrays_) arrays_->begin_if();
         break;
       }
@@ -97,6 +100,7 @@ class Walker {
 
   void lift_block(BlockId id) {
     const Block& block = program_.graph.blocks[id];
+    WorkBudget::spend(kWorkPerInstruction * (block.count + 1));
     const auto code = program_.graph.code_of(block);
     if (program_.probe == nullptr) context_.block_end = code.data() + code.size();
     context_.live_after_block = {};
@@ -104,7 +108,7 @@ class Walker {
       context_.live_after_block |= program_.facts.live[next];
     Value taken = Builder::kTrue;
     for (const isa::Instruction& instruction : code) {
-      if (instruction.opcode == isa::Opcode::s_waitcnt) continue;
+      if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.gfx10) continue;
       round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
       b_.set_offset(instruction.offset);
       if (arrays_) arrays_->begin_instruction(instruction);

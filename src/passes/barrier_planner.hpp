@@ -5,6 +5,7 @@
 
 #include "analysis/uniformity.hpp"
 #include "ir/liveness.hpp"
+#include "support/work.hpp"
 
 namespace relane::passes {
 
@@ -63,6 +64,7 @@ class BarrierPlanner {
     constexpr size_t kMostCompared = 256;
     const auto earlier = std::span(accesses_).subspan(first);
     if (earlier.size() > kMostCompared) return true;
+    WorkBudget::spend(earlier.size());
     return std::any_of(earlier.begin(), earlier.end(), [&](const Access& each) {
       return conflicts_.may_conflict(each, access, same_trip);
     });

@@ -31,6 +31,7 @@
 #include "spirv/emit.hpp"
 #include "support/error.hpp"
 #include "support/float_environment.hpp"
+#include "support/work.hpp"
 
 namespace relane {
 namespace {
@@ -150,15 +151,8 @@ Result<Module> emit_variant(const Analysis::Contents& shader, const VariantKey& 
   return module;
 }
 
-}  // namespace
-
-Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
-  return analyse_with_probe(shader, options, nullptr);
-}
-
-Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
-                                    const lift::Probe* probe) {
-  const DefaultFloatEnvironment floats;
+Result<Analysis> analyse_shader(const Shader& shader, const AnalyseOptions& options,
+                                const lift::Probe* probe) {
   const auto launch = isa::describe_launch(shader);
   if (!launch) return pass_on(launch);
   auto lifted = lift::lift(shader, *launch, {.memory = options.memory, .probe = probe});
@@ -197,6 +191,18 @@ Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& 
   return Analysis(std::move(contents));
 }
 
+}  // namespace
+
+Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
+  return analyse_with_probe(shader, options, nullptr);
+}
+
+Result<Analysis> analyse_with_probe(const Shader& shader, const AnalyseOptions& options,
+                                    const lift::Probe* probe) {
+  const DefaultFloatEnvironment floats;
+  return WorkBudget().run([&] { return analyse_shader(shader, options, probe); });
+}
+
 Result<Module> emit(const Analysis& analysis, const VariantKey& key, const EmitOptions& options) {
   const DefaultFloatEnvironment floats;
   return emit_repeating(analysis, key, options, kMostRepeated);
@@ -205,9 +211,9 @@ Result<Module> emit(const Analysis& analysis, const VariantKey& key, const EmitO
 Result<Module> emit_repeating(const Analysis& analysis, const VariantKey& key,
                               const EmitOptions& options, u32 most_repeated) {
   const Analysis::Contents& shader = *analysis.contents();
-  return emit_variant(shader, key, options, most_repeated).map_error([&](Error error) {
-    return shader.with_instruction(std::move(error));
-  });
+  return WorkBudget()
+      .run([&] { return emit_variant(shader, key, options, most_repeated); })
+      .map_error([&](Error error) { return shader.with_instruction(std::move(error)); });
 }
 
 }  // namespace relane

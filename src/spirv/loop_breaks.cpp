@@ -1,4 +1,5 @@
 #include "spirv/loop_breaks.hpp"
+#include "support/work.hpp"
 
 namespace relane::spirv {
 
@@ -44,6 +45,7 @@ bool RestOfTrip::can_be_skipped(const ir::Liveness& live) const {
   u32 end = loop_end.id;
   for (const Arm& arm : arms_) {
     for (Value value{end_of(arm) + 1}; value.id < end; ++value.id) {
+      WorkBudget::spend();
       const Op op = function_[value].op;
       const bool idle = op == Op::Phi || (has(op, ir::kPure) && !has(op, ir::kCrossLane));
       if (!idle && live[value] != 0) return false;

@@ -1,16 +1,20 @@
 #include "support/bdd.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "support/work.hpp"
 
 namespace relane {
 namespace {
 
-constexpr size_t kMostMemos = 256;
+constexpr size_t kMostMemos = 4096;
+constexpr size_t kWorkPerStep = 4;
 
 u32 mix_ids(u32 a, Bdd b, Bdd c) {
-  return ((a * 0x9e3779b1U + static_cast<u32>(b)) * 0x85ebca6bU + static_cast<u32>(c)) *
-             0xc2b2ae35U >>
-         10;
+  constexpr u64 kGolden = 0x9e3779b97f4a7c15;
+  const u64 mixed = (join_halves(static_cast<u32>(b), static_cast<u32>(c)) * kGolden + a) * kGolden;
+  return high_half((mixed ^ mixed >> 32) * kGolden);
 }
 
 }  // namespace
@@ -21,22 +25,27 @@ BddTable::BddTable() {
 }
 
 [[gnu::noinline]] void BddTable::grow_tables() {
-  unique_.assign(std::max(unique_.size() * 4, unique_.capacity()), 0);
-  memos_.assign(std::min(unique_.size() / 4, kMostMemos), {});
-  for (u32 i = 1; i < nodes_.size(); ++i) {
-    if (of_variable(nodes_[i].variable) != static_cast<Bdd>(2 * i)) slot_for(nodes_[i]) = i;
+  const auto old = std::move(unique_);
+  unique_.assign(std::max(old.size() * 4, unique_.capacity()), {});
+  const size_t mask = unique_.size() - 1;
+  for (const Filed& each : old) {
+    if (each.index == 0) continue;
+    u32 slot = each.hash;
+    while (unique_[slot & mask].index != 0) ++slot;
+    unique_[slot & mask] = each;
   }
+  if (memos_.size() < kMostMemos) memos_.assign(std::min(unique_.size() / 4, kMostMemos), {});
 }
 
 u32& BddTable::slot_for(const Node& wanted) {
-  const u32 mask = static_cast<u32>(unique_.size()) - 1;
-  for (u32 slot = mix_ids(wanted.variable, wanted.low, wanted.high);; ++slot) {
-    u32& index = unique_[slot & mask];
-    const Node& found = nodes_[index];
-    if (index == 0 || (found.variable == wanted.variable && found.low == wanted.low &&
-                       found.high == wanted.high)) {
-      return index;
-    }
+  const size_t mask = unique_.size() - 1;
+  const u32 hash = mix_ids(wanted.variable, wanted.low, wanted.high);
+  for (u32 slot = hash;; ++slot) {
+    Filed& filed = unique_[slot & mask];
+    if (filed.index == 0) filed.hash = hash;
+    if (filed.index == 0 || (filed.hash == hash && nodes_[filed.index] == wanted))
+      return filed.index;
+    WorkBudget::spend();
   }
 }
 
@@ -70,6 +79,7 @@ Bdd BddTable::bounded_and(Bdd f, Bdd g) {
   const u32 steps = steps_for_walk(kStepLimit);
   steps_left_ = steps;
   const Bdd result = conjoin(f, g);
+  WorkBudget::spend(1 + kWorkPerStep * (steps - steps_left_));
   if (allowance_ > 0) allowance_ -= steps - steps_left_;
   return steps_left_ != 0 ? result : unknown();
 }

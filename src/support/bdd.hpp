@@ -65,6 +65,13 @@ class BddTable {
     Variable variable;
     Bdd low;
     Bdd high;
+
+    bool operator==(const Node&) const = default;
+  };
+  /// The hash spares a look at the node, which is seldom in the cache.
+  struct Filed {
+    u32 hash = 0;
+    u32 index = 0;
   };
   struct Memo {
     Bdd f = Bdd::False;
@@ -73,7 +80,7 @@ class BddTable {
   };
   static constexpr u32 kStepLimit = 512;
   static constexpr u32 kLeastSteps = 8;
-  static constexpr u32 kStepsPerVariable = 128;
+  static constexpr u32 kStepsPerVariable = 48;
 
   Bdd unknown() {
     const auto variable = static_cast<Bdd>(id_limit());
@@ -90,7 +97,7 @@ class BddTable {
   SmallVector<Node, 64> nodes_;
   SmallVector<Bdd, 32> variables_;
   /// Finds every node but those of `variables_`.
-  SmallVector<u32, 128> unique_;
+  SmallVector<Filed, 128> unique_;
   u32 unique_count_ = 0;
   SmallVector<Memo, 32> memos_;
   u32 steps_left_ = 0;

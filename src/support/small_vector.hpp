@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/work.hpp"
+
 namespace relane {
 
 /// A vector of plain data whose first `kInline` items need no allocation. A compile keeps dozens of
@@ -123,6 +125,7 @@ class SmallVector {
 
   [[gnu::noinline]] void grow(std::size_t count) {
     count = std::max(count, 2 * capacity_);
+    WorkBudget::spend(count * sizeof(T) / WorkBudget::kBytesPerStep);
     T* const larger = static_cast<T*>(::operator new(count * sizeof(T)));
     if (size_ != 0) std::memcpy(larger, items_, size_ * sizeof(T));
     release();

@@ -1,5 +1,5 @@
 // One budget of work for a whole compile. It counts steps, never time, so a shader is refused on
-// every machine or on none. A step is a few nanoseconds, or a few bytes that are kept.
+// every machine or on none. A step is a few nanoseconds.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,9 @@ inline constexpr i64 kMaxWork = i64{1} << 28;
 /// Gives the calling thread `steps` to spend for as long as it lives. Budgets nest.
 class WorkBudget {
  public:
+  /// Every list that grows is charged, so that the budget bounds memory too.
+  static constexpr std::size_t kBytesPerStep = 8;
+
   explicit WorkBudget(i64 steps = kMaxWork)
       : outer_(left), steps_(steps < outer_ ? steps : outer_) {
     left = steps_;

@@ -5,6 +5,8 @@
 #include <map>
 #include <random>
 
+#include "support/work.hpp"
+
 namespace relane {
 namespace {
 
@@ -52,6 +54,18 @@ TEST(Bdd, GivesUpOnAFunctionThatExplodesWithoutInventingAFact) {
   EXPECT_LT(table.id_limit(), 100'000U);
   EXPECT_FALSE(table.implies(halves_equal, variables[0]));
   EXPECT_FALSE(table.implies(variables[0], halves_equal));
+}
+
+TEST(Bdd, FindsANodeInFewStepsAmongMillions) {
+  constexpr u32 kNodes = 5'000'000;
+  const WorkBudget budget(i64{kNodes} * 32);
+  const Result<u32> ids = budget.run([]() -> Result<u32> {
+    BddTable table;
+    Bdd all = Bdd::True;
+    for (u32 i = 0; i < kNodes; ++i) all = table.both(all, table.new_variable());
+    return table.id_limit();
+  });
+  EXPECT_GE(ids.value_or(0), 2 * kNodes);
 }
 
 TEST(Bdd, ManyCostlyOperationsShareOneAllowance) {
