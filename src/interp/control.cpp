@@ -5,7 +5,6 @@
 
 #include "interp/operands.hpp"
 #include "interp/units.hpp"
-#include "isa/apertures.hpp"
 #include "support/error.hpp"
 
 namespace relane::interp {
@@ -91,7 +90,7 @@ Result<void> access_hardware_register(Wave& wave, const isa::Instruction& instru
   const u32 first = bit_field(instruction.immediate, 6, 5);
   const u32 width = bit_field(instruction.immediate, 11, 5) + 1;
 
-  u32 read_only = isa::kMemoryBases;
+  u32 read_only = wave.apertures.memory_bases();
   u32* word = id == Mode ? &wave.mode : nullptr;
   if (instruction.gfx10) {
     if (id == MemoryBases) word = &read_only;

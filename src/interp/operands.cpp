@@ -1,15 +1,12 @@
 #include "interp/operands.hpp"
 
-#include "isa/apertures.hpp"
-
 namespace relane::interp {
 namespace {
 
 using isa::OperandKind;
 
-/// Read as 32 bits, an aperture gives the high half of its address.
 u64 aperture_operand(const isa::Operand& operand, u32 aperture, u32 offset) {
-  return operand.size == 2 ? join_halves(offset, aperture) : aperture;
+  return operand.size == 2 ? join_halves(offset, aperture) : offset;
 }
 
 bool move_operand(isa::Operand& operand, u32 distance, const isa::RegisterFiles& files) {
@@ -31,10 +28,10 @@ u64 read_operand(const Wave& wave, const isa::Instruction& instruction, const is
     case OperandKind::Scc: return wave.scc;
     case OperandKind::VccZero: return wave.vcc() == 0;
     case OperandKind::ExecZero: return wave.exec() == 0;
-    case OperandKind::SharedBase: return aperture_operand(operand, isa::kSharedAperture, 0);
-    case OperandKind::SharedLimit: return aperture_operand(operand, isa::kSharedAperture, ~0U);
-    case OperandKind::PrivateBase: return aperture_operand(operand, isa::kPrivateAperture, 0);
-    case OperandKind::PrivateLimit: return aperture_operand(operand, isa::kPrivateAperture, ~0U);
+    case OperandKind::SharedBase: return aperture_operand(operand, wave.apertures.shared, 0);
+    case OperandKind::SharedLimit: return aperture_operand(operand, wave.apertures.shared, ~0U);
+    case OperandKind::PrivateBase: return aperture_operand(operand, wave.apertures.scratch, 0);
+    case OperandKind::PrivateLimit: return aperture_operand(operand, wave.apertures.scratch, ~0U);
     default: return 0;
   }
 }

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "interp/operands.hpp"
-#include "isa/apertures.hpp"
 
 namespace relane::interp {
 namespace {
@@ -167,8 +166,8 @@ Place flat_place(const Access& access, u32 first, u32 size) {
   const u64 offset = u64{low_half(address)} + first;
 
   const u32 aperture = info.space == isa::Space::Flat ? high_half(address) : 0;
-  if (aperture == isa::kSharedAperture) return {access.machine.lds, offset, size};
-  if (aperture == isa::kPrivateAperture || info.space == isa::Space::Scratch) {
+  if (aperture == access.wave.apertures.shared) return {access.machine.lds, offset, size};
+  if (aperture == access.wave.apertures.scratch || info.space == isa::Space::Scratch) {
     return {lane_scratch(access), offset, size};
   }
   return {access.machine, address + first, size};

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "isa/apertures.hpp"
 #include "isa/register_files.hpp"
 #include "support/bits.hpp"
 
@@ -34,6 +35,7 @@ struct Wave {
   isa::RegisterFiles files;
   /// From this VGPR on, lane n and lane n + 32 are one register.
   u32 first_shared_vgpr = ~0U;
+  isa::Apertures apertures;
   bool scc = false;
   /// The MODE hardware register.
   u32 mode = 0;

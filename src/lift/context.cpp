@@ -15,13 +15,12 @@ ir::Header header_for(const isa::Launch& launch) {
           .mode = launch.mode.bits};
 }
 
-/// Read as 32 bits, an aperture register gives the high half of its address.
-u32 aperture_dword(const isa::Operand& operand, u32 dword) {
+u32 aperture_dword(isa::Apertures apertures, const isa::Operand& operand, u32 dword) {
   using isa::OperandKind;
   const OperandKind kind = operand.kind;
-  if (dword == 1 || operand.size == 1) {
+  if (dword == 1) {
     const bool shared = kind == OperandKind::SharedBase || kind == OperandKind::SharedLimit;
-    return shared ? isa::kSharedAperture : isa::kPrivateAperture;
+    return shared ? apertures.shared : apertures.scratch;
   }
   return kind == OperandKind::SharedLimit || kind == OperandKind::PrivateLimit ? ~0U : 0;
 }
@@ -63,7 +62,8 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
     case OperandKind::SharedBase:
     case OperandKind::SharedLimit:
     case OperandKind::PrivateBase:
-    case OperandKind::PrivateLimit: return b.constant(aperture_dword(operand, dword));
+    case OperandKind::PrivateLimit:
+      return b.constant(aperture_dword(isa::apertures_of(shader.arch), operand, dword));
     case OperandKind::PopsExitingWaveId: refuse("a host has no ordered pixel waves"); break;
     case OperandKind::LdsDirect: refuse("a direct read of LDS is not supported"); break;
     case OperandKind::None:

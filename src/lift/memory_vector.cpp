@@ -103,8 +103,9 @@ class VectorMemoryLifter {
     const auto is_in = [&](u32 aperture, u32 bytes) {
       return bytes == 0 ? ir::Builder::kFalse : b_.eq(b_.high(pointer), aperture);
     };
-    const Value shared = is_in(isa::kSharedAperture, b_.header().shared_bytes);
-    const Value scratch = is_in(isa::kPrivateAperture, b_.header().scratch_bytes);
+    const isa::Apertures apertures = isa::apertures_of(context_.shader.arch);
+    const Value shared = is_in(apertures.shared, b_.header().shared_bytes);
+    const Value scratch = is_in(apertures.scratch, b_.header().scratch_bytes);
     const Value global = b_.bit_not(b_.bit_or(shared, scratch));
     Value result = access(ir::Space::Global, b_.bit_and(context_.exec(), global), pointer);
     for (const auto& [space, inside] :

@@ -42,7 +42,8 @@ void lift_hardware_register(Context& context, const isa::Instruction& instructio
                            b.field(context.registers[kModeRegister].value, first, width));
     }
     if (id == MemoryBases && instruction.gfx10) {
-      return context.write(instruction.dst, b.constant(bit_field(isa::kMemoryBases, first, width)));
+      const u32 bases = isa::apertures_of(context.shader.arch).memory_bases();
+      return context.write(instruction.dst, b.constant(bit_field(bases, first, width)));
     }
   } else if (id == ModeRegister) {
     return set_mode_field(context, context.read(instruction, instruction.src[0]), first, width);

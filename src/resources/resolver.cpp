@@ -35,8 +35,8 @@ u64 pointer_of_load(const Step& step, const u32* cells) {
          ~u64{3};
 }
 
-std::array<u32, 4> descriptor_words(const BufferUse& use, const u32* cells) {
-  const auto [first, second, third, fourth] = use.words;
+std::array<u32, 4> descriptor_words(const std::array<Cell, 4>& places, const u32* cells) {
+  const auto [first, second, third, fourth] = places;
   return {cells[first], cells[second], cells[third], cells[fourth]};
 }
 
@@ -45,9 +45,8 @@ isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
   constexpr u32 kIdentitySelects = 0xfac;
   constexpr u32 kFourFloatsGfx7 = 0x7'7000;
   constexpr u32 kFourFloatsGfx10 = 77 << 12;
-  const auto indexed_rule =
-      use.variable_offset ? isa::BoundsRule::IndexAndOffset : isa::BoundsRule::Index;
-  const auto rule = use.indexed ? indexed_rule : isa::BoundsRule::Bytes;
+  auto rule = use.indexed ? isa::BoundsRule::Index : isa::BoundsRule::Bytes;
+  if (use.indexed && use.variable_offset) rule = isa::BoundsRule::IndexAndOffset;
   const u32 format =
       isa::is_gfx10(arch) ? kFourFloatsGfx10 | static_cast<u32>(rule) << 28 : kFourFloatsGfx7;
   isa::BufferDescriptor descriptor{
@@ -101,7 +100,6 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
     : recipe_(recipe),
       layout_(recipe),
       limits_(binding_limits(host)),
-      plain_(recipe.arch, limits_),
       address_mask_(isa::address_mask(recipe.arch)),
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
@@ -111,8 +109,10 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       images_(recipe, host) {
   words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
   find_load_runs();
+  plain_.reserve(recipe.buffers.size());
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
+    plain_.emplace_back(use, recipe.arch, limits_);
     if (!use.written && (!use.scalar || use.follows_store)) {
       read_buffers_.push_back(static_cast<u16>(i));
     }
@@ -246,18 +246,18 @@ void Resolver::load(u32 index, const GuestMemory& memory) {
 
 void Resolver::resolve_buffers() {
   const u32* const cells = words_.data() + first_cell_;
-  const PlainBuffers plain = plain_;
   u32* key = key_.words.data() + KeyLayout::kBuffers;
   BufferRange* range = buffers_.data();
-  for (const BufferUse& use : recipe_.buffers) {
-    const std::array words = descriptor_words(use, cells);
+  for (const PlainBuffer& plain : plain_) {
+    const std::array words = descriptor_words(plain.cells, cells);
     // The commonest case by far, and one that needs no constants.
-    if (plain.includes(use, words)) {
+    if (plain.matches(words)) {
       *range = {join_halves(words[0], words[1]), words[2]};
-      key[0] = PlainBuffers::kKey.words[0];
-      key[1] = PlainBuffers::kKey.words[1];
+      key[0] = PlainBuffer::kKey.words[0];
+      key[1] = PlainBuffer::kKey.words[1];
     } else {
-      bind(static_cast<u32>(range - buffers_.data()), use);
+      const auto index = static_cast<u32>(range - buffers_.data());
+      bind(index, recipe_.buffers[index]);
     }
     key += 2;
     ++range;
@@ -265,7 +265,7 @@ void Resolver::resolve_buffers() {
 }
 
 void Resolver::bind(u32 index, const BufferUse& use) {
-  const std::array words = descriptor_words(use, words_.data() + first_cell_);
+  const std::array words = descriptor_words(use.words, words_.data() + first_cell_);
   const BufferBinding binding = bind_buffer(use, {words, recipe_.arch}, limits_);
   buffers_[index] = binding.range;
   u32* const constants = &words_[recipe_.buffer_constants(index)];
@@ -278,8 +278,9 @@ void Resolver::bind(u32 index, const BufferUse& use) {
 /// Whatever reads memory that the shader writes has to see those writes.
 void Resolver::heed_stores() {
   bool alias = written_.assign(buffers_);
+  const WrittenRanges::Span hull = written_.hull();
   for (const u16 index : read_buffers_) {
-    if (!written_.overlaps(buffers_[index])) continue;
+    if (!hull.overlaps(buffers_[index]) || !written_.overlaps(buffers_[index])) continue;
     alias = true;
     if (!recipe_.buffers[index].may_be_uniform) continue;
     BufferUse changing = recipe_.buffers[index];

@@ -48,12 +48,12 @@ class Resolver {
   const Recipe& recipe_;
   KeyLayout layout_;
   BindingLimits limits_;
-  PlainBuffers plain_;
   u64 address_mask_;
   u32 first_cell_;
   /// The constants, which end with the cells.
   std::vector<u32> words_;
   std::vector<BufferRange> buffers_;
+  std::vector<PlainBuffer> plain_;
   WrittenRanges written_;
   /// The other buffers, and the steps, that can read what the shader writes.
   std::vector<u16> read_buffers_;

@@ -13,6 +13,15 @@ namespace relane::resources {
 /// The guest memory that a draw's buffer stores may change. It allocates only when it is made.
 class WrittenRanges {
  public:
+  struct Span {
+    u64 first = 0;
+    u64 end = 0;
+
+    bool overlaps(BufferRange range) const {
+      return range.address < end && first < range.address + range.size;
+    }
+  };
+
   explicit WrittenRanges(std::vector<u16> written)
       : written_(std::move(written)), spans_(written_.size()) {}
 
@@ -36,20 +45,18 @@ class WrittenRanges {
     return overlap;
   }
 
+  /// From the first byte to the last: a cheap test that most ranges fail.
+  Span hull() const { return count_ == 0 ? Span{} : Span{spans_[0].first, spans_[count_ - 1].end}; }
+
   bool overlaps(BufferRange range) const {
     const std::span spans(spans_.data(), count_);
     const auto next = std::ranges::upper_bound(spans, range.address, {}, &Span::end);
-    return range.size != 0 && next != spans.end() && next->first < range.address + range.size;
+    return range.size != 0 && next != spans.end() && next->overlaps(range);
   }
 
  private:
-  /// In order of `first`; `end` is the furthest so far.
-  struct Span {
-    u64 first = 0;
-    u64 end = 0;
-  };
-
   std::vector<u16> written_;
+  /// In order of `first`; `end` is the furthest so far.
   std::vector<Span> spans_;
   u32 count_ = 0;
 };

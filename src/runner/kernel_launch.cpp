@@ -34,8 +34,7 @@ static_assert(sizeof(DispatchPacket) == 64);
 /// As much of amd_queue_t as kernels read.
 struct QueueHeader {
   std::array<u32, 16> unused{};
-  u32 shared_aperture = isa::kSharedAperture;
-  u32 private_aperture = isa::kPrivateAperture;
+  isa::Apertures apertures;
 };
 
 template <typename T>
@@ -102,7 +101,7 @@ class LaunchLayout {
   }
 
   Job finish() && {
-    queue_ = place(object_bytes(QueueHeader()));
+    queue_ = place(object_bytes(QueueHeader{.apertures = apertures()}));
     const u64 arguments = place(argument_block());
     fill_user_data(arguments, place(object_bytes(packet(arguments))));
     must(isa::describe_launch(shader_.shader()));
@@ -173,8 +172,8 @@ class LaunchLayout {
       if (is("global_offset")) return launch_.global_offset[axis];
     }
     if (kind == "hidden_grid_dims") return launch_.dimensions;
-    if (kind == "hidden_shared_base") return isa::kSharedAperture;
-    if (kind == "hidden_private_base") return isa::kPrivateAperture;
+    if (kind == "hidden_shared_base") return apertures().shared;
+    if (kind == "hidden_private_base") return apertures().scratch;
     if (kind == "hidden_queue_ptr") return queue_;
     if (kind == "hidden_dynamic_lds_size") {
       return shader_.program.lds_bytes - launch_.program.lds_bytes;
@@ -211,6 +210,8 @@ class LaunchLayout {
     set_pointer(sgprs.argument_pointer, arguments);
     set(sgprs.private_segment_size, {shader_.program.scratch_bytes});
   }
+
+  isa::Apertures apertures() const { return isa::apertures_of(shader_.program.arch); }
 
   /// A V# for scratch: swizzled, in dwords, indexed by lane.
   static constexpr u32 kScratchWord1 = 1U << 31;

@@ -54,7 +54,11 @@ struct Mnemonic {
 template <typename Unsigned, typename Float>
 Unsigned plain_atomic(const std::string& name, Unsigned old, Unsigned data, Unsigned other) {
   using Signed = std::make_signed_t<Unsigned>;
-  const auto real = [](Unsigned bits) { return std::bit_cast<Float>(bits); };
+  // The default MODE flushes f32 denormals.
+  const auto real = [](Unsigned bits) {
+    const auto value = std::bit_cast<Float>(bits);
+    return sizeof(Float) == 4 && std::fpclassify(value) == FP_SUBNORMAL ? value * 0 : value;
+  };
   return std::map<std::string, Unsigned>{
       {"swap", data},
       {"cmpswap", old == other ? data : old},

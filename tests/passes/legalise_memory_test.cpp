@@ -86,6 +86,7 @@ class ByteMachine {
     switch (inst.op) {
       case Op::Const: out[0] = inst.imm; return;
       case Op::UserData: out[0] = inst.imm == 0 ? address_ : data_word(inst.imm - 1); return;
+      case Op::Span: return;
       case Op::BufferSize: out[0] = kArenaBytes / 4; return;
       case Op::Aligned: out[0] = arg(0); return;
       case Op::Select: out[0] = arg(arg(0) != 0 ? 1 : 2); return;
