@@ -256,7 +256,7 @@ def sampler_states() -> Iterator[tuple[str, Sample]]:
         yield f"border/{colour}", Sample("sample_l", sampler=state)
     yield "border/gather4_l", Sample("gather4_l", sampler=state)
     yield "border/integer", Sample("sample_l", format="8_8_8_8_uint", sampler=state)
-    black = {**state, "border": "black"}
+    black = {"address": ("border", "border", "wrap"), "border": "black"}
     for format_, swizzle, border_swizzle in (
         ("8_8_8_8_unorm", "zyxw", "zyxw"), ("8_8_8_8_unorm", "wzyx", "wzyx"),
         ("8_8_8_8_unorm", "yzwx", "xyzw"), ("8_unorm", "000x", "wxyz"), ("8_unorm", "xxx1", "xyzw"),
