@@ -176,12 +176,13 @@ class Sampling {
                                                    !site_.host.features.has(Feature::ImageMinLod));
     if (clamps_itself) mode.clamps_lod = false;
     const Op op = mode.lod <= LodMode::Bias ? Op::ImageQuadSample : Op::ImageSample;
-    FourValues texel = site_.split(host_sample(op, texture({}), at, mode, address_.lod_or_bias));
+    FourValues texel =
+        site_.split(host_sample(op, texture(SamplerKind{}), at, mode, address_.lod_or_bias));
     if (!clamps_itself) return texel;
 
     const Value too_fine = b_.op(Op::FLt, biased_lod(), address_.least_lod);
-    const FourValues clamped =
-        sample_at_lod(texture({}), at, b_.op(Op::FSub, address_.least_lod, sampler_bias()));
+    const FourValues clamped = sample_at_lod(texture(SamplerKind{}), at,
+                                             b_.op(Op::FSub, address_.least_lod, sampler_bias()));
     for (u32 i = 0; i < 4; ++i) texel[i] = b_.select(too_fine, clamped[i], texel[i]);
     return texel;
   }
@@ -192,8 +193,8 @@ class Sampling {
     // A little above a whole level still reads that level, but with the minifying filter.
     const Value minifies = b_.select(b_.op(Op::FLt, b_.f32(0), lod), b_.f32(0.25F), b_.f32(0));
     return from_levels(lod, [&](Value level) {
-      return sample_at_lod(texture({.exact_level = true}), shifted(b_.op(Op::FloatToU, level)),
-                           add(level, minifies));
+      return sample_at_lod(texture(SamplerKind{.exact_level = true}),
+                           shifted(b_.op(Op::FloatToU, level)), add(level, minifies));
     });
   }
 
@@ -219,7 +220,7 @@ class Sampling {
         };
         at[axis] = b_.select(minifies, aim(sampler_.linear_min), aim(sampler_.linear_mag));
       }
-      return sample_at_lod(texture({.exact_level = true, .linear = true}), at, level);
+      return sample_at_lod(texture(SamplerKind{.exact_level = true, .linear = true}), at, level);
     };
     return from_texel(has_levels_ ? from_levels(lod, read) : read(b_.f32(0)));
   }
@@ -307,7 +308,7 @@ class Sampling {
       index[axis] = b_.op(Op::FDiv, add(index[axis], 0.5F), size[axis]);
     }
     const FourValues texel =
-        sample_at_lod(texture({.point = true, .exact_level = true}), index, level);
+        sample_at_lod(texture(SamplerKind{.point = true, .exact_level = true}), index, level);
     return from_texel(texel)[site_.access.gathered_component()];
   }
 
@@ -322,7 +323,7 @@ class Sampling {
                               .component = view_component(wanted),
                               .offsets = address_.mode.offsets};
     FourValues gathered =
-        site_.split(host_sample(Op::ImageGather, texture({}), at, mode, b_.f32(0)));
+        site_.split(host_sample(Op::ImageGather, texture(SamplerKind{}), at, mode, b_.f32(0)));
     for (Value& value : gathered) value = from_texel({value, value, value, value})[wanted];
     return gathered;
   }
