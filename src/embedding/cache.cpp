@@ -122,13 +122,7 @@ Result<Analysis> ShaderCache::restore(u64 id) const {
   if (found == state_->shaders.end()) {
     return fail(ErrorKind::InvalidInput, "the cache has no shader {:#x}", id);
   }
-  const embedding::CachedShader& cached = found->second;
-  Shader shader = cached.state;
-  shader.code = cached.code;
-  shader.registers = cached.registers;
-  shader.user_data = cached.user_data;
-  const embedding::ReplayedMemory memory(cached.memory);
-  return relane::analyse(shader, {.memory = &memory, .keep_waves = cached.keep_waves});
+  return embedding::analyse_again(found->second);
 }
 
 std::span<const VariantKey> ShaderCache::keys(u64 id) const {

@@ -267,7 +267,11 @@ Result<void> check_cache_start(Bytes file) {
 
 Result<CacheContents> read_cache_file(Bytes file) {
   if (const auto checked = check_cache_start(file); !checked) return pass_on(checked);
-  return version_of(file) == 1 ? read_version_1(file) : EntryReader(file).read();
+  if (version_of(file) != 1) return EntryReader(file).read();
+  Result<CacheContents> contents = read_version_1(file);
+  if (!contents) return contents;
+  for (auto& entry : contents->shaders) convert_first_keys(entry.second);
+  return contents;
 }
 
 }  // namespace relane::embedding

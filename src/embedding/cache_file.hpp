@@ -11,7 +11,7 @@
 
 #include "embedding/recording.hpp"
 #include "relane/error.hpp"
-#include "relane/resources.hpp"
+#include "relane/relane.hpp"
 #include "support/bytes.hpp"
 
 namespace relane::embedding {
@@ -29,6 +29,11 @@ struct CachedShader {
 };
 
 using CachedShaders = std::map<u64, CachedShader>;
+
+Result<Analysis> analyse_again(const CachedShader& cached);
+/// Turns the keys of a version 1 file into today's. One that has no counterpart stays as it is, and
+/// `emit` refuses it.
+void convert_first_keys(CachedShader& cached);
 
 /// Keys aside, and where called code was found: neither changes what a key means.
 bool is_same_shader(const CachedShader& one, const CachedShader& other);

@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <map>
 
 #include "embedding/cache_file.hpp"
+#include "embedding/first_release_draws.hpp"
 #include "embedding/scale_draw.hpp"
 #include "embedding/scratch_folder.hpp"
 #include "harness/assemble.hpp"
@@ -79,16 +81,32 @@ TEST_F(Cache, StillReadsEveryVersion) {
       ShaderCache::load(RELANE_TESTS_DIR "/embedding/version2.cache").value();
   EXPECT_EQ(first.serialise(), second.serialise());
   const Analysis fresh = analyse(ScaleDraw().shader()).value();
-  const VariantKey key = ScaleDraw(4).key(fresh);
   for (const ShaderCache* cache : {&first, &second}) {
     EXPECT_THAT(cache->damage(), testing::IsEmpty());
     const Analysis restored = cache->restore(7).value();
-    EXPECT_EQ(emit(restored, key).value().spirv, emit(fresh, key).value().spirv);
-    // Both hold the keys of 0.1.0, which did not say whose they were.
-    ASSERT_EQ(cache->keys(7).size(), 2U);
-    for (const VariantKey& old : cache->keys(7)) {
-      EXPECT_THAT(emit(restored, old).error().message, HasSubstr("stale"));
+    EXPECT_THAT(cache->keys(7),
+                testing::ElementsAre(ScaleDraw(4).key(fresh), ScaleDraw(8).key(fresh)));
+    for (const VariantKey& key : cache->keys(7)) {
+      EXPECT_EQ(emit(restored, key).value().spirv, emit(fresh, key).value().spirv);
     }
+  }
+}
+
+TEST_F(Cache, TurnsVersion1KeysIntoThoseThatTheirDrawsGiveToday) {
+  const ShaderCache cache =
+      ShaderCache::load(RELANE_TESTS_DIR "/embedding/version1_keys.cache").value();
+  const Host host{.buffer_offset_alignment = 64};
+  std::map<u64, std::vector<VariantKey>> keys;
+  for (const auto& [id, user_data] : test::kFirstReleaseDraws) {
+    const Analysis analysis = cache.restore(id).value();
+    Resolution resolution(analysis, host);
+    resolve({.user_data = user_data}, ScaleDraw(), resolution);
+    keys[id].push_back(resolution.key());
+    EXPECT_TRUE(emit(analysis, resolution.key(), {.host = host}));
+  }
+  ASSERT_THAT(cache.ids(), testing::ElementsAre(1, 2));
+  for (const auto& [id, expected] : keys) {
+    EXPECT_THAT(cache.keys(id), testing::ElementsAreArray(expected)) << id;
   }
 }
 
