@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "analysis/upper_bounds.hpp"
+#include "ir/access.hpp"
 #include "ir/bit_facts.hpp"
 
 namespace relane::analysis {
@@ -38,13 +39,20 @@ bool add_term(LaneAddress& sum, Value value, u32 factor) {
   return true;
 }
 
+bool comes_from_constants(const ir::Function& function, Value value, u32 depth) {
+  const ir::Inst& inst = function[value];
+  const auto space = ir::Access::unpack(inst.imm).space;
+  const bool is_fixed =
+      inst.op == Op::Load ? space == ir::Space::PushConstant || space == ir::Space::Uniform
+                          : has(inst.op, ir::kPure) && !has(inst.op, ir::kVarying | ir::kCrossLane);
+  return is_fixed && std::ranges::all_of(inst.args, [&](Value arg) {
+           return !arg || (depth > 0 && comes_from_constants(function, arg, depth - 1));
+         });
+}
+
 }  // namespace
 
-LaneAddresses::LaneAddresses(const ir::Function& function, const ir::ValueMap<Uniform>& uniformity)
-    : function_(function),
-      uniformity_(uniformity),
-      bounds_(find_upper_bounds(function)),
-      outside_loops_(function, 1) {
+LaneAddresses::LaneAddresses(const ir::Function& function) : function_(function) {
   const u32 wave_size = function.header.wave_size;
   u32 threads = 1;
   for (u32 axis = 0; axis < kLaneAxis; ++axis) {
@@ -54,9 +62,16 @@ LaneAddresses::LaneAddresses(const ir::Function& function, const ir::ValueMap<Un
     threads *= size;
   }
   counts_[kLaneAxis] = std::min(threads, wave_size);
-  for (u32 id = 1; function.uses(Op::Loop) && id < function.size(); ++id) {
+}
+
+LaneAddresses::LaneAddresses(const ir::Function& function, const ir::ValueMap<Uniform>& uniformity)
+    : LaneAddresses(function) {
+  uniformity_ = &uniformity;
+  if (!function.uses(Op::Loop)) return;
+  in_loop_.emplace(function);
+  for (u32 id = 1; id < function.size(); ++id) {
     if (function.code[id].op != Op::Loop) continue;
-    for (const u32 end = function.code[id].imm; id < end; ++id) outside_loops_[Value{id}] = 0;
+    for (const u32 end = function.code[id].imm; id < end; ++id) (*in_loop_)[Value{id}] = 1;
   }
 }
 
@@ -127,13 +142,15 @@ bool LaneAddresses::is_wave_uniform(Value value) const {
   if ((value.id & kTripsOf) != 0) return false;
   const ir::Inst& inst = function_[value];
   const auto shift = static_cast<u32>(std::countr_zero(function_.header.wave_size));
-  return uniformity_[value] != Uniform::No || inst.op == Op::LocalIndex ||
+  const bool is_known = uniformity_ != nullptr ? (*uniformity_)[value] != Uniform::No
+                                               : comes_from_constants(function_, value, 5);
+  return is_known || inst.op == Op::LocalIndex ||
          (inst.op == Op::ShrU && function_[inst.args[0]].op == Op::LocalIndex &&
           function_.is_constant(inst.args[1], shift));
 }
 
 bool LaneAddresses::is_fixed(Value value, bool same_trip) const {
-  return is_wave_uniform(value) && (same_trip || outside_loops_[value] != 0);
+  return is_wave_uniform(value) && (same_trip || !in_loop_ || (*in_loop_)[value] == 0);
 }
 
 bool LaneAddresses::has_uniform_terms(const LaneAddress& address, bool same_trip) const {
@@ -151,7 +168,9 @@ bool LaneAddresses::is_uniform(const LaneAddress& address) const {
 
 u64 LaneAddresses::extent(const LaneAddress::Strides& strides, u64 bytes) const {
   std::array<u32, 4> axes{0, 1, 2, kLaneAxis};
-  std::ranges::sort(axes, {}, [&](u32 axis) { return magnitude(strides[axis]); });
+  if (counts_[1] > 1 || counts_[2] > 1 || strides[kLaneAxis] != 0) {
+    std::ranges::sort(axes, {}, [&](u32 axis) { return magnitude(strides[axis]); });
+  }
   const bool by_lane = strides[kLaneAxis] != 0;
   for (const u32 axis : axes) {
     const bool tells_nothing = strides[axis] == 0 && (by_lane || axis == kLaneAxis);
@@ -180,7 +199,8 @@ bool LaneAddresses::lie_apart(const LaneAddress& a, u32 a_bytes, const LaneAddre
       if (is_fixed(term.value, same_trip) && std::ranges::count(other.terms, term) != 0) continue;
       const bool bounded =
           (term.value.id & kTripsOf) == 0 && function_[term.value].type == ir::kB32;
-      const u64 most = bounded ? u64{bounds_[term.value]} * term.factor : ~u64{0};
+      if (bounded && !bounds_) bounds_ = find_upper_bounds(function_);
+      const u64 most = bounded ? u64{(*bounds_)[term.value]} * term.factor : ~u64{0};
       if (reach != 0 && most < least_stride) {
         bytes += most;
       } else {
@@ -197,6 +217,25 @@ bool LaneAddresses::lie_apart(const LaneAddress& a, u32 a_bytes, const LaneAddre
       std::min(std::max(gap + a_size, b_size), std::max(period - gap + b_size, a_size));
   const u64 whole = extent(a.strides, hull);
   return whole != 0 && whole <= period;
+}
+
+bool LaneAddresses::all_lie_apart(const LaneAddress& base, std::span<Piece> pieces) const {
+  if (!has_uniform_terms(base, false)) return false;
+  std::ranges::sort(pieces, {}, &Piece::offset);
+  // Pieces fall into arrays, in each of which a lane has an element to itself.
+  u64 first = pieces[0].offset;
+  u64 element = 0;
+  u64 array = 0;
+  for (const Piece& piece : pieces) {
+    if (piece.offset >= first + array) {
+      first = piece.offset;
+      element = 0;
+    }
+    element = std::max(element, piece.offset - first + piece.bytes);
+    array = extent(base.strides, element);
+    if (array == 0) return false;
+  }
+  return first + array <= pieces[0].offset + (u64{1} << 32);
 }
 
 bool LaneAddresses::name_one_lane(std::span<const LaneAddress> coordinates) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "analysis/uniformity.hpp"
@@ -32,7 +33,16 @@ struct LaneAddress {
 
 class LaneAddresses {
  public:
+  /// Quick to make. It knows only those values for uniform that plainly come from constants.
+  explicit LaneAddresses(const ir::Function& function);
   LaneAddresses(const ir::Function& function, const ir::ValueMap<Uniform>& uniformity);
+
+  struct Piece {
+    u32 offset = 0;
+    u32 bytes = 0;
+  };
+  /// As `lie_apart`, for any two of the pieces at constant offsets from `base`. It sorts them.
+  bool all_lie_apart(const LaneAddress& base, std::span<Piece> pieces) const;
 
   LaneAddress of(ir::Value value) const;
   bool is_uniform(const LaneAddress& address) const;
@@ -56,10 +66,10 @@ class LaneAddresses {
   u64 extent(const LaneAddress::Strides& strides, u64 bytes) const;
 
   const ir::Function& function_;
-  const ir::ValueMap<Uniform>& uniformity_;
-  ir::ValueMap<u32> bounds_;
-  /// Whether each value stands outside all loops.
-  ir::ValueMap<u8> outside_loops_;
+  const ir::ValueMap<Uniform>* uniformity_ = nullptr;
+  mutable std::optional<ir::ValueMap<u32>> bounds_;
+  /// Whether each value stands inside a loop, if there is any.
+  std::optional<ir::ValueMap<u8>> in_loop_;
   /// How many values each id takes within a wave.
   LaneAddress::Strides counts_{};
 };

@@ -45,14 +45,18 @@ void gather_roots(const ir::Function& function, Value value, PointerRoots& roots
   if (place != roots.end()) *place = root;
 }
 
-/// An access that is out of range is sent to an offset that no buffer has.
+}  // namespace
+
 Value without_bounds_check(const ir::Function& function, Value offset) {
   const ir::Inst& inst = function[offset];
   const bool checks = inst.op == Op::Select && function.constant(inst.args[2]) >= 1U << 31;
   return checks ? inst.args[1] : offset;
 }
 
-}  // namespace
+u32 bytes_of(const ir::Function& function, const ir::Inst& inst) {
+  const u32 components = (inst.op == Op::Store ? function[inst.args[2]].type : inst.type).count;
+  return components << ir::Access::unpack(inst.imm).bytes_log2;
+}
 
 MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst) {
   switch (inst.op) {
@@ -128,8 +132,7 @@ void MemoryConflicts::place_access(MemoryAccess& access) const {
     return;
   }
   const auto memory = ir::Access::unpack(inst.imm);
-  const u32 components = (inst.op == Op::Store ? function_[inst.args[2]].type : inst.type).count;
-  access.bytes = components << memory.bytes_log2;
+  access.bytes = bytes_of(function_, inst);
   access.resource = memory.slot;
   access.aliased = memory.aliased;
   access.place[0] = addresses_.of(without_bounds_check(function_, inst.args[1]));

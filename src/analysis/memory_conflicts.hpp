@@ -16,6 +16,12 @@ enum class MemoryKind : u8 { None, Buffer, Pointer, Image, Fence };
 /// shader could write.
 MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst);
 
+/// An access that is out of range is sent to an offset that no buffer has. This is where it goes
+/// otherwise.
+ir::Value without_bounds_check(const ir::Function& function, ir::Value offset);
+/// Of a load, a store or an atomic.
+u32 bytes_of(const ir::Function& function, const ir::Inst& inst);
+
 /// What a pointer's high half is summed from. The unused ones are zero.
 using PointerRoots = std::array<u64, 4>;
 PointerRoots roots_of(const ir::Function& function, ir::Value pointer);

@@ -52,16 +52,10 @@ enum class AtomicOp : u8 {
   FMax,
 };
 
-/// What a Wait waits for.
-enum class WaitKind : u8 {
-  Stores,
-  /// gfx7 has one counter for both.
-  LoadsAndStores,
-  /// Not all of them.
-  Some,
-  /// The workgroup's cache is emptied.
-  Invalidation,
-};
+/// A Wait's `imm`. Any lower number is gfx7's wait for all loads and stores but that many of the
+/// latest.
+inline constexpr u32 kWaitsForStores = 16;
+inline constexpr u32 kEmptiesGroupCache = 17;
 
 /// Buffers that are not the guest's.
 inline constexpr u16 kConstantsSlot = 0xffff;

@@ -111,18 +111,18 @@ void lift_scalar_memory(Context& context, const isa::Instruction& instruction) {
 }
 
 void lift_cache_control(Context& context, const isa::Instruction& instruction) {
-  const auto wait = [&](ir::WaitKind kind) { context.b.op_imm(Op::Wait, static_cast<u32>(kind)); };
+  const auto wait = [&](u32 kind) { context.b.op_imm(Op::Wait, kind); };
   switch (instruction.opcode) {
     case isa::Opcode::s_dcache_inv:
     case isa::Opcode::s_dcache_inv_vol: context.b.op(Op::ForgetScalars); break;
     case isa::Opcode::s_waitcnt:
       // gfx10 counts its stores apart. A count of 15 waits for nothing.
       if (const auto count = instruction.immediate & 15; !instruction.gfx10 && count != 15) {
-        wait(count == 0 ? ir::WaitKind::LoadsAndStores : ir::WaitKind::Some);
+        wait(static_cast<u32>(count));
       }
       break;
-    case isa::Opcode::s_waitcnt_vscnt: wait(ir::WaitKind::Stores); break;
-    case isa::Opcode::buffer_gl0_inv: wait(ir::WaitKind::Invalidation); break;
+    case isa::Opcode::s_waitcnt_vscnt: wait(ir::kWaitsForStores); break;
+    case isa::Opcode::buffer_gl0_inv: wait(ir::kEmptiesGroupCache); break;
     // These acquire from the whole device.
     case isa::Opcode::s_gl1_inv:
     case isa::Opcode::buffer_gl1_inv:

@@ -1,6 +1,8 @@
 #include "passes/relax_denormals.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "ir/denormals.hpp"
 #include "isa/launch.hpp"
@@ -13,17 +15,17 @@ using ir::Value;
 
 namespace {
 
-/// How closely a value's users look at it, from the least to the most.
+/// How closely a value's users look at it, from the least to the most. The Or of two is the closer.
 enum class Scrutiny : u8 {
-  Unused,
+  Unused = 0,
   /// They take anything near the denormals for a zero.
-  Coarse,
+  Coarse = 1,
   /// They take a denormal for a zero.
-  Flushing,
-  Full,
+  Flushing = 3,
+  Full = 7,
   /// Of a comparison: it picks one of its own operands, which a driver may make a minimum or a
   /// maximum that flushes.
-  Picking,
+  Picking = 15,
 };
 
 HostDenormals choose_host_denormals(const ir::Header& header, const FeatureSet& features) {
@@ -45,7 +47,7 @@ bool is_comparison(Op op) {
 }
 
 /// Its result is one of its operands, but for the sign.
-bool passes_operand_on(Op op) {
+constexpr bool passes_operand_on(Op op) {
   return op == Op::FNeg || op == Op::FAbs || op == Op::FMin || op == Op::FMax ||
          op == Op::Saturate || op == Op::Select || op == Op::Phi || op == Op::Exit;
 }
@@ -56,13 +58,27 @@ bool ignores_tiny_operand(Op op) {
          op == Op::Cos;
 }
 
-bool has_float_arithmetic(const ir::Function& function) {
-  for (u32 op = 0; op < ir::kOpCount; ++op) {
-    if (function.ops[op] && has(static_cast<Op>(op), ir::kTakesFloat)) return true;
-  }
-  return function.uses(Op::FlushDenormal) || function.uses(Op::DivScale) ||
-         function.uses(Op::DivFmas);
+constexpr bool takes_floats(Op op) {
+  return has(op, ir::kTakesFloat) || op == Op::FlushDenormal || op == Op::DivScale ||
+         op == Op::DivRescales || op == Op::DivFmas;
 }
+
+bool has_float_arithmetic(const ir::Function& function) {
+  // Unrolled, it tests only the operations that count.
+  return [&]<size_t... kOps>(std::index_sequence<kOps...>) {
+    return ((takes_floats(Op{kOps}) && function.ops[kOps]) || ...);
+  }(std::make_index_sequence<ir::kOpCount>());
+}
+
+/// The operations that give a value from the bits of their operands, which is most of them.
+constexpr auto kReadsBits = [] {
+  std::array<bool, ir::kOpCount> table{};
+  for (u32 i = 0; i < table.size(); ++i) {
+    const auto op = static_cast<Op>(i);
+    table[i] = has(op, ir::kPure) && !takes_floats(op) && !passes_operand_on(op);
+  }
+  return table;
+}();
 
 class DenormalRelaxer {
  public:
@@ -75,7 +91,16 @@ class DenormalRelaxer {
         scrutiny_(function) {}
 
   bool run() {
-    for (Value value{function_.size() - 1}; value; --value.id) relax_by_users(value);
+    // A store of a byte could change any member, so the sweep works on local copies.
+    auto* const levels = reinterpret_cast<u8*>(&scrutiny_[Value{}]);
+    const ir::Inst* inst = &function_.code.back();
+    for (u32 id = function_.size() - 1; id > 0; --id, --inst) {
+      if (!kReadsBits[static_cast<u8>(inst->op)]) {
+        relax_by_users(Value{id});
+      } else if (levels[id] != 0) {
+        for (const Value arg : inst->args) levels[arg.id] |= static_cast<u8>(Scrutiny::Full);
+      }
+    }
     return some_left_ && relax_by_operands();
   }
 

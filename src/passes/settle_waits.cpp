@@ -77,7 +77,7 @@ class WaitSettler {
     for (size_t i = 0; i < function_.events.size(); ++i) {
       const Value event = function_.events[i];
       ir::Inst& inst = function_.code[event.id];
-      if (!writes_.empty()) enter_loops_before(event);
+      if (!writes_.empty()) follow_control_to(event);
       if (inst.op == Op::Wait) {
         inst = writes_.empty() ? ir::Inst{Op::Undef, 0, ir::kB32} : settled(i);
         function_.ops[static_cast<u8>(inst.op)] = true;
@@ -92,22 +92,36 @@ class WaitSettler {
   }
 
  private:
-  /// A loop's later trips come after all of its writes.
-  void enter_loops_before(Value event) {
-    for (; function_.uses(Op::Loop) && cursor_ < event.id; ++cursor_) {
-      if (function_.code[cursor_].op != Op::Loop) continue;
-      loop_start_ = cursor_;
-      cursor_ = loop_end_ = function_.code[cursor_].imm;
-      const auto* const write = std::ranges::lower_bound(writes_, loop_start_);
-      if (write != writes_.end() && *write < loop_end_) storing_ = unreleased_ = true;
+  void follow_control_to(Value event) {
+    if (!function_.uses(Op::If) && !function_.uses(Op::Loop)) return;
+    for (; cursor_ < event.id; ++cursor_) {
+      const ir::Inst& inst = function_.code[cursor_];
+      if (!has(inst.op, ir::kControl)) continue;
+      // A wait in one arm leaves the load to be waited for on the other way.
+      if (inst.op == Op::If) other_arms_.push_back(since_load_);
+      if (inst.op == Op::Else) std::swap(other_arms_.back(), since_load_);
+      if (inst.op == Op::EndIf) {
+        since_load_ = std::min(since_load_, other_arms_.back());
+        other_arms_.pop_back();
+      }
+      if (inst.op == Op::Loop && cursor_ > loop_end_) enter_outermost_loop(inst);
     }
+  }
+
+  /// A loop's later trips come after all of its writes.
+  void enter_outermost_loop(const ir::Inst& loop) {
+    loop_start_ = cursor_;
+    loop_end_ = loop.imm;
+    const auto* const write = std::ranges::lower_bound(writes_, loop_start_);
+    if (write != writes_.end() && *write < loop_end_) storing_ = unreleased_ = true;
   }
 
   void note(Value event) {
     const DeviceTraffic traffic = traffic_of(function_[event]);
     if (traffic.is_atomic && !used_) used_ = find_used(function_);
     const bool returns = traffic.loads || (traffic.is_atomic && (*used_)[event] != 0);
-    loading_ |= returns;
+    if (returns) since_load_ = 0;
+    if (!returns && traffic.writes() && since_load_ != kNoLoad) ++since_load_;
     storing_ |= traffic.writes();
     unreleased_ |= traffic.writes() && !returns;
   }
@@ -135,13 +149,13 @@ class WaitSettler {
 
   ir::Inst settled(size_t index) {
     const Value wait = function_.events[index];
-    const auto kind = static_cast<ir::WaitKind>(function_[wait].imm);
+    const u32 kind = function_[wait].imm;
     const ir::Inst nothing{Op::Undef, 0, ir::kB32};
-    if (kind == ir::WaitKind::Invalidation) return {Op::Wait};
+    if (kind == ir::kEmptiesGroupCache) return {Op::Wait};
     // One counter serves gfx7's loads and stores, and a wait for a load is seldom more than that.
-    const bool for_stores = kind == ir::WaitKind::Stores || (storing_ && !loading_);
-    loading_ = false;
-    if (kind == ir::WaitKind::Some) return nothing;
+    const bool for_stores = kind == ir::kWaitsForStores || (storing_ && since_load_ == kNoLoad);
+    if (since_load_ >= kind) since_load_ = kNoLoad;
+    if (kind != 0 && kind != ir::kWaitsForStores) return nothing;
     storing_ = false;
     // Before a barrier it releases to the workgroup, which the barrier does by itself.
     const bool before_barrier = index + 1 < function_.events.size() &&
@@ -167,8 +181,11 @@ class WaitSettler {
   /// The latest outermost loop.
   u32 loop_start_ = 0;
   u32 loop_end_ = 0;
-  /// Since the last wait.
-  bool loading_ = false;
+  /// How many stores have followed the latest load that has not been waited for.
+  static constexpr u32 kNoLoad = ~0U;
+  u32 since_load_ = kNoLoad;
+  SmallVector<u32> other_arms_;
+  /// Whether there has been a store since the last wait.
   bool storing_ = false;
   /// Whether a write may have had no fence since.
   bool unreleased_ = false;
