@@ -60,7 +60,8 @@ Outcome fuzz_program(Bytes input) {
       test::generate_large_program(grammar(), header.target, input.subspan(sizeof header));
   const test::Case parsed = runner::must(test::parse_case(program.text()));
   const std::string source = test::case_source(parsed, target);
-  if (std::getenv("RELANE_FUZZ_SHOW") != nullptr) fmt::print("{}", source);
+  const bool shows = std::getenv("RELANE_FUZZ_SHOW") != nullptr;
+  if (shows) fmt::print("{}", source);
   const auto code = test::try_assemble(source, target);
   if (!code) {
     const bool too_far = code.error().message.find("branch size exceeds") != std::string::npos;
@@ -86,7 +87,14 @@ Outcome fuzz_program(Bytes input) {
   const u64 slots = std::max(target.wave_size / options.host.subgroup_size, 4U);
   constexpr Cost kFixed{.work = 100'000'000, .heap_bytes = 32U << 20};
   const Cost each{.work = 5000 * slots, .heap_bytes = 1000 * slots};
-  const std::string excess = meter.excess(kFixed, each, inlined_bytes(program, code->size()));
+  const u64 bytes = inlined_bytes(program, code->size());
+  const std::string excess = meter.excess(kFixed, each, bytes);
+  if (shows) {
+    const Cost spent = meter.read();
+    fmt::print("; {} bytes, {} lanes: {} loads, {} bytes of heap. {}\n", bytes,
+               options.host.subgroup_size, spent.work, spent.heap_bytes,
+               module ? "" : describe(module.error()));
+  }
   if (!excess.empty()) return {.fault = excess};
   // spirv-val's own cost grows too fast for the largest.
   constexpr size_t kMostValidatedWords = 1U << 16;

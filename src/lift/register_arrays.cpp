@@ -58,6 +58,8 @@ std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const isa:
   });
   for_each_operand([&](const isa::Operand& operand, bool is_written) {
     if (selects[operand.is_vgpr() ? 1 : 0] <= kMostSelects) return;
+    // A write to a VGPR that two lanes share reaches beyond EXEC, which the array can't follow.
+    if (operand.is_vgpr() && launch.first_shared_vgpr < plan.files.vgprs) return;
     const u32 first = first_of_file(operand) + operand.index;
     const u32 count = plan.files.size_for(operand) - operand.index;
     if (is_written) plan.written_by_index.add(first, count);

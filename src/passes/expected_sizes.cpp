@@ -41,16 +41,18 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
 }
 
 u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
-                            const Layout& layout) {
+                            const Host& host, const Layout& layout) {
   constexpr u32 kPlainAccess = 6;
   constexpr u32 kPageLookUps = 32;
-  constexpr u32 kTranslation = 8;
+  constexpr u32 kTranslationOrCheck = 8;
   constexpr u32 kCompareAndSwapLoop = 24;
   const auto access = ir::Access::unpack(inst.imm);
   if (access.space == ir::Space::Uniform || access.space == ir::Space::PushConstant) return 1;
   const bool paged = ir::has_pointers(access.space) && layout.addressing == Addressing::PageTable;
   const u32 once = paged ? kPageLookUps : 0;
-  const u32 each = kPlainAccess + (paged ? kTranslation : 0);
+  const bool checked =
+      access.space == ir::Space::Storage && !host.features.has(Feature::RobustBuffers);
+  const u32 each = kPlainAccess + (paged || checked ? kTranslationOrCheck : 0);
   if (inst.op == Op::Atomic) {
     return once + each + (access.atomic > ir::AtomicOp::Xor ? kCompareAndSwapLoop : 0);
   }

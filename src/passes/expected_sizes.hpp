@@ -13,6 +13,6 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host);
 
 /// Of a load, store or atomic whose address has `alignment`, once it is legal and confined.
 u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
-                            const Layout& layout);
+                            const Host& host, const Layout& layout);
 
 }  // namespace relane::passes

@@ -85,8 +85,8 @@ class SequenceFinder {
 
   void add_access(Value value, const ir::Inst& inst) {
     const Alignment alignment = alignments_[inst.args[1]];
-    const u32 size = expected_size_of_access(function_, inst, alignment, layout_);
-    if (size < 2 * kShortestSequence) return;
+    const u32 size = expected_size_of_access(function_, inst, alignment, host_, layout_);
+    if (size < kShortestSequence) return;
     Sequence sequence{.members = {value}};
     key_ = {key_of(inst), inst.imm, std::min(alignment.trailing_zeroes(), 4U)};
     for (u32 i = 1; i < inst.args.size() && inst.args[i]; ++i) {
@@ -97,7 +97,8 @@ class SequenceFinder {
       sequence.inputs.push_back(inst.args[i]);
       key_.push_back(std::bit_cast<u16>(function_[inst.args[i]].type));
     }
-    add(std::move(sequence), size - kShortestSequence);
+    constexpr u32 kGuardedCall = 6;
+    add(std::move(sequence), size - kGuardedCall);
   }
 
   void add_arithmetic(const std::vector<Value>& members) {

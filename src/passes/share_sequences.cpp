@@ -23,8 +23,8 @@ u64 size_of_long_sequences(const ir::Function& function, const Host& host, const
   u64 total = 0;
   for (const Value event : function.events) {
     if (!is_shareable_access(function[event])) continue;
-    const u32 size = expected_size_of_access(function, function[event], {}, layout);
-    if (size >= 2 * kShortestSequence) total += size;
+    const u32 size = expected_size_of_access(function, function[event], {}, host, layout);
+    if (size >= kShortestSequence) total += size;
   }
   // Short of this size, only a shader made of nothing but the longest operations could get there.
   constexpr u32 kUsualMostGrowth = 16;

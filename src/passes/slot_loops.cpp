@@ -216,8 +216,10 @@ class SlotLoopPlanner {
   SlotLoops plan_;
   Candidate open_;
   u32 guest_loops_ = 0;
-  /// A host that may cut loops short allows 65,535 trips. Three quarters are left to the guest's.
-  u32 trips_left_ = 16384;
+  /// A host that may cut loops short allows 65,535 trips. Most are left to other loops, if there
+  /// are any; an atomic may become one.
+  u32 trips_left_ =
+      wave_.uses(Op::Loop) || wave_.uses(Op::Atomic) || wave_.uses(Op::ImageAtomic) ? 16384 : 57344;
   /// Where a value's cell is free again, or zero if it needs none.
   ir::ValueMap<u32> last_use_;
 };

@@ -21,6 +21,8 @@ MOST_BYTES = 1 << 30
 MOST_GROWTH = 2
 #: A compile is repeated until it takes about this long, so that starting the command is lost in it.
 SHORTEST_RUN = 0.05
+#: A first compile also pays for fresh pages of memory, so both sizes are timed on later ones.
+LONGEST_REPEATED = 0.5
 HEADING = """\
 | Shape | Guest instructions | CPU seconds | Peak MiB | SPIR-V MB | Cost each, large over usual | |
 |---|--:|--:|--:|--:|--:|---|"""
@@ -72,9 +74,9 @@ def measure(shape: Shape, size: int, options: argparse.Namespace, folder: Path) 
         cost.meets_limit = bool(re.search(r"limit|more than|too (large|many|deep)", cost.error))
         return cost
     cost.module_bytes = module.stat().st_size
-    once, spent, more = cost.seconds, cost.seconds, 1
-    while spent < SHORTEST_RUN:
-        more *= 8
+    once, spent, more = cost.seconds, 0.0, 0
+    while spent < SHORTEST_RUN and once < LONGEST_REPEATED:
+        more = 8 * more or 1
         usage, _ = run([*command, "--repeat", str(more + 1)], options.kill_after)
         spent = usage.ru_utime + usage.ru_stime - once
         cost.seconds = spent / more
