@@ -83,9 +83,16 @@ void join_wave(Wave& wave, u64 depth_before_fork) {
   wave.pc = wave.mask(4 * fork_depth(wave) + 2);
 }
 
-enum HardwareRegister : u32 { Mode = 1, MemoryBases = 15, FlatScratchLo = 20, FlatScratchHi = 21 };
+enum HardwareRegister : u32 {
+  Mode = 1,
+  MemoryBases = 15,
+  FlatScratchLo = 20,
+  FlatScratchHi = 21,
+  ShaderCycles = 29
+};
 
-Result<void> access_hardware_register(Wave& wave, const isa::Instruction& instruction) {
+Result<void> access_hardware_register(const Machine& machine, Wave& wave,
+                                      const isa::Instruction& instruction) {
   const u32 id = bit_field(instruction.immediate, 0, 6);
   const u32 first = bit_field(instruction.immediate, 6, 5);
   const u32 width = bit_field(instruction.immediate, 11, 5) + 1;
@@ -95,6 +102,10 @@ Result<void> access_hardware_register(Wave& wave, const isa::Instruction& instru
   if (instruction.gfx10) {
     if (id == MemoryBases) word = &read_only;
     if (id == FlatScratchLo || id == FlatScratchHi) word = &wave.flat_scratch[id - FlatScratchLo];
+  }
+  if (id == ShaderCycles && machine.shader.arch == Arch::Gfx1030) {
+    read_only = bit_field(~machine.steps_left, 0, 20);
+    word = &read_only;
   }
   if (word == nullptr) {
     return fail(ErrorKind::Unsupported, "the interpreter has no model of hardware register {}", id);
@@ -132,7 +143,7 @@ Result<void> execute_system(Machine& machine, Wave& wave, const isa::Instruction
     case s_barrier: wave.status = WaveStatus::AtBarrier; break;
     case s_getreg_b32:
     case s_setreg_b32:
-    case s_setreg_imm32_b32: return access_hardware_register(wave, instruction);
+    case s_setreg_imm32_b32: return access_hardware_register(machine, wave, instruction);
     case s_round_mode: set_field(wave.mode, 0, 4, instruction.immediate); break;
     case s_denorm_mode: set_field(wave.mode, 4, 4, instruction.immediate); break;
     case s_setvskip: set_field(wave.mode, 28, 1, a >> (b % 32)); break;

@@ -118,7 +118,7 @@ void Decoding::decode_smrd() {
     out_.literal = word_at(4);
     out_.size = 8;
     out_.immediate = static_cast<i32>(4 * out_.literal);
-    if (out_.literal >> 29 != 0) note(Problem::ReservedValue);
+    if (out_.literal >> 30 != 0) note(Problem::ReservedValue);
   } else {
     set_sgprs(out_.src[3], field, 1);
   }

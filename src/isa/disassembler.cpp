@@ -113,7 +113,7 @@ void print_scalar_memory(const Instruction& in, Line& line) {
   line.operand_if_present(in.data().present() ? in.data() : in.dst);
   if (!in.resource().present()) return;
   line.operand(in.resource());
-  const i32 offset = in.gfx10 ? in.immediate : in.immediate / 4;
+  const i32 offset = in.gfx10 ? in.immediate : static_cast<i32>(static_cast<u32>(in.immediate) / 4);
   if (in.scalar_offset().present()) {
     line.operand(in.scalar_offset());
     line.modifier(offset != 0, "offset:{:#x}", offset);
