@@ -91,6 +91,13 @@ enum class Feature : std::uint32_t {
   KeepsDenormals64,
   /// A derivative needs only its own quad, without being asked to.
   QuadDerivatives,
+  /// f32 roots, exp2, log2, sin and cos give IEEE 754's answers for zeros, negatives, infinities
+  /// and NaNs, and an unsigned integer converts to the nearest f32.
+  IeeeFunctions32,
+  /// So do f64 roots and reciprocals, and for denormals too.
+  IeeeFunctions64,
+  /// Conversions to and from f16 keep denormals without being asked to.
+  KeepsDenormals16,
 };
 
 class FeatureSet {

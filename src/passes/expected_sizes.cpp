@@ -34,6 +34,13 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
     case Op::FMin:
     case Op::FMax:
     case Op::Saturate: return unless(Feature::OrderedMinMax, 6);
+    case Op::Sqrt:
+    case Op::Rsq:
+    case Op::FDiv:
+      if (inst.type == ir::kB64) return unless(Feature::IeeeFunctions64, 80);
+      return inst.op == Op::FDiv ? 1 : unless(Feature::IeeeFunctions32, 12);
+    case Op::Exp2:
+    case Op::Log2: return unless(Feature::IeeeFunctions32, 10);
     case Op::FlushDenormal:
     case Op::TwoOverPi: return 4;
     default: return 1;

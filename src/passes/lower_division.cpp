@@ -95,6 +95,12 @@ Value rounded_quotient(Builder& b, const FloatMath& outer, Value numerator, Valu
   const Value rough = math.op(Op::FDiv, math.constant(1), y);
   Value reciprocal = refined_reciprocal(math, y, rough);
   if (math.wide()) reciprocal = refined_reciprocal(math, y, reciprocal);
+  // The reciprocal of a fraction of all ones is just past a tie, which Newton's steps stop short
+  // of.
+  const double last_place = std::ldexp(1.0, -math.precision());
+  const Value all_ones = math.equal(math.abs(y), 1 - last_place);
+  reciprocal = b.select(all_ones, math.signed_like(math.constant(1 + 2 * last_place), math.top(y)),
+                        reciprocal);
   Value quotient = math.mul(x, reciprocal);
   const auto remainder = [&] { return math.fma(math.neg(y), quotient, x); };
   for (u32 step = 0; step < 2; ++step) quotient = math.fma(remainder(), reciprocal, quotient);

@@ -2,6 +2,7 @@
 #include "ir/rewriter.hpp"
 #include "passes/fma_by_parts.hpp"
 #include "passes/lower_for_host.hpp"
+#include "passes/special_cases.hpp"
 
 namespace relane::passes {
 
@@ -103,7 +104,7 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
       return converts_halves(host) ? b.op_imm(Op::FloatToHalf, 1, truncated)
                                    : half_from_float(b, truncated);
     }
-    default: return {};
+    default: return with_special_cases(b, inst, host);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "passes/special_cases.hpp"
+
 namespace relane::passes {
 
 using ir::Op;
@@ -18,7 +20,8 @@ bool has_floats_to_lower(const ir::Function& function, const Host& host) {
          (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
          (!host.features.has(Feature::OrderedMinMax) &&
           uses_any(function, {Op::FMin, Op::FMax, Op::Saturate})) ||
-         (!converts_halves(host) && uses_any(function, {Op::HalfToFloat, Op::FloatToHalf}));
+         (!converts_halves(host) && uses_any(function, {Op::HalfToFloat, Op::FloatToHalf})) ||
+         lacks_special_cases(function, host);
 }
 
 }  // namespace

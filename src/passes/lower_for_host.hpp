@@ -23,15 +23,21 @@ ir::Function lower_division(const ir::Function& function, const Host& host);
 /// kKeepDenormals and kFlushes.
 ir::Function lower_denormals(const ir::Function& function, const Host& host,
                              const Approximations& approximations);
-/// Fma, signed zeros in FMin, FMax and Saturate, f16 conversions, and FlushDenormal.
+/// Fma, signed zeros in FMin, FMax and Saturate, f16 conversions, FlushDenormal, and the special
+/// cases of functions.
 ir::Function lower_floats(const ir::Function& function, const Host& host);
 /// Integer operations on B64.
 ir::Function lower_int64(const ir::Function& function);
 
 /// Whether the host's conversions between f32 and f16 are bound to be exact.
 inline bool converts_halves(const Host& host) {
-  return host.features.has(Feature::Float16) && host.features.has(Feature::DenormPreserve16) &&
-         host.features.has(Feature::RoundToEven16);
+  const FeatureSet& features = host.features;
+  // A host that flushes f32 unasked may stop once it is asked to keep f16 denormals. NVIDIA does.
+  const bool flushes_unasked =
+      features.has(Feature::FlushesDenormals32) && !features.has(Feature::DenormFlush32);
+  const bool keeps_denormals = features.has(Feature::KeepsDenormals16) ||
+                               (features.has(Feature::DenormPreserve16) && !flushes_unasked);
+  return features.has(Feature::Float16) && features.has(Feature::RoundToEven16) && keeps_denormals;
 }
 
 }  // namespace relane::passes

@@ -60,8 +60,11 @@ constexpr std::string_view kFeatureNames[] = {
     "keeps-denormals32",
     "keeps-denormals64",
     "quad-derivatives",
+    "ieee-functions32",
+    "ieee-functions64",
+    "keeps-denormals16",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::QuadDerivatives) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::KeepsDenormals16) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

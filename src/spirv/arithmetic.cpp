@@ -235,7 +235,19 @@ Id Arithmetic::floating(const ir::Inst& inst) {
     case Op::FAdd:
     case Op::FSub:
     case Op::FMul: return uncontracted(emit_equivalent(e_, inst));
-    case Op::FDiv: e_.rely_on(Feature::ExactDivide); return uncontracted(emit_equivalent(e_, inst));
+    case Op::FDiv:
+      e_.rely_on(Feature::ExactDivide);
+      if (inst.type == ir::kB64) e_.rely_on(Feature::IeeeFunctions64);
+      return uncontracted(emit_equivalent(e_, inst));
+    case Op::Sqrt:
+    case Op::Rsq:
+    case Op::Exp2:
+    case Op::Log2:
+    case Op::Sin:
+    case Op::Cos:
+    case Op::UToFloat:
+      e_.rely_on(inst.type == ir::kB64 ? Feature::IeeeFunctions64 : Feature::IeeeFunctions32);
+      return emit_equivalent(e_, inst);
     case Op::FMad: {
       if (!exact && e_.approximations.make(Approximation::FusedMad)) {
         return emit_equivalent(e_, inst);
@@ -255,6 +267,12 @@ Id Arithmetic::floating(const ir::Inst& inst) {
           {operand(0), float_constant(inst.type, 0), float_constant(inst.type, 1)});
     case Op::Ldexp:
       return e_.writer.glsl(GLSLstd450Ldexp, type(), {operand(0), e_.get(inst.args[1])});
+    case Op::DoubleToFloat: {
+      const Id narrowed = emit_equivalent(e_, inst);
+      // Or a driver may cancel it against a conversion back.
+      e_.writer.decorate(narrowed, spv::DecorationNoContraction);
+      return narrowed;
+    }
     case Op::HalfToFloat: return half_to_float(inst);
     case Op::FloatToHalf: return float_to_half(inst);
     default: return emit_equivalent(e_, inst);
@@ -297,11 +315,34 @@ void Arithmetic::declare_mode(Feature feature, spv::Capability capability, spv::
   e_.writer.execution_mode(mode, {width});
 }
 
+namespace {
+
+/// NVIDIA flushes f32 denormals only in a module that neither sets f32's rounding mode nor asks to
+/// keep f16's denormals.
+bool counts_on_unasked_flushing(const Emitter& e) {
+  const ir::HostDenormals wanted = e.function.header.denormals32;
+  return wanted != ir::HostDenormals::Kept && wanted != ir::HostDenormals::Unknown &&
+         !e.host.features.has(Feature::DenormFlush32);
+}
+
+}  // namespace
+
 void Arithmetic::declare_denormal_modes() {
   const FeatureSet& features = e_.host.features;
   const auto keep = [&](Feature feature, u32 width) {
     declare_mode(feature, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
   };
+  // Many devices have one mode for 16 and 64 bits.
+  const bool keeps64 = (uses_f16_ || uses_f64_) && features.has(Feature::DenormPreserve64);
+  if (keeps64) keep(Feature::DenormPreserve64, 64);
+  if (uses_f64_ && !keeps64) e_.rely_on(Feature::KeepsDenormals64);
+  const bool matches64 =
+      keeps64 && features.has(Feature::DenormPreserve16) && !counts_on_unasked_flushing(e_);
+  if (matches64 || (uses_f16_ && !e_.rely_on(Feature::KeepsDenormals16))) {
+    keep(Feature::DenormPreserve16, 16);
+  }
+
+  // Debian 12's validation layers let f32's mode differ only if it comes last.
   const ir::HostDenormals wanted = e_.function.header.denormals32;
   if (wanted == ir::HostDenormals::Kept) {
     if (!e_.rely_on(Feature::KeepsDenormals32)) keep(Feature::DenormPreserve32, 32);
@@ -311,13 +352,6 @@ void Arithmetic::declare_denormal_modes() {
       declare_mode(Feature::DenormFlush32, spv::CapabilityDenormFlushToZero,
                    spv::ExecutionModeDenormFlushToZero, 32);
     }
-  }
-  // Many devices have one mode for 16 and 64 bits.
-  const bool keeps64 = (uses_f16_ || uses_f64_) && features.has(Feature::DenormPreserve64);
-  if (keeps64) keep(Feature::DenormPreserve64, 64);
-  if (uses_f64_ && !keeps64) e_.rely_on(Feature::KeepsDenormals64);
-  if (uses_f16_ || (keeps64 && features.has(Feature::DenormPreserve16))) {
-    keep(Feature::DenormPreserve16, 16);
   }
 }
 
@@ -329,7 +363,9 @@ void Arithmetic::finish() {
                    spv::ExecutionModeSignedZeroInfNanPreserve, width);
     }
     // Many devices have one rounding mode for all widths.
-    if (rounds_to_f16_ && (width != 64 || e_.host.features.has(Feature::Float64))) {
+    const bool left_alone = (width == 64 && !e_.host.features.has(Feature::Float64)) ||
+                            (width == 32 && counts_on_unasked_flushing(e_));
+    if (rounds_to_f16_ && !left_alone) {
       declare_mode(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
                    spv::ExecutionModeRoundingModeRTE, width);
     }

@@ -18,7 +18,8 @@ constexpr Feature kBehaviours[] = {
     Feature::FusedMultiplyAdd,   Feature::OrderedMinMax,    Feature::ExactDivide,
     Feature::RobustBuffers,      Feature::RobustImages,     Feature::LoopResults,
     Feature::SubgroupBarriers,   Feature::GuardedLoads,     Feature::UnboundedLoops,
-    Feature::FlushesDenormals32, Feature::KeepsDenormals32, Feature::KeepsDenormals64};
+    Feature::FlushesDenormals32, Feature::KeepsDenormals32, Feature::KeepsDenormals64,
+    Feature::IeeeFunctions32,    Feature::IeeeFunctions64,  Feature::KeepsDenormals16};
 
 bool binds(const Module& module, BindingKind kind) {
   return std::ranges::count(module.bindings, kind, &Binding::kind) != 0;
@@ -55,16 +56,29 @@ TEST(Defaults, OnlyAModuleThatCanFaultHasTheBuffer) {
 }
 
 TEST(Features, AModuleListsTheBehaviourThatItReliesOn) {
-  const Source source{
-      between_load_and_store("again: v_fma_f32 v1, v1, v2, v2\nv_min_f32 v1, v1, v2\ns_sub_u32 s8, "
-                             "s8, 1\ns_cbranch_scc0 again")};
+  const Source source{between_load_and_store(
+      "again: v_fma_f32 v1, v1, v2, v2\nv_min_f32 v1, v1, v2\nv_log_f32 v1, v1\ns_sub_u32 s8, "
+      "s8, 1\ns_cbranch_scc0 again")};
   const auto relied_on = {Feature::FusedMultiplyAdd, Feature::OrderedMinMax,
                           Feature::RobustBuffers,    Feature::LoopResults,
-                          Feature::UnboundedLoops,   Feature::FlushesDenormals32};
+                          Feature::UnboundedLoops,   Feature::FlushesDenormals32,
+                          Feature::IeeeFunctions32};
   const Module module = module_of({source.text, Arch::Gfx1030}, host_with(relied_on)).value();
   for (const Feature feature : relied_on)
     EXPECT_TRUE(module.features.has(feature)) << feature_name(feature);
   EXPECT_FALSE(module.features.has(Feature::FragmentStores));
+}
+
+TEST(Features, NoModeStopsAHostThatFlushesUnasked) {
+  const std::string text = between_load_and_store("v_mul_f32 v1, v1, v2\nv_cvt_f16_f32 v1, v1");
+  EmitOptions options =
+      host_with({Feature::FlushesDenormals32, Feature::DenormPreserve16, Feature::RoundToEven16});
+  EXPECT_THAT(spirv_of({text}, options), Not(HasSubstr("DenormPreserve")));
+  options.host.features.add(Feature::KeepsDenormals16);
+  const std::string spirv = spirv_of({text}, options);
+  EXPECT_THAT(spirv, HasSubstr("RoundingModeRTE 16"));
+  EXPECT_THAT(spirv, Not(HasSubstr("RoundingModeRTE 32")));
+  EXPECT_THAT(spirv, Not(HasSubstr("DenormPreserve")));
 }
 
 TEST(Features, APixelShaderThatStoresSaysSo) {
@@ -137,7 +151,8 @@ TEST(Approximations, AnErrorNamesTheOneThatWouldAllowIt) {
 
 TEST(Denormals, AreFlushedByHandOnlyWhereTheyCouldBeSeen) {
   const auto flushes_by_hand = [](const std::string& body, Feature behaviour) {
-    const EmitOptions options = host_with({Feature::RobustBuffers, behaviour});
+    const EmitOptions options =
+        host_with({Feature::RobustBuffers, Feature::IeeeFunctions32, behaviour});
     return spirv_of({between_load_and_store(body)}, options).find("OpSelect") != std::string::npos;
   };
   EXPECT_FALSE(

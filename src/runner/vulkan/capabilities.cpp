@@ -86,6 +86,10 @@ Host Capabilities::host(Stage stage) const {
   const bool lavapipe = properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   const bool swiftshader = properties12.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
   const bool new_lavapipe = lavapipe && !is_old_lavapipe();
+  // Its threads flush denormals when they draw, and by Mesa 26 when they compute too.
+  const bool lavapipe_keeps_denormals =
+      lavapipe && stage == Stage::Compute &&
+      std::string_view(properties12.driverInfo).starts_with("Mesa 22.");
 
   const std::pair<Feature, bool> offers[] = {
       {Feature::Int64, core.shaderInt64},
@@ -100,14 +104,16 @@ Host Capabilities::host(Stage stage) const {
       {Feature::OrderedMinMax, nvidia},
       {Feature::FlushesDenormals32,
        nvidia || (radv && properties12.shaderDenormFlushToZeroFloat32)},
-      // lavapipe's threads flush denormals when they draw.
-      {Feature::KeepsDenormals32, lavapipe && stage == Stage::Compute},
-      {Feature::KeepsDenormals64, nvidia || (lavapipe && stage == Stage::Compute)},
+      {Feature::KeepsDenormals32, lavapipe_keeps_denormals},
+      {Feature::KeepsDenormals64, nvidia || lavapipe_keeps_denormals},
+      {Feature::KeepsDenormals16, nvidia},
       {Feature::LoopResults, nvidia || radv || new_lavapipe},
       {Feature::UnboundedLoops, nvidia || radv || new_lavapipe || swiftshader},
       {Feature::SubgroupBarriers, nvidia || radv || swiftshader},
       {Feature::GuardedLoads, nvidia || radv || swiftshader || is_old_lavapipe()},
       {Feature::QuadDerivatives, nvidia || radv || lavapipe || swiftshader},
+      {Feature::IeeeFunctions32, nvidia || radv || lavapipe},
+      {Feature::IeeeFunctions64, nvidia || lavapipe},
       {Feature::ExactDivide, lavapipe},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, controls16 && properties12.shaderDenormPreserveFloat16},
