@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "interp/dispatch.hpp"
+#include "relane/images.hpp"
 #include "resources/images/descriptor_map.hpp"
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
@@ -21,12 +22,25 @@ Result<void> check_runnable(const Job& job) {
               "one stage can be compiled, but only a whole draw can be run");
 }
 
+/// In a dispatch, SwiftShader filters a cube's edges with stale texels. In a draw it is right.
+void check_cube_filtering(const vulkan::Device& device, const CompiledShader& shader) {
+  if (device.capabilities().properties12.driverID != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return;
+  for (const Binding& binding : shader.module.bindings) {
+    for (u32 i = 0; i < binding.count && binding.kind == BindingKind::SampledImage; ++i) {
+      const u32 type = describe_image(shader.resolution, binding, i).vk_view_type;
+      if (type != VK_IMAGE_VIEW_TYPE_CUBE && type != VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) continue;
+      give_up(ErrorKind::MissingFeature, "SwiftShader can't filter a cube map in a compute shader");
+    }
+  }
+}
+
 RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   RunReport report;
   DeviceMemory memory(device, job, options.addressing);
   const CompiledShader& shader = report.shaders.emplace_back(
       compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(),
                      memory.with_bindable_ranges(options.compile)));
+  check_cube_filtering(device, shader);
 
   StageResources resources(device, memory);
   resources.add(shader, memory.layout(), u64{job.groups[0]} * job.groups[1] * job.groups[2]);

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <spirv/unified1/spirv.hpp>
+#include <tuple>
 
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
@@ -13,12 +15,13 @@ namespace relane::runner {
 
 namespace {
 
+constexpr size_t kHeaderWords = 5;
 constexpr u32 kLastCoreFormat = VK_FORMAT_D32_SFLOAT;
 
 std::vector<u32> read_module(const JsonValue& name) {
   const ByteVector bytes = name.file_contents();
   std::vector<u32> words(bytes.size() / sizeof(u32));
-  if (words.size() < 5) name.reject("not a SPIR-V module");
+  if (words.size() < kHeaderWords) name.reject("not a SPIR-V module");
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(u32));
   return words;
 }
@@ -84,6 +87,29 @@ void read_source_vertices(const JsonValue& buffer, SourceJob& source) {
         {attribute["location"].word(0, 15), binding,
          static_cast<VkFormat>(attribute["vk_format"].word(1, kLastCoreFormat)),
          attribute["offset"].word(0, 2047)});
+  }
+}
+
+/// Given a capability that it lacks, a driver may crash or give a wrong answer. These are the
+/// optional ones that plain GLSL brings in.
+void check_capabilities(const vulkan::Device& device, std::span<const u32> module) {
+  const VkPhysicalDeviceFeatures& core = device.capabilities().features.features;
+  const VkPhysicalDeviceVulkan12Features& later = device.capabilities().features12;
+  const std::tuple<spv::Capability, VkBool32, std::string_view> offers[] = {
+      {spv::CapabilityFloat16, later.shaderFloat16, "shaderFloat16"},
+      {spv::CapabilityFloat64, core.shaderFloat64, "shaderFloat64"},
+      {spv::CapabilityInt8, later.shaderInt8, "shaderInt8"},
+      {spv::CapabilityInt16, core.shaderInt16, "shaderInt16"},
+      {spv::CapabilityInt64, core.shaderInt64, "shaderInt64"},
+      {spv::CapabilityImageGatherExtended, core.shaderImageGatherExtended,
+       "shaderImageGatherExtended"},
+      {spv::CapabilityMinLod, core.shaderResourceMinLod, "shaderResourceMinLod"}};
+  constexpr u32 kDeclaration = 2U << spv::WordCountShift | spv::OpCapability;
+  for (size_t at = kHeaderWords; at + 1 < module.size() && module[at] == kDeclaration; at += 2) {
+    for (const auto& [capability, offered, name] : offers) {
+      if (module[at + 1] != static_cast<u32>(capability) || offered == VK_TRUE) continue;
+      give_up(ErrorKind::MissingFeature, "the source needs {}, which the device lacks", name);
+    }
   }
 }
 
@@ -163,6 +189,7 @@ void read_source(const JsonValue& object, Job& job) {
 
 RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs) {
   const SourceJob& source = *job.source;
+  for (const std::vector<u32>& module : source.modules) check_capabilities(device, module);
   DeviceMemory memory(device, job);
   SourceResources resources(device, job, memory);
   const vulkan::BoundResources bound(device, resources.bindings(), source.push_constants);
