@@ -25,3 +25,29 @@ relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader foliage --shad
                         --shader wave_prefix_sum)
 relane_add_suite_sample(images_sample images --every 19 --filter "^gfx(700|1030)")
 relane_add_suite_sample(usc_sample usc --quick)
+
+# A share of four suites on each other driver, which only `--build-config drivers` runs.
+function(relane_add_driver_share driver suite program)
+  set(name ${suite}_on_${driver})
+  add_test(NAME ${name} CONFIGURATIONS drivers
+           COMMAND ${RELANE_PYTHON} -m conformance ${suite} --driver ${driver} --jobs 1
+                   --relane $<TARGET_FILE:${program}> --folder ${CMAKE_CURRENT_BINARY_DIR}/${name}
+                   ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS drivers
+                                          ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tools)
+endfunction()
+
+relane_add_driver_share(swiftshader cases relane_differ --every 3)
+relane_add_driver_share(swiftshader random relane_differ --count 12)
+relane_add_driver_share(swiftshader alu test_alu --quick --filter "EveryOpcode.*_shader$")
+relane_add_driver_share(swiftshader roundtrip relane_cli --shader pbr --shader morton_keys
+                        --shader wave_compaction)
+set(first_seed 0)
+foreach(family bonaire navi10 navi21)
+  relane_add_driver_share(radv-${family} cases relane_differ)
+  relane_add_driver_share(radv-${family} random relane_differ --first ${first_seed} --count 40)
+  relane_add_driver_share(radv-${family} alu test_alu --quick --filter "Opcode.*_shader$")
+  relane_add_driver_share(radv-${family} roundtrip relane_cli --shader pbr --shader foliage
+                          --shader texture_shapes --shader wave_compaction)
+  math(EXPR first_seed "${first_seed} + 100")
+endforeach()

@@ -8,6 +8,7 @@
 #include "alu/row_job.hpp"
 #include "alu/samples.hpp"
 #include "harness/assemble.hpp"
+#include "harness/device.hpp"
 
 namespace relane::test {
 namespace {
@@ -83,6 +84,14 @@ std::string operands_text(const Sample& sample, const Row& row) {
   return text;
 }
 
+bool has_operand(const Sample& sample, bool (*test)(isa::Type)) {
+  return test(sample.info().dst) || std::ranges::any_of(sample.info().src, test);
+}
+
+bool has_double(const Sample& sample) {
+  return has_operand(sample, [](isa::Type type) { return type == isa::Type::F64; });
+}
+
 void check_batch(std::span<const Sample> samples, const Setting& setting) {
   const Batch batch = make_batch(samples, setting.target);
   auto code = assemble(batch.source, setting.target.arch, setting.target.wave_size);
@@ -91,6 +100,12 @@ void check_batch(std::span<const Sample> samples, const Setting& setting) {
   const auto expected = job.on_interpreter();
   ASSERT_TRUE(expected) << describe(expected.error());
   const auto actual = job.on_vulkan();
+  if (samples.size() > 1 && !has_double(samples[0]) && is_excused(actual)) {
+    // One refusal must not keep the rest from running.
+    check_batch(samples.first(samples.size() / 2), setting);
+    return check_batch(samples.subspan(samples.size() / 2), setting);
+  }
+  if (is_excused(actual)) return;
   ASSERT_TRUE(actual) << describe(actual.error());
 
   u32 column = 0;
@@ -121,18 +136,8 @@ void check_in_batches(std::span<const Sample> samples, const Setting& setting) {
   }
 }
 
-bool has_operand(const Sample& sample, bool (*test)(isa::Type)) {
-  return test(sample.info().dst) || std::ranges::any_of(sample.info().src, test);
-}
-
 /// Leaves out what cannot differ from another setting's run.
 bool is_worth_running(const Sample& sample, const Setting& setting) {
-  const auto lacks = [&](Feature feature) {
-    return std::ranges::count(setting.without, feature) != 0;
-  };
-  if (lacks(Feature::Float64) &&
-      has_operand(sample, [](isa::Type type) { return type == isa::Type::F64; }))
-    return false;
   return setting.policy == FloatPolicy::Default || has_operand(sample, isa::is_float);
 }
 
@@ -141,6 +146,8 @@ const std::vector<Feature> kWithheld{Feature::Int64,
                                      Feature::FusedMultiplyAdd,
                                      Feature::ExactDivide,
                                      Feature::OrderedMinMax,
+                                     Feature::IeeeFunctions32,
+                                     Feature::IeeeFunctions64,
                                      Feature::DenormPreserve32,
                                      Feature::DenormPreserve64,
                                      Feature::KeepsDenormals32,
@@ -171,12 +178,19 @@ std::vector<Setting> all_settings() {
   return settings;
 }
 
-class EveryOpcode : public testing::TestWithParam<Setting> {};
+std::vector<Setting> settings_with_doubles() {
+  std::vector<Setting> settings = all_settings();
+  std::erase_if(settings, [](const Setting& setting) {
+    // The PS4 Pro's samples are of its own 16-bit operations alone.
+    return setting.target.arch == Arch::Ps4Pro ||
+           std::ranges::count(setting.without, Feature::Float64) != 0;
+  });
+  return settings;
+}
 
-// A quick run takes each opcode once, on the first target that has it, and a share of the rest.
-TEST_P(EveryOpcode, AgreesWithTheInterpreter) {
+/// A quick run takes each opcode once, on the first target that has it, and a share of the rest.
+void check_samples(const Setting& setting, bool doubles) {
   constexpr u32 kQuickShare = 41;
-  const Setting& setting = GetParam();
   const auto is_first_run = [&](const Sample& sample) {
     const Arch arch = setting.target.arch;
     return setting.name.ends_with("shader") && !sample.decorated &&
@@ -186,16 +200,25 @@ TEST_P(EveryOpcode, AgreesWithTheInterpreter) {
   std::vector<Sample> chosen;
   size_t count = setting.name.size();
   for (const Sample& sample : make_samples(setting.target)) {
-    if (!is_worth_running(sample, setting)) continue;
+    if (has_double(sample) != doubles || !is_worth_running(sample, setting)) continue;
     if (is_thorough() || is_first_run(sample) || ++count % kQuickShare == 0)
       chosen.push_back(sample);
   }
   ASSERT_FALSE(chosen.empty());
-  RecordProperty("samples", static_cast<int>(chosen.size()));
+  testing::Test::RecordProperty("samples", static_cast<int>(chosen.size()));
   check_in_batches(chosen, setting);
 }
 
+// Doubles go apart, so that a device which lacks them still runs all the rest.
+class EveryOpcode : public testing::TestWithParam<Setting> {};
+class EveryDoubleOpcode : public testing::TestWithParam<Setting> {};
+
+TEST_P(EveryOpcode, AgreesWithTheInterpreter) { check_samples(GetParam(), false); }
+TEST_P(EveryDoubleOpcode, AgreesWithTheInterpreter) { check_samples(GetParam(), true); }
+
 INSTANTIATE_TEST_SUITE_P(Alu, EveryOpcode, testing::ValuesIn(all_settings()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Alu, EveryDoubleOpcode, testing::ValuesIn(settings_with_doubles()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "alu/known_operations.hpp"
 #include "alu/row_job.hpp"
 #include "harness/assemble.hpp"
+#include "harness/device.hpp"
 
 namespace relane::test {
 namespace {
@@ -147,6 +148,12 @@ void check_operations(std::span<const KnownOperation> operations, const Setting&
   const auto results =
       only_prepares() ? std::vector<u32>()
                       : RowJob(setting, *std::move(code), uniform ? 1 : 64, columns).on_vulkan();
+  if (is_excused(results)) {
+    if (operations.size() == 1) return;
+    // One refusal must not keep the rest from running.
+    check_operations(operations.first(operations.size() / 2), setting, uniform);
+    return check_operations(operations.subspan(operations.size() / 2), setting, uniform);
+  }
   ASSERT_TRUE(results) << describe(results.error());
 
   const std::vector<Row>& rows = operand_rows();
@@ -183,6 +190,14 @@ std::vector<Setting> outside_settings() {
   return settings;
 }
 
+/// Those with doubles, or those without, which any device can run.
+std::vector<KnownOperation> by_width(std::vector<KnownOperation> operations, bool doubles) {
+  std::erase_if(operations, [&](const KnownOperation& operation) {
+    return (operation.from == Kind::Double || operation.to == Kind::Double) != doubles;
+  });
+  return operations;
+}
+
 class OutsideAnswers : public testing::TestWithParam<Setting> {
  protected:
   /// A quick run shares the operations out between its two targets.
@@ -194,6 +209,7 @@ class OutsideAnswers : public testing::TestWithParam<Setting> {
       if (operation.since > GetParam().target.arch) return true;
       return !is_thorough() && operation.since == Arch::Gfx700 && (++index % 2 == 0) == gfx10;
     });
+    ASSERT_FALSE(operations.empty());
     for (size_t first = 0; first < operations.size(); first += kLargestBatch) {
       const size_t count = std::min(kLargestBatch, operations.size() - first);
       check_operations(std::span(operations).subspan(first, count), GetParam(), uniform);
@@ -203,8 +219,10 @@ class OutsideAnswers : public testing::TestWithParam<Setting> {
 
 TEST_P(OutsideAnswers, ScalarIntegers) { check(integer_operations(), true); }
 TEST_P(OutsideAnswers, VectorIntegers) { check(integer_operations(), false); }
-TEST_P(OutsideAnswers, Floats) { check(float_operations(), false); }
-TEST_P(OutsideAnswers, Intrinsics) { check(intrinsic_operations(), false); }
+TEST_P(OutsideAnswers, Floats) { check(by_width(float_operations(), false), false); }
+TEST_P(OutsideAnswers, Doubles) { check(by_width(float_operations(), true), false); }
+TEST_P(OutsideAnswers, Intrinsics) { check(by_width(intrinsic_operations(), false), false); }
+TEST_P(OutsideAnswers, DoubleIntrinsics) { check(by_width(intrinsic_operations(), true), false); }
 
 INSTANTIATE_TEST_SUITE_P(Alu, OutsideAnswers, testing::ValuesIn(outside_settings()),
                          testing::PrintToStringParamName());

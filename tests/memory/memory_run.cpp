@@ -47,6 +47,7 @@ std::vector<u32> MemoryRun::run(const std::vector<runner::CompileOptions>& hosts
   for (std::size_t i = 0; i < hosts.size(); ++i) {
     runner::Job compiled = start;
     const auto report = runner::run_on_vulkan(device(), compiled, {.compile = hosts[i]});
+    if (is_excused(report)) continue;
     EXPECT_TRUE(report) << "host " << i << ": " << describe(report.error());
     if (!report) continue;
     expect_same_dwords(dwords_of(compiled, memory.size()), expected,

@@ -1,6 +1,5 @@
 import contextlib
 import io
-import os
 import tempfile
 import unittest
 from argparse import ArgumentParser
@@ -31,7 +30,6 @@ def end_with(ending: Exception | None, worker: Worker) -> None:
 class Verdicts(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.enterContext(mock.patch.dict(os.environ))
 
     def run_suite(self, suite: ModuleType, *flags: str) -> tuple[str, int]:
         """The last line of the report, and the exit status."""

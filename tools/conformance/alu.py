@@ -30,7 +30,7 @@ def prepare(options: Namespace, folder: Path) -> None:
 
 
 def run_one(name: str, worker: Worker) -> None:
-    run_test(worker.options.relane, name, worker.options.timeout)
+    run_test(worker.options.relane, name, worker.options)
 
 
 def cases(options: Namespace, folder: Path) -> list[Case]:

@@ -156,7 +156,7 @@ def run_suite(suite: ModuleType, name: str, options: argparse.Namespace) -> int:
         return 0
 
     if options.driver:
-        os.environ.update(hosts.environment(options.driver, options.relane.parent))
+        hosts.check_present(options.driver, options.relane)
     record = home / f"{name}.{options.driver or options.on}.failed"
     failed = set(record.read_text().splitlines()) if record.exists() else set()
     cases = [

@@ -1,5 +1,6 @@
 """The Vulkan drivers that `--driver` chooses from."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -8,17 +9,28 @@ SWIFTSHADER = Path("/usr/lib/chromium/vk_swiftshader_icd.json")
 DRIVERS = ["swiftshader", "radv-bonaire", "radv-navi10", "radv-navi21"]
 
 
-def environment(driver: str, programs: Path) -> dict[str, str]:
-    """What makes `driver` the only one. tools/radv_host is built into the folder of `programs`."""
-    family = driver.partition("radv-")[2]
-    manifest = programs.absolute() / "radv_host.json" if family else SWIFTSHADER
-    if not manifest.exists():
-        remedy = "build the target relane_radv" if family else "run scripts/setup swiftshader"
+def manifest_of(driver: str, program: Path) -> Path:
+    """tools/radv_host is built into the same folder as the programs."""
+    return SWIFTSHADER if driver == "swiftshader" else program.absolute().parent / "radv_host.json"
+
+
+def check_present(driver: str, program: Path) -> None:
+    if not (manifest := manifest_of(driver, program)).exists():
+        remedy = "run scripts/setup swiftshader" if manifest == SWIFTSHADER else "build relane_radv"
         sys.exit(f"{manifest} is missing: {remedy}.")
+
+
+def environment(driver: str | None, program: Path) -> dict[str, str]:
+    """One in which `program` finds no other driver; for None, our own."""
+    if not driver:
+        return dict(os.environ)
+    manifest = str(manifest_of(driver, program))
+    family = {"RADV_FORCE_FAMILY": driver.removeprefix("radv-")} if "radv" in driver else {}
     return {
+        **os.environ,
+        **family,
         # Newer loaders take the second name, and prefer it.
-        "VK_ICD_FILENAMES": str(manifest),
-        "VK_DRIVER_FILES": str(manifest),
+        "VK_ICD_FILENAMES": manifest,
+        "VK_DRIVER_FILES": manifest,
         "RELANE_COUNT_REFUSALS": "1",
-        **({"RADV_FORCE_FAMILY": family} if family else {}),
     }

@@ -9,6 +9,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from conformance import hosts
 from conformance.driver import ROOT
 from conformance.worker import Failed, Refused, Skipped
 
@@ -35,19 +36,19 @@ def list_tests(program: Path) -> list[str]:
     return [f"{suite['name']}.{test['name']}" for suite in suites for test in suite["testsuite"]]
 
 
-def run_test(program: Path, test: str, timeout: float, **environment: str) -> None:
+def run_test(program: Path, test: str, options: Namespace, **environment: str) -> None:
     """One GoogleTest test. It counts as refused if any part was, and no part failed."""
     try:
         done = subprocess.run(
             [program, f"--gtest_filter={test}"],
-            env=os.environ | environment,
+            env=hosts.environment(options.driver, program) | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=timeout,
+            timeout=options.timeout,
         )
     except subprocess.TimeoutExpired:
-        raise Failed(f"no answer in {timeout:.0f} s") from None
+        raise Failed(f"no answer in {options.timeout:.0f} s") from None
     output = done.stdout.partition("[ RUN      ]")[2]
     if done.returncode != 0:
         detail = output.partition("\n")[2].partition("[  FAILED  ]")[0]

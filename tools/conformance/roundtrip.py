@@ -8,12 +8,15 @@ from pathlib import Path
 
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
+from conformance.references import References
 from conformance.worker import Failed, Worker
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
 from glsl_job.program import Program, stage_files
 from glsl_job.radv import Gpu, compile_program
 from glsl_job.reflect import expand_includes
+
+references = References()
 
 
 def targets_for(shader: Path) -> dict[str, Gpu]:
@@ -71,9 +74,7 @@ def prepare(options: Namespace, folder: Path) -> None:
 def run_case(case: Path, worker: Worker) -> None:
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
     worker.run(worker.folder / "job.json")
-    # The same flag for both, so that they share one open device.
-    flags = ["--validate"] if worker.options.validation else []
-    worker.relane("run", worker.folder / "source.json", *flags)
+    references.write(case.parent, worker)
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 

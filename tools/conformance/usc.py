@@ -8,14 +8,13 @@ the per-lane lowering; a shader whose code has none says why: `//! needs_waves =
 import functools
 import json
 import shutil
-import threading
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
+from conformance.references import References
 from conformance.worker import Failed, Skipped, Worker
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
@@ -84,23 +83,6 @@ def prepare(options: Namespace, folder: Path) -> None:
         if reason := program.get("needs_waves", ""):
             (stamp.parent / "needs_waves").write_text(reason)
         stamp.write_text(made_from)
-
-
-class References:
-    """What each shader's source gives on Vulkan, found once in a run for all its routes."""
-
-    def __init__(self) -> None:
-        self._saved: dict[Path, dict[str, bytes]] = {}
-        self._locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
-
-    def write(self, shader: Path, worker: Worker) -> None:
-        with self._locks[shader]:
-            if shader not in self._saved:
-                worker.relane("run", worker.folder / "source.json")
-                results = worker.folder.glob("source.*.out")
-                self._saved[shader] = {path.name: path.read_bytes() for path in results}
-        for name, contents in self._saved[shader].items():
-            (worker.folder / name).write_bytes(contents)
 
 
 def run_case(shader: Path, route: Route, references: References, worker: Worker) -> None:

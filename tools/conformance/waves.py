@@ -33,7 +33,7 @@ def prepare(options: Namespace, folder: Path) -> None:
 
 def run_at_size(program: Path, test: str, lanes: int | None, worker: Worker) -> None:
     width = {"LP_NATIVE_VECTOR_WIDTH": str(32 * lanes)} if lanes else {}
-    run_test(program, test, worker.options.timeout, **width)
+    run_test(program, test, worker.options, **width)
 
 
 def cases(options: Namespace, folder: Path) -> list[Case]:

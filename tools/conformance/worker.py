@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from conformance import hosts
+
 
 class Failed(Exception):
     """Ends a case. Failures are grouped by `cause`; `detail` is what differs between them."""
@@ -39,9 +41,10 @@ class Reply:
 class Batch:
     """`relane batch`, which keeps its device open, and is started again if it dies or hangs."""
 
-    def __init__(self, executable: Path, timeout: float, log: IO[str]) -> None:
-        self._executable = executable
-        self._timeout = timeout
+    def __init__(self, options: Namespace, log: IO[str], driver: str | None) -> None:
+        self._executable = options.relane
+        self._timeout = options.timeout
+        self._driver = driver
         self._process: subprocess.Popen[str] | None = None
         #: What the driver prints, which is all that explains a crash.
         self._log = log
@@ -58,10 +61,12 @@ class Batch:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 text=True,
+                env=hosts.environment(self._driver, self._executable),
             )
         process = self._process
         assert process.stdin and process.stdout
-        self._log.truncate(0)
+        self._log.seek(0)
+        self._log.truncate()
         print(json.dumps(arguments), file=process.stdin, flush=True)
         if not select.select([process.stdout], [], [], self._timeout)[0]:
             self.close()
@@ -92,16 +97,18 @@ class Worker:
         #: (table, row) pairs that the case wants counted in the summary.
         self.tallies: list[tuple[str, str]] = []
         self._log = tempfile.TemporaryFile("a+", errors="replace")
-        self._batch = Batch(options.relane, options.timeout, self._log)
+        self._batch = Batch(options, self._log, options.driver)
+        self._system_batch = Batch(options, self._log, None) if options.driver else self._batch
 
     def begin_case(self) -> None:
         shutil.rmtree(self.folder)
         self.folder.mkdir()
         self.tallies = []
 
-    def relane(self, *arguments: str | Path) -> str:
+    def relane(self, *arguments: str | Path, system_driver: bool = False) -> str:
         """Runs a command and gives its output. If it fails, so does the case."""
-        reply = self._batch.call([str(argument) for argument in arguments])
+        batch = self._system_batch if system_driver else self._batch
+        reply = batch.call([str(argument) for argument in arguments])
         if reply.status != 0:
             message = reply.errors.partition("error: ")[2] or reply.errors or reply.output
             cause, _, place = message.strip().partition(" (at offset ")
@@ -135,6 +142,7 @@ class Worker:
 
     def close(self) -> None:
         self._batch.close()
+        self._system_batch.close()
         self._log.close()
         shutil.rmtree(self.folder)
 

@@ -29,19 +29,18 @@ class LaunchMemory {
   u64 next_ = join_halves(0x100'0000, isa::is_gfx10(arch()) ? 0x8000 : 0);
 };
 
+/// Half of a swizzled V#. The interpreter keeps each lane's scratch itself.
+constexpr std::array<u32, 4> kScratchRing{0, 1U << 31};
+
 class UserData {
  public:
   /// With the arguments that every stage has.
   UserData(const StageBinary& binary, const BoundState& bound, LaunchMemory& memory) {
     const Arguments& arguments = binary.arguments;
-    if (binary.scratch_bytes_per_wave != 0) {
-      // Half of a swizzled V#. The interpreter keeps each lane's scratch itself.
-      const std::array<u32, 4> scratch{0, 1U << 31};
-      if (binary.stage == Stage::Compute) {
-        put(arguments.rings, scratch);
-      } else {
-        put_pointer(arguments.rings, memory.place_words(scratch));
-      }
+    if (binary.stage == Stage::Compute) {
+      put(arguments.rings, kScratchRing);
+    } else if (!binary.ngg) {
+      put_pointer(arguments.rings, memory.place_words(kScratchRing));
     }
     std::array<u32, 32> set_table{};
     for (const auto& [number, set] : bound.sets) {
@@ -163,6 +162,11 @@ void draw(const BoundState& bound, const DrawCommand& command) {
   }
 
   LaunchMemory memory;
+  if (vertex.ngg) {
+    const u64 rings = memory.place_words(kScratchRing);
+    registers.push_back({Register::SpiShaderUserDataAddrLoGs, low_half(rings)});
+    registers.push_back({Register::SpiShaderUserDataAddrHiGs, high_half(rings)});
+  }
   UserData vertex_data(vertex, bound, memory);
   vertex_data.put_pointer(vertex.arguments.grid_or_vertex_buffers,
                           memory.place_words(vertex_table(vertex, bound)));

@@ -13,11 +13,13 @@ std::map<VkPipeline, Pipeline> pipelines;
 
 StageBinary read_record(Stage stage, Bytes record) {
   constexpr u64 kScratch = 48, kInlinePush = 64, kWaveSize = 83, kSets = 88, kArguments = 152;
-  constexpr u64 kUsedAttributes = 436, kCodeSize = 1304, kStatisticsSize = 1320, kData = 1324;
+  constexpr u64 kNgg = 192, kUsedAttributes = 436;
+  constexpr u64 kCodeSize = 1304, kStatisticsSize = 1320, kData = 1324;
   const Bytes code = record.subspan(kData + load_le<u32>(record, kStatisticsSize),
                                     load_le<u32>(record, kCodeSize));
   return {.stage = stage,
           .wave_size = load_le<u8>(record, kWaveSize),
+          .ngg = load_le<u8>(record, kNgg) != 0,
           .scratch_bytes_per_wave = load_le<u32>(record, kScratch),
           .code = {code.begin(), code.end()},
           .arguments = std::bit_cast<Arguments>(

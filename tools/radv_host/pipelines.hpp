@@ -33,6 +33,7 @@ struct Arguments {
 struct StageBinary {
   Stage stage = Stage::Compute;
   u32 wave_size = 64;
+  bool ngg = false;
   u32 scratch_bytes_per_wave = 0;
   std::vector<std::byte> code;
   Arguments arguments;
