@@ -1,6 +1,8 @@
 #include "lift/jump_targets.hpp"
 
 #include <deque>
+#include <map>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <utility>
@@ -144,7 +146,7 @@ class JumpTracer {
     return {};
   }
 
-  void note_run(std::map<CodePlace, Label>::iterator label, u32 end, u32 count) {
+  void note_run(std::pmr::map<CodePlace, Label>::iterator label, u32 end, u32 count) {
     const auto [frame, begin] = label->first;
     lister_.note_code(begin, end);
     label->second.end = end;
@@ -240,6 +242,7 @@ class JumpTracer {
       }
       if (listing.has_more) unfinished_tables_.push_back(place);
       offsets = listing.offsets;
+      has_guessed_ |= listing.is_open || (address.doubted != 0 && offsets.size() > 1);
       if (listing.is_open && !std::exchange(site.is_open, true)) {
         open_sites_.push_back(place);
         if (place.frame != 0 && instruction.info().flow == isa::Flow::Jump) {
@@ -293,7 +296,7 @@ class JumpTracer {
       };
       if (depth > kMaxCallDepth || find_frame(place, is_this_call)) {
         // A mere candidate may have led here, so it is left to a fault to say that this is real.
-        site.recurses = !open_sites_.empty();
+        site.recurses = has_guessed_;
         if (site.recurses) return {};
         return isa::fail_at(instruction, ErrorKind::LimitExceeded,
                             fmt::format("calls recurse, or nest more than {} deep", kMaxCallDepth));
@@ -311,12 +314,15 @@ class JumpTracer {
   TermRegisters registers_;
   TargetLister lister_;
   std::vector<Frame> frames_;
-  std::map<CodePlace, Label> labels_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::map<CodePlace, Label> labels_{&memory_};
   std::set<CodePlace, VisitOrder> pending_;
-  std::map<CodePlace, Site> sites_;
+  std::pmr::map<CodePlace, Site> sites_{&memory_};
   std::deque<CodePlace> unfinished_tables_;
   std::vector<CodePlace> open_sites_;
   size_t escapes_offered_ = 0;
+  /// Some jump has candidates that it may never go to.
+  bool has_guessed_ = false;
   u32 instruction_count_ = 0;
 };
 

@@ -125,8 +125,9 @@ void TermRegisters::execute(const isa::Instruction& instruction) {
     default: break;
   }
   if (followed) return;
-  // How compilers turn every lane on for a spill.
-  const bool fills_exec = info.family == isa::Family::SaveExec && info.logic == isa::Logic::Or &&
+  // How compilers turn on every lane that a spill needs.
+  const bool fills_exec = info.family == isa::Family::SaveExec &&
+                          (info.logic == isa::Logic::Or || info.logic == isa::Logic::Xor) &&
                           number_in(read(instruction, instruction.src[0])) == ~0U;
   execute_unknown(instruction);
   if (fills_exec) set(isa::kExecLo, terms_.number(~0U).with_doubt());

@@ -1,6 +1,7 @@
 // What the search for jump targets knows of a dword.
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -110,7 +111,8 @@ class Terms {
 
   std::span<const std::byte> code_;
   SmallVector<Node, 32> nodes_{{}, {.kind = Kind::Escaped, .holds_address = true}};
-  std::unordered_map<Key, u32, KeyHash> ids_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Key, u32, KeyHash> ids_{&memory_};
   std::vector<Term> escaped_;
 };
 

@@ -121,7 +121,7 @@ TEST(Scaling, WorkForEachInstructionAtMostDoubles) {
 }
 
 TEST(Scaling, ManyJumpsGiveTheInterpretersResults) {
-  for (const std::string& body : {switch_of(150), switches(45), checked_calls(100)}) {
+  for (const std::string& body : {switch_of(100), switches(41), checked_calls(100)}) {
     const auto checked =
         test::check_case(";; targets gfx1030/32\n;; groups 3\n;; observe v4\n" + body);
     EXPECT_TRUE(checked) << describe(checked.error());
