@@ -14,6 +14,7 @@
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
 #include "support/float_environment.hpp"
+#include "support/work.hpp"
 #include "usc/back_end.hpp"
 #include "usc/word_memory.hpp"
 
@@ -137,9 +138,9 @@ Result<Program> compile(const Analysis& analysis, const VariantKey& key, const O
   const Analysis::Contents& shader = *analysis.contents();
   const auto descriptors = strip_called_code(shader.called, key);
   if (!descriptors) return pass_on(descriptors);
-  return compile_guest(shader, *descriptors, options).map_error([&](Error error) {
-    return shader.with_instruction(std::move(error));
-  });
+  return WorkBudget()
+      .run([&] { return compile_guest(shader, *descriptors, options); })
+      .map_error([&](Error error) { return shader.with_instruction(std::move(error)); });
 }
 
 }  // namespace relane::usc
