@@ -111,7 +111,9 @@ std::uint64_t hash(const VariantKey& key) noexcept;
 /// The guest memory to bind for one buffer. The address is a multiple of
 /// `Host::buffer_offset_alignment`; the module makes up the difference from the descriptor's base.
 ///
-/// Bind less if less is mapped: the rest reads as zero. If the size is zero, bind anything.
+/// Bind all of it that is mapped, with zeroes for any holes. The binding may end early where
+/// nothing further is mapped, and the rest then reads as zero. If the size is zero, no access
+/// reaches the binding. A range that no binding names is reached through pointers.
 struct BufferRange {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
