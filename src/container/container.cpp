@@ -88,7 +88,7 @@ Result<Container> load(Bytes file, const Options& options) {
     return fail(ErrorKind::LimitExceeded, "the file has {} bytes; the limit is {}", file.size(),
                 isa::kMaxCodeBytes);
   }
-  const Format format = recognise(file);
+  const Format format = options.is_raw ? Format::Raw : recognise(file);
   auto container =
       format == Format::HexText ? load_hex_text(file, options) : load_binary(file, format, options);
   if (container && container->wave_size != 64 &&

@@ -127,6 +127,8 @@ struct Container {
 struct Options {
   std::optional<Arch> arch;
   std::optional<u32> wave_size;
+  /// The file is code alone, whatever it looks like.
+  bool is_raw = false;
 };
 
 /// Reads a file of any Format but Json.

@@ -120,6 +120,7 @@ std::string job_json(const Shader& shader, const Draw& draw, const CaptureOption
   if (shader.wave_size != Shader().wave_size) add("wave", shader.wave_size);
   add("stage", fmt::format(R"("{}")", kStages[static_cast<u32>(shader.stage) % kStages.size()]));
   add("code", R"("code.bin")");
+  add("code_format", R"("raw")");
   if (draw.code_address != 0) add("code_address", fmt::format(R"("{:#x}")", draw.code_address));
   add("entry", shader.entry);
   add("user_sgpr_count", shader.user_sgpr_count);

@@ -21,8 +21,9 @@ constexpr u64 kMaxJobTextBytes = 64U << 20;
 constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
 constexpr std::string_view kStageNames[] = {"compute", "vertex", "pixel", "draw"};  // Stages first.
 constexpr std::string_view kShaderKeys[] = {
-    "code",      "kernel",          "code_address", "entry",         "wave",  "registers",
-    "user_data", "user_sgpr_count", "lds_bytes",    "scratch_bytes", "floats"};
+    "code",      "kernel",          "code_address", "entry",         "wave",   "registers",
+    "user_data", "user_sgpr_count", "lds_bytes",    "scratch_bytes", "floats", "code_format"};
+constexpr std::string_view kCodeFormatNames[] = {"any", "raw"};
 constexpr std::string_view kFloatPolicyNames[] = {"default", "strict"};
 constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage",  "workgroup_size",
                                               "groups",  "memory", "source", "target_swizzles"};
@@ -32,6 +33,9 @@ container::Program read_code(const JsonValue& object, Arch arch) {
   if (const auto wave = object.find("wave")) {
     options.wave_size = wave->word();
     if (options.wave_size != 32 && options.wave_size != 64) wave->reject("expected 32 or 64");
+  }
+  if (const auto format = object.find("code_format")) {
+    options.is_raw = kCodeFormatNames[format->choice(kCodeFormatNames)] == "raw";
   }
   const JsonValue code = object["code"];
   const auto kernel = object.find("kernel");
