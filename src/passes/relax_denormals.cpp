@@ -88,6 +88,8 @@ class DenormalRelaxer {
         host_(choose_host_denormals(function.header, host.features)),
         host_keeps64_(host.features.has(Feature::DenormPreserve64) ||
                       host.features.has(Feature::KeepsDenormals64)),
+        fma_is_by_parts_(!host.features.has(Feature::FusedMultiplyAdd) &&
+                         !host.features.has(Feature::Float64)),
         scrutiny_(function) {}
 
   bool run() {
@@ -107,6 +109,11 @@ class DenormalRelaxer {
  private:
   bool is_wide(const ir::Inst& inst) const {
     return inst.op != Op::DoubleToFloat && function_[inst.args[0]].type == ir::kB64;
+  }
+
+  /// An fma that is put together from its operands' bits meets no arithmetic that would flush.
+  bool is_host_product(Op op) const {
+    return is_product(op) && !(op == Op::Fma && fma_is_by_parts_);
   }
 
   bool is_constant_of_size(Value value, u32 bits) const {
@@ -141,10 +148,11 @@ class DenormalRelaxer {
                     ir::dwarfs_denormals(function_, inst.args[1])))) {
       return Scrutiny::Coarse;
     }
-    const bool host_flushes = host_ == HostDenormals::Flushed &&
-                              (inst.flags & ir::kKeepDenormals) == 0 && !is_wide(inst) &&
-                              (is_comparison(inst.op) || inst.op == Op::Sqrt ||
-                               ((is_sum(inst.op) || is_product(inst.op)) && !may_be_dropped(inst)));
+    const bool host_flushes =
+        host_ == HostDenormals::Flushed && (inst.flags & ir::kKeepDenormals) == 0 &&
+        !is_wide(inst) &&
+        (is_comparison(inst.op) || inst.op == Op::Sqrt ||
+         ((is_sum(inst.op) || is_host_product(inst.op)) && !may_be_dropped(inst)));
     if (!host_flushes) return Scrutiny::Full;
     function_.header.denormals32 = host_;
     return Scrutiny::Flushing;
@@ -154,7 +162,7 @@ class DenormalRelaxer {
     if (is_wide(inst)) return host_keeps64_;
     const bool meets = (inst.flags & ir::kKeepDenormals) != 0 ? host_ == HostDenormals::Kept
                        : host_ == HostDenormals::Flushed
-                           ? (is_sum(inst.op) || is_product(inst.op)) && !is_of_constants(inst)
+                           ? (is_sum(inst.op) || is_host_product(inst.op)) && !is_of_constants(inst)
                            : host_ == HostDenormals::ResultsFlushed && is_sum(inst.op);
     if (meets) function_.header.denormals32 = host_;
     return meets;
@@ -286,6 +294,7 @@ class DenormalRelaxer {
   Approximations& approximations_;
   HostDenormals host_;
   bool host_keeps64_;
+  bool fma_is_by_parts_;
   ir::ValueMap<Scrutiny> scrutiny_;
   bool some_left_ = false;
 };

@@ -42,8 +42,12 @@ class TexelAccess {
     // A compressed image can't be written, so it is never out of date.
     storage_ = site.access.writes() ||
                (site.key().written && verb != ImageVerb::QuerySize && layout_.bytes != 0);
+    // SwiftShader, which has no f16 type, stores an infinity to an f16 texel as a NaN.
+    const bool stores_halves_badly = site.access.writes() && layout_.width[0] == 16 &&
+                                     site.format().number == isa::NumberFormat::Float &&
+                                     !site.host.features.has(Feature::Float16);
     const bool converted = verb != ImageVerb::Atomic && !site.access.packed &&
-                           !is_loaded_as_bits(site.format().data) &&
+                           !stores_halves_badly && !is_loaded_as_bits(site.format().data) &&
                            (storage_ ? typed.storage : typed.vk) != 0;
     view_ = converted ? TexelView::Typed : TexelView::Bits;
     if (verb == ImageVerb::Atomic && site.access.is_wide()) view_ = TexelView::Bits64;
