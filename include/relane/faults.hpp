@@ -26,6 +26,9 @@ enum class FaultKind : std::uint32_t {
   /// An index picked a T# or S# that is not bound, so a load gave zero or a store vanished: its
   /// texels are unmapped, or it would be refused if it were not in a table. The value is the index.
   UnusableDescriptor,
+  /// Not all of a wave met for an operation across lanes: the subgroup had not reconverged, or was
+  /// not of `Module::subgroup_size`. The value is how many invocations did.
+  SplitSubgroup,
 };
 
 /// One record of a fault buffer, as the shader writes it.

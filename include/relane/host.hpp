@@ -98,6 +98,8 @@ enum class Feature : std::uint32_t {
   IeeeFunctions64,
   /// Conversions to and from f16 keep denormals without being asked to.
   KeepsDenormals16,
+  /// A compute subgroup is whole again after a branch, without being asked to be.
+  ConvergedSubgroups,
 };
 
 class FeatureSet {

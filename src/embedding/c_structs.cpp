@@ -17,7 +17,7 @@ static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, R
               same_number(Addressing::PageTable, RELANE_ADDRESSING_PAGE_TABLE) &&
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
               same_number(BindingKind::Faults, RELANE_FAULTS) &&
-              same_number(FaultKind::UnusableDescriptor, RELANE_FAULT_UNUSABLE_DESCRIPTOR) &&
+              same_number(FaultKind::SplitSubgroup, RELANE_FAULT_SPLIT_SUBGROUP) &&
               sizeof(Fault) == sizeof(relane_fault) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
 

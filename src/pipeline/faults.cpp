@@ -21,6 +21,9 @@ std::string cause_of(const Fault& fault) {
           "entry {} of a table of descriptors has unmapped texels, or is of a kind that is not "
           "translated",
           fault.value);
+    case FaultKind::SplitSubgroup:
+      return fmt::format("a wave's subgroup had {} invocations, not those that it was made for",
+                         fault.value);
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
     case FaultKind::UnsupportedBuffer:
       return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",

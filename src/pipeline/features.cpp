@@ -63,8 +63,9 @@ constexpr std::string_view kFeatureNames[] = {
     "ieee-functions32",
     "ieee-functions64",
     "keeps-denormals16",
+    "converged-subgroups",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::KeepsDenormals16) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::ConvergedSubgroups) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

@@ -107,6 +107,7 @@ class ModuleEmitter {
       case ir::Group::Core:
         if (has(op, ir::kControl)) return regions_.emit(value);
         if (op == ir::Op::Fault) return faults_.emit(value);
+        if (has(op, ir::kCrossLane)) faults_.check_subgroup(value);
         return op <= ir::Op::Component ? emit_structure(e_, value) : emit_invocation_op(e_, value);
 
       case ir::Group::Arithmetic: return arithmetic_.emit(value);

@@ -61,12 +61,35 @@ void Faults::check_loop(ir::Value loop) {
 
   const Id was_cut =
       writer.binary(spv::OpULessThan, e_.bool_type(), trips, e_.uint_constant(kTestTrips));
-  const Id cut = writer.new_id();
+  record_if(was_cut, FaultKind::LoopCutShort, loop, zero);
+}
+
+void Faults::check_subgroup(ir::Value operation) {
+  if (e_.module.subgroup_size == 0 || checked_block_ == e_.current_label() ||
+      e_.host.features.has(Feature::Reconvergence) || e_.rely_on(Feature::ConvergedSubgroups)) {
+    return;
+  }
+  Writer& writer = e_.writer;
+  writer.capability(spv::CapabilityGroupNonUniformBallot);
+  const Id scope = e_.uint_constant(spv::ScopeSubgroup);
+  const Id present = writer.op(spv::OpGroupNonUniformBallot, e_.uint_type(4),
+                               {scope, writer.constant(spv::OpConstantTrue, e_.bool_type())});
+  const Id count = writer.op(spv::OpGroupNonUniformBallotBitCount, e_.uint_type(),
+                             {scope, spv::GroupOperationReduce, present});
+  const Id is_split = writer.binary(spv::OpINotEqual, e_.bool_type(), count,
+                                    e_.uint_constant(e_.module.subgroup_size));
+  record_if(is_split, FaultKind::SplitSubgroup, operation, count);
+  checked_block_ = e_.current_label();
+}
+
+void Faults::record_if(Id condition, FaultKind kind, ir::Value cause, Id value) {
+  Writer& writer = e_.writer;
+  const Id then = writer.new_id();
   const Id end = writer.new_id();
   writer.effect(spv::OpSelectionMerge, {end, spv::SelectionControlMaskNone});
-  writer.effect(spv::OpBranchConditional, {was_cut, cut, end});
-  e_.label(cut);
-  record(FaultKind::LoopCutShort, loop, zero, zero);
+  writer.effect(spv::OpBranchConditional, {condition, then, end});
+  e_.label(then);
+  record(kind, cause, value, e_.uint_constant(0));
   writer.effect(spv::OpBranch, {end});
   e_.label(end);
 }

@@ -13,17 +13,22 @@ class Faults {
   void emit(ir::Value fault);
   /// After an outermost loop, on a host that may have ended it early.
   void check_loop(ir::Value loop);
+  /// Before an operation across the lanes of a whole wave.
+  void check_subgroup(ir::Value operation);
   /// After the entry point's end.
   void finish();
 
  private:
   Id buffer();
   void record(FaultKind kind, ir::Value cause, Id low, Id high);
+  void record_if(Id condition, FaultKind kind, ir::Value cause, Id value);
   Id record_index(Id kind, Id low, Id high);
 
   Emitter& e_;
   Id buffer_ = 0;
   Id function_ = 0;
+  /// The block in which the subgroup was last seen to be whole.
+  Id checked_block_ = 0;
 };
 
 }  // namespace relane::spirv

@@ -55,6 +55,16 @@ TEST(Defaults, OnlyAModuleThatCanFaultHasTheBuffer) {
       binds(module_of(loop, host_with({Feature::UnboundedLoops})).value(), BindingKind::Faults));
 }
 
+TEST(Defaults, AWholeWaveChecksItsSubgroupUnlessTheHostKeepsItWhole) {
+  const Source source{between_load_and_store("v_readfirstlane_b32 s20, v1\nv_mov_b32 v1, s20")};
+  EXPECT_THAT(spirv_of(source), HasSubstr("OpGroupNonUniformBallotBitCount"));
+  for (const Feature feature : {Feature::Reconvergence, Feature::ConvergedSubgroups}) {
+    const Module module = module_of(source, host_with({feature})).value();
+    EXPECT_TRUE(module.features.has(feature));
+    EXPECT_FALSE(binds(module, BindingKind::Faults));
+  }
+}
+
 TEST(Features, AModuleListsTheBehaviourThatItReliesOn) {
   const Source source{between_load_and_store(
       "again: v_fma_f32 v1, v1, v2, v2\nv_min_f32 v1, v1, v2\nv_log_f32 v1, v1\ns_sub_u32 s8, "

@@ -114,6 +114,7 @@ Host Capabilities::host(Stage stage) const {
       {Feature::QuadDerivatives, nvidia || radv || lavapipe || swiftshader},
       {Feature::IeeeFunctions32, nvidia || radv || lavapipe},
       {Feature::IeeeFunctions64, nvidia || lavapipe},
+      {Feature::ConvergedSubgroups, radv || lavapipe || swiftshader},
       {Feature::ExactDivide, lavapipe},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, controls16 && properties12.shaderDenormPreserveFloat16},
