@@ -38,7 +38,9 @@ class ModuleEmitter {
     e_.label(writer.new_id());
     if (e_.function.uses(ir::Op::ArrayLoad) || e_.function.uses(ir::Op::ArrayStore))
       arrays_.declare();
+    faults_.begin_entry_point();
     emit_range(1, e_.function.size());
+    faults_.check_other_loops();
     e_.set_current({});
     mark_offset(ir::kNoOffset);
     const spv::ExecutionModel model = finish_stage();

@@ -31,6 +31,20 @@ void Faults::record(FaultKind kind, ir::Value cause, Id low, Id high) {
       {function_, e_.uint_constant(static_cast<u32>(kind)), e_.guest_offset(cause), low, high});
 }
 
+// Drivers compile many checks very slowly, so later loops share the one at the end.
+void Faults::after_loop(ir::Value loop) {
+  if (checks_left_ > 0) {
+    --checks_left_;
+    check_loop(loop);
+  } else if (!first_unchecked_) {
+    first_unchecked_ = loop;
+  }
+}
+
+void Faults::check_other_loops() {
+  if (first_unchecked_) check_loop(first_unchecked_);
+}
+
 // Such a host has one allowance of trips for all the loops of a shader, and once that is spent no
 // loop goes round again. So this sees whether one still can, by a count that no compiler can know.
 void Faults::check_loop(ir::Value loop) {

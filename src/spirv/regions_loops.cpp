@@ -135,7 +135,7 @@ void Regions::end_loop(Value end) {
   e_.close_scope(open.outer_scope);
   e_.label(open.merge);
   merge_results(open);
-  if (open_loops_ == 0 && !e_.rely_on(Feature::UnboundedLoops)) faults_.check_loop(open.marker);
+  if (open_loops_ == 0 && !e_.rely_on(Feature::UnboundedLoops)) faults_.after_loop(open.marker);
 }
 
 /// At the end of an arm of the innermost open region.

@@ -1,4 +1,5 @@
 // What a shader records when it runs.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -38,9 +39,17 @@ TEST(Faults, EachUnmappedPageIsRecordedWithItsInstruction) {
 }
 
 TEST(Faults, ALoopMakesAllItsTripsOrTheRunFails) {
-  for (const u32 trips : {60'000U, 100'000U}) {
-    runner::Job job = job_of(R"(
+  for (const auto& [trips, earlier_loops] :
+       {std::pair{60'000U, 0}, {100'000U, 0}, {60'000U, 6}, {100'000U, 6}}) {
+    runner::Job job = job_of(fmt::format(R"(
       v_mov_b32 v1, 1
+    .rept {}
+      s_and_b32 s3, s0, 0xff
+    1:
+      v_mul_lo_u32 v1, v1, 5
+      s_sub_u32 s3, s3, 1
+      s_cbranch_scc0 1b
+    .endr
     again:
       v_mul_lo_u32 v1, v1, 3
       s_sub_u32 s2, s2, 1
@@ -49,6 +58,7 @@ TEST(Faults, ALoopMakesAllItsTripsOrTheRunFails) {
       v_mov_b32 v3, s1
       flat_store_dword v[2:3], v1
       s_endpgm)",
+                                         earlier_loops),
                              {kMapped, 0, trips - 1});
     runner::Job reference = job;
     ASSERT_TRUE(runner::run_on_interpreter(reference));
