@@ -6,9 +6,10 @@ find_path(MSGPACK_INCLUDE_DIR msgpack/unpack.hpp REQUIRED)
 # What the command and the tests share, and the library leaves out.
 add_library(relane_runner STATIC)
 relane_configure(relane_runner)
-relane_add_folders(relane_runner src/container src/interp src/runner src/simulator)
+relane_add_folders(relane_runner tools/container tools/interp tools/runner tools/simulator)
 target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
                                            nlohmann_json::nlohmann_json PNG::PNG)
+target_include_directories(relane_runner PUBLIC tools)
 target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})
 
 find_package(CLI11 REQUIRED)
@@ -17,7 +18,7 @@ find_package(Threads REQUIRED)
 
 add_executable(relane_cli)
 relane_configure(relane_cli)
-relane_add_folders(relane_cli src/cli)
+relane_add_folders(relane_cli tools/cli)
 set_target_properties(relane_cli PROPERTIES OUTPUT_NAME relane)
 target_compile_definitions(relane_cli PRIVATE RELANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(relane_cli PRIVATE relane_runner CLI11::CLI11 SPIRV-Tools-static
@@ -25,13 +26,13 @@ target_link_libraries(relane_cli PRIVATE relane_runner CLI11::CLI11 SPIRV-Tools-
 
 # The page of `relane explain` is built into the command.
 block()
-  set(folder ${PROJECT_SOURCE_DIR}/src/cli/page)
+  set(folder ${PROJECT_SOURCE_DIR}/tools/cli/page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                ${folder}/page.html ${folder}/page.css ${folder}/page.js)
   file(READ ${folder}/page.html page)
   file(READ ${folder}/page.css style)
   file(READ ${folder}/page.js script)
   string(CONFIGURE "${page}" page @ONLY)
-  configure_file(src/cli/explain_page.hpp.in generated/explain_page.hpp @ONLY)
+  configure_file(tools/cli/explain_page.hpp.in generated/explain_page.hpp @ONLY)
   target_include_directories(relane_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endblock()

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "compile_input.hpp"
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 #include "meter.hpp"
 #include "relane/capture.hpp"
 #include "runner/files.hpp"

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "differ/random_program.hpp"
+#include "end_to_end/differ/random_program.hpp"
 #include "harness/assemble.hpp"
 #include "harness/case_file.hpp"
 #include "meter.hpp"
@@ -46,7 +46,7 @@ u64 inlined_bytes(const test::RandomProgram& program, u64 code_bytes) {
 
 const test::Grammar& grammar() {
   static const test::Grammar parsed = test::parse_grammar(
-      as_text(runner::read_file(test::tests_folder() / "differ/programs.grammar")));
+      as_text(runner::read_file(test::tests_folder() / "end_to_end/differ/programs.grammar")));
   return parsed;
 }
 

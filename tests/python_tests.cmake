@@ -1,4 +1,4 @@
-# The tests that drive the command: tests/command, and a sample of each long suite.
+# The tests that drive the command: tests/tools/cli, and a sample of each long suite.
 find_program(RELANE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 function(relane_add_python_test name)
@@ -12,7 +12,7 @@ function(relane_add_suite_sample name suite)
                          --folder ${CMAKE_CURRENT_BINARY_DIR}/${name} --jobs 1 ${ARGN})
 endfunction()
 
-relane_add_python_test(command -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command)
+relane_add_python_test(command -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/tools/cli)
 relane_add_python_test(tools -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/tools)
 relane_add_python_test(demo -m demo $<TARGET_FILE:relane_cli>)
 relane_add_suite_sample(piglit piglit --sample)

@@ -4,7 +4,7 @@
 #include "embedding/cache_file.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
-#include "resources/first_keys.hpp"
+#include "resources/resolve/first_keys.hpp"
 
 namespace relane::embedding {
 

@@ -6,7 +6,7 @@
 #include "embedding/recording.hpp"
 #include "embedding/whole_file.hpp"
 #include "isa/arch.hpp"
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 #include "support/error.hpp"
 #include "support/job_limit.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "isa/image_descriptor.hpp"
+#include "isa/descriptors/image.hpp"
 #include "isa/instruction.hpp"
 #include "relane/error.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "ir/builder.hpp"
 #include "isa/instruction.hpp"
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 #include "lift/masks.hpp"
 #include "lift/registers.hpp"
 #include "relane/error.hpp"

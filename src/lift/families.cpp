@@ -1,8 +1,8 @@
 #include "lift/families.hpp"
 
-#include "lift/alu.hpp"
-#include "lift/memory.hpp"
-#include "lift/stage.hpp"
+#include "lift/alu/alu.hpp"
+#include "lift/memory/memory.hpp"
+#include "lift/stages/stage.hpp"
 
 namespace relane::lift {
 namespace {

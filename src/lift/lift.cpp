@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lift/changing_code.hpp"
-#include "lift/stage.hpp"
-#include "lift/untangle.hpp"
-#include "lift/walk.hpp"
+#include "lift/flow/changing_code.hpp"
+#include "lift/flow/untangle.hpp"
+#include "lift/flow/walk.hpp"
+#include "lift/stages/stage.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {

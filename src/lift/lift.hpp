@@ -7,8 +7,8 @@
 
 #include "analysis/truth.hpp"
 #include "ir/function.hpp"
-#include "isa/launch.hpp"
-#include "lift/code_map.hpp"
+#include "isa/launch/launch.hpp"
+#include "lift/flow/code_map.hpp"
 #include "lift/probe.hpp"
 
 namespace relane::lift {

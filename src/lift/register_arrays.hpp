@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "ir/private_array.hpp"
-#include "isa/register_files.hpp"
-#include "lift/flow_facts.hpp"
-#include "lift/flow_graph.hpp"
+#include "isa/launch/register_files.hpp"
+#include "lift/flow/flow_facts.hpp"
+#include "lift/flow/flow_graph.hpp"
 
 namespace relane::lift {
 

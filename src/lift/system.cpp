@@ -1,8 +1,8 @@
 // Barriers, messages, hardware registers and hints.
 #include "isa/apertures.hpp"
-#include "lift/code_map.hpp"
 #include "lift/families.hpp"
-#include "lift/stage.hpp"
+#include "lift/flow/code_map.hpp"
+#include "lift/stages/stage.hpp"
 
 namespace relane::lift {
 namespace {

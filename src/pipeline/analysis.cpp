@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "isa/decoder.hpp"
-#include "isa/disassembler.hpp"
+#include "isa/decode/decoder.hpp"
+#include "isa/text/disassembler.hpp"
 
 namespace relane {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ir/function.hpp"
-#include "lift/code_map.hpp"
+#include "lift/flow/code_map.hpp"
 #include "lift/probe.hpp"
 #include "relane/relane.hpp"
 #include "resources/recipe.hpp"

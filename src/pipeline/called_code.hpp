@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "lift/code_map.hpp"
+#include "lift/flow/code_map.hpp"
 #include "relane/resources.hpp"
 
 namespace relane {

@@ -6,7 +6,7 @@
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
 #include "relane/images.hpp"
-#include "resources/resolver.hpp"
+#include "resources/resolve/resolver.hpp"
 #include "support/float_environment.hpp"
 
 namespace relane {

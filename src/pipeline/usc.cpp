@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "passes/confine_memory.hpp"
-#include "passes/lower_for_host.hpp"
-#include "passes/order_memory.hpp"
-#include "passes/relax_denormals.hpp"
+#include "passes/floats/relax_denormals.hpp"
+#include "passes/host/lower_for_host.hpp"
+#include "passes/memory/confine_memory.hpp"
+#include "passes/ordering/order_memory.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
-#include "resources/specialise.hpp"
+#include "resources/lower/specialise.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
 #include "support/float_environment.hpp"

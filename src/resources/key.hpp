@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/buffer_descriptor.hpp"
+#include "isa/descriptors/buffer.hpp"
 #include "relane/resources.hpp"
 #include "resources/recipe.hpp"
 

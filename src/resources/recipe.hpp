@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ir/liveness.hpp"
-#include "resources/images/sources.hpp"
+#include "resources/image_sources.hpp"
 
 namespace relane::resources {
 

@@ -11,7 +11,7 @@
 #include "spirv/private_arrays.hpp"
 #include "spirv/regions.hpp"
 #include "spirv/routines.hpp"
-#include "spirv/stage.hpp"
+#include "spirv/stages/stage.hpp"
 
 namespace relane::spirv {
 namespace {

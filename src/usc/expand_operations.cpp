@@ -8,7 +8,7 @@
 
 #include "ir/access.hpp"
 #include "ir/rewriter.hpp"
-#include "passes/alignment.hpp"
+#include "passes/memory/alignment.hpp"
 #include "usc/back_end.hpp"
 
 namespace relane::usc {

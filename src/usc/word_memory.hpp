@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "passes/legalise_memory.hpp"
+#include "passes/memory/legalise_memory.hpp"
 #include "usc/isa.hpp"
 
 namespace relane::usc {

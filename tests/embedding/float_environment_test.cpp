@@ -10,8 +10,8 @@
 #include <xmmintrin.h>
 #endif
 
-#include "images/image_job.hpp"
 #include "relane/usc.hpp"
+#include "resources/images/image_job.hpp"
 #include "support/float_environment.hpp"
 
 namespace relane::test {

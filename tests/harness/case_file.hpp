@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "isa/arch.hpp"
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 #include "relane/relane.hpp"
 
 // A case is assembly whose comments say how to run it and what it leaves in registers and memory.

@@ -8,11 +8,11 @@ namespace relane::test {
 enum class Sweep : u8 {
   /// A case file must execute the opcode.
   None,
-  Arithmetic,  ///< tests/alu/every_opcode_test.cpp
-  DataShare,   ///< tests/cases/data_share_test.cpp
-  Memory,      ///< tests/memory/opcodes_test.cpp
+  Arithmetic,  ///< tests/end_to_end/alu/every_opcode_test.cpp
+  DataShare,   ///< tests/end_to_end/cases/data_share_test.cpp
+  Memory,      ///< tests/resources/buffers/opcodes_test.cpp
   Images,      ///< tools/conformance/images.py
-  Stages,      ///< tests/graphics/stage_opcodes_test.cpp
+  Stages,      ///< tests/end_to_end/graphics/stage_opcodes_test.cpp
 };
 
 /// The one that executes `opcode`.

@@ -1,14 +1,14 @@
 // What decoding gives beyond the text: implicit operands, constants, registers and refusals.
 
-#include "isa/decoder.hpp"
+#include "isa/decode/decoder.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
 #include "harness/assemble.hpp"
-#include "isa/disassembler.hpp"
 #include "isa/register_use.hpp"
+#include "isa/text/disassembler.hpp"
 #include "support/bytes.hpp"
 
 namespace relane::isa {

@@ -1,12 +1,12 @@
-#include "isa/image_descriptor.hpp"
+#include "isa/descriptors/image.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-#include "isa/linear_image.hpp"
-#include "isa/sampler_descriptor.hpp"
+#include "isa/descriptors/linear_image.hpp"
+#include "isa/descriptors/sampler.hpp"
 
 namespace relane::isa {
 namespace {

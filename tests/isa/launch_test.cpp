@@ -1,4 +1,4 @@
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 
 #include <gmock/gmock.h>
 

@@ -12,10 +12,10 @@
 
 #include "container/container.hpp"
 #include "harness/assemble.hpp"
-#include "isa/assemblable.hpp"
-#include "isa/decoder.hpp"
-#include "isa/disassembler.hpp"
+#include "isa/decode/decoder.hpp"
 #include "isa/operand_numbers.hpp"
+#include "isa/text/assemblable.hpp"
+#include "isa/text/disassembler.hpp"
 #include "support/bytes.hpp"
 
 namespace relane::isa {

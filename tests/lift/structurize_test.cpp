@@ -1,4 +1,4 @@
-#include "lift/structurize.hpp"
+#include "lift/flow/structurize.hpp"
 
 #include <gtest/gtest.h>
 

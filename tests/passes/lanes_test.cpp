@@ -2,11 +2,11 @@
 
 #include "analysis/independence.hpp"
 #include "harness/ir_text.hpp"
-#include "passes/keep_lock_step.hpp"
-#include "passes/narrow_barriers.hpp"
-#include "passes/recognise_scans.hpp"
-#include "passes/separate_lanes.hpp"
-#include "passes/spread_lanes.hpp"
+#include "passes/lanes/recognise_scans.hpp"
+#include "passes/lanes/separate_lanes.hpp"
+#include "passes/lanes/spread_lanes.hpp"
+#include "passes/ordering/keep_lock_step.hpp"
+#include "passes/ordering/narrow_barriers.hpp"
 
 namespace relane::passes {
 namespace {

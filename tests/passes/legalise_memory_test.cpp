@@ -1,5 +1,5 @@
 // Every size, alignment, offset and write mask, run against an array of bytes.
-#include "passes/legalise_memory.hpp"
+#include "passes/memory/legalise_memory.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,7 +10,7 @@
 
 #include "ir/fold.hpp"
 #include "ir/memory.hpp"
-#include "passes/vulkan_memory.hpp"
+#include "passes/memory/vulkan_memory.hpp"
 
 namespace relane::passes {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "analysis/upper_bounds.hpp"
 #include "harness/ir_text.hpp"
-#include "passes/keep_lock_step.hpp"
+#include "passes/ordering/keep_lock_step.hpp"
 
 namespace relane::passes {
 namespace {

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def prepare(options: Namespace, folder: Path) -> None:
     (folder / "differ").mkdir(exist_ok=True)
-    shutil.copy(ROOT / "tests/differ/programs.grammar", folder / "differ")
+    shutil.copy(ROOT / "tests/end_to_end/differ/programs.grammar", folder / "differ")
     point_tests_at(folder, options)
     end = options.first + options.count
 

@@ -1,7 +1,7 @@
 # A Vulkan driver for the tests: RADV compiles, and the interpreter runs the AMD code that results.
 # It is a shared object, so it builds its own position-independent copy of the interpreter.
 add_library(relane_radv_interpreter OBJECT)
-relane_add_folders(relane_radv_interpreter src/support src/isa src/interp)
+relane_add_folders(relane_radv_interpreter src/support src/isa tools/interp)
 set_target_properties(relane_radv_interpreter PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(relane_radv MODULE)

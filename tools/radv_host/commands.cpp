@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "interp/framebuffer.hpp"
-#include "isa/linear_image.hpp"
+#include "isa/descriptors/linear_image.hpp"
 #include "radv_host/images.hpp"
 #include "radv_host/launch.hpp"
 #include "radv_host/memory.hpp"

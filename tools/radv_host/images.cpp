@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "isa/arch.hpp"
-#include "isa/linear_image.hpp"
+#include "isa/descriptors/linear_image.hpp"
 #include "radv_host/memory.hpp"
 
 namespace relane::radv {

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "isa/image_descriptor.hpp"
+#include "isa/descriptors/image.hpp"
 #include "radv_host/radv.hpp"
 
 namespace relane::radv {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "interp/dispatch.hpp"
-#include "isa/launch.hpp"
+#include "isa/launch/launch.hpp"
 #include "radv_host/descriptors.hpp"
 #include "radv_host/memory.hpp"
 

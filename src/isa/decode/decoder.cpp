@@ -1,0 +1,152 @@
+#include "isa/decode/decoder.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "isa/decode/decoding.hpp"
+#include "support/error.hpp"
+
+namespace relane::isa {
+namespace {
+
+constexpr OperandSlots make_operand_slots(bool gfx10, u32 last_inline_float) {
+  OperandSlots slots{};
+  // A pair starts at an even register, and a longer tuple at a multiple of four.
+  const auto add_bank = [&](u32 first, u32 end) {
+    for (u32 i = first; i < end; ++i) {
+      const u32 aligned = i % 4 == 0 ? 16 : 2 - i % 2;
+      slots[i] = {.kind = OperandKind::Sgpr, .size = static_cast<u8>(std::min(aligned, end - i))};
+    }
+  };
+  const auto add = [&](u32 first, u32 last, OperandKind kind) {
+    for (u32 i = first; i <= last; ++i) slots[i] = {.kind = kind, .size = 2};
+  };
+  add_bank(0, gfx10 ? kVccLo : kFlatScratchLo);
+  add_bank(kVccLo, kFirstTrapRegister);
+  add_bank(kM0, kM0 + 1);
+  add_bank(kExecLo, kScalarRegisters);
+  add(kInlineZero, kInlineMinusSixteen, OperandKind::Constant);
+  add(kFirstInlineFloat, last_inline_float, OperandKind::Constant);
+  add(kLiteralOperand, kLiteralOperand, OperandKind::Constant);
+  slots[kVccZeroOperand] = {.kind = OperandKind::VccZero, .size = 2};
+  slots[kExecZeroOperand] = {.kind = OperandKind::ExecZero, .size = 2};
+  slots[kSccOperand] = {.kind = OperandKind::Scc, .size = 2};
+  slots[kLdsDirectOperand] = {.kind = OperandKind::LdsDirect, .size = 1};
+  if (gfx10) {
+    add_bank(kFirstTrapRegister, kM0);
+    slots[kNullOperand] = {.kind = OperandKind::Null, .size = 2};
+    slots[kSharedBaseOperand] = {.kind = OperandKind::SharedBase, .size = 2};
+    slots[kSharedBaseOperand + 1] = {.kind = OperandKind::SharedLimit, .size = 2};
+    slots[kSharedBaseOperand + 2] = {.kind = OperandKind::PrivateBase, .size = 2};
+    slots[kSharedBaseOperand + 3] = {.kind = OperandKind::PrivateLimit, .size = 2};
+    slots[kSharedBaseOperand + 4] = {.kind = OperandKind::PopsExitingWaveId, .size = 2};
+  } else {
+    add_bank(kFlatScratchLo, kVccLo);
+    add_bank(kFirstTrapRegister, kFirstTrapRegister + 2);      // TBA
+    add_bank(kFirstTrapRegister + 2, kFirstTrapRegister + 4);  // TMA
+    add_bank(kFirstTrapRegister + 4, kM0);
+  }
+  for (u32 i = 0; i < kVectorRegisters; ++i) {
+    const u32 room = std::min(kVectorRegisters - i, 16U);
+    slots[kFirstVgprOperand + i] = {.kind = OperandKind::Vgpr, .size = static_cast<u8>(room)};
+  }
+  for (u32 i = 0; i < slots.size(); ++i) slots[i].index = static_cast<u8>(i);
+  return slots;
+}
+
+std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch) {
+  using enum Decoding::Problem;
+  const std::string_view name = mnemonic(opcode, arch);
+  switch (problem) {
+    case Truncated: return "the code ends in the middle of an instruction";
+    case UnknownEncoding: return fmt::format("unknown encoding for {}", arch_name(arch));
+    case UnknownOpcode: return fmt::format("unknown opcode for {}", arch_name(arch));
+    case BadOperand: return fmt::format("{} has an operand that it can't take", name);
+    case TooFewAddresses: return fmt::format("{} has too few address registers", name);
+    case Unsure:
+      return fmt::format("public sources don't settle what this means on {}", arch_name(arch));
+    default: return fmt::format("{} has a reserved value in a field", name);
+  }
+}
+
+[[gnu::noinline]] void replace_with_error(Result<Instruction>& result, Decoding::Problem problem,
+                                          Bytes code, Arch arch) {
+  const u32 offset = result->offset;
+  Error error{.message = describe_problem(problem, result->opcode, arch), .offset = offset};
+  if (offset % 4 != 0) error.message = "an instruction must start at a multiple of four bytes";
+  if (offset >= code.size()) error.message = "execution runs past the end of the code";
+  if (problem == Decoding::Problem::Unsure) error.kind = ErrorKind::Unsupported;
+  for (u64 at = offset; at < u64{offset} + result->size && holds(code, at, 4); at += 4) {
+    error.instruction +=
+        fmt::format("{}{:#010x}", at == offset ? ".long " : ", ", load_le<u32>(code, at));
+  }
+  result = tl::unexpected(std::move(error));
+}
+
+}  // namespace
+
+constinit const OperandSlots kGfx7Operands = make_operand_slots(false, kInlineInverseTwoPi - 1);
+constinit const OperandSlots kPs4ProOperands = make_operand_slots(false, kInlineInverseTwoPi);
+constinit const OperandSlots kGfx10Operands = make_operand_slots(true, kInlineInverseTwoPi);
+
+void Decoding::decode_long_encoding() {
+  if (!gfx10_ && peek(27, 5) == 0b11000) return decode_smrd();
+  const u32 prefix = take(26, 6);
+  if (prefix == 0b110010) return decode_vintrp();
+  if (prefix == (gfx10_ ? 0b110101 : 0b110100)) return decode_vop3();
+  if (prefix == 0b110011 && (gfx10_ || arch_ == Arch::Ps4Pro)) return decode_vop3p();
+  if (prefix == 0b111101 && gfx10_) return decode_smem();
+  switch (prefix) {
+    case 0b110110: return decode_ds();
+    case 0b110111: return decode_flat();
+    case 0b111000: return decode_mubuf();
+    case 0b111010: return decode_mtbuf();
+    case 0b111100: return decode_mimg();
+    case 0b111110: return decode_export();
+    default: return note(Problem::UnknownEncoding);
+  }
+}
+
+u32 Decoding::run() {
+  bits_ = word_at(0);
+  out_.gfx10 = gfx10_;
+  if (!take_bit(31)) {
+    decode_short_vector();
+  } else if (!take_bit(30)) {
+    decode_scalar();
+  } else {
+    decode_long_encoding();
+  }
+  if (has_unread_bits()) out_.stray_bits = true;
+  return problems_;
+}
+
+// Flattened, the Decoding lives in registers, which saves a third of the cost.
+[[gnu::flatten]] void decode_run(Bytes code, u32 offset, u32 end, size_t limit, Dialect dialect,
+                                 SmallVector<Instruction, 1>& out) {
+  if (offset % 4 != 0 || code.size() < 4) return;
+  end = static_cast<u32>(std::min<size_t>(end, code.size() - 3));
+  for (; offset < end && limit > 0; --limit) {
+    Instruction& instruction = *new (out.extend(1)) Instruction;
+    instruction.offset = offset;
+    if (Decoding(code.subspan(offset), dialect, instruction).run() != 0) return out.pop_back();
+    if (instruction.info().flow != Flow::Next) return;
+    offset += instruction.size;
+  }
+}
+
+Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
+  Result<Instruction> result;
+  result->offset = offset;
+  u32 problems = 1U << static_cast<u32>(Decoding::Problem::Truncated);
+  if (offset % 4 == 0 && u64{offset} + 4 <= code.size()) [[likely]] {
+    problems = Decoding(code.subspan(offset), dialect, *result).run();
+  }
+  if (problems != 0) [[unlikely]] {
+    replace_with_error(result, static_cast<Decoding::Problem>(std::countr_zero(problems)), code,
+                       dialect.arch);
+  }
+  return result;
+}
+
+}  // namespace relane::isa

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "lift/context.hpp"
+#include "lift/flow/flow_facts.hpp"
+
+namespace relane::lift {
+
+/// Whether a change to `reg` matters to code that reads only the scalars in `live`.
+inline bool matters(u32 reg, const ScalarSet& live) {
+  return reg < isa::kScalarRegisters ? live.has(reg) : reg >= kFirstFlag || live.any();
+}
+
+/// Lifts the markers of ifs, and merges what their arms wrote.
+class Arms {
+ public:
+  /// `outer_lanes` holds EXEC as each enclosing region began, the innermost last.
+  Arms(Context& context, SmallVector<ir::Value>& outer_lanes)
+      : context_(context),
+        b_(context.b),
+        registers_(context.registers),
+        outer_lanes_(outer_lanes) {}
+
+  void begin_if(ir::Value condition, const ScalarSet& live_if_skipped);
+  /// Each takes the scalars that are live after the arm that it ends.
+  void begin_else(const ScalarSet& live);
+  void end_if(const ScalarSet& live);
+
+ private:
+  /// A register that one arm or both wrote. Each side is made ready while its arm is open. Where a
+  /// side can't be, because only the other arm shows what is needed, a select after the if makes
+  /// up.
+  struct Merge {
+    u32 reg = 0;
+    Slot from_then;
+    Slot from_else;
+    /// For a VGPR: other lanes are as they were before the if.
+    ir::Value lanes;
+    bool then_is_missing = false;
+    Slot result;
+  };
+  struct Open {
+    ir::Value condition;
+    size_t first_merge;
+    const ScalarSet* live_if_skipped;
+  };
+
+  static const Merge* find_merge(std::span<const Merge> merges, u32 reg);
+  ir::Value lanes_written(const Assignment& change);
+  Slot ready_side(u32 reg, const Slot& slot, ir::Value lanes);
+  void add_else_change(const Assignment& change, std::span<const Merge> from_then);
+  void make_phis(Merge& merge);
+  void join_mixed_views(Merge& merge, ir::Value condition);
+  void assign(const Merge& merge, ir::Value condition);
+
+  Context& context_;
+  ir::Builder& b_;
+  Registers& registers_;
+  SmallVector<ir::Value>& outer_lanes_;
+  SmallVector<Open> open_;
+  SmallVector<Merge, 16> merges_;
+  Assignments changes_;
+  SmallVector<Merge> else_merges_;
+};
+
+}  // namespace relane::lift

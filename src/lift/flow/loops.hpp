@@ -1,0 +1,99 @@
+// A loop's body is lifted once, before its back edge has been seen, so the lifter guesses what
+// holds at the header and checks at the end that a trip keeps it true. A wrong guess is weakened
+// and the shader is lifted again. The guesses follow what compilers emit; the result rests on the
+// check.
+#pragma once
+
+#include <bitset>
+#include <map>
+
+#include "lift/context.hpp"
+#include "lift/flow/flow_facts.hpp"
+
+namespace relane::lift {
+
+/// What has turned out not to hold of a loop.
+struct LoopDoubts {
+  bool exec_changes = false;
+  bool exec_grows = false;
+  /// It writes VGPR lanes that were not active on entry.
+  bool writes_other_lanes = false;
+  /// Registers about which nothing is to be guessed.
+  std::bitset<kFirstFlag> irregular;
+
+  bool operator==(const LoopDoubts&) const = default;
+};
+
+using Doubts = std::map<BlockId, LoopDoubts>;
+
+enum class Guesses : u8 {
+  All,
+  /// Only that MODE and code addresses stay as they are. Without that, their users are refused.
+  Numbers,
+  /// No check can fail.
+  None,
+};
+
+class Loops {
+ public:
+  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, Doubts& doubts, Guesses guesses)
+      : context_(context),
+        b_(context.b),
+        registers_(context.registers),
+        outer_lanes_(outer_lanes),
+        doubts_(doubts),
+        guesses_(guesses) {}
+
+  void begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& live_in);
+  void end_loop(ir::Value repeat, const ScalarSet& live_out);
+  bool guessed_wrong() const { return guessed_wrong_; }
+
+ private:
+  enum class Role : u8 {
+    Value,  ///< A number, a VGPR or SCC, in a phi.
+    Mask,   ///< In a phi.
+    Fixed,  ///< A number that every trip restores.
+    FixedMask,
+    Shrinking,  ///< EXEC, when lanes leave one by one.
+    Active,     ///< A mask that equals EXEC at the header.
+    Departed,   ///< A mask of the lanes that have left.
+  };
+  struct Carried {
+    u32 reg;
+    Role role;
+    ir::Value initial;
+    /// What a trip starts with.
+    ir::Value start;
+    ir::Value phi;
+  };
+  struct Open {
+    BlockId header;
+    size_t first_carried;
+    /// EXEC on entry, and the lanes of VGPRs that the loop may write.
+    ir::Value entry_exec;
+    ir::Value lanes;
+  };
+
+  void plan_exec(const LoopFacts& facts, const LoopDoubts& doubts, ir::Value entry_exec);
+  void plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
+                    const LoopDoubts& doubts);
+  void plan_number(u32 reg, const LoopDoubts& doubts);
+  void start_trip(std::span<Carried> carried, const Open& open);
+  ir::Value current(const Carried& carried, const Open& open);
+  bool holds(const Carried& carried, ir::Value next, const Open& open, Bdd repeats);
+  ir::Value known_on_exit(ir::Value mask, const Open& open, Bdd repeats);
+  void leave(const Open& open, ir::Value repeat, const ScalarSet& live_out);
+
+  Context& context_;
+  ir::Builder& b_;
+  Registers& registers_;
+  SmallVector<ir::Value>& outer_lanes_;
+  Doubts& doubts_;
+  Guesses guesses_;
+  bool guessed_wrong_ = false;
+  SmallVector<Open> open_;
+  SmallVector<Carried, 32> carried_;
+  Assignments changes_;
+};
+
+}  // namespace relane::lift

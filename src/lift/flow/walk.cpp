@@ -1,0 +1,196 @@
+#include "lift/flow/walk.hpp"
+
+#include "ir/fault.hpp"
+#include "isa/text/disassembler.hpp"
+#include "lift/families.hpp"
+#include "lift/flow/arms.hpp"
+#include "lift/flow/branches.hpp"
+#include "lift/register_arrays.hpp"
+#include "support/work.hpp"
+
+namespace relane::lift {
+namespace {
+
+using ir::Builder;
+using ir::Op;
+using ir::Value;
+
+constexpr size_t kWorkPerInstruction = 8;
+
+u32 expected_size(const FlowGraph& graph) {
+  return static_cast<u32>(graph.instructions.size() * 3 / 2 + graph.blocks.size() * 4 + 32);
+}
+
+class Walker {
+ public:
+  Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
+         Guesses guesses)
+      : program_(program),
+        context_(shader, launch, expected_size(program.graph), program.structure.flag_count),
+        b_(context_.b),
+        arms_(context_, outer_lanes_),
+        loops_(context_, outer_lanes_, doubts, guesses) {}
+
+  Round run() {
+    start_wave(context_);
+    const auto plan = plan_register_arrays(program_.graph, context_.launch);
+    if (plan) context_.arrays = &arrays_.emplace(context_, *plan);
+    const std::span<const Step> steps = program_.structure.steps;
+    for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
+    round_.guessed_wrong = loops_.guessed_wrong();
+    round_.function = b_.finish();
+    round_.truth = context_.masks.release_truth();
+    return std::move(round_);
+  }
+
+ private:
+  /// The Else or EndIf that ends the arm which `steps[i]` begins.
+  static size_t end_of_arm(std::span<const Step> steps, size_t i) {
+    for (u32 depth = 0;;) {
+      const Step::Kind kind = steps[++i].kind;
+      if (depth == 0 && (kind == Step::Kind::Else || kind == Step::Kind::EndIf)) return i;
+      if (kind == Step::Kind::If) ++depth;
+      if (kind == Step::Kind::EndIf) --depth;
+    }
+  }
+
+  Value take_flag(u32 flag) {
+    const Value value = context_.registers[kFirstFlag + flag].value;
+    context_.registers.set(kFirstFlag + flag, {.value = Builder::kFalse});
+    return value;
+  }
+
+  /// Returns the last step dealt with: an arm that can never run is skipped.
+  size_t take(std::span<const Step> steps, size_t i) {
+    const Step& step = steps[i];
+    const Value condition = conditions_.empty() ? Value{} : conditions_.back();
+    switch (step.kind) {
+      case Step::Kind::Block: lift_block(step.block); break;
+      case Step::Kind::If: {
+        const Value reached = take_flag(program_.structure.reach_flag[step.block]);
+        conditions_.push_back(reached);
+        if (reached == Builder::kFalse) return end_of_arm(steps, i);
+        if (reached == Builder::kTrue) break;
+        arms_.begin_if(reached, step.live);
+        if (arrays_) arrays_->begin_if();
+        break;
+      }
+      case Step::Kind::Else:
+        if (condition == Builder::kTrue) return end_of_arm(steps, i) - 1;
+        arms_.begin_else(step.live);
+        if (arrays_) arrays_->begin_else();
+        break;
+      case Step::Kind::EndIf:
+        if (b_[condition].op != Op::Const) arms_.end_if(step.live);
+        if (b_[condition].op != Op::Const && arrays_) arrays_->end_if();
+        conditions_.pop_back();
+        break;
+      case Step::Kind::Loop: {
+        const LoopFacts& facts = program_.facts.loops.at(step.block);
+        loops_.begin_loop(step.block, arrays_ ? arrays_->begin_loop(facts) : facts,
+                          program_.facts.live[step.block]);
+        break;
+      }
+      case Step::Kind::EndLoop:
+        loops_.end_loop(take_flag(program_.structure.repeat_flag[step.block]), step.live);
+        break;
+    }
+    return i;
+  }
+
+  void lift_block(BlockId id) {
+    const Block& block = program_.graph.blocks[id];
+    WorkBudget::spend(kWorkPerInstruction * (block.count + 1));
+    const auto code = program_.graph.code_of(block);
+    if (program_.probe == nullptr) context_.block_end = code.data() + code.size();
+    context_.live_after_block = {};
+    for (const BlockId next : block.successors())
+      context_.live_after_block |= program_.facts.live[next];
+    Value taken = Builder::kTrue;
+    for (const isa::Instruction& instruction : code) {
+      if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.gfx10) continue;
+      round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
+      b_.set_offset(instruction.offset);
+      if (arrays_) arrays_->begin_instruction(instruction);
+      const isa::Flow flow = instruction.info().flow;
+      if (flow == isa::Flow::Next) {
+        lift_instruction(context_, instruction);
+        if (program_.probe != nullptr) log_results(context_, *program_.probe, instruction);
+      } else if (flow == isa::Flow::Conditional) {
+        taken = lift_condition(context_, instruction);
+      } else {
+        if (block.exit == BlockExit::Indirect) select_target(instruction);
+        lift_link(context_, instruction);
+      }
+      if (b_.is_full()) [[unlikely]] {
+        context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
+      }
+      if (const auto& refusal = context_.refusal()) {
+        round_.refusal = isa::fail_at(instruction, refusal->kind, refusal->message).value();
+        return;
+      }
+    }
+    if (arrays_) arrays_->end_block();
+    leave(id, block, taken);
+  }
+
+  static u32 register_of(Selector selector) { return kFirstSelector + static_cast<u32>(selector); }
+
+  void select_target(const isa::Instruction& jump) {
+    Registers& registers = context_.registers;
+    const Value address = context_.read64(jump, jump.src[0]);
+    registers.set(kJumpAddress, {.value = b_.low(address)});
+    registers.set(kJumpAddress + 1, {.value = b_.high(address)});
+    registers.set(register_of(Selector::Target), {.value = offset_in_code(context_, address)});
+  }
+
+  void report_stray_jump(u32 offset) {
+    const Registers& registers = context_.registers;
+    b_.set_offset(offset);
+    ir::report_fault(b_, FaultKind::UnknownJumpTarget, context_.initial_exec,
+                     b_.pack(registers[kJumpAddress].value, registers[kJumpAddress + 1].value));
+  }
+
+  void leave(BlockId id, const Block& block, Value taken) {
+    const Value selector = context_.registers[register_of(block.selector)].value;
+    if (block.exit == BlockExit::Astray) report_stray_jump(block.value);
+    if (block.exit == BlockExit::Select) {
+      context_.registers.set(register_of(block.selector), {.value = b_.constant(block.value)});
+    }
+    if (block.exit == BlockExit::Dispatch) taken = b_.eq(selector, block.value);
+    if (block.exit == BlockExit::Bisect) taken = b_.below(selector, block.value);
+    if (block.exit == BlockExit::Meet) taken = b_.op(Op::GroupAny, b_.ne(selector, block.value));
+    if (block.next[0] == block.next[1]) taken = Builder::kTrue;
+    if (block.next[0] != kNoBlock) follow(id, block.next[0], taken, true);
+    if (block.next[1] != kNoBlock && block.next[1] != block.next[0])
+      follow(id, block.next[1], taken, false);
+  }
+
+  void follow(BlockId from, BlockId to, Value condition, bool holds) {
+    const bool goes_back = program_.forest.places[to].rank <= program_.forest.places[from].rank;
+    const u32 flag =
+        (goes_back ? program_.structure.repeat_flag : program_.structure.reach_flag)[to];
+    if (flag == kNoFlag) return;
+    const Value taken = context_.masks.canonical(holds ? condition : b_.bit_not(condition));
+    context_.registers.set(kFirstFlag + flag, {.value = taken});
+  }
+
+  const Program& program_;
+  Context context_;
+  Builder& b_;
+  SmallVector<Value> outer_lanes_;
+  Arms arms_;
+  Loops loops_;
+  SmallVector<Value> conditions_;
+  std::optional<RegisterArrays> arrays_;
+  Round round_;
+};
+
+}  // namespace
+
+Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
+           Guesses guesses) {
+  return Walker(shader, launch, program, doubts, guesses).run();
+}
+
+}  // namespace relane::lift

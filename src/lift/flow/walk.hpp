@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lift/flow/loops.hpp"
+#include "lift/flow/structurize.hpp"
+#include "lift/probe.hpp"
+
+namespace relane::lift {
+
+/// The guest's code, arranged for lifting.
+struct Program {
+  FlowGraph graph;
+  LoopForest forest;
+  FlowFacts facts;
+  Structure structure;
+  const Probe* probe = nullptr;
+};
+
+/// One round of lifting. Its function counts only if the guesses were right.
+struct Round {
+  ir::Function function;
+  std::optional<Error> refusal;
+  bool guessed_wrong = false;
+  /// It has an s_icache_inv.
+  bool refetches_code = false;
+  std::unique_ptr<analysis::Truth> truth;
+};
+
+Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
+           Guesses guesses);
+
+}  // namespace relane::lift

@@ -1,0 +1,210 @@
+#include <bit>
+#include <string>
+
+#include "lift/stages/stage.hpp"
+
+namespace relane::lift {
+namespace {
+
+using ir::Op;
+using ir::OutputKind;
+using ir::Value;
+using isa::ExportFormat;
+namespace export_target = isa::export_target;
+
+/// One `exp` instruction.
+class ExportLifter {
+ public:
+  ExportLifter(Context& context, const isa::Instruction& instruction)
+      : context_(context),
+        b_(context.b),
+        instruction_(instruction),
+        vertex_(context.launch.graphics.vertex),
+        pixel_(context.launch.graphics.pixel) {}
+
+  void lift_for_vertex() {
+    const u32 target = instruction_.export_target;
+    if (target == export_target::kNull) return;
+    if (instruction_.compressed)
+      return context_.refuse("a compressed vertex export is not supported");
+    if (target >= export_target::kParameter0) return parameter(target - export_target::kParameter0);
+    if (target == export_target::kPrimitive && vertex_.ngg) return primitive();
+    if (const u32 index = target - export_target::kPosition0; index < vertex_.positions.size()) {
+      return position(vertex_.positions[index]);
+    }
+    context_.refuse("a vertex shader has no such export", ErrorKind::InvalidInput);
+  }
+
+  void lift_for_pixel() {
+    const u32 target = instruction_.export_target;
+    if (target > export_target::kNull) {
+      return context_.refuse("a pixel shader has no such export", ErrorKind::InvalidInput);
+    }
+    if (target < export_target::kDepth) color(pixel_.colors[target]);
+    if (target == export_target::kDepth) depth();
+    if (instruction_.valid_mask) context_.valid_pixels = context_.exec();
+    if (instruction_.done) discard_invalid_pixels();
+  }
+
+ private:
+  /// None if the channel is off.
+  Value word(u32 index) const {
+    const isa::Operand& operand = instruction_.src[index];
+    return operand.present() ? context_.read(instruction_, operand) : Value{};
+  }
+
+  Value bits(u32 index, u32 first, u32 count) const {
+    const Value whole = word(index);
+    return whole ? b_.field(whole, first, count) : whole;
+  }
+
+  Value channel(ExportFormat format, u32 index) const {
+    if (!isa::is_compressed(format)) return word(index);
+    const Value pair = word(index / 2);
+    if (!pair) return pair;
+    const u32 first = index % 2 * 16;
+    switch (format) {
+      case ExportFormat::Fp16: return b_.op_imm(Op::HalfToFloat, index % 2, pair);
+      case ExportFormat::Uint16: return b_.field(pair, first, 16);
+      case ExportFormat::Sint16: return b_.signed_field(pair, first, 16);
+      case ExportFormat::Unorm16: return scaled(Op::UToFloat, b_.field(pair, first, 16), 65535);
+      default:
+        return b_.op(Op::FMax, scaled(Op::SToFloat, b_.signed_field(pair, first, 16), 32767),
+                     b_.f32(-1));
+    }
+  }
+
+  Value scaled(Op convert, Value number, float one) const {
+    return b_.op(Op::FMul, b_.make({.op = convert, .type = ir::kB32, .args = {number}}),
+                 b_.f32(1 / one));
+  }
+
+  void store(ir::Output output, Value value) {
+    if (value) b_.op_imm(Op::StoreOutput, output.pack(), context_.exec(), value);
+  }
+
+  void parameter(u32 location) {
+    for (u8 index = 0; index < 4; ++index) {
+      store({.location = static_cast<u8>(location), .component = index}, word(index));
+    }
+  }
+
+  void position(isa::PositionExport what) {
+    switch (what) {
+      case isa::PositionExport::Unused: return;
+      case isa::PositionExport::Position:
+        for (u8 index = 0; index < 4; ++index) store({OutputKind::Position, 0, index}, word(index));
+        return;
+      case isa::PositionExport::Misc: return miscellaneous();
+      case isa::PositionExport::Distances0To3: return distances(0);
+      case isa::PositionExport::Distances4To7: return distances(4);
+    }
+  }
+
+  Value limited_size(Value size) const {
+    if (!size || !vertex_.point_size_limits) return size;
+    const auto [least, most] = *vertex_.point_size_limits;
+    return b_.op(Op::FMin, b_.op(Op::FMax, size, b_.f32(least)), b_.f32(most));
+  }
+
+  void miscellaneous() {
+    if (vertex_.point_size) store({OutputKind::PointSize}, limited_size(word(0)));
+    if (vertex_.layer) store({OutputKind::Layer}, bits(2, 0, 16));
+    if (vertex_.viewport) {
+      store({OutputKind::Viewport}, vertex_.viewport_above_layer ? bits(2, 16, 4) : bits(3, 0, 4));
+    }
+  }
+
+  /// Vulkan's arrays have no gaps, so each enabled distance takes the next element.
+  void distances(u32 first) {
+    for (u32 index = first; index < first + 4; ++index) {
+      for (const auto& [kind, enabled] :
+           {std::pair{OutputKind::ClipDistance, vertex_.clip_distances},
+            {OutputKind::CullDistance, vertex_.cull_distances}}) {
+        const auto element = static_cast<u8>(std::popcount(enabled & low_mask(index)));
+        if (test_bit(enabled, index)) store({kind, 0, element}, word(index - first));
+      }
+    }
+  }
+
+  void primitive() {
+    const std::optional<u32> exported = b_.function().constant(word(0));
+    const u32 untouched = isa::ngg_exported_primitive(isa::kNggLonePrimitive);
+    if (exported && (*exported & ~isa::kNggEdgeFlags) == untouched) return;
+    context_.refuse(
+        "an NGG shader that culls or changes primitives is not supported (if it does neither, "
+        "check VGT_SHADER_STAGES_EN and VGT_ESGS_RING_ITEMSIZE)");
+  }
+
+  bool agrees_with(ExportFormat format) {
+    if (format == ExportFormat::Zero || instruction_.channels == 0) return false;
+    if (isa::is_compressed(format) == instruction_.compressed) return true;
+    context_.refuse(instruction_.compressed ? "the export is compressed, but its format is 32-bit"
+                                            : "the export is not compressed, but its format is",
+                    ErrorKind::InvalidInput);
+    return false;
+  }
+
+  void color(const isa::ColorExport& target) {
+    if (target.is_ambiguous && instruction_.channels != 0) {
+      return context_.refuse(std::string(isa::kAmbiguousExport));
+    }
+    if (!agrees_with(target.format)) return;
+    const Value one = target.type == isa::TargetType::Float ? b_.f32(1) : b_.constant(1);
+    for (u8 index = 0; index < 4; ++index) {
+      const u32 wanted = target.swizzle.channels[index];
+      const std::optional<u8> source = target.channels[wanted];
+      store({target.second_source ? OutputKind::SecondSource : OutputKind::Location, target.target,
+             index, static_cast<ir::NumberType>(target.type)},
+            source        ? channel(target.format, *source)
+            : wanted == 3 ? one
+                          : b_.constant(0));
+    }
+  }
+
+  void depth() {
+    const ExportFormat format = pixel_.depth_format;
+    if (!agrees_with(format)) return;
+    // Depth, stencil and sample mask are red, green and blue.
+    if (pixel_.exports_depth) store({OutputKind::Depth}, channel(format, 0));
+    if (const Value stencil = pixel_.exports_stencil ? channel(format, 1) : Value{}) {
+      store({OutputKind::Stencil}, b_.bit_and(stencil, 0xff));
+    }
+    if (pixel_.exports_sample_mask) store({OutputKind::SampleMask}, channel(format, 2));
+  }
+
+  void discard_invalid_pixels() {
+    const Value valid = context_.valid_pixels;
+    if (!valid || !b_.in_scope(valid)) {
+      return context_.refuse("the last export does not say which pixels are valid");
+    }
+    // A module that can discard loses early depth testing, even if it never does.
+    if (context_.masks.implies(context_.initial_exec, valid)) return;
+    b_.op(Op::Demote, b_.bit_and(context_.initial_exec, b_.bit_not(valid)));
+  }
+
+  Context& context_;
+  ir::Builder& b_;
+  const isa::Instruction& instruction_;
+  const isa::VertexState& vertex_;
+  const isa::PixelState& pixel_;
+};
+
+}  // namespace
+
+void lift_ngg_allocation(Context& context) {
+  if (!context.launch.graphics.vertex.ngg) return;
+  if (context.b.function().is_constant(context.scalar(isa::kM0), isa::ngg_allocation(1, 1))) return;
+  context.refuse("an NGG shader that culls or adds vertices or primitives is not supported");
+}
+
+void lift_export(Context& context, const isa::Instruction& instruction) {
+  ExportLifter lifter(context, instruction);
+  switch (context.launch.stage) {
+    case Stage::Vertex: return lifter.lift_for_vertex();
+    case Stage::Pixel: return lifter.lift_for_pixel();
+    default: return context.refuse("a compute shader cannot export", ErrorKind::InvalidInput);
+  }
+}
+
+}  // namespace relane::lift

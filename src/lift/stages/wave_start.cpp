@@ -1,0 +1,47 @@
+#include "lift/families.hpp"
+#include "lift/stages/stage.hpp"
+
+namespace relane::lift {
+namespace {
+
+using ir::Op;
+
+void start_compute_wave(Context& context) {
+  ir::Builder& b = context.b;
+  const isa::Launch& launch = context.launch;
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (const auto sgpr = launch.group_id_sgpr[axis]) {
+      context.set_scalar(*sgpr, b.op_imm(Op::GroupId, axis));
+    }
+  }
+  if (launch.group_size_sgpr) {
+    const ir::Value wave = launch.waves_per_group() > 1 ? b.op(Op::WaveId) : b.constant(0);
+    const u32 per_wave = launch.group_size_value(2) - launch.group_size_value(1);
+    const ir::Value later = b.add(b.mul(wave, per_wave), launch.waves_per_group());
+    const ir::Value first = b.constant(launch.group_size_value(0));
+    context.set_scalar(*launch.group_size_sgpr, b.select(b.eq(wave, 0), first, later));
+  }
+
+  const bool full_waves = launch.threads_per_group() % launch.wave_size == 0;
+  context.initial_exec = full_waves ? ir::Builder::kTrue : b.op(Op::Launched);
+  context.registers.set_mask(isa::kExecLo, context.initial_exec);
+  for (u32 axis = 0; axis < launch.thread_id_vgprs; ++axis) {
+    if (launch.workgroup_size[axis] > 1) context.set_vector(axis, b.op_imm(Op::LocalId, axis));
+  }
+}
+
+}  // namespace
+
+void start_wave(Context& context) {
+  const isa::Launch& launch = context.launch;
+  for (u32 i = 0; i < launch.user_sgpr_count; ++i) {
+    context.set_scalar(launch.first_user_sgpr + i, context.b.op_imm(Op::UserData, i));
+  }
+  if (launch.stage == Stage::Compute) {
+    start_compute_wave(context);
+  } else {
+    start_graphics_wave(context);
+  }
+}
+
+}  // namespace relane::lift

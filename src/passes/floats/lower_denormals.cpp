@@ -1,0 +1,162 @@
+// Flushes or keeps denormals by hand, in ways that are right whatever the host does with them.
+#include <span>
+
+#include "ir/float_math.hpp"
+#include "ir/rewriter.hpp"
+#include "passes/floats/fma_by_parts.hpp"
+#include "passes/floats/keep_denormals.hpp"
+#include "passes/host/lower_for_host.hpp"
+
+namespace relane::passes {
+
+using ir::Builder;
+using ir::FloatMath;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// The least f64 that rounds to a normal f32, if the f32's exponent had no lower bound.
+constexpr double kLeastUnflushed = 0x1p-126 - 0x1p-151;
+
+Value narrowed_and_flushed(Builder& b, Value x) {
+  const FloatMath single(b, ir::kB32);
+  const FloatMath wide(b, ir::kB64);
+  const Value size = wide.abs(x);
+  const Value is_flushed = wide.less(size, kLeastUnflushed);
+  const Value tiny = b.select(is_flushed, single.constant(0), single.constant(0x1p-126));
+  const Value is_tiny = wide.less(size, 0x1p-126);
+  const Value signed_tiny = single.signed_like(tiny, wide.top(x));
+  return b.select(is_tiny, signed_tiny, b.op(Op::DoubleToFloat, x));
+}
+
+Value flushed_by_hand(Builder& b, const ir::Inst& inst, const Host& host, bool may_fuse) {
+  const auto [x, y, z, w] = inst.args;
+  const FloatMath math(b, ir::kB32);
+  switch (inst.op) {
+    case Op::DoubleToFloat: return narrowed_and_flushed(b, x);
+    case Op::FMul: return math.flushed_product(x, y);
+    case Op::FMad:
+      if (may_fuse && (inst.flags & ir::kExact) == 0) break;
+      return b.op(Op::FlushDenormal, math.add(math.flushed_product(x, y), z));
+    case Op::Fma: {
+      if (host.features.has(Feature::FusedMultiplyAdd) || !host.features.has(Feature::Float64)) {
+        return math.flushed_product(x, y, z);
+      }
+      const Value wide_x = b.op(Op::FloatToDouble, x);
+      const Value wide_y = b.op(Op::FloatToDouble, y);
+      return narrowed_and_flushed(b, fma_of_widened(b, wide_x, wide_y, b.op(Op::FloatToDouble, z)));
+    }
+    default: break;
+  }
+  return b.op(Op::FlushDenormal, b.make(without_request(inst)));
+}
+
+/// A test after each sum and product would cost many times the operation. So a row of arithmetic
+/// is first left to the host, and made again with care only if it came near a denormal.
+class DenormalLowering {
+ public:
+  DenormalLowering(const ir::Function& source, const Host& host, bool may_fuse)
+      : source_(source),
+        host_(host),
+        may_fuse_(may_fuse),
+        rewriter_(source),
+        b_(rewriter_.builder()),
+        is_tried_(source) {}
+
+  ir::Function run() {
+    for (Value old{1}; old.id < source_.size() && !b_.is_full(); ++old.id) {
+      if (!rewriter_.is_live(old)) continue;
+      if (has(source_[old].op, ir::kControl)) {
+        old = rewriter_.copy_control(old);
+      } else if (const SmallVector<Value, 64> row = row_from(old); row.size() > 1) {
+        lower_row(row);
+        old = row.back();
+      } else {
+        const ir::Inst inst = rewriter_.mapped_inst(old);
+        const Value result = lowered(inst);
+        rewriter_.remap(old, result ? result : rewriter_.keep(old, inst));
+      }
+    }
+    return b_.finish_pass(source_);
+  }
+
+ private:
+  Value lowered(const ir::Inst& inst) {
+    if ((inst.flags & ir::kKeepDenormals) != 0) return with_denormals_kept(b_, inst, host_);
+    const bool flushes = (inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes;
+    return flushes ? flushed_by_hand(b_, inst, host_, may_fuse_) : Value{};
+  }
+  Value made_with_care(const ir::Inst& inst) {
+    const Value result = lowered(inst);
+    return result ? result : b_.make(inst);
+  }
+
+  bool is_worth_trying(const ir::Inst& inst) const {
+    return (inst.flags & ir::kKeepDenormals) != 0 && inst.type == ir::kB32 &&
+           (inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul ||
+            (inst.op == Op::Fma && host_.features.has(Feature::FusedMultiplyAdd)));
+  }
+
+  /// The arithmetic from `first` on, as far as the last of it that is worth trying.
+  SmallVector<Value, 64> row_from(Value first) const {
+    constexpr size_t kLongestRow = 64;
+    SmallVector<Value, 64> row;
+    if (!is_worth_trying(source_[first])) return row;
+    for (Value old = first;
+         old.id < source_.size() && old.id < first.id + 4 * kLongestRow && row.size() < kLongestRow;
+         ++old.id) {
+      const Op op = source_[old].op;
+      if (!rewriter_.is_live(old)) continue;
+      if (ir::group_of(op) != ir::Group::Arithmetic && op != Op::Select) break;
+      row.push_back(old);
+    }
+    while (!is_worth_trying(source_[row.back()])) row.pop_back();
+    return row;
+  }
+
+  void lower_row(std::span<const Value> row) {
+    const FloatMath math(b_, ir::kB32);
+    SmallVector<Value, 64> tried;
+    Value is_doubtful = Builder::kFalse;
+    Value least;
+    for (const Value old : row) {
+      const ir::Inst inst = rewriter_.mapped_inst(old);
+      if (!is_worth_trying(inst)) {
+        rewriter_.remap(old, tried.push_back(made_with_care(inst)));
+        continue;
+      }
+      for (u32 i = 0; inst.args[i]; ++i) {
+        const Value operand = source_[old].args[i];
+        if (operand.id >= row.front().id && is_tried_[operand] != 0) continue;
+        is_doubtful = b_.bit_or(is_doubtful, is_denormal(b_, inst.args[i]));
+      }
+      is_tried_[old] = 1;
+      rewriter_.remap(old, tried.push_back(b_.make(without_request(inst))));
+      const Value size = math.abs(tried.back());
+      least = least ? b_.op(Op::FMin, least, size) : size;
+    }
+    b_.begin_if(b_.bit_or(is_doubtful, math.less(least, 0x1p-126)));
+    for (const Value old : row) rewriter_.remap(old, made_with_care(rewriter_.mapped_inst(old)));
+    b_.end_if();
+    for (size_t i = 0; i < row.size(); ++i) {
+      rewriter_.remap(row[i], b_.phi(rewriter_.mapped(row[i]), tried[i]));
+    }
+  }
+
+  const ir::Function& source_;
+  const Host& host_;
+  bool may_fuse_;
+  ir::Rewriter rewriter_;
+  Builder& b_;
+  ir::ValueMap<u8> is_tried_;
+};
+
+}  // namespace
+
+ir::Function lower_denormals(const ir::Function& function, const Host& host,
+                             const Approximations& approximations) {
+  return DenormalLowering(function, host, approximations.allows(Approximation::FusedMad)).run();
+}
+
+}  // namespace relane::passes

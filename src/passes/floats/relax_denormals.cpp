@@ -1,0 +1,309 @@
+#include "passes/floats/relax_denormals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "ir/denormals.hpp"
+#include "isa/launch/launch.hpp"
+
+namespace relane::passes {
+
+using ir::HostDenormals;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// How closely a value's users look at it, from the least to the most. The Or of two is the closer.
+enum class Scrutiny : u8 {
+  Unused = 0,
+  /// They take anything near the denormals for a zero.
+  Coarse = 1,
+  /// They take a denormal for a zero.
+  Flushing = 3,
+  Full = 7,
+  /// Of a comparison: it picks one of its own operands, which a driver may make a minimum or a
+  /// maximum that flushes.
+  Picking = 15,
+};
+
+HostDenormals choose_host_denormals(const ir::Header& header, const FeatureSet& features) {
+  const isa::Mode mode{header.mode};
+  const bool guest_keeps = mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
+  if (features.has(Feature::KeepsDenormals32) ||
+      (guest_keeps && features.has(Feature::DenormPreserve32))) {
+    return HostDenormals::Kept;
+  }
+  if (features.has(Feature::FlushesDenormals32)) return HostDenormals::Flushed;
+  return features.has(Feature::DenormFlush32) ? HostDenormals::ResultsFlushed
+                                              : HostDenormals::Unknown;
+}
+
+bool is_sum(Op op) { return op == Op::FAdd || op == Op::FSub; }
+bool is_product(Op op) { return op == Op::FMul || op == Op::Fma || op == Op::FMad; }
+bool is_comparison(Op op) {
+  return op == Op::FEq || op == Op::FNe || op == Op::FLt || op == Op::FLe;
+}
+
+/// Its result is one of its operands, but for the sign.
+constexpr bool passes_operand_on(Op op) {
+  return op == Op::FNeg || op == Op::FAbs || op == Op::FMin || op == Op::FMax ||
+         op == Op::Saturate || op == Op::Select || op == Op::Phi || op == Op::Exit;
+}
+
+bool ignores_tiny_operand(Op op) {
+  return op == Op::FloatToS || op == Op::FloatToU || op == Op::Trunc || op == Op::RoundEven ||
+         op == Op::FloatToHalf || op == Op::FloatToHalfRtz || op == Op::IsNan || op == Op::Exp2 ||
+         op == Op::Cos;
+}
+
+constexpr bool takes_floats(Op op) {
+  return has(op, ir::kTakesFloat) || op == Op::FlushDenormal || op == Op::DivScale ||
+         op == Op::DivRescales || op == Op::DivFmas;
+}
+
+bool has_float_arithmetic(const ir::Function& function) {
+  // Unrolled, it tests only the operations that count.
+  return [&]<size_t... kOps>(std::index_sequence<kOps...>) {
+    return ((takes_floats(Op{kOps}) && function.ops[kOps]) || ...);
+  }(std::make_index_sequence<ir::kOpCount>());
+}
+
+/// The operations that give a value from the bits of their operands, which is most of them.
+constexpr auto kReadsBits = [] {
+  std::array<bool, ir::kOpCount> table{};
+  for (u32 i = 0; i < table.size(); ++i) {
+    const auto op = static_cast<Op>(i);
+    table[i] = has(op, ir::kPure) && !takes_floats(op) && !passes_operand_on(op);
+  }
+  return table;
+}();
+
+class DenormalRelaxer {
+ public:
+  DenormalRelaxer(ir::Function& function, const Host& host, Approximations& approximations)
+      : function_(function),
+        approximations_(approximations),
+        host_(choose_host_denormals(function.header, host.features)),
+        host_keeps64_(host.features.has(Feature::DenormPreserve64) ||
+                      host.features.has(Feature::KeepsDenormals64)),
+        fma_is_by_parts_(!host.features.has(Feature::FusedMultiplyAdd) &&
+                         !host.features.has(Feature::Float64)),
+        scrutiny_(function) {}
+
+  bool run() {
+    // A store of a byte could change any member, so the sweep works on local copies.
+    auto* const levels = reinterpret_cast<u8*>(&scrutiny_[Value{}]);
+    const ir::Inst* inst = &function_.code.back();
+    for (u32 id = function_.size() - 1; id > 0; --id, --inst) {
+      if (!kReadsBits[static_cast<u8>(inst->op)]) {
+        relax_by_users(Value{id});
+      } else if (levels[id] != 0) {
+        for (const Value arg : inst->args) levels[arg.id] |= static_cast<u8>(Scrutiny::Full);
+      }
+    }
+    return some_left_ && relax_by_operands();
+  }
+
+ private:
+  bool is_wide(const ir::Inst& inst) const {
+    return inst.op != Op::DoubleToFloat && function_[inst.args[0]].type == ir::kB64;
+  }
+
+  /// An fma that is put together from its operands' bits meets no arithmetic that would flush.
+  bool is_host_product(Op op) const {
+    return is_product(op) && !(op == Op::Fma && fma_is_by_parts_);
+  }
+
+  bool is_constant_of_size(Value value, u32 bits) const {
+    return function_[value].op == Op::Const && function_[value].imm << 1 == bits << 1;
+  }
+
+  bool is_of_constants(const ir::Inst& inst, u32 depth = 3) const {
+    return std::ranges::all_of(inst.args, [&](Value arg) {
+      const ir::Inst& operand = function_[arg];
+      return !arg || operand.op == Op::Const ||
+             (depth > 0 && ir::group_of(operand.op) == ir::Group::Arithmetic &&
+              is_of_constants(operand, depth - 1));
+    });
+  }
+
+  /// A driver may take x * 1 and x - 0 for x, and so not flush it.
+  bool may_be_dropped(const ir::Inst& inst) const {
+    const auto [x, y, z, w] = inst.args;
+    const u32 neutral = is_sum(inst.op) ? 0 : std::bit_cast<u32>(1.0F);
+    return (is_constant_of_size(x, neutral) || is_constant_of_size(y, neutral)) &&
+           (!z || is_constant_of_size(z, 0));
+  }
+
+  Scrutiny scrutiny_of_operands(const ir::Inst& inst, Scrutiny own) {
+    if (own == Scrutiny::Picking) return Scrutiny::Full;
+    if (passes_operand_on(inst.op)) return own;
+    if (inst.op == Op::FlushDenormal) return std::min(own, Scrutiny::Flushing);
+    if (!has(inst.op, ir::kTakesFloat)) return Scrutiny::Full;
+    const bool weighs = is_sum(inst.op) || is_comparison(inst.op);
+    if (ignores_tiny_operand(inst.op) ||
+        (weighs && (ir::dwarfs_denormals(function_, inst.args[0]) ||
+                    ir::dwarfs_denormals(function_, inst.args[1])))) {
+      return Scrutiny::Coarse;
+    }
+    const bool host_flushes =
+        host_ == HostDenormals::Flushed && (inst.flags & ir::kKeepDenormals) == 0 &&
+        !is_wide(inst) &&
+        (is_comparison(inst.op) || inst.op == Op::Sqrt ||
+         ((is_sum(inst.op) || is_host_product(inst.op)) && !may_be_dropped(inst)));
+    if (!host_flushes) return Scrutiny::Full;
+    function_.header.denormals32 = host_;
+    return Scrutiny::Flushing;
+  }
+
+  bool host_meets_request(const ir::Inst& inst) {
+    if (is_wide(inst)) return host_keeps64_;
+    const bool meets = (inst.flags & ir::kKeepDenormals) != 0 ? host_ == HostDenormals::Kept
+                       : host_ == HostDenormals::Flushed
+                           ? (is_sum(inst.op) || is_host_product(inst.op)) && !is_of_constants(inst)
+                           : host_ == HostDenormals::ResultsFlushed && is_sum(inst.op);
+    if (meets) function_.header.denormals32 = host_;
+    return meets;
+  }
+
+  static bool request_is_unseen(const ir::Inst& inst, Scrutiny own, Scrutiny of_operands) {
+    if ((inst.flags & ir::kFlushes) != 0) return own == Scrutiny::Coarse;
+    return of_operands != Scrutiny::Full || inst.op == Op::Sin ||
+           (is_sum(inst.op) && own == Scrutiny::Coarse);
+  }
+
+  void look_at_loop_phis(Value loop) {
+    for (Value phi{loop.id + 1}; function_[phi].op == Op::LoopPhi || function_[phi].op <= Op::Undef;
+         ++phi.id) {
+      scrutiny_[function_[phi].args[1]] = Scrutiny::Full;
+    }
+  }
+
+  void note_picking(const ir::Inst& select) {
+    const ir::Inst& condition = function_[select.args[0]];
+    const Value test = condition.op == Op::Not ? condition.args[0] : select.args[0];
+    if (!is_comparison(function_[test].op)) return;
+    for (Value operand : {function_[test].args[0], function_[test].args[1]}) {
+      if (function_[operand].op == Op::FlushDenormal) operand = function_[operand].args[0];
+      if (function_[operand].op != Op::Const &&
+          (operand == select.args[1] || operand == select.args[2])) {
+        scrutiny_[test] = Scrutiny::Picking;
+      }
+    }
+  }
+
+  void relax_by_users(Value value) {
+    ir::Inst& inst = function_.code[value.id];
+    if (inst.op == Op::EndLoop) look_at_loop_phis(Value{inst.imm});
+    Scrutiny& own = scrutiny_[value];
+    if (inst.type == ir::kVoid || has(inst.op, ir::kEffect)) own = Scrutiny::Full;
+    if (own == Scrutiny::Unused) return;
+
+    const Scrutiny of_operands = scrutiny_of_operands(inst, own);
+    for (Value& arg : inst.args) {
+      if (!arg) break;
+      if (of_operands != Scrutiny::Full && function_[arg].op == Op::FlushDenormal) {
+        arg = function_[arg].args[0];
+      }
+      scrutiny_[arg] = std::max(scrutiny_[arg], of_operands);
+    }
+    if (inst.op == Op::Select && own == Scrutiny::Full) note_picking(inst);
+    some_left_ |= inst.op == Op::FlushDenormal;
+    if ((inst.flags & ir::kDenormalFlags) == 0) return;
+    if (request_is_unseen(inst, own, of_operands)) {
+      inst.flags &= ~ir::kDenormalFlags;
+    } else if (host_meets_request(inst)) {
+      inst.flags = (inst.flags & ~ir::kKeepDenormals) |
+                   ((inst.flags & ir::kFlushes) != 0 ? ir::kHostFlushes : 0);
+    } else {
+      some_left_ = true;
+    }
+  }
+
+  /// Takes each loop phi to be like its first value, until the next is seen not to be.
+  ir::ValueMap<u8> find_never_denormal() const {
+    constexpr u32 kMostSweeps = 3;
+    ir::ValueMap<u8> never(function_, 1);
+    const auto is_never = [&](Value value) { return never[value] != 0; };
+    for (u32 sweep = 1;; ++sweep) {
+      SmallVector<Value> hopeful;
+      for (Value value{1}; value.id < function_.size(); ++value.id) {
+        const ir::Inst& inst = function_[value];
+        if (scrutiny_[value] == Scrutiny::Unused || never[value] == 0) continue;
+        if (inst.op != Op::LoopPhi) {
+          never[value] = ir::is_never_denormal(function_, value, is_never);
+        } else if ((never[value] = sweep <= kMostSweeps && is_never(inst.args[0])) != 0) {
+          hopeful.push_back(value);
+        }
+      }
+      bool settled = true;
+      for (const Value phi : hopeful) {
+        if (is_never(function_[phi].args[1])) continue;
+        never[phi] = 0;
+        settled = false;
+      }
+      if (settled) return never;
+    }
+  }
+
+  /// Whether it gives no denormal if it takes none.
+  bool makes_no_denormal(const ir::Inst& inst) const {
+    const auto [x, y, z, w] = inst.args;
+    if (is_sum(inst.op)) {
+      return ir::dwarfs_denormals(function_, x) || ir::dwarfs_denormals(function_, y);
+    }
+    if (inst.op == Op::FMul) {
+      return function_[y].op == Op::Const && bit_field(function_[y].imm, 23, 8) >= 127;
+    }
+    return passes_operand_on(inst.op) || is_comparison(inst.op) || inst.op == Op::Floor ||
+           inst.op == Op::Ceil || inst.op == Op::Sqrt || inst.op == Op::Rsq ||
+           inst.op == Op::FloatToDouble;
+  }
+
+  bool relax_by_operands() {
+    const ir::ValueMap<u8> never = find_never_denormal();
+    const auto is_needless_flush = [&](Value value) {
+      const ir::Inst& flush = function_[value];
+      return flush.op == Op::FlushDenormal &&
+             (never[flush.args[0]] != 0 ||
+              (flush.type == ir::kB32 && approximations_.make(Approximation::HostDenormals)));
+    };
+    bool some_left = false;
+    for (Value value{1}; value.id < function_.size(); ++value.id) {
+      ir::Inst& inst = function_.code[value.id];
+      if (scrutiny_[value] == Scrutiny::Unused) continue;
+      bool takes_none = true;
+      for (Value& arg : inst.args) {
+        takes_none &= never[arg] != 0;
+        while (is_needless_flush(arg)) arg = function_[arg].args[0];
+      }
+      if ((inst.flags & ir::kDenormalFlags) == 0 || (inst.flags & ir::kHostFlushes) != 0) continue;
+      if ((takes_none && makes_no_denormal(inst)) ||
+          approximations_.make(Approximation::HostDenormals)) {
+        inst.flags &= ~ir::kDenormalFlags;
+      } else {
+        some_left = true;
+      }
+    }
+    return some_left;
+  }
+
+  ir::Function& function_;
+  Approximations& approximations_;
+  HostDenormals host_;
+  bool host_keeps64_;
+  bool fma_is_by_parts_;
+  ir::ValueMap<Scrutiny> scrutiny_;
+  bool some_left_ = false;
+};
+
+}  // namespace
+
+void relax_denormals(ir::Function& function, const Host& host, Approximations& approximations) {
+  function.header.denormals_by_hand =
+      has_float_arithmetic(function) && DenormalRelaxer(function, host, approximations).run();
+}
+
+}  // namespace relane::passes

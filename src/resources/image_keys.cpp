@@ -1,0 +1,176 @@
+#include "resources/image_keys.hpp"
+
+#include <algorithm>
+
+#include "isa/descriptors/image_components.hpp"
+#include "resources/host_formats.hpp"
+
+namespace relane::resources {
+namespace {
+
+using isa::ComponentSelect;
+
+constexpr u32 pack_selects(const isa::Swizzle& swizzle) {
+  u32 selects = 0;
+  for (u32 i = 0; i < 4; ++i) selects |= static_cast<u32>(swizzle[i]) << (3 * i);
+  return selects;
+}
+
+/// Keeps no more than what a texel outside the image reads as.
+isa::Swizzle only_ones(isa::Swizzle swizzle) {
+  for (ComponentSelect& select : swizzle) {
+    if (select != ComponentSelect::One) select = ComponentSelect::Zero;
+  }
+  return swizzle;
+}
+
+BorderOrder border_order_of(const ImageWords& words, const isa::ImageDescriptor& image,
+                            bool gfx10) {
+  constexpr u32 kAlpha = 3;
+  const std::array<u32, 4> channels = isa::border_channels(words, gfx10);
+  const isa::Swizzle on_host = host_format(image.format).order;
+  BorderOrder order = BorderOrder::Same;
+  for (const ComponentSelect select : isa::read_swizzle(image.format.data, image.swizzle)) {
+    if (!isa::selects_component(select)) continue;
+    const u32 wanted = channels[isa::component_of(select)];
+    const u32 given = isa::component_of(on_host[isa::component_of(select)]);
+    if (wanted == given) continue;
+    if (wanted == kAlpha) {
+      return static_cast<BorderOrder>(static_cast<u32>(BorderOrder::AlphaInRed) + given);
+    }
+    order = std::max(order, given == kAlpha ? BorderOrder::AlphaUnread : BorderOrder::ColoursMoved);
+  }
+  return order;
+}
+
+/// Whether the code needs no more of a format that the host has than its number class.
+bool is_converted_by_host(isa::Format format, u32 uses) {
+  if (uses & (kUseWrite | kUseBits | kUseCompare)) return false;
+  if ((uses & kUseFetch) && is_loaded_as_bits(format.data)) return false;
+  return !(uses & kUseWithForcedSrgb) || !isa::is_integer(format.number) ||
+         !isa::has_srgb_twin(format.data);
+}
+
+/// Stands for every format of a number class that the host converts by itself.
+ImageKey typed_key(isa::ImageType type, isa::NumberFormat number) {
+  return ImageKey{.type = type,
+                  .data_format = static_cast<u32>(isa::DataFormat::D32_32_32_32),
+                  .number_format = static_cast<u32>(
+                      isa::is_integer(number) ? number : isa::NumberFormat::Float)};
+}
+
+}  // namespace
+
+ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& host) {
+  const isa::ImageType type = isa::image_type(words);
+  const isa::Format format = isa::image_format(words, gfx10);
+  const bool host_has_format = host_format(format).vk != 0;
+  if (!host_has_format || isa::has_rare_image_fields(words, gfx10)) {
+    if (const auto why = isa::refused_image_field(words, gfx10)) return ImageKey::refusing(why);
+  }
+  if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return ImageKey{};
+
+  const bool typed = host_has_format && is_converted_by_host(format, uses);
+  ImageKey key = typed_key(type, format.number);
+  if (typed && (uses & kUseFetch) && !host.features.has(Feature::RobustImages)) {
+    key.selects =
+        pack_selects(only_ones(isa::read_swizzle(format.data, isa::decode_swizzle(words[3]))));
+  }
+  if (typed && !(uses & (kUseLevels | kUseWithBorder)) && type != isa::ImageType::Cube &&
+      type != isa::ImageType::D3) {
+    return key;
+  }
+
+  const isa::ImageDescriptor image = isa::decode_image(words, gfx10);
+  if (image.first_slice != 0 && (uses & (kUseInTable | kUseSample))) {
+    return ImageKey::refusing({isa::ImageField::BaseArray, image.first_slice});
+  }
+  if ((uses & kUseOwnLevel) && image.levels > 1 &&
+      image.min_lod > image.base_level * isa::SamplerDescriptor::kLodOne) {
+    return ImageKey::refusing({isa::ImageField::MinLod, image.min_lod});
+  }
+  key.extended =
+      image.first_slice != 0 || (type == isa::ImageType::Cube && image.layers > isa::kCubeFaces);
+  key.written = (uses & kUseWrite) != 0;
+  if (!typed) {
+    const bool clamped = (uses & kUseCompare) && isa::clamps_reference(words, gfx10);
+    key.data_format = static_cast<u32>(format.data);
+    key.number_format = clamped ? ImageKey::kClampedFloat : static_cast<u32>(format.number);
+    key.selects = pack_selects(image.swizzle);
+  }
+  if (uses & kUseLevels) key.detail = image.levels > 1;
+  if (key.written && (uses & kUseMip)) key.detail = image.levels - 1;
+  if (uses & kUseWithBorder) {
+    if (typed) key.selects = pack_selects(host_swizzle(image.format, image.swizzle));
+    const BorderOrder order = border_order_of(words, image, gfx10);
+    if (!key.written) {
+      key.detail |= static_cast<u32>(order) << 1;
+    } else if (order != BorderOrder::Same) {
+      return ImageKey::refusing({isa::ImageField::BorderOrder});
+    }
+  }
+  return key;
+}
+
+SamplerKey sampler_key(const SamplerWords& words, u32 uses, bool gfx10) {
+  // Each address mode above MirrorOnce has its third bit set. Then FORCE_UNNORMALIZED,
+  // FORCE_DEGAMMA, FILTER_MODE and SKIP_DEGAMMA.
+  constexpr u32 kUnusual = 0b100'100'100 | 1U << 15 | 1U << 20 | 7U << 29;
+  constexpr u32 kUsesThatCount =
+      kUseLevels | kUseUnnormalized | kUseWithBits | kUseWithLayers | kUseWithVolume;
+  SamplerKey key{.refused = isa::refused_sampler_field(words, gfx10)};
+  if (!(words[0] & kUnusual) && !(uses & kUsesThatCount)) return key;
+
+  const isa::SamplerDescriptor sampler = isa::decode_sampler(words);
+  key.unnormalized = sampler.unnormalized;
+  key.force_srgb = sampler.force_srgb;
+  key.skip_srgb = !sampler.force_srgb && isa::skips_srgb(words, gfx10);
+  for (u32 axis = 0; axis < 3; ++axis) {
+    const isa::AddressMode mode = sampler.address[axis];
+    if (mode == isa::AddressMode::Border) {
+      key.black_border = sampler.border == isa::BorderColour::OpaqueBlack;
+      key.custom_border = sampler.border == isa::BorderColour::FromTable;
+      key.coloured_border =
+          (uses & kUseWithBits) && sampler.border != isa::BorderColour::TransparentBlack;
+    } else if (mode > isa::AddressMode::MirrorOnce) {
+      key.odd_axes |= 1U << axis;
+    }
+  }
+  if ((uses & kUseWithVolume) && sampler.splits_filter()) {
+    key.splits_filter = true;
+    key.linear_z = sampler.z_filter == isa::ZFilter::Linear;
+    key.linear_mag = sampler.linear_mag;
+    key.linear_min = sampler.linear_min;
+  }
+
+  const bool point = !sampler.linear_mag && !sampler.linear_min && sampler.anisotropy == 1 &&
+                     sampler.mip != isa::MipFilter::Linear;
+  const bool in_texels = sampler.unnormalized || (uses & kUseUnnormalized);
+  key.point = point && (in_texels || (uses & kUseWithBits));
+  key.truncates = sampler.truncates && (in_texels || key.splits_filter || (uses & kUseWithLayers));
+  if (!point || key.linear_z) key.reduction = static_cast<u32>(sampler.reduction);
+  if ((uses & kUseLevels) || key.splits_filter) {
+    key.mip = static_cast<u32>(sampler.mip);
+    key.anisotropic = sampler.anisotropy > 1;
+    key.cube_seams = !sampler.seamless_cube;
+    key.rounds_before_clamp = isa::rounds_before_clamp(words);
+  }
+  return key;
+}
+
+u32 uses_of_partners(ImageKey key) {
+  const bool array = key.type == isa::ImageType::D1Array || key.type == isa::ImageType::D2Array;
+  return use_if(is_sampled_as_bits(key), kUseWithBits) | use_if(array, kUseWithLayers) |
+         use_if(key.type == isa::ImageType::D3, kUseWithVolume);
+}
+
+u32 uses_of_partners(SamplerKey key) {
+  return use_if(key.black_border || key.custom_border, kUseWithBorder) |
+         use_if(key.force_srgb, kUseWithForcedSrgb) | use_if(key.splits_filter, kUseLevels);
+}
+
+bool is_sampled_as_bits(ImageKey key) {
+  return key.type >= isa::ImageType::D1 && host_format(key.format()).vk == 0;
+}
+
+}  // namespace relane::resources

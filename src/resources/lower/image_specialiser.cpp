@@ -1,0 +1,223 @@
+#include "resources/lower/image_specialiser.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "ir/fault.hpp"
+#include "ir/memory.hpp"
+#include "isa/descriptors/image_components.hpp"
+#include "resources/descriptor_map.hpp"
+#include "support/error.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr u32 kMostExtraSites = 1U << 14;
+
+/// To and from the 16 bits of d16 data. Integers saturate.
+Value narrowed(const ImageSite& site, Value value) {
+  if (!site.is_integer()) return site.b.op(Op::FloatToHalf, value);
+  return site.b.bit_and(site.saturated(value, 16), 0xffff);
+}
+
+Value widened(const ImageSite& site, Value half) {
+  if (!site.is_integer()) return site.b.op(Op::HalfToFloat, half);
+  return isa::is_signed(site.format().number) ? site.b.signed_field(half, 0, 16) : half;
+}
+
+}  // namespace
+
+ImageSpecialiser::ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe,
+                                   std::span<const u32> key, const Host& host, ImageBinder binder)
+    : rewriter_(rewriter),
+      b_(rewriter.builder()),
+      recipe_(recipe),
+      key_(key),
+      host_(host),
+      binder_(binder),
+      sites_left_(static_cast<u32>(recipe.images.accesses.size()) + kMostExtraSites) {}
+
+void ImageSpecialiser::refuse(ErrorKind kind, std::string message) {
+  if (!refusal_) refusal_ = Error{kind, std::move(message), b_.offset()};
+}
+
+FourValues ImageSpecialiser::zeroes() {
+  const Value zero = b_.constant(0);
+  return {zero, zero, zero, zero};
+}
+
+const std::vector<u32>& ImageSpecialiser::map_parts() {
+  if (map_parts_.empty())
+    map_parts_ = descriptor_map_parts(recipe_.images, host_.max_table_entries);
+  return map_parts_;
+}
+
+Value ImageSpecialiser::read_map(u32 source, Value word) {
+  return ir::load(
+      b_, ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kDescriptorMapSlot},
+      ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(word, map_parts()[source]), 2));
+}
+
+ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const TableKey& key,
+                                                          Value predicate) {
+  last_entries_.resize(recipe_.images.sources.size());
+  TableEntry& last_entry = last_entries_[source];
+  if (last_entry.checked == predicate && b_.in_scope(last_entry.word)) return last_entry;
+
+  const DescriptorTable& table = recipe_.images.sources[source].table;
+  Value selector = rewriter_.mapped(table.selector);
+  const Value lanes = table.first_of ? rewriter_.mapped(table.first_of) : ir::Builder::kTrue;
+  if (!b_.in_scope(selector) || !b_.in_scope(lanes)) {
+    refuse(ErrorKind::Unsupported, "a descriptor's index is worked out in a branch that has ended");
+    return {b_.constant(0), b_.constant(kNoDescriptor)};
+  }
+  if (b_.type_of(selector) == ir::kBool) {
+    selector = b_.select(selector, b_.constant(1), b_.constant(0));
+  }
+  if (table.first_of) selector = b_.op(Op::ReadFirst, lanes, selector);
+  const Value stride = b_.constant(table.stride);
+  const Value index = b_.op(Op::DivU, selector, stride);
+  const Value last = b_.constant(map_parts()[source + 1] - map_parts()[source] - 1);
+  Value place = b_.op(Op::MinU, index, last);
+  // An index so large that scaling it overflowed may land between two entries.
+  if (key.goes_on && !std::has_single_bit(table.stride)) {
+    place = b_.select(b_.eq(b_.op(Op::RemU, selector, stride), 0), place, last);
+  }
+  const Value word = read_map(source, place);
+  const auto report = [&](FaultKind kind, u32 mark) {
+    ir::report_fault(b_, kind, b_.bit_and(predicate, b_.eq(word, mark)), index);
+  };
+  if (key.goes_on) report(FaultKind::IndexPastTable, kPastTable);
+  if (key.has_unusable) report(FaultKind::UnusableDescriptor, kUnusableDescriptor);
+  return last_entry = {index, word, predicate};
+}
+
+/// Calls `lower` for each descriptor that the source may give, under a branch if there are several.
+template <typename Lower>
+FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower lower) {
+  const u32 key_word = recipe_.images.sources[source].key_word;
+  if (!recipe_.images.sources[source].is_table()) {
+    return lower(
+        PickedDescriptor{.source = source, .key = key_[key_word], .element = b_.constant(0)});
+  }
+  TableKey table;
+  std::memcpy(static_cast<void*>(&table), &key_[key_word], sizeof table);
+  if (table.gpu_owned) {
+    refuse(ErrorKind::Unsupported, "a table of descriptors is in memory that the GPU owns");
+  }
+  if (refusal_) return zeroes();
+
+  const auto [index, entry, checked] = pick_entry(source, table, predicate);
+  FourValues result = zeroes();
+  const auto branch = [&](Value condition, const PickedDescriptor& picked) {
+    b_.begin_if(condition);
+    const FourValues values = lower(picked);
+    b_.end_if();
+    for (u32 i = 0; i < 4; ++i) result[i] = b_.phi(values[i], result[i]);
+  };
+  for (u32 group = 0; group < TableKey::kMostGroups && table.lengths[group] != 0; ++group) {
+    PickedDescriptor picked{source, table.keys[group], group, table.lengths[group], {}, index};
+    if (indexes_descriptors(host_)) {
+      picked.element = b_.bit_and(entry, low_mask(kMapGroupShift));
+      branch(b_.eq(b_.shr(entry, kMapGroupShift), group), picked);
+      continue;
+    }
+    for (u32 element = 0; element < picked.count && !refusal_; ++element) {
+      picked.element = b_.constant(element);
+      branch(b_.eq(entry, group << kMapGroupShift | element), picked);
+    }
+  }
+  return result;
+}
+
+Result<FourValues> ImageSpecialiser::lower_site(ImageSite site) {
+  if (sites_left_ == 0) {
+    refuse(ErrorKind::LimitExceeded,
+           "the tables of descriptors need more than 16384 extra copies of image accesses");
+    return zeroes();
+  }
+  --sites_left_;
+  if (const isa::RefusedField refused = site.key().refused()) {
+    return fail(ErrorKind::Unsupported, "{}", isa::refusal_of(refused));
+  }
+  if (site.type() < isa::ImageType::D1) return zeroes();
+  if (site.format().data == isa::DataFormat::Fmask && site.access.verb == isa::ImageVerb::Load) {
+    FourValues identity = zeroes();
+    identity[0] = b_.constant(isa::kIdentityFmask);
+    return site.swizzled(identity);
+  }
+
+  if (site.key().is_sliced()) {
+    site.first_slice = b_.field(read_map(site.image.source, b_.constant(0)), 16, 13);
+  }
+  if (site.access.has_sampler()) {
+    if (site.sampler_key().force_srgb && isa::has_srgb_twin(site.format().data)) {
+      ImageKey as_srgb = site.key();
+      as_srgb.number_format = static_cast<u32>(isa::NumberFormat::Srgb);
+      site.image.key = as_srgb.bits();
+    }
+    if (site.sampler_key().splits_filter && !site.extra && !site.sampler.table_index) {
+      site.extra = b_.compose(std::array{read_map(site.sampler.source, b_.constant(0)),
+                                         read_map(site.sampler.source, b_.constant(1))});
+    }
+  }
+  if (site.access.d16 && site.access.writes()) {
+    FourValues data = site.split(site.extra);
+    for (Value& value : data) value = widened(site, value);
+    site.extra = b_.compose(data);
+  }
+  Result<FourValues> values =
+      site.access.has_sampler() ? lower_sampling(site) : lower_texel_access(site);
+  for (u32 i = 0; values && site.access.d16 && i < 4; ++i)
+    (*values)[i] = narrowed(site, (*values)[i]);
+  return values;
+}
+
+Value ImageSpecialiser::lower(Value old) {
+  const std::vector<ImageAccessSources>& accesses = recipe_.images.accesses;
+  while (accesses[next_access_].access != old) ++next_access_;
+  const ImageAccessSources& sources = accesses[next_access_];
+  const ir::Inst inst = rewriter_.mapped_inst(old);
+  ImageSite site{.b = b_,
+                 .binder = binder_,
+                 .host = host_,
+                 .gfx10 = recipe_.gfx10,
+                 .coherent = recipe_.images.coherent,
+                 .access = isa::ImageAccess::from_bits(inst.imm),
+                 .predicate = inst.args[0],
+                 .address = inst.args[2],
+                 .extra = inst.args[3]};
+
+  // A table may serve several instructions, so one kind of descriptor that this one can't take is
+  // a fault only if it is picked.
+  bool any_lowered = false;
+  std::optional<Error> obstacle;
+  const auto lower_or_report = [&] {
+    Result<FourValues> values = lower_site(site);
+    any_lowered |= values.has_value();
+    if (values) return *values;
+    if (!obstacle) obstacle = std::move(values.error());
+    if (const Value index =
+            site.image.table_index ? site.image.table_index : site.sampler.table_index) {
+      ir::report_fault(b_, FaultKind::UnusableDescriptor, site.predicate, index);
+    }
+    return zeroes();
+  };
+  const FourValues result =
+      with_descriptor(sources.image, site.predicate, [&](const PickedDescriptor& image) {
+        site.image = image;
+        if (!site.access.has_sampler()) return lower_or_report();
+        return with_descriptor(sources.sampler, site.predicate,
+                               [&](const PickedDescriptor& sampler) {
+                                 site.sampler = sampler;
+                                 return lower_or_report();
+                               });
+      });
+  if (obstacle && !any_lowered) refuse(obstacle->kind, std::move(obstacle->message));
+  return b_.compose(result);
+}
+
+}  // namespace relane::resources

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ir/rewriter.hpp"
+#include "resources/lower/bound_access.hpp"
+#include "resources/recipe.hpp"
+
+namespace relane::resources {
+
+/// The part of `specialise` that turns the guest's image accesses into the host's.
+class ImageSpecialiser {
+ public:
+  /// `key` is the key's words for images.
+  ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe, std::span<const u32> key,
+                   const Host& host, ImageBinder binder);
+
+  /// Accesses must come in the function's order.
+  ir::Value lower(ir::Value old);
+  /// The first access that could not be lowered. The function that is built after it is of no use.
+  const std::optional<Error>& refusal() const { return refusal_; }
+
+ private:
+  struct TableEntry {
+    ir::Value index;
+    /// What the descriptor map says for it.
+    ir::Value word;
+    /// The lanes whose faults have been reported.
+    ir::Value checked;
+  };
+
+  template <typename Lower>
+  FourValues with_descriptor(u32 source, ir::Value predicate, Lower lower);
+  void refuse(ErrorKind kind, std::string message);
+  const std::vector<u32>& map_parts();
+  ir::Value read_map(u32 source, ir::Value word);
+  TableEntry pick_entry(u32 source, const TableKey& key, ir::Value predicate);
+  Result<FourValues> lower_site(ImageSite site);
+  FourValues zeroes();
+
+  ir::Rewriter& rewriter_;
+  ir::Builder& b_;
+  const Recipe& recipe_;
+  std::span<const u32> key_;
+  const Host& host_;
+  ImageBinder binder_;
+  std::vector<u32> map_parts_;
+  /// By source: the last look-up, which later accesses may share.
+  std::vector<TableEntry> last_entries_;
+  size_t next_access_ = 0;
+  /// A table repeats an access for each group, or without descriptor indexing for each element.
+  u32 sites_left_;
+  std::optional<Error> refusal_;
+};
+
+}  // namespace relane::resources

@@ -1,0 +1,156 @@
+#include "resources/lower/sample_address.hpp"
+
+namespace relane::resources {
+
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
+/// number itself, the shader works it out, unless anisotropy has a say in it.
+bool measures_quad(const ImageSite& site) {
+  return site.access.verb == isa::ImageVerb::QueryLod &&
+         site.host.features.has(Feature::SubgroupQuads) && !site.sampler_key().anisotropic;
+}
+
+}  // namespace
+
+SampleAddress::SampleAddress(const ImageSite& site, Value image)
+    : axes(isa::axis_count(site.type())),
+      site_(site),
+      b_(site.b),
+      image_(image),
+      parts_(isa::image_address(site.access, site.type())),
+      unnormalized_(site.is_unnormalized()) {
+  mode.compares = site.access.compare;
+  reference = site.float_part(parts_.reference);
+  if (site.key().clamps_reference()) reference = b_.op(Op::Saturate, reference);
+  read_position();
+  read_lod();
+  read_offsets();
+}
+
+void SampleAddress::read_position() {
+  const SamplerKey sampler = site_.sampler_key();
+  for (u32 axis = 0; axis < axes; ++axis) position[axis] = site_.float_part(parts_.position[axis]);
+  if (isa::has_layers(site_.type())) layer_ = site_.float_part(parts_.position[2]);
+  if (site_.type() == isa::ImageType::Cube) {
+    face_.emplace(b_, layer_);
+    layer_ = site_.key().is_cube_array() ? face_->cube() : Value{};
+    // The guest stays on the face that it is given, where a direction on the edge might not.
+    constexpr float kMargin = 0x1p-20F;
+    for (u32 axis = 0; axis < axes; ++axis) {
+      const Value above =
+          b_.op(Op::FMax, b_.op(Op::FSub, position[axis], b_.f32(1)), b_.f32(kMargin));
+      position[axis] = b_.op(Op::FMin, above, b_.f32(1 - kMargin));
+    }
+  } else if (layer_) {
+    // Vulkan lets a host round a half either way.
+    layer_ = b_.op(sampler.truncates ? Op::Floor : Op::RoundEven, layer_);
+  }
+  if (!unnormalized_) return;
+
+  // Vulkan's own unnormalised samplers can do too little. Dividing may round a texel's very edge
+  // into its neighbour, so a point sample that needs no derivative aims at the centre instead.
+  const bool aims = site_.access.verb == isa::ImageVerb::Sample && !site_.access.uses_quad() &&
+                    ((sampler.point && !sampler.linear_z) || site_.is_integer());
+  const ThreeValues size = extent(b_.constant(0));
+  for (u32 axis = 0; axis < axes; ++axis) {
+    if (aims) position[axis] = texel_centre(position[axis]);
+    position[axis] = b_.op(Op::FDiv, position[axis], size[axis]);
+  }
+}
+
+Value SampleAddress::texel_centre(Value texels) const {
+  if (!site_.sampler_key().truncates) texels = b_.op(Op::FAdd, texels, b_.f32(kHalfSubTexel));
+  return b_.op(Op::FAdd, b_.op(Op::Floor, texels), b_.f32(0.5F));
+}
+
+void SampleAddress::read_lod() {
+  const isa::ImageAccess access = site_.access;
+  const Stage stage = b_.header().stage;
+  least_lod = access.clamp ? site_.float_part(parts_.lod) : b_.f32(0);
+  lod_or_bias = site_.float_part(access.lod == isa::LodSource::Explicit ? parts_.lod : parts_.bias);
+  mode.clamps_lod = access.clamp;
+  mode.lod = ir::LodMode::Explicit;
+
+  if (access.lod == isa::LodSource::Gradients) {
+    mode.lod = ir::LodMode::Gradients;
+    for (u32 direction = 0; direction < 2; ++direction) {
+      for (u32 axis = 0; axis < axes; ++axis) {
+        Value step = site_.float_part(parts_.gradients[direction][axis]);
+        if (access.coarse && stage != Stage::Vertex) step = from_quad_lane(step, 0);
+        if (unnormalized_) step = b_.op(Op::FDiv, step, extent(b_.constant(0))[axis]);
+        gradients[direction][axis] = step;
+      }
+    }
+  } else if (access.uses_quad() && stage == Stage::Pixel && !measures_quad(site_)) {
+    mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
+  } else if (access.uses_quad() && stage != Stage::Vertex) {
+    take_gradients_from_quad();
+  }
+  // Which vertices share a quad is unspecified, so theirs is the first level, plus any bias.
+}
+
+void SampleAddress::take_gradients_from_quad() {
+  const ThreeValues own = face_ ? face_->direction(position[0], position[1]) : position;
+  const Value scale = b_.op(Op::Exp2, lod_or_bias);
+  for (u32 direction = 0; direction < 2; ++direction) {
+    ThreeValues& step = gradients[direction];
+    for (u32 axis = 0; axis < (face_ ? 3 : axes); ++axis) {
+      step[axis] =
+          b_.op(Op::FSub, from_quad_lane(own[axis], 1 + direction), from_quad_lane(own[axis], 0));
+      if (parts_.bias.present()) step[axis] = b_.op(Op::FMul, step[axis], scale);
+    }
+    if (face_) step = face_->face_step(position[0], position[1], step);
+  }
+  mode.lod = ir::LodMode::Gradients;
+  lod_or_bias = b_.f32(0);
+}
+
+Value SampleAddress::from_quad_lane(Value value, u32 lane) const {
+  return b_.op_imm(Op::QuadRead, lane, value);
+}
+
+void SampleAddress::read_offsets() {
+  const Value packed = site_.unsigned_part(parts_.offset);
+  const auto constant = b_.function().constant(packed);
+  const bool host_takes_any =
+      !site_.access.gathers() || site_.host.features.has(Feature::ImageGatherExtended);
+  if (constant &&
+      (*constant == 0 || (host_takes_any && ir::SampleMode::takes_offsets(*constant)))) {
+    mode.offsets = *constant & low_mask(8 * axes) & 0x3f3f3f;
+    return;
+  }
+  offsets.emplace();
+  for (u32 axis = 0; axis < axes; ++axis) {
+    (*offsets)[axis] = b_.make(
+        {.op = Op::SToFloat, .type = ir::kB32, .args = {b_.signed_field(packed, 8 * axis, 6)}});
+  }
+}
+
+Value SampleAddress::coordinates(const ThreeValues& at, bool with_layer) const {
+  const ThreeValues spatial = face_ ? face_->direction(at[0], at[1]) : at;
+  FourValues all{spatial[0], spatial[1], spatial[2]};
+  u32 count = face_ ? 3 : axes;
+  if (layer_ && with_layer) all[count++] = layer_;
+  return b_.compose(std::span(all).first(count));
+}
+
+Value SampleAddress::host_gradient(u32 direction) const {
+  const ThreeValues& step = gradients[direction];
+  if (face_) return b_.compose(face_->direction_step(step[0], step[1]));
+  return b_.compose(std::span(step).first(axes));
+}
+
+ThreeValues SampleAddress::extent(Value level) const {
+  const FourValues size = site_.size(image_, level);
+  ThreeValues floats;
+  for (u32 axis = 0; axis < axes; ++axis) {
+    floats[axis] = b_.make({.op = Op::UToFloat, .type = ir::kB32, .args = {size[axis]}});
+  }
+  return floats;
+}
+
+}  // namespace relane::resources

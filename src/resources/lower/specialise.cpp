@@ -1,0 +1,256 @@
+// Puts what a key says in place of what the guest worked out from user data.
+//
+// Requires: the function that the recipe was traced from.
+// Guarantees: no UserData, CodeAddress, ForgetScalars or access through a V# or T# is left. What
+// `resolve` loads is read from the constants; what it could not load, the shader reads through
+// pointers.
+#include "resources/lower/specialise.hpp"
+
+#include <algorithm>
+
+#include "ir/memory.hpp"
+#include "ir/rewriter.hpp"
+#include "resources/key.hpp"
+#include "resources/lower/buffer_access.hpp"
+#include "resources/lower/image_specialiser.hpp"
+#include "support/error.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool is_valid_shape(const PageTableShape& shape) {
+  // An entry's byte offset has to fit in 32 bits.
+  constexpr u32 kMostIndexBits = 28;
+  if (shape.address_bits > isa::kMostAddressBits || shape.page_bits < 8 || shape.page_bits > 31 ||
+      shape.directory_bits > kMostIndexBits) {
+    return false;
+  }
+  const u32 outside_leaf = shape.page_bits + shape.directory_bits;
+  return outside_leaf < shape.address_bits && shape.address_bits - outside_leaf <= kMostIndexBits;
+}
+
+/// Keys come back from caches on disk, so one may be damaged.
+bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
+  if (key.size() != KeyLayout(recipe).size || KeyLayout::identity(key) != recipe.identity) {
+    return false;
+  }
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const BufferMode mode = KeyLayout::buffer(key, i).mode();
+    const BufferUse& use = recipe.buffers[i];
+    const bool has_cells = (key[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
+    if (mode > BufferMode::Pointer || (mode == BufferMode::Pointer && !has_cells) ||
+        KeyLayout::buffer(key, i).rule() > isa::BoundsRule::SwizzledRecords ||
+        (mode == BufferMode::Uniform && !use.may_be_uniform) ||
+        (mode == BufferMode::Scratch && !use.may_be_scratch)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+class Specialiser {
+ public:
+  Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
+              const Host& host, const Layout& layout, std::vector<Binding>& bindings)
+      : source_(function),
+        recipe_(recipe),
+        key_(key),
+        key_layout_(recipe),
+        push_words_(layout.push_constant_bytes / 4),
+        context_{.arch = recipe.arch,
+                 .aliased = (key[KeyLayout::kFlags] & kBuffersAlias) != 0,
+                 .uniform_buffers = host.features.has(Feature::RobustBuffers)},
+        rewriter_(function, some_load_is_left() ? ir::find_live(function) : *recipe.live),
+        b_(rewriter_.builder()),
+        images_(rewriter_, recipe, key.subspan(key_layout_.images), host,
+                {bindings, layout.first_binding}),
+        constant_of_(recipe.initial_cells.size()),
+        buffer_values_(2 * recipe.buffers.size()) {
+    number_constants();
+    b_.header().pointers_meet = (key[KeyLayout::kFlags] & kPointersMeet) != 0;
+  }
+
+  Result<ir::Function> run() && {
+    for (const DescriptorSource& source : recipe_.images.sources) {
+      if (std::ranges::all_of(source.cells, [&](Cell cell) { return is_resolved(cell); })) continue;
+      return fail(ErrorKind::Unsupported, "a T# or S# is in memory that the GPU owns");
+    }
+    for (const Value descriptor : recipe_.resolved_operands) {
+      if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
+    }
+    for (Value old = next_to_rebuild(1); old.id < source_.size() && !b_.is_full();
+         old = next_to_rebuild(old.id + 1)) {
+      if (!rewriter_.is_live(old)) continue;
+      if (has(source_[old].op, ir::kControl)) {
+        old = rewriter_.copy_control(old);
+      } else {
+        rewriter_.remap(old, with_alignment(old, rebuild(old)));
+      }
+    }
+    if (images_.refusal()) return tl::unexpected(*images_.refusal());
+    return b_.finish_pass(source_);
+  }
+
+ private:
+  static constexpr u32 kLeftToGpu = ~0U;
+
+  bool some_load_is_left() const { return (key_[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0; }
+  bool is_resolved(Cell cell) const { return cell != kNoCell && constant_of_[cell] != kLeftToGpu; }
+
+  void number_constants() {
+    for (Cell cell = 0; cell < constant_of_.size(); ++cell) {
+      constant_of_[cell] = recipe_.first_cell_constant() + cell;
+    }
+    for (u32 i = 0; i < recipe_.shader_cells.size(); ++i) constant_of_[recipe_.shader_cells[i]] = i;
+    if (!some_load_is_left()) return;
+    for (u32 i = 0; i < recipe_.steps.size(); ++i) {
+      const Step& step = recipe_.steps[i];
+      if (key_layout_.is_left(key_, i) || !are_resolved(step.in)) {
+        std::fill_n(constant_of_.begin() + step.out, step.count, kLeftToGpu);
+      }
+    }
+  }
+
+  bool are_resolved(const std::array<Cell, 4>& cells) const {
+    return std::all_of(cells.begin(), cells.end(), [&](Cell cell) { return is_resolved(cell); });
+  }
+
+  Value read_constant(u32 index) {
+    const ir::Access access{
+        .space = index < push_words_ ? ir::Space::PushConstant : ir::Space::Uniform,
+        .align_log2 = 2,
+        .slot = ir::kConstantsSlot};
+    return ir::load(b_, access, ir::kB32, ir::Builder::kTrue, b_.constant(4 * index));
+  }
+
+  Value read_cells(Cell first, ir::Type type) {
+    std::array<Value, ir::kMaxComponents> words;
+    const u32 count = type == ir::kB64 ? 2 : type.count;
+    for (u32 i = 0; i < count; ++i) words[i] = read_constant(constant_of_[first + i]);
+    return type == ir::kB64 ? b_.pack(words[0], words[1])
+                            : b_.compose(std::span(words).first(count));
+  }
+
+  Value rebuild(Value old) {
+    const ir::Inst& inst = source_[old];
+    if (is_guest_image_access(inst.op)) return images_.lower(old);
+    switch (inst.op) {
+      case Op::UserData: return read_cells(kUserDataCell + inst.imm, inst.type);
+      case Op::CodeAddress: return read_cells(kCodeAddressCell, inst.type);
+      case Op::Component:
+        if (source_[inst.args[0]].op != Op::Load) break;
+        [[fallthrough]];
+      case Op::Load:
+        if (const Cell cell = recipe_.cell_of[old.id]; is_resolved(cell)) {
+          return read_cells(cell, inst.type);
+        }
+        [[fallthrough]];
+      case Op::Store:
+      case Op::Atomic:
+        if (has_narrow_pointer(inst)) return with_narrow_pointer(rewriter_.mapped_inst(old));
+        break;
+      case Op::ScalarBufferLoad:
+      case Op::BufferLoad:
+      case Op::BufferStore:
+      case Op::BufferAtomic: return lower_access(old);
+      case Op::ForgetScalars: return {};
+      case Op::DescriptorWords: return b_.constant(0);
+      default: break;
+    }
+    return rewriter_.keep(old, rewriter_.mapped_inst(old));
+  }
+
+  bool has_narrow_pointer(const ir::Inst& inst) const {
+    return isa::address_bits(recipe_.arch) < isa::kMostAddressBits && inst.op != Op::Component &&
+           ir::has_pointers(ir::Access::unpack(inst.imm).space);
+  }
+
+  Value with_narrow_pointer(ir::Inst inst) {
+    inst.args[1] = narrow_pointer(b_, recipe_.arch, inst.args[1]);
+    return b_.make(inst);
+  }
+
+  Value lower_access(Value old) {
+    const ir::Inst inst = rewriter_.mapped_inst(old);
+    const u16 slot = recipe_.buffer_of[old.id];
+    if (slot == Recipe::kNoBuffer || !are_resolved(recipe_.buffers[slot].words)) {
+      return lower_buffer_access(b_, inst, nullptr, context_);
+    }
+    BoundBuffer bound{slot, KeyLayout::buffer(key_, slot)};
+    if (bound.key.mode() == BufferMode::Checked) bound.limit = buffer_value(2 * slot);
+    if (const BaseOffset offset = bound.key.base_offset(); offset != BaseOffset::None) {
+      const u32 log2 = offset == BaseOffset::MultipleOf16 ? 4 : offset == BaseOffset::Any ? 0 : 2;
+      bound.base_offset = b_.op_imm(Op::Aligned, log2, buffer_value(2 * slot + 1));
+    }
+    return lower_buffer_access(b_, inst, &bound, context_);
+  }
+
+  Value buffer_value(u32 index) {
+    Value& value = buffer_values_[index];
+    if (!value || !b_.in_scope(value)) value = read_constant(recipe_.buffer_constants(0) + index);
+    return value;
+  }
+
+  /// Values come in the order of the recipe's alignments.
+  Value next_to_rebuild(u32 first) {
+    const std::vector<AlignmentUse>& uses = recipe_.alignments;
+    while (next_alignment_ < uses.size() && uses[next_alignment_].value.id < first)
+      ++next_alignment_;
+    const u32 end = next_alignment_ < uses.size() ? uses[next_alignment_].value.id : ~0U;
+    return rewriter_.keep_arithmetic(Value{first}, end);
+  }
+
+  Value with_alignment(Value old, Value value) {
+    const std::vector<AlignmentUse>& uses = recipe_.alignments;
+    if (next_alignment_ == uses.size()) return value;
+    const AlignmentUse& use = uses[next_alignment_];
+    if (use.value != old || !is_resolved(use.cell)) return value;
+    const Aligned aligned = key_layout_.alignment(key_, next_alignment_);
+    if (aligned == Aligned::Not) return value;
+    return b_.op_imm(Op::Aligned, aligned == Aligned::AsWanted ? use.wanted_log2 : 2, value);
+  }
+
+  const ir::Function& source_;
+  const Recipe& recipe_;
+  std::span<const u32> key_;
+  KeyLayout key_layout_;
+  u32 push_words_;
+  BufferContext context_;
+  ir::Rewriter rewriter_;
+  ir::Builder& b_;
+  ImageSpecialiser images_;
+  /// Each cell's place in the constants.
+  SmallVector<u32> constant_of_;
+  SmallVector<Value> buffer_values_;
+  u32 next_alignment_ = 0;
+};
+
+}  // namespace
+
+Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
+                                const VariantKey& key, const Host& host, const Layout& layout,
+                                std::vector<Binding>& bindings) {
+  if (!could_come_from(recipe, key.words)) {
+    return fail(
+        ErrorKind::InvalidInput,
+        "the key is not one of this shader's, or is stale: another version of relane made it");
+  }
+  if (layout.addressing == Addressing::PageTable && !is_valid_shape(layout.page_table)) {
+    return fail(ErrorKind::InvalidInput, "the page table's bit counts do not add up");
+  }
+  const u64 all_constants = u64{4} * (recipe.first_cell_constant() + recipe.initial_cells.size());
+  if ((key.words[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0 &&
+      all_constants > host.max_uniform_buffer_bytes) {
+    return fail(ErrorKind::LimitExceeded, "the constants take {} bytes and a uniform buffer has {}",
+                all_constants, host.max_uniform_buffer_bytes);
+  }
+  if (layout.push_constant_offset % 4 != 0) {
+    return fail(ErrorKind::InvalidInput, "the push constant offset is not a multiple of 4");
+  }
+  return Specialiser(function, recipe, key.words, host, layout, bindings).run();
+}
+
+}  // namespace relane::resources

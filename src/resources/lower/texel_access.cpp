@@ -1,0 +1,254 @@
+// Lowers the accesses that name a texel by integers: loads, stores, atomics and size queries.
+#include <algorithm>
+
+#include "isa/descriptors/image_components.hpp"
+#include "lift/memory/atomic_op.hpp"
+#include "resources/lower/bound_access.hpp"
+#include "support/error.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using isa::ImageVerb;
+
+constexpr ir::Type kFourWords = ir::vector_of(ir::kB32, 4);
+
+class TexelAccess {
+ public:
+  explicit TexelAccess(const ImageSite& site)
+      : site_(site),
+        b_(site.b),
+        parts_(isa::image_address(site.access, site.type())),
+        layout_(isa::element_layout(site.format().data)),
+        multisampled_(isa::is_multisampled(site.type())),
+        level_(multisampled_ ? b_.constant(0) : site.unsigned_part(parts_.lod)),
+        sample_(multisampled_ ? site.unsigned_part(parts_.sample) : b_.constant(0)) {
+    for (u32 axis = 0; axis < isa::axis_count(site.type()); ++axis) add_coordinate(axis);
+    if (isa::has_layers(site.type())) add_coordinate(2);
+    if (site.first_slice) {
+      // Far enough to be outside every image, and near enough not to wrap round.
+      const Value z = b_.op(Op::MinU, coordinates_[2], b_.constant(1U << 30));
+      coordinates_[2] = b_.add(z, site.first_slice);
+    }
+    // gfx10 checks a third coordinate even if the image has only one layer.
+    if (site.gfx10 && site.type() != isa::ImageType::D3 && !isa::has_layers(site.type())) {
+      in_layer_ = b_.eq(site.unsigned_part(parts_.position[2]), 0);
+    }
+
+    const ImageVerb verb = site.access.verb;
+    const HostFormat typed = host_format(site.format());
+    // A compressed image can't be written, so it is never out of date.
+    storage_ = site.access.writes() ||
+               (site.key().written && verb != ImageVerb::QuerySize && layout_.bytes != 0);
+    // SwiftShader, which has no f16 type, stores an infinity to an f16 texel as a NaN.
+    const bool stores_halves_badly = site.access.writes() && layout_.width[0] == 16 &&
+                                     site.format().number == isa::NumberFormat::Float &&
+                                     !site.host.features.has(Feature::Float16);
+    const bool converted = verb != ImageVerb::Atomic && !site.access.packed &&
+                           !stores_halves_badly && !is_loaded_as_bits(site.format().data) &&
+                           (storage_ ? typed.storage : typed.vk) != 0;
+    view_ = converted ? TexelView::Typed : TexelView::Bits;
+    if (verb == ImageVerb::Atomic && site.access.is_wide()) view_ = TexelView::Bits64;
+  }
+
+  Result<FourValues> lower() {
+    if (auto possible = check(); !possible) return pass_on(possible);
+    switch (site_.access.verb) {
+      case ImageVerb::Load: return load(sample_);
+      case ImageVerb::LoadSamples: return load_samples();
+      case ImageVerb::Store: return store();
+      case ImageVerb::Atomic: return atomic();
+      default: return query_size();
+    }
+  }
+
+ private:
+  /// One view of the image, and whether this lane's texel is in it.
+  struct Target {
+    Value image;
+    Value inside;
+  };
+
+  void add_coordinate(u32 part) {
+    coordinates_[count_++] = site_.unsigned_part(parts_.position[part]);
+  }
+
+  Result<void> check() const {
+    const isa::Format format = site_.format();
+    if (host_format(format, view_).vk == 0) {
+      return fail(ErrorKind::Unsupported, "an image of data format {} can't be accessed this way",
+                  static_cast<u32>(format.data));
+    }
+    if (site_.access.verb == ImageVerb::Atomic &&
+        layout_.bytes != (site_.access.is_wide() ? 8 : 4)) {
+      return fail(ErrorKind::Unsupported, "an image atomic's size differs from its texel's");
+    }
+    return {};
+  }
+
+  Value checked(Value image, Value level, Value sample) const {
+    Value inside = in_layer_;
+    if (site_.host.features.has(Feature::RobustImages)) return inside;
+    if (const Value index = multisampled_ ? sample : level; !b_.function().is_constant(index, 0)) {
+      inside = b_.bit_and(inside, b_.below(index, b_.op(Op::ImageLevels, image)));
+    }
+    const FourValues size = site_.size(image, level);
+    for (u32 i = 0; i < count_; ++i)
+      inside = b_.bit_and(inside, b_.below(coordinates_[i], size[i]));
+    return inside;
+  }
+
+  /// Calls `visit` for each view that may hold the texel. A storage image has one level, so a level
+  /// chosen at run time takes a view for each.
+  template <typename Visit>
+  void for_each_target(Value sample, Visit visit) const {
+    if (!storage_) {
+      const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
+      return visit(Target{image, checked(image, level_, sample)});
+    }
+    for (u32 level = 0; level <= site_.key().last_written_level(); ++level) {
+      const Value chosen = b_.eq(level_, level);
+      if (chosen == ir::Builder::kFalse) continue;
+      const Value image = site_.storage_image(ImageViewKind{.texels = view_, .level = level});
+      visit(Target{image, b_.bit_and(chosen, checked(image, b_.constant(0), sample))});
+    }
+  }
+
+  Value access(ir::Inst inst, Target target, Value level_or_sample, Value data = {},
+               Value comparand = {}) const {
+    inst.args = {b_.bit_and(site_.predicate, target.inside), target.image,
+                 b_.compose(std::span(coordinates_).first(count_)),
+                 b_.op(Op::ImageOperands, level_or_sample, data, comparand)};
+    return b_.make(inst);
+  }
+
+  FourValues load(Value sample) const {
+    const Value zero = b_.constant(0);
+    FourValues result{zero, zero, zero, zero};
+    if (!site_.access.packed) result = site_.swizzled(result);
+    for_each_target(zero, [&](Target target) {
+      Value level_or_sample = storage_ ? zero : level_;
+      // A sample's index wraps round.
+      if (multisampled_) {
+        level_or_sample = b_.bit_and(sample, b_.add(b_.op(Op::ImageLevels, target.image), ~0U));
+      }
+      const Value texel =
+          access({.op = Op::ImageLoad, .type = kFourWords}, target, level_or_sample);
+      const FourValues values = from_texel(site_.split(texel));
+      for (u32 i = 0; i < 4; ++i) result[i] = b_.select(target.inside, values[i], result[i]);
+    });
+    return result;
+  }
+
+  FourValues from_texel(FourValues texel) const {
+    if (!site_.access.packed) {
+      if (view_ == TexelView::Bits) return site_.swizzled(site_.unpacked(texel));
+      return storage_ ? site_.swizzled(texel) : texel;
+    }
+    std::fill(texel.begin() + divide_up<u32>(layout_.bytes, 4), texel.end(), b_.constant(0));
+    if (site_.access.sign_extends && layout_.bytes < 4) {
+      texel[0] = b_.signed_field(texel[0], 0, 8 * layout_.bytes);
+    }
+    return texel;
+  }
+
+  FourValues load_samples() const {
+    FourValues result;
+    for (u32 i = 0; i < 4; ++i) {
+      result[i] = load(multisampled_ ? b_.add(sample_, i) : sample_)[0];
+    }
+    return result;
+  }
+
+  FourValues store() const {
+    const FourValues data = site_.split(site_.extra);
+    const Value texel = b_.compose(to_texel(data));
+    for_each_target(sample_,
+                    [&](Target target) { access({.op = Op::ImageStore}, target, sample_, texel); });
+    return data;
+  }
+
+  FourValues to_texel(FourValues data) const {
+    if (site_.access.packed) {
+      if (layout_.bytes < 4) data[0] = b_.bit_and(data[0], low_mask(8 * layout_.bytes));
+      return data;
+    }
+    const auto channels =
+        isa::stored_channels(site_.format().data, site_.key().swizzle(), site_.gfx10);
+    FourValues components;
+    for (u32 i = 0; i < 4; ++i) {
+      components[i] = channels[i] == isa::kNoChannel ? b_.constant(0) : data[channels[i]];
+    }
+    if (view_ == TexelView::Bits) return site_.packed(components);
+    // Vulkan leaves open what becomes of an integer that is too wide, and how a float rounds.
+    for (u32 i = 0; i < layout_.components; ++i) {
+      if (site_.is_integer()) {
+        components[i] = site_.saturated(components[i], layout_.width[i]);
+      } else if (site_.format().number == isa::NumberFormat::Float) {
+        components[i] = site_.truncated(components[i], layout_.width[i]);
+      }
+    }
+    return components;
+  }
+
+  FourValues atomic() const {
+    const auto [first, second, third, fourth] = site_.split(site_.extra);
+    const bool wide = site_.access.is_wide();
+    const Value data = wide ? b_.pack(first, second) : first;
+    const Value comparand = wide ? b_.pack(third, fourth) : second;
+    const ir::Inst inst{.op = Op::ImageAtomic,
+                        .type = b_.type_of(data),
+                        .imm = static_cast<u32>(lift::atomic_in_ir(site_.access.atomic()))};
+    const Value zero = b_.constant(0);
+    FourValues result{zero, zero, zero, zero};
+    for_each_target(sample_, [&](Target target) {
+      const Value old = access(inst, target, sample_, data, comparand);
+      result[0] = b_.select(target.inside, wide ? b_.low(old) : old, zero);
+      if (wide) result[1] = b_.select(target.inside, b_.high(old), zero);
+    });
+    return result;
+  }
+
+  /// Width, height, depth or layers, and levels; but a 1D array's layers take the place of height.
+  FourValues query_size() const {
+    const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
+    const Value levels = multisampled_ ? b_.constant(1) : b_.op(Op::ImageLevels, image);
+    const Value exists =
+        b_.function().is_constant(level_, 0) ? ir::Builder::kTrue : b_.below(level_, levels);
+    FourValues size = site_.size(image, level_);
+    if (const Value first = site_.first_slice) {
+      size[2] = b_.op(Op::Sub, b_.op(Op::MaxU, size[2], first), first);
+    }
+    // An axis that neither the image nor the instruction has is zero.
+    const isa::ImageType shape = isa::address_type(site_.access, site_.type());
+    const u32 axes =
+        std::max(isa::axis_count(site_.type()), isa::axis_count(shape) + isa::has_layers(shape));
+    for (u32 i = 0; i < 3; ++i) {
+      const Value length = i < count_ ? size[i] : b_.constant(1);
+      size[i] = i < axes ? b_.select(exists, length, b_.constant(0)) : b_.constant(0);
+    }
+    size[3] = levels;
+    return size;
+  }
+
+  const ImageSite& site_;
+  ir::Builder& b_;
+  isa::ImageAddress parts_;
+  isa::ElementLayout layout_;
+  bool multisampled_;
+  Value level_;
+  Value sample_;
+  Value in_layer_ = ir::Builder::kTrue;
+  std::array<Value, 3> coordinates_{};
+  u32 count_ = 0;
+  bool storage_ = false;
+  TexelView view_ = TexelView::Typed;
+};
+
+}  // namespace
+
+Result<FourValues> lower_texel_access(const ImageSite& site) { return TexelAccess(site).lower(); }
+
+}  // namespace relane::resources

@@ -1,0 +1,80 @@
+// The first release's keys had no identity after their flags, and two bits for a bounds rule.
+#include "resources/resolve/first_keys.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "resources/resolve/buffer_binding.hpp"
+
+namespace relane::resources {
+namespace {
+
+/// Binds a descriptor of the kind that gave the old words.
+BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth) {
+  using Fields = isa::BufferDescriptor;
+  const auto mode = static_cast<BufferMode>(bit_field(second, 0, 3));
+  const u32 rule = bit_field(second, 3, 2);
+  const u32 base_offset = bit_field(second, 5, 2);
+  const bool counts_bytes = rule == static_cast<u32>(isa::BoundsRule::Bytes);
+  if (mode == BufferMode::Uniform) {
+    BufferKey key;
+    key.describe(mode, isa::BoundsRule::Bytes, static_cast<BaseOffset>(base_offset));
+    return key;
+  }
+
+  constexpr std::array<u32, 4> kBases{0, 16, 4, 1};
+  constexpr u32 kSomeFormat = 1U << 15;
+  Fields descriptor{{kBases[base_offset], second & 0xffff'0000, 4096, fourth}, arch};
+  auto& words = descriptor.words;
+  if (!use.uses_format) words[3] |= kSomeFormat;
+  if (descriptor.gfx10()) {
+    words[3] |= rule << 28;
+  } else if (!counts_bytes && descriptor.stride() == 0) {
+    words[1] |= 4U << 16;
+  }
+  if (mode == BufferMode::Scratch) {
+    words[1] |= Fields::kSwizzledBit;
+    words[3] |= Fields::kAddTidBit;
+  } else if (mode == BufferMode::HostChecksDwords) {
+    words[2] += 4;
+  } else if (mode == BufferMode::Checked && counts_bytes && base_offset == 0 && !use.formatted) {
+    // The host would have checked it, had it not been empty or of an odd size.
+    words[2] = 0;
+  }
+  use.may_be_uniform = false;
+  return bind_buffer(use, descriptor, {.alignment = 32}).key;
+}
+
+}  // namespace
+
+std::optional<VariantKey> convert_first_key(const Recipe& recipe, std::span<const u32> words) {
+  constexpr u32 kFirstBuffer = 1;
+  constexpr u32 kAddedWords = KeyLayout::kBuffers - kFirstBuffer;
+  const KeyLayout layout(recipe);
+  if (words.size() + kAddedWords < layout.left_loads) return std::nullopt;
+  // The recipe may have gained or lost steps, which matters only if one was left to the shader.
+  const std::span left = words.subspan(layout.left_loads - kAddedWords);
+  const bool same_steps = words.size() + kAddedWords == layout.size;
+  if (!same_steps && std::ranges::any_of(left, [](u32 word) { return word != 0; })) {
+    return std::nullopt;
+  }
+
+  VariantKey key = layout.blank_key(recipe);
+  const u32 end = same_steps ? layout.size : layout.left_loads;
+  std::ranges::copy(words.subspan(layout.images - kAddedWords, end - layout.images),
+                    key.words.begin() + layout.images);
+  u32 flags = words[KeyLayout::kFlags];
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const std::span old = words.subspan(kFirstBuffer + 2 * i, 2);
+    const BufferKey buffer = convert_first_buffer(recipe.buffers[i], recipe.arch, old[0], old[1]);
+    KeyLayout::set_buffer(key.words, i, buffer);
+    if (buffer.mode() == BufferMode::Pointer) flags |= kSomeLoadIsLeft;
+  }
+  if ((flags & kSomeLoadIsLeft) != 0 && std::ranges::any_of(recipe.buffers, &BufferUse::written)) {
+    flags |= kBuffersAlias;
+  }
+  key.words[KeyLayout::kFlags] = flags;
+  return key;
+}
+
+}  // namespace relane::resources

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "relane/images.hpp"
+#include "resources/resolve/table_groups.hpp"
+
+namespace relane::resources {
+
+struct Recipe;
+class Resolver;
+
+/// The part of a Resolver that gathers T#s and S#s and makes their keys.
+class ImageResolver {
+ public:
+  /// `recipe` must outlive it.
+  ImageResolver(const Recipe& recipe, const Host& host);
+  /// Its tables point into its map.
+  ImageResolver(const ImageResolver&) = delete;
+  ImageResolver& operator=(const ImageResolver&) = delete;
+
+  /// Once the resolver has run its own steps. `key` is the key's words for images.
+  void run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key) noexcept;
+
+  std::span<const ImageWords> images() const { return images_; }
+  std::span<const SamplerWords> samplers() const { return samplers_; }
+  std::span<const u32> map() const { return map_; }
+  ImageView describe_image(const Binding& binding, u32 element) const;
+  SamplerState describe_sampler(const Binding& binding, u32 element) const;
+
+ private:
+  struct Table {
+    u32 source = 0;
+    u32 entries = 0;
+    TableGroups groups;
+    bool gpu_owned = false;
+  };
+
+  u32 uses(u32 source) const { return sources_[source].uses | added_uses_[source]; }
+  void add_to_partners(u32 source, u32 uses);
+  void list_table(Table& table, Resolver& resolver, const GuestMemory& memory);
+  bool has_ended(const DescriptorTable& table, u32 entry, std::span<const u32> cells) const;
+  void add_image(Table& table, const ImageWords& words, const GuestMemory& memory);
+  void add_sampler(Table& table, const ImageWords& words);
+  void list_written_bases();
+  u32 final_image_key(const ImageWords& words, u32 source) const;
+  void key_images_again(std::span<u32> key);
+  ImageWords words_of(const Binding& binding, u32 group, u32 element) const;
+
+  const Recipe& recipe_;
+  const std::vector<DescriptorSource>& sources_;
+  Host host_;
+  /// Each source's index in `images_`, `samplers_` or `tables_`; and the other way round.
+  std::vector<u32> index_of_;
+  std::vector<u32> image_sources_;
+  std::vector<u32> sampler_sources_;
+  std::vector<ImageWords> images_;
+  std::vector<SamplerWords> samplers_;
+  std::vector<Table> tables_;
+  std::vector<u32> map_parts_;
+  std::vector<u32> map_;
+  /// What this draw's descriptors add to each source's uses, and to any.
+  std::vector<u32> added_uses_;
+  u32 all_added_uses_ = 0;
+  /// In order. Listed only for a shader that loads texels too.
+  std::vector<u64> written_bases_;
+};
+
+/// Fills in the key of a draw whose images hold floats or normalised numbers, with the type that
+/// each is accessed as, and whose samplers are ordinary.
+void default_image_key(const Recipe& recipe, std::span<u32> key);
+
+}  // namespace relane::resources

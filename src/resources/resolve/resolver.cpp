@@ -1,0 +1,316 @@
+#include "resources/resolve/resolver.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/fold.hpp"
+#include "isa/launch/launch.hpp"
+
+namespace relane::resources {
+namespace {
+
+Aligned classify_alignment(u32 value, u32 wanted_log2) {
+  if ((value & low_mask(wanted_log2)) == 0) return Aligned::AsWanted;
+  return value % 4 == 0 ? Aligned::ToDwords : Aligned::Not;
+}
+
+void compute(const Step& step, u32* cells) {
+  const std::array<u32, 4> in{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]],
+                              cells[step.in[3]]};
+  if (step.kind == StepKind::Compute64) {
+    const u64 result =
+        ir::evaluate64(step.op, join_halves(in[0], in[1]), join_halves(in[2], in[3])).value_or(0);
+    cells[step.out] = low_half(result);
+    cells[step.out + 1] = high_half(result);
+  } else if (step.op == ir::Op::Select) {
+    cells[step.out] = in[0] != 0 ? in[1] : in[2];
+  } else {
+    cells[step.out] = ir::evaluate(step.op, in).value_or(0);
+  }
+}
+
+u64 pointer_of_load(const Step& step, const u32* cells) {
+  return (join_halves(cells[step.in[0]], cells[step.in[1]]) +
+          join_halves(cells[step.in[2]], cells[step.in[3]])) &
+         ~u64{3};
+}
+
+std::array<u32, 4> descriptor_words(const std::array<Cell, 4>& places, const u32* cells) {
+  const auto [first, second, third, fourth] = places;
+  return {cells[first], cells[second], cells[third], cells[fourth]};
+}
+
+/// Raw buffers of dwords, or records of four floats.
+isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
+  constexpr u32 kIdentitySelects = 0xfac;
+  constexpr u32 kFourFloatsGfx7 = 0x7'7000;
+  constexpr u32 kFourFloatsGfx10 = 77 << 12;
+  auto rule = use.indexed ? isa::BoundsRule::Index : isa::BoundsRule::Bytes;
+  if (use.indexed && use.variable_offset) rule = isa::BoundsRule::IndexAndOffset;
+  const u32 format =
+      isa::is_gfx10(arch) ? kFourFloatsGfx10 | static_cast<u32>(rule) << 28 : kFourFloatsGfx7;
+  isa::BufferDescriptor descriptor{
+      {0, use.indexed ? 16U << 16 : 0, 1U << 20, kIdentitySelects | format}, arch};
+  // Code objects keep the scratch descriptor in the first four user SGPRs.
+  if (use.may_be_scratch && use.words[3] == kUserDataCell + 3) {
+    descriptor.words[1] |= isa::BufferDescriptor::kSwizzledBit;
+    descriptor.words[3] |= isa::BufferDescriptor::kAddTidBit;
+  }
+  return descriptor;
+}
+
+BindingLimits binding_limits(const Host& host) {
+  return {std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16)),
+          host.max_uniform_buffer_bytes,
+          std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16)),
+          std::min(host.max_storage_buffer_bytes, ir::kUnboundOffset)};
+}
+
+std::vector<u16> written_buffers(const Recipe& recipe) {
+  std::vector<u16> written;
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    if (recipe.buffers[i].written) written.push_back(static_cast<u16>(i));
+  }
+  return written;
+}
+
+/// A wave that goes along an array from one pointer could get as far as another within this.
+constexpr u64 kWaveReach = 4096;
+
+bool pointers_meet(const Recipe& recipe, const u32* cells) {
+  const std::vector<Cell>& pointers = recipe.pointers;
+  const auto address = [&](size_t i) {
+    return join_halves(cells[pointers[i]], cells[pointers[i] + 1] & 0xffff);
+  };
+  if (pointers.size() > kMostComparedPointers) return true;
+  for (size_t written = 0; written < recipe.written_pointers; ++written) {
+    for (size_t other = written + 1; other < pointers.size(); ++other) {
+      // A small number is an offset that was added to a pointer.
+      if (address(other) >= kWaveReach &&
+          address(written) - address(other) + kWaveReach - 1 < 2 * kWaveReach - 1)
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Resolver::Resolver(const Recipe& recipe, const Host& host)
+    : recipe_(recipe),
+      layout_(recipe),
+      limits_(binding_limits(host)),
+      address_mask_(isa::address_mask(recipe.arch)),
+      first_cell_(recipe.first_cell_constant()),
+      words_(first_cell_),
+      buffers_(recipe.buffers.size()),
+      written_(written_buffers(recipe)),
+      key_(layout_.blank_key(recipe)),
+      images_(recipe, host) {
+  words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
+  find_load_runs();
+  plain_.reserve(recipe.buffers.size());
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const BufferUse& use = recipe.buffers[i];
+    plain_.emplace_back(use, recipe.arch, limits_);
+    if (!use.written && (!use.scalar || use.follows_store)) {
+      read_buffers_.push_back(static_cast<u16>(i));
+    }
+  }
+  for (u32 i = 0; i < recipe.first_table_step; ++i) {
+    if (recipe.steps[i].follows_store) late_loads_.push_back(i);
+  }
+}
+
+/// A table's descriptors are mostly loaded in order, and one call of the callback can fetch them
+/// all.
+void Resolver::find_load_runs() {
+  const std::vector<Step>& steps = recipe_.steps;
+  const auto constant_offset = [&](const Step& step) -> std::optional<u64> {
+    const Cell cell = step.in[2];
+    const bool constant =
+        cell == kZeroCell || (cell >= kUserDataCell + isa::kMaxUserSgprs && cell < steps[0].out);
+    if (step.kind != StepKind::Load || !constant || step.in[3] != kZeroCell) return std::nullopt;
+    return recipe_.initial_cells[cell];
+  };
+  load_runs_.resize(steps.size());
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    const Step& step = steps[i];
+    load_runs_[i].dwords = step.count;
+    if (i + 1 >= recipe_.first_table_step) continue;
+    const Step& next = steps[i + 1];
+    const auto offset = constant_offset(step);
+    if (offset && constant_offset(next) == *offset + u64{4} * step.count &&
+        next.in[0] == step.in[0] && next.in[1] == step.in[1] && next.out == step.out + step.count) {
+      load_runs_[i] = {load_runs_[i + 1].steps + 1, load_runs_[i + 1].dwords + step.count};
+    }
+  }
+}
+
+std::span<const u32> Resolver::constants() const {
+  const bool all = (key_.words[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
+  return std::span(words_).first(all ? words_.size() : first_cell_);
+}
+
+void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
+  u32* const cells = words_.data() + first_cell_;
+  const std::size_t given = std::min<std::size_t>(draw.user_data.size(), recipe_.user_data_count);
+  std::copy_n(draw.user_data.begin(), given, cells + kUserDataCell);
+  std::fill_n(cells + kUserDataCell + given, recipe_.user_data_count - given, 0);
+  cells[kCodeAddressCell] = low_half(draw.code_address);
+  cells[kCodeAddressCell + 1] = high_half(draw.code_address);
+  key_.words[KeyLayout::kFlags] = recipe_.pointers_alias ? kBuffersAlias : 0;
+  std::fill(key_.words.begin() + layout_.alignments, key_.words.end(), 0);
+
+  run_steps(0, recipe_.first_table_step, memory);
+  resolve_buffers();
+  if (recipe_.images.key_words != 0) {
+    images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
+  }
+  if (written_.has_buffers()) heed_stores();
+  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, cells)) {
+    key_.words[KeyLayout::kFlags] |= kPointersMeet;
+  }
+  u32 index = 0;
+  for (const AlignmentUse& use : recipe_.alignments) {
+    layout_.add_alignment(key_.words, index++,
+                          classify_alignment(cells[use.cell], use.wanted_log2));
+  }
+  u32* constant = words_.data();
+  for (const Cell cell : recipe_.shader_cells) *constant++ = cells[cell];
+}
+
+void Resolver::run_table_steps(const DescriptorTable& table, u32 selector,
+                               const GuestMemory& memory) {
+  words_[first_cell_ + table.selector_cell] = selector;
+  run_steps(table.first_step, table.end_step, memory);
+}
+
+void Resolver::run_steps(u32 first, u32 end, const GuestMemory& memory) {
+  u32* const cells = words_.data() + first_cell_;
+  for (u32 index = first; index < end; ++index) {
+    const Step& step = recipe_.steps[index];
+    if (step.kind == StepKind::Load) {
+      const LoadRun run = load_runs_[index];
+      const u64 address = pointer_of_load(step, cells) & address_mask_;
+      if (!read_whole(address, {cells + step.out, run.dwords}, memory)) {
+        for (u32 i = 0; i < run.steps; ++i) load(index + i, memory);
+      }
+      index += run.steps - 1;
+    } else if (step.kind == StepKind::BufferLoad) {
+      load(index, memory);
+    } else {
+      compute(step, cells);
+    }
+  }
+}
+
+/// Through a V#, as much as is in range.
+BufferRange Resolver::range_of_load(const Step& step) const {
+  const u32* const cells = words_.data() + first_cell_;
+  const u64 bytes = u64{4} * step.count;
+  if (step.kind == StepKind::Load) return {pointer_of_load(step, cells) & address_mask_, bytes};
+  const isa::BufferDescriptor descriptor{{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]]},
+                                         recipe_.arch};
+  // A sum of offsets that was too large has stopped at the last dword.
+  const u64 size = align_up<u64>(std::min<u64>(descriptor.scalar_size(), ~3U), 4);
+  const u64 offset = std::min<u64>(cells[step.in[3]] & ~3U, size);
+  return {((descriptor.base() & ~u64{3}) + offset) & address_mask_, std::min(size - offset, bytes)};
+}
+
+/// The caller's memory is never asked for an address that the guest can't have.
+bool Resolver::read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const {
+  return address + out.size_bytes() - 1 <= address_mask_ &&
+         memory.read(address, std::as_writable_bytes(out)) == ReadStatus::Ok;
+}
+
+void Resolver::load(u32 index, const GuestMemory& memory) {
+  const Step& step = recipe_.steps[index];
+  const auto [address, bytes] = range_of_load(step);
+  const std::span out(words_.data() + first_cell_ + step.out, step.count);
+  const std::span inside = out.first(bytes / 4);
+  std::ranges::fill(out.subspan(inside.size()), 0);
+  if (inside.empty() || read_whole(address, inside, memory)) return;
+  // Part of it may still be mapped.
+  for (u32 i = 0; i < inside.size(); ++i) {
+    const ReadStatus status = memory.read((address + u64{4} * i) & address_mask_,
+                                          std::as_writable_bytes(inside.subspan(i, 1)));
+    if (status == ReadStatus::GpuOwned) {
+      layout_.leave(key_.words, index);
+      std::ranges::fill(out, 0);
+      return;
+    }
+    if (status != ReadStatus::Ok) inside[i] = 0;
+  }
+}
+
+void Resolver::resolve_buffers() {
+  const u32* const cells = words_.data() + first_cell_;
+  u32* key = key_.words.data() + KeyLayout::kBuffers;
+  BufferRange* range = buffers_.data();
+  for (const PlainBuffer& plain : plain_) {
+    const std::array words = descriptor_words(plain.cells, cells);
+    // The commonest case by far, and one that needs no constants.
+    if (plain.matches(words)) {
+      *range = {join_halves(words[0], words[1]), words[2]};
+      key[0] = PlainBuffer::kKey.words[0];
+      key[1] = PlainBuffer::kKey.words[1];
+    } else {
+      const auto index = static_cast<u32>(range - buffers_.data());
+      bind(index, recipe_.buffers[index]);
+    }
+    key += 2;
+    ++range;
+  }
+}
+
+void Resolver::bind(u32 index, const BufferUse& use) {
+  const std::array words = descriptor_words(use.words, words_.data() + first_cell_);
+  const BufferBinding binding = bind_buffer(use, {words, recipe_.arch}, limits_);
+  buffers_[index] = binding.range;
+  u32* const constants = &words_[recipe_.buffer_constants(index)];
+  constants[0] = binding.limit;
+  constants[1] = binding.base_offset;
+  KeyLayout::set_buffer(key_.words, index, binding.key);
+  if (binding.key.mode() == BufferMode::Pointer) key_.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
+}
+
+/// Whatever reads memory that the shader writes has to see those writes.
+void Resolver::heed_stores() {
+  bool alias = written_.assign(buffers_);
+  const WrittenRanges::Span hull = written_.hull();
+  for (const u16 index : read_buffers_) {
+    if (!hull.overlaps(buffers_[index]) || !written_.overlaps(buffers_[index])) continue;
+    alias = true;
+    if (!recipe_.buffers[index].may_be_uniform) continue;
+    BufferUse changing = recipe_.buffers[index];
+    changing.may_be_uniform = false;
+    bind(index, changing);
+  }
+  for (const u32 index : late_loads_) {
+    if (written_.overlaps(range_of_load(recipe_.steps[index]))) layout_.leave(key_.words, index);
+  }
+  // What is left to the shader goes through pointers, which may reach anything.
+  u32& flags = key_.words[KeyLayout::kFlags];
+  if (alias || (flags & kSomeLoadIsLeft) != 0) flags |= kBuffersAlias;
+}
+
+VariantKey default_key(const Recipe& recipe) {
+  const KeyLayout layout(recipe);
+  VariantKey key = layout.blank_key(recipe);
+  key.words[KeyLayout::kFlags] = recipe.pointers_alias ? kBuffersAlias : 0;
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const BufferUse& use = recipe.buffers[i];
+    const BindingLimits limits{.max_uniform_bytes = 16384};
+    const BufferKey buffer = bind_buffer(use, plain_descriptor(use, recipe.arch), limits).key;
+    KeyLayout::set_buffer(key.words, i, buffer);
+    if (buffer.mode() == BufferMode::Pointer) key.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
+  }
+  for (u32 i = 0; i < recipe.alignments.size(); ++i) {
+    layout.add_alignment(key.words, i, Aligned::AsWanted);
+  }
+  default_image_key(recipe, std::span(key.words).subspan(layout.images));
+  return key;
+}
+
+}  // namespace relane::resources

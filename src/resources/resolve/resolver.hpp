@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "relane/resources.hpp"
+#include "resources/key.hpp"
+#include "resources/recipe.hpp"
+#include "resources/resolve/buffer_binding.hpp"
+#include "resources/resolve/image_resolver.hpp"
+#include "resources/resolve/written_ranges.hpp"
+
+namespace relane::resources {
+
+/// Runs a recipe, draw after draw, in memory that it allocates once.
+class Resolver {
+ public:
+  /// `recipe` must outlive it.
+  Resolver(const Recipe& recipe, const Host& host);
+
+  void run(const Draw& draw, const GuestMemory& memory) noexcept;
+
+  const VariantKey& key() const { return key_; }
+  std::span<const BufferRange> buffers() const { return buffers_; }
+  std::span<const u32> constants() const;
+  std::span<const u32> cells() const { return std::span(words_).subspan(first_cell_); }
+  const ImageResolver& images() const { return images_; }
+
+  /// Works out one entry of a table into the cells.
+  void run_table_steps(const DescriptorTable& table, u32 selector, const GuestMemory& memory);
+
+ private:
+  /// Loads, from one step on, whose memory and cells both lie end to end.
+  struct LoadRun {
+    u32 steps = 1;
+    u32 dwords = 0;
+  };
+
+  void find_load_runs();
+  void run_steps(u32 first, u32 end, const GuestMemory& memory);
+  BufferRange range_of_load(const Step& step) const;
+  bool read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const;
+  void load(u32 step, const GuestMemory& memory);
+  void resolve_buffers();
+  void bind(u32 index, const BufferUse& use);
+  void heed_stores();
+
+  const Recipe& recipe_;
+  KeyLayout layout_;
+  BindingLimits limits_;
+  u64 address_mask_;
+  u32 first_cell_;
+  /// The constants, which end with the cells.
+  std::vector<u32> words_;
+  std::vector<BufferRange> buffers_;
+  std::vector<PlainBuffer> plain_;
+  WrittenRanges written_;
+  /// The other buffers, and the steps, that can read what the shader writes.
+  std::vector<u16> read_buffers_;
+  std::vector<u32> late_loads_;
+  VariantKey key_;
+  std::vector<LoadRun> load_runs_;
+  ImageResolver images_;
+};
+
+/// The key of a draw whose buffers are plain and whose pointers are aligned.
+VariantKey default_key(const Recipe& recipe);
+
+}  // namespace relane::resources

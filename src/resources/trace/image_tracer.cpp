@@ -1,0 +1,186 @@
+#include "resources/trace/image_tracer.hpp"
+
+#include <algorithm>
+
+#include "analysis/upper_bounds.hpp"
+#include "isa/image_access.hpp"
+#include "resources/image_keys.hpp"
+
+namespace relane::resources {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr u32 kMostImageAccessTables = 256;
+constexpr size_t kMostDescriptors = 4096;
+
+u32 uses_of(const ir::Inst& inst) {
+  const auto access = isa::ImageAccess::from_bits(inst.imm);
+  const bool needs_levels = access.has_sampler() && inst.args[3];
+  return use_if(access.verb <= isa::ImageVerb::LoadSamples, kUseFetch) |
+         use_if(access.writes(), kUseWrite) | use_if(access.packed, kUseBits) |
+         use_if(access.verb == isa::ImageVerb::Atomic, kUseAtomic) |
+         use_if(access.verb < isa::ImageVerb::QuerySize && access.lod == isa::LodSource::Explicit,
+                kUseMip) |
+         use_if(access.compare, kUseCompare) | use_if(access.unnormalized, kUseUnnormalized) |
+         use_if(access.has_sampler(), kUseSample) | use_if(needs_levels, kUseLevels) |
+         use_if(needs_levels && (access.offset || access.verb != isa::ImageVerb::Sample),
+                kUseOwnLevel);
+}
+
+/// See DescriptorTable::bounded_loads.
+std::vector<u32> find_bounded_loads(const Recipe& recipe, const DescriptorSource& source) {
+  const DescriptorTable& table = source.table;
+  // The selector, and its sums with what is known. Cells only ever go up.
+  std::vector<Cell> offsets{table.selector_cell};
+  std::vector<Cell> dependent = offsets;
+  const auto is_offset = [&](Cell cell) { return std::ranges::binary_search(offsets, cell); };
+  const auto is_known = [&](Cell cell) { return !std::ranges::binary_search(dependent, cell); };
+  std::vector<u32> loads;
+  for (u32 index = table.first_step; index < table.end_step; ++index) {
+    const Step& step = recipe.steps[index];
+    const auto [a, b, c, d] = step.in;
+    if (step.kind == StepKind::BufferLoad && is_offset(d) && is_known(a) && is_known(b) &&
+        is_known(c)) {
+      loads.push_back(index);
+    } else if (step.kind == StepKind::Compute && step.op == Op::Add &&
+               ((is_offset(a) && is_known(b)) || (is_known(a) && is_offset(b)))) {
+      offsets.push_back(step.out);
+    } else if (std::ranges::any_of(step.in, is_offset)) {
+      return {};
+    }
+    for (u32 i = 0; i < step.count; ++i) dependent.push_back(step.out + i);
+  }
+  if (std::ranges::any_of(source.cells, is_offset)) return {};
+  return loads;
+}
+
+isa::ImageType declared_type(isa::ImageAccess access) {
+  if (access.dim != isa::ImageType::Null) return access.dim;
+  return access.declares_array ? isa::ImageType::D2Array : isa::ImageType::D2;
+}
+
+void pair_tables(ImageRecipe& recipe, ImageAccessSources sources, bool first_use) {
+  const DescriptorTable& images = recipe.sources[sources.image].table;
+  DescriptorTable& samplers = recipe.sources[sources.sampler].table;
+  const bool in_step = images.selector && images.selector == samplers.selector &&
+                       images.first_of == samplers.first_of;
+  const bool always = in_step && (first_use || samplers.images == sources.image);
+  samplers.images = always ? sources.image : DescriptorTable::kNoSource;
+}
+
+}  // namespace
+
+Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) {
+  std::vector<Value> inputs;
+  if (!function_.uses(Op::DescriptorWords)) return inputs;
+  std::optional<ir::ValueMap<u32>> upper_bounds;
+  for (Value value{1}; value.id < function_.size(); ++value.id) {
+    if (live[value] == 0 || !is_guest_image_access(function_[value].op)) continue;
+    accesses_.push_back(value);
+    for (const Value descriptor : function_[function_[value].args[1]].args) {
+      if (known_[descriptor] != 0 ||
+          std::ranges::find(tables_, descriptor, &Table::descriptor) != tables_.end()) {
+        continue;
+      }
+      const auto refusal = [&](ErrorKind kind, const char* why) {
+        return tl::unexpected(Error{kind, why, function_.offsets[value.id]});
+      };
+      if (tables_.size() == kMostImageAccessTables) {
+        return refusal(ErrorKind::LimitExceeded,
+                       "more than 256 descriptors are chosen at run time");
+      }
+      if (!upper_bounds) upper_bounds = analysis::find_upper_bounds(function_);
+      std::optional<TableSlice> slice = slice_table(function_, known_, *upper_bounds, descriptor);
+      if (!slice) {
+        return refusal(ErrorKind::Unsupported,
+                       "a T# or S# must follow from user data and at most one index or condition");
+      }
+      inputs.insert(inputs.end(), slice->inputs.begin(), slice->inputs.end());
+      tables_.push_back({descriptor, *std::move(slice)});
+    }
+  }
+  return inputs;
+}
+
+Result<void> ImageTracer::write(RecipeWriter& writer, Recipe& recipe) {
+  ImageRecipe& images = recipe.images;
+  u32 all_uses = 0;
+  for (const Value value : accesses_) {
+    const ir::Inst& inst = function_[value];
+    const auto [image, sampler, unused1, unused2] = function_[inst.args[1]].args;
+    ImageAccessSources sources{value, source_of(image, writer, recipe)};
+    const size_t known_sources = images.sources.size();
+    sources.sampler = sampler ? source_of(sampler, writer, recipe) : sources.image;
+    if (images.sources.size() > kMostDescriptors) {
+      return tl::unexpected(Error{ErrorKind::LimitExceeded, "more than 4096 images and samplers",
+                                  function_.offsets[value.id]});
+    }
+    if (sampler) {
+      pair_tables(images, sources, sources.sampler >= known_sources);
+      images.sources[sources.image].partners.push_back(sources.sampler);
+      images.sources[sources.sampler].partners.push_back(sources.image);
+    }
+    images.accesses.push_back(sources);
+
+    const u32 uses = uses_of(inst);
+    images.sources[sources.image].uses |= uses;
+    images.sources[sources.sampler].uses |= uses;
+    all_uses |= uses;
+    const auto access = isa::ImageAccess::from_bits(inst.imm);
+    images.sources[sources.image].declared_type = declared_type(access);
+    images.coherent |= access.coherent && access.verb == isa::ImageVerb::Store;
+  }
+  for (DescriptorSource& source : images.sources) {
+    std::ranges::sort(source.partners);
+    source.partners.erase(std::ranges::unique(source.partners).begin(), source.partners.end());
+  }
+  images.reads_and_writes = (all_uses & kUseFetch) && (all_uses & kUseWrite);
+  images.coherent |= images.reads_and_writes;
+  return {};
+}
+
+u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recipe) {
+  std::vector<DescriptorSource>& sources = recipe.images.sources;
+  const u32 dwords = function_[descriptor].type.count;
+  DescriptorSource source{.is_sampler = dwords == 4, .key_word = recipe.images.key_words};
+  const auto table = std::ranges::find(tables_, descriptor, &Table::descriptor);
+  if (table != tables_.end()) {
+    if (table->source != 0) return table->source - 1;
+    table->source = static_cast<u32>(sources.size()) + 1;
+    source.table = table->slice.table;
+    source.table.first_step = static_cast<u32>(recipe.steps.size());
+    source.table.selector_cell = writer.write_input(source.table.selector);
+    for (const Value value : table->slice.dependent) {
+      if (const Value read = first_lane_read(function_, function_[value])) {
+        writer.share(value, read);
+      } else {
+        writer.write(value);
+      }
+    }
+    source.table.end_step = static_cast<u32>(recipe.steps.size());
+    for (const Step& step : std::span(recipe.steps).subspan(source.table.first_step)) {
+      source.table.loads |= step.loads();
+    }
+  }
+  for (u32 i = 0; i < dwords; ++i) source.cells[i] = recipe.cell(function_, descriptor, i);
+
+  if (table != tables_.end()) {
+    source.uses = kUseInTable;
+    source.table.bounded_loads = find_bounded_loads(recipe, source);
+    ++recipe.images.tables;
+    // The shader must not take these for constants.
+    recipe.cell_of[source.table.selector.id] = kNoCell;
+    for (const Value value : table->slice.dependent) recipe.cell_of[value.id] = kNoCell;
+  } else {
+    const auto [known, is_new] = plain_sources_.try_emplace({source.cells, source.is_sampler},
+                                                            static_cast<u32>(sources.size()));
+    if (!is_new) return known->second;
+  }
+  recipe.images.key_words += source.is_table() ? kTableKeyWords : 1;
+  sources.push_back(std::move(source));
+  return static_cast<u32>(sources.size()) - 1;
+}
+
+}  // namespace relane::resources

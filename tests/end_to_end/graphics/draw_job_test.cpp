@@ -1,0 +1,50 @@
+#include "runner/draw_job.hpp"
+
+#include <gmock/gmock.h>
+
+#include "end_to_end/graphics/scene.hpp"
+#include "runner/run.hpp"
+
+namespace relane::test {
+namespace {
+
+TEST(DrawJob, NamesWhatIsWrongWithIt) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {R"({"size": [64, 64]})", "targets[0].address: 65536 bytes are needed"},
+      {R"({"size": [20000, 1]})", "size: the most is 16384"},
+      {R"({"samples": 3})", "samples: expected 1 or 4"},
+      {R"({"topology": "triangle"})", "did you mean \"triangles\""},
+      {R"({"targets": [{"address": 65536, "format": "8_8_8_8_unrom"}]})", "8_8_8_8_unorm"},
+      {R"({"indices": {"address": 4, "bits": 16}})", "indices.address: 6 bytes are needed"},
+      {R"({"viewports": [[4, 4, 8, 8]]})", "within the targets"},
+      {R"({"registers": {"CB_BLEND0_CONTROL": "0x4000000d"}})", "blend factor 13"},
+      {R"({"pixel": null})", "pixel"},
+  };
+  for (const auto& [change, error] : cases) {
+    Scene{.job = nlohmann::json::parse(change)}.expect_refused(error);
+  }
+}
+
+TEST(DrawJob, AnEndlessDrawRunsOutOfSteps) {
+  runner::Job job = Scene{.job = {{"count", ~0U}, {"instances", ~0U}}}.make_job().value();
+  const Result<void> ran = runner::run_on_interpreter(job, 500);
+  ASSERT_FALSE(ran);
+  EXPECT_EQ(ran.error().kind, ErrorKind::LimitExceeded);
+}
+
+TEST(DrawJob, CheckForgivesOnlyRounding) {
+  const auto cleared_to = [](double red) {
+    const nlohmann::json target = {
+        {"address", target_address(0)}, {"format", "8_8_8_8_unorm"}, {"clear", red / 255}};
+    return Scene{.job = {{"targets", {target}}}}.make_job().value();
+  };
+  const runner::Job job = cleared_to(100);
+  for (const auto& [red, after] : {std::pair{102, 100}, {103, 103}}) {
+    runner::Job reference = cleared_to(red);
+    runner::forgive_rounding(job, reference);
+    EXPECT_EQ(std::to_integer<int>(reference.read(target_address(0), 1)[0]), after);
+  }
+}
+
+}  // namespace
+}  // namespace relane::test

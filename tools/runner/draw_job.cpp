@@ -1,0 +1,269 @@
+#include "runner/draw_job.hpp"
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "interp/framebuffer.hpp"
+#include "isa/launch/launch.hpp"
+#include "runner/failure.hpp"
+#include "runner/job_file.hpp"
+#include "runner/job_registers.hpp"
+
+namespace relane::runner {
+namespace {
+
+constexpr u32 kMaxTargetSide = 16384;
+constexpr u32 kMaxTargetLayers = 2048;
+constexpr size_t kMaxViewports = 16;
+/// Two steps of an 8-bit channel; relative, above 1.
+constexpr float kPixelTolerance = 2.01F / 255;
+
+struct TargetFormat {
+  std::string_view name;
+  isa::Format format;
+  VkFormat vulkan;
+};
+
+#define RELANE_TARGET(bits, name, number, vulkan) \
+  {#bits "_" name, {isa::DataFormat::D##bits, isa::NumberFormat::number}, VK_FORMAT_##vulkan}
+#define RELANE_INTEGER_TARGETS(bits, vulkan) \
+  RELANE_TARGET(bits, "uint", Uint, vulkan##_UINT), RELANE_TARGET(bits, "sint", Sint, vulkan##_SINT)
+#define RELANE_FIXED_TARGETS(bits, vulkan)                                                   \
+  RELANE_INTEGER_TARGETS(bits, vulkan), RELANE_TARGET(bits, "unorm", Unorm, vulkan##_UNORM), \
+      RELANE_TARGET(bits, "snorm", Snorm, vulkan##_SNORM)
+#define RELANE_FLOAT_TARGET(bits, vulkan) RELANE_TARGET(bits, "float", Float, vulkan##_SFLOAT)
+
+// clang-format off
+constexpr TargetFormat kTargetFormats[] = {
+    RELANE_FIXED_TARGETS(8, R8),
+    RELANE_FIXED_TARGETS(8_8, R8G8),
+    RELANE_FIXED_TARGETS(8_8_8_8, R8G8B8A8),           RELANE_TARGET(8_8_8_8, "srgb", Srgb, R8G8B8A8_SRGB),
+    RELANE_FIXED_TARGETS(16, R16),                     RELANE_FLOAT_TARGET(16, R16),
+    RELANE_FIXED_TARGETS(16_16, R16G16),               RELANE_FLOAT_TARGET(16_16, R16G16),
+    RELANE_FIXED_TARGETS(16_16_16_16, R16G16B16A16),   RELANE_FLOAT_TARGET(16_16_16_16, R16G16B16A16),
+    RELANE_INTEGER_TARGETS(32, R32),                   RELANE_FLOAT_TARGET(32, R32),
+    RELANE_INTEGER_TARGETS(32_32, R32G32),             RELANE_FLOAT_TARGET(32_32, R32G32),
+    RELANE_INTEGER_TARGETS(32_32_32_32, R32G32B32A32), RELANE_FLOAT_TARGET(32_32_32_32, R32G32B32A32),
+    RELANE_TARGET(2_10_10_10, "unorm", Unorm, A2B10G10R10_UNORM_PACK32),
+    RELANE_TARGET(10_11_11, "float", Float, B10G11R11_UFLOAT_PACK32),
+};
+// clang-format on
+
+#undef RELANE_FLOAT_TARGET
+#undef RELANE_FIXED_TARGETS
+#undef RELANE_INTEGER_TARGETS
+#undef RELANE_TARGET
+
+// Each in the order of its enum.
+constexpr std::string_view kTopologyNames[] = {"points", "triangles", "triangle_strip"};
+constexpr std::string_view kCullNames[] = {"none", "front", "back"};
+constexpr std::string_view kCompareNames[] = {"never",   "less",      "equal",         "less_equal",
+                                              "greater", "not_equal", "greater_equal", "always"};
+
+isa::Format read_target_format(const JsonValue& name) {
+  std::vector<std::string_view> names;
+  for (const TargetFormat& known : kTargetFormats) names.push_back(known.name);
+  return kTargetFormats[name.choice(names)].format;
+}
+
+interp::BlendEquation blend_equation(u32 fields, u32 target) {
+  const auto factor = [&](u32 first) {
+    const u32 number = bit_field(fields, first, 5);
+    if (number <= 10 || (number >= 15 && number <= 18))
+      return static_cast<interp::BlendFactor>(number);
+    give_up(ErrorKind::Unsupported, "a job cannot use blend factor {} (CB_BLEND{}_CONTROL)", number,
+            target);
+  };
+  const u32 op = bit_field(fields, 5, 3);
+  if (op > 4) refuse("CB_BLEND{}_CONTROL holds the unknown function {}", target, op);
+  return {factor(0), static_cast<interp::BlendOp>(op), factor(8)};
+}
+
+std::optional<interp::Blend> find_blend(const Shader& pixel, u32 target, isa::Format format) {
+  const Register address{static_cast<u32>(Register::CbBlend0Control) + target};
+  const u32 control = isa::find_register(pixel, address).value_or(0);
+  const bool bypassed = test_bit(isa::find_register(pixel, cb_color_info(target)).value_or(0), 16);
+  if (!test_bit(control, 30) || bypassed || isa::is_integer(format.number)) return std::nullopt;
+  return interp::Blend{blend_equation(control, target),
+                       blend_equation(test_bit(control, 29) ? control >> 16 : control, target)};
+}
+
+void require_mapped(const JsonValue& address, u64 size, const Job& job) {
+  const u64 mapped = job.memory.from(address.number()).size();
+  if (mapped < size) {
+    address.reject(fmt::format("{} bytes are needed here, and \"memory\" has {}", size, mapped));
+  }
+}
+
+void clear_target(const JsonValue& clear, const interp::Target& target, u64 bytes, Job& job) {
+  const std::vector<JsonValue> values = clear.is_array() ? clear.elements() : std::vector{clear};
+  interp::Quad32 channels{};
+  if (values.size() > channels.size()) clear.reject("a pixel has four channels");
+  for (size_t index = 0; index < values.size(); ++index) {
+    channels[index] = isa::is_integer(target.format.number)
+                          ? values[index].word()
+                          : std::bit_cast<u32>(static_cast<float>(values[index].real()));
+  }
+  ByteVector pixel(isa::element_layout(target.format.data).bytes);
+  interp::encode_pixel(target.format, channels, pixel);
+  const std::span<std::byte> texels = job.memory.from(target.address);
+  for (u64 at = 0; at < bytes; at += pixel.size()) std::ranges::copy(pixel, &texels[at]);
+}
+
+interp::Target read_target(const JsonValue& object, isa::Format format, const DrawJob& draw,
+                           Job& job) {
+  const interp::Target target{.address = object["address"].number(), .format = format};
+  const u64 bytes = draw.bytes_of(target);
+  require_mapped(object["address"], bytes, job);
+  if (bytes * draw.samples > kMaxJobBytes) object.reject("its samples take too much memory");
+  if (const auto clear = object.find("clear")) clear_target(*clear, target, bytes, job);
+  return target;
+}
+
+void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
+  for (const JsonValue& object : root["targets"].elements()) {
+    const auto index = static_cast<u32>(draw.targets.size());
+    if (index == isa::kColorTargetCount) object.reject("there are only 8 colour targets");
+    object.allow_keys({"address", "format", "clear"});
+    interp::Target target = read_target(object, read_target_format(object["format"]), draw, job);
+    check_target_registers(job.shaders[1].shader(), index, target.format);
+    target.blend = find_blend(job.shaders[1].shader(), index, target.format);
+    draw.targets.push_back(target);
+    // The shader must know whether the target holds integers.
+    job.shaders[1].program.registers.push_back(
+        {cb_color_info(index), color_number_type(target.format) << 8});
+  }
+  if (const auto object = root.find("depth")) {
+    object->allow_keys({"address", "compare", "clear"});
+    draw.depth = read_target(*object, {isa::DataFormat::D32, isa::NumberFormat::Float}, draw, job);
+    if (const auto compare = object->find("compare")) {
+      draw.depth_compare = static_cast<interp::DepthCompare>(compare->choice(kCompareNames));
+    }
+  }
+}
+
+void read_geometry(const JsonValue& root, DrawJob& draw, const Job& job) {
+  draw.count = root["count"].word();
+  if (const auto value = root.find("instances")) draw.instances = value->word();
+  if (const auto value = root.find("base_vertex")) draw.base_vertex = value->word();
+  if (const auto value = root.find("topology")) {
+    draw.topology = static_cast<interp::Topology>(value->choice(kTopologyNames));
+  }
+  if (const auto value = root.find("cull"))
+    draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
+  if (const auto indices = root.find("indices")) {
+    indices->allow_keys({"address", "bits"});
+    draw.index_bits = (*indices)["bits"].word();
+    if (draw.index_bits != 16 && draw.index_bits != 32)
+      (*indices)["bits"].reject("expected 16 or 32");
+    draw.index_address = (*indices)["address"].number();
+    require_mapped((*indices)["address"], u64{draw.count} * draw.index_bits / 8, job);
+  }
+}
+
+interp::Viewport read_viewport(const JsonValue& box, const DrawJob& draw) {
+  const std::vector<u32> sides = box.words();
+  if (sides.size() != 4 || sides[2] == 0 || sides[3] == 0 ||
+      u64{sides[0]} + sides[2] > draw.width || u64{sides[1]} + sides[3] > draw.height) {
+    box.reject("expected x, y, width and height, within the targets");
+  }
+  const auto side = [&](u32 index) { return static_cast<float>(sides[index]); };
+  return {side(0), side(1), side(2), side(3)};
+}
+
+void read_screen(const JsonValue& root, DrawJob& draw) {
+  const auto [width, height, layers] = root["size"].extent();
+  if (std::max(width, height) > kMaxTargetSide || layers > kMaxTargetLayers) {
+    root["size"].reject(
+        fmt::format("the most is {0} by {0}, with {1} layers", kMaxTargetSide, kMaxTargetLayers));
+  }
+  draw.width = width;
+  draw.height = height;
+  draw.layers = layers;
+  if (const auto samples = root.find("samples")) {
+    draw.samples = samples->word();
+    if (draw.samples != 1 && draw.samples != 4) samples->reject("expected 1 or 4");
+  }
+  if (const auto viewports = root.find("viewports")) {
+    for (const JsonValue& box : viewports->elements())
+      draw.viewports.push_back(read_viewport(box, draw));
+    if (draw.viewports.size() > kMaxViewports) viewports->reject("there are only 16 viewports");
+  }
+  if (draw.viewports.empty()) {
+    draw.viewports.push_back({0, 0, static_cast<float>(width), static_cast<float>(height)});
+  }
+}
+
+bool are_close(float a, float b) {
+  return std::abs(a - b) <= kPixelTolerance * std::max(1.0F, std::abs(a));
+}
+
+void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job& reference) {
+  if (isa::is_integer(target.format.number)) return;
+  // A bit for each channel that is not close.
+  const auto far_channels = [](isa::Format format, Bytes a, Bytes b) {
+    const auto one = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, a));
+    const auto other = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, b));
+    u32 channels = 0;
+    for (u32 i = 0; i < 4; ++i) channels |= are_close(one[i], other[i]) ? 0 : 1U << i;
+    return channels;
+  };
+  // An sRGB step is the larger error in a bright pixel, and a filter's is in a dark one.
+  isa::Format stored = target.format;
+  if (stored.number == isa::NumberFormat::Srgb) stored.number = isa::NumberFormat::Unorm;
+  const u64 size = isa::element_layout(stored.data).bytes;
+  for (u64 at = target.address; at < target.address + bytes; at += size) {
+    const Bytes got = job.memory.from(at).first(size);
+    const std::span<std::byte> wanted = reference.memory.from(at).first(size);
+    if ((far_channels(stored, wanted, got) & far_channels(target.format, wanted, got)) == 0) {
+      std::ranges::copy(got, wanted.begin());
+    }
+  }
+}
+
+}  // namespace
+
+u32 vk_target_format(isa::Format format) {
+  const auto* found = std::ranges::find(kTargetFormats, format, &TargetFormat::format);
+  return found == std::end(kTargetFormats) ? VK_FORMAT_UNDEFINED : found->vulkan;
+}
+
+isa::Format format_from_vk(u32 vk_format) {
+  if (vk_format == VK_FORMAT_R32G32B32_SFLOAT)
+    return {isa::DataFormat::D32_32_32, isa::NumberFormat::Float};
+  for (const TargetFormat& known : kTargetFormats) {
+    if (static_cast<u32>(known.vulkan) == vk_format) return known.format;
+  }
+  give_up(ErrorKind::Unsupported, "an attribute cannot have VkFormat {} here", vk_format);
+}
+
+void read_draw(const JsonValue& root, Arch arch, Job& job) {
+  root.allow_keys({"version", "arch", "stage", "memory", "source", "vertex", "pixel", "registers",
+                   "count", "instances", "base_vertex", "topology", "cull", "indices", "size",
+                   "samples", "viewports", "targets", "depth"});
+  for (const auto& [key, stage] : {std::pair{"vertex", Stage::Vertex}, {"pixel", Stage::Pixel}}) {
+    GuestShader shader = read_shader(root[key], arch, stage);
+    if (const auto shared = root.find("registers")) read_registers(*shared, shader.program);
+    settle_launch(root[key], shader.program);
+    job.add_shader(std::move(shader));
+  }
+  DrawJob draw;
+  read_geometry(root, draw, job);
+  read_screen(root, draw);
+  read_draw_registers(root, job, draw);
+  read_targets(root, draw, job);
+  job.draw = std::make_shared<DrawJob>(std::move(draw));
+}
+
+void forgive_rounding(const Job& job, Job& reference) {
+  if (!job.draw) return;
+  const DrawJob& draw = *job.draw;
+  for (const interp::Target& target : draw.targets)
+    forgive_target(target, draw.bytes_of(target), job, reference);
+  if (draw.depth) forgive_target(*draw.depth, draw.bytes_of(*draw.depth), job, reference);
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,110 @@
+#include "runner/guest_images.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "isa/arch.hpp"
+#include "isa/descriptors/linear_image.hpp"
+#include "runner/failure.hpp"
+#include "runner/files.hpp"
+
+namespace relane::runner {
+namespace {
+
+VkFormat integer_format(u32 bytes) {
+  constexpr std::array kFormats{VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
+                                VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
+  return kFormats[std::countr_zero(bytes)];
+}
+
+/// T#s that differ only in their format and their range of levels share an image.
+vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView& view) {
+  const auto format = static_cast<VkFormat>(view.vk_format);
+  const bool general = format < VK_FORMAT_D16_UNORM;
+  return {.type = static_cast<VkImageType>(isa::axis_count(guest.type) - 1),
+          .format = general ? integer_format(isa::texel_block(guest.format.data).bytes) : format,
+          .extent = guest.extent,
+          .levels = guest.samples > 1
+                        ? 1
+                        : static_cast<u32>(std::bit_width(std::ranges::max(guest.extent))),
+          .layers = guest.total_layers,
+          .samples = guest.samples,
+          .general = general};
+}
+
+}  // namespace
+
+GuestImages::GuestImages(vulkan::Device& device, Arch arch, const interp::AddressSpace& memory)
+    : device_(device), gfx10_(isa::is_gfx10(arch)), memory_(memory) {}
+
+vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& binding) {
+  vulkan::Binding bound{.binding = binding.binding};
+  for (u32 element = 0; element < binding.count; ++element) {
+    if (binding.kind == BindingKind::Sampler) {
+      samplers_.push_back(
+          vulkan::make_sampler(device_, describe_sampler(resolution, binding, element)));
+      bound.type = VK_DESCRIPTOR_TYPE_SAMPLER;
+      bound.images.push_back({.sampler = samplers_.back()});
+    } else {
+      bound.type = binding.kind == BindingKind::StorageImage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                                                             : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+      bound.images.push_back(
+          {.imageView = view_of(describe_image(resolution, binding, element), binding),
+           .imageLayout = VK_IMAGE_LAYOUT_GENERAL});
+    }
+  }
+  return bound;
+}
+
+VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) {
+  isa::ImageDescriptor guest = isa::decode_image(view.words, gfx10_);
+  guest.address = view.address;
+  Cached& cached = find_or_make(guest, view);
+  for (u32 level = view.base_level; level < view.base_level + view.levels; ++level) {
+    if (test_bit(cached.uploaded, level)) continue;
+    cached.uploaded |= 1U << level;
+    const isa::LinearLevel place = isa::linear_level(cached.guest, level);
+    ByteVector texels(place.bytes);
+    memory_.load(place.address, texels);
+    cached.image.write({.level = level, .layers = cached.guest.total_layers}, texels);
+  }
+  const vulkan::ImagePart part{view.base_level, view.base_layer, view.layers};
+  if (binding.written)
+    cached.first_written_slice = std::min(cached.first_written_slice, guest.first_slice);
+  if (binding.written && std::ranges::find(cached.written, part) == cached.written.end()) {
+    cached.written.push_back(part);
+  }
+  return cached.image.view(view, binding.kind == BindingKind::StorageImage
+                                     ? VK_IMAGE_USAGE_STORAGE_BIT
+                                     : VK_IMAGE_USAGE_SAMPLED_BIT);
+}
+
+GuestImages::Cached& GuestImages::find_or_make(const isa::ImageDescriptor& guest,
+                                               const ImageView& view) {
+  const vulkan::ImageShape shape = shape_for(guest, view);
+  for (Cached& cached : images_) {
+    if (cached.guest.address == guest.address && cached.image.shape() == shape) return cached;
+  }
+  bytes_ += isa::linear_level(guest, 0).bytes;
+  if (bytes_ > kMaxJobBytes) {
+    give_up(ErrorKind::LimitExceeded, "with the one at {:#x}, the job's images pass {} bytes",
+            guest.address, kMaxJobBytes);
+  }
+  return images_.emplace_back(Cached{guest, vulkan::Image(device_, shape)});
+}
+
+void GuestImages::save(interp::AddressSpace& memory) {
+  for (Cached& cached : images_) {
+    for (const vulkan::ImagePart& part : cached.written) {
+      const isa::LinearLevel place = isa::linear_level(cached.guest, part.level);
+      ByteVector texels(part.layers * place.layer_bytes);
+      cached.image.read(part, texels);
+      const u64 skipped =
+          std::min<u64>(cached.first_written_slice * place.plane_bytes, texels.size());
+      memory.store(place.address + part.base_layer * place.layer_bytes + skipped,
+                   std::span(texels).subspan(skipped));
+    }
+  }
+}
+
+}  // namespace relane::runner

@@ -1,0 +1,98 @@
+#include "runner/run.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+
+#include "interp/dispatch.hpp"
+#include "relane/images.hpp"
+#include "resources/descriptor_map.hpp"
+#include "runner/draw.hpp"
+#include "runner/failure.hpp"
+#include "runner/source_job.hpp"
+#include "runner/stage_resources.hpp"
+#include "runner/vulkan/compute_pipeline.hpp"
+
+namespace relane::runner {
+namespace {
+
+Result<void> check_runnable(const Job& job) {
+  if (job.draw || job.shaders[0].program.stage == Stage::Compute) return {};
+  return fail(ErrorKind::InvalidInput,
+              "one stage can be compiled, but only a whole draw can be run");
+}
+
+/// In a dispatch, SwiftShader filters a cube's edges with stale texels. In a draw it is right.
+void check_cube_filtering(const vulkan::Device& device, const CompiledShader& shader) {
+  if (device.capabilities().properties12.driverID != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return;
+  for (const Binding& binding : shader.module.bindings) {
+    for (u32 i = 0; i < binding.count && binding.kind == BindingKind::SampledImage; ++i) {
+      const u32 type = describe_image(shader.resolution, binding, i).vk_view_type;
+      if (type != VK_IMAGE_VIEW_TYPE_CUBE && type != VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) continue;
+      give_up(ErrorKind::MissingFeature, "SwiftShader can't filter a cube map in a compute shader");
+    }
+  }
+}
+
+RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  RunReport report;
+  DeviceMemory memory(device, job, options.addressing);
+  const CompiledShader& shader = report.shaders.emplace_back(
+      compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(),
+                     memory.with_bindable_ranges(options.compile)));
+  check_cube_filtering(device, shader);
+
+  StageResources resources(device, memory);
+  resources.add(shader, memory.layout(), u64{job.groups[0]} * job.groups[1] * job.groups[2]);
+  const vulkan::BoundResources bound = resources.bind();
+
+  const auto start = std::chrono::steady_clock::now();
+  const vulkan::ComputePipeline pipeline(device, shader.module.spirv, bound,
+                                         shader.module.subgroup_size);
+  report.pipeline_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
+  device.submit(dispatch);
+  report.unmapped = resources.check_faults();
+  memory.download(job.memory);
+  report.run_seconds = device.fastest_of(options.timed_runs, dispatch);
+  return report;
+}
+
+/// A run that faults leaves the job's memory as it was, so it can start again.
+RunReport run_until_tables_suffice(vulkan::Device& device, Job& job, RunOptions options) {
+  u32& entries = options.compile.table_entries;
+  for (entries = std::max(entries, device.host().max_table_entries);;) {
+    try {
+      return job.draw ? draw_on_vulkan(device, job, options)
+                      : dispatch_on_vulkan(device, job, options);
+    } catch (const TableTooShort& fault) {
+      if (fault.index < entries || fault.index >= resources::kMostTableEntries) throw;
+      entries = std::bit_ceil(low_half(fault.index) + 1);
+    }
+  }
+}
+
+}  // namespace
+
+Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  if (const auto runnable = check_runnable(job); !runnable) return pass_on(runnable);
+  return catching([&] {
+    if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
+    return run_until_tables_suffice(device, job, options);
+  });
+}
+
+Result<void> run_on_interpreter(Job& job, u64 step_limit) {
+  if (const auto runnable = check_runnable(job); !runnable) return runnable;
+  if (job.draw) return draw_on_interpreter(job, step_limit);
+  const GuestShader& shader = job.shaders[0];
+  const interp::Dispatch dispatch{.user_data = shader.user_data,
+                                  .code_address = shader.code_address,
+                                  .groups = job.groups,
+                                  .step_limit = step_limit};
+  return interp::run_dispatch(shader.shader(), dispatch, job.memory);
+}
+
+}  // namespace relane::runner
