@@ -7,7 +7,7 @@ find_path(MSGPACK_INCLUDE_DIR msgpack/unpack.hpp REQUIRED)
 add_library(relane_runner STATIC)
 relane_configure(relane_runner)
 relane_add_folders(relane_runner tools/container tools/interp tools/runner tools/simulator)
-target_link_libraries(relane_runner PUBLIC relane fmt::fmt Vulkan::Vulkan
+target_link_libraries(relane_runner PUBLIC relane_internal fmt::fmt Vulkan::Vulkan
                                            nlohmann_json::nlohmann_json PNG::PNG)
 target_include_directories(relane_runner PUBLIC tools)
 target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 
+#include "relane/export.h"
 #include "relane/relane.hpp"
 
 namespace relane {
@@ -17,7 +18,8 @@ struct CaptureOptions {
 
 /// Writes `folder`/job.json and its files, for a bug report: the shader, its state, the memory that
 /// `analyse` and `resolve` read, and the draw's buffers. It works on a shader that relane refuses.
-Result<void> capture(const std::filesystem::path& folder, const Shader& shader, const Draw& draw,
-                     const GuestMemory& memory, const CaptureOptions& options = {});
+RELANE_API Result<void> capture(const std::filesystem::path& folder, const Shader& shader,
+                                const Draw& draw, const GuestMemory& memory,
+                                const CaptureOptions& options = {});
 
 }  // namespace relane

@@ -5,6 +5,8 @@
 #include <string>
 #include <tl/expected.hpp>
 
+#include "relane/export.h"
+
 namespace relane {
 
 enum class ErrorKind : std::uint32_t {
@@ -27,7 +29,7 @@ struct Error {
 };
 
 /// One line for a person: the cause, then the offset and instruction where there are any.
-std::string describe(const Error& error);
+RELANE_API std::string describe(const Error& error);
 
 template <typename T>
 using Result = tl::expected<T, Error>;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "relane/export.h"
+
 namespace relane {
 
 /// What a shader could not do. Values are only ever appended.
@@ -51,9 +53,9 @@ inline constexpr std::uint32_t kFaultBufferBytes =
     (kFaultKindRecords + kFaultPageRecords) * sizeof(Fault);
 
 /// The faults in a copy of a fault buffer, with the unmapped pages last.
-std::vector<Fault> read_faults(std::span<const std::byte> buffer);
+RELANE_API std::vector<Fault> read_faults(std::span<const std::byte> buffer);
 
 /// One line for a person.
-std::string describe(const Fault& fault);
+RELANE_API std::string describe(const Fault& fault);
 
 }  // namespace relane

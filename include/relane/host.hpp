@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "relane/export.h"
+
 namespace relane {
 
 /// Something that a Vulkan device may lack. Values are only ever appended.
@@ -121,10 +123,10 @@ class FeatureSet {
   std::uint64_t bits_ = 0;
 };
 
-std::span<const Feature> all_features();
+RELANE_API std::span<const Feature> all_features();
 /// The name that `--without` takes, such as "storage8".
-std::string_view feature_name(Feature feature);
-std::optional<Feature> find_feature(std::string_view name);
+RELANE_API std::string_view feature_name(Feature feature);
+RELANE_API std::optional<Feature> find_feature(std::string_view name);
 
 /// The device that will run the module. By default it has a desktop GPU's capabilities, which a
 /// module declares and Vulkan can check, and none of the behaviour that nothing can check.

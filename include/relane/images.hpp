@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "relane/export.h"
 #include "relane/resources.hpp"
 
 namespace relane {
@@ -51,11 +52,11 @@ struct SamplerState {
 
 /// What to bind at `element` of a SampledImage or StorageImage binding. The binding must come from
 /// a module that was emitted for this resolution's key.
-ImageView describe_image(const Resolution& resolution, const Binding& binding,
-                         std::uint32_t element) noexcept;
+RELANE_API ImageView describe_image(const Resolution& resolution, const Binding& binding,
+                                    std::uint32_t element) noexcept;
 
 /// The same for a Sampler binding.
-SamplerState describe_sampler(const Resolution& resolution, const Binding& binding,
-                              std::uint32_t element) noexcept;
+RELANE_API SamplerState describe_sampler(const Resolution& resolution, const Binding& binding,
+                                         std::uint32_t element) noexcept;
 
 }  // namespace relane

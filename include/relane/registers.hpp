@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "relane/export.h"
+
 namespace relane {
 
 /// A pipeline register, by its dword address in AMD's register space. Any address may be passed.
@@ -95,8 +97,8 @@ struct RegisterValue {
 };
 
 /// The register that AMD calls `name`, such as "SPI_PS_INPUT_CNTL_3", among those above.
-std::optional<Register> find_register(std::string_view name);
+RELANE_API std::optional<Register> find_register(std::string_view name);
 /// AMD's name for one of the registers above; empty for any other.
-std::string register_name(Register address);
+RELANE_API std::string register_name(Register address);
 
 }  // namespace relane

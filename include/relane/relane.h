@@ -16,6 +16,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "export.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -27,7 +29,7 @@ typedef struct relane_module relane_module;
 typedef struct relane_cache relane_cache;
 
 /* Such as "0.1.0". */
-const char* relane_version(void);
+RELANE_API const char* relane_version(void);
 
 /* Errors */
 
@@ -42,12 +44,12 @@ typedef enum relane_status {
 } relane_status;
 
 /* One line: the cause, then the offset and instruction where there are any. Takes null too. */
-const char* relane_error_message(const relane_error* error);
+RELANE_API const char* relane_error_message(const relane_error* error);
 /* Bytes from the start of the code, or -1. */
-int64_t relane_error_offset(const relane_error* error);
+RELANE_API int64_t relane_error_offset(const relane_error* error);
 /* The approximation that would let the shader compile, or null. */
-const char* relane_error_approximation(const relane_error* error);
-void relane_error_destroy(relane_error* error);
+RELANE_API const char* relane_error_approximation(const relane_error* error);
+RELANE_API void relane_error_destroy(relane_error* error);
 
 /* The guest */
 
@@ -88,7 +90,7 @@ typedef struct relane_shader {
   uint8_t target_swizzles[8][4];
 } relane_shader;
 
-void relane_shader_init(relane_shader* shader, size_t struct_size);
+RELANE_API void relane_shader_init(relane_shader* shader, size_t struct_size);
 
 typedef struct relane_draw {
   size_t struct_size;
@@ -97,12 +99,12 @@ typedef struct relane_draw {
   uint64_t code_address;
 } relane_draw;
 
-void relane_draw_init(relane_draw* draw, size_t struct_size);
+RELANE_API void relane_draw_init(relane_draw* draw, size_t struct_size);
 
 /* The host */
 
 /* The bit of the feature with a name such as "storage8", or 0 if there is none. */
-uint64_t relane_feature(const char* name);
+RELANE_API uint64_t relane_feature(const char* name);
 
 enum { RELANE_ADDRESSING_DIRECT, RELANE_ADDRESSING_PAGE_TABLE };
 
@@ -134,7 +136,7 @@ typedef struct relane_target {
   uint32_t max_storage_buffer_bytes;
 } relane_target;
 
-void relane_target_init(relane_target* target, size_t struct_size);
+RELANE_API void relane_target_init(relane_target* target, size_t struct_size);
 
 /* Analyse: once for each shader. Threads may share the result. */
 
@@ -146,16 +148,16 @@ typedef struct relane_key {
 enum { RELANE_PER_LANE, RELANE_WHOLE_WAVE, RELANE_NARROW_WAVE };
 
 /* `memory` may be null. */
-relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
-                             relane_analysis** analysis, relane_error** error);
-uint32_t relane_analysis_lowering(const relane_analysis* analysis);
+RELANE_API relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
+                                        relane_analysis** analysis, relane_error** error);
+RELANE_API uint32_t relane_analysis_lowering(const relane_analysis* analysis);
 /* Null for RELANE_PER_LANE. */
-const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
-relane_key relane_analysis_default_key(const relane_analysis* analysis);
+RELANE_API const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
+RELANE_API relane_key relane_analysis_default_key(const relane_analysis* analysis);
 /* Whether a draw calls the code that was analysed, such as a fetch shader. */
-bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
-                            const relane_memory* memory);
-void relane_analysis_destroy(relane_analysis* analysis);
+RELANE_API bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
+                                       const relane_memory* memory);
+RELANE_API void relane_analysis_destroy(relane_analysis* analysis);
 
 /* Resolve: once for each draw, into a resolution made for each shader and thread. */
 
@@ -164,21 +166,27 @@ typedef struct relane_range {
   uint64_t size;
 } relane_range;
 
-relane_status relane_resolution_create(const relane_analysis* analysis, const relane_target* target,
-                                       relane_resolution** resolution, relane_error** error);
-void relane_resolve(const relane_draw* draw, const relane_memory* memory,
-                    relane_resolution* resolution);
-relane_key relane_resolution_key(const relane_resolution* resolution);
-uint64_t relane_resolution_key_hash(const relane_resolution* resolution);
+RELANE_API relane_status relane_resolution_create(const relane_analysis* analysis,
+                                                  const relane_target* target,
+                                                  relane_resolution** resolution,
+                                                  relane_error** error);
+RELANE_API void relane_resolve(const relane_draw* draw, const relane_memory* memory,
+                               relane_resolution* resolution);
+RELANE_API relane_key relane_resolution_key(const relane_resolution* resolution);
+RELANE_API uint64_t relane_resolution_key_hash(const relane_resolution* resolution);
 /* Empty if `index` is past the last buffer. */
-relane_range relane_resolution_buffer(const relane_resolution* resolution, uint32_t index);
-const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count);
-const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
-                                                 size_t* count);
+RELANE_API relane_range relane_resolution_buffer(const relane_resolution* resolution,
+                                                 uint32_t index);
+RELANE_API const uint32_t* relane_resolution_constants(const relane_resolution* resolution,
+                                                       size_t* count);
+RELANE_API const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
+                                                            size_t* count);
 /* The eight words of a T# and the four of an S#; null if `index` is past the last. */
-const uint32_t* relane_resolution_image(const relane_resolution* resolution, uint32_t index);
-const uint32_t* relane_resolution_sampler(const relane_resolution* resolution, uint32_t index);
-void relane_resolution_destroy(relane_resolution* resolution);
+RELANE_API const uint32_t* relane_resolution_image(const relane_resolution* resolution,
+                                                   uint32_t index);
+RELANE_API const uint32_t* relane_resolution_sampler(const relane_resolution* resolution,
+                                                     uint32_t index);
+RELANE_API void relane_resolution_destroy(relane_resolution* resolution);
 
 /* Emit: once for each key. */
 
@@ -281,48 +289,56 @@ typedef struct relane_sampler {
   float max_lod;
 } relane_sampler;
 
-relane_status relane_emit(const relane_analysis* analysis, relane_key key,
-                          const relane_target* target, relane_module** module,
-                          relane_error** error);
-void relane_module_describe(const relane_module* module, relane_module_info* info);
+RELANE_API relane_status relane_emit(const relane_analysis* analysis, relane_key key,
+                                     const relane_target* target, relane_module** module,
+                                     relane_error** error);
+RELANE_API void relane_module_describe(const relane_module* module, relane_module_info* info);
 /* `index` counts the module's bindings from 0. Each returns false if there is no such one. */
-bool relane_module_binding(const relane_module* module, uint32_t index, relane_binding* binding);
-bool relane_describe_image(const relane_resolution* resolution, const relane_module* module,
-                           uint32_t index, uint32_t element, relane_image_view* view);
-bool relane_describe_sampler(const relane_resolution* resolution, const relane_module* module,
-                             uint32_t index, uint32_t element, relane_sampler* sampler);
-void relane_module_destroy(relane_module* module);
+RELANE_API bool relane_module_binding(const relane_module* module, uint32_t index,
+                                      relane_binding* binding);
+RELANE_API bool relane_describe_image(const relane_resolution* resolution,
+                                      const relane_module* module, uint32_t index, uint32_t element,
+                                      relane_image_view* view);
+RELANE_API bool relane_describe_sampler(const relane_resolution* resolution,
+                                        const relane_module* module, uint32_t index,
+                                        uint32_t element, relane_sampler* sampler);
+RELANE_API void relane_module_destroy(relane_module* module);
 
 /* The shader cache and captures. Paths are UTF-8. */
 
 /* With a null path, or one where no file exists yet, the cache starts empty. */
-relane_status relane_cache_load(const char* path, relane_cache** cache, relane_error** error);
+RELANE_API relane_status relane_cache_load(const char* path, relane_cache** cache,
+                                           relane_error** error);
 /* Each thing that loading or deserialising had to leave out, then null. */
-const relane_error* relane_cache_damage(const relane_cache* cache, size_t index);
-relane_status relane_cache_save(const relane_cache* cache, const char* path, relane_error** error);
+RELANE_API const relane_error* relane_cache_damage(const relane_cache* cache, size_t index);
+RELANE_API relane_status relane_cache_save(const relane_cache* cache, const char* path,
+                                           relane_error** error);
 /* For a caller that keeps the bytes itself. `write` is called once, with all of them. */
-relane_status relane_cache_serialise(const relane_cache* cache,
-                                     void (*write)(void* context, const void* bytes, size_t size),
-                                     void* context, relane_error** error);
-relane_status relane_cache_deserialise(const void* bytes, size_t size, relane_cache** cache,
-                                       relane_error** error);
-relane_status relane_cache_analyse(relane_cache* cache, uint64_t id, const relane_shader* shader,
-                                   const relane_memory* memory, relane_analysis** analysis,
-                                   relane_error** error);
-relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key key,
-                                   relane_error** error);
-const uint64_t* relane_cache_ids(const relane_cache* cache, size_t* count);
-relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
-                                   relane_analysis** analysis, relane_error** error);
+RELANE_API relane_status relane_cache_serialise(const relane_cache* cache,
+                                                void (*write)(void* context, const void* bytes,
+                                                              size_t size),
+                                                void* context, relane_error** error);
+RELANE_API relane_status relane_cache_deserialise(const void* bytes, size_t size,
+                                                  relane_cache** cache, relane_error** error);
+RELANE_API relane_status relane_cache_analyse(relane_cache* cache, uint64_t id,
+                                              const relane_shader* shader,
+                                              const relane_memory* memory,
+                                              relane_analysis** analysis, relane_error** error);
+RELANE_API relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key key,
+                                              relane_error** error);
+RELANE_API const uint64_t* relane_cache_ids(const relane_cache* cache, size_t* count);
+RELANE_API relane_status relane_cache_restore(const relane_cache* cache, uint64_t id,
+                                              relane_analysis** analysis, relane_error** error);
 /* False past the shader's last key. */
-bool relane_cache_key(const relane_cache* cache, uint64_t id, size_t index, relane_key* key);
-void relane_cache_destroy(relane_cache* cache);
+RELANE_API bool relane_cache_key(const relane_cache* cache, uint64_t id, size_t index,
+                                 relane_key* key);
+RELANE_API void relane_cache_destroy(relane_cache* cache);
 
 /* `groups` may be null for a draw. */
-relane_status relane_capture(const char* folder, const relane_shader* shader,
-                             const relane_draw* draw, const relane_memory* memory,
-                             const uint32_t groups[3], const relane_range* more_ranges,
-                             size_t more_range_count, relane_error** error);
+RELANE_API relane_status relane_capture(const char* folder, const relane_shader* shader,
+                                        const relane_draw* draw, const relane_memory* memory,
+                                        const uint32_t groups[3], const relane_range* more_ranges,
+                                        size_t more_range_count, relane_error** error);
 
 #ifdef __cplusplus
 }

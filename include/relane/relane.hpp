@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "relane/error.hpp"
+#include "relane/export.h"
 #include "relane/faults.hpp"
 #include "relane/host.hpp"
 #include "relane/resources.hpp"
@@ -33,7 +34,7 @@ enum class Lowering : std::uint32_t {
 };
 
 /// "per-lane", "whole-wave" or "narrow-wave".
-std::string_view lowering_name(Lowering lowering);
+RELANE_API std::string_view lowering_name(Lowering lowering);
 
 /// Given the IR's text after each pass. Neither that text nor the passes' names are stable.
 using IrListener = std::function<void(std::string_view pass, std::string_view text)>;
@@ -53,11 +54,11 @@ class Analysis {
   struct Contents;
   explicit Analysis(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
-  Lowering lowering() const;
+  RELANE_API Lowering lowering() const;
   /// What ruled out the per-lane lowering, with the instruction; none if it was taken.
-  const std::optional<Error>& lowering_cause() const;
+  RELANE_API const std::optional<Error>& lowering_cause() const;
   /// The key of a draw with plain descriptors, for compiling ahead of any draw.
-  VariantKey default_key() const;
+  RELANE_API VariantKey default_key() const;
 
   /// Opaque outside the library.
   const std::shared_ptr<const Contents>& contents() const { return contents_; }
@@ -66,10 +67,10 @@ class Analysis {
   std::shared_ptr<const Contents> contents_;
 };
 
-Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options = {});
+RELANE_API Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options = {});
 
 /// The names of the ways in which a caller may let a module differ from the guest.
-std::span<const std::string_view> all_approximations();
+RELANE_API std::span<const std::string_view> all_approximations();
 
 struct EmitOptions {
   Host host;
@@ -115,7 +116,7 @@ struct Module {
   StageInterface stage;
 };
 
-Result<Module> emit(const Analysis& analysis, const VariantKey& key,
-                    const EmitOptions& options = {});
+RELANE_API Result<Module> emit(const Analysis& analysis, const VariantKey& key,
+                               const EmitOptions& options = {});
 
 }  // namespace relane

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "relane/export.h"
 #include "relane/host.hpp"
 #include "relane/shader.hpp"
 
@@ -106,7 +107,7 @@ struct VariantKey {
   bool operator==(const VariantKey&) const = default;
 };
 
-std::uint64_t hash(const VariantKey& key) noexcept;
+RELANE_API std::uint64_t hash(const VariantKey& key) noexcept;
 
 /// The guest memory to bind for one buffer. The address is a multiple of
 /// `Host::buffer_offset_alignment`; the module makes up the difference from the descriptor's base.
@@ -128,31 +129,34 @@ using SamplerWords = std::array<std::uint32_t, 4>;
 class Resolution {
  public:
   /// Allocates all that `resolve` needs. It shares ownership of the analysis's contents.
-  Resolution(const Analysis& analysis, const Host& host);
-  Resolution(Resolution&&) noexcept;
-  Resolution& operator=(Resolution&&) noexcept;
-  ~Resolution();
+  RELANE_API Resolution(const Analysis& analysis, const Host& host);
+  RELANE_API Resolution(Resolution&&) noexcept;
+  RELANE_API Resolution& operator=(Resolution&&) noexcept;
+  RELANE_API ~Resolution();
 
-  const VariantKey& key() const noexcept;
-  std::span<const BufferRange> buffers() const noexcept;
+  RELANE_API const VariantKey& key() const noexcept;
+  RELANE_API std::span<const BufferRange> buffers() const noexcept;
   /// Those that do not come from a table which the shader picks from.
-  std::span<const ImageWords> images() const noexcept;
-  std::span<const SamplerWords> samplers() const noexcept;
+  RELANE_API std::span<const ImageWords> images() const noexcept;
+  RELANE_API std::span<const SamplerWords> samplers() const noexcept;
   /// Takes the shader from an index that it computes to an element of an image or sampler binding.
-  std::span<const std::uint32_t> descriptor_map() const noexcept;
+  RELANE_API std::span<const std::uint32_t> descriptor_map() const noexcept;
   /// User data and flattened loads. Push the first `Module::push_constant_bytes` of them.
-  std::span<const std::uint32_t> constants() const noexcept;
+  RELANE_API std::span<const std::uint32_t> constants() const noexcept;
 
  private:
-  friend void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
-  friend ImageView describe_image(const Resolution&, const Binding&, std::uint32_t) noexcept;
-  friend SamplerState describe_sampler(const Resolution&, const Binding&, std::uint32_t) noexcept;
+  friend RELANE_API void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
+  friend RELANE_API ImageView describe_image(const Resolution&, const Binding&,
+                                             std::uint32_t) noexcept;
+  friend RELANE_API SamplerState describe_sampler(const Resolution&, const Binding&,
+                                                  std::uint32_t) noexcept;
   struct State;
   std::unique_ptr<State> state_;
 };
 
 /// Follows the draw's user data to its descriptors and constants. It cannot fail, allocate or lock:
 /// unmapped memory reads as zero, and what the GPU owns is left for the shader to read.
-void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution) noexcept;
+RELANE_API void resolve(const Draw& draw, const GuestMemory& memory,
+                        Resolution& resolution) noexcept;
 
 }  // namespace relane

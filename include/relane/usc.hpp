@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "relane/export.h"
 #include "relane/relane.hpp"
 
 namespace relane::usc {
@@ -113,15 +114,16 @@ struct Program {
 };
 
 /// Compiles a vertex, fragment or compute shader from SPIR-V, which need not be trusted.
-Result<Program> compile(std::span<const std::uint32_t> spirv, const Options& options = {});
+RELANE_API Result<Program> compile(std::span<const std::uint32_t> spirv,
+                                   const Options& options = {});
 
 /// The host to resolve AMD code for. Guest addresses are device addresses.
-Host host();
+RELANE_API Host host();
 /// As `emit`, for AMD code that took the per-lane lowering.
-Result<Program> compile(const Analysis& analysis, const VariantKey& key,
-                        const Options& options = {});
+RELANE_API Result<Program> compile(const Analysis& analysis, const VariantKey& key,
+                                   const Options& options = {});
 
 /// A line for each instruction group.
-Result<std::string> listing(std::span<const std::byte> code);
+RELANE_API Result<std::string> listing(std::span<const std::byte> code);
 
 }  // namespace relane::usc
