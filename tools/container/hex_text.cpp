@@ -1,7 +1,10 @@
 #include "container/hex_text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <charconv>
+#include <system_error>
 
 #include "container/printable.hpp"
 #include "support/bytes.hpp"
@@ -13,16 +16,28 @@ namespace {
 constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kSeparators = " \t\r\n\f\x1a,;|[]()\"'\\";
 
-/// Latin text is all that matters here, so half of a surrogate pair is encoded as it stands.
-std::string narrow_utf16(Bytes units, bool big_endian) {
-  std::string text;
-  for (std::size_t at = 0; at < units.size(); at += 2) {
-    u32 unit = load_le<u16>(units, at);
-    if (big_endian) unit = unit >> 8 | (unit & 0xff) << 8;
-    if (unit >= 0x800) text += static_cast<char>(0xe0 | unit >> 12);
-    if (unit >= 0x80) text += static_cast<char>((unit < 0x800 ? 0xc0 : 0x80) | (unit >> 6 & 0x3f));
-    text += static_cast<char>(unit < 0x80 ? unit : 0x80 | (unit & 0x3f));
+/// `utf16` starts with a byte-order mark. A unit that is not valid becomes U+FFFD, so that the text
+/// after it is neither lost nor joined to the text before.
+std::string utf16_to_utf8(std::string utf16) {
+  constexpr std::string_view kReplacement = "\xef\xbf\xbd";
+  std::string text(kReplacement.size() * (utf16.size() / 2 + 1), '\0');
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), "cannot convert UTF-16");
   }
+  char* in = utf16.data();
+  char* out = text.data();
+  std::size_t unread = utf16.size();
+  std::size_t room = text.size();
+  while (iconv(converter, &in, &unread, &out, &room) == static_cast<std::size_t>(-1)) {
+    const std::size_t skipped = std::min<std::size_t>(unread, 2);
+    in += skipped;
+    unread -= skipped;
+    out += kReplacement.copy(out, kReplacement.size());
+    room -= kReplacement.size();
+  }
+  iconv_close(converter);
+  text.resize(text.size() - room);
   return text;
 }
 
@@ -229,8 +244,9 @@ bool looks_byte_swapped(Bytes code) {
 std::optional<std::string> read_text(Bytes file) {
   const std::string_view raw = as_text(file);
   const bool utf16 = raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff");
-  const std::string wide = utf16 ? narrow_utf16(file.subspan(2), raw[0] == '\xfe') : "";
-  const std::string_view text = utf16 ? wide : raw.substr(raw.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  const std::string converted = utf16 ? utf16_to_utf8(std::string(raw)) : "";
+  const std::string_view text =
+      utf16 ? converted : raw.substr(raw.starts_with("\xef\xbb\xbf") ? 3 : 0);
   std::size_t illegible = 0;
   // Text with a stray NUL or colour code must not pass for machine code, which is never so legible.
   std::size_t most_illegible = text.size() / 2;

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "container/container.hpp"
+#include "container/hex_text.hpp"
 #include "support/bytes.hpp"
 
 namespace relane::container {
@@ -41,6 +42,29 @@ TEST(HexText, ReadsCodeAsPeopleSaveIt) {
     ASSERT_TRUE(loaded) << text << ": " << loaded.error().message;
     EXPECT_EQ(loaded->format, Format::HexText);
     EXPECT_EQ(as_text(*loaded->code), kCode) << text;
+  }
+}
+
+std::string utf16_file(std::u16string_view text, bool big_endian) {
+  std::string file;
+  for (const char16_t unit : u"\ufeff" + std::u16string(text)) {
+    file += static_cast<char>(big_endian ? unit >> 8 : unit);
+    file += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return file;
+}
+
+TEST(HexText, ConvertsUtf16AndMarksWhatIsNotValid) {
+  for (const bool big_endian : {false, true}) {
+    const auto read = [&](std::u16string_view text, std::string_view tail = "") {
+      return read_text(bytes_of(utf16_file(text, big_endian).append(tail)));
+    };
+    EXPECT_EQ(read(u""), "");
+    EXPECT_EQ(read(u"bf810000 // caf\u00e9 \U0001f600"), "bf810000 // caf\u00e9 \U0001f600");
+    EXPECT_EQ(read(u"bf81\xd800"
+                   u"0000 \xdc00 and so on"),
+              "bf81\ufffd0000 \ufffd and so on");
+    EXPECT_EQ(read(u"bf81000", "0"), "bf81000\ufffd");
   }
 }
 
