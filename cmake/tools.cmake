@@ -1,4 +1,5 @@
 find_package(Vulkan REQUIRED)
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_path(MSGPACK_INCLUDE_DIR msgpack/unpack.hpp REQUIRED)
@@ -11,6 +12,22 @@ target_link_libraries(relane_runner PUBLIC relane_internal fmt::fmt Vulkan::Vulk
                                            nlohmann_json::nlohmann_json PNG::PNG)
 target_include_directories(relane_runner PUBLIC tools)
 target_include_directories(relane_runner SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})
+
+# The runner's own shaders become arrays in headers. They are compiled at configure time, so that
+# the lint needs no build.
+function(relane_embed_shader name source)
+  set(source ${PROJECT_SOURCE_DIR}/${source})
+  set(header ${PROJECT_BINARY_DIR}/generated/${name}.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  execute_process(COMMAND ${GLSLANG_VALIDATOR} -V --quiet ${ARGN} --variable-name ${name}
+                          -o ${header}.new ${source} COMMAND_ERROR_IS_FATAL ANY)
+  file(COPY_FILE ${header}.new ${header} ONLY_IF_DIFFERENT)
+endfunction()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+relane_embed_shader(copy_to_planes tools/runner/vulkan/copy_samples.comp -DTO_PLANES)
+relane_embed_shader(copy_from_planes tools/runner/vulkan/copy_samples.comp)
+target_include_directories(relane_runner SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 find_package(CLI11 REQUIRED)
 find_package(SPIRV-Tools REQUIRED)

@@ -66,7 +66,7 @@ Host Capabilities::host(Stage stage) const {
       features13.computeFullSubgroups &&
       has_all(subgroup, VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                             VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
-  // A width that may lose its special values is better done without than taking f32 down with it.
+  // PreserveSpecialFloats covers every width, so drop a width that lacks it and keep it for f32.
   const bool special_floats = properties12.shaderSignedZeroInfNanPreserveFloat32;
   const bool float16 = features12.shaderFloat16 &&
                        (!special_floats || properties12.shaderSignedZeroInfNanPreserveFloat16);

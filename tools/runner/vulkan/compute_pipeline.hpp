@@ -18,7 +18,7 @@ class ComputePipeline {
   ComputePipeline(Device& device, std::span<const u32> spirv, const BoundResources& resources,
                   u32 subgroup_size = 0);
 
-  /// For `Device::submit` or `Device::time`.
+  /// For `Device::submit` or `Device::fastest_of`.
   Recording dispatch(std::array<u32, 3> groups) const;
 
  private:

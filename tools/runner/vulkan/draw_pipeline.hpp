@@ -30,7 +30,7 @@ class DrawPipeline {
   DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
                const BoundResources& resources);
 
-  /// For `Device::submit` or `Device::time`. `indices` may be null if the draw has none.
+  /// For `Device::submit` or `Device::fastest_of`. `indices` may be null if the draw has none.
   Recording draw(const Attachments& attachments, VkBuffer indices) const;
 
  private:

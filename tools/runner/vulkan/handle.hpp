@@ -2,8 +2,9 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <memory>
 #include <string_view>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 #include "support/bits.hpp"
@@ -24,39 +25,33 @@ std::vector<Item> enumerate(Query query, Owners... owners) {
   return items;
 }
 
-/// Owns an object of a device: `Handle<VkSampler>(device, vkCreateSampler, vkDestroySampler,
-/// info)`.
+/// Owns an object of a device, and converts to its raw handle. Vulkan-Hpp's handles would put that
+/// header, which takes seconds to compile, into every file that names a Device.
 template <typename Object>
 class Handle {
  public:
   using Destroy = void(VKAPI_PTR*)(VkDevice, Object, const VkAllocationCallbacks*);
 
   Handle() = default;
-  Handle(VkDevice device, Object object, Destroy destroy)
-      : device_(device), object_(object), destroy_(destroy) {}
+  Handle(VkDevice device, Object object, Destroy destroy) : object_(object, {device, destroy}) {}
+  /// As in `Handle<VkSampler>(device, vkCreateSampler, vkDestroySampler, info)`.
   template <typename Create, typename Info>
-  Handle(VkDevice device, Create create, Destroy destroy, const Info& info)
-      : device_(device), destroy_(destroy) {
-    check(create(device, &info, nullptr, &object_), "create an object");
-  }
-  Handle(Handle&& other) noexcept { *this = std::move(other); }
-  Handle& operator=(Handle&& other) noexcept {
-    std::swap(device_, other.device_);
-    std::swap(object_, other.object_);
-    std::swap(destroy_, other.destroy_);
-    return *this;
-  }
-  ~Handle() {
-    if (object_ != VK_NULL_HANDLE) destroy_(device_, object_, nullptr);
+  Handle(VkDevice device, Create create, Destroy destroy, const Info& info) {
+    Object object = VK_NULL_HANDLE;
+    check(create(device, &info, nullptr, &object), "create an object");
+    *this = {device, object, destroy};
   }
 
-  operator Object() const { return object_; }
-  const Object* address() const { return &object_; }
+  operator Object() const { return object_.get(); }
 
  private:
-  VkDevice device_ = VK_NULL_HANDLE;
-  Object object_ = VK_NULL_HANDLE;
-  Destroy destroy_ = nullptr;
+  struct Deleter {
+    VkDevice device;
+    Destroy destroy;
+    void operator()(Object object) const { destroy(device, object, nullptr); }
+  };
+
+  std::unique_ptr<std::remove_pointer_t<Object>, Deleter> object_;
 };
 
 }  // namespace relane::runner::vulkan

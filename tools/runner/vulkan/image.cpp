@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "copy_from_planes.h"
+#include "copy_to_planes.h"
 #include "runner/failure.hpp"
 #include "runner/vulkan/buffer.hpp"
 #include "runner/vulkan/compute_pipeline.hpp"
@@ -166,9 +168,11 @@ void Image::copy_samples(const ImagePart& part, Image& planes, bool to_planes) {
   };
   const std::array bindings{binding(0, *this, part.base_layer, part.layers, !to_planes),
                             binding(1, planes, 0, planes.shape_.layers, to_planes)};
-  const BoundResources resources(*device_, bindings);
-  const ComputePipeline pipeline(*device_, sample_copy_shader(shape_.samples, to_planes),
-                                 resources);
+  const BoundResources resources(*device_, bindings, std::span(&shape_.samples, 1));
+  // Both come from copy_samples.comp.
+  const auto shader =
+      to_planes ? std::span<const u32>(copy_to_planes) : std::span<const u32>(copy_from_planes);
+  const ComputePipeline pipeline(*device_, shader, resources);
   device_->submit(pipeline.dispatch({shape_.extent[0], shape_.extent[1], planes.shape_.layers}));
 }
 

@@ -60,9 +60,4 @@ class Image {
 
 Handle<VkSampler> make_sampler(Device& device, const SamplerState& state);
 
-/// A compute shader that copies between a multisampled array at binding 0 and, at binding 1, an
-/// array with a layer for each of its samples. Vulkan's copies can't reach samples. A workgroup
-/// moves one texel of the second image.
-std::vector<u32> sample_copy_shader(u32 samples, bool to_planes);
-
 }  // namespace relane::runner::vulkan
