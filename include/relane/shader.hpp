@@ -38,6 +38,8 @@ class GuestMemory {
 /// For each channel of a host colour attachment, which of the guest's channels (0 to 3) it takes.
 struct TargetSwizzle {
   std::array<std::uint8_t, 4> channels{0, 1, 2, 3};
+
+  bool operator==(const TargetSwizzle&) const = default;
 };
 
 /// Guest code and the state that it starts with. The spans are read only during the call.

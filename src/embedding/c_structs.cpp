@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "embedding/shader_state.hpp"
 #include "support/error.hpp"
 
 namespace relane::embedding {
@@ -51,13 +52,22 @@ void copy_array(const std::array<T, kSize>& from, T (&to)[kSize]) {
   std::copy(from.begin(), from.end(), to);
 }
 
+/// From a Shader to a relane_shader, or back. A setting has the same bytes in both.
+template <typename To, typename From>
+void convert_settings(To& to, const From& from) {
+  for_each_setting(
+      [](const Setting&, auto& field, const auto& value) {
+        static_assert(sizeof field == sizeof value);
+        std::memcpy(static_cast<void*>(&field), &value, sizeof field);
+      },
+      to, from);
+}
+
 }  // namespace
 
 relane_shader default_c_shader() {
-  const Shader shader;
-  relane_shader c{.wave_size = shader.wave_size, .user_sgpr_count = shader.user_sgpr_count};
-  copy_array(shader.workgroup_size, c.workgroup_size);
-  for (auto& swizzle : c.target_swizzles) copy_array(TargetSwizzle{}.channels, swizzle);
+  relane_shader c{};
+  convert_settings(c, Shader{});
   return c;
 }
 
@@ -89,21 +99,10 @@ Result<ShaderFromC> from_c(const relane_shader* given) {
   for (const relane_register& one : span_from_c(c->registers, c->register_count)) {
     made.registers.push_back({Register{one.address}, one.value});
   }
-  made.shader = {.arch = Arch{c->arch},
-                 .stage = Stage{c->stage},
-                 .wave_size = c->wave_size,
-                 .code = span_from_c(static_cast<const std::byte*>(c->code), c->code_size),
-                 .entry = c->entry,
-                 .registers = made.registers,
-                 .user_sgpr_count = c->user_sgpr_count,
-                 .user_data = span_from_c(c->user_data, c->user_data_count),
-                 .workgroup_size = std::to_array(c->workgroup_size),
-                 .lds_bytes = c->lds_bytes,
-                 .scratch_bytes = c->scratch_bytes,
-                 .float_policy = FloatPolicy{c->float_policy}};
-  for (std::size_t i = 0; i < made.shader.target_swizzles.size(); ++i) {
-    made.shader.target_swizzles[i].channels = std::to_array(c->target_swizzles[i]);
-  }
+  convert_settings(made.shader, *c);
+  made.shader.code = span_from_c(static_cast<const std::byte*>(c->code), c->code_size);
+  made.shader.registers = made.registers;
+  made.shader.user_data = span_from_c(c->user_data, c->user_data_count);
   return made;
 }
 

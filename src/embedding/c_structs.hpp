@@ -29,7 +29,7 @@ void give_struct(const Struct& value, Struct* out) {
 relane_shader default_c_shader();
 relane_target default_c_target();
 
-/// Keeps alive what `shader` points to.
+/// `shader` points to `registers`, and to the caller's own code and user data.
 struct ShaderFromC {
   Shader shader;
   bool keep_waves = false;

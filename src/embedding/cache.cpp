@@ -10,7 +10,7 @@
 namespace relane {
 namespace {
 
-/// Nothing for a file that does not exist. One that is no cache is read no further than shows it.
+/// Nothing for a file that does not exist, and only the start of one that is not a cache.
 Result<std::optional<std::vector<std::byte>>> read_cache_bytes(const std::filesystem::path& path) {
   std::error_code unknown;
   if (!std::filesystem::exists(path, unknown) && !unknown) return std::nullopt;
@@ -33,7 +33,7 @@ Result<embedding::CachedShaders> read_saved_shaders(const std::filesystem::path&
   if (!*bytes) return {};
   auto saved = embedding::read_cache_file(**bytes);
   if (saved) return std::move(saved->shaders);
-  // A later relane's cache is of use to that relane, but nothing can be had of a ruined one.
+  // A cache of a later version must be left alone. One that is unreadable may be overwritten.
   if (saved.error().kind == ErrorKind::Unsupported) return pass_on(saved);
   return {};
 }
@@ -85,15 +85,9 @@ Result<Analysis> ShaderCache::analyse(u64 id, const Shader& shader, const Analys
   auto memory = recording.finish();
   if (!memory) return fail(ErrorKind::LimitExceeded, "out of host memory");
 
-  embedding::CachedShader cached{.state = shader,
-                                 .code = {shader.code.begin(), shader.code.end()},
-                                 .registers = {shader.registers.begin(), shader.registers.end()},
-                                 .user_data = {shader.user_data.begin(), shader.user_data.end()},
+  embedding::CachedShader cached{.shader = embedding::OwnedShader::copy_of(shader),
                                  .keep_waves = options.keep_waves,
                                  .memory = *std::move(memory)};
-  cached.state.code = {};
-  cached.state.registers = {};
-  cached.state.user_data = {};
   embedding::CachedShader& kept = state_->shaders[id];
   if (embedding::is_same_shader(kept, cached)) cached.keys = std::move(kept.keys);
   kept = std::move(cached);

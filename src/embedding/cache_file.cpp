@@ -29,27 +29,29 @@ struct EntryHeader {
 template <typename T>
 concept Plain = std::has_unique_object_representations_v<T> && !std::is_same_v<T, bool>;
 
-/// The format of one shader, in both directions. Padding never reaches the file: see Plain.
+static_assert(kSettingCount == 10,
+              "a new setting needs a new kCacheVersion, and must not be read from older files");
+
+/// With `transfer_shader`, the format of one shader. `archive` is a CacheWriter or a CacheReader.
+/// Padding never reaches the file: see Plain.
 template <typename Archive, typename Cached>
-void transfer_code_and_state(Archive& archive, Cached& shader) {
-  auto& state = shader.state;
-  archive.values(state.arch, state.stage, state.wave_size, state.entry, state.user_sgpr_count,
-                 state.workgroup_size, state.lds_bytes, state.scratch_bytes, state.target_swizzles,
-                 state.float_policy);
-  archive.flag(shader.keep_waves);
-  archive.list(shader.code);
-  archive.list(shader.registers);
+void transfer_code_and_state(Archive& archive, Cached& cached) {
+  for_each_setting([&](const Setting&, auto& field) { archive.values(field); },
+                   cached.shader.settings);
+  archive.flag(cached.keep_waves);
+  archive.list(cached.shader.code);
+  archive.list(cached.shader.registers);
 }
 
 template <typename Archive, typename Cached>
-void transfer_shader(Archive& archive, Cached& shader) {
-  transfer_code_and_state(archive, shader);
-  archive.list(shader.user_data);
-  archive.list(shader.memory, [&](auto& excerpt) {
+void transfer_shader(Archive& archive, Cached& cached) {
+  transfer_code_and_state(archive, cached);
+  archive.list(cached.shader.user_data);
+  archive.list(cached.memory, [&](auto& excerpt) {
     archive.values(excerpt.address);
     archive.list(excerpt.bytes);
   });
-  archive.list(shader.keys, [&](auto& key) { archive.list(key.words); });
+  archive.list(cached.keys, [&](auto& key) { archive.list(key.words); });
 }
 
 class CacheWriter {

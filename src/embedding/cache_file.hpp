@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "embedding/recording.hpp"
+#include "embedding/shader_state.hpp"
 #include "relane/error.hpp"
 #include "relane/relane.hpp"
 #include "support/bytes.hpp"
@@ -18,11 +19,7 @@ namespace relane::embedding {
 
 /// All that an analysis was made from, and the keys seen with it.
 struct CachedShader {
-  /// Its spans are empty: the vectors below hold what they held.
-  Shader state;
-  std::vector<std::byte> code;
-  std::vector<RegisterValue> registers;
-  std::vector<u32> user_data;
+  OwnedShader shader;
   bool keep_waves = false;
   std::vector<Excerpt> memory;
   std::vector<VariantKey> keys;
@@ -35,7 +32,8 @@ Result<Analysis> analyse_again(const CachedShader& cached);
 /// `emit` refuses it.
 void convert_first_keys(CachedShader& cached);
 
-/// Keys aside, and where called code was found: neither changes what a key means.
+/// Whether the keys of one are valid for the other. User data and the addresses of called code may
+/// differ, since neither changes what a key means.
 bool is_same_shader(const CachedShader& one, const CachedShader& other);
 
 inline constexpr u64 kMaxCacheBytes = u64{1} << 32;
@@ -53,7 +51,7 @@ Result<CacheContents> read_cache_file(Bytes file);
 Result<void> check_cache_start(Bytes file);
 inline constexpr u64 kCacheStartBytes = 12;
 
-/// Puts right the checksums of a file that has been changed.
+/// Computes all of a file's checksums, in place.
 void seal_cache_file(std::span<std::byte> file);
 
 }  // namespace relane::embedding

@@ -9,12 +9,8 @@
 namespace relane::embedding {
 
 Result<Analysis> analyse_again(const CachedShader& cached) {
-  Shader shader = cached.state;
-  shader.code = cached.code;
-  shader.registers = cached.registers;
-  shader.user_data = cached.user_data;
   const ReplayedMemory memory(cached.memory);
-  return analyse(shader, {.memory = &memory, .keep_waves = cached.keep_waves});
+  return analyse(cached.shader.view(), {.memory = &memory, .keep_waves = cached.keep_waves});
 }
 
 void convert_first_keys(CachedShader& cached) {
@@ -32,7 +28,7 @@ void convert_first_keys(CachedShader& cached) {
     for (const u32 word : words.last(hash_words)) converted->words.push_back(word);
     key = *std::move(converted);
   }
-  // Draws that used to differ may share a module now.
+  // Several version 1 keys may convert to the same key.
   std::set<std::vector<u32>> seen;
   std::erase_if(cached.keys, [&](const VariantKey& key) { return !seen.insert(key.words).second; });
 }

@@ -59,7 +59,7 @@ bool still_has_name(int descriptor, const char* name) {
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
-/// Returns once the file that has the name now has it no more. A lock ends with its process, so a
+/// Waits until the file now at this path is renamed or removed. A lock ends with its process, so a
 /// file that keeps the name after its lock is free was left behind.
 bool wait_until_gone(const char* name) {
   const int other = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

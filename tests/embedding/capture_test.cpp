@@ -59,17 +59,14 @@ TEST_F(Capture, OfOneStageKeepsTheStageButIsNotRun) {
   EXPECT_THAT(runner::run_on_interpreter(job).error().message, testing::HasSubstr("whole draw"));
 }
 
-TEST_F(Capture, KeepsTheFloatPolicyAndTheTargetsSwizzles) {
+TEST_F(Capture, OfAStageThatIsNotSupportedLoadsAsThatRefusal) {
   const ScaleDraw guest;
   Shader shader = guest.shader();
-  shader.stage = Stage::Pixel;
-  shader.float_policy = FloatPolicy::Strict;
-  shader.target_swizzles[1].channels = {2, 1, 0, 3};
+  shader.stage = Stage::Geometry;
   ASSERT_TRUE(capture(folder, shader, guest.draw(), guest));
-  const runner::Job job = read_back();
-  const Shader kept = job.shaders.at(0).shader();
-  EXPECT_EQ(kept.float_policy, FloatPolicy::Strict);
-  EXPECT_THAT(kept.target_swizzles[1].channels, testing::ElementsAre(2, 1, 0, 3));
+  const auto job = runner::parse_job(as_text(runner::read_file(folder / "job.json")), folder);
+  ASSERT_FALSE(job);
+  EXPECT_EQ(job.error().message, analyse(shader).error().message);
 }
 
 /// Zeros from address 0 to `size`.

@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "cli/commands.hpp"
-#include "isa/arch.hpp"
+#include "embedding/names.hpp"
 #include "runner/failure.hpp"
 #include "runner/json_value.hpp"
 
@@ -107,8 +107,11 @@ class Flags {
 constexpr const char* kFileHelp =
     "A code object, a console container, a job file, hex text or raw code";
 
-/// In the order of Arch.
-Names arch_names() { return {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"}; }
+template <typename Enum>
+Names enumerator_names() {
+  const auto names = embedding::names_of<Enum>();
+  return {names.begin(), names.end()};
+}
 
 Names feature_names() {
   Names names;
@@ -118,7 +121,7 @@ Names feature_names() {
 
 void add_input_flags(Flags& flags, InputFlags& input) {
   flags.heading("Input");
-  flags.choice("--arch", "The GPU, for raw code and hex text", arch_names(),
+  flags.choice("--arch", "The GPU, for raw code and hex text", enumerator_names<Arch>(),
                [&](u32 index) { input.options.arch = static_cast<Arch>(index); });
   flags.choice("--wave", "The wave size, where the file does not give it", {"32", "64"},
                [&](u32 index) { input.options.wave_size = 32U << index; });
@@ -140,7 +143,7 @@ void add_compiler_flags(Flags& flags, runner::CompileOptions& options) {
       ->option_text("FEATURE ...")
       ->take_all();
   flags.enumerator("--floats", "Strict uses none of the host's transcendentals",
-                   {"default", "strict"}, options.float_policy);
+                   enumerator_names<FloatPolicy>(), options.float_policy);
   flags.toggle("--keep-waves", "Lower whole waves even where per-lane is exact",
                options.keep_waves);
   const Names approximations(all_approximations().begin(), all_approximations().end());
@@ -262,7 +265,7 @@ void add_flags(Flags& flags, RunCommand& command) {
 }
 
 void add_flags(Flags& flags, OpcodesCommand& command) {
-  flags.enumerator("--arch", "The GPU", arch_names(), command.arch)->required();
+  flags.enumerator("--arch", "The GPU", enumerator_names<Arch>(), command.arch)->required();
 }
 
 class CommandLine {

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/reflection.hpp"
 #include "container/printable.hpp"
+#include "embedding/names.hpp"
 #include "explain_page.hpp"
 #include "isa/arch.hpp"
 #include "isa/text/disassembler.hpp"
@@ -91,7 +92,7 @@ Status explain(Session& session, const ExplainCommand& command) {
   PageData data = {{"file", command.file.filename().string()},
                    {"name", program.name},
                    {"arch", isa::arch_name(program.arch)},
-                   {"stage", stage_name(program.stage)},
+                   {"stage", embedding::name_of(program.stage)},
                    {"wave", program.wave_size},
                    {"passes", PageData::array()}};
 

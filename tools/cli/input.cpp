@@ -125,7 +125,7 @@ runner::Job Input::job(const LaunchFlags& launch) && {
   if (!flags_.local.empty()) call.local_size = call.program.workgroup_size;
   for (const std::string& spec : launch.arguments) {
     const runner::KernelArgument& argument = call.arguments.emplace_back(parse_argument(spec));
-    // `inout:a:a` asks in so many words for an update in place.
+    // `inout:a:a` explicitly asks for an update in place.
     if (!argument.file.empty() && argument.file != argument.save) files_.push_back(argument.file);
   }
   runner::Job job = must(runner::make_job(std::move(call)));

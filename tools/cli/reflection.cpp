@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "embedding/names.hpp"
 #include "isa/arch.hpp"
 
 namespace relane::cli {
@@ -43,18 +44,12 @@ Json reflect(const Error& cause) {
   return result;
 }
 
-std::string_view stage_name(Stage stage) {
-  constexpr std::string_view kNames[] = {"compute",  "vertex", "pixel",
-                                         "geometry", "hull",   "domain"};
-  return kNames[static_cast<size_t>(stage)];
-}
-
 Json reflect(const container::Program& program, const runner::CompiledShader& shader) {
   const Module& module = shader.module;
   const std::optional<Error>& cause = shader.analysis.lowering_cause();
   Json result = {{"name", program.name},
                  {"arch", isa::arch_name(program.arch)},
-                 {"stage", stage_name(program.stage)},
+                 {"stage", embedding::name_of(program.stage)},
                  {"wave", program.wave_size},
                  {"lowering", lowering_name(module.lowering)},
                  {"lowering_cause", cause ? reflect(*cause) : Json()},

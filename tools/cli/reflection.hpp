@@ -17,6 +17,4 @@ nlohmann::ordered_json reflect_binding(const Binding& binding);
 /// Indented, or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const nlohmann::ordered_json& value, bool indented = true);
 
-std::string_view stage_name(Stage stage);
-
 }  // namespace relane::cli

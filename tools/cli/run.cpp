@@ -5,6 +5,7 @@
 #include "cli/ir_dump.hpp"
 #include "cli/reflection.hpp"
 #include "cli/usc.hpp"
+#include "embedding/names.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::cli {
@@ -33,8 +34,9 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
     const runner::CompiledShader& shader = report.shaders[index];
     reflection["shaders"].push_back(reflect(program, shader));
     if (command.save_spirv.empty()) continue;
-    files.add(fmt::format("{}.{}.spv", command.save_spirv.string(), stage_name(program.stage)),
-              std::as_bytes(std::span(shader.module.spirv)));
+    files.add(
+        fmt::format("{}.{}.spv", command.save_spirv.string(), embedding::name_of(program.stage)),
+        std::as_bytes(std::span(shader.module.spirv)));
   }
   if (!command.reflect.empty()) files.add(command.reflect, json_text(reflection));
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/reflection.hpp"
+#include "embedding/names.hpp"
 #include "runner/failure.hpp"
 #include "runner/usc_shader.hpp"
 
@@ -53,7 +54,7 @@ nlohmann::ordered_json describe_placement(const usc::Placement& placement) {
 }
 
 nlohmann::ordered_json describe_usc(const usc::Program& program) {
-  nlohmann::ordered_json json = {{"stage", stage_name(program.stage)},
+  nlohmann::ordered_json json = {{"stage", embedding::name_of(program.stage)},
                                  {"bytes", program.code.size()},
                                  {"groups", program.groups},
                                  {"temporaries", program.temporaries}};

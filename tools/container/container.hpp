@@ -67,7 +67,7 @@ struct Kernel {
   bool uses_dynamic_stack = false;
 };
 
-/// A shader that owns its code and state.
+/// A shader that owns its code and state. It has a field for each of embedding::for_each_setting's.
 struct Program {
   std::string name;
   Arch arch = Arch::Gfx700;

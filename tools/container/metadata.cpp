@@ -84,7 +84,7 @@ Result<std::map<std::string, Kernel>> read_metadata(Bytes note) {
   std::map<std::string, Kernel> kernels;
   if (note.empty()) return kernels;
 
-  // A count can't honestly exceed the note's size, and the unpacker allocates by counts.
+  // No valid count exceeds the note's size, and the unpacker allocates by counts.
   const std::size_t most = note.size();
   const msgpack::unpack_limit limits(most, most, most, most, most, /*depth=*/16);
   msgpack::object_handle root;

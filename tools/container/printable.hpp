@@ -9,7 +9,7 @@ namespace relane::container {
 /// characters become '?'. Unicode's, and bytes that are not UTF-8, become escapes such as "\x9b".
 std::string printable(std::string_view text);
 
-/// The same, but for line ends.
+/// The same, except that line ends are kept.
 std::string printable_lines(std::string_view text);
 
 }  // namespace relane::container

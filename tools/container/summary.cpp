@@ -4,6 +4,7 @@
 
 #include "container/container.hpp"
 #include "container/printable.hpp"
+#include "embedding/names.hpp"
 #include "isa/arch.hpp"
 
 namespace relane::container {
@@ -16,9 +17,6 @@ constexpr std::array<std::string_view, 7> kFormatNames{"raw code",
                                                        "PS4 code with an OrbShdr footer",
                                                        "PS4 shader binary (.sb)",
                                                        "PS5 shader"};
-
-constexpr std::array<std::string_view, 6> kStageNames{"compute",  "vertex", "pixel",
-                                                      "geometry", "hull",   "domain"};
 
 void add_fact(std::string& text, std::string_view name, std::string_view value) {
   text += fmt::format("{:<28} {}\n", name, printable(value));
@@ -41,7 +39,7 @@ void add_kernel(std::string& text, const Kernel& kernel) {
 
 void add_program(std::string& text, const Program& program) {
   text += fmt::format("\n{}\n", printable(program.name));
-  add_fact(text, "  stage", kStageNames[static_cast<u32>(program.stage)]);
+  add_fact(text, "  stage", embedding::name_of(program.stage));
   add_fact(text, "  entry", fmt::format("{:#x}", program.entry));
   add_fact(text, "  wave size", std::to_string(program.wave_size));
   if (program.kernel && !program.kernel->required_workgroup_size) {

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cmath>
 
+#include "embedding/job_format.hpp"
+#include "embedding/names.hpp"
 #include "interp/framebuffer.hpp"
 #include "isa/launch/launch.hpp"
 #include "runner/failure.hpp"
@@ -14,6 +16,8 @@
 
 namespace relane::runner {
 namespace {
+
+namespace job_key = embedding::job_key;
 
 constexpr u32 kMaxTargetSide = 16384;
 constexpr u32 kMaxTargetLayers = 2048;
@@ -211,7 +215,8 @@ void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job
     for (u32 i = 0; i < 4; ++i) channels |= are_close(one[i], other[i]) ? 0 : 1U << i;
     return channels;
   };
-  // An sRGB step is the larger error in a bright pixel, and a filter's is in a dark one.
+  // An sRGB channel passes if it is close either as stored or as linear light: a stored step is
+  // large in a bright pixel's light, and a filter's error is many stored steps in a dark one.
   isa::Format stored = target.format;
   if (stored.number == isa::NumberFormat::Srgb) stored.number = isa::NumberFormat::Unorm;
   const u64 size = isa::element_layout(stored.data).bytes;
@@ -241,12 +246,14 @@ isa::Format format_from_vk(u32 vk_format) {
 }
 
 void read_draw(const JsonValue& root, Arch arch, Job& job) {
-  root.allow_keys({"version", "arch", "stage", "memory", "source", "vertex", "pixel", "registers",
-                   "count", "instances", "base_vertex", "topology", "cull", "indices", "size",
-                   "samples", "viewports", "targets", "depth"});
-  for (const auto& [key, stage] : {std::pair{"vertex", Stage::Vertex}, {"pixel", Stage::Pixel}}) {
+  root.allow_keys({job_key::kVersion, job_key::kArch, job_key::kStage, job_key::kMemory, "source",
+                   "vertex", "pixel", job_key::kRegisters, "count", "instances", "base_vertex",
+                   "topology", "cull", "indices", "size", "samples", "viewports", "targets",
+                   "depth"});
+  for (const Stage stage : {Stage::Vertex, Stage::Pixel}) {
+    const std::string_view key = embedding::name_of(stage);
     GuestShader shader = read_shader(root[key], arch, stage);
-    if (const auto shared = root.find("registers")) read_registers(*shared, shader.program);
+    if (const auto shared = root.find(job_key::kRegisters)) read_registers(*shared, shader.program);
     settle_launch(root[key], shader.program);
     job.add_shader(std::move(shader));
   }

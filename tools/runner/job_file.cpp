@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "embedding/names.hpp"
+#include "embedding/shader_state.hpp"
 #include "isa/launch/launch.hpp"
 #include "isa/launch/register_names.hpp"
 #include "runner/draw_job.hpp"
@@ -14,30 +16,48 @@
 namespace relane::runner {
 namespace {
 
-constexpr u64 kJobVersion = 1;
+namespace job_key = embedding::job_key;
+using embedding::Setting;
+
 constexpr u64 kMaxJobTextBytes = 64U << 20;
 
-// In the order of Arch.
-constexpr std::string_view kArchNames[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
-constexpr std::string_view kStageNames[] = {"compute", "vertex", "pixel", "draw"};  // Stages first.
-constexpr std::string_view kShaderKeys[] = {
-    "code",      "kernel",          "code_address", "entry",         "wave",   "registers",
-    "user_data", "user_sgpr_count", "lds_bytes",    "scratch_bytes", "floats", "code_format"};
-constexpr std::string_view kCodeFormatNames[] = {"any", "raw"};
-constexpr std::string_view kFloatPolicyNames[] = {"default", "strict"};
-constexpr std::string_view kDispatchKeys[] = {"version", "arch",   "stage",  "workgroup_size",
-                                              "groups",  "memory", "source", "target_swizzles"};
+constexpr std::string_view kDrawStage = "draw";
+constexpr std::string_view kCodeFormats[] = {"any", embedding::kRawCodeFormat};
+
+/// What a job of one shader may have, and a draw's "vertex" and "pixel" objects may not.
+constexpr std::string_view kLoneShaderKeys[] = {
+    job_key::kVersion, job_key::kArch,   job_key::kStage, job_key::kWorkgroupSize,
+    job_key::kGroups,  job_key::kMemory, "source",        job_key::kTargetSwizzles};
+
+/// These settings decide how the code is loaded, so they are read before the others.
+constexpr std::string_view kLoadingKeys[] = {job_key::kArch, job_key::kStage, job_key::kWave};
+
+bool is_among(std::string_view key, std::span<const std::string_view> keys) {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+/// The keys that any shader may have, then `others`.
+std::vector<std::string_view> shader_keys(std::span<const std::string_view> others) {
+  std::vector<std::string_view> keys{
+      job_key::kCode,        job_key::kCodeFormat, "kernel",
+      job_key::kCodeAddress, job_key::kRegisters,  job_key::kUserData};
+  embedding::for_each_setting([&](const Setting& setting) {
+    if (!is_among(setting.job_key, kLoneShaderKeys)) keys.push_back(setting.job_key);
+  });
+  keys.insert(keys.end(), others.begin(), others.end());
+  return keys;
+}
 
 container::Program read_code(const JsonValue& object, Arch arch) {
   container::Options options{.arch = arch};
-  if (const auto wave = object.find("wave")) {
+  if (const auto wave = object.find(job_key::kWave)) {
     options.wave_size = wave->word();
     if (options.wave_size != 32 && options.wave_size != 64) wave->reject("expected 32 or 64");
   }
-  if (const auto format = object.find("code_format")) {
-    options.is_raw = kCodeFormatNames[format->choice(kCodeFormatNames)] == "raw";
+  if (const auto format = object.find(job_key::kCodeFormat)) {
+    options.is_raw = kCodeFormats[format->choice(kCodeFormats)] == embedding::kRawCodeFormat;
   }
-  const JsonValue code = object["code"];
+  const JsonValue code = object[job_key::kCode];
   const auto kernel = object.find("kernel");
   Result<container::Program> program =
       container::load(code.file_contents(), options).and_then([&](const auto& loaded) {
@@ -47,53 +67,79 @@ container::Program read_code(const JsonValue& object, Arch arch) {
   return *std::move(program);
 }
 
-void read_swizzles(const JsonValue& list, container::Program& program) {
+void read_swizzles(const JsonValue& list, std::span<TargetSwizzle> swizzles) {
   const auto targets = list.elements();
-  if (targets.size() > program.target_swizzles.size()) list.reject("there are only 8 targets");
+  if (targets.size() > swizzles.size()) list.reject("there are only 8 targets");
   for (size_t target = 0; target < targets.size(); ++target) {
     const auto channels = targets[target].elements();
     if (channels.size() != 4) targets[target].reject("expected four channels");
     for (size_t i = 0; i < channels.size(); ++i) {
-      program.target_swizzles[target].channels[i] = static_cast<u8>(channels[i].word(0, 3));
+      swizzles[target].channels[i] = static_cast<u8>(channels[i].word(0, 3));
     }
   }
 }
 
-/// A dispatch, or a captured vertex or pixel shader, which can be compiled but not run.
+template <typename T>
+void read_setting(const JsonValue& value, const Setting& setting, T& field) {
+  if constexpr (std::is_enum_v<T>) {
+    field = static_cast<T>(value.choice(embedding::names_of<T>()));
+  } else if constexpr (std::is_same_v<T, u32>) {
+    field = value.word(0, setting.most);
+  } else if constexpr (std::is_same_v<T, std::array<u32, 3>>) {
+    field = value.extent();
+  } else {
+    read_swizzles(value, field);
+  }
+}
+
+void read_settings(const JsonValue& object, container::Program& program) {
+  embedding::for_each_setting(
+      [&](const Setting& setting, auto& field) {
+        if (is_among(setting.job_key, kLoadingKeys)) return;
+        if (const auto value = object.find(setting.job_key)) read_setting(*value, setting, field);
+      },
+      program);
+}
+
+/// None for a draw, which has several stages.
+std::optional<Stage> read_stage(const JsonValue& root) {
+  const auto given = root.find(job_key::kStage);
+  if (!given) return Stage::Compute;
+  const auto stages = embedding::names_of<Stage>();
+  std::vector<std::string_view> choices(stages.begin(), stages.end());
+  choices.push_back(kDrawStage);
+  const size_t index = given->choice(choices);
+  return index < stages.size() ? std::optional(static_cast<Stage>(index)) : std::nullopt;
+}
+
+/// A dispatch, or a captured graphics shader, which can be compiled but not run.
 void read_lone_shader(const JsonValue& root, Arch arch, Stage stage, Job& job) {
-  GuestShader shader = read_shader(root, arch, stage, kDispatchKeys);
-  if (const auto size = root.find("workgroup_size")) shader.program.workgroup_size = size->extent();
-  if (const auto groups = root.find("groups")) job.groups = groups->extent(0);
-  if (const auto swizzles = root.find("target_swizzles")) read_swizzles(*swizzles, shader.program);
+  GuestShader shader = read_shader(root, arch, stage, kLoneShaderKeys);
+  if (const auto groups = root.find(job_key::kGroups)) job.groups = groups->extent(0);
   settle_launch(root, shader.program);
   job.add_shader(std::move(shader));
 }
 
 /// A key that must be there. If it is not, a misspelling of it is the likelier fault.
 JsonValue require_first(const JsonValue& root, std::string_view key) {
-  if (!root.find(key)) {
-    std::vector<std::string_view> keys(std::begin(kShaderKeys), std::end(kShaderKeys));
-    keys.insert(keys.end(), std::begin(kDispatchKeys), std::end(kDispatchKeys));
-    root.allow_keys(keys);
-  }
+  if (!root.find(key)) root.allow_keys(shader_keys(kLoneShaderKeys));
   return root[key];
 }
 
 Job read_job(const JsonValue& root) {
-  const JsonValue version = require_first(root, "version");
-  if (version.number() != kJobVersion) {
-    version.reject(fmt::format("this relane reads version {} only", kJobVersion));
+  const JsonValue version = require_first(root, job_key::kVersion);
+  if (version.number() != embedding::kJobVersion) {
+    version.reject(fmt::format("this relane reads version {} only", embedding::kJobVersion));
   }
-  const auto arch = static_cast<Arch>(require_first(root, "arch").choice(kArchNames));
+  const auto arch =
+      static_cast<Arch>(require_first(root, job_key::kArch).choice(embedding::names_of<Arch>()));
 
   Job job;
-  if (const auto memory = root.find("memory")) read_memory(*memory, job);
-  const auto stage = root.find("stage");
-  const auto kind = stage ? stage->choice(kStageNames) : 0;
-  if (kStageNames[kind] == "draw") {
-    read_draw(root, arch, job);
+  if (const auto memory = root.find(job_key::kMemory)) read_memory(*memory, job);
+  if (const std::optional<Stage> stage = read_stage(root)) {
+    read_lone_shader(root, arch, *stage, job);
   } else {
-    read_lone_shader(root, arch, static_cast<Stage>(kind), job);
+    read_draw(root, arch, job);
   }
   if (const auto source = root.find("source")) read_source(*source, job);
   return job;
@@ -115,34 +161,24 @@ void read_registers(const JsonValue& registers, container::Program& program) {
 
 GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
                         std::span<const std::string_view> other_keys) {
-  std::vector<std::string_view> keys(std::begin(kShaderKeys), std::end(kShaderKeys));
-  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
-  object.allow_keys(keys);
+  object.allow_keys(shader_keys(other_keys));
 
   GuestShader shader{.program = read_code(object, arch)};
   container::Program& program = shader.program;
   program.stage = stage;
-  if (stage != Stage::Compute) program.name = stage == Stage::Pixel ? "pixel" : "vertex";
-  if (const auto user_data = object.find("user_data")) {
+  if (stage != Stage::Compute) program.name = embedding::name_of(stage);
+  if (const auto user_data = object.find(job_key::kUserData)) {
     shader.user_data = user_data->words();
     if (shader.user_data.size() > isa::kMaxUserSgprs) {
       user_data->reject(fmt::format("there are only {} user SGPRs", isa::kMaxUserSgprs));
     }
   }
-  // A container's registers have the last word; bare code has as many as it is given.
+  // Unless the job gives a count, or RSRC2 does.
   program.user_sgpr_count = static_cast<u32>(shader.user_data.size());
-  const auto read_word = [&](std::string_view key, u32& field, u32 most) {
-    if (const auto value = object.find(key)) field = value->word(0, most);
-  };
-  read_word("user_sgpr_count", program.user_sgpr_count, isa::kMaxUserSgprs);
-  read_word("entry", program.entry, isa::kMaxCodeBytes);
-  read_word("lds_bytes", program.lds_bytes, isa::kMaxLdsBytes);
-  read_word("scratch_bytes", program.scratch_bytes, isa::kMaxScratchBytes);
-  if (const auto floats = object.find("floats")) {
-    program.float_policy = static_cast<FloatPolicy>(floats->choice(kFloatPolicyNames));
-  }
-  if (const auto address = object.find("code_address")) shader.code_address = address->number(1);
-  if (const auto registers = object.find("registers")) read_registers(*registers, program);
+  read_settings(object, program);
+  if (const auto address = object.find(job_key::kCodeAddress))
+    shader.code_address = address->number(1);
+  if (const auto registers = object.find(job_key::kRegisters)) read_registers(*registers, program);
   return shader;
 }
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "embedding/job_format.hpp"
 #include "runner/failure.hpp"
 #include "runner/job_picture.hpp"
 
 namespace relane::runner {
 namespace {
+
+namespace job_key = embedding::job_key;
 
 struct RangeInFile {
   const JsonValue* object = nullptr;
@@ -23,11 +26,11 @@ struct RangeInFile {
 
 /// All that can be said of a range without reading its file.
 RangeInFile describe_range(const JsonValue& object) {
-  object.allow_keys({"address", "file", "size", "repeat", "image", "save"});
-  RangeInFile range{.object = &object, .address = object["address"].number()};
+  object.allow_keys({job_key::kAddress, job_key::kFile, "size", "repeat", "image", "save"});
+  RangeInFile range{.object = &object, .address = object[job_key::kAddress].number()};
   if (const auto image = object.find("image")) range.picture = read_picture(*image);
   if (const auto size = object.find("size")) range.size = size->number(1, kMaxJobBytes);
-  const auto file = object.find("file");
+  const auto file = object.find(job_key::kFile);
   range.is_png = file && is_png(file->text());
   if (!range.size && range.picture.bytes() == 0 && !file) {
     object.reject(R"(a range needs a "file" or a "size")");
@@ -37,7 +40,7 @@ RangeInFile describe_range(const JsonValue& object) {
 
 /// The least that the range will hold, by its file's size if need be.
 u64 least_size(const RangeInFile& range) {
-  const auto file = range.object->find("file");
+  const auto file = range.object->find(job_key::kFile);
   const u64 in_file = file && !range.is_png ? file->file_size() : 0;
   if (range.size && in_file > *range.size) {
     (*range.object)["size"].reject(fmt::format("the file has {} bytes", in_file));
@@ -48,7 +51,7 @@ u64 least_size(const RangeInFile& range) {
 void fill_range(RangeInFile& range) {
   const JsonValue& object = *range.object;
   ByteVector& bytes = range.bytes;
-  if (const auto file = object.find("file")) {
+  if (const auto file = object.find(job_key::kFile)) {
     bytes = range.is_png ? read_png(*file, range.picture) : file->file_contents(kMaxJobBytes);
   }
   const u64 period = bytes.size();

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "embedding/job_format.hpp"
 #include "isa/launch/launch.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
 namespace {
+
+namespace job_key = embedding::job_key;
 
 using isa::Field;
 using isa::FixedField;
@@ -85,9 +88,9 @@ void settle_launch(const JsonValue& object, container::Program& program) {
   constexpr Field kFromZero{Register::ComputeDispatchInitiator, "FORCE_START_AT_000", 2};
   const Shader shader = program.shader();
   const isa::Launch launch = must(isa::describe_launch(shader));
-  if (object.find("wave") && launch.wave_size != program.wave_size) {
+  if (object.find(job_key::kWave) && launch.wave_size != program.wave_size) {
     const bool compute = program.stage == Stage::Compute;
-    object["wave"].reject(
+    object[job_key::kWave].reject(
         fmt::format("{} says 32", compute ? "COMPUTE_DISPATCH_INITIATOR.CS_W32_EN"
                                   : program.stage == Stage::Pixel ? "SPI_PS_IN_CONTROL.PS_W32_EN"
                                   : launch.graphics.vertex.ngg    ? "VGT_SHADER_STAGES_EN.GS_W32_EN"
@@ -95,8 +98,8 @@ void settle_launch(const JsonValue& object, container::Program& program) {
   }
   program.wave_size = launch.wave_size;
   if (program.stage != Stage::Compute) return;
-  if (object.find("workgroup_size") && launch.workgroup_size != program.workgroup_size) {
-    object["workgroup_size"].reject(
+  if (object.find(job_key::kWorkgroupSize) && launch.workgroup_size != program.workgroup_size) {
+    object[job_key::kWorkgroupSize].reject(
         "NUM_THREAD_FULL in COMPUTE_NUM_THREAD_X, Y or Z says otherwise");
   }
   program.workgroup_size = launch.workgroup_size;

@@ -1,4 +1,5 @@
-// In a job, relane is the host, so it answers too for the fields that the library leaves to hosts.
+// The library leaves fixed-function register fields to its caller. For a job the runner is that
+// caller, so here it applies each of them or refuses it.
 #pragma once
 
 #include "runner/draw_job.hpp"

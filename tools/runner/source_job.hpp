@@ -1,5 +1,5 @@
 // A job may carry the SPIR-V that its machine code was compiled from. That then runs in the code's
-// place, on the same memory, to give an answer and a time that owe nothing to relane's compiler.
+// place, on the same memory, to give an answer and a time that are independent of relane.
 #pragma once
 
 #include "runner/job.hpp"

@@ -62,7 +62,7 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve({guest.user_data, guest.code_address}, *memory, resolution);
   const VariantKey key = memory != nullptr ? resolution.key() : analysis.default_key();
-  // Code that needs whole waves gets its refusal here by either route.
+  // This refuses code that needs whole waves, even if it is to go through SPIR-V.
   if (!options.through_spirv || analysis.lowering() != Lowering::PerLane) {
     return {must(usc::compile(analysis, key, options.compile)), std::move(resolution)};
   }

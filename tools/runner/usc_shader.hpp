@@ -1,4 +1,4 @@
-// A PowerVR driver's part, played for the simulator: it compiles a job's shaders and loads the
+// Stands in for a PowerVR driver on the simulator: it compiles a job's shaders and loads the
 // registers that their layouts ask for.
 #pragma once
 
@@ -14,7 +14,7 @@ struct UscRunOptions {
   FloatPolicy float_policy = FloatPolicy::Default;
   /// The most groups that each shader may issue.
   u64 step_limit = u64{1} << 24;
-  /// Compiles AMD code to SPIR-V and that to the USC, which puts the reader to the test.
+  /// Compiles AMD code to SPIR-V and that to the USC, to test the SPIR-V reader.
   bool through_spirv = false;
 };
 

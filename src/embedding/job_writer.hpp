@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <span>
+
+#include "embedding/recording.hpp"
+#include "relane/error.hpp"
+#include "relane/resources.hpp"
+
+namespace relane::embedding {
+
+/// Writes a job of one shader: a file for the code and for each range of memory, then job.json.
+Result<void> write_job(const std::filesystem::path& folder, const Shader& shader, const Draw& draw,
+                       const std::array<u32, 3>& groups, std::span<const Excerpt> memory);
+
+}  // namespace relane::embedding
