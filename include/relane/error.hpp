@@ -26,6 +26,8 @@ struct Error {
   std::string instruction;
   /// The approximation that would let the shader compile, if there is one.
   std::string approximation;
+  /// Which part of a program is the cause.
+  std::uint32_t part = 0;
 };
 
 /// One line for a person: the cause, then the offset and instruction where there are any.

@@ -51,8 +51,8 @@ struct AnalyseOptions {
 /// many threads at once.
 class Analysis {
  public:
+  /// Opaque outside the library.
   struct Contents;
-  explicit Analysis(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
   RELANE_API Lowering lowering() const;
   /// What ruled out the per-lane lowering, with the instruction; none if it was taken.
@@ -60,10 +60,9 @@ class Analysis {
   /// The key of a draw with plain descriptors, for compiling ahead of any draw.
   RELANE_API VariantKey default_key() const;
 
-  /// Opaque outside the library.
-  const std::shared_ptr<const Contents>& contents() const { return contents_; }
-
  private:
+  explicit Analysis(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
   std::shared_ptr<const Contents> contents_;
 };
 
@@ -79,7 +78,7 @@ struct EmitOptions {
   std::vector<std::string> allowed_approximations;
   IrListener ir_listener;
   /// The next stage's `StageInterface::input_locations`. Vulkan wants each of them declared, even
-  /// one that the guest never exports.
+  /// one that the guest never exports. `emit_program` adds them by itself.
   std::uint32_t next_stage_inputs = 0;
   /// Marks the SPIR-V with OpLine, whose line number is the guest instruction's byte offset.
   bool guest_offsets = false;

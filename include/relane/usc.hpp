@@ -38,6 +38,9 @@ struct Options {
   std::uint32_t temporaries = 248;
   /// Of a SPIR-V module; not needed if it has only one.
   std::string entry_point;
+  IrListener ir_listener;
+  /// For AMD code, as in `EmitOptions`.
+  std::vector<std::string> allowed_approximations;
 };
 
 enum class RegisterFile : std::uint32_t {
@@ -111,6 +114,7 @@ struct Program {
   bool per_sample = false;
   /// For AMD code, as in `Module`.
   std::vector<Binding> bindings;
+  std::vector<std::string> approximations;
 };
 
 /// Compiles a vertex, fragment or compute shader from SPIR-V, which need not be trusted.

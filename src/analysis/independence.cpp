@@ -18,8 +18,7 @@ constexpr u32 kMostRounds = 4;
 constexpr auto kNotWorkedOut = static_cast<Bdd>(~0U);
 
 bool is_in_space(const ir::Inst& inst, ir::Space space) {
-  return (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic) &&
-         ir::Access::unpack(inst.imm).space == space;
+  return has(inst.op, ir::kAccess) && ir::Access::unpack(inst.imm).space == space;
 }
 
 bool is_private(const ir::Inst& inst) {
@@ -34,15 +33,16 @@ class IndependenceProof {
         truth_(truth),
         table_(truth_.table()),
         agreement_(function, Bdd::True),
-        has_quads_(function.header.stage == Stage::Pixel) {
+        has_quads_(function.header.grouping == ir::Grouping::Quad) {
     Bdd launched = Bdd::True;
     for (Value value{1}; function.uses(Op::Launched) && launched == Bdd::True; ++value.id) {
       if (function[value].op == Op::Launched) launched = truth_.of(value);
     }
-    const Stage stage = function.header.stage;
-    if (stage == Stage::Compute && function.header.thread_count() == 1) lone_lane_ = launched;
+    const ir::Grouping grouping = function.header.grouping;
+    if (grouping == ir::Grouping::Workgroup && function.header.thread_count() == 1)
+      lone_lane_ = launched;
     // A vertex's wave has no other lane to leave out.
-    if (stage != Stage::Vertex) launched_ = launched;
+    if (grouping != ir::Grouping::Lane) launched_ = launched;
   }
 
   std::optional<Dependence> run() {
@@ -360,8 +360,8 @@ class IndependenceProof {
 
   template <typename Visit>
   void for_each_loop_phi(Value head, Visit visit) {
-    for (Value phi{head.id + 1}; function_[phi].op == Op::LoopPhi || function_[phi].op <= Op::Undef;
-         ++phi.id) {
+    for (Value phi{head.id + 1};
+         function_[phi].op == Op::LoopPhi || ir::is_constant(function_[phi].op); ++phi.id) {
       if (function_[phi].op == Op::LoopPhi && live_[phi] != 0) visit(phi, function_[phi]);
     }
   }

@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstdlib>
 
-#include "analysis/upper_bounds.hpp"
 #include "ir/access.hpp"
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
+#include "ir/known_bits/upper_bounds.hpp"
 
 namespace relane::analysis {
 
@@ -199,7 +199,7 @@ bool LaneAddresses::lie_apart(const LaneAddress& a, u32 a_bytes, const LaneAddre
       if (is_fixed(term.value, same_trip) && std::ranges::count(other.terms, term) != 0) continue;
       const bool bounded =
           (term.value.id & kTripsOf) == 0 && function_[term.value].type == ir::kB32;
-      if (bounded && !bounds_) bounds_ = find_upper_bounds(function_);
+      if (bounded && !bounds_) bounds_ = ir::find_upper_bounds(function_);
       const u64 most = bounded ? u64{(*bounds_)[term.value]} * term.factor : ~u64{0};
       if (reach != 0 && most < least_stride) {
         bytes += most;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "analysis/upper_bounds.hpp"
+#include "ir/known_bits/upper_bounds.hpp"
 #include "support/work.hpp"
 
 namespace relane::analysis {
@@ -36,7 +36,7 @@ ShareUse find_share_use(const ir::Function& function) {
 }
 
 ShareConflicts::ShareConflicts(const ir::Function& function, const ir::Liveness& live)
-    : function_(function), bounds_(find_upper_bounds(function)), used_(function) {
+    : function_(function), bounds_(ir::find_upper_bounds(function)), used_(function) {
   for (Value value{1}; function.uses(Op::Atomic) && value.id < function.size(); ++value.id) {
     for (const Value arg : function[value].args) used_[arg] |= live[value];
   }

@@ -17,7 +17,7 @@ void convert_first_keys(CachedShader& cached) {
   if (cached.keys.empty()) return;
   const Result<Analysis> analysis = analyse_again(cached);
   if (!analysis) return;
-  const Analysis::Contents& shader = *analysis->contents();
+  const Analysis::Contents& shader = Analysis::Contents::of(*analysis);
   const std::size_t hash_words = shader.called.empty() ? 0 : kCalledCodeWords;
   for (VariantKey& key : cached.keys) {
     const std::span<const u32> words = key.words;

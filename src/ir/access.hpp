@@ -17,7 +17,6 @@ enum class Space : u8 {
   Shared,
   /// Each lane has its own, so equal addresses do not give equal values.
   Scratch,
-  TaskPayload,
   Gds,
 };
 
@@ -62,6 +61,7 @@ inline constexpr u16 kConstantsSlot = 0xffff;
 inline constexpr u16 kPageTableSlot = 0xfffe;
 inline constexpr u16 kLdsSpillSlot = 0xfffd;
 inline constexpr u16 kDescriptorMapSlot = 0xfffc;
+inline constexpr u16 kFaultsSlot = 0xfffb;
 
 /// No binding reaches this far, so an access that is sent here is out of bounds on any host.
 inline constexpr u32 kUnboundOffset = 0xffc0'0000;

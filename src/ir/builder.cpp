@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/fold.hpp"
+#include "ir/fold/fold.hpp"
 #include "ir/result_type.hpp"
 
 namespace relane::ir {
@@ -49,7 +49,7 @@ Function Builder::finish_pass(const Function& source) {
 Value Builder::make(const Inst& given) {
   Inst inst = given;
   inst.type = result_type(function_, inst);
-  const u16 properties = properties_of(inst.op);
+  const u32 properties = properties_of(inst.op);
   if ((properties & kPure) == 0) {
     if (has(inst.op, kPredicated) && inst.args[0] == kFalse && !has(inst.op, kNeedsQuad)) {
       return inst.type == kVoid ? Value{} : undef(inst.type);
@@ -70,7 +70,7 @@ Value Builder::make(const Inst& given) {
 
 Value Builder::op(Op op, Value a, Value b) {
   const Inst& first = function_[a];
-  if (op < Op::And || op > Op::MaxS || first.type != kB32 || first.op == Op::Const || !b) {
+  if (!has(op, kInteger) || first.type != kB32 || first.op == Op::Const || !b) {
     return make({.op = op, .args = {a, b}});
   }
   // The commonest case by far: integer arithmetic on dwords.

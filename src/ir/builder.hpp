@@ -27,7 +27,7 @@ class Builder {
   u32 offset() const { return offset_; }
   /// Whether `value` may be used at the current place.
   bool in_scope(Value value) const {
-    return value.id >= closed_.size() || closed_[value.id] == 0 || function_[value].op <= Op::Undef;
+    return value.id >= closed_.size() || closed_[value.id] == 0 || is_constant(function_[value].op);
   }
 
   /// `inst.type` may be left Void unless the operation's result is Given.

@@ -1,6 +1,6 @@
 #include "ir/float_math.hpp"
 
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 
 namespace relane::ir {
 

@@ -1,14 +1,15 @@
 // A whole shader as one flat array of SSA instructions. docs/ir.md is the contract.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <initializer_list>
 #include <optional>
 #include <vector>
 
 #include "ir/op.hpp"
 #include "ir/stage.hpp"
-#include "relane/shader.hpp"
 #include "support/bits.hpp"
 #include "support/small_vector.hpp"
 
@@ -76,9 +77,35 @@ static_assert(sizeof(Inst) == 24, "value numbering hashes an instruction as thre
 /// What a function counts on the host's f32 arithmetic to do with denormals.
 enum class HostDenormals : u8 { Unknown, Kept, ResultsFlushed, Flushed };
 
+/// Whose control flow a function has.
+enum class Form : u8 {
+  /// The guest wave's: every condition is uniform, and cross-lane operations span that wave.
+  Wave,
+  /// One lane's. Nothing crosses lanes but within a quad.
+  Lane,
+  /// A host invocation's, which may hold several lanes. Cross-lane operations span the subgroup.
+  Host,
+};
+
+/// The largest set of lanes that the host starts together, and so the most that a wave can hold.
+enum class Grouping : u8 { Lane, Quad, Workgroup };
+
+/// The Vulkan stage that runs the function.
+enum class HostStage : u8 { Compute, Vertex, Fragment };
+
+constexpr Grouping grouping_of(HostStage stage) {
+  switch (stage) {
+    case HostStage::Vertex: return Grouping::Lane;
+    case HostStage::Fragment: return Grouping::Quad;
+    default: return Grouping::Workgroup;
+  }
+}
+
 /// What holds for the whole shader.
 struct Header {
-  Stage stage = Stage::Compute;
+  Form form = Form::Wave;
+  Grouping grouping = Grouping::Workgroup;
+  HostStage stage = HostStage::Compute;
   u32 wave_size = 64;
   std::array<u32, 3> workgroup_size{1, 1, 1};
   u32 shared_bytes = 0;
@@ -124,6 +151,9 @@ struct Function {
   const Inst& operator[](Value value) const { return code[value.id]; }
   u32 size() const { return static_cast<u32>(code.size()); }
   bool uses(Op op) const { return ops[static_cast<u8>(op)]; }
+  bool uses_any(std::initializer_list<Op> some) const {
+    return std::ranges::any_of(some, [&](Op op) { return uses(op); });
+  }
 
   /// The bits of a Bool or B32 constant.
   std::optional<u32> constant(Value value) const {

@@ -48,7 +48,7 @@ Value Rewriter::keep_run(Value first, u32 end) {
     if (live[id] == 0) continue;
     const Value old{static_cast<u32>(id)};
     if (group_of(inst->op) != Group::Arithmetic) {
-      if (inst->op > Op::Undef) return old;
+      if (!is_constant(inst->op)) return old;
       if (map[id] == kUnmapped) map_constant(old);
       continue;
     }
@@ -105,7 +105,7 @@ Value Rewriter::copy_control(Value old, Value condition) {
       break;
     }
     case Op::EndLoop:
-      for (Value phi{inst.imm + 1}; source_[phi].op <= Op::Undef || source_[phi].op == Op::LoopPhi;
+      for (Value phi{inst.imm + 1}; is_constant(source_[phi].op) || source_[phi].op == Op::LoopPhi;
            ++phi.id) {
         const auto [initial, next, unused1, unused2] = source_[phi].args;
         if (is_live(phi) && next != phi && next != initial)

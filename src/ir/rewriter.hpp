@@ -70,7 +70,7 @@ class Rewriter {
   }
 
   /// The steps of `run`, for a pass that has to see control too.
-  bool is_live(Value old) const { return live_[old] != 0 && source_[old].op > Op::Undef; }
+  bool is_live(Value old) const { return live_[old] != 0 && !is_constant(source_[old].op); }
   /// Keeps the arithmetic on numbers from `first` on, up to `end` at most. Returns the next live
   /// instruction of any other kind.
   Value keep_arithmetic(Value first, u32 end = ~0U) {

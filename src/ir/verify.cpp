@@ -69,6 +69,7 @@ class Verifier {
         return "has an operand of the wrong type";
       }
     }
+    if (inst.imm != 0 && info(inst.op).immediate == Immediate::None) return "has a stray immediate";
     if (inst.op == Op::Component && inst.imm >= function_[inst.args[0]].type.count) {
       return "picks a component that is not there";
     }
@@ -89,7 +90,7 @@ class Verifier {
     const Value head{inst.imm};
     const auto comes_from = [&](Value arg, Value arm) {
       return is_visible(arg, value, arm) &&
-             (scope_of_[arg] == arm || arg.id < head.id || function_[arg].op <= Op::Undef);
+             (scope_of_[arg] == arm || arg.id < head.id || is_constant(function_[arg].op));
     };
     const bool visible =
         comes_from(inst.args[0], head) &&
@@ -103,7 +104,7 @@ class Verifier {
         function_[end].imm != loop.id) {
       return "does not match its loop";
     }
-    for (Value phi{loop.id + 1}; function_[phi].op == Op::LoopPhi || function_[phi].op <= Op::Undef;
+    for (Value phi{loop.id + 1}; function_[phi].op == Op::LoopPhi || is_constant(function_[phi].op);
          ++phi.id) {
       if (function_[phi].op == Op::LoopPhi && !is_visible(function_[phi].args[1], end)) {
         return "carries a value that is out of scope";
@@ -157,6 +158,9 @@ class Verifier {
 
 }  // namespace
 
-Result<void> verify(const Function& function) { return Verifier(function).run(); }
+Result<void> verify(const Function& function) {
+  if (auto valid = Verifier(function).run(); !valid) return valid;
+  return verify_header(function);
+}
 
 }  // namespace relane::ir

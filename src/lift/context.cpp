@@ -6,8 +6,18 @@
 namespace relane::lift {
 namespace {
 
+ir::HostStage host_stage_for(const isa::Launch& launch) {
+  switch (launch.stage) {
+    case Stage::Vertex: return ir::HostStage::Vertex;
+    case Stage::Pixel: return ir::HostStage::Fragment;
+    default: return ir::HostStage::Compute;
+  }
+}
+
 ir::Header header_for(const isa::Launch& launch) {
-  return {.stage = launch.stage,
+  const ir::HostStage stage = host_stage_for(launch);
+  return {.grouping = ir::grouping_of(stage),
+          .stage = stage,
           .wave_size = launch.wave_size,
           .workgroup_size = launch.workgroup_size,
           .shared_bytes = launch.lds_bytes,

@@ -18,7 +18,7 @@ struct LiftOptions {
   const GuestMemory* memory = nullptr;
   /// For barriers that waves may reach in different places, or not at all.
   bool gather_barriers = false;
-  const Probe* probe = nullptr;
+  const inspect::Probe* probe = nullptr;
 };
 
 struct Lifted {

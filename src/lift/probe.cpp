@@ -8,7 +8,7 @@
 namespace relane::lift {
 namespace {
 
-ir::Value probed_group(ir::Builder& b, const Probe& probe) {
+ir::Value probed_group(ir::Builder& b, const inspect::Probe& probe) {
   ir::Value number = b.op_imm(ir::Op::GroupId, 2);
   for (const u32 axis : {1, 0}) {
     number =
@@ -17,7 +17,7 @@ ir::Value probed_group(ir::Builder& b, const Probe& probe) {
   return b.sub(number, b.constant(probe.first_group));
 }
 
-void append_entry(Context& context, const Probe& probe, u32 offset, u32 mask_half,
+void append_entry(Context& context, const inspect::Probe& probe, u32 offset, u32 mask_half,
                   ir::Value value) {
   ir::Builder& b = context.b;
   const ir::Value group = probed_group(b, probe);
@@ -29,10 +29,11 @@ void append_entry(Context& context, const Probe& probe, u32 offset, u32 mask_hal
               .args = {{logging, b.constant64(probe.address), b.constant(1)}}});
 
   const ir::Value thread =
-      b.add(b.mul(group, ProbeEntry::kThreadsInGroup), b.op(ir::Op::LocalIndex));
+      b.add(b.mul(group, inspect::ProbeEntry::kThreadsInGroup), b.op(ir::Op::LocalIndex));
   const std::array fields{b.constant(offset), thread, b.constant(mask_half), value};
   // The log does not cross a multiple of 4 GiB.
-  const ir::Value low = b.add(b.mul(b.add(index, 1), sizeof(ProbeEntry)), low_half(probe.address));
+  const ir::Value low =
+      b.add(b.mul(b.add(index, 1), sizeof(inspect::ProbeEntry)), low_half(probe.address));
   b.make({.op = ir::Op::Store,
           .imm = ir::Access{.align_log2 = 4}.pack(),
           .args = {{b.bit_and(logging, b.below(index, probe.capacity)),
@@ -41,7 +42,8 @@ void append_entry(Context& context, const Probe& probe, u32 offset, u32 mask_hal
 
 }  // namespace
 
-void log_results(Context& context, const Probe& probe, const isa::Instruction& instruction) {
+void log_results(Context& context, const inspect::Probe& probe,
+                 const isa::Instruction& instruction) {
   if (!probe.logs(instruction)) return;
   ir::Builder& b = context.b;
   for (const isa::Operand& result : {instruction.dst, instruction.sdst}) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 #include "lift/context.hpp"
 
 namespace relane::lift {
@@ -78,7 +78,8 @@ RegisterArrays::RegisterArrays(Context& context, const ArrayPlan& plan)
     unsaved_.add(reg);
   });
   // In a graphics stage, only the lanes that are launched start with anything.
-  lanes_ = context.launch.stage == Stage::Compute ? Builder::kTrue : b_.op(ir::Op::Launched);
+  lanes_ = context.b.header().grouping == ir::Grouping::Workgroup ? Builder::kTrue
+                                                                  : b_.op(ir::Op::Launched);
   end_block();
 }
 

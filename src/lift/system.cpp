@@ -79,7 +79,7 @@ void lift_system(Context& context, const isa::Instruction& instruction) {
       return context.write64(instruction.dst, code_address_of(b, instruction.next_offset()));
     case Opcode::s_barrier:
       // A vertex or a quad is alone in its group.
-      if (context.launch.stage == Stage::Compute) b.op(Op::Barrier);
+      if (b.header().grouping == ir::Grouping::Workgroup) b.op(Op::Barrier);
       return;
     case Opcode::s_getreg_b32:
     case Opcode::s_setreg_b32:

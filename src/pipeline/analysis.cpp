@@ -2,12 +2,19 @@
 
 #include <utility>
 
+#include "inspect/inspect.hpp"
 #include "isa/decode/decoder.hpp"
 #include "isa/text/disassembler.hpp"
 
 namespace relane {
 
-Lowering Analysis::lowering() const { return contents_->lowering; }
+Lowering Analysis::Contents::lowering() const {
+  if (function.header.form == ir::Form::Lane) return Lowering::PerLane;
+  return function.header.grouping == ir::Grouping::Workgroup ? Lowering::WholeWave
+                                                             : Lowering::NarrowWave;
+}
+
+Lowering Analysis::lowering() const { return contents_->lowering(); }
 
 const std::optional<Error>& Analysis::lowering_cause() const { return contents_->lowering_cause; }
 
@@ -28,9 +35,10 @@ Error Analysis::Contents::with_instruction(Error error) const {
   return error;
 }
 
-Error Analysis::Contents::error_of(Fault fault) const {
+Error inspect::error_of(const Analysis& analysis, Fault fault) {
   const u32 offset = std::exchange(fault.offset, ir::kNoOffset);
-  return with_instruction({ErrorKind::Unsupported, describe(fault), offset});
+  return Analysis::Contents::of(analysis).with_instruction(
+      {ErrorKind::Unsupported, describe(fault), offset});
 }
 
 }  // namespace relane

@@ -66,7 +66,7 @@ Result<VariantKey> strip_called_code(std::span<const lift::CalledCode> called,
 
 bool calls_same_code(const Analysis& analysis, const Draw& draw,
                      const GuestMemory& memory) noexcept {
-  const auto& called = analysis.contents()->called;
+  const auto& called = Analysis::Contents::of(analysis).called;
   return hash_called_code(called, draw, memory) == hash_called_code(called);
 }
 

@@ -16,7 +16,7 @@ u64 identify_shader(const Analysis::Contents& shader, u32 entry) {
   const std::array state{kKeyVersion,
                          static_cast<u32>(shader.dialect.arch),
                          shader.dialect.wave_size,
-                         static_cast<u32>(header.stage),
+                         static_cast<u32>(shader.stage),
                          entry - shader.code_begin,
                          x,
                          y,

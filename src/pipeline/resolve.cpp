@@ -20,19 +20,20 @@ void append_hash(VariantKey& key, u64 hash) {
 }  // namespace
 
 struct Resolution::State {
-  State(std::shared_ptr<const Analysis::Contents> contents, const Host& host)
-      : analysis(std::move(contents)), resolver(analysis->recipe, host) {
+  State(const Analysis& owner, const Host& host)
+      : keeper(owner), analysis(&Analysis::Contents::of(owner)), resolver(analysis->recipe, host) {
     if (!analysis->called.empty())
       key_with_calls.words.reserve(resolver.key().words.capacity() + kCalledCodeWords);
   }
 
-  std::shared_ptr<const Analysis::Contents> analysis;
+  Analysis keeper;
+  const Analysis::Contents* analysis;
   resources::Resolver resolver;
   VariantKey key_with_calls;
 };
 
 Resolution::Resolution(const Analysis& analysis, const Host& host)
-    : state_(std::make_unique<State>(analysis.contents(), host)) {}
+    : state_(std::make_unique<State>(analysis, host)) {}
 Resolution::Resolution(Resolution&&) noexcept = default;
 Resolution& Resolution::operator=(Resolution&&) noexcept = default;
 Resolution::~Resolution() = default;

@@ -1,38 +1,22 @@
-// The pass order for the PowerVR back end.
+// The public side of the PowerVR back end.
 #include "relane/usc.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "passes/floats/relax_denormals.hpp"
-#include "passes/host/lower_for_host.hpp"
-#include "passes/memory/confine_memory.hpp"
-#include "passes/ordering/order_memory.hpp"
-#include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
-#include "resources/lower/specialise.hpp"
+#include "pipeline/pass_order.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
-#include "support/float_environment.hpp"
-#include "support/work.hpp"
 #include "usc/back_end.hpp"
-#include "usc/word_memory.hpp"
 
 namespace relane::usc {
 namespace {
-
-ir::Function with_legal_memory(ir::Function function, bool checked) {
-  function = passes::legalise_memory(std::move(function), WordMemory(checked));
-  return checked ? passes::confine_memory(std::move(function), host(),
-                                          {.addressing = Addressing::Direct})
-                 : function;
-}
 
 /// Calls `visit(inst, access)` for each load, store and atomic.
 template <typename Visit>
 void for_each_memory_access(const ir::Function& function, const Visit& visit) {
   for (const ir::Inst& inst : function.code) {
-    if (inst.op == ir::Op::Load || inst.op == ir::Op::Store || inst.op == ir::Op::Atomic) {
+    if (has(inst.op, ir::kAccess)) {
       visit(inst, ir::Access::unpack(inst.imm));
     }
   }
@@ -52,6 +36,8 @@ Binding guest_binding(const ir::Function& function, ir::Space space, u32 slot) {
   Binding binding{.kind = BindingKind::StorageBuffer, .index = slot};
   if (slot == ir::kConstantsSlot) {
     binding = {.kind = BindingKind::Constants, .bytes = constant_bytes(function, space)};
+  } else if (slot == ir::kFaultsSlot) {
+    binding = {.kind = BindingKind::Faults, .bytes = kFaultBufferBytes};
   }
   for_each_memory_access(function, [&](const ir::Inst& inst, ir::Access access) {
     if (access.space != space || access.slot != slot) return;
@@ -68,34 +54,39 @@ Result<Program> compile_guest(const Analysis::Contents& shader, const VariantKey
     cause.message = "the USC back end needs the per-lane lowering, but " + cause.message;
     return tl::unexpected(cause);
   }
-  // Half of the shared registers, which leaves room for 42 buffers.
-  const Layout layout{.push_constant_bytes = 512, .addressing = Addressing::Direct};
-  std::vector<Binding> images;  // The back end refuses what uses them.
+  auto approximations = Approximations::allowing(options.allowed_approximations);
+  if (!approximations) return pass_on(approximations);
   const Result<ir::Function> function =
-      resources::specialise(shader.function, shader.recipe, key, host(), layout, images)
-          .map([](ir::Function specialised) {
-            specialised = passes::order_memory(std::move(specialised), true);
-            Approximations none;
-            passes::relax_denormals(specialised, host(), none);
-            for (ir::Inst& inst : specialised.code) {
-              if (inst.op == ir::Op::FMad) inst.flags |= ir::kExact;
-            }
-            return passes::lower_for_host(with_legal_memory(std::move(specialised), true), host(),
-                                          none);
-          });
+      lower_for_usc(shader, key, *approximations, PassLog(options.ir_listener));
   if (!function) return pass_on(function);
-  Result<Program> program =
-      generate(*function, constant_bytes(*function, ir::Space::PushConstant), options);
-  if (!program) return program;
-
-  for (Placement& placement : program->layout) {
-    if (placement.content != Content::Buffer) continue;
-    const auto space = static_cast<ir::Space>(std::exchange(placement.set, 0));
-    program->bindings.push_back(guest_binding(*function, space, placement.binding));
-    placement.binding = program->bindings.back().binding =
-        static_cast<u32>(program->bindings.size() - 1);
+  auto generated = generate(*function, constant_bytes(*function, ir::Space::PushConstant), options);
+  if (!generated) return pass_on(generated);
+  auto& [program, buffers] = *generated;
+  for (const auto& [space, slot] : buffers) {
+    Binding binding = guest_binding(*function, space, slot);
+    binding.binding = static_cast<u32>(program.bindings.size());
+    program.bindings.push_back(binding);
   }
-  return program;
+  program.approximations = approximations->names_of_made();
+  return std::move(program);
+}
+
+Result<Program> compile_spirv(std::span<const u32> spirv, const Options& options) {
+  Result<spirv_reader::ReadShader> shader = spirv_reader::read(spirv, options.entry_point);
+  if (!shader) return pass_on(shader);
+  const ir::Function function = lower_for_usc(std::move(shader->function), options.robust_buffers,
+                                              PassLog(options.ir_listener));
+  auto generated = generate(function, shader->push_constant_bytes, options);
+  if (!generated) return pass_on(generated);
+  auto& [program, buffers] = *generated;
+  for (Placement& placement : program.layout) {
+    if (placement.content != Content::Buffer) continue;
+    const spirv_reader::BufferBinding& buffer = shader->buffers[buffers[placement.binding].slot];
+    placement.set = buffer.set;
+    placement.binding = buffer.binding;
+    placement.element = buffer.element;
+  }
+  return std::move(program);
 }
 
 }  // namespace
@@ -115,31 +106,14 @@ Host host() {
 }
 
 Result<Program> compile(std::span<const u32> spirv, const Options& options) {
-  const DefaultFloatEnvironment floats;
-  Result<spirv_reader::ReadShader> shader = spirv_reader::read(spirv, options.entry_point);
-  if (!shader) return pass_on(shader);
-  Result<Program> program =
-      generate(with_legal_memory(std::move(shader->function), options.robust_buffers),
-               shader->push_constant_bytes, options);
-  if (!program) return program;
-
-  for (Placement& placement : program->layout) {
-    if (placement.content != Content::Buffer) continue;
-    const spirv_reader::BufferBinding& buffer = shader->buffers[placement.binding];
-    placement.set = buffer.set;
-    placement.binding = buffer.binding;
-    placement.element = buffer.element;
-  }
-  return program;
+  return guarded([&] { return compile_spirv(spirv, options); });
 }
 
 Result<Program> compile(const Analysis& analysis, const VariantKey& key, const Options& options) {
-  const DefaultFloatEnvironment floats;
-  const Analysis::Contents& shader = *analysis.contents();
+  const Analysis::Contents& shader = Analysis::Contents::of(analysis);
   const auto descriptors = strip_called_code(shader.called, key);
   if (!descriptors) return pass_on(descriptors);
-  return WorkBudget()
-      .run([&] { return compile_guest(shader, *descriptors, options); })
+  return guarded([&] { return compile_guest(shader, *descriptors, options); })
       .map_error([&](Error error) { return shader.with_instruction(std::move(error)); });
 }
 

@@ -51,10 +51,6 @@ struct DescriptorSource {
   bool is_table() const { return static_cast<bool>(table.selector); }
 };
 
-constexpr bool is_guest_image_access(ir::Op op) {
-  return op >= ir::Op::GuestImageRead && op <= ir::Op::GuestImageWrite;
-}
-
 /// Indices into `ImageRecipe::sources`.
 struct ImageAccessSources {
   ir::Value access;

@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 
 namespace relane::spirv {
 
@@ -157,17 +157,18 @@ ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
   ir::Value value = first;
   for (const u32 end = e_.function.size(); value.id < end; ++value.id) {
     const ir::Inst& inst = code[value.id];
-    if (inst.op <= Op::Undef || live[value] == 0) continue;
+    if (ir::is_constant(inst.op) || live[value] == 0) continue;
     if (ir::group_of(inst.op) != ir::Group::Arithmetic) break;
     const spv::Op op = kDwordOps[static_cast<u8>(inst.op)];
     const ir::Value x = inst.args[0];
     const ir::Value y = inst.args[1];
-    const bool shifts = inst.op >= Op::Shl && inst.op <= Op::ShrS;
+    const bool shifts = has(inst.op, ir::kShift);
     if (op != spv::OpNop && inst.type == ir::kB32 && (!shifts || code[y.id].op == Op::Const)) {
       const Id type = e_.uint_type();
       const Id first_operand = e_.get(x);
       e_.define(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
-    } else if (inst.op >= Op::FAdd && inst.op <= Op::FMul && inst.type == ir::kB32) {
+    } else if ((inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul) &&
+               inst.type == ir::kB32) {
       e_.define(value, basic_float(inst), View::Float);
     } else {
       e_.set_current(value);

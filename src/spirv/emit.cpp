@@ -11,21 +11,22 @@
 #include "spirv/private_arrays.hpp"
 #include "spirv/regions.hpp"
 #include "spirv/routines.hpp"
-#include "spirv/stages/stage.hpp"
+#include "spirv/stages/inputs.hpp"
+#include "spirv/stages/models.hpp"
 
 namespace relane::spirv {
 namespace {
 
 class ModuleEmitter {
  public:
-  ModuleEmitter(const ir::Function& function, const EmitOptions& options,
+  ModuleEmitter(const ir::Function& function, const EmitOptions& options, u32 next_stage_inputs,
                 Approximations& approximations, Module& module)
       : e_(function, options, approximations, module),
         live_(ir::find_live(function)),
         regions_(e_, live_, faults_),
         inputs_(e_, live_),
         outputs_(e_, live_),
-        next_stage_inputs_(options.next_stage_inputs),
+        next_stage_inputs_(next_stage_inputs),
         guest_file_(options.guest_offsets ? e_.writer.string("guest") : 0) {}
 
   Result<void> run() {
@@ -64,7 +65,7 @@ class ModuleEmitter {
       const bool starts_run = ir::group_of(e_.function[value].op) == ir::Group::Arithmetic;
       if (starts_run && guest_file_ == 0) value = arithmetic_.emit_run(value, live_);
       if (value.id == end) break;
-      if (live_[value] != 0 && e_.function[value].op > ir::Op::Undef) emit_live(value);
+      if (live_[value] != 0 && !ir::is_constant(e_.function[value].op)) emit_live(value);
     }
   }
 
@@ -110,7 +111,7 @@ class ModuleEmitter {
         if (has(op, ir::kControl)) return regions_.emit(value);
         if (op == ir::Op::Fault) return faults_.emit(value);
         if (has(op, ir::kCrossLane)) faults_.check_subgroup(value);
-        return op <= ir::Op::Component ? emit_structure(e_, value) : emit_invocation_op(e_, value);
+        return has(op, ir::kRegroups) ? emit_structure(e_, value) : emit_invocation_op(e_, value);
 
       case ir::Group::Arithmetic: return arithmetic_.emit(value);
 
@@ -130,15 +131,11 @@ class ModuleEmitter {
   }
 
   spv::ExecutionModel finish_stage() {
-    if (e_.function.header.stage != Stage::Compute) return outputs_.finish(next_stage_inputs_);
-    const auto [x, y, z] = e_.module.workgroup_size = e_.function.header.workgroup_size;
-    e_.writer.execution_mode(spv::ExecutionModeLocalSize, {x, y, z});
-    if (e_.module.subgroup_size != 0 && e_.host.features.has(Feature::Reconvergence)) {
-      e_.require(Feature::Reconvergence);
-      e_.writer.extension("SPV_KHR_subgroup_uniform_control_flow");
-      e_.writer.execution_mode(spv::ExecutionModeSubgroupUniformControlFlowKHR);
+    switch (e_.function.header.stage) {
+      case ir::HostStage::Vertex: return finish_vertex(outputs_, next_stage_inputs_);
+      case ir::HostStage::Fragment: return finish_fragment(e_, outputs_);
+      default: return finish_compute(e_);
     }
-    return spv::ExecutionModelGLCompute;
   }
 
   Emitter e_;
@@ -159,8 +156,8 @@ class ModuleEmitter {
 }  // namespace
 
 Result<void> emit_module(const ir::Function& function, const EmitOptions& options,
-                         Approximations& approximations, Module& module) {
-  return ModuleEmitter(function, options, approximations, module).run();
+                         u32 next_stage_inputs, Approximations& approximations, Module& module) {
+  return ModuleEmitter(function, options, next_stage_inputs, approximations, module).run();
 }
 
 }  // namespace relane::spirv

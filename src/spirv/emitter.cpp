@@ -100,7 +100,7 @@ Id Emitter::load_builtin(spv::BuiltIn builtin, Id type) {
   if (variable == 0) {
     variable = writer.variable(spv::StorageClassInput, type);
     writer.decorate(variable, spv::DecorationBuiltIn, {static_cast<u32>(builtin)});
-    if (function.header.stage == Stage::Pixel && type == uint_type()) {
+    if (function.header.stage == ir::HostStage::Fragment && type == uint_type()) {
       writer.decorate(variable, spv::DecorationFlat);
     }
     builtins_.emplace_back(builtin, variable);
@@ -125,8 +125,9 @@ bool Emitter::require_or(Feature feature, Approximation approximation) {
 }
 
 void Emitter::require_stores() {
-  if (function.header.stage == Stage::Compute) return;
-  require(function.header.stage == Stage::Pixel ? Feature::FragmentStores : Feature::VertexStores);
+  if (function.header.stage == ir::HostStage::Compute) return;
+  require(function.header.stage == ir::HostStage::Fragment ? Feature::FragmentStores
+                                                           : Feature::VertexStores);
 }
 
 void Emitter::refuse(std::string message, ErrorKind kind) {

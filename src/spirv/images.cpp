@@ -46,7 +46,7 @@ bool is_basic_storage_format(u32 format) {
 void Images::emit(Value value) {
   const ir::Inst& inst = e_.function[value];
   // Where the host has this, nothing else checks a texel's bounds.
-  if (inst.op >= Op::ImageLoad && inst.op <= Op::ImageAtomic) e_.rely_on(Feature::RobustImages);
+  if (has(inst.op, ir::kTexelAccess)) e_.rely_on(Feature::RobustImages);
   switch (inst.op) {
     case Op::Image:
     case Op::Texture:

@@ -14,7 +14,7 @@ void use_subgroups(Emitter& e, spv::Capability capability) {
   e.require(capability == spv::CapabilityGroupNonUniformQuad         ? Feature::SubgroupQuads
             : capability == spv::CapabilityGroupNonUniformArithmetic ? Feature::SubgroupArithmetic
                                                                      : Feature::Subgroups);
-  if (e.function.header.stage == Stage::Pixel) e.require(Feature::PixelSubgroups);
+  if (e.function.header.stage == ir::HostStage::Fragment) e.require(Feature::PixelSubgroups);
   e.writer.capability(spv::CapabilityGroupNonUniform);
   e.writer.capability(capability);
 }
@@ -120,7 +120,7 @@ void emit_meeting_by_vote(Emitter& e, u32 semantics) {
 }
 
 void emit_barrier(Emitter& e, const ir::Inst& inst) {
-  const bool compute = e.function.header.stage == Stage::Compute;
+  const bool compute = e.function.header.stage == ir::HostStage::Compute;
   u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
   if (compute && inst.op != Op::Fence) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
   if (inst.imm != ir::kOrdersSharedOnly || !compute) {

@@ -55,7 +55,7 @@ bool RestOfTrip::can_be_skipped(const ir::Liveness& live) const {
   bool results_exist = true;
   for_each_after(function_, live, loop_end, Op::Exit, [&](Value exit) {
     const Value result = chosen(function_[exit].args[0]);
-    results_exist &= result.id < end || function_[result].op <= Op::Undef;
+    results_exist &= result.id < end || ir::is_constant(function_[result].op);
   });
   return results_exist;
 }

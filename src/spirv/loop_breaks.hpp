@@ -46,7 +46,7 @@ void for_each_after(const ir::Function& function, const ir::Liveness& live, ir::
                     ir::Op op, Visit visit) {
   for (ir::Value value{marker.id + 1}; value.id < function.size(); ++value.id) {
     const ir::Op found = function[value].op;
-    if (found != op && found > ir::Op::Undef) break;
+    if (found != op && !ir::is_constant(found)) break;
     if (found == op && live[value] != 0) visit(value);
   }
 }

@@ -36,7 +36,7 @@ MemoryVariables::MemoryVariables(Emitter& emitter, const ir::Liveness& live)
   const ir::Function& function = e_.function;
   for (const ir::Value value : function.events) {
     const ir::Inst& inst = function[value];
-    if (inst.op >= Op::Load && inst.op <= Op::Atomic && live[value] != 0) note_use(inst);
+    if (has(inst.op, ir::kAccess) && live[value] != 0) note_use(inst);
   }
   // A buffer's size may be wanted even though its only load is not.
   for (ir::Value value{1}; function.uses(Op::BufferSize) && value.id < function.size();

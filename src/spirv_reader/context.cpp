@@ -150,7 +150,7 @@ bool Context::well_typed(const ir::Inst& inst) const {
   const ir::OpInfo& info = ir::info(inst.op);
   const ir::Type first = b.type_of(inst.args[0]);
   const ir::Type result = info.result == ir::ResultRule::Second ? b.type_of(inst.args[1]) : first;
-  const bool logical = inst.op == Op::Select || (inst.op >= Op::And && inst.op <= Op::Not);
+  const bool logical = inst.op == Op::Select || has(inst.op, ir::kBitwise);
   for (u32 i = 0; i < info.operands.size(); ++i) {
     const ir::Type given = b.type_of(inst.args[i]);
     const char letter = info.operands[i];

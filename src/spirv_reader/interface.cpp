@@ -89,18 +89,19 @@ Value compute_built_in(Context& c, BuiltIn built_in, u32 axis) {
 }
 
 Value graphics_built_in(Context& c, BuiltIn built_in, u32 component) {
-  const auto system = [&](Stage stage, ir::SystemValue first, u32 count = 1) {
+  const auto system = [&](ir::HostStage stage, ir::SystemValue first, u32 count = 1) {
     const bool fits = c.b.header().stage == stage && component < count;
     return fits ? c.b.op_imm(Op::System, static_cast<u32>(first) + component) : Value{};
   };
   switch (built_in) {
-    case BuiltIn::VertexIndex: return system(Stage::Vertex, ir::SystemValue::VertexIndex);
-    case BuiltIn::InstanceIndex: return system(Stage::Vertex, ir::SystemValue::InstanceIndex);
-    case BuiltIn::BaseVertex: return system(Stage::Vertex, ir::SystemValue::BaseVertex);
-    case BuiltIn::BaseInstance: return system(Stage::Vertex, ir::SystemValue::BaseInstance);
-    case BuiltIn::DrawIndex: return system(Stage::Vertex, ir::SystemValue::DrawIndex);
-    case BuiltIn::FragCoord: return system(Stage::Pixel, ir::SystemValue::FragCoordX, 4);
-    case BuiltIn::SampleId: return system(Stage::Pixel, ir::SystemValue::SampleId);
+    case BuiltIn::VertexIndex: return system(ir::HostStage::Vertex, ir::SystemValue::VertexIndex);
+    case BuiltIn::InstanceIndex:
+      return system(ir::HostStage::Vertex, ir::SystemValue::InstanceIndex);
+    case BuiltIn::BaseVertex: return system(ir::HostStage::Vertex, ir::SystemValue::BaseVertex);
+    case BuiltIn::BaseInstance: return system(ir::HostStage::Vertex, ir::SystemValue::BaseInstance);
+    case BuiltIn::DrawIndex: return system(ir::HostStage::Vertex, ir::SystemValue::DrawIndex);
+    case BuiltIn::FragCoord: return system(ir::HostStage::Fragment, ir::SystemValue::FragCoordX, 4);
+    case BuiltIn::SampleId: return system(ir::HostStage::Fragment, ir::SystemValue::SampleId);
     case BuiltIn::FrontFacing: return c.b.op(Op::FrontFacing);
     case BuiltIn::HelperInvocation: return c.b.op(Op::IsHelper);
     default: return {};
@@ -127,7 +128,7 @@ std::optional<ir::OutputKind> output_kind(const Slot& slot) {
 }  // namespace
 
 Values load_input(Context& c, Id variable, Id type) {
-  const bool compute = c.b.header().stage == Stage::Compute;
+  const bool compute = c.b.header().stage == ir::HostStage::Compute;
   Values values;
   for (const Slot& slot : SlotLister(c).list(variable, type)) {
     if (slot.built_in) {
@@ -155,7 +156,7 @@ void store_output(Context& c, Id variable) {
     if (!c.stored[cell++]) continue;
     const std::optional<ir::OutputKind> kind = output_kind(slot);
     if (!kind) return refuse_built_in(c, *slot.built_in);
-    if (!c.require(c.b.header().stage != Stage::Compute && c.b.type_of(value) == ir::kB32 &&
+    if (!c.require(c.b.header().stage != ir::HostStage::Compute && c.b.type_of(value) == ir::kB32 &&
                        slot.component < 4,
                    "an output cannot have this type in this stage")) {
       return;

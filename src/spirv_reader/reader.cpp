@@ -54,11 +54,13 @@ Result<const Instruction*> find_entry_point(const Module& module, std::string_vi
 
 void read_stage(Context& c, spv::ExecutionModel model) {
   switch (model) {
-    case spv::ExecutionModel::Vertex: c.b.header().stage = Stage::Vertex; break;
-    case spv::ExecutionModel::Fragment: c.b.header().stage = Stage::Pixel; break;
-    case spv::ExecutionModel::GLCompute: c.b.header().stage = Stage::Compute; break;
+    case spv::ExecutionModel::Vertex: c.b.header().stage = ir::HostStage::Vertex; break;
+    case spv::ExecutionModel::Fragment: c.b.header().stage = ir::HostStage::Fragment; break;
+    case spv::ExecutionModel::GLCompute: c.b.header().stage = ir::HostStage::Compute; break;
     default: c.refuse("stages other than vertex, fragment and compute");
   }
+  c.b.header().grouping = ir::grouping_of(c.b.header().stage);
+  c.b.header().form = ir::Form::Lane;
 }
 
 void read_execution_mode(Context& c, const Instruction& inst) {

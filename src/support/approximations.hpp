@@ -11,10 +11,10 @@
 namespace relane {
 
 /// A way in which a module may differ from the guest, if its caller names it.
-enum class Approximation : u8 { FusedMad, HostDenormals, HostSpecialFloats };
+enum class Approximation : u8 { FusedMad, HostDenormals, HostSpecialFloats, UnorderedLanes };
 
-inline constexpr std::string_view kApproximationNames[] = {"fused-mad", "host-denormals",
-                                                           "host-special-floats"};
+inline constexpr std::string_view kApproximationNames[] = {
+    "fused-mad", "host-denormals", "host-special-floats", "unordered-lanes"};
 
 constexpr std::string_view name_of(Approximation approximation) {
   return kApproximationNames[static_cast<u8>(approximation)];

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <utility>
 
 #include "relane/error.hpp"
 #include "support/bits.hpp"
@@ -25,6 +26,18 @@ class WorkBudget {
   WorkBudget(const WorkBudget&) = delete;
   WorkBudget& operator=(const WorkBudget&) = delete;
   ~WorkBudget() { left = outer_ - spent(); }
+
+  /// While one lives nothing is charged, so that looking at a compile can't change its outcome.
+  class Exemption {
+   public:
+    Exemption() : saved_(std::exchange(left, std::numeric_limits<i64>::max())) {}
+    Exemption(const Exemption&) = delete;
+    Exemption& operator=(const Exemption&) = delete;
+    ~Exemption() { left = saved_; }
+
+   private:
+    i64 saved_;
+  };
 
   i64 spent() const { return steps_ - left; }
 

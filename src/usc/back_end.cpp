@@ -8,21 +8,20 @@
 
 namespace relane::usc {
 
-Result<Program> generate(const ir::Function& function, u32 push_constant_bytes,
-                         const Options& options) {
+Result<Generated> generate(const ir::Function& function, u32 push_constant_bytes,
+                           const Options& options) {
   constexpr u32 kMaxInvocations = 128;
   const std::array<u32, 3>& size = function.header.workgroup_size;
-  if (function.header.stage == Stage::Compute &&
+  if (function.header.stage == ir::HostStage::Compute &&
       (std::any_of(size.begin(), size.end(), [](u32 n) { return n - 1 >= kMaxInvocations; }) ||
        function.header.thread_count() > kMaxInvocations)) {
     return fail(ErrorKind::LimitExceeded, "a USC workgroup has 1 to {} invocations, not {}x{}x{}",
                 kMaxInvocations, size[0], size[1], size[2]);
   }
-  const ir::Function expanded = expand_operations(function);
-  if (expanded.too_large) return fail(ErrorKind::LimitExceeded, "the translation grows too large");
-  Result<Selection> selection = select(expanded, push_constant_bytes, options);
+  if (function.too_large) return fail(ErrorKind::LimitExceeded, "the translation grows too large");
+  Result<Selection> selection = select(function, push_constant_bytes, options);
   if (!selection) return pass_on(selection);
-  auto& [code, program] = *selection;
+  auto& [code, program, buffers] = *selection;
 
   remove_unread(code);
   legalise_operands(code);
@@ -44,7 +43,7 @@ Result<Program> generate(const ir::Function& function, u32 push_constant_bytes,
   Result<std::vector<std::byte>> bytes = assemble(std::move(linear.groups));
   if (!bytes) return pass_on(bytes);
   program.code = *std::move(bytes);
-  return std::move(program);
+  return Generated{std::move(program), std::move(buffers)};
 }
 
 Result<std::string> listing(std::span<const std::byte> code) {

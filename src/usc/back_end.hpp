@@ -1,16 +1,29 @@
 #pragma once
 
+#include <vector>
+
+#include "ir/access.hpp"
 #include "ir/function.hpp"
 #include "relane/usc.hpp"
 
 namespace relane::usc {
 
-/// From per-lane IR whose memory accesses are legal for `WordMemory`, to bytes. Each buffer's
-/// placement has the IR's name for it: its ir::Space as `set`, and its slot as `binding`.
-Result<Program> generate(const ir::Function& function, u32 push_constant_bytes,
-                         const Options& options);
+/// A buffer, as the IR names it.
+struct BufferName {
+  ir::Space space;
+  u32 slot;
 
-/// Spells out, in simpler IR, the operations that no group does.
-ir::Function expand_operations(const ir::Function& function);
+  bool operator==(const BufferName&) const = default;
+};
+
+struct Generated {
+  Program program;
+  /// In the order of their placements, each of which has its index here as `binding`.
+  std::vector<BufferName> buffers;
+};
+
+/// From per-lane IR that has been through `lower_for_usc`, to bytes.
+Result<Generated> generate(const ir::Function& function, u32 push_constant_bytes,
+                           const Options& options);
 
 }  // namespace relane::usc

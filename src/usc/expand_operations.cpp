@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include "ir/access.hpp"
+#include "ir/known_bits/alignment.hpp"
 #include "ir/rewriter.hpp"
-#include "passes/memory/alignment.hpp"
-#include "usc/back_end.hpp"
+#include "usc/expand_operations.hpp"
 
 namespace relane::usc {
 namespace {
@@ -28,7 +28,7 @@ class Expander {
     switch (inst.op) {
       case Op::Launched: return ir::Builder::kTrue;
       case Op::LaneId:
-        if (b_.header().stage != Stage::Compute) return b_.constant(0);
+        if (b_.header().stage != ir::HostStage::Compute) return b_.constant(0);
         return b_.bit_and(b_.op(Op::LocalIndex), b_.header().wave_size - 1);
       case Op::LocalId: return local_id(inst.imm);
       case Op::DivU: return quotient(x, y);
@@ -200,12 +200,12 @@ class Expander {
 }  // namespace
 
 ir::Function expand_operations(const ir::Function& function) {
-  const ir::ValueMap<passes::Alignment> alignments = passes::find_alignments(function);
+  const ir::ValueMap<ir::Alignment> alignments = ir::find_alignments(function);
   ir::Rewriter rewriter(function);
   ir::Builder& b = rewriter.builder();
   Expander expander(b);
   return ir::simplify(rewriter.run([&](Value old, ir::Inst inst) {
-    if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic) {
+    if (has(inst.op, ir::kAccess)) {
       const bool aligned = alignments[function[old].args[1]].trailing_zeroes() >= 2;
       if (!aligned && !ir::has_pointers(ir::Access::unpack(inst.imm).space)) {
         inst.args[1] = b.bit_and(inst.args[1], ~3U);

@@ -17,7 +17,7 @@ std::vector<Value> run_after(const ir::Function& function, u32 marker, Op op) {
   for (u32 id = marker + 1; id < function.size(); ++id) {
     if (function.code[id].op == op) {
       found.push_back({id});
-    } else if (function.code[id].op > Op::Undef) {
+    } else if (!ir::is_constant(function.code[id].op)) {
       break;
     }
   }
@@ -132,9 +132,9 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
     const ir::Inst& inst = function[s.current = value];
     if (uses_doubles(function, inst)) {
       s.refuse("64-bit floats");
-    } else if (inst.op >= Op::Barrier && inst.op <= Op::Fence) {
+    } else if (has(inst.op, ir::kSynchronises)) {
       s.refuse("barriers");
-    } else if (inst.op >= Op::GuestImageRead && inst.op < Op::System) {
+    } else if (ir::group_of(inst.op) == ir::Group::Image) {
       s.refuse("textures");
     } else if (inst.op == Op::ArrayLoad || inst.op == Op::ArrayStore) {
       s.refuse("so many moves indexed by M0 that the registers have to be an array");
@@ -151,7 +151,7 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
   s.current = {};
   if (!s.error) stage.end();
   if (s.error) return tl::unexpected(*s.error);
-  return Selection{std::move(s.code), std::move(s.program)};
+  return Selection{std::move(s.code), std::move(s.program), std::move(s.buffers)};
 }
 
 }  // namespace relane::usc

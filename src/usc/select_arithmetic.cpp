@@ -57,7 +57,7 @@ class ArithmeticSelector {
       s_.define(value, unpack(s_.word(inst.args[0]), format, inst.type.count), inst.type.count);
     } else if (inst.op == Op::Add && inst.type == ir::kB64) {
       s_.define(value, wide_sum(inst.args[0], inst.args[1]));
-    } else if (inst.op == Op::Select || (inst.op >= Op::And && inst.op <= Op::Not)) {
+    } else if (inst.op == Op::Select || has(inst.op, ir::kBitwise)) {
       std::vector<Register> words(s_.word_count(value));
       for (u32 i = 0; i < words.size(); ++i) {
         words[i] = inst.op == Op::Select ? choose(inst, i) : logic(inst, i);
@@ -169,8 +169,10 @@ class ArithmeticSelector {
     if (inst.op == Op::Not) {
       if (const auto negated = comparison(f_[inst.args[0]], true)) return *negated;
     }
-    constexpr std::array kKinds{Logic::And, Logic::Or, Logic::Xor, Logic::Xnor};
-    const Logic kind = kKinds[static_cast<u32>(inst.op) - static_cast<u32>(Op::And)];
+    const Logic kind = inst.op == Op::And   ? Logic::And
+                       : inst.op == Op::Or  ? Logic::Or
+                       : inst.op == Op::Xor ? Logic::Xor
+                                            : Logic::Xnor;
     return s_.compute(Shape::Logic, {{}, {{Field::Logic, kind}}},
                       {.s2 = s_.word(inst.args[0], index),
                        .s3 = inst.op == Op::Not ? kZero : s_.word(inst.args[1], index)});

@@ -1,5 +1,7 @@
 // Buffers and push constants. A buffer is an address and a size in shared registers, and push
 // constants are shared registers themselves.
+#include <algorithm>
+
 #include "ir/access.hpp"
 #include "usc/selector.hpp"
 
@@ -11,11 +13,11 @@ using ir::Space;
 using ir::Value;
 
 Register descriptor_of(Selector& s, Space space, u32 slot) {
-  return s.place({.file = RegisterFile::Shared,
-                  .count = 3,
-                  .content = Content::Buffer,
-                  .set = static_cast<u32>(space),
-                  .binding = slot});
+  const BufferName name{space, slot};
+  const auto index = static_cast<u32>(std::ranges::find(s.buffers, name) - s.buffers.begin());
+  if (index == s.buffers.size()) s.buffers.push_back(name);
+  return s.place(
+      {.file = RegisterFile::Shared, .count = 3, .content = Content::Buffer, .binding = index});
 }
 
 /// The two words of an access's address.

@@ -12,7 +12,9 @@ using ir::Value;
 Selector::Selector(const ir::Function& source, const Options& chosen)
     : function(source), options(chosen), first_word_(source, ~0U) {
   code.steps.reserve(source.size());
-  program.stage = source.header.stage;
+  program.stage = source.header.stage == ir::HostStage::Vertex     ? Stage::Vertex
+                  : source.header.stage == ir::HostStage::Fragment ? Stage::Pixel
+                                                                   : Stage::Compute;
   program.per_sample = source.header.pixel.per_sample;
   const bool can_tell =
       source.uses(ir::Op::Demote) || source.uses(ir::Op::Store) || source.uses(ir::Op::Atomic);
@@ -125,7 +127,7 @@ Register Selector::place(Placement wanted) {
   const File& file = kFiles[number];
   for (const Placement& known : program.layout) {
     if (known.content == wanted.content && known.location == wanted.location &&
-        known.set == wanted.set && known.binding == wanted.binding) {
+        known.binding == wanted.binding) {
       return {file.bank, known.first};
     }
   }

@@ -6,6 +6,7 @@
 
 #include "ir/function.hpp"
 #include "relane/usc.hpp"
+#include "usc/back_end.hpp"
 #include "usc/code.hpp"
 #include "usc/shapes.hpp"
 
@@ -15,6 +16,7 @@ struct Selection {
   Code code;
   /// All but its code and counts.
   Program program;
+  std::vector<BufferName> buffers;
 };
 
 Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
@@ -29,6 +31,7 @@ class Selector {
   const Options& options;
   Code code;
   Program program;
+  std::vector<BufferName> buffers;
   /// The instruction that errors belong to.
   ir::Value current;
   std::optional<Error> error;

@@ -6,7 +6,7 @@
 #include "harness/assemble.hpp"
 #include "harness/device.hpp"
 #include "harness/expression.hpp"
-#include "ir/text.hpp"
+#include "ir/text/text.hpp"
 #include "runner/run.hpp"
 #include "support/bytes.hpp"
 #include "support/error.hpp"

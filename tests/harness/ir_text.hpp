@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ir/builder.hpp"
-#include "ir/text.hpp"
+#include "ir/text/text.hpp"
 #include "ir/verify.hpp"
 
 namespace relane::test {

@@ -16,12 +16,12 @@ TEST(Rewriter, FoldsNumbersValuesAndDropsDeadCode) {
 %a:b32 = Xor %three %x
 %b:b32 = Xor %x 3
 %dead:b32 = BitCount %a
-Store true %a %b
+Store true %a %b space=storage bytes=4
 )"),
             R"(
-%1:b32 = UserData
+%1:b32 = UserData #0
 %2:b32 = Xor %1 3
-Store true %2 %2
+Store true %2 %2 space=storage bytes=4
 )");
 }
 
@@ -29,16 +29,16 @@ TEST(Rewriter, KeepsOnlyTheArmThatCanRun) {
   EXPECT_EQ(simplified(R"(
 %never:bool = LtU 2 1
 If %never
-  Store true 0 1
+  Store true 0 1 space=storage bytes=4
 Else
   %x:b32 = UserData
 EndIf
 %y:b32 = Phi 5 %x
-Store true 4 %y
+Store true 4 %y space=storage bytes=4
 )"),
             R"(
-%1:b32 = UserData
-Store true 4 %1
+%1:b32 = UserData #0
+Store true 4 %1 space=storage bytes=4
 )");
 }
 
@@ -49,7 +49,7 @@ Loop
   %unread:b32 = LoopPhi 0 %sum
   %sum:b32 = Add %unread %i
   %next:b32 = Add %i 1
-  Store true %i 0
+  Store true %i 0 space=storage bytes=4
   %more:bool = LtU %next 9
 EndLoop %more
 )"),
@@ -57,7 +57,7 @@ EndLoop %more
 Loop
   %1:b32 = LoopPhi 0 %2
   %2:b32 = Add %1 1
-  Store true %1 0
+  Store true %1 0 space=storage bytes=4
   %3:bool = LtU %2 9
 EndLoop %3
 )");
@@ -65,16 +65,16 @@ EndLoop %3
 
 TEST(Rewriter, SharesNeitherLoadsNorValuesOfAClosedArm) {
   const std::string text = R"(
-%1:b32 = Load true 0
-%2:b32 = Load true 0
+%1:b32 = Load true 0 space=storage bytes=4
+%2:b32 = Load true 0 space=storage bytes=4
 %3:bool = LtU %1 %2
 If %3
   %4:b32 = BitCount %1
-  Store true 0 %4
+  Store true 0 %4 space=storage bytes=4
 Else
 EndIf
 %5:b32 = BitCount %1
-Store true 4 %5
+Store true 4 %5 space=storage bytes=4
 )";
   EXPECT_EQ(simplified(text), text);
 }

@@ -1,19 +1,24 @@
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "harness/ir_text.hpp"
+#include "ir/access.hpp"
+#include "ir/text/fields.hpp"
+#include "relane/faults.hpp"
 
 namespace relane::ir {
 namespace {
 
 TEST(IrText, PrintsWhatItParsed) {
   const std::string text =
-      R"(shader stage 0 wave 32 size 8 4 2 shared 64 scratch 16 denormals 1 mode 0x1c0
-%1:b32 = LocalId #0x1 @0x0
+      R"(shader form=lane grouping=workgroup stage=compute wave=32 x=8 y=4 z=2 shared=64 scratch=16 mode=0x1c0 denormals=kept
+%1:b32 = LocalId #1 @0x0
 Loop
   %2:b32 = LoopPhi 0 %6
   %3:bool = LtU %2 %1
   If %3
-    %4:b32 = FAdd %2 0x3f800000 !0x1 @0x10
+    %4:b32 = FAdd %2 0x3f800000 exact @0x10
   Else
   EndIf
   %5:b32 = Phi %4 undef:b32
@@ -21,9 +26,37 @@ Loop
 EndLoop %3
 %7:b32 = Exit %6
 %8:b32x2 = Compose %7 %1
-Store true 4 %8 #0x25
+Store true 4 %8 space=shared bytes=4
 )";
   EXPECT_EQ(print(test::parse_ir(text)), text);
+}
+
+TEST(IrText, SpellsEveryBitOfEveryImmediateOnce) {
+  const std::map<Immediate, u32> unused{{Immediate::Barrier, ~1U},
+                                        {Immediate::Buffer, 0xc000},
+                                        {Immediate::None, ~0U},
+                                        {Immediate::Marker, ~0U},
+                                        {Immediate::Number, ~0U}};
+  for (const OpInfo& op : kOpInfo) {
+    u32 spelt = unused.contains(op.immediate) ? unused.at(op.immediate) : 0;
+    for (const TextField& field : fields_of(op.immediate)) {
+      EXPECT_EQ(spelt & field.mask, 0U) << op.name << ' ' << field.name;
+      spelt |= field.mask;
+    }
+    EXPECT_EQ(spelt, ~0U) << op.name;
+  }
+}
+
+TEST(IrText, NamesTheLastValueOfEachField) {
+  const auto text = [](Immediate kind, u32 imm) { return text_of(fields_of(kind), imm); };
+  EXPECT_EQ(text(Immediate::Access,
+                 Access{.space = Space::Gds, .atomic = AtomicOp::FMax, .align_log2 = 3}.pack()),
+            "space=gds bytes=4 align=8 atomic=f-max");
+  EXPECT_EQ(text(Immediate::Output, Output{.kind = OutputKind::SampleMask}.pack()),
+            "to=sample-mask");
+  EXPECT_EQ(text(Immediate::System, static_cast<u32>(SystemValue::Layer)), "value=layer");
+  EXPECT_EQ(text(Immediate::Fault, static_cast<u32>(FaultKind::SplitSubgroup)),
+            "kind=split-subgroup");
 }
 
 TEST(IrText, NamesWhatIsWrong) {
@@ -33,6 +66,18 @@ TEST(IrText, NamesWhatIsWrong) {
       {"Store true 0 %9", "%9 is not defined"},
       {"%1:b32 = LaneId\n%1:b32 = LaneId", "'%1' is not a new name"},
       {"%1:b32 = Add 1 2 3 4 5", "not one of four operands"},
+      {"Store true 0 1 space=attic", "'space=attic' is not a value that the field can have"},
+      {"Store true 0 1 bytes=3", "'bytes=3' is not a value"},
+      {"shader colour=red", "not part of a header"},
+      {"shader stage=vertex", "does not group lanes that way"},
+      {"shader grouping=lane stage=vertex\nBarrier", "needs a workgroup"},
+      {"shader grouping=quad stage=fragment\nStore true 0 1 space=shared", "needs a workgroup"},
+      {"shader grouping=lane stage=vertex\nDemote true", "needs the fragment stage"},
+      {"StoreOutput true 0", "needs a graphics stage"},
+      {"shader form=lane\n%1:bool = Launched\nStore %1 0 0", "needs the wave form"},
+      {"shader form=lane\n%1:b32 = Shuffle 1 2\nStore true 0 %1", "crosses lanes"},
+      {"shader form=host\nBufferStore true 0 0 0", "has not been specialised"},
+      {"%1:b32 = LaneId\n%2:bool = Eq %1 0\nIf %2\nBarrier\nElse\nEndIf", "not the whole wave's"},
       {"%1:b32 = Add 1", "lacks an operand"},
       {"%1:b32 = Add 1 2 3", "has a stray operand"},
       {"%1:b32 = Add 1 true", "operand of the wrong type"},

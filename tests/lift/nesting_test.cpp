@@ -6,7 +6,7 @@
 #include <string>
 
 #include "harness/case_run.hpp"
-#include "ir/text.hpp"
+#include "ir/text/text.hpp"
 
 namespace relane::lift {
 namespace {

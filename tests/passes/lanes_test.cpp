@@ -14,7 +14,7 @@ namespace {
 using test::body_of;
 
 ir::Function wave64(const std::string& body) {
-  return test::parse_ir("shader wave 64 size 64 1 1 shared 1024\n%id:b32 = LocalId" + body);
+  return test::parse_ir("shader x=64 shared=1024\n%id:b32 = LocalId" + body);
 }
 
 /// The function for one lane, or why there is none.
@@ -32,31 +32,31 @@ TEST(SeparateLanes, TurnsASkippedRegionIntoABranch) {
 %m:bool = LtU %id 9
 %vote:bool = Any %m
 If %vote
-  %x:b32 = Load %m %id
+  %x:b32 = Load %m %id space=storage bytes=4
 Else
 EndIf
 %fresh:b32 = Phi %x undef:b32
 %merged:b32 = Select %m %fresh 7
-Store true %id %merged
+Store true %id %merged space=storage bytes=4
 )"),
             R"(
-%1:b32 = LocalId
+%1:b32 = LocalId #0
 %2:bool = LtU %1 9
 If %2
-  %3:b32 = Load true %1
+  %3:b32 = Load true %1 space=storage bytes=4
 Else
 EndIf
 %4:b32 = Phi %3 7
-Store true %1 %4
+Store true %1 %4 space=storage bytes=4
 )");
 }
 
 TEST(SeparateLanes, LeavesHelpersBehindAfterTheLastUseOfTheQuad) {
-  const ir::Function wave = test::parse_ir(R"(shader stage 2 wave 64
+  const ir::Function wave = test::parse_ir(R"(shader grouping=quad stage=fragment
 %helper:bool = IsHelper
 %live:bool = Not %helper
 %x:b32 = LoadInput
-%across:b32 = QuadSwap %x #0x1
+%across:b32 = QuadSwap %x #1
 Loop
   %n:b32 = LoopPhi %across %kept
   %half:b32 = ShrU %n 1
@@ -91,7 +91,7 @@ EndIf
 TEST(SeparateLanes, LetsALaneLeaveALoopButNotCountTheWavesTrips) {
   const std::string loop = R"(
 Loop
-  %active:bool = LoopPhi true %stays !0x80
+  %active:bool = LoopPhi true %stays still-looping
   %trips:b32 = LoopPhi 0 %next
   %own:b32 = LoopPhi 0 %kept
   %next:b32 = Add %trips 1
@@ -103,15 +103,15 @@ EndLoop %vote
 %of_wave:b32 = Exit %next
 %of_lane:b32 = Exit %kept
 )";
-  EXPECT_EQ(separated(loop + "Store true %id %of_lane"), R"(
-%1:b32 = LocalId
+  EXPECT_EQ(separated(loop + "Store true %id %of_lane space=storage bytes=4"), R"(
+%1:b32 = LocalId #0
 Loop
   %2:b32 = LoopPhi 0 %3
   %3:b32 = Add %2 1
   %4:bool = LtU %3 %1
 EndLoop %4
 %5:b32 = Exit %3
-Store true %1 %5
+Store true %1 %5 space=storage bytes=4
 )");
   EXPECT_EQ(separated(loop + "Store true %id %of_wave"),
             "a value depends on how many trips the whole wave makes");
@@ -122,7 +122,7 @@ TEST(SpreadLanes, RepeatsOnlyWhatDiffersBetweenSlots) {
 %limit:b32 = UserData
 %m:bool = LtU %id %limit
 %vote:bool = Any %m
-Store %vote 0 %limit
+Store %vote 0 %limit space=storage bytes=4
 )");
   const std::string body = body_of(spread_lanes(wave, WaveShape::choose(wave.header, Host{})));
   const auto count = [&](std::string_view word) {
@@ -168,36 +168,39 @@ TEST(RecogniseScans, CountsEachLaneOnce) {
   EXPECT_EQ(ladder("FAdd", {1, 2, 4, 8, 16, 32}, false), "shuffles");
 }
 
-// #0x22 is a dword of storage buffer 0, and #0x10022 one of buffer 1.
 TEST(NarrowBarriers, KeepsTheOrderOfWhatTheShaderWrites) {
   const auto is_narrowed = [](const std::string& read, bool buffers_alias) {
-    ir::Function function =
-        wave64("\n%x:b32 = Load true 0 " + read + "\nBarrier\nStore true %id %x #0x22");
+    ir::Function function = wave64("\n%x:b32 = Load true 0 " + read +
+                                   "\nBarrier\nStore true %id %x space=storage bytes=4");
     narrow_barriers(function, buffers_alias);
-    return body_of(function).find("Barrier #0x1") != std::string::npos;
+    return body_of(function).find("Barrier shared-only") != std::string::npos;
   };
-  EXPECT_TRUE(is_narrowed("#0x10022", false));
-  EXPECT_FALSE(is_narrowed("#0x10022", true));
-  EXPECT_FALSE(is_narrowed("#0x22", false));
+  EXPECT_TRUE(is_narrowed("space=storage slot=1 bytes=4", false));
+  EXPECT_FALSE(is_narrowed("space=storage slot=1 bytes=4", true));
+  EXPECT_FALSE(is_narrowed("space=storage bytes=4", false));
 }
 
-// #0x25 is a dword of LDS.
 TEST(KeepLockStep, OrdersOnlyWhatMayCrossLanes) {
   const auto barriers_in = [](const std::string& accesses) -> std::string {
-    const auto ordered = keep_lock_step_in_groups(wave64("\n%own:b32 = Shl %id 2\n" + accesses));
+    const auto ordered = keep_lock_step_in_groups(test::parse_ir(
+        "shader form=lane x=64 shared=1024\n%id:b32 = LocalId\n%own:b32 = Shl %id 2\n" + accesses));
     if (!ordered) return "stuck";
     return body_of(*ordered).find("Barrier") == std::string::npos ? "none" : "some";
   };
   const auto step = [](u32 lanes, u32 distance) {
     return "%m:bool = LtU %id " + std::to_string(lanes) + "\nIf %m\n%other:b32 = Add %own " +
            std::to_string(distance) +
-           "\n%x:b32 = Load true %other #0x25\nStore true %own %x #0x25\nElse\nEndIf";
+           "\n%x:b32 = Load true %other space=shared bytes=4\nStore true %own %x space=shared "
+           "bytes=4\nElse\nEndIf";
   };
-  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true %own #0x25\nStore true 0 %x"),
+  EXPECT_EQ(barriers_in("Store true %own 1 space=shared bytes=4\n%x:b32 = Load true %own "
+                        "space=shared bytes=4\nStore true 0 %x"),
             "none");
-  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true 8 #0x25\nStore true 0 %x"),
+  EXPECT_EQ(barriers_in("Store true %own 1 space=shared bytes=4\n%x:b32 = Load true 8 space=shared "
+                        "bytes=4\nStore true 0 %x"),
             "some");
-  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%x:b32 = Load true 256 #0x25\nStore true 0 %x"),
+  EXPECT_EQ(barriers_in("Store true %own 1 space=shared bytes=4\n%x:b32 = Load true 256 "
+                        "space=shared bytes=4\nStore true 0 %x"),
             "none");
   EXPECT_EQ(barriers_in(step(16, 64)), "none");
   EXPECT_EQ(barriers_in(step(17, 64)), "stuck");
@@ -205,23 +208,25 @@ TEST(KeepLockStep, OrdersOnlyWhatMayCrossLanes) {
   const auto halving = [](const std::string& source, const std::string& guard) {
     return "%any:b32 = " + source + "\n%n:b32 = And %any 31\n%m:bool = " + guard +
            "\nIf %m\n%far:b32 = Add %id %n\n%other:b32 = Shl %far 2"
-           "\n%x:b32 = Load true %other #0x25\nStore true %own %x #0x25\nElse\nEndIf";
+           "\n%x:b32 = Load true %other space=shared bytes=4\nStore true %own %x space=shared "
+           "bytes=4\nElse\nEndIf";
   };
   EXPECT_EQ(barriers_in(halving("UserData", "LtU %id %n")), "none");
   EXPECT_EQ(barriers_in(halving("UserData", "LeU %id %n")), "stuck");
   EXPECT_EQ(barriers_in(halving("BitReverse %id", "LtU %id %n")), "stuck");
 
   // The index is bounded by its test, and wraps in lane 0.
-  EXPECT_EQ(barriers_in("Store true %own 1 #0x25\n%left:b32 = Add %id 0xffffffff\n"
-                        "%m:bool = LtU %left 8\nIf %m\n%at:b32 = Shl %left 2\n"
-                        "%x:b32 = Load true %at #0x25\nStore true 0 %x\nElse\nEndIf"),
-            "some");
+  EXPECT_EQ(
+      barriers_in("Store true %own 1 space=shared bytes=4\n%left:b32 = Add %id 0xffffffff\n"
+                  "%m:bool = LtU %left 8\nIf %m\n%at:b32 = Shl %left 2\n"
+                  "%x:b32 = Load true %at space=shared bytes=4\nStore true 0 %x\nElse\nEndIf"),
+      "some");
 
   const auto in_rows = [](u32 row_bytes) {
     return "%any:b32 = UserData\n%row:b32 = And %any 1\n%start:b32 = Mul %row " +
            std::to_string(row_bytes) +
-           "\n%at:b32 = Add %own %start\nStore true %own 1 #0x25"
-           "\n%x:b32 = Load true %at #0x25\nStore true 0 %x";
+           "\n%at:b32 = Add %own %start\nStore true %own 1 space=shared bytes=4"
+           "\n%x:b32 = Load true %at space=shared bytes=4\nStore true 0 %x";
   };
   EXPECT_EQ(barriers_in(in_rows(256)), "none");
   EXPECT_EQ(barriers_in(in_rows(128)), "some");

@@ -8,7 +8,7 @@
 #include <memory>
 #include <numeric>
 
-#include "ir/fold.hpp"
+#include "ir/fold/fold.hpp"
 #include "ir/memory.hpp"
 #include "passes/memory/vulkan_memory.hpp"
 
@@ -141,7 +141,7 @@ class ByteMachine {
 
     const AccessShape shape =
         target_.first_access({access.space, inst.op == Op::Store, size * count, size,
-                              Alignment::of(0, access.align_log2)});
+                              ir::Alignment::of(0, access.align_log2)});
     if (shape.component_bytes != size || shape.components != count ||
         address % shape.alignment != 0) {
       ++illegal_accesses;
@@ -167,7 +167,7 @@ class ByteMachine {
 struct Transfer {
   u32 bytes_log2;
   u32 components;
-  Alignment alignment;
+  ir::Alignment alignment;
   /// Zero for a load.
   u32 mask = 0;
 
@@ -237,7 +237,7 @@ class Legaliser : public testing::TestWithParam<TargetCase> {
     for (u32 bytes_log2 = 0; bytes_log2 <= 3; ++bytes_log2) {
       for (u32 code = 1; code < 32; ++code) {
         const Transfer transfer{bytes_log2, components,
-                                Alignment::of(code, std::bit_width(code) - 1), mask};
+                                ir::Alignment::of(code, std::bit_width(code) - 1), mask};
         const ir::Function legal = legalise_memory(build_transfer(space, transfer), *target);
         const u32 multiple = transfer.alignment.multiple();
         for (u32 base = kFirstAddress; base < kFirstAddress + 16; base += multiple) {
@@ -281,7 +281,7 @@ INSTANTIATE_TEST_SUITE_P(Targets, Legaliser,
                          [](const auto& target) { return target.param.name; });
 
 TEST(LegaliseMemory, LeavesALegalAccessAlone) {
-  const ir::Function before = build_transfer(Space::Storage, {2, 4, Alignment::of(0, 4), 0xf});
+  const ir::Function before = build_transfer(Space::Storage, {2, 4, ir::Alignment::of(0, 4), 0xf});
   const ir::Function after = legalise_memory(before, VulkanMemory({}, {}));
   ASSERT_EQ(after.size(), before.size());
   for (Value value{1}; value.id < before.size(); ++value.id) {
@@ -299,10 +299,10 @@ TEST(Alignments, SurviveALoopOnlyAsFarAsItsStepKeepsThem) {
   b.set_next(pointer, b.add(pointer, 24));
   b.set_next(trailing, pointer);
   b.end_loop(b.below(pointer, 1000));
-  const ir::ValueMap<Alignment> known = find_alignments(b.function());
-  EXPECT_EQ(known[start], Alignment::of(4, 6));
-  EXPECT_EQ(known[pointer], Alignment::of(4, 3));
-  EXPECT_EQ(known[trailing], Alignment::of(4, 3));
+  const ir::ValueMap<ir::Alignment> known = ir::find_alignments(b.function());
+  EXPECT_EQ(known[start], ir::Alignment::of(4, 6));
+  EXPECT_EQ(known[pointer], ir::Alignment::of(4, 3));
+  EXPECT_EQ(known[trailing], ir::Alignment::of(4, 3));
 }
 
 }  // namespace

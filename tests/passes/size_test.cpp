@@ -114,12 +114,13 @@ TEST(ModuleSize, AnAccessLooksUpTwoPagesAndRecordsOneFault) {
   };
   EXPECT_EQ(count("Fault "), 1U);
   // Each reads the directory and a leaf, from the slot that is numbered 0xfffe.
-  EXPECT_EQ(count("#0xfffe"), 4U);
+  EXPECT_EQ(count("slot=page-table"), 4U);
 }
 
 TEST(PrivateArrays, ThePowerVrBackEndSaysThatItHasNone) {
   const Analysis analysis = Repeated{kIndexedPair, 20}.analysed();
-  const auto program = usc::compile(analysis, analysis.default_key());
+  const auto program = usc::compile(analysis, analysis.default_key(),
+                                    {.allowed_approximations = {"unordered-lanes"}});
   ASSERT_FALSE(program);
   EXPECT_THAT(program.error().message, testing::HasSubstr("moves indexed by M0"));
 }

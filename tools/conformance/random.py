@@ -24,8 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def prepare(options: Namespace, folder: Path) -> None:
-    (folder / "differ").mkdir(exist_ok=True)
-    shutil.copy(ROOT / "tests/end_to_end/differ/programs.grammar", folder / "differ")
+    grammar = Path("end_to_end/differ/programs.grammar")
+    (folder / grammar.parent).mkdir(parents=True, exist_ok=True)
+    shutil.copy(ROOT / "tests" / grammar, folder / grammar)
     point_tests_at(folder, options)
     end = options.first + options.count
 

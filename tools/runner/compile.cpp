@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/analysis.hpp"
+#include "inspect/inspect.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -38,50 +38,72 @@ bool leave_unbindable_to_pointers(const Resolution& resolution, const CompileOpt
   return host.max_storage_buffer_bytes != before;
 }
 
-CompiledShader compile_for(Shader shader, const Draw& draw, const GuestMemory* memory, Host host,
-                           const Layout& layout, const CompileOptions& options) {
-  for (const Feature feature : options.without) host.features.remove(feature);
-  host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
-  if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
-  Analysis analysis = must(analyse_with_probe(
-      shader,
-      {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener},
-      options.probe));
-
-  Resolution resolution(analysis, host);
-  if (memory != nullptr) {
-    const PartlyGpuOwned readable(*memory, options.gpu_owned);
+/// May lower the host's limit on a binding.
+Resolution resolve_part(const Analysis& analysis, const Draw& draw, const GuestMemory& memory,
+                        const CompileOptions& options, Host& host) {
+  const PartlyGpuOwned readable(memory, options.gpu_owned);
+  while (true) {
+    Resolution resolution(analysis, host);
     resolve(draw, readable, resolution);
-    while (leave_unbindable_to_pointers(resolution, options, host)) {
-      resolution = Resolution(analysis, host);
-      resolve(draw, readable, resolution);
-    }
+    if (!leave_unbindable_to_pointers(resolution, options, host)) return resolution;
   }
-
-  Module module =
-      must(emit_repeating(analysis, memory != nullptr ? resolution.key() : analysis.default_key(),
-                          {.host = host,
-                           .layout = layout,
-                           .allowed_approximations = options.allowed_approximations,
-                           .ir_listener = options.ir_listener,
-                           .next_stage_inputs = options.next_stage_inputs,
-                           .guest_offsets = options.guest_offsets},
-                          options.compact ? 0 : kMostRepeated));
-  return {std::move(analysis), std::move(resolution), std::move(module)};
 }
 
 }  // namespace
 
+std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const GuestMemory* memory,
+                                          const CompileOptions& options) {
+  std::vector<Shader> shaders;
+  for (const Part& part : parts) {
+    Shader& shader = shaders.emplace_back(part.shader);
+    if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
+  }
+  const std::vector<Analysis> analyses = must(inspect::analyse_probed(
+      shaders,
+      {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener},
+      options.probe));
+
+  std::vector<CompiledShader> compiled;
+  std::vector<VariantKey> keys;
+  std::vector<EmitOptions> emit_options;
+  for (const Part& part : parts) {
+    const Analysis& analysis = analyses[compiled.size()];
+    Host host = part.host;
+    for (const Feature feature : options.without) host.features.remove(feature);
+    host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
+    compiled.push_back({analysis, memory != nullptr
+                                      ? resolve_part(analysis, part.draw, *memory, options, host)
+                                      : Resolution(analysis, host)});
+    keys.push_back(memory != nullptr ? compiled.back().resolution.key() : analysis.default_key());
+    emit_options.push_back({.host = host,
+                            .layout = part.layout,
+                            .allowed_approximations = options.allowed_approximations,
+                            .ir_listener = options.ir_listener,
+                            .guest_offsets = options.guest_offsets});
+  }
+
+  std::vector<Module> modules = must(inspect::emit_repeating(
+      analyses, keys, emit_options, options.compact ? 0 : inspect::kMostRepeated));
+  for (size_t i = 0; i < modules.size(); ++i) compiled[i].module = std::move(modules[i]);
+  return compiled;
+}
+
+Part part_of(const GuestShader& shader, const Host& host, const Layout& layout) {
+  const Draw draw{.user_data = shader.user_data, .code_address = shader.code_address};
+  return {shader.shader(), draw, host, layout};
+}
+
 CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memory,
                               const Host& host, const Layout& layout,
                               const CompileOptions& options) {
-  const Draw draw{.user_data = shader.user_data, .code_address = shader.code_address};
-  return compile_for(shader.shader(), draw, &memory, host, layout, options);
+  const Part part = part_of(shader, host, layout);
+  return std::move(compile_parts({&part, 1}, &memory, options).front());
 }
 
 CompiledShader compile_program(const container::Program& program, const Host& host,
                                const Layout& layout, const CompileOptions& options) {
-  return compile_for(program.shader(), {}, nullptr, host, layout, options);
+  const Part part{program.shader(), {}, host, layout};
+  return std::move(compile_parts({&part, 1}, nullptr, options).front());
 }
 
 }  // namespace relane::runner

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lift/probe.hpp"
+#include "inspect/probe.hpp"
 #include "relane/relane.hpp"
 #include "runner/job.hpp"
 
@@ -20,12 +20,11 @@ struct CompileOptions {
   std::vector<std::string> allowed_approximations;
   IrListener ir_listener;
   bool guest_offsets = false;
-  u32 next_stage_inputs = 0;
   /// Use routines and loops over slots however small the shader is.
   bool compact = false;
   /// Tables of descriptors are read at least this far.
   u32 table_entries = 0;
-  const lift::Probe* probe = nullptr;
+  const inspect::Probe* probe = nullptr;
   /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
   std::vector<BufferRange> gpu_owned;
   /// Whether one binding can hold all that is mapped in a range. If empty, any can.
@@ -38,7 +37,22 @@ struct CompiledShader {
   Module module;
 };
 
-/// Analyses, resolves against the job's memory and emits. Throws a Failure.
+/// One part of a program, and what it is compiled for.
+struct Part {
+  Shader shader;
+  Draw draw;
+  Host host;
+  Layout layout;
+};
+
+Part part_of(const GuestShader& shader, const Host& host, const Layout& layout);
+
+/// Analyses, resolves against `memory` and emits. With no memory, each part gets its default key.
+/// Throws a Failure.
+std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const GuestMemory* memory,
+                                          const CompileOptions& options);
+
+/// For a program of one part.
 CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memory,
                               const Host& host, const Layout& layout,
                               const CompileOptions& options);

@@ -50,12 +50,13 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
 
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   DeviceMemory memory(device, job, options.addressing);
-  CompileOptions compile = memory.with_bindable_ranges(options.compile);
-  CompiledShader pixel = compile_shader(job.shaders[1], job.memory, device.host(Stage::Pixel),
-                                        stage_layout(memory, 1), compile);
-  compile.next_stage_inputs = pixel.module.stage.input_locations;
-  CompiledShader vertex = compile_shader(job.shaders[0], job.memory, device.host(Stage::Vertex),
-                                         stage_layout(memory, 0), compile);
+  const std::array parts{
+      part_of(job.shaders[0], device.host(Stage::Vertex), stage_layout(memory, 0)),
+      part_of(job.shaders[1], device.host(Stage::Pixel), stage_layout(memory, 1))};
+  std::vector<CompiledShader> compiled =
+      compile_parts(parts, &job.memory, memory.with_bindable_ranges(options.compile));
+  const CompiledShader& vertex = compiled[0];
+  const CompiledShader& pixel = compiled[1];
   if (job.draw->topology == interp::Topology::Points && !vertex.module.stage.writes_point_size) {
     give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
   }
@@ -69,8 +70,7 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
   RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs,
                                  [&] { unmapped = resources.check_faults(); });
   report.unmapped = std::move(unmapped);
-  report.shaders.push_back(std::move(vertex));
-  report.shaders.push_back(std::move(pixel));
+  report.shaders = std::move(compiled);
   return report;
 }
 

@@ -6,17 +6,17 @@
 #include <unordered_map>
 #include <utility>
 
+#include "inspect/probe.hpp"
 #include "interp/dispatch.hpp"
 #include "interp/operands.hpp"
 #include "isa/text/disassembler.hpp"
-#include "lift/probe.hpp"
 #include "runner/failure.hpp"
 #include "runner/vulkan/device.hpp"
 
 namespace relane::runner {
 namespace {
 
-using lift::ProbeEntry;
+using inspect::ProbeEntry;
 
 constexpr u32 kFirstLogCapacity = 1U << 14;
 constexpr u32 kLargestLogCapacity = 1U << 21;
@@ -38,7 +38,7 @@ class DeviceLog {
         job_(job),
         options_(options),
         probe_{find_room_for_log(job.memory), kFirstLogCapacity} {
-    const auto lowering = [&](const lift::Probe* probe) {
+    const auto lowering = [&](const inspect::Probe* probe) {
       options_.probe = probe;
       return compile_shader(job.shaders[0], job.memory, device.host(), {}, options_)
           .module.lowering;
@@ -50,7 +50,7 @@ class DeviceLog {
     fetch(0);
   }
 
-  const lift::Probe& probe() const { return probe_; }
+  const inspect::Probe& probe() const { return probe_; }
   /// Whether even one workgroup had more to log than there is room for.
   bool cut_short() const { return cut_short_; }
 
@@ -86,7 +86,7 @@ class DeviceLog {
   vulkan::Device& device_;
   const Job& job_;
   CompileOptions options_;
-  lift::Probe probe_;
+  inspect::Probe probe_;
   bool cut_short_ = false;
   std::unordered_map<u32, std::deque<ProbeEntry>> by_thread_;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/analysis.hpp"
+#include "inspect/inspect.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -29,9 +29,8 @@ std::vector<Fault> StageResources::check_faults() const {
     buffers_[index].read(0, contents);
     for (const Fault& fault : read_faults(contents)) {
       if (fault.kind == FaultKind::IndexPastTable)
-        throw TableTooShort(analysis.contents()->error_of(fault), fault.value);
-      if (fault.kind != FaultKind::UnmappedPage)
-        throw Failure(analysis.contents()->error_of(fault));
+        throw TableTooShort(inspect::error_of(analysis, fault), fault.value);
+      if (fault.kind != FaultKind::UnmappedPage) throw Failure(inspect::error_of(analysis, fault));
       unmapped.push_back(fault);
     }
   }

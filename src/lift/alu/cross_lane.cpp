@@ -47,7 +47,8 @@ Value move_between_lanes(Builder& b, Value value, const LaneSource& source) {
 Value source_is_active(Context& context, const LaneSource& source) {
   Builder& b = context.b;
   const Value exec = context.exec();
-  const bool whole_quads = context.launch.stage == Stage::Pixel && b[exec].op == Op::Launched;
+  const bool whole_quads =
+      context.b.header().grouping == ir::Grouping::Quad && b[exec].op == Op::Launched;
   if (exec == Builder::kTrue || (source.quad_pattern && whole_quads)) return source.exists;
   const Value one = b.constant(1);
   const Value active = move_between_lanes(b, b.select(exec, one, b.constant(0)), source);

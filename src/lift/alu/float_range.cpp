@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/bit_facts.hpp"
 #include "ir/float_math.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 
 namespace relane::lift {
 

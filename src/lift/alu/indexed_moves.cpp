@@ -1,6 +1,6 @@
 // The movrel family. A register number known only at run time becomes a choice among all the
 // registers that it could be or, where a shader has many such choices, an index into an array.
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 #include "lift/families.hpp"
 #include "lift/register_arrays.hpp"
 

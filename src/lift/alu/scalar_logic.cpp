@@ -175,7 +175,7 @@ Value any_in_nibbles(ir::Builder& b, Value bits) {
 
 Value whole_quads_of(Context& context, Value mask) {
   ir::Builder& b = context.b;
-  if (context.launch.stage != Stage::Pixel) return b.op(Op::QuadAny, mask);
+  if (context.b.header().grouping != ir::Grouping::Quad) return b.op(Op::QuadAny, mask);
   // Our wave is one quad, and it was launched for the sake of some lane.
   const Value quad = b.op(Op::Launched);
   if (!context.masks.implies(mask, quad)) return b.op(Op::QuadAny, mask);

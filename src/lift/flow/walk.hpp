@@ -15,7 +15,7 @@ struct Program {
   LoopForest forest;
   FlowFacts facts;
   Structure structure;
-  const Probe* probe = nullptr;
+  const inspect::Probe* probe = nullptr;
 };
 
 /// One round of lifting. Its function counts only if the guesses were right.

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "ir/access.hpp"
+#include "ir/guest_atomics.hpp"
 #include "lift/families.hpp"
-#include "lift/memory/atomic_op.hpp"
 
 namespace relane::lift {
 namespace {
@@ -172,7 +172,7 @@ class ShareLifter {
   }
 
   void lift_atomic() {
-    const ir::AtomicOp op = atomic_in_ir(info_.atomic);
+    const ir::AtomicOp op = ir::atomic_of(info_.atomic);
     const Value at = address(0);
     Value data =
         info_.has(isa::kSrc2) ? load_value(address(1)) : operand_value(instruction_.data());
@@ -227,7 +227,7 @@ class ShareLifter {
 }  // namespace
 
 void lift_data_share(Context& context, const isa::Instruction& instruction) {
-  if (context.launch.stage != Stage::Compute && !instruction.gds) {
+  if (context.b.header().grouping != ir::Grouping::Workgroup && !instruction.gds) {
     return context.refuse("LDS is supported only in compute shaders");
   }
   ShareLifter(context, instruction).lift();

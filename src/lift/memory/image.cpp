@@ -28,7 +28,8 @@ Value scalar_vector(Context& context, const isa::Operand& operand, u32 dwords) {
 }
 
 bool reads_other_lanes(const Context& context, isa::ImageAccess access) {
-  return (access.uses_quad() || access.coarse) && context.shader.stage != Stage::Vertex;
+  return (access.uses_quad() || access.coarse) &&
+         context.b.function().header.grouping != ir::Grouping::Lane;
 }
 
 Value image_address_dwords(Context& context, const isa::Instruction& instruction,
@@ -97,8 +98,9 @@ void write_image_result(Context& context, const isa::Operand& dst, isa::ImageAcc
 Op guest_image_op(const Context& context, isa::ImageAccess access) {
   if (access.writes()) return Op::GuestImageWrite;
   if (!reads_other_lanes(context, access)) return Op::GuestImageRead;
-  return access.uses_quad() && context.shader.stage == Stage::Pixel ? Op::GuestImageQuadRead
-                                                                    : Op::GuestImageWaveRead;
+  return access.uses_quad() && context.b.function().header.stage == ir::HostStage::Fragment
+             ? Op::GuestImageQuadRead
+             : Op::GuestImageWaveRead;
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "ir/access.hpp"
+#include "ir/guest_atomics.hpp"
 #include "isa/instruction.hpp"
 #include "lift/context.hpp"
-#include "lift/memory/atomic_op.hpp"
 
 namespace relane::lift {
 

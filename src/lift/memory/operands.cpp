@@ -5,36 +5,8 @@
 
 namespace relane::lift {
 
-ir::AtomicOp atomic_in_ir(isa::AtomicOp op) {
-  switch (op) {
-    case isa::AtomicOp::Swap:
-    case isa::AtomicOp::ConditionalSwap: break;
-    case isa::AtomicOp::CompareSwap: return ir::AtomicOp::CompareSwap;
-    case isa::AtomicOp::Add: return ir::AtomicOp::Add;
-    case isa::AtomicOp::Sub: return ir::AtomicOp::Sub;
-    case isa::AtomicOp::ReverseSub: return ir::AtomicOp::ReverseSub;
-    case isa::AtomicOp::ClampedSub: return ir::AtomicOp::ClampedSub;
-    case isa::AtomicOp::SMin: return ir::AtomicOp::MinS;
-    case isa::AtomicOp::UMin: return ir::AtomicOp::MinU;
-    case isa::AtomicOp::SMax: return ir::AtomicOp::MaxS;
-    case isa::AtomicOp::UMax: return ir::AtomicOp::MaxU;
-    case isa::AtomicOp::And: return ir::AtomicOp::And;
-    case isa::AtomicOp::Or: return ir::AtomicOp::Or;
-    case isa::AtomicOp::Xor: return ir::AtomicOp::Xor;
-    case isa::AtomicOp::Inc: return ir::AtomicOp::Increment;
-    case isa::AtomicOp::Dec: return ir::AtomicOp::Decrement;
-    case isa::AtomicOp::MaskOr: return ir::AtomicOp::MaskOr;
-    case isa::AtomicOp::Wrap: return ir::AtomicOp::Wrap;
-    case isa::AtomicOp::FCompareSwap: return ir::AtomicOp::FCompareSwap;
-    case isa::AtomicOp::FAdd: return ir::AtomicOp::FAdd;
-    case isa::AtomicOp::FMin: return ir::AtomicOp::FMin;
-    case isa::AtomicOp::FMax: return ir::AtomicOp::FMax;
-  }
-  return ir::AtomicOp::Swap;
-}
-
 void check_atomic_mode(Context& context, const isa::Instruction& instruction) {
-  const ir::AtomicOp op = atomic_in_ir(instruction.info().atomic);
+  const ir::AtomicOp op = ir::atomic_of(instruction.info().atomic);
   if (op < ir::AtomicOp::FCompareSwap) return;
   const isa::Mode now = context.mode();
   const isa::Mode entry = context.launch.mode;

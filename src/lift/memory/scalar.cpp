@@ -63,7 +63,7 @@ Value scalar_access(Context& context, const isa::Instruction& instruction, Value
     const Value descriptor = read_buffer_descriptor(context, instruction);
     const Value place = scalar_buffer_place(context, instruction);
     const ir::BufferAccess access{
-        .coherent = coherent, .atomic = atomic_in_ir(info.atomic), .scalar = true};
+        .coherent = coherent, .atomic = ir::atomic_of(info.atomic), .scalar = true};
     return b.make({.op = atomic ? Op::BufferAtomic
                          : data ? Op::BufferStore
                                 : Op::ScalarBufferLoad,
@@ -75,7 +75,7 @@ Value scalar_access(Context& context, const isa::Instruction& instruction, Value
   const Value pointer = scalar_pointer(context, instruction);
   const ir::Access access{.space = data ? ir::Space::Global : ir::Space::Constant,
                           .coherent = coherent,
-                          .atomic = atomic_in_ir(info.atomic),
+                          .atomic = ir::atomic_of(info.atomic),
                           .align_log2 = 2};
   if (!data) return ir::load(b, access, type, predicate, pointer);
   if (!atomic) {

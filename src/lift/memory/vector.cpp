@@ -62,7 +62,7 @@ class VectorMemoryLifter {
     const Value place = b_.compose(std::array{index, offset, read(instruction_.scalar_offset())});
     const Value descriptor = read_buffer_descriptor(context_, instruction_);
     ir::BufferAccess access{.coherent = is_coherent(),
-                            .atomic = atomic_in_ir(info_.atomic),
+                            .atomic = ir::atomic_of(info_.atomic),
                             .indexed = instruction_.idxen,
                             .addr64 = instruction_.addr64,
                             .formatted = info_.has(isa::kFormat),
@@ -119,7 +119,7 @@ class VectorMemoryLifter {
 
   Value access(ir::Space space, Value predicate, Value address) {
     ir::Access access{
-        .space = space, .coherent = is_coherent(), .atomic = atomic_in_ir(info_.atomic)};
+        .space = space, .coherent = is_coherent(), .atomic = ir::atomic_of(info_.atomic)};
     access.bytes_log2 = bytes_log2_;
     if (isa::aligns_flat_accesses(context_.shader.arch)) access.align_log2 = bytes_log2_;
     if (!data_) return ir::load(b_, access, result_type(), predicate, address);

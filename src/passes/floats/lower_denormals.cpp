@@ -1,11 +1,13 @@
 // Flushes or keeps denormals by hand, in ways that are right whatever the host does with them.
+#include "passes/floats/lower_denormals.hpp"
+
 #include <span>
 
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/floats/fma_by_parts.hpp"
 #include "passes/floats/keep_denormals.hpp"
-#include "passes/host/lower_for_host.hpp"
+#include "passes/floats/lower_floats.hpp"
 
 namespace relane::passes {
 

@@ -1,9 +1,10 @@
+#include "passes/floats/lower_division.hpp"
+
 #include <cmath>
 
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/floats/fma_by_parts.hpp"
-#include "passes/host/lower_for_host.hpp"
 
 namespace relane::passes {
 

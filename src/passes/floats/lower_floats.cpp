@@ -1,8 +1,9 @@
+#include "passes/floats/lower_floats.hpp"
+
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/floats/fma_by_parts.hpp"
 #include "passes/floats/special_cases.hpp"
-#include "passes/host/lower_for_host.hpp"
 
 namespace relane::passes {
 
@@ -109,6 +110,15 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
 }
 
 }  // namespace
+
+bool has_floats_to_lower(const ir::Function& function, const Host& host) {
+  return function.uses_any({Op::FlushDenormal, Op::FloatToHalfRtz}) ||
+         (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
+         (!host.features.has(Feature::OrderedMinMax) &&
+          function.uses_any({Op::FMin, Op::FMax, Op::Saturate})) ||
+         (!converts_halves(host) && function.uses_any({Op::HalfToFloat, Op::FloatToHalf})) ||
+         lacks_special_cases(function, host);
+}
 
 ir::Function lower_floats(const ir::Function& function, const Host& host) {
   ir::Rewriter rewriter(function);

@@ -175,8 +175,8 @@ class DenormalRelaxer {
   }
 
   void look_at_loop_phis(Value loop) {
-    for (Value phi{loop.id + 1}; function_[phi].op == Op::LoopPhi || function_[phi].op <= Op::Undef;
-         ++phi.id) {
+    for (Value phi{loop.id + 1};
+         function_[phi].op == Op::LoopPhi || ir::is_constant(function_[phi].op); ++phi.id) {
       scrutiny_[function_[phi].args[1]] = Scrutiny::Full;
     }
   }

@@ -17,11 +17,12 @@ using ir::Value;
 
 /// No square has bit 1 set. The driver's front end can't tell, and its back end can.
 Value seemingly_unknown_truth(ir::Builder& b) {
-  const Stage stage = b.header().stage;
+  const ir::HostStage stage = b.header().stage;
   const auto which =
-      stage == Stage::Pixel ? ir::SystemValue::FragCoordX : ir::SystemValue::VertexIndex;
-  const Value number = stage == Stage::Compute ? b.op_imm(Op::GroupId, 0)
-                                               : b.op_imm(Op::System, static_cast<u32>(which));
+      stage == ir::HostStage::Fragment ? ir::SystemValue::FragCoordX : ir::SystemValue::VertexIndex;
+  const Value number = stage == ir::HostStage::Compute
+                           ? b.op_imm(Op::GroupId, 0)
+                           : b.op_imm(Op::System, static_cast<u32>(which));
   return b.eq(b.bit_and(b.op(Op::Mul, number, number), 2), 0);
 }
 
@@ -31,7 +32,7 @@ Value end_enclosure(const ir::Function& source, ir::Rewriter& rewriter, Value en
   Value last = end;
   std::vector<Value> exits;
   for (Value next{end.id + 1};
-       next.id < source.size() && (source[next].op == Op::Exit || source[next].op <= Op::Undef);
+       next.id < source.size() && (source[next].op == Op::Exit || ir::is_constant(source[next].op));
        ++next.id) {
     if (source[next].op == Op::Exit && rewriter.is_live(next)) {
       exits.push_back(last = rewriter.copy_control(next));

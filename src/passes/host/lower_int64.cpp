@@ -1,5 +1,6 @@
+#include "passes/host/lower_int64.hpp"
+
 #include "ir/rewriter.hpp"
-#include "passes/host/lower_for_host.hpp"
 
 namespace relane::passes {
 
@@ -73,8 +74,7 @@ ir::Function lower_int64(const ir::Function& function) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
   return rewriter.run([&](Value old, const ir::Inst& inst) {
-    const bool wide =
-        inst.op >= Op::And && inst.op <= Op::LeS && b.type_of(inst.args[0]) == ir::kB64;
+    const bool wide = has(inst.op, ir::kAnyWidth) && b.type_of(inst.args[0]) == ir::kB64;
     return wide ? split_operation(b, inst) : rewriter.keep(old, inst);
   });
 }

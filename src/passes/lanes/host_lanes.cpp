@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/bit_facts.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 #include "passes/lanes/separate_lanes.hpp"
 
 namespace relane::passes {
@@ -12,11 +12,11 @@ using ir::Op;
 using ir::Value;
 
 WaveShape WaveShape::choose(const ir::Header& header, const Host& host, u32 most_unrolled) {
-  u32 invocations = header.stage == Stage::Pixel ? 4 : 1;
-  if (header.stage == Stage::Compute && host.features.has(Feature::Subgroups)) {
+  u32 invocations = header.grouping == ir::Grouping::Quad ? 4 : 1;
+  if (header.grouping == ir::Grouping::Workgroup && host.features.has(Feature::Subgroups)) {
     invocations = host.subgroup_size;
   }
-  return {.stage = header.stage,
+  return {.grouping = header.grouping,
           .wave_size = header.wave_size,
           .width = std::min(invocations, header.wave_size),
           .invocations = invocations,
@@ -59,7 +59,7 @@ Value HostLanes::any(Slots mask) {
   Value in_some_slot = Builder::kFalse;
   for (const Value each : mask.distinct()) in_some_slot = b_.bit_or(in_some_slot, each);
   if (shape_.width == 1 || b_[in_some_slot].op == Op::Const) return in_some_slot;
-  if (shape_.stage == Stage::Pixel) return passes::any_in_quad(b_, in_some_slot);
+  if (shape_.grouping == ir::Grouping::Quad) return passes::any_in_quad(b_, in_some_slot);
   return b_.op(Op::Any, b_.bit_and(in_some_slot, is_used()));
 }
 
@@ -68,7 +68,7 @@ Value HostLanes::host_ballot(Value mask, u32 half) {
     const Value all = b_.constant(low_mask(std::min(shape_.width, 32U)));
     return b_.select(mask, all, b_.constant(0));
   }
-  if (shape_.stage == Stage::Compute) return b_.op_imm(Op::Ballot, half, mask);
+  if (shape_.grouping == ir::Grouping::Workgroup) return b_.op_imm(Op::Ballot, half, mask);
   const Value one = b_.constant(1);
   const Value own_bit = b_.op(Op::Shl, one, invocation());
   return passes::any_in_quad(b_, b_.select(mask, own_bit, b_.constant(0)));
@@ -97,9 +97,9 @@ Value HostLanes::first_lane(Slots mask) {
 }
 
 Value HostLanes::host_shuffle(Value value, Value lane) {
-  if (shape_.width == 1 || b_[value].op <= Op::Undef) return value;
+  if (shape_.width == 1 || ir::is_constant(b_[value].op)) return value;
   const Value source = b_.bit_and(lane, shape_.width - 1);
-  if (shape_.stage == Stage::Compute) return b_.op(Op::Shuffle, value, source);
+  if (shape_.grouping == ir::Grouping::Workgroup) return b_.op(Op::Shuffle, value, source);
   // A quad broadcast takes only a constant.
   Value result = b_.op_imm(Op::QuadRead, 0, value);
   for (u32 i = 1; i < 4; ++i) {
@@ -109,26 +109,12 @@ Value HostLanes::host_shuffle(Value value, Value lane) {
   return result;
 }
 
-HostLanes::KnownBits HostLanes::known_bits(Value value, u32 depth) {
-  const ir::Inst inst = b_[value];
-  if (inst.op == Op::Const) return {inst.imm, inst.imm};
-  if (inst.op == Op::LaneId && shape_.stage == Stage::Compute) return {0, shape_.invocations - 1};
-  if (depth == 0 || (inst.op != Op::And && inst.op != Op::Or && inst.op != Op::Xor)) {
-    return {0, ir::possible_bits(b_.function(), value)};
-  }
-  const KnownBits x = known_bits(inst.args[0], depth - 1);
-  const KnownBits y = known_bits(inst.args[1], depth - 1);
-  if (inst.op == Op::And) return {x.ones & y.ones, x.possible & y.possible};
-  if (inst.op == Op::Or) return {x.ones | y.ones, x.possible | y.possible};
-  return {(x.ones & ~y.possible) | (y.ones & ~x.possible),
-          (x.possible | y.possible) & ~(x.ones & y.ones)};
-}
-
 /// Most patterns stay within a row or a half, so few of the slots can hold the lane.
 template <typename Read>
 Value HostLanes::choose_slot(Slots values, Value lane, Read read) {
-  constexpr u32 kDepth = 6;
-  const KnownBits known = known_bits(lane, kDepth);
+  const bool in_subgroup = shape_.grouping == ir::Grouping::Workgroup;
+  const ir::KnownBits known = in_subgroup ? ir::known_bits(b_.function(), lane, shape_.invocations)
+                                          : ir::known_bits(b_.function(), lane);
   const u32 slot_bits = shape_.wave_size - shape_.width;
   Value result;
   Value last;
@@ -153,8 +139,8 @@ Value HostLanes::shuffle(Slots values, Value lane) {
 }
 
 Value HostLanes::move_in_quad(Op op, u32 imm, Slots values, u32 slot) {
-  if (shape_.stage == Stage::Pixel) {
-    return b_[values[slot]].op <= Op::Undef ? values[slot] : b_.op_imm(op, imm, values[slot]);
+  if (shape_.grouping == ir::Grouping::Quad) {
+    return ir::is_constant(b_[values[slot]].op) ? values[slot] : b_.op_imm(op, imm, values[slot]);
   }
   const Value own = lane(slot);
   return shuffle(values,
@@ -162,7 +148,7 @@ Value HostLanes::move_in_quad(Op op, u32 imm, Slots values, u32 slot) {
 }
 
 Value HostLanes::any_in_quad(Slots mask, u32 slot) {
-  if (shape_.stage == Stage::Pixel) return passes::any_in_quad(b_, mask[slot]);
+  if (shape_.grouping == ir::Grouping::Quad) return passes::any_in_quad(b_, mask[slot]);
   const Value own = lane(slot);
   const Value low = ballot(mask, slot * shape_.width / 32);
   const Value word = shape_.width > 32 ? b_.select(b_.below(own, 32), low, ballot(mask, 1)) : low;

@@ -10,7 +10,7 @@ namespace relane::passes {
 /// How a guest wave lies on host invocations: lane `slot * width + i` is slot `slot` of invocation
 /// `i`.
 struct WaveShape {
-  Stage stage;
+  ir::Grouping grouping;
   u32 wave_size;
   /// How many invocations share a wave: a subgroup's, a quad's, or one.
   u32 width;
@@ -66,15 +66,9 @@ class HostLanes {
   ir::Value scan(ir::Op op, ir::Value value, ir::Value before);
 
  private:
-  struct KnownBits {
-    u32 ones;
-    u32 possible;
-  };
-
   ir::Value invocation();
   ir::Value host_ballot(ir::Value mask, u32 half);
   ir::Value host_shuffle(ir::Value value, ir::Value lane);
-  KnownBits known_bits(ir::Value value, u32 depth);
   template <typename Read>
   ir::Value choose_slot(Slots values, ir::Value lane, Read read);
 

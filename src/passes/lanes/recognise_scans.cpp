@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ir/fold.hpp"
+#include "ir/fold/fold.hpp"
 #include "ir/rewriter.hpp"
 
 namespace relane::passes {

@@ -21,6 +21,7 @@ class LaneSeparator {
         truth_(b_.function()) {}
 
   ir::Function run() {
+    b_.header().form = ir::Form::Lane;
     for (Value old = rewriter_.keep_arithmetic(Value{1}); old.id < wave_.size();
          old = rewriter_.keep_arithmetic(Value{old.id + 1})) {
       if (old.id >= helpers_leave_at_) leave_helpers_behind();
@@ -37,7 +38,7 @@ class LaneSeparator {
         }
       }
       const bool plain = inst.op == Op::Select ? b_[inst.args[1]].op != Op::Phi
-                                               : inst.op > Op::Select && inst.op <= Op::LocalIndex;
+                                               : has(inst.op, ir::kRegroups | ir::kLaunchValue);
       rewriter_.remap(
           old, plain && inst.args == mapped_args ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
@@ -65,7 +66,7 @@ class LaneSeparator {
       const Op op = wave_[value].op;
       if (op == Op::If || op == Op::Loop) ++depth;
       if (op == Op::EndIf || op == Op::EndLoop) --depth;
-      needs_quad |= has(op, ir::kNeedsQuad) || (op >= Op::QuadAny && op <= Op::QuadSwap);
+      needs_quad |= has(op, ir::kNeedsQuad | ir::kWithinQuad);
       if (needs_quad && depth == 0) end = value.id + 1;
       needs_quad &= depth != 0;
     }
@@ -134,11 +135,12 @@ class LaneSeparator {
   }
 
   Value lane_id() {
-    if (wave_.header.stage == Stage::Compute && wave_.header.thread_count() == 1)
+    if (wave_.header.grouping == ir::Grouping::Workgroup && wave_.header.thread_count() == 1)
       return b_.constant(0);
-    switch (wave_.header.stage) {
-      case Stage::Compute: return b_.bit_and(b_.op(Op::LocalIndex), wave_.header.wave_size - 1);
-      case Stage::Pixel: return b_.bit_and(b_.op(Op::LaneId), 3);
+    switch (wave_.header.grouping) {
+      case ir::Grouping::Workgroup:
+        return b_.bit_and(b_.op(Op::LocalIndex), wave_.header.wave_size - 1);
+      case ir::Grouping::Quad: return b_.bit_and(b_.op(Op::LaneId), 3);
       default: return b_.constant(0);
     }
   }
@@ -155,7 +157,7 @@ class LaneSeparator {
   }
 
   Value for_one_lane(const ir::Inst& inst) {
-    const bool has_quad = wave_.header.stage == Stage::Pixel;
+    const bool has_quad = wave_.header.grouping == ir::Grouping::Quad;
     switch (inst.op) {
       case Op::Select: return inst.type == ir::kBool ? b_.make(inst) : select_or_phi(inst);
       case Op::Launched: return Builder::kTrue;
@@ -171,7 +173,8 @@ class LaneSeparator {
         return b_.shr(b_.op(Op::LocalIndex), std::countr_zero(wave_.header.wave_size));
       case Op::LaneBit: {
         const Value lane = lane_id();
-        const bool narrow = wave_.header.wave_size == 32 || wave_.header.stage != Stage::Compute;
+        const bool narrow =
+            wave_.header.wave_size == 32 || wave_.header.grouping != ir::Grouping::Workgroup;
         const Value word =
             narrow ? inst.args[0] : b_.select(b_.below(lane, 32), inst.args[0], inst.args[1]);
         return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, lane), 1), 0);
@@ -205,8 +208,7 @@ Value any_in_quad(Builder& b, Value mask) {
 
 bool speaks_of_waves(const ir::Function& function) {
   constexpr auto kIsAboutWaves = [](Op op) {
-    return (op >= Op::LaneId && op <= Op::LaneBit) || has(op, ir::kCrossLane) || op == Op::Clock ||
-           op == Op::GroupAny;
+    return has(op, ir::kNamesLane | ir::kCrossLane) || op == Op::Clock || op == Op::GroupAny;
   };
   // Unrolled, it tests only the few operations that count.
   return [&]<size_t... kOps>(std::index_sequence<kOps...>) {

@@ -17,7 +17,7 @@ using ir::Op;
 using ir::Value;
 
 bool needs_whole_wave(const ir::Inst& inst) {
-  return has(inst.op, ir::kCrossLane) || (inst.op >= Op::Barrier && inst.op <= Op::Fence) ||
+  return has(inst.op, ir::kCrossLane | ir::kSynchronises) ||
          ir::is_array_access(inst, ir::PrivateArray::Kind::Sgprs);
 }
 
@@ -45,7 +45,7 @@ class SlotLoopPlanner {
     std::vector<Value> members;
   };
 
-  bool is_live(Value value) const { return live_[value] != 0 && wave_[value].op > Op::Undef; }
+  bool is_live(Value value) const { return live_[value] != 0 && !ir::is_constant(wave_[value].op); }
   u32& loop_of(Value value) { return plan_.placements[value.id].loop; }
   u32 open_number() const { return static_cast<u32>(plan_.stretches.size()) + 1; }
   bool is_in_open_stretch(Value value) { return loop_of(value) == open_number(); }
@@ -54,7 +54,7 @@ class SlotLoopPlanner {
   /// reads few slots.
   bool is_lane_pattern(Value value, u32& steps) const {
     const ir::Inst& inst = wave_[value];
-    if (inst.op <= Op::Undef || inst.op == Op::LaneId) return true;
+    if (ir::is_constant(inst.op) || inst.op == Op::LaneId) return true;
     if (steps == 0 || !has(inst.op, ir::kPure) || !inst.args[0]) return false;
     --steps;
     return std::ranges::all_of(inst.args, [&](Value arg) { return is_lane_pattern(arg, steps); });
@@ -155,7 +155,7 @@ class SlotLoopPlanner {
   /// `loop` is the user's, or zero. `open_loops` are the guest's loops around it.
   void note_use(Value value, u32 loop, std::span<const Value> open_loops) {
     SlotLoops::Placement& placement = plan_.placements[value.id];
-    if (wave_[value].op <= Op::Undef || placement.loop == loop) return;
+    if (ir::is_constant(wave_[value].op) || placement.loop == loop) return;
     if (loop == 0 && placement.is_unpacked) return;
     if (loop != 0 && uniformity_[value] != Uniform::No) return;
     placement.is_unpacked |= loop == 0;
@@ -238,7 +238,9 @@ u32 end_of_divergent_region(const ir::Function& wave, const ir::Liveness& live,
   for (Value inner = head; inner.id < end; ++inner.id) {
     if (live[inner] != 0 && needs_whole_wave(wave[inner])) return 0;
   }
-  const auto is_result = [](Op op) { return op == Op::Phi || op == Op::Exit || op <= Op::Undef; };
+  const auto is_result = [](Op op) {
+    return op == Op::Phi || op == Op::Exit || ir::is_constant(op);
+  };
   for (++end; end < wave.size() && is_result(wave[Value{end}].op);) ++end;
   return end;
 }
@@ -250,7 +252,7 @@ bool only_gathers(const ir::Inst& inst) {
 
 SlotLoops plan_slot_loops(const ir::Function& wave, const ir::Liveness& live,
                           const ir::ValueMap<Uniform>& uniformity, const WaveShape& shape) {
-  if (shape.stage != Stage::Compute || shape.slots() < 4) return {};
+  if (shape.grouping != ir::Grouping::Workgroup || shape.slots() < 4) return {};
   return SlotLoopPlanner(wave, live, uniformity, shape).run();
 }
 

@@ -20,7 +20,8 @@ using ir::Op;
 using ir::Value;
 
 ir::Header header_on_host(ir::Header header, const WaveShape& shape) {
-  if (header.stage == Stage::Compute) {
+  header.form = ir::Form::Host;
+  if (header.grouping == ir::Grouping::Workgroup) {
     header.workgroup_size = {divide_up(header.thread_count(), shape.wave_size) * shape.invocations,
                              1, 1};
     header.wave_size = shape.invocations;
@@ -29,8 +30,7 @@ ir::Header header_on_host(ir::Header header, const WaveShape& shape) {
 }
 
 bool is_scratch_access(const ir::Inst& inst) {
-  return (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic) &&
-         ir::Access::unpack(inst.imm).space == ir::Space::Scratch;
+  return has(inst.op, ir::kAccess) && ir::Access::unpack(inst.imm).space == ir::Space::Scratch;
 }
 
 bool is_vgpr_access(const ir::Inst& inst) {
@@ -117,7 +117,7 @@ class LaneSpreader {
     for (u32 slot = 0; slot < count; ++slot) values_.push_back(made[slot]);
   }
 
-  bool is_live(Value old) const { return live_[old] != 0 && wave_[old].op > Op::Undef; }
+  bool is_live(Value old) const { return live_[old] != 0 && !ir::is_constant(wave_[old].op); }
 
   void walk(u32 first, u32 end) {
     for (Value old{first}; old.id < end && !b_.is_full(); ++old.id) {
@@ -197,7 +197,8 @@ class LaneSpreader {
   }
 
   void fetch_for_loop(Value old, u32 loop) {
-    if (wave_[old].op <= Op::Undef || placement(old).loop == loop || is_same_in_all_slots(old)) {
+    if (ir::is_constant(wave_[old].op) || placement(old).loop == loop ||
+        is_same_in_all_slots(old)) {
       return;
     }
     if (only_gathers(wave_[old])) {
@@ -266,7 +267,7 @@ class LaneSpreader {
   }
 
   void close_loop_phis(Value loop) {
-    for (Value phi{loop.id + 1}; wave_[phi].op == Op::LoopPhi || wave_[phi].op <= Op::Undef;
+    for (Value phi{loop.id + 1}; wave_[phi].op == Op::LoopPhi || ir::is_constant(wave_[phi].op);
          ++phi.id) {
       if (wave_[phi].op != Op::LoopPhi || live_[phi] == 0) continue;
       for (u32 i = 0; i < (only_slot_ == kAllSlots ? runs_[phi].count : 1); ++i) {
@@ -307,7 +308,7 @@ class LaneSpreader {
   }
 
   Value launched(u32 slot) {
-    if (shape_.stage != Stage::Compute) return Builder::boolean(slot == 0);
+    if (shape_.grouping != ir::Grouping::Workgroup) return Builder::boolean(slot == 0);
     const u32 first = slot == kAnySlot ? 0 : slot * shape_.width;
     const auto known = ids_.are_launched(first, slots_through(slot) * shape_.width);
     return known ? Builder::boolean(*known) : ids_.is_launched(lane_of(slot));

@@ -8,7 +8,7 @@ using ir::Op;
 using ir::Value;
 
 Value ThreadIds::wave_id() {
-  if (shape_.stage != Stage::Compute || wave_count() == 1) return b_.constant(0);
+  if (shape_.grouping != ir::Grouping::Workgroup || wave_count() == 1) return b_.constant(0);
   return b_.op(shape_.invocations == 1 ? Op::LocalIndex : Op::WaveId);
 }
 

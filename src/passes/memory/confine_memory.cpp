@@ -6,7 +6,7 @@
 // Pointers are device addresses. LDS that the host cannot hold is in a buffer.
 #include "passes/memory/confine_memory.hpp"
 
-#include "analysis/upper_bounds.hpp"
+#include "ir/known_bits/upper_bounds.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/memory/page_table.hpp"
@@ -41,7 +41,7 @@ class Confinement {
   /// indices to matter.
   bool has_work() {
     if (suspects_.empty() && !source_.uses(Op::Span)) return false;
-    bounds_ = analysis::find_upper_bounds(source_);
+    bounds_ = ir::find_upper_bounds(source_);
     bool strays = source_.uses(Op::Span);
     for (const Value value : suspects_) {
       const bool shared = ir::Access::unpack(source_[value].imm).space == Space::Shared;
@@ -69,7 +69,7 @@ class Confinement {
         pages_.emplace(*b_, layout_.page_table, inst.args[0], inst.args[1], inst.imm);
         return Value{};
       }
-      const bool access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
+      const bool access = has(inst.op, ir::kAccess);
       return access && may_stray(inst) ? confine(old, inst) : rewriter.keep(old, inst);
     });
   }

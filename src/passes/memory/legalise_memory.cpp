@@ -17,14 +17,14 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-bool is_memory_access(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+bool is_memory_access(Op op) { return has(op, ir::kAccess); }
 
 ir::Type type_of_shape(AccessShape shape) {
   return ir::vector_of(shape.component_bytes == 8 ? ir::kB64 : ir::kB32, shape.components);
 }
 
 /// Whether `inst`, whose address operand is known to have `alignment`, can stay as it is.
-bool is_legal_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
+bool is_legal_access(const ir::Function& function, const ir::Inst& inst, ir::Alignment alignment,
                      const MemoryTarget& target) {
   const auto access = ir::Access::unpack(inst.imm);
   const bool rounds = alignment.trailing_zeroes() < access.align_log2;
@@ -50,7 +50,7 @@ class AccessSplitter {
   AccessSplitter(ir::Builder& builder, const MemoryTarget& target)
       : b_(builder), target_(target), bytes_(builder) {}
 
-  Value split(const ir::Inst& inst, Alignment alignment) {
+  Value split(const ir::Inst& inst, ir::Alignment alignment) {
     access_ = ir::Access::unpack(inst.imm);
     component_bytes_ = 1U << access_.bytes_log2;
     Site site{inst.args[0], inst.args[1], alignment.rounded_down(access_.align_log2)};
@@ -84,7 +84,7 @@ class AccessSplitter {
   struct Site {
     Value predicate;
     Value address;
-    Alignment alignment;
+    ir::Alignment alignment;
   };
 
   Site advance(Site site, i32 bytes) {
@@ -132,7 +132,7 @@ class AccessSplitter {
     return b_.compose(std::span(parts).first(type.count));
   }
 
-  AccessShape ask(bool store, u32 bytes, Alignment alignment) const {
+  AccessShape ask(bool store, u32 bytes, ir::Alignment alignment) const {
     return target_.first_access({access_.space, store, bytes, component_bytes_, alignment});
   }
 
@@ -146,7 +146,7 @@ class AccessSplitter {
   void load(Site site, u32 total) {
     const auto end = static_cast<i32>(total);
     for (i32 position = 0; position < end;) {
-      const Alignment here = site.alignment.plus(position);
+      const ir::Alignment here = site.alignment.plus(position);
       const AccessShape shape = ask(false, end - position, here);
       if (shape.alignment > here.multiple()) {
         load_shifted(advance(site, position), position, end - position, shape.alignment);
@@ -171,7 +171,7 @@ class AccessSplitter {
     const u32 sure = align_up(least_excess + bytes, block);
     const Value excess = b_.bit_and(ir::low_word(b_, site.address), block - 1);
     const Site base{site.predicate, ir::round_down(b_, site.address, block),
-                    Alignment::of(0, std::countr_zero(block))};
+                    ir::Alignment::of(0, std::countr_zero(block))};
 
     std::vector<Value> words;
     append_words(words, base, sure, ir::Builder::kTrue);
@@ -228,7 +228,7 @@ class AccessSplitter {
     if (bytes >= 4 && site.alignment.multiple() < 4 && site.alignment.offset == 0 &&
         !fits(ask(true, bytes, site.alignment), bytes, site.alignment, 4)) {
       const Value aligned = b_.eq(b_.bit_and(ir::low_word(b_, site.address), 3), 0);
-      store({b_.bit_and(site.predicate, aligned), site.address, Alignment::of(0, 2)}, position,
+      store({b_.bit_and(site.predicate, aligned), site.address, ir::Alignment::of(0, 2)}, position,
             bytes);
       site.predicate = b_.bit_and(site.predicate, b_.bit_not(aligned));
     }
@@ -248,7 +248,7 @@ class AccessSplitter {
     const Value aligned = b_.eq(excess, 0);
     const Value base = ir::round_down(b_, site.address, 4);
     const Value shift = b_.shl(excess, 3);
-    const ir::Access dword = access_at({.alignment = Alignment::of(0, 2)}, 4);
+    const ir::Access dword = access_at({.alignment = ir::Alignment::of(0, 2)}, 4);
     const Value first = bytes_.take(position, 4);
     ir::store(b_, dword, b_.bit_and(site.predicate, aligned), base, first);
     Value before = first;
@@ -272,7 +272,7 @@ class AccessSplitter {
     }
   }
 
-  static bool fits(AccessShape shape, u32 bytes, Alignment alignment, u32 at_least = 1) {
+  static bool fits(AccessShape shape, u32 bytes, ir::Alignment alignment, u32 at_least = 1) {
     return shape.bytes() >= at_least && shape.bytes() <= bytes &&
            shape.alignment <= alignment.divisor();
   }
@@ -346,12 +346,12 @@ class AccessSplitter {
 }  // namespace
 
 ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) {
-  const ir::ValueMap<Alignment> alignments = find_address_alignments(function);
+  const ir::ValueMap<ir::Alignment> alignments = ir::find_address_alignments(function);
   SmallVector<Value> illegal;
   for (const Value value : function.events) {
     ir::Inst& inst = function.code[value.id];
     if (!is_memory_access(inst.op)) continue;
-    const Alignment alignment = alignments[inst.args[1]];
+    const ir::Alignment alignment = alignments[inst.args[1]];
     if (is_legal_access(function, inst, alignment, target)) {
       auto access = ir::Access::unpack(inst.imm);
       access.align_log2 = alignment.rounded_down(access.align_log2).trailing_zeroes();

@@ -2,7 +2,7 @@
 
 #include "ir/access.hpp"
 #include "ir/function.hpp"
-#include "passes/memory/alignment.hpp"
+#include "ir/known_bits/alignment.hpp"
 
 namespace relane::passes {
 
@@ -12,7 +12,7 @@ struct AccessRequest {
   bool store = false;
   u32 bytes = 0;
   u32 component_bytes = 4;
-  Alignment alignment;
+  ir::Alignment alignment;
 };
 
 /// An access that a target can make. Sizes and alignments are powers of two, in bytes.

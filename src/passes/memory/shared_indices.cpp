@@ -11,7 +11,7 @@ SharedIndices::SharedIndices(const ir::Function& source, const ir::ValueMap<u32>
                              ir::Rewriter& rewriter)
     : source_(source),
       bounds_(bounds),
-      alignments_(find_address_alignments(source)),
+      alignments_(ir::find_address_alignments(source)),
       rewriter_(rewriter),
       b_(rewriter.builder()),
       dwords_(divide_up(source.header.shared_bytes, 4U)) {}
@@ -48,7 +48,7 @@ Value SharedIndices::clamped(Value address, bool store) {
   const auto offset = inst.op == Op::Add ? source_.constant(inst.args[1]) : std::nullopt;
   // Dwords of one aligned group are all inside or all outside, so they share the clamp.
   const u32 group_bytes = offset ? std::min({alignments_[inst.args[0]].divisor(),
-                                             Alignment::of(4 * dwords_).divisor(), kGroupBytes})
+                                             ir::Alignment::of(4 * dwords_).divisor(), kGroupBytes})
                                  : 1;
   const u32 within = offset.value_or(0) % group_bytes;
   const Value group = b_.shr(b_.add(rewriter_.mapped(address), 0 - within), 2);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/known_bits/alignment.hpp"
 #include "ir/rewriter.hpp"
-#include "passes/memory/alignment.hpp"
 
 namespace relane::passes {
 
@@ -29,7 +29,7 @@ class SharedIndices {
 
   const ir::Function& source_;
   const ir::ValueMap<u32>& bounds_;
-  ir::ValueMap<Alignment> alignments_;
+  ir::ValueMap<ir::Alignment> alignments_;
   ir::Rewriter& rewriter_;
   ir::Builder& b_;
   u32 dwords_;

@@ -14,7 +14,7 @@ using ir::Value;
 
 Result<ir::Function> keep_lock_step(ir::Function function, Op barrier) {
   const analysis::ShareUse use = analysis::find_share_use(function);
-  if (!use.writes || function.header.stage != Stage::Compute) return function;
+  if (!use.writes || function.header.grouping != ir::Grouping::Workgroup) return function;
   if (barrier == Op::Barrier && function.header.thread_count() == 1) return function;
   std::optional<ir::ValueMap<analysis::Uniform>> uniformity;
   const auto diverges = [&](Value region) {

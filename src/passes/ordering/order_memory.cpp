@@ -93,9 +93,10 @@ ir::Function without_waits(ir::Function function) {
 
 }  // namespace
 
-ir::Function order_memory(ir::Function function, bool lanes_are_separate) {
+ir::Function order_memory(ir::Function function, Approximations& approximations) {
+  const bool lanes_are_separate = function.header.form == ir::Form::Lane;
   // Which vertices or pixels share a wave is not for a shader to know.
-  if (function.header.stage != Stage::Compute || function.header.thread_count() == 1 ||
+  if (function.header.grouping != ir::Grouping::Workgroup || function.header.thread_count() == 1 ||
       plainly_needs_no_order(function)) {
     return without_waits(std::move(function));
   }
@@ -109,7 +110,9 @@ ir::Function order_memory(ir::Function function, bool lanes_are_separate) {
   };
   BarrierPlanner planner(function, live, conflicts, diverges, Divergence::Flatten);
   planner.plan();
-  if (!planner.wants_any()) return without_waits(std::move(function));
+  if (!planner.wants_any() || approximations.make(Approximation::UnorderedLanes)) {
+    return without_waits(std::move(function));
+  }
   return place_barriers(function, live, planner.wanted(),
                         {.op = lanes_are_separate ? Op::Barrier : Op::WaveBarrier}, diverges);
 }

@@ -10,9 +10,10 @@
 #pragma once
 
 #include "ir/function.hpp"
+#include "support/approximations.hpp"
 
 namespace relane::passes {
 
-ir::Function order_memory(ir::Function function, bool lanes_are_separate);
+ir::Function order_memory(ir::Function function, Approximations& approximations);
 
 }  // namespace relane::passes

@@ -70,7 +70,8 @@ class BarrierPlacer {
   template <typename Visit>
   void for_each_result(Value marker, Op op, const Visit& visit) {
     for (Value value{marker.id + 1};
-         value.id < source_.size() && (source_[value].op == op || source_[value].op <= Op::Undef);
+         value.id < source_.size() &&
+         (source_[value].op == op || ir::is_constant(source_[value].op));
          ++value.id) {
       if (rewriter_.is_live(value)) visit(value, source_[value]);
     }

@@ -227,8 +227,8 @@ Value find_poll_among_stores(const ir::Function& function) {
     for (const Value arg : inst.args) inherit(arg);
     if (inst.op == Op::Phi || inst.op == Op::Exit) inherit(Value{inst.imm});
     if (inst.op != Op::EndLoop || last_barrier > inst.imm) continue;
-    for (Value phi{inst.imm + 1}; function[phi].op == Op::LoopPhi || function[phi].op <= Op::Undef;
-         ++phi.id) {
+    for (Value phi{inst.imm + 1};
+         function[phi].op == Op::LoopPhi || ir::is_constant(function[phi].op); ++phi.id) {
       if (function[phi].type == ir::kBool) inherit(function[phi].args[1]);
     }
     if (polled[value].id > inst.imm) return polled[value];

@@ -3,20 +3,25 @@
 #include <algorithm>
 
 #include "ir/access.hpp"
-#include "passes/host/lower_for_host.hpp"
+#include "passes/floats/lower_floats.hpp"
 
 namespace relane::passes {
 
 using ir::Op;
 
+bool divides_or_converts(Op op) {
+  return (ir::properties_of(op) & ir::kFloat) != ir::kFloat || op == Op::RcpTight ||
+         op == Op::FDivRounded || op == Op::FloatToDouble || op == Op::DoubleToFloat;
+}
+
 u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
-  if (inst.op <= Op::Insert) return inst.type == ir::kB64 ? 2 : 1;
+  if (has(inst.op, ir::kInteger)) return inst.type == ir::kB64 ? 2 : 1;
   const auto unless = [&](Feature feature, u32 size) {
     return host.features.has(feature) ? 1 : size;
   };
   const bool multiplies = inst.op == Op::FMul || inst.op == Op::Fma || inst.op == Op::FMad;
   if ((inst.flags & ir::kKeepDenormals) != 0 && inst.op != Op::FNeg && inst.op != Op::FAbs) {
-    return !multiplies && inst.op < Op::RcpTight ? 40 : inst.type == ir::kB64 ? 200 : 80;
+    return !multiplies && !divides_or_converts(inst.op) ? 40 : inst.type == ir::kB64 ? 200 : 80;
   }
   if ((inst.flags & (ir::kFlushes | ir::kHostFlushes)) == ir::kFlushes) {
     return inst.op == Op::Fma ? 16 + unless(Feature::FusedMultiplyAdd, 40) : multiplies ? 16 : 6;
@@ -47,8 +52,8 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
   }
 }
 
-u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
-                            const Host& host, const Layout& layout) {
+u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst,
+                            ir::Alignment alignment, const Host& host, const Layout& layout) {
   constexpr u32 kPlainAccess = 6;
   constexpr u32 kPageLookUps = 32;
   constexpr u32 kTranslationOrCheck = 8;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/function.hpp"
-#include "passes/memory/alignment.hpp"
+#include "ir/known_bits/alignment.hpp"
 #include "relane/relane.hpp"
 
 namespace relane::passes {
@@ -12,7 +12,7 @@ namespace relane::passes {
 u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host);
 
 /// Of a load, store or atomic whose address has `alignment`, once it is legal and confined.
-u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst, Alignment alignment,
-                            const Host& host, const Layout& layout);
+u32 expected_size_of_access(const ir::Function& function, const ir::Inst& inst,
+                            ir::Alignment alignment, const Host& host, const Layout& layout);
 
 }  // namespace relane::passes

@@ -15,7 +15,8 @@ using ir::Value;
 class SequenceFinder {
  public:
   SequenceFinder(const ir::Function& function, const ir::Liveness& live,
-                 const ir::ValueMap<Alignment>& alignments, const Host& host, const Layout& layout)
+                 const ir::ValueMap<ir::Alignment>& alignments, const Host& host,
+                 const Layout& layout)
       : function_(function),
         live_(live),
         alignments_(alignments),
@@ -44,7 +45,8 @@ class SequenceFinder {
   template <typename Visit>
   void for_each_live(Visit visit) const {
     for (Value value{1}; value.id < function_.size(); ++value.id) {
-      if (live_[value] != 0 && function_[value].op > Op::Undef) visit(value, function_[value]);
+      if (live_[value] != 0 && !ir::is_constant(function_[value].op))
+        visit(value, function_[value]);
     }
   }
 
@@ -84,7 +86,7 @@ class SequenceFinder {
   }
 
   void add_access(Value value, const ir::Inst& inst) {
-    const Alignment alignment = alignments_[inst.args[1]];
+    const ir::Alignment alignment = alignments_[inst.args[1]];
     const u32 size = expected_size_of_access(function_, inst, alignment, host_, layout_);
     if (size < kShortestSequence) return;
     Sequence sequence{.members = {value}};
@@ -139,7 +141,7 @@ class SequenceFinder {
   }
 
   bool is_constant(Value value) const {
-    return function_[value].op <= Op::Undef || function_.constant64(value).has_value();
+    return ir::is_constant(function_[value].op) || function_.constant64(value).has_value();
   }
 
   void add(Sequence sequence, u32 saving) {
@@ -168,7 +170,7 @@ class SequenceFinder {
 
   const ir::Function& function_;
   const ir::Liveness& live_;
-  const ir::ValueMap<Alignment>& alignments_;
+  const ir::ValueMap<ir::Alignment>& alignments_;
   const Host& host_;
   const Layout& layout_;
   /// Groups are numbered from 1.
@@ -183,9 +185,7 @@ class SequenceFinder {
 
 }  // namespace
 
-bool is_shareable_access(const ir::Inst& inst) {
-  return inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
-}
+bool is_shareable_access(const ir::Inst& inst) { return has(inst.op, ir::kAccess); }
 
 bool is_shareable_arithmetic(const ir::Function& function, Value value) {
   const ir::Inst& inst = function[value];
@@ -196,7 +196,7 @@ bool is_shareable_arithmetic(const ir::Function& function, Value value) {
 }
 
 Sequences find_sequences(const ir::Function& function, const ir::Liveness& live,
-                         const ir::ValueMap<Alignment>& alignments, const Host& host,
+                         const ir::ValueMap<ir::Alignment>& alignments, const Host& host,
                          const Layout& layout) {
   return SequenceFinder(function, live, alignments, host, layout).run();
 }

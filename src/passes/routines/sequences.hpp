@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "ir/known_bits/alignment.hpp"
 #include "ir/liveness.hpp"
-#include "passes/memory/alignment.hpp"
 #include "relane/relane.hpp"
 
 namespace relane::passes {
@@ -46,7 +46,7 @@ struct Sequences {
 };
 
 Sequences find_sequences(const ir::Function& function, const ir::Liveness& live,
-                         const ir::ValueMap<Alignment>& alignments, const Host& host,
+                         const ir::ValueMap<ir::Alignment>& alignments, const Host& host,
                          const Layout& layout);
 
 }  // namespace relane::passes

@@ -6,7 +6,7 @@
 #include "ir/dwords.hpp"
 #include "ir/rewriter.hpp"
 #include "ir/routine.hpp"
-#include "passes/host/lower_for_host.hpp"
+#include "passes/floats/pin_multiply_adds.hpp"
 #include "passes/routines/expected_sizes.hpp"
 #include "passes/routines/sequences.hpp"
 
@@ -42,7 +42,7 @@ u64 size_of_long_sequences(const ir::Function& function, const Host& host, const
 class SequenceSharer {
  public:
   SequenceSharer(const ir::Function& source, const ir::Liveness& live,
-                 const ir::ValueMap<Alignment>& alignments, const Sequences& sequences)
+                 const ir::ValueMap<ir::Alignment>& alignments, const Sequences& sequences)
       : source_(source),
         alignments_(alignments),
         sequences_(sequences),
@@ -197,7 +197,7 @@ class SequenceSharer {
   }
 
   const ir::Function& source_;
-  const ir::ValueMap<Alignment>& alignments_;
+  const ir::ValueMap<ir::Alignment>& alignments_;
   const Sequences& sequences_;
   ir::Rewriter rewriter_;
   Builder& b_;
@@ -211,10 +211,10 @@ ir::Function share_sequences(ir::Function function, const Host& host, const Layo
                              u32 least_saving) {
   if (size_of_long_sequences(function, host, layout, least_saving) < least_saving) return function;
   // What a position depends on can't be followed into a routine.
-  if (function.header.stage == Stage::Vertex && function.uses(Op::FMad)) pin_positions(function);
+  pin_positions(function);
 
   const ir::Liveness live = ir::find_live(function);
-  const ir::ValueMap<Alignment> alignments = find_address_alignments(function);
+  const ir::ValueMap<ir::Alignment> alignments = ir::find_address_alignments(function);
   const Sequences sequences = find_sequences(function, live, alignments, host, layout);
   u64 saving = 0;
   for (const SequenceForm& form : sequences.forms) saving += u64{form.saving} * (form.count - 1);

@@ -16,9 +16,9 @@ using isa::BufferDescriptor;
 
 /// LaneId may already mean the host's. A vertex is a wave of one lane, and a quad one of four.
 Value lane_number(ir::Builder& b) {
-  switch (b.header().stage) {
-    case Stage::Compute: return b.bit_and(b.op(Op::LocalIndex), b.header().wave_size - 1);
-    case Stage::Pixel: return b.bit_and(b.op(Op::LaneId), 3);
+  switch (b.header().grouping) {
+    case ir::Grouping::Workgroup: return b.bit_and(b.op(Op::LocalIndex), b.header().wave_size - 1);
+    case ir::Grouping::Quad: return b.bit_and(b.op(Op::LaneId), 3);
     default: return b.constant(0);
   }
 }

@@ -69,7 +69,7 @@ Value SampleAddress::texel_centre(Value texels) const {
 
 void SampleAddress::read_lod() {
   const isa::ImageAccess access = site_.access;
-  const Stage stage = b_.header().stage;
+  const ir::Grouping grouping = b_.header().grouping;
   least_lod = access.clamp ? site_.float_part(parts_.lod) : b_.f32(0);
   lod_or_bias = site_.float_part(access.lod == isa::LodSource::Explicit ? parts_.lod : parts_.bias);
   mode.clamps_lod = access.clamp;
@@ -80,14 +80,15 @@ void SampleAddress::read_lod() {
     for (u32 direction = 0; direction < 2; ++direction) {
       for (u32 axis = 0; axis < axes; ++axis) {
         Value step = site_.float_part(parts_.gradients[direction][axis]);
-        if (access.coarse && stage != Stage::Vertex) step = from_quad_lane(step, 0);
+        if (access.coarse && grouping != ir::Grouping::Lane) step = from_quad_lane(step, 0);
         if (unnormalized_) step = b_.op(Op::FDiv, step, extent(b_.constant(0))[axis]);
         gradients[direction][axis] = step;
       }
     }
-  } else if (access.uses_quad() && stage == Stage::Pixel && !measures_quad(site_)) {
+  } else if (access.uses_quad() && b_.header().stage == ir::HostStage::Fragment &&
+             !measures_quad(site_)) {
     mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
-  } else if (access.uses_quad() && stage != Stage::Vertex) {
+  } else if (access.uses_quad() && grouping != ir::Grouping::Lane) {
     take_gradients_from_quad();
   }
   // Which vertices share a quad is unspecified, so theirs is the first level, plus any bias.

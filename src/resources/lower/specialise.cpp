@@ -136,7 +136,7 @@ class Specialiser {
 
   Value rebuild(Value old) {
     const ir::Inst& inst = source_[old];
-    if (is_guest_image_access(inst.op)) return images_.lower(old);
+    if (has(inst.op, ir::kGuestImage)) return images_.lower(old);
     switch (inst.op) {
       case Op::UserData: return read_cells(kUserDataCell + inst.imm, inst.type);
       case Op::CodeAddress: return read_cells(kCodeAddressCell, inst.type);

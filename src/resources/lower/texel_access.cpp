@@ -1,8 +1,8 @@
 // Lowers the accesses that name a texel by integers: loads, stores, atomics and size queries.
 #include <algorithm>
 
+#include "ir/guest_atomics.hpp"
 #include "isa/descriptors/image_components.hpp"
-#include "lift/memory/atomic_op.hpp"
 #include "resources/lower/bound_access.hpp"
 #include "support/error.hpp"
 
@@ -200,7 +200,7 @@ class TexelAccess {
     const Value comparand = wide ? b_.pack(third, fourth) : second;
     const ir::Inst inst{.op = Op::ImageAtomic,
                         .type = b_.type_of(data),
-                        .imm = static_cast<u32>(lift::atomic_in_ir(site_.access.atomic()))};
+                        .imm = static_cast<u32>(ir::atomic_of(site_.access.atomic()))};
     const Value zero = b_.constant(0);
     FourValues result{zero, zero, zero, zero};
     for_each_target(sample_, [&](Target target) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/fold.hpp"
+#include "ir/fold/fold.hpp"
 #include "isa/launch/launch.hpp"
 
 namespace relane::resources {

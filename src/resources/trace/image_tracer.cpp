@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/upper_bounds.hpp"
+#include "ir/known_bits/upper_bounds.hpp"
 #include "isa/image_access.hpp"
 #include "resources/image_keys.hpp"
 
@@ -77,7 +77,7 @@ Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) 
   if (!function_.uses(Op::DescriptorWords)) return inputs;
   std::optional<ir::ValueMap<u32>> upper_bounds;
   for (Value value{1}; value.id < function_.size(); ++value.id) {
-    if (live[value] == 0 || !is_guest_image_access(function_[value].op)) continue;
+    if (live[value] == 0 || !has(function_[value].op, ir::kGuestImage)) continue;
     accesses_.push_back(value);
     for (const Value descriptor : function_[function_[value].args[1]].args) {
       if (known_[descriptor] != 0 ||
@@ -91,7 +91,7 @@ Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) 
         return refusal(ErrorKind::LimitExceeded,
                        "more than 256 descriptors are chosen at run time");
       }
-      if (!upper_bounds) upper_bounds = analysis::find_upper_bounds(function_);
+      if (!upper_bounds) upper_bounds = ir::find_upper_bounds(function_);
       std::optional<TableSlice> slice = slice_table(function_, known_, *upper_bounds, descriptor);
       if (!slice) {
         return refusal(ErrorKind::Unsupported,

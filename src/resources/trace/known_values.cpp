@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ir/access.hpp"
-#include "ir/fold.hpp"
+#include "ir/fold/fold.hpp"
 #include "resources/trace/late_loads.hpp"
 
 namespace relane::resources {
@@ -40,7 +40,9 @@ ir::ValueMap<u8> find_image_inputs(const ir::Function& function) {
 }  // namespace
 
 bool is_computable(const ir::Function& function, const ir::Inst& inst) {
-  if (inst.op < Op::And || !has(inst.op, ir::kPure) || has(inst.op, ir::kFloat)) return false;
+  if (ir::group_of(inst.op) == ir::Group::Core || !has(inst.op, ir::kPure) ||
+      has(inst.op, ir::kFloat))
+    return false;
   if (inst.type.count != 1 || !inst.args[0]) return false;
   if (function[inst.args[0]].type == ir::kB64) return ir::evaluate64(inst.op, 1, 1).has_value();
   return inst.type != ir::kB64 && ir::evaluate(inst.op, {1, 1, 1, 1}).has_value();
@@ -102,7 +104,7 @@ KnownValues find_known_values(const ir::Function& function) {
   out[0] = kConstant;
   const ir::Inst* inst = function.code.data() + 1;
   for (size_t id = 1, end = function.size(); id < end; ++id, ++inst) {
-    if (inst->op <= Op::Undef) {
+    if (ir::is_constant(inst->op)) {
       out[id] = kConstant;
       continue;
     }

@@ -30,8 +30,6 @@ constexpr u32 kMostUniformBuffers = 8;
 constexpr u8 kForResolve = 1 << 0;
 constexpr u8 kForShader = 1 << 1;
 
-bool is_buffer_access(Op op) { return op >= Op::ScalarBufferLoad && op <= Op::BufferAtomic; }
-
 class Tracer {
  public:
   Tracer(const ir::Function& function, Arch arch)
@@ -88,7 +86,7 @@ class Tracer {
   void mark_for_resolve(Value value) {
     if ((needs_[value] & kForResolve) != 0) return;
     needs_[value] |= kForResolve;
-    if (value && function_[value].op <= Op::Undef) constants_for_resolve_.push_back(value);
+    if (value && ir::is_constant(function_[value].op)) constants_for_resolve_.push_back(value);
   }
 
   void mark_through_known_values() {
@@ -122,7 +120,7 @@ class Tracer {
   }
 
   void mark_access_operands(Value value, const ir::Inst& inst) {
-    const bool buffer = is_buffer_access(inst.op);
+    const bool buffer = has(inst.op, ir::kBufferAccess);
     const bool bound =
         buffer && known_[inst.args[1]] != 0 && !ir::BufferAccess::unpack(inst.imm).addr64;
     if (bound) bound_accesses_.push_back(value);
@@ -139,7 +137,7 @@ class Tracer {
     }
 
     const bool writes = has(inst.op, ir::kEffect);
-    const bool plain = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
+    const bool plain = has(inst.op, ir::kAccess);
     if (buffer ? !bound : plain && ir::Access::unpack(inst.imm).space == ir::Space::Global) {
       uses_pointers_ = true;
       recipe_.pointers_alias |= writes;
@@ -185,7 +183,8 @@ class Tracer {
 
   void gather_pointers() {
     const ir::Header& header = function_.header;
-    if (header.stage != Stage::Compute || header.thread_count() > header.wave_size) return;
+    if (header.grouping != ir::Grouping::Workgroup || header.thread_count() > header.wave_size)
+      return;
     std::vector<Cell>& pointers = recipe_.pointers;
     for (const bool writes : {true, false}) {
       for (const Value event : function_.events) {
@@ -203,7 +202,7 @@ class Tracer {
 
   SmallVector<Cell, 4> high_cells_of_pointer(const ir::Inst& inst) const {
     SmallVector<Cell, 4> cells;
-    if (is_buffer_access(inst.op)) {
+    if (has(inst.op, ir::kBufferAccess)) {
       const ir::Inst& descriptor = function_[inst.args[1]];
       if (!ir::BufferAccess::unpack(inst.imm).addr64 || descriptor.op != Op::Compose) return cells;
       cells.push_back(recipe_.cell_of[descriptor.args[1].id]);

@@ -57,7 +57,7 @@ class AlignmentDemand {
 
   void want(Value value, u32 bits) {
     const ir::Inst& inst = function_[value];
-    if (bits <= wanted_[value] || inst.op <= Op::Undef) return;
+    if (bits <= wanted_[value] || ir::is_constant(inst.op)) return;
     if (known_[value] == 0 || is_transparent(inst)) {
       pending_.push_back(value);
     } else if (wanted_[value] == 0) {

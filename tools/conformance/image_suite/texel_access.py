@@ -169,6 +169,11 @@ def as_float(bits: int) -> float:
     return decode(bits, 32, "float")
 
 
+def flushed(bits: int) -> float:
+    """The kernels run with the default MODE, under which a float atomic takes a denormal for 0."""
+    return as_float(bits if bits & 0x7F80_0000 else 0)
+
+
 ATOMICS: dict[str, Callable[[int, int, int, int], int]] = {
     "swap": lambda old, data, other, width: data,
     "cmpswap": lambda old, data, other, width: data if old == other else old,
@@ -183,7 +188,7 @@ ATOMICS: dict[str, Callable[[int, int, int, int], int]] = {
     "xor": lambda old, data, other, width: old ^ data,
     "inc": lambda old, data, other, width: 0 if old >= data else old + 1,
     "dec": lambda old, data, other, width: data if old == 0 or old > data else old - 1,
-    "fcmpswap": lambda old, data, other, width: data if as_float(old) == as_float(other) else old,
+    "fcmpswap": lambda old, data, other, width: data if flushed(old) == flushed(other) else old,
     "fmin": lambda old, data, other, width: min(old, data, key=as_float),
     "fmax": lambda old, data, other, width: max(old, data, key=as_float),
 }

@@ -1,0 +1,256 @@
+#include "pipeline/pass_order.hpp"
+
+#include <algorithm>
+
+#include "analysis/independence.hpp"
+#include "analysis/share_conflicts.hpp"
+#include "analysis/uniformity.hpp"
+#include "passes/floats/lower_denormals.hpp"
+#include "passes/floats/lower_division.hpp"
+#include "passes/floats/lower_floats.hpp"
+#include "passes/floats/pin_multiply_adds.hpp"
+#include "passes/floats/relax_denormals.hpp"
+#include "passes/host/enclose_loops.hpp"
+#include "passes/host/explicit_gradients.hpp"
+#include "passes/host/lower_int64.hpp"
+#include "passes/host/store_faults.hpp"
+#include "passes/lanes/flatten_workgroup.hpp"
+#include "passes/lanes/recognise_scans.hpp"
+#include "passes/lanes/separate_lanes.hpp"
+#include "passes/lanes/spread_lanes.hpp"
+#include "passes/memory/confine_memory.hpp"
+#include "passes/memory/expand_atomics.hpp"
+#include "passes/memory/vulkan_memory.hpp"
+#include "passes/memory/word_memory.hpp"
+#include "passes/ordering/keep_lock_step.hpp"
+#include "passes/ordering/narrow_barriers.hpp"
+#include "passes/ordering/order_memory.hpp"
+#include "passes/ordering/settle_waits.hpp"
+#include "passes/routines/share_sequences.hpp"
+#include "relane/usc.hpp"
+#include "resources/key.hpp"
+#include "resources/lower/specialise.hpp"
+#include "support/error.hpp"
+#include "usc/expand_operations.hpp"
+#include "usc/isa.hpp"
+
+namespace relane {
+namespace {
+
+using ir::Op;
+
+Result<lift::Lifted> lift_wave(const Shader& shader, const isa::Launch& launch,
+                               const lift::LiftOptions& options, const PassLog& log) {
+  auto lifted = lift::lift(shader, launch, options);
+  if (!lifted) return lifted;
+  log.after(options.gather_barriers ? "gather-barriers" : "lift", lifted->function);
+  passes::settle_waits(lifted->function);
+  log.after("settle-waits", lifted->function);
+  return lifted;
+}
+
+/// The function for one lane, or what stands in its way, in which case `lifted` is left as it was.
+Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const PassLog& log) {
+  const ir::Function& wave = lifted.function;
+  const auto because_of = [](const ir::Function& function, ir::Value cause, const char* reason) {
+    return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
+  };
+  if (const ir::Value poll = passes::find_poll_among_stores(wave)) {
+    return because_of(wave, poll, "a wave may wait in a loop for another of its workgroup");
+  }
+  if (!passes::speaks_of_waves(wave) && !wave.uses(Op::Barrier)) {
+    // With nothing to separate, the wave's function is a lane's as it stands.
+    const bool writes_lds = analysis::find_share_use(wave).writes;
+    ir::Function lane = writes_lds ? ir::Function(wave) : std::move(lifted.function);
+    lane.header.form = ir::Form::Lane;
+    if (!writes_lds) return lane;
+    return passes::keep_lock_step_in_groups(std::move(lane));
+  }
+  ir::Liveness live = ir::find_live(wave);
+  lifted.truth->follow(wave);
+  if (const auto dependence = analysis::find_dependence(wave, live, *lifted.truth)) {
+    return because_of(wave, dependence->cause, dependence->reason);
+  }
+  ir::Function lane = passes::separate_lanes(wave, std::move(live));
+  log.after("separate-lanes", lane);
+  if (const ir::Value barrier = analysis::find_divergent_barrier(lane)) {
+    return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
+  }
+  return passes::keep_lock_step_in_groups(std::move(lane));
+}
+
+/// Replaces the arithmetic that a host lacks, or is not bound to get right. Each step leaves only
+/// what later ones deal with, and on a desktop GPU most have no work.
+void lower_arithmetic(ir::Function& function, const Host& host,
+                      const Approximations& approximations, const PassLog& log) {
+  if (passes::has_division_steps(function)) {
+    function = passes::lower_division_steps(function);
+    log.after("lower-division-steps", function);
+  }
+  if (passes::has_exact_division(function)) {
+    function = passes::lower_division(function, host);
+    log.after("lower-division", function);
+  }
+  if (function.header.denormals_by_hand) {
+    function = passes::lower_denormals(function, host, approximations);
+    log.after("lower-denormals", function);
+  }
+  if (passes::has_floats_to_lower(function, host)) {
+    function = passes::lower_floats(function, host);
+    log.after("lower-floats", function);
+  }
+  if (!host.features.has(Feature::Int64)) {
+    function = passes::lower_int64(function);
+    log.after("lower-int64", function);
+  }
+}
+
+void lower_memory_for_usc(ir::Function& function, bool checked, const PassLog& log) {
+  function =
+      passes::legalise_memory(std::move(function), passes::WordMemory(usc::kMaxBurst, checked));
+  log.after("legalise-memory", function);
+  if (!checked) return;
+  function =
+      passes::confine_memory(std::move(function), usc::host(), {.addressing = Addressing::Direct});
+  log.after("confine-memory", function);
+}
+
+}  // namespace
+
+Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
+                                 const AnalyseOptions& options, const inspect::Probe* probe) {
+  const PassLog log(options.ir_listener);
+  lift::LiftOptions how{.memory = options.memory, .probe = probe};
+  auto lifted = lift_wave(shader, launch, how, log);
+  if (!lifted) return pass_on(lifted);
+
+  std::optional<Error> dependence;
+  if (options.keep_waves) {
+    dependence = Error{ErrorKind::Unsupported, "the caller asked to keep waves"};
+  } else if (auto lane = lower_per_lane(*lifted, log)) {
+    lifted->function = std::move(*lane);
+  } else {
+    dependence = std::move(lane.error());
+  }
+  if (dependence) {
+    if (launch.waves_per_group() > 1 && analysis::find_divergent_barrier(lifted->function)) {
+      how.gather_barriers = true;
+      lifted = lift_wave(shader, launch, how, log);
+      if (!lifted) return pass_on(lifted);
+    }
+    lifted->function = passes::keep_lock_step_in_waves(std::move(lifted->function));
+  }
+  log.after("keep-lock-step", lifted->function);
+  return LiftedShader{std::move(*lifted), std::move(dependence)};
+}
+
+Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const VariantKey& key,
+                                      const EmitOptions& options, u32 most_repeated,
+                                      Approximations& approximations, Module& module) {
+  const Host& host = options.host;
+  const Layout& layout = options.layout;
+  auto specialised =
+      resources::specialise(shader.function, shader.recipe, key, host, layout, module.bindings);
+  if (!specialised) return specialised;
+  ir::Function& function = *specialised;
+  const PassLog log(options.ir_listener);
+  const auto done = [&](std::string_view pass) { log.after(pass, function); };
+  done("specialise");
+
+  const u32 key_flags = key.words[resources::KeyLayout::kFlags];
+  passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);
+  done("narrow-barriers");
+  function = passes::order_memory(std::move(function), approximations);
+  done("order-memory");
+  passes::relax_denormals(function, host, approximations);
+  done("relax-denormals");
+
+  const bool is_wave = function.header.form == ir::Form::Wave;
+  const bool has_workgroup = function.header.grouping == ir::Grouping::Workgroup;
+  const auto shape = passes::WaveShape::choose(function.header, host, most_repeated);
+  const u32 copies = is_wave && has_workgroup ? shape.slots() : 1;
+  function = passes::share_sequences(std::move(function), host, layout, most_repeated / copies);
+  done("share-sequences");
+  function = passes::legalise_memory(std::move(function), passes::VulkanMemory(host, layout));
+  done("legalise-memory");
+  function = passes::confine_memory(std::move(function), host, layout);
+  done("confine-memory");
+
+  // Late, so that the passes above see each instruction once and not once for each slot.
+  if (is_wave) {
+    if (has_workgroup && shape.invocations > 1) module.subgroup_size = shape.invocations;
+    if (module.subgroup_size == shape.width && host.features.has(Feature::SubgroupArithmetic)) {
+      function = passes::recognise_scans(std::move(function));
+      done("recognise-scans");
+    }
+    function = passes::spread_lanes(function, shape);
+    done("spread-lanes");
+  }
+  if (function.header.stage == ir::HostStage::Fragment) {
+    function = passes::give_explicit_gradients(std::move(function), host);
+    done("explicit-gradients");
+  }
+  if (passes::may_leak_descriptors(function)) {
+    if (host.features.has(Feature::GuardedLoads)) {
+      module.features.add(Feature::GuardedLoads);
+    } else {
+      function = passes::enclose_loops(function);
+      done("enclose-loops");
+    }
+  }
+  function = passes::expand_atomics(std::move(function));
+  done("expand-atomics");
+  if (approximations.allows(Approximation::FusedMad)) {
+    passes::pin_positions(function);
+    done("pin-positions");
+  }
+  lower_arithmetic(function, host, approximations, log);
+  function = passes::flatten_workgroup(std::move(function), host);
+  done("flatten-workgroup");
+  return specialised;
+}
+
+Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
+                                   Approximations& approximations, const PassLog& log) {
+  // Half of the shared registers, which leaves room for 42 buffers.
+  const Layout layout{.push_constant_bytes = 512, .addressing = Addressing::Direct};
+  const Host host = usc::host();
+  std::vector<Binding> images;  // The back end refuses what uses them.
+  auto specialised =
+      resources::specialise(shader.function, shader.recipe, key, host, layout, images);
+  if (!specialised) return specialised;
+  ir::Function& function = *specialised;
+  log.after("specialise", function);
+  const bool had_barriers = function.uses(Op::Barrier);
+  function = passes::order_memory(std::move(function), approximations);
+  log.after("order-memory", function);
+  if (!had_barriers && function.uses(Op::Barrier)) {
+    const auto is_barrier = [&](ir::Value event) { return function[event].op == Op::Barrier; };
+    return tl::unexpected(
+        Error{.kind = ErrorKind::Unsupported,
+              .message = "the USC back end has no barrier to keep the lanes' accesses in order",
+              .offset = function.offsets[std::ranges::find_if(function.events, is_barrier)->id],
+              .approximation = std::string(name_of(Approximation::UnorderedLanes))});
+  }
+  passes::relax_denormals(function, host, approximations);
+  log.after("relax-denormals", function);
+  passes::pin_multiply_adds(function);
+  log.after("pin-multiply-adds", function);
+  lower_memory_for_usc(function, true, log);
+  function = passes::store_faults(std::move(function));
+  log.after("store-faults", function);
+  lower_arithmetic(function, host, approximations, log);
+  function = usc::expand_operations(function);
+  log.after("expand-operations", function);
+  return specialised;
+}
+
+ir::Function lower_for_usc(ir::Function function, bool robust_buffers, const PassLog& log) {
+  log.after("read-spirv", function);
+  lower_memory_for_usc(function, robust_buffers, log);
+  function = usc::expand_operations(function);
+  log.after("expand-operations", function);
+  return function;
+}
+
+}  // namespace relane

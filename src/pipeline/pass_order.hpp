@@ -1,0 +1,38 @@
+// Which passes run, in which order, for each target. Nothing else calls a pass.
+#pragma once
+
+#include <optional>
+
+#include "inspect/probe.hpp"
+#include "isa/launch/launch.hpp"
+#include "lift/lift.hpp"
+#include "pipeline/analysis.hpp"
+#include "pipeline/pass_log.hpp"
+#include "support/approximations.hpp"
+
+namespace relane {
+
+struct LiftedShader {
+  /// Its function has the lane form if that is exact, and the wave form if not.
+  lift::Lifted lifted;
+  /// What ruled out the lane form.
+  std::optional<Error> dependence;
+};
+
+/// Once for a shader: from guest code to a function that is the same for every host and draw.
+Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
+                                 const AnalyseOptions& options, const inspect::Probe* probe);
+
+/// Once for a key: from that to a function for the SPIR-V emitter. Fills in what `module` says of
+/// images, subgroups and features.
+Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const VariantKey& key,
+                                      const EmitOptions& options, u32 most_repeated,
+                                      Approximations& approximations, Module& module);
+
+/// Likewise for the PowerVR back end.
+Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
+                                   Approximations& approximations, const PassLog& log);
+/// For a function that was read from SPIR-V.
+ir::Function lower_for_usc(ir::Function function, bool robust_buffers, const PassLog& log);
+
+}  // namespace relane
