@@ -155,9 +155,9 @@ void Faults::finish() {
     return writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassStorageBuffer, word),
                      {buffer_, zero, index});
   };
-  const Id owner =
-      writer.op(spv::OpAtomicCompareExchange, word,
-                {pointer_to(0), e_.uint_constant(spv::ScopeDevice), zero, zero, fields[0], zero});
+  // A record only ever holds one kind, so a swap loses nothing.
+  const Id owner = writer.op(spv::OpAtomicExchange, word,
+                             {pointer_to(0), e_.uint_constant(spv::ScopeDevice), zero, fields[0]});
   const Id was_empty = writer.binary(spv::OpIEqual, e_.bool_type(), owner, zero);
   const Id fill = writer.new_id();
   const Id end = writer.new_id();
