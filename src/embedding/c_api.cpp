@@ -112,9 +112,12 @@ const Binding* find_binding(const relane_module* module, u32 index) {
 }
 
 }  // namespace
+}  // namespace relane::embedding
 
-// With C linkage, these are the functions that relane.h declares outside any namespace.
-extern "C" {
+// The definitions stay outside any namespace, like their declarations: GCC would not export them
+// from within one.
+using namespace relane;
+using namespace relane::embedding;
 
 const char* relane_error_message(const relane_error* error) {
   return error != nullptr ? error->message.c_str() : "no details";
@@ -337,6 +340,3 @@ relane_status relane_capture(const char* folder, const relane_shader* shader,
     return capture(path_from_c(folder), given->shader, from_c(draw), MemoryFromC(memory), options);
   });
 }
-
-}  // extern "C"
-}  // namespace relane::embedding
