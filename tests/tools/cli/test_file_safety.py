@@ -177,8 +177,10 @@ class Sizes(SafetyCase):
         self.assertEqual(self.read("out.bin"), words(range(7, 135)))
 
     def test_a_page_leaves_out_what_is_too_long(self) -> None:
-        add, store, end = 0x06000100, (0xE0701000, 0x80000000), 0xBF810000
-        self.write("long.bin", struct.pack("<60003I", *[add] * 60_000, *store, end))
+        # Without the conversion, the lane's id is a denormal and every sum folds to zero.
+        to_float, add = 0x7E000D00, 0x06000100
+        store, end = (0xE0701000, 0x80000000), 0xBF810000
+        self.write("long.bin", struct.pack("<25004I", to_float, *[add] * 25_000, *store, end))
         self.relane("explain long.bin --arch gfx700 -o page.html")
         page = self.read("page.html")
         self.assertLess(len(page), 20 << 20)
