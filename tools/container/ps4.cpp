@@ -68,7 +68,7 @@ void read_usage_slots(Bytes file, u64 footer, std::vector<Fact>& facts) {
     return;
   }
   for (u32 i = 0; i < count; ++i) {
-    const auto slot = load_le<std::array<u8, 4>>(file, footer - back + 4 * i);
+    const auto slot = load_le<std::array<u8, 4>>(file, footer - back + u64{4} * i);
     facts.push_back({fmt::format("user register {}", slot[2]),
                      fmt::format("{}, slot {}", usage_name(slot[0]), slot[1])});
   }
