@@ -1,9 +1,5 @@
-// The proof behind the per-lane lowering.
-//
-// It compares two runs of a function in its wave form: the wave's, and one lane's alone, in which a
-// vote `Any(m)` gives that lane's own `m`. For each value it finds the condition under which the
-// runs agree on it; on a vote they agree where `m` holds. The lane is independent if each effect's
-// predicate implies that the runs agree on its operands and on every branch that led to it.
+// The proof behind the per-lane lowering. docs/per-lane-proof.md gives the argument, and the
+// comments here and in proof/ name the section of it that each part carries out.
 #pragma once
 
 #include <optional>
@@ -19,7 +15,8 @@ struct Dependence {
   const char* reason;
 };
 
-/// None if every lane may run alone. In a pixel shader a lane may still rely on its quad.
+/// None if each lane of a function in its wave form has the same effects when it runs alone, as
+/// separate_lanes makes it. In a pixel shader a lane may still rely on its quad.
 /// `truth` is the function's, of which the lifter has worked out most.
 std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live,
                                           Truth& truth);

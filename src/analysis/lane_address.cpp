@@ -17,7 +17,7 @@ namespace {
 
 constexpr u32 kLaneAxis = 3;
 constexpr u32 kAddressDepth = 8;
-/// Added to a LoopPhi's id, it names the number of steps that the phi has taken.
+/// Added to a LoopPhi's id, it names the number of trips that have added to the phi.
 constexpr u32 kTripsOf = 1U << 31;
 
 u64 magnitude(u32 number) { return static_cast<u64>(std::abs(i64{static_cast<i32>(number)})); }
@@ -76,21 +76,21 @@ LaneAddresses::LaneAddresses(const ir::Function& function, const ir::ValueMap<Un
 }
 
 /// A number that divides how far `next` is from `phi`; zero if they are equal.
-u32 LaneAddresses::step_of(Value phi, Value next, u32 depth) const {
+u32 LaneAddresses::increment_of(Value phi, Value next, u32 depth) const {
   const ir::Inst& inst = function_[next];
   if (next == phi || inst.op == Op::Undef) return 0;
   if (depth == 0) return 1;
   if (inst.op == Op::Phi || inst.op == Op::Select) {
     const u32 first = inst.op == Op::Select ? 1 : 0;
-    return step_of(phi, inst.args[first], depth - 1) |
-           step_of(phi, inst.args[first + 1], depth - 1);
+    return increment_of(phi, inst.args[first], depth - 1) |
+           increment_of(phi, inst.args[first + 1], depth - 1);
   }
   if (inst.op != Op::Add || (inst.args[0] != phi && inst.args[1] != phi)) return 1;
-  LaneAddress step;
-  if (!add(step, inst.args[inst.args[0] == phi ? 1 : 0], 1, 2)) return 1;
-  u32 bits = step.constant;
-  for (const u32 stride : step.strides) bits |= stride;
-  for (const LaneAddress::Term& term : step.terms) bits |= term.factor;
+  LaneAddress increment;
+  if (!add(increment, inst.args[inst.args[0] == phi ? 1 : 0], 1, 2)) return 1;
+  u32 bits = increment.constant;
+  for (const u32 stride : increment.strides) bits |= stride;
+  for (const LaneAddress::Term& term : increment.terms) bits |= term.factor;
   return bits;
 }
 
@@ -122,10 +122,10 @@ bool LaneAddresses::add(LaneAddress& sum, Value value, u32 factor, u32 depth) co
     return part(x, 1) && part(y, inst.op == Op::Sub ? ~0U : 1);
   } else if (constant && (inst.op == Op::Mul || (inst.op == Op::Shl && *constant < 32))) {
     return part(x, inst.op == Op::Mul ? *constant : 1U << *constant);
-  } else if (const u32 step = inst.op == Op::LoopPhi ? step_of(value, y, 3) : 1;
-             step % 2 == 0 && step != 0) {
+  } else if (const u32 increment = inst.op == Op::LoopPhi ? increment_of(value, y, 3) : 1;
+             increment % 2 == 0 && increment != 0) {
     return part(x, 1) &&
-           add_term(sum, Value{value.id | kTripsOf}, factor << std::countr_zero(step));
+           add_term(sum, Value{value.id | kTripsOf}, factor << std::countr_zero(increment));
   } else {
     return add_term(sum, value, factor);
   }

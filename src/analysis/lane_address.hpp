@@ -9,8 +9,8 @@
 
 namespace relane::analysis {
 
-/// A dword, or the low half of a pointer, as a sum of multiples of the thread's ids, multiples of
-/// other values and a constant.
+/// An affine form: a dword, or the low half of a pointer, as a sum of multiples of the thread's
+/// ids, multiples of other values and a constant.
 struct LaneAddress {
   struct Term {
     ir::Value value;
@@ -33,7 +33,7 @@ struct LaneAddress {
 
 class LaneAddresses {
  public:
-  /// Quick to make. It knows only those values for uniform that plainly come from constants.
+  /// Needs no uniformity analysis: only a short expression of constants counts as uniform.
   explicit LaneAddresses(const ir::Function& function);
   LaneAddresses(const ir::Function& function, const ir::ValueMap<Uniform>& uniformity);
 
@@ -59,7 +59,7 @@ class LaneAddresses {
 
  private:
   bool add(LaneAddress& sum, ir::Value value, u32 factor, u32 depth) const;
-  u32 step_of(ir::Value phi, ir::Value next, u32 depth) const;
+  u32 increment_of(ir::Value phi, ir::Value next, u32 depth) const;
   bool is_wave_uniform(ir::Value value) const;
   bool is_fixed(ir::Value value, bool same_trip) const;
   /// How far the lanes' pieces of `bytes` reach, or zero if two of them may overlap.

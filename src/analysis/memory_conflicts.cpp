@@ -11,13 +11,11 @@ using ir::Value;
 
 namespace {
 
-void gather_roots(const ir::Function& function, Value value, PointerRoots& roots, u32& steps) {
+void gather_roots(const ir::Function& function, Value value, PointerRoots& roots, u32& fuel) {
   const ir::Inst& inst = function[value];
-  const auto follow = [&](u32 operand) {
-    gather_roots(function, inst.args[operand], roots, steps);
-  };
-  if (steps == 0) return;
-  --steps;
+  const auto follow = [&](u32 operand) { gather_roots(function, inst.args[operand], roots, fuel); };
+  if (fuel == 0) return;
+  --fuel;
   u64 root = value.id;
   switch (inst.op) {
     case Op::Add:
@@ -81,8 +79,8 @@ MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst) {
 
 PointerRoots roots_of(const ir::Function& function, Value pointer) {
   PointerRoots roots{};
-  u32 steps = 32;
-  gather_roots(function, pointer, roots, steps);
+  u32 fuel = 32;
+  gather_roots(function, pointer, roots, fuel);
   return roots;
 }
 
@@ -201,8 +199,8 @@ bool MemoryConflicts::conflict_in_one_resource(const MemoryAccess& a, const Memo
   const bool one_element =
       std::ranges::equal(a.place, b.place, {}, &LaneAddress::constant, &LaneAddress::constant);
   if (!one_index || !varies || (!one_element && (a.reads || b.reads) && one_wave_)) return true;
-  // Lanes could meet at that element only by racing to store to it, and then only a read after the
-  // store, or a store by fewer lanes than read, could show who came first.
+  // Two lanes could share that element only by racing to store to it. The order then shows only to
+  // a read after the store, or if the lanes that store are not those that read.
   return one_wave_ &&
          (b.reads || (a.reads && (a.predicate != b.predicate || a.branch != b.branch)));
 }

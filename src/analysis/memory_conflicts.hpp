@@ -22,7 +22,7 @@ ir::Value without_bounds_check(const ir::Function& function, ir::Value offset);
 /// Of a load, a store or an atomic.
 u32 bytes_of(const ir::Function& function, const ir::Inst& inst);
 
-/// What a pointer's high half is summed from. The unused ones are zero.
+/// The base values that a pointer's high half is a sum of. The unused entries are zero.
 using PointerRoots = std::array<u64, 4>;
 PointerRoots roots_of(const ir::Function& function, ir::Value pointer);
 /// Whether each has a root that the other lacks, so that neither is an offset from the other.
@@ -38,15 +38,16 @@ struct MemoryAccess {
   bool aliased = false;
   /// It may be a flag that tells other waves about this wave's memory.
   bool signals = false;
-  /// For an atomic whose order among its like nobody can tell.
+  /// Set for an atomic that commutes with others of its operation, and whose result is unused.
   std::optional<ir::AtomicOp> commuting;
-  /// A buffer's slot, or an image's binding.
+  /// A buffer's number, or an image's binding.
   u32 resource = 0;
   PointerRoots roots{};
   /// An offset, the low half of a pointer, or an image's coordinates.
   std::array<LaneAddress, 3> place{};
   u32 bytes = 0;
-  /// The conditions under which it is made, and one that only one lane meets.
+  /// Its predicate, the innermost branch around it, and any condition on it that only one lane of a
+  /// wave meets.
   ir::Value predicate;
   ir::Value branch;
   ir::Value lone_lane;

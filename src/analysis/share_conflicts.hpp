@@ -1,3 +1,4 @@
+// Which accesses to the data shares, LDS and GDS, may pass data between the lanes of a wave.
 #pragma once
 
 #include <optional>
@@ -24,14 +25,14 @@ struct ShareAccess {
   ir::Value value;
   ir::Space space = ir::Space::Shared;
   bool writes = false;
-  /// For an atomic whose order among its like nobody can tell.
+  /// Set for an atomic that commutes with others of its operation, and whose result is unused.
   std::optional<ir::AtomicOp> commuting;
   /// No byte outside [first, end) is touched.
   u64 first = 0;
   u64 end = 0;
   /// Zero if the address has no such form.
   u32 stride = 0;
-  /// Any other value, or none.
+  /// The part of the address that is neither the id nor a constant, if there is one.
   ir::Value term;
   u32 scale = 0;
   u32 bytes = 0;

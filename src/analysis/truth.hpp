@@ -5,7 +5,7 @@
 
 namespace relane::analysis {
 
-/// Each Bool of a function as a Boolean function of the values that logic can't see into, such as
+/// Each Bool of a function as a formula over atoms: the Bools that no logic made, such as
 /// comparisons. Two masks that are equal in every lane, however they were computed, get one Bdd.
 ///
 /// A vote `Any(m)` is `m` or a variable that stands for the other lanes. The function may still be

@@ -1,3 +1,4 @@
+// Uniformity analysis: which values are the same in all lanes of a wave, or of a workgroup.
 #pragma once
 
 #include "ir/function.hpp"
@@ -5,7 +6,7 @@
 namespace relane::analysis {
 
 /// The widest set of lanes in which a value is sure to be the same.
-/// The Or of two is the narrower.
+/// They are numbered so that the bitwise Or of two is the narrower.
 enum class Uniform : u8 { InWorkgroup = 0, InWave = 1, No = 3 };
 
 /// Which lanes have to get the same from a predicated load for it to count as uniform.

@@ -9,7 +9,7 @@ namespace relane {
 namespace {
 
 constexpr size_t kMostMemos = 4096;
-constexpr size_t kWorkPerStep = 4;
+constexpr size_t kWorkPerNode = 4;
 
 u32 mix_ids(u32 a, Bdd b, Bdd c) {
   constexpr u64 kGolden = 0x9e3779b97f4a7c15;
@@ -28,23 +28,23 @@ BddTable::BddTable() {
   const auto old = std::move(unique_);
   unique_.assign(std::max(old.size() * 4, unique_.capacity()), {});
   const size_t mask = unique_.size() - 1;
-  for (const Filed& each : old) {
+  for (const Bucket& each : old) {
     if (each.index == 0) continue;
-    u32 slot = each.hash;
-    while (unique_[slot & mask].index != 0) ++slot;
-    unique_[slot & mask] = each;
+    u32 probe = each.hash;
+    while (unique_[probe & mask].index != 0) ++probe;
+    unique_[probe & mask] = each;
   }
   if (memos_.size() < kMostMemos) memos_.assign(std::min(unique_.size() / 4, kMostMemos), {});
 }
 
-u32& BddTable::slot_for(const Node& wanted) {
+u32& BddTable::find_or_reserve(const Node& wanted) {
   const size_t mask = unique_.size() - 1;
   const u32 hash = mix_ids(wanted.variable, wanted.low, wanted.high);
-  for (u32 slot = hash;; ++slot) {
-    Filed& filed = unique_[slot & mask];
-    if (filed.index == 0) filed.hash = hash;
-    if (filed.index == 0 || (filed.hash == hash && nodes_[filed.index] == wanted))
-      return filed.index;
+  for (u32 probe = hash;; ++probe) {
+    Bucket& bucket = unique_[probe & mask];
+    if (bucket.index == 0) bucket.hash = hash;
+    if (bucket.index == 0 || (bucket.hash == hash && nodes_[bucket.index] == wanted))
+      return bucket.index;
     WorkBudget::spend();
   }
 }
@@ -59,7 +59,7 @@ Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
     return complement != 0 ? negate(of_variable(variable)) : of_variable(variable);
   }
   if (size_t{unique_count_} * 2 >= unique_.size()) grow_tables();
-  u32& index = slot_for(wanted);
+  u32& index = find_or_reserve(wanted);
   if (index == 0) {
     index = static_cast<u32>(nodes_.size());
     nodes_.push_back(wanted);
@@ -76,12 +76,12 @@ Bdd BddTable::bounded_and(Bdd f, Bdd g) {
     if (negate(f) == of_variable(newest)) return node(newest, g, Bdd::False);
   }
   if (memos_.empty()) grow_tables();
-  const u32 steps = steps_for_walk(kStepLimit);
-  steps_left_ = steps;
+  const u32 fuel = fuel_for_search(kMostFuel);
+  fuel_ = fuel;
   const Bdd result = conjoin(f, g);
-  WorkBudget::spend(1 + kWorkPerStep * (steps - steps_left_));
-  if (allowance_ > 0) allowance_ -= steps - steps_left_;
-  return steps_left_ != 0 ? result : unknown();
+  WorkBudget::spend(1 + kWorkPerNode * (fuel - fuel_));
+  if (allowance_ > 0) allowance_ -= fuel - fuel_;
+  return fuel_ != 0 ? result : unknown();
 }
 
 Bdd BddTable::conjoin(Bdd f, Bdd g) {
@@ -91,26 +91,26 @@ Bdd BddTable::conjoin(Bdd f, Bdd g) {
   const u32 hash = mix_ids(0, f, g);
   const Memo& memo = memos_[hash & (memos_.size() - 1)];
   if (memo.f == f && memo.g == g) return memo.result;
-  if (steps_left_ == 0) return Bdd::False;
-  --steps_left_;
+  if (fuel_ == 0) return Bdd::False;
+  --fuel_;
 
   const Variable variable = std::max(top(f), top(g));
   const auto fix = [&](Bdd h, bool value) { return top(h) == variable ? branch(h, value) : h; };
   const Bdd low = conjoin(fix(f, false), fix(g, false));
   const Bdd high = conjoin(fix(f, true), fix(g, true));
-  if (steps_left_ == 0) return Bdd::False;
+  if (fuel_ == 0) return Bdd::False;
   const Bdd result = node(variable, low, high);
   memos_[hash & (memos_.size() - 1)] = {f, g, result};
   return result;
 }
 
-Bdd BddTable::for_all_after(Variable last_kept, Bdd f, u32& steps) {
+Bdd BddTable::for_all_after(Variable last_kept, Bdd f, u32& fuel) {
   if (top(f) <= last_kept) return f;
-  if (steps == 0) return Bdd::False;
-  --steps;
-  const Bdd low = for_all_after(last_kept, branch(f, false), steps);
+  if (fuel == 0) return Bdd::False;
+  --fuel;
+  const Bdd low = for_all_after(last_kept, branch(f, false), fuel);
   if (low == Bdd::False) return low;
-  const Bdd result = both(low, for_all_after(last_kept, branch(f, true), steps));
+  const Bdd result = both(low, for_all_after(last_kept, branch(f, true), fuel));
   return top(result) <= last_kept ? result : Bdd::False;
 }
 

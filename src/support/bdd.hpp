@@ -21,11 +21,11 @@ class BddTable {
   BddTable();
 
   Bdd new_variable() {
-    allowance_ += kStepsPerVariable;
+    allowance_ += kFuelPerVariable;
     return unknown();
   }
-  /// The most steps that a walk over diagrams should take: `wanted`, while the allowance lasts.
-  u32 steps_for_walk(u32 wanted) const { return allowance_ > 0 ? wanted : kLeastSteps; }
+  /// How many nodes a search of diagrams may visit: `wanted`, while the allowance lasts.
+  u32 fuel_for_search(u32 wanted) const { return allowance_ > 0 ? wanted : kLeastFuel; }
   /// Variables count from 1, so this is also the newest one.
   Variable variable_count() const { return static_cast<Variable>(variables_.size()) - 1; }
   /// Above the id of every function so far.
@@ -56,8 +56,8 @@ class BddTable {
 
   /// Where `f` holds whatever the variables newer than `last_kept` are. Errs towards false.
   Bdd for_all_after(Variable last_kept, Bdd f) {
-    u32 steps = steps_for_walk(kStepLimit);
-    return for_all_after(last_kept, f, steps);
+    u32 fuel = fuel_for_search(kMostFuel);
+    return for_all_after(last_kept, f, fuel);
   }
 
  private:
@@ -68,8 +68,8 @@ class BddTable {
 
     bool operator==(const Node&) const = default;
   };
-  /// The hash spares a look at the node, which is seldom in the cache.
-  struct Filed {
+  /// Of the unique table. The hash spares a look at the node, which is seldom in the cache.
+  struct Bucket {
     u32 hash = 0;
     u32 index = 0;
   };
@@ -78,9 +78,9 @@ class BddTable {
     Bdd g = Bdd::False;
     Bdd result = Bdd::False;
   };
-  static constexpr u32 kStepLimit = 512;
-  static constexpr u32 kLeastSteps = 8;
-  static constexpr u32 kStepsPerVariable = 48;
+  static constexpr u32 kMostFuel = 512;
+  static constexpr u32 kLeastFuel = 8;
+  static constexpr u32 kFuelPerVariable = 48;
 
   Bdd unknown() {
     const auto variable = static_cast<Bdd>(id_limit());
@@ -90,17 +90,17 @@ class BddTable {
   Bdd node(Variable variable, Bdd low, Bdd high);
   Bdd bounded_and(Bdd f, Bdd g);
   Bdd conjoin(Bdd f, Bdd g);
-  Bdd for_all_after(Variable last_kept, Bdd f, u32& steps);
-  u32& slot_for(const Node& wanted);
+  Bdd for_all_after(Variable last_kept, Bdd f, u32& fuel);
+  u32& find_or_reserve(const Node& wanted);
   void grow_tables();
 
   SmallVector<Node, 64> nodes_;
   SmallVector<Bdd, 32> variables_;
-  /// Finds every node but those of `variables_`.
-  SmallVector<Filed, 128> unique_;
+  /// The unique table, which finds every node but those of `variables_`.
+  SmallVector<Bucket, 128> unique_;
   u32 unique_count_ = 0;
   SmallVector<Memo, 32> memos_;
-  u32 steps_left_ = 0;
+  u32 fuel_ = 0;
   i64 allowance_ = i64{1} << 17;
 };
 

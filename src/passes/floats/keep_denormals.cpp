@@ -157,8 +157,8 @@ class DenormalKeeper {
     const FloatMath wide(b_, ir::kB64);
     const Value normal = b_.op(Op::FloatToDouble, x);
     if (ir::is_never_denormal(b_.function(), x)) return normal;
-    const Value steps = wide.from_unsigned(b_.field(x, 0, ir::kF32.fraction_bits));
-    const Value tiny = wide.signed_like(wide.mul(steps, 0x1p-149), x);
+    const Value units = wide.from_unsigned(b_.field(x, 0, ir::kF32.fraction_bits));
+    const Value tiny = wide.signed_like(wide.mul(units, 0x1p-149), x);
     return b_.select(b_.eq(single.biased_exponent(x), 0), tiny, normal);
   }
 
@@ -167,8 +167,8 @@ class DenormalKeeper {
     const FloatMath wide(b_, ir::kB64);
     const Value size = wide.abs(x);
     // Adding 2^52 leaves the nearest whole number in the low bits.
-    const Value steps = wide.add(wide.mul(size, 0x1p149), wide.constant(0x1p52));
-    const Value tiny = single.signed_like(b_.low(steps), wide.top(x));
+    const Value units = wide.add(wide.mul(size, 0x1p149), wide.constant(0x1p52));
+    const Value tiny = single.signed_like(b_.low(units), wide.top(x));
     const Value normal = b_.op(Op::DoubleToFloat, x);
     return b_.select(wide.less(size, 0x1p-126), tiny, normal);
   }

@@ -1,4 +1,3 @@
-// Flushes or keeps denormals by hand, in ways that are right whatever the host does with them.
 #include "passes/floats/lower_denormals.hpp"
 
 #include <span>
@@ -54,7 +53,7 @@ Value flushed_by_hand(Builder& b, const ir::Inst& inst, const Host& host, bool m
   return b.op(Op::FlushDenormal, b.make(without_request(inst)));
 }
 
-/// A test after each sum and product would cost many times the operation. So a row of arithmetic
+/// A test after each sum and product would cost many times the operation. So a batch of arithmetic
 /// is first left to the host, and made again with care only if it came near a denormal.
 class DenormalLowering {
  public:
@@ -64,16 +63,16 @@ class DenormalLowering {
         may_fuse_(may_fuse),
         rewriter_(source),
         b_(rewriter_.builder()),
-        is_tried_(source) {}
+        is_speculated_(source) {}
 
   ir::Function run() {
     for (Value old{1}; old.id < source_.size() && !b_.is_full(); ++old.id) {
       if (!rewriter_.is_live(old)) continue;
       if (has(source_[old].op, ir::kControl)) {
         old = rewriter_.copy_control(old);
-      } else if (const SmallVector<Value, 64> row = row_from(old); row.size() > 1) {
-        lower_row(row);
-        old = row.back();
+      } else if (const SmallVector<Value, 64> batch = batch_from(old); batch.size() > 1) {
+        lower_batch(batch);
+        old = batch.back();
       } else {
         const ir::Inst inst = rewriter_.mapped_inst(old);
         const Value result = lowered(inst);
@@ -94,55 +93,55 @@ class DenormalLowering {
     return result ? result : b_.make(inst);
   }
 
-  bool is_worth_trying(const ir::Inst& inst) const {
+  bool is_worth_speculating(const ir::Inst& inst) const {
     return (inst.flags & ir::kKeepDenormals) != 0 && inst.type == ir::kB32 &&
            (inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul ||
             (inst.op == Op::Fma && host_.features.has(Feature::FusedMultiplyAdd)));
   }
 
-  /// The arithmetic from `first` on, as far as the last of it that is worth trying.
-  SmallVector<Value, 64> row_from(Value first) const {
-    constexpr size_t kLongestRow = 64;
-    SmallVector<Value, 64> row;
-    if (!is_worth_trying(source_[first])) return row;
-    for (Value old = first;
-         old.id < source_.size() && old.id < first.id + 4 * kLongestRow && row.size() < kLongestRow;
+  /// The arithmetic from `first` on, as far as the last of it that is worth speculating on.
+  SmallVector<Value, 64> batch_from(Value first) const {
+    constexpr size_t kLongestBatch = 64;
+    SmallVector<Value, 64> batch;
+    if (!is_worth_speculating(source_[first])) return batch;
+    for (Value old = first; old.id < source_.size() && old.id < first.id + 4 * kLongestBatch &&
+                            batch.size() < kLongestBatch;
          ++old.id) {
       const Op op = source_[old].op;
       if (!rewriter_.is_live(old)) continue;
       if (ir::group_of(op) != ir::Group::Arithmetic && op != Op::Select) break;
-      row.push_back(old);
+      batch.push_back(old);
     }
-    while (!is_worth_trying(source_[row.back()])) row.pop_back();
-    return row;
+    while (!is_worth_speculating(source_[batch.back()])) batch.pop_back();
+    return batch;
   }
 
-  void lower_row(std::span<const Value> row) {
+  void lower_batch(std::span<const Value> batch) {
     const FloatMath math(b_, ir::kB32);
-    SmallVector<Value, 64> tried;
-    Value is_doubtful = Builder::kFalse;
+    SmallVector<Value, 64> speculated;
+    Value takes_denormal = Builder::kFalse;
     Value least;
-    for (const Value old : row) {
+    for (const Value old : batch) {
       const ir::Inst inst = rewriter_.mapped_inst(old);
-      if (!is_worth_trying(inst)) {
-        rewriter_.remap(old, tried.push_back(made_with_care(inst)));
+      if (!is_worth_speculating(inst)) {
+        rewriter_.remap(old, speculated.push_back(made_with_care(inst)));
         continue;
       }
       for (u32 i = 0; inst.args[i]; ++i) {
         const Value operand = source_[old].args[i];
-        if (operand.id >= row.front().id && is_tried_[operand] != 0) continue;
-        is_doubtful = b_.bit_or(is_doubtful, is_denormal(b_, inst.args[i]));
+        if (operand.id >= batch.front().id && is_speculated_[operand] != 0) continue;
+        takes_denormal = b_.bit_or(takes_denormal, is_denormal(b_, inst.args[i]));
       }
-      is_tried_[old] = 1;
-      rewriter_.remap(old, tried.push_back(b_.make(without_request(inst))));
-      const Value size = math.abs(tried.back());
+      is_speculated_[old] = 1;
+      rewriter_.remap(old, speculated.push_back(b_.make(without_request(inst))));
+      const Value size = math.abs(speculated.back());
       least = least ? b_.op(Op::FMin, least, size) : size;
     }
-    b_.begin_if(b_.bit_or(is_doubtful, math.less(least, 0x1p-126)));
-    for (const Value old : row) rewriter_.remap(old, made_with_care(rewriter_.mapped_inst(old)));
+    b_.begin_if(b_.bit_or(takes_denormal, math.less(least, 0x1p-126)));
+    for (const Value old : batch) rewriter_.remap(old, made_with_care(rewriter_.mapped_inst(old)));
     b_.end_if();
-    for (size_t i = 0; i < row.size(); ++i) {
-      rewriter_.remap(row[i], b_.phi(rewriter_.mapped(row[i]), tried[i]));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      rewriter_.remap(batch[i], b_.phi(rewriter_.mapped(batch[i]), speculated[i]));
     }
   }
 
@@ -151,7 +150,7 @@ class DenormalLowering {
   bool may_fuse_;
   ir::Rewriter rewriter_;
   Builder& b_;
-  ir::ValueMap<u8> is_tried_;
+  ir::ValueMap<u8> is_speculated_;
 };
 
 }  // namespace

@@ -1,4 +1,9 @@
-// Meets by hand each request to keep or flush denormals that relax_denormals left.
+// Keeps or flushes denormals by hand, in ways that are right whatever the host does with them.
+//
+// Requires: relax_denormals has run, and division has been lowered.
+// Guarantees: no operation asks for a treatment of denormals that the host does not give it.
+//
+//     FAdd x y flushes      becomes      FlushDenormal (FAdd x y)
 #pragma once
 
 #include "ir/function.hpp"

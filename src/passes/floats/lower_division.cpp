@@ -32,8 +32,8 @@ class DivisionRange {
 
   Value scaled(Value x) const {
     const Value one = math_.constant(1);
-    const Value up = math_.constant(std::ldexp(1.0, step(math_)));
-    const Value down = math_.constant(std::ldexp(1.0, -step(math_)));
+    const Value up = math_.constant(std::ldexp(1.0, scale_log2(math_)));
+    const Value down = math_.constant(std::ldexp(1.0, -scale_log2(math_)));
     const Value bottom = math_.biased_exponent(denominator_);
     const Value modest_denominator =
         b_.below(bottom, static_cast<u32>(2 * math_.format().bias() - 1));
@@ -52,8 +52,7 @@ class DivisionRange {
     return b_.select(invalid, math_.nan(), product);
   }
 
-  /// As a power of two.
-  static i32 step(const FloatMath& math) { return math.wide() ? 128 : 64; }
+  static i32 scale_log2(const FloatMath& math) { return math.wide() ? 128 : 64; }
 
  private:
   Builder& b_;
@@ -67,9 +66,9 @@ class DivisionRange {
 /// The estimate's size tells which way the quotient was scaled.
 Value rescaled_fma(Builder& b, const FloatMath& math, const ir::Inst& inst) {
   const Value large = math.at_least(math.abs(inst.args[2]), 2);
-  const auto step = static_cast<u32>(DivisionRange::step(math));
-  const Value up = b.constant(step);
-  const Value scale = b.select(large, up, b.constant(0 - step));
+  const auto scale_log2 = static_cast<u32>(DivisionRange::scale_log2(math));
+  const Value up = b.constant(scale_log2);
+  const Value scale = b.select(large, up, b.constant(0 - scale_log2));
   const Value exponent = b.select(inst.args[3], scale, b.constant(0));
   const Value result = fma_by_parts(b, inst, exponent);
   if (inst.imm == 0) return result;
@@ -96,15 +95,15 @@ Value rounded_quotient(Builder& b, const FloatMath& outer, Value numerator, Valu
   const Value rough = math.op(Op::FDiv, math.constant(1), y);
   Value reciprocal = refined_reciprocal(math, y, rough);
   if (math.wide()) reciprocal = refined_reciprocal(math, y, reciprocal);
-  // The reciprocal of a fraction of all ones is just past a tie, which Newton's steps stop short
-  // of.
+  // The reciprocal of a fraction of all ones is just past a tie, which Newton's iteration stops
+  // short of.
   const double last_place = std::ldexp(1.0, -math.precision());
   const Value all_ones = math.equal(math.abs(y), 1 - last_place);
   reciprocal = b.select(all_ones, math.signed_like(math.constant(1 + 2 * last_place), math.top(y)),
                         reciprocal);
   Value quotient = math.mul(x, reciprocal);
   const auto remainder = [&] { return math.fma(math.neg(y), quotient, x); };
-  for (u32 step = 0; step < 2; ++step) quotient = math.fma(remainder(), reciprocal, quotient);
+  for (u32 i = 0; i < 2; ++i) quotient = math.fma(remainder(), reciprocal, quotient);
 
   const Value error = math.mul(remainder(), reciprocal);
   const Value ordinary = outer.scale_inexact(quotient, error, b.sub(top.exponent, bottom.exponent));

@@ -1,4 +1,10 @@
-// Turns the divisions that must be exact into arithmetic that every host has.
+// Two passes that turn the divisions that must be exact into arithmetic that every host has.
+//
+// Requires: any function. Denormals and Fma are lowered later, so these may ask for both.
+// Guarantees: lower_division_steps leaves no DivScale, DivRescales or DivFmas, and lower_division
+// no FDivRounded or RcpTight.
+//
+//     RcpTight x      becomes      r = FDiv 1 x; Fma (Fma -x r 1) r r
 #pragma once
 
 #include "ir/function.hpp"

@@ -73,7 +73,7 @@ Value half_from_float(Builder& b, Value x) {
   const Value nudged = b.add(size, b.field(size, kHalfShift, 1));
   const Value rounded = b.shr(b.add(nudged, low_mask(kHalfShift - 1) - kHalfRebias), kHalfShift);
   const Value normal = b.op(Op::MinU, rounded, b.constant(kF16.infinity()));
-  // Beside 0.5, an f32 has the same step as an f16 denormal.
+  // Beside 0.5, an f32 has the same spacing as an f16 denormal.
   const Value tiny = b.bit_and(math.add(size, math.constant(0.5)), 0xffff);
   const Value number = b.select(b.below(size, kHalfRebias + kF32.smallest_normal()), tiny, normal);
   const Value is_number = b.below(size, kF32.infinity() + 1);

@@ -1,5 +1,10 @@
-// Marks FMads as exact, so that they round twice whatever the host or the caller would allow.
-// Both work in place.
+// Two passes that mark FMads as exact, so that they round twice whatever the host or the caller
+// would allow. Both work in place.
+//
+// Requires: for pin_positions, that no position is worked out in a routine.
+// Guarantees: only flags change.
+//
+//     FMad x y z      becomes      FMad x y z exact
 #pragma once
 
 #include "ir/function.hpp"

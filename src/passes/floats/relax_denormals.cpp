@@ -15,8 +15,9 @@ using ir::Value;
 
 namespace {
 
-/// How closely a value's users look at it, from the least to the most. The Or of two is the closer.
-enum class Scrutiny : u8 {
+/// How much of a value near zero its users can tell, as demanded bits do for integers. They are
+/// numbered so that the bitwise Or of two is the higher.
+enum class Demand : u8 {
   Unused = 0,
   /// They take anything near the denormals for a zero.
   Coarse = 1,
@@ -90,17 +91,18 @@ class DenormalRelaxer {
                       host.features.has(Feature::KeepsDenormals64)),
         fma_is_by_parts_(!host.features.has(Feature::FusedMultiplyAdd) &&
                          !host.features.has(Feature::Float64)),
-        scrutiny_(function) {}
+        demand_(function) {}
 
+  /// Returns whether any request is left.
   bool run() {
     // A store of a byte could change any member, so the sweep works on local copies.
-    auto* const levels = reinterpret_cast<u8*>(&scrutiny_[Value{}]);
+    auto* const levels = reinterpret_cast<u8*>(&demand_[Value{}]);
     const ir::Inst* inst = &function_.code.back();
     for (u32 id = function_.size() - 1; id > 0; --id, --inst) {
       if (!kReadsBits[static_cast<u8>(inst->op)]) {
         relax_by_users(Value{id});
       } else if (levels[id] != 0) {
-        for (const Value arg : inst->args) levels[arg.id] |= static_cast<u8>(Scrutiny::Full);
+        for (const Value arg : inst->args) levels[arg.id] |= static_cast<u8>(Demand::Full);
       }
     }
     return some_left_ && relax_by_operands();
@@ -137,25 +139,25 @@ class DenormalRelaxer {
            (!z || is_constant_of_size(z, 0));
   }
 
-  Scrutiny scrutiny_of_operands(const ir::Inst& inst, Scrutiny own) {
-    if (own == Scrutiny::Picking) return Scrutiny::Full;
+  Demand demand_on_operands(const ir::Inst& inst, Demand own) {
+    if (own == Demand::Picking) return Demand::Full;
     if (passes_operand_on(inst.op)) return own;
-    if (inst.op == Op::FlushDenormal) return std::min(own, Scrutiny::Flushing);
-    if (!has(inst.op, ir::kTakesFloat)) return Scrutiny::Full;
-    const bool weighs = is_sum(inst.op) || is_comparison(inst.op);
+    if (inst.op == Op::FlushDenormal) return std::min(own, Demand::Flushing);
+    if (!has(inst.op, ir::kTakesFloat)) return Demand::Full;
+    const bool sums_or_compares = is_sum(inst.op) || is_comparison(inst.op);
     if (ignores_tiny_operand(inst.op) ||
-        (weighs && (ir::dwarfs_denormals(function_, inst.args[0]) ||
-                    ir::dwarfs_denormals(function_, inst.args[1])))) {
-      return Scrutiny::Coarse;
+        (sums_or_compares && (ir::dwarfs_denormals(function_, inst.args[0]) ||
+                              ir::dwarfs_denormals(function_, inst.args[1])))) {
+      return Demand::Coarse;
     }
     const bool host_flushes =
         host_ == HostDenormals::Flushed && (inst.flags & ir::kKeepDenormals) == 0 &&
         !is_wide(inst) &&
         (is_comparison(inst.op) || inst.op == Op::Sqrt ||
          ((is_sum(inst.op) || is_host_product(inst.op)) && !may_be_dropped(inst)));
-    if (!host_flushes) return Scrutiny::Full;
+    if (!host_flushes) return Demand::Full;
     function_.header.denormals32 = host_;
-    return Scrutiny::Flushing;
+    return Demand::Flushing;
   }
 
   bool host_meets_request(const ir::Inst& inst) {
@@ -168,16 +170,16 @@ class DenormalRelaxer {
     return meets;
   }
 
-  static bool request_is_unseen(const ir::Inst& inst, Scrutiny own, Scrutiny of_operands) {
-    if ((inst.flags & ir::kFlushes) != 0) return own == Scrutiny::Coarse;
-    return of_operands != Scrutiny::Full || inst.op == Op::Sin ||
-           (is_sum(inst.op) && own == Scrutiny::Coarse);
+  static bool request_is_unseen(const ir::Inst& inst, Demand own, Demand of_operands) {
+    if ((inst.flags & ir::kFlushes) != 0) return own == Demand::Coarse;
+    return of_operands != Demand::Full || inst.op == Op::Sin ||
+           (is_sum(inst.op) && own == Demand::Coarse);
   }
 
   void look_at_loop_phis(Value loop) {
     for (Value phi{loop.id + 1};
          function_[phi].op == Op::LoopPhi || ir::is_constant(function_[phi].op); ++phi.id) {
-      scrutiny_[function_[phi].args[1]] = Scrutiny::Full;
+      demand_[function_[phi].args[1]] = Demand::Full;
     }
   }
 
@@ -189,7 +191,7 @@ class DenormalRelaxer {
       if (function_[operand].op == Op::FlushDenormal) operand = function_[operand].args[0];
       if (function_[operand].op != Op::Const &&
           (operand == select.args[1] || operand == select.args[2])) {
-        scrutiny_[test] = Scrutiny::Picking;
+        demand_[test] = Demand::Picking;
       }
     }
   }
@@ -197,19 +199,19 @@ class DenormalRelaxer {
   void relax_by_users(Value value) {
     ir::Inst& inst = function_.code[value.id];
     if (inst.op == Op::EndLoop) look_at_loop_phis(Value{inst.imm});
-    Scrutiny& own = scrutiny_[value];
-    if (inst.type == ir::kVoid || has(inst.op, ir::kEffect)) own = Scrutiny::Full;
-    if (own == Scrutiny::Unused) return;
+    Demand& own = demand_[value];
+    if (inst.type == ir::kVoid || has(inst.op, ir::kEffect)) own = Demand::Full;
+    if (own == Demand::Unused) return;
 
-    const Scrutiny of_operands = scrutiny_of_operands(inst, own);
+    const Demand of_operands = demand_on_operands(inst, own);
     for (Value& arg : inst.args) {
       if (!arg) break;
-      if (of_operands != Scrutiny::Full && function_[arg].op == Op::FlushDenormal) {
+      if (of_operands != Demand::Full && function_[arg].op == Op::FlushDenormal) {
         arg = function_[arg].args[0];
       }
-      scrutiny_[arg] = std::max(scrutiny_[arg], of_operands);
+      demand_[arg] = std::max(demand_[arg], of_operands);
     }
-    if (inst.op == Op::Select && own == Scrutiny::Full) note_picking(inst);
+    if (inst.op == Op::Select && own == Demand::Full) note_picking(inst);
     some_left_ |= inst.op == Op::FlushDenormal;
     if ((inst.flags & ir::kDenormalFlags) == 0) return;
     if (request_is_unseen(inst, own, of_operands)) {
@@ -222,24 +224,25 @@ class DenormalRelaxer {
     }
   }
 
-  /// Takes each loop phi to be like its first value, until the next is seen not to be.
+  /// Optimistic: a loop phi is assumed to be like its first value, until its back edge disproves
+  /// it.
   ir::ValueMap<u8> find_never_denormal() const {
     constexpr u32 kMostSweeps = 3;
     ir::ValueMap<u8> never(function_, 1);
     const auto is_never = [&](Value value) { return never[value] != 0; };
     for (u32 sweep = 1;; ++sweep) {
-      SmallVector<Value> hopeful;
+      SmallVector<Value> assumed;
       for (Value value{1}; value.id < function_.size(); ++value.id) {
         const ir::Inst& inst = function_[value];
-        if (scrutiny_[value] == Scrutiny::Unused || never[value] == 0) continue;
+        if (demand_[value] == Demand::Unused || never[value] == 0) continue;
         if (inst.op != Op::LoopPhi) {
           never[value] = ir::is_never_denormal(function_, value, is_never);
         } else if ((never[value] = sweep <= kMostSweeps && is_never(inst.args[0])) != 0) {
-          hopeful.push_back(value);
+          assumed.push_back(value);
         }
       }
       bool settled = true;
-      for (const Value phi : hopeful) {
+      for (const Value phi : assumed) {
         if (is_never(function_[phi].args[1])) continue;
         never[phi] = 0;
         settled = false;
@@ -273,7 +276,7 @@ class DenormalRelaxer {
     bool some_left = false;
     for (Value value{1}; value.id < function_.size(); ++value.id) {
       ir::Inst& inst = function_.code[value.id];
-      if (scrutiny_[value] == Scrutiny::Unused) continue;
+      if (demand_[value] == Demand::Unused) continue;
       bool takes_none = true;
       for (Value& arg : inst.args) {
         takes_none &= never[arg] != 0;
@@ -295,7 +298,7 @@ class DenormalRelaxer {
   HostDenormals host_;
   bool host_keeps64_;
   bool fma_is_by_parts_;
-  ir::ValueMap<Scrutiny> scrutiny_;
+  ir::ValueMap<Demand> demand_;
   bool some_left_ = false;
 };
 

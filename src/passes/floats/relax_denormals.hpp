@@ -1,9 +1,11 @@
-// The lifter asks for the guest's denormals everywhere. This takes each request away again where
-// the host meets it by itself, where no denormal can arise, or where nothing could tell:
+// The lifter asks for the guest's treatment of denormals everywhere. This takes each request away
+// where the host meets it by itself, where no denormal can arise, or where no user could tell.
 //
-//     %2 = FlushDenormal %1; %3 = FloatToS %2      becomes      %3 = FloatToS %1
+// Requires: a function without routines. It works in place.
+// Guarantees: results are the same, unless `host-denormals` is allowed. The header says what the
+// function now expects of the host, and whether lower_denormals has work.
 //
-// It works in place. What it leaves is for lower_denormals to do by hand.
+//     FloatToS (FlushDenormal x)      becomes      FloatToS x
 #pragma once
 
 #include "ir/function.hpp"

@@ -1,6 +1,3 @@
-// Mesa 26's lavapipe reuses after a loop a descriptor that it fetched inside. It then keeps the
-// descriptor for each lane, and a load that no lane makes goes through the first lane's copy, which
-// is garbage if that lane never entered the loop. Nothing is reused from inside an `if`.
 #include "passes/host/enclose_loops.hpp"
 
 #include <algorithm>
@@ -15,8 +12,9 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// No square has bit 1 set. The driver's front end can't tell, and its back end can.
-Value seemingly_unknown_truth(ir::Builder& b) {
+/// An opaque predicate: no square has bit 1 set. The driver's front end can't tell, and its back
+/// end can.
+Value opaque_true(ir::Builder& b) {
   const ir::HostStage stage = b.header().stage;
   const auto which =
       stage == ir::HostStage::Fragment ? ir::SystemValue::FragCoordX : ir::SystemValue::VertexIndex;
@@ -52,8 +50,8 @@ bool may_leak_descriptors(const ir::Function& function) {
   u32 branches = 0;
   u32 loops = 0;
   bool loop_in_branch = false;
-  // The buffers that are used where all that follows can see their descriptors.
-  SmallVector<u32, 16> settled;
+  // The buffers whose descriptors were fetched outside any region, and so dominate what follows.
+  SmallVector<u32, 16> fetched;
   for (const ir::Inst& inst : function.code) {
     if (inst.op == Op::If) ++branches;
     if (inst.op == Op::EndIf) --branches;
@@ -65,10 +63,10 @@ bool may_leak_descriptors(const ir::Function& function) {
     if (inst.op != Op::Load) continue;
     const auto access = ir::Access::unpack(inst.imm);
     if (access.space != ir::Space::Uniform) continue;
-    const u32 slot = access.slot;
-    if (std::find(settled.begin(), settled.end(), slot) != settled.end()) continue;
+    const u32 buffer = access.slot;
+    if (std::find(fetched.begin(), fetched.end(), buffer) != fetched.end()) continue;
     if (loop_in_branch) return true;
-    if (branches == 0 && loops == 0) settled.push_back(slot);
+    if (branches == 0 && loops == 0) fetched.push_back(buffer);
   }
   return false;
 }
@@ -85,7 +83,7 @@ ir::Function enclose_loops(const ir::Function& source) {
       continue;
     }
     if (op == Op::If) ++branches;
-    if (op == Op::Loop && branches != 0) b.begin_if(seemingly_unknown_truth(b));
+    if (op == Op::Loop && branches != 0) b.begin_if(opaque_true(b));
     old = rewriter.copy_control(old);
     if (source[old].op == Op::EndIf) --branches;
     if (op == Op::EndLoop && branches != 0) old = end_enclosure(source, rewriter, old);

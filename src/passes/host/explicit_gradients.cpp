@@ -15,11 +15,11 @@ using ir::Op;
 using ir::Value;
 
 /// The derivatives that only some of a primitive's quads may reach, in order.
-std::vector<Value> find_parted_derivatives(const ir::Function& function) {
-  std::vector<Value> parted;
+std::vector<Value> find_divergent_derivatives(const ir::Function& function) {
+  std::vector<Value> divergent;
   std::optional<ir::ValueMap<analysis::Uniform>> uniformity;
   SmallVector<Value, 16> regions;
-  const auto may_part = [&](Value region) {
+  const auto may_diverge = [&](Value region) {
     if (!uniformity) uniformity = analysis::find_uniformity(function, analysis::Among::AllLanes);
     return (*uniformity)[analysis::condition_of(function, region)] !=
            analysis::Uniform::InWorkgroup;
@@ -28,11 +28,11 @@ std::vector<Value> find_parted_derivatives(const ir::Function& function) {
     const Op op = function[value].op;
     if (op == Op::If || op == Op::Loop) regions.push_back(value);
     if (op == Op::EndIf || op == Op::EndLoop) regions.pop_back();
-    if (has(op, ir::kNeedsQuad) && std::any_of(regions.begin(), regions.end(), may_part)) {
-      parted.push_back(value);
+    if (has(op, ir::kNeedsQuad) && std::any_of(regions.begin(), regions.end(), may_diverge)) {
+      divergent.push_back(value);
     }
   }
-  return parted;
+  return divergent;
 }
 
 Value sample_with_gradients(ir::Builder& b, ir::Inst sample) {
@@ -64,8 +64,8 @@ Value sample_with_gradients(ir::Builder& b, ir::Inst sample) {
 ir::Function give_explicit_gradients(ir::Function function, const Host& host) {
   const bool derives = function.uses(Op::ImageQuadSample) || function.uses(Op::ImageLod);
   if (!derives || (!function.uses(Op::If) && !function.uses(Op::Loop))) return function;
-  const std::vector<Value> parted = find_parted_derivatives(function);
-  if (parted.empty()) return function;
+  const std::vector<Value> divergent = find_divergent_derivatives(function);
+  if (divergent.empty()) return function;
   if (host.features.has(Feature::QuadControl) || host.features.has(Feature::QuadDerivatives)) {
     function.header.pixel.needs_quad_derivatives = true;
     return function;
@@ -73,7 +73,7 @@ ir::Function give_explicit_gradients(ir::Function function, const Host& host) {
   ir::Rewriter rewriter(function);
   ir::Builder& b = rewriter.builder();
   return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
-    if (!std::ranges::binary_search(parted, old.id, {}, &Value::id))
+    if (!std::ranges::binary_search(divergent, old.id, {}, &Value::id))
       return rewriter.keep(old, inst);
     if (inst.op == Op::ImageQuadSample) return sample_with_gradients(b, inst);
     // A query of the LOD takes no gradients.

@@ -19,13 +19,13 @@ Halves halves_of(Builder& b, Value x) { return {b.low(x), b.high(x)}; }
 
 Halves shifted_halves(Builder& b, Op op, Halves x, Value count) {
   const bool left = op == Op::Shl;
-  // Bits move from `source` into `target`. Two steps, since one of 32 would count as none.
+  // Bits move from `source` into `target`. Two shifts, since a count of 32 is taken as 0.
   const Value source = left ? x.low : x.high;
   const Value target = left ? x.high : x.low;
   const Op towards = left ? Op::Shl : Op::ShrU;
   const Op back = left ? Op::ShrU : Op::Shl;
-  const Value first_step = b.op(back, source, b.constant(1));
-  const Value crossing = b.op(back, first_step, b.bit_not(count));
+  const Value by_one = b.op(back, source, b.constant(1));
+  const Value crossing = b.op(back, by_one, b.bit_not(count));
   const Value merged = b.bit_or(crossing, b.op(towards, target, count));
   const Value moved = b.op(op, source, count);
   const Value fill = op == Op::ShrS ? b.sar(source, 31) : b.constant(0);

@@ -15,9 +15,9 @@ ir::Function flatten_workgroup(ir::Function function, const Host& host) {
   const std::array<u32, 3> strides{1, size[0], size[0] * size[1]};
   return rewriter.run([&](ir::Value old, const ir::Inst& inst) {
     if (inst.op != ir::Op::LocalId) return rewriter.keep(old, inst);
-    const ir::Value steps =
+    const ir::Value quotient =
         b.op(ir::Op::DivU, b.op(ir::Op::LocalIndex), b.constant(strides[inst.imm]));
-    return b.op(ir::Op::RemU, steps, b.constant(size[inst.imm]));
+    return b.op(ir::Op::RemU, quotient, b.constant(size[inst.imm]));
   });
 }
 

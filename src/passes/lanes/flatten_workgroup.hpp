@@ -1,5 +1,10 @@
-// Lays a workgroup out along x, for a host whose limit on another axis it passes. The threads keep
-// their order, and work their ids out from their index.
+// Lays a workgroup out along x, if it is too large for the host in y or z.
+//
+// Requires: the lane or host form.
+// Guarantees: the workgroup is within the host's limits in y and z, and each thread has the index
+// and the ids that it had.
+//
+//     LocalId z      becomes, in a group of 2 by 1 by 128,      LocalIndex / 2 % 128
 #pragma once
 
 #include "ir/function.hpp"

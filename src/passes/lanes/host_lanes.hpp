@@ -24,7 +24,7 @@ struct WaveShape {
   u32 slots() const { return wave_size / width; }
 };
 
-/// A guest value in each slot. The last stands for all later ones too.
+/// The host values of one guest value, by slot. The last stands for all later slots too.
 class Slots {
  public:
   explicit Slots(std::span<const ir::Value> values) : values_(values) {}
@@ -60,8 +60,8 @@ class HostLanes {
   /// `op` is QuadRead or QuadSwap.
   ir::Value move_in_quad(ir::Op op, u32 imm, Slots values, u32 slot);
   ir::Value any_in_quad(Slots mask, u32 slot);
-  /// These need a subgroup with arithmetic and no idle invocations. `before` is the slot before's
-  /// scan.
+  /// These need a subgroup with arithmetic and no idle invocations. `before` is the scan of
+  /// the previous slot.
   ir::Value reduce(ir::Op op, Slots values);
   ir::Value scan(ir::Op op, ir::Value value, ir::Value before);
 

@@ -55,7 +55,8 @@ class LaneSeparator {
     Value stays;
   };
 
-  /// Past the last use of the quad a helper has no effect, and without it EXEC is all ones.
+  /// Where helper lanes can stop: at the first branch or loop after the last use of the quad. They
+  /// have no effect from there on, and without them the mask of live pixels folds away.
   u32 end_of_quad_work() const {
     if (!wave_.uses(Op::IsHelper) || !wave_.uses(Op::Loop)) return ~0U;
     u32 end = 1;
@@ -83,6 +84,7 @@ class LaneSeparator {
     b_.begin_if(condition);
   }
 
+  /// A constant in place of a mask that the enclosing branches decide.
   Value decided(Value value) {
     if (b_[value].type != ir::kBool || b_[value].op == Op::Const) return value;
     const Bdd known = paths_.back().known;
@@ -115,7 +117,7 @@ class LaneSeparator {
       case Op::Loop: paths_.push_back({paths_.back().known}); break;
       case Op::LoopPhi:
         if ((inst.flags & ir::kStillLooping) == 0) break;
-        // A lone lane goes round again only while it stays, so this never changes.
+        // The lane repeats only while it is still in the loop, so the phi keeps its first value.
         paths_.back().stays = inst.args[1];
         rewriter_.replace(old, decided(rewriter_.mapped(inst.args[0])));
         return old;

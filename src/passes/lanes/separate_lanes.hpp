@@ -1,9 +1,10 @@
-// Requires a function in its wave form whose lanes are independent (analysis/independence.hpp).
-// Gives one for a single lane: a vote becomes the lane's own mask, so that
+// Turns a wave's function into one lane's: the lane run of docs/per-lane-proof.md.
+//
+// Requires: the wave form, in which find_dependence has found nothing with the same `live`.
+// Guarantees: the lane form. A vote is the lane's own mask, a lane leaves a loop as soon as it is
+// inactive, and inside a branch every mask that its condition decides is a constant.
 //
 //     if Any(m) { x = ... }   y = Select(m, x, old)      becomes      y = if m { x } else { old }
-//
-// and inside a branch every mask that its condition decides is a constant.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -11,7 +12,7 @@
 
 namespace relane::passes {
 
-/// If not, the function is one lane's as it stands.
+/// Whether any operation names a lane or crosses lanes. If none does, there is nothing to separate.
 bool speaks_of_waves(const ir::Function& function);
 
 ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live);

@@ -32,9 +32,9 @@ class SlotLoopPlanner {
     find_stretches();
     if (plan_.stretches.empty()) return {};
     find_uses();
-    give_cells();
+    assign_spill_indices();
     constexpr u64 kMostDwords = 65536;
-    return u64{plan_.cell_count} * shape_.slots() <= kMostDwords ? std::move(plan_) : SlotLoops{};
+    return u64{plan_.spill_dwords} * shape_.slots() <= kMostDwords ? std::move(plan_) : SlotLoops{};
   }
 
  private:
@@ -52,17 +52,17 @@ class SlotLoopPlanner {
 
   /// Whether lane numbers and constants alone make `value`. Unrolled, a shuffle by such a pattern
   /// reads few slots.
-  bool is_lane_pattern(Value value, u32& steps) const {
+  bool is_lane_pattern(Value value, u32& fuel) const {
     const ir::Inst& inst = wave_[value];
     if (ir::is_constant(inst.op) || inst.op == Op::LaneId) return true;
-    if (steps == 0 || !has(inst.op, ir::kPure) || !inst.args[0]) return false;
-    --steps;
-    return std::ranges::all_of(inst.args, [&](Value arg) { return is_lane_pattern(arg, steps); });
+    if (fuel == 0 || !has(inst.op, ir::kPure) || !inst.args[0]) return false;
+    --fuel;
+    return std::ranges::all_of(inst.args, [&](Value arg) { return is_lane_pattern(arg, fuel); });
   }
 
   bool shuffles_by_data(const ir::Inst& inst) const {
-    u32 steps = 16;
-    return inst.op == Op::Shuffle && !is_lane_pattern(inst.args[1], steps);
+    u32 fuel = 16;
+    return inst.op == Op::Shuffle && !is_lane_pattern(inst.args[1], fuel);
   }
 
   /// A shuffle by data reads every slot for each.
@@ -95,9 +95,9 @@ class SlotLoopPlanner {
   }
 
   void close_stretch(u32 end) {
-    // A shorter one would spend more on its cells than it saves.
+    // A shorter one would spend more on spills than it saves.
     constexpr u32 kShortestBody = 8;
-    // The host's check of its allowance takes two trips more.
+    // Checking whether the host has cut a loop short costs two trips more.
     const u32 trips = shape_.slots() + 2;
     const bool trips_are_known = guest_loops_ == 0 && trips <= trips_left_;
     if (open_.size >= kShortestBody && (shape_.has_unbounded_loops || trips_are_known)) {
@@ -156,9 +156,9 @@ class SlotLoopPlanner {
   void note_use(Value value, u32 loop, std::span<const Value> open_loops) {
     SlotLoops::Placement& placement = plan_.placements[value.id];
     if (ir::is_constant(wave_[value].op) || placement.loop == loop) return;
-    if (loop == 0 && placement.is_unpacked) return;
+    if (loop == 0 && placement.is_reloaded) return;
     if (loop != 0 && uniformity_[value] != Uniform::No) return;
-    placement.is_unpacked |= loop == 0;
+    placement.is_reloaded |= loop == 0;
     if (only_gathers(wave_[value])) {
       for (const Value arg : wave_[value].args) note_use(arg, loop, open_loops);
       return;
@@ -184,10 +184,10 @@ class SlotLoopPlanner {
     }
   }
 
-  void give_cells() {
+  void assign_spill_indices() {
     struct Taken {
       u32 until;
-      u32 cell;
+      u32 spill_index;
       u32 dwords;
       bool operator<(const Taken& other) const { return until > other.until; }
     };
@@ -197,13 +197,13 @@ class SlotLoopPlanner {
       if (last_use_[value] == 0) continue;
       // What stands in a stretch is stored while that stretch's loop still reads its own inputs.
       for (; !taken.empty() && taken.top().until <= value.id; taken.pop()) {
-        free_by_size[taken.top().dwords].push_back(taken.top().cell);
+        free_by_size[taken.top().dwords].push_back(taken.top().spill_index);
       }
       const u32 dwords = ir::dword_count(wave_[value].type);
       std::vector<u32>& spare = free_by_size[dwords];
       if (spare.empty())
-        spare.push_back(std::exchange(plan_.cell_count, plan_.cell_count + dwords));
-      plan_.placements[value.id].cell = spare.back();
+        spare.push_back(std::exchange(plan_.spill_dwords, plan_.spill_dwords + dwords));
+      plan_.placements[value.id].spill_index = spare.back();
       taken.push({last_use_[value], spare.back(), dwords});
       spare.pop_back();
     }
@@ -220,7 +220,7 @@ class SlotLoopPlanner {
   /// are any; an atomic may become one.
   u32 trips_left_ =
       wave_.uses(Op::Loop) || wave_.uses(Op::Atomic) || wave_.uses(Op::ImageAtomic) ? 16384 : 57344;
-  /// Where a value's cell is free again, or zero if it needs none.
+  /// Where a value's spill index is free again, or zero if it needs none.
   ir::ValueMap<u32> last_use_;
 };
 

@@ -1,8 +1,8 @@
 // Plans which stretches of a wave's code become loops over its slots.
 //
 // A stretch lies between branches of the whole wave, and no lane in it needs another's result from
-// it. What the wave shares is worked out before the loop. A value that enters or leaves a loop has
-// a cell, which is a dword of a private array for each slot.
+// it. What the wave shares is worked out before the loop. A value that enters or leaves a loop is
+// spilled to a private array, where the loop can index it by slot.
 #pragma once
 
 #include <vector>
@@ -18,7 +18,7 @@ namespace relane::passes {
 u32 end_of_divergent_region(const ir::Function& wave, const ir::Liveness& live,
                             const ir::ValueMap<analysis::Uniform>& uniformity, ir::Value head);
 
-/// Whether `inst` only gathers operands for its user, so that it is made again and has no cell.
+/// Whether `inst` only gathers operands for its user, so that it is made again and never spilled.
 bool only_gathers(const ir::Inst& inst);
 
 struct SlotLoops {
@@ -27,22 +27,22 @@ struct SlotLoops {
     u32 end;
   };
   struct Placement {
-    static constexpr u32 kNoCell = ~0U;
+    static constexpr u32 kNotSpilled = ~0U;
 
     /// The loop that works it out, counting from 1.
     u32 loop = 0;
-    /// The first, if it takes several.
-    u32 cell = kNoCell;
+    /// That of its first dword.
+    u32 spill_index = kNotSpilled;
     /// It is made in a loop, and code outside all loops wants it in every slot.
-    bool is_unpacked = false;
+    bool is_reloaded = false;
 
-    bool has_cell() const { return cell != kNoCell; }
+    bool is_spilled() const { return spill_index != kNotSpilled; }
   };
 
   std::vector<Stretch> stretches;
   /// For each instruction; empty if there are no loops.
   std::vector<Placement> placements;
-  u32 cell_count = 0;
+  u32 spill_dwords = 0;
 };
 
 SlotLoops plan_slot_loops(const ir::Function& wave, const ir::Liveness& live,

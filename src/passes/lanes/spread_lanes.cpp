@@ -8,8 +8,8 @@
 #include "ir/liveness.hpp"
 #include "ir/private_array.hpp"
 #include "ir/routine.hpp"
-#include "passes/lanes/slot_cells.hpp"
 #include "passes/lanes/slot_loops.hpp"
+#include "passes/lanes/spill_array.hpp"
 #include "passes/lanes/thread_ids.hpp"
 
 namespace relane::passes {
@@ -54,7 +54,7 @@ class LaneSpreader {
         scratch_stride_(align_up(wave.header.scratch_bytes, 16U)) {
     values_.reserve(size_t{wave.size()} * 2);
     values_.emplace_back();
-    if (!loops_.stretches.empty()) cells_.emplace(b_, loops_.cell_count, shape.slots());
+    if (!loops_.stretches.empty()) spills_.emplace(b_, loops_.spill_dwords, shape.slots());
   }
 
   ir::Function run() {
@@ -134,7 +134,8 @@ class LaneSpreader {
 
   void spread(Value old) {
     const ir::Inst& inst = wave_[old];
-    if (cells_ && only_slot_ == kAllSlots && !is_result_of_region(inst.op)) fill_cells_before(old);
+    if (spills_ && only_slot_ == kAllSlots && !is_result_of_region(inst.op))
+      spill_values_before(old);
     b_.set_offset(wave_.offsets[old.id]);
     u32 count = 1;
     for (const Value arg : inst.args) {
@@ -161,7 +162,7 @@ class LaneSpreader {
     }
     const u32 after = end_of_divergent_region(wave_, live_, uniformity_, head);
     if (after == 0) return 0;
-    if (cells_) fill_cells_before(head);
+    if (spills_) spill_values_before(head);
     for (only_slot_ = 0; only_slot_ < shape_.slots(); ++only_slot_) walk(head.id, after);
     only_slot_ = kAllSlots;
     return after;
@@ -178,20 +179,20 @@ class LaneSpreader {
   u32 slots_through(u32 slot) const { return slot == kAnySlot ? shape_.slots() : slot + 1; }
 
   const SlotLoops::Placement& placement(Value old) const { return loops_.placements[old.id]; }
-  /// Such a value needs no cell.
+  /// Such a value need not be spilled.
   bool is_same_in_all_slots(Value old) {
     return uniformity_[old] != analysis::Uniform::No ||
            (placement(old).loop == 0 && slots_of(old).distinct().size() == 1);
   }
 
-  void fill_cells_before(Value end) {
-    for (; first_unfilled_.id < end.id; ++first_unfilled_.id) {
-      const Value old = first_unfilled_;
-      if (!placement(old).has_cell() || placement(old).loop != 0 || is_same_in_all_slots(old)) {
+  void spill_values_before(Value end) {
+    for (; next_to_spill_.id < end.id; ++next_to_spill_.id) {
+      const Value old = next_to_spill_;
+      if (!placement(old).is_spilled() || placement(old).loop != 0 || is_same_in_all_slots(old)) {
         continue;
       }
       for (u32 slot = 0; slot < shape_.slots(); ++slot) {
-        cells_->store(placement(old).cell, b_.constant(slot), in_slot(old, slot));
+        spills_->store(placement(old).spill_index, b_.constant(slot), in_slot(old, slot));
       }
     }
   }
@@ -205,7 +206,8 @@ class LaneSpreader {
       for (const Value arg : wave_[old].args) fetch_for_loop(arg, loop);
       in_any_slot_[old.id] = copy_for_slot(wave_[old], kAnySlot);
     } else if (!in_any_slot_[old.id] || !b_.in_scope(in_any_slot_[old.id])) {
-      in_any_slot_[old.id] = cells_->load(placement(old).cell, slot_variable_, wave_[old].type);
+      in_any_slot_[old.id] =
+          spills_->load(placement(old).spill_index, slot_variable_, wave_[old].type);
     }
   }
 
@@ -215,7 +217,7 @@ class LaneSpreader {
       if (!is_live(old)) continue;
       placement(old).loop == loop ? void(members.push_back(old)) : spread(old);
     }
-    fill_cells_before(Value{stretch.end});
+    spill_values_before(Value{stretch.end});
 
     b_.begin_loop();
     enter_any_slot(b_.loop_phi(b_.constant(0)));
@@ -224,8 +226,8 @@ class LaneSpreader {
     }
     for (const Value old : members) spread(old);
     for (const Value old : members) {
-      if (!placement(old).has_cell()) continue;
-      cells_->store(placement(old).cell, slot_variable_, in_slot(old, kAnySlot));
+      if (!placement(old).is_spilled()) continue;
+      spills_->store(placement(old).spill_index, slot_variable_, in_slot(old, kAnySlot));
     }
     const Value next = b_.add(slot_variable_, 1);
     b_.set_next(slot_variable_, next);
@@ -233,14 +235,14 @@ class LaneSpreader {
     only_slot_ = kAllSlots;
 
     for (const Value old : members) {
-      if (placement(old).is_unpacked) unpack(old);
+      if (placement(old).is_reloaded) reload(old);
     }
   }
 
-  void unpack(Value old) {
+  void reload(Value old) {
     if (only_gathers(wave_[old])) return spread(old);
     define_slots(old, shape_.slots(), [&](u32 slot) {
-      return cells_->load(placement(old).cell, b_.constant(slot), wave_[old].type);
+      return spills_->load(placement(old).spill_index, b_.constant(slot), wave_[old].type);
     });
   }
 
@@ -317,7 +319,8 @@ class LaneSpreader {
   Value shuffle(Value source, Value lane, u32 slot) {
     if (slot != kAnySlot || shape_.width > 1) return lanes_.shuffle(slots_of(source), lane);
     if (is_same_in_all_slots(source)) return in_slot(source, 0);
-    return cells_->load(placement(source).cell, b_.bit_and(lane, shape_.slots() - 1), ir::kB32);
+    return spills_->load(placement(source).spill_index, b_.bit_and(lane, shape_.slots() - 1),
+                         ir::kB32);
   }
 
   Value lane_result(const ir::Inst& inst, u32 slot) {
@@ -350,7 +353,7 @@ class LaneSpreader {
     if (is_scratch_access(inst)) {
       inst.args[1] = b_.add(inst.args[1], b_.mul(slot_number(slot), scratch_stride_));
       uses_scratch_ = true;
-      if (slot != kAnySlot || cells_) reserve_scratch(slot);
+      if (slot != kAnySlot || spills_) reserve_scratch(slot);
     } else if (inst.op == Op::CallEffect && routines_use_scratch_) {
       inst.args[2] = slot_number(slot);
       reserve_scratch(slot);
@@ -407,8 +410,8 @@ class LaneSpreader {
 
   Value slot_variable_;
   std::vector<Value> in_any_slot_;
-  std::optional<SlotCells> cells_;
-  Value first_unfilled_{1};
+  std::optional<SpillArray> spills_;
+  Value next_to_spill_{1};
 };
 
 }  // namespace

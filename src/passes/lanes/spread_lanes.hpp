@@ -1,11 +1,13 @@
-// Requires a function in its wave form, with its memory accesses confined. Gives one for a host
-// invocation that holds `shape.slots()` lanes of the wave: each instruction is repeated for each
-// slot in which its operands differ, branches stay those of the whole wave, and cross-lane
-// operations go through the subgroup or the quad. For wave64 on 32 invocations:
+// Lays a guest wave over host invocations, each of which holds `shape.slots()` of its lanes.
+//
+// Requires: the wave form, with its memory accesses confined.
+// Guarantees: the host form. Each instruction is repeated for each slot in which its operands
+// differ, branches stay those of the whole wave, and cross-lane operations go through the subgroup
+// or the quad. Where that would be large, stretches of code become loops over the slots instead.
+//
+// For a wave of 64 lanes on 32 invocations:
 //
 //     y = Add x 1; c = Any m      becomes      y0 = Add x0 1; y1 = Add x1 1; c = Any (Or m0 m1)
-//
-// Where that would be large, stretches of code become loops over the slots instead.
 #pragma once
 
 #include "ir/function.hpp"

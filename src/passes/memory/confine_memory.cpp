@@ -1,9 +1,3 @@
-// Keeps every access inside memory that the host has.
-//
-// Requires: legal accesses, and a valid page table shape if the layout has a page table.
-// Guarantees: an access past the end of LDS, GDS, scratch or a storage buffer, or to an unmapped
-// page, never reaches the host, unless the host checks it itself; the last records a fault.
-// Pointers are device addresses. LDS that the host cannot hold is in a buffer.
 #include "passes/memory/confine_memory.hpp"
 
 #include "ir/known_bits/upper_bounds.hpp"

@@ -1,8 +1,3 @@
-// Turns the atomics that Vulkan lacks into compare-and-swap loops.
-//
-// Requires: one lane to an invocation from here on, since the loops are not wave-uniform.
-// Guarantees: no atomic after AtomicOp::Xor is left. One on scratch, which no other lane can see,
-// is a load and a store.
 #include "passes/memory/expand_atomics.hpp"
 
 #include <algorithm>

@@ -1,10 +1,3 @@
-// Splits loads and stores into those that a target can make.
-//
-// Requires: accesses of 1 to 16 components of 8 to 64 bits, at any alignment, with any write mask.
-// Guarantees: the target accepts every access as it is, no store has a mask, no pointer needs
-// rounding, and a store changes no byte outside its mask even while other lanes write beside it.
-//
-// With dwords only, a dword at 4n + 1 is (load(4n) >> 8) | (load(4n + 4) << 24).
 #include "passes/memory/legalise_memory.hpp"
 
 #include "ir/memory.hpp"
@@ -16,8 +9,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-bool is_memory_access(Op op) { return has(op, ir::kAccess); }
 
 ir::Type type_of_shape(AccessShape shape) {
   return ir::vector_of(shape.component_bytes == 8 ? ir::kB64 : ir::kB32, shape.components);
@@ -53,55 +44,55 @@ class AccessSplitter {
   Value split(const ir::Inst& inst, ir::Alignment alignment) {
     access_ = ir::Access::unpack(inst.imm);
     component_bytes_ = 1U << access_.bytes_log2;
-    Site site{inst.args[0], inst.args[1], alignment.rounded_down(access_.align_log2)};
+    GuardedAddress at{inst.args[0], inst.args[1], alignment.rounded_down(access_.align_log2)};
     if (alignment.trailing_zeroes() < access_.align_log2) {
-      site.address = ir::round_down(b_, site.address, 1U << access_.align_log2);
+      at.address = ir::round_down(b_, at.address, 1U << access_.align_log2);
     }
     bytes_.clear();
     if (inst.op == Op::Atomic) {
-      return ir::atomic(b_, access_, site.predicate, site.address, inst.args[2], inst.args[3]);
+      return ir::atomic(b_, access_, at.predicate, at.address, inst.args[2], inst.args[3]);
     }
     const u32 count = (inst.op == Op::Load ? inst.type : b_.type_of(inst.args[2])).count;
-    if (is_paged() && !inst.args[3]) begin_span(site, component_bytes_ * count);
+    if (is_paged() && !inst.args[3]) begin_span(at, component_bytes_ * count);
     end_ = {};
     if (target_.keeps_guest_rules()) {
-      if (site.alignment.divisor() < component_bytes_) end_ = end_of_memory();
-      if (may_wrap(site, component_bytes_ * count)) {
-        const Value highest = b_.constant(ir::kUnboundOffset + site.alignment.offset);
-        site.address = b_.op(Op::MinU, site.address, highest);
+      if (at.alignment.divisor() < component_bytes_) end_ = end_of_memory();
+      if (may_wrap(at, component_bytes_ * count)) {
+        const Value highest = b_.constant(ir::kUnboundOffset + at.alignment.offset);
+        at.address = b_.op(Op::MinU, at.address, highest);
       }
     }
     if (inst.op == Op::Load) {
-      load(site, component_bytes_ * count);
+      load(at, component_bytes_ * count);
       const Value loaded = bytes_.take_vector(0, component_bytes_, count);
-      return end_ ? unless_straddling(site, loaded) : loaded;
+      return end_ ? unless_straddling(at, loaded) : loaded;
     }
-    store_masked(site, inst.args[2], inst.args[3] ? b_[inst.args[3]].imm : ~0U);
+    store_masked(at, inst.args[2], inst.args[3] ? b_[inst.args[3]].imm : ~0U);
     return {};
   }
 
  private:
-  struct Site {
+  struct GuardedAddress {
     Value predicate;
     Value address;
     ir::Alignment alignment;
   };
 
-  Site advance(Site site, i32 bytes) {
-    return {site.predicate, ir::advance(b_, site.address, bytes), site.alignment.plus(bytes)};
+  GuardedAddress advance(GuardedAddress at, i32 bytes) {
+    return {at.predicate, ir::advance(b_, at.address, bytes), at.alignment.plus(bytes)};
   }
 
   bool is_paged() const { return ir::has_pointers(access_.space) && target_.is_paged(); }
 
-  void begin_span(Site site, u32 bytes) {
-    const bool stays_in_page = site.alignment.offset + bytes <= site.alignment.multiple();
-    b_.op_imm(Op::Span, stays_in_page ? 1 : bytes, site.predicate, site.address);
+  void begin_span(GuardedAddress at, u32 bytes) {
+    const bool stays_in_page = at.alignment.offset + bytes <= at.alignment.multiple();
+    b_.op_imm(Op::Span, stays_in_page ? 1 : bytes, at.predicate, at.address);
     access_.slot = ir::kInSpanSlot;
   }
 
-  bool may_wrap(Site site, u32 bytes) const {
+  bool may_wrap(GuardedAddress at, u32 bytes) const {
     const bool buffer = access_.space == ir::Space::Storage || access_.space == ir::Space::Uniform;
-    return buffer && site.alignment.offset + bytes > site.alignment.multiple();
+    return buffer && at.alignment.offset + bytes > at.alignment.multiple();
   }
 
   /// None for a pointer.
@@ -115,17 +106,17 @@ class AccessSplitter {
     }
   }
 
-  /// Whether `bytes` from the site on all lie before the end.
-  Value fits_before_end(Site site, u32 bytes) {
+  /// Whether `bytes` from `at` on all lie before the end.
+  Value fits_before_end(GuardedAddress at, u32 bytes) {
     const Value last = b_.op(Op::MinU, end_, b_.constant(bytes - 1));
-    return b_.below(site.address, b_.sub(end_, last));
+    return b_.below(at.address, b_.sub(end_, last));
   }
 
-  Value unless_straddling(Site site, Value loaded) {
+  Value unless_straddling(GuardedAddress at, Value loaded) {
     const ir::Type type = b_.type_of(loaded);
     std::array<Value, ir::kMaxComponents> parts;
     for (u32 i = 0; i < type.count; ++i) {
-      const Value fits = fits_before_end(site, (i + 1) * component_bytes_);
+      const Value fits = fits_before_end(at, (i + 1) * component_bytes_);
       const Value zero = ir::zero_of(b_, type.element());
       parts[i] = b_.select(fits, b_.component(loaded, i), zero);
     }
@@ -136,42 +127,42 @@ class AccessSplitter {
     return target_.first_access({access_.space, store, bytes, component_bytes_, alignment});
   }
 
-  ir::Access access_at(Site site, u32 component_bytes) const {
+  ir::Access access_at(GuardedAddress at, u32 component_bytes) const {
     ir::Access access = access_;
     access.bytes_log2 = std::countr_zero(component_bytes);
-    access.align_log2 = site.alignment.trailing_zeroes();
+    access.align_log2 = at.alignment.trailing_zeroes();
     return access;
   }
 
-  void load(Site site, u32 total) {
+  void load(GuardedAddress at, u32 total) {
     const auto end = static_cast<i32>(total);
     for (i32 position = 0; position < end;) {
-      const ir::Alignment here = site.alignment.plus(position);
+      const ir::Alignment here = at.alignment.plus(position);
       const AccessShape shape = ask(false, end - position, here);
       if (shape.alignment > here.multiple()) {
-        load_shifted(advance(site, position), position, end - position, shape.alignment);
+        load_shifted(advance(at, position), position, end - position, shape.alignment);
         return;
       }
       position -= static_cast<i32>(here.offset % shape.alignment);
-      bytes_.place(load_shape(advance(site, position), shape), shape.component_bytes, position);
+      bytes_.place(load_shape(advance(at, position), shape), shape.component_bytes, position);
       position += static_cast<i32>(shape.bytes());
     }
   }
 
-  Value load_shape(Site site, AccessShape shape) {
-    return ir::load(b_, access_at(site, shape.component_bytes), type_of_shape(shape),
-                    site.predicate, site.address);
+  Value load_shape(GuardedAddress at, AccessShape shape) {
+    return ir::load(b_, access_at(at, shape.component_bytes), type_of_shape(shape), at.predicate,
+                    at.address);
   }
 
   /// Loads the aligned blocks around `bytes` whose place in a block is known only at run time.
-  void load_shifted(Site site, i32 position, u32 bytes, u32 alignment) {
+  void load_shifted(GuardedAddress at, i32 position, u32 bytes, u32 alignment) {
     const u32 block = std::max(alignment, 4U);
-    const u32 least_excess = site.alignment.offset;
-    const u32 most_excess = block - site.alignment.multiple() + least_excess;
+    const u32 least_excess = at.alignment.offset;
+    const u32 most_excess = block - at.alignment.multiple() + least_excess;
     const u32 sure = align_up(least_excess + bytes, block);
-    const Value excess = b_.bit_and(ir::low_word(b_, site.address), block - 1);
-    const Site base{site.predicate, ir::round_down(b_, site.address, block),
-                    ir::Alignment::of(0, std::countr_zero(block))};
+    const Value excess = b_.bit_and(ir::low_word(b_, at.address), block - 1);
+    const GuardedAddress base{at.predicate, ir::round_down(b_, at.address, block),
+                              ir::Alignment::of(0, std::countr_zero(block))};
 
     std::vector<Value> words;
     append_words(words, base, sure, ir::Builder::kTrue);
@@ -180,10 +171,10 @@ class AccessSplitter {
       append_words(words, advance(base, static_cast<i32>(sure)), block,
                    b_.below(b_.constant(sure - bytes), excess));
     }
-    for (u32 step = block / 8; step > 0; step /= 2) {
-      const Value skips = b_.ne(b_.bit_and(excess, 4 * step), 0);
-      for (u32 i = 0; i + step < words.size(); ++i) {
-        words[i] = b_.select(skips, words[i + step], words[i]);
+    for (u32 distance = block / 8; distance > 0; distance /= 2) {
+      const Value skips = b_.ne(b_.bit_and(excess, 4 * distance), 0);
+      for (u32 i = 0; i + distance < words.size(); ++i) {
+        words[i] = b_.select(skips, words[i + distance], words[i]);
       }
     }
     // Shifts take their count modulo 32, which drops whole words and turns ~n into 31 - n.
@@ -197,17 +188,17 @@ class AccessSplitter {
     }
   }
 
-  void append_words(std::vector<Value>& words, Site site, u32 bytes, Value needed) {
+  void append_words(std::vector<Value>& words, GuardedAddress at, u32 bytes, Value needed) {
     AccessSplitter aligned(b_, target_);
     aligned.access_ = access_;
-    site.predicate = b_.bit_and(site.predicate, needed);
-    aligned.load(site, bytes);
+    at.predicate = b_.bit_and(at.predicate, needed);
+    aligned.load(at, bytes);
     for (u32 position = 0; position < bytes; position += 4) {
       words.push_back(b_.select(needed, aligned.bytes_.take(position, 4), b_.constant(0)));
     }
   }
 
-  void store_masked(Site site, Value data, u32 mask) {
+  void store_masked(GuardedAddress at, Value data, u32 mask) {
     bytes_.place(data, component_bytes_, 0);
     mask &= low_mask(b_.type_of(data).count);
     while (mask != 0) {
@@ -215,58 +206,57 @@ class AccessSplitter {
       const u32 count = std::countr_one(mask >> first);
       mask &= ~low_mask(first + count);
       const u32 position = first * component_bytes_;
-      store_run(advance(site, static_cast<i32>(position)), position, count * component_bytes_);
+      store_run(advance(at, static_cast<i32>(position)), position, count * component_bytes_);
     }
   }
 
   /// An address that could not be proved aligned nearly always is, so that case gets its own path.
-  void store_run(Site site, u32 position, u32 bytes) {
-    if (is_paged() && bytes >= 8 && bytes % 4 == 0 && site.alignment.multiple() < 4 &&
+  void store_run(GuardedAddress at, u32 position, u32 bytes) {
+    if (is_paged() && bytes >= 8 && bytes % 4 == 0 && at.alignment.multiple() < 4 &&
         fits(ask(true, 1, {}), 1, {})) {
-      return store_shifted(site, position, bytes);
+      return store_shifted(at, position, bytes);
     }
-    if (bytes >= 4 && site.alignment.multiple() < 4 && site.alignment.offset == 0 &&
-        !fits(ask(true, bytes, site.alignment), bytes, site.alignment, 4)) {
-      const Value aligned = b_.eq(b_.bit_and(ir::low_word(b_, site.address), 3), 0);
-      store({b_.bit_and(site.predicate, aligned), site.address, ir::Alignment::of(0, 2)}, position,
+    if (bytes >= 4 && at.alignment.multiple() < 4 && at.alignment.offset == 0 &&
+        !fits(ask(true, bytes, at.alignment), bytes, at.alignment, 4)) {
+      const Value aligned = b_.eq(b_.bit_and(ir::low_word(b_, at.address), 3), 0);
+      store({b_.bit_and(at.predicate, aligned), at.address, ir::Alignment::of(0, 2)}, position,
             bytes);
-      site.predicate = b_.bit_and(site.predicate, b_.bit_not(aligned));
+      at.predicate = b_.bit_and(at.predicate, b_.bit_not(aligned));
     }
-    if (!end_) return store(site, position, bytes);
+    if (!end_) return store(at, position, bytes);
     for (u32 done = 0; done < bytes; done += component_bytes_) {
-      Site component = advance(site, static_cast<i32>(done));
-      component.predicate =
-          b_.bit_and(site.predicate, fits_before_end(site, done + component_bytes_));
+      GuardedAddress component = advance(at, static_cast<i32>(done));
+      component.predicate = b_.bit_and(at.predicate, fits_before_end(at, done + component_bytes_));
       store(component, position + done, component_bytes_);
     }
   }
 
-  /// Wherever a run of dwords starts, it covers all but one of as many aligned dwords. That leaves
-  /// the first if it is aligned, or else four bytes at its two ends.
-  void store_shifted(Site site, u32 position, u32 bytes) {
-    const Value excess = b_.bit_and(ir::low_word(b_, site.address), 3);
+  /// A run of n dwords covers n - 1 aligned dwords wherever it starts. What is left is one more
+  /// dword if it is aligned, or else four bytes between its two ends.
+  void store_shifted(GuardedAddress at, u32 position, u32 bytes) {
+    const Value excess = b_.bit_and(ir::low_word(b_, at.address), 3);
     const Value aligned = b_.eq(excess, 0);
-    const Value base = ir::round_down(b_, site.address, 4);
+    const Value base = ir::round_down(b_, at.address, 4);
     const Value shift = b_.shl(excess, 3);
     const ir::Access dword = access_at({.alignment = ir::Alignment::of(0, 2)}, 4);
     const Value first = bytes_.take(position, 4);
-    ir::store(b_, dword, b_.bit_and(site.predicate, aligned), base, first);
+    ir::store(b_, dword, b_.bit_and(at.predicate, aligned), base, first);
     Value before = first;
     for (u32 done = 4; done < bytes; done += 4) {
       const Value own = bytes_.take(position + done, 4);
       const Value halved = b_.shr(before, 1);
       const Value carried = b_.op(Op::ShrU, halved, b_.bit_not(shift));
       const Value word = b_.bit_or(carried, b_.op(Op::Shl, own, shift));
-      ir::store(b_, dword, site.predicate, ir::advance(b_, base, done), word);
+      ir::store(b_, dword, at.predicate, ir::advance(b_, base, done), word);
       before = own;
     }
 
-    const Value misaligned = b_.bit_and(site.predicate, b_.bit_not(aligned));
+    const Value misaligned = b_.bit_and(at.predicate, b_.bit_not(aligned));
     for (u32 i = 0; i < 4; ++i) {
       const Value at_start = i == 0 ? ir::Builder::kTrue : b_.below(excess, 4 - i);
       const Value near = b_.constant(i);
-      const Value step = b_.select(at_start, near, b_.constant(bytes - 4 + i));
-      const Value address = b_.add(site.address, ir::zero_extend(b_, step));
+      const Value offset = b_.select(at_start, near, b_.constant(bytes - 4 + i));
+      const Value address = b_.add(at.address, ir::zero_extend(b_, offset));
       const Value byte = b_.shr(b_.select(at_start, first, before), 8 * i);
       ir::store(b_, access_at({}, 1), misaligned, address, byte);
     }
@@ -277,9 +267,9 @@ class AccessSplitter {
            shape.alignment <= alignment.divisor();
   }
 
-  void store(Site site, u32 position, u32 bytes) {
+  void store(GuardedAddress at, u32 position, u32 bytes) {
     for (u32 done = 0; done < bytes;) {
-      const Site here = advance(site, static_cast<i32>(done));
+      const GuardedAddress here = advance(at, static_cast<i32>(done));
       const AccessShape shape = ask(true, bytes - done, here.alignment);
       if (fits(shape, bytes - done, here.alignment)) {
         const Value data =
@@ -300,24 +290,24 @@ class AccessSplitter {
     }
   }
 
-  void store_within_word(Site site, Value data, u32 bytes) {
-    const bool known = site.alignment.multiple() >= 4;
-    const u32 excess = site.alignment.offset % 4;
-    const Value shift = known ? b_.constant(8 * excess) : b_.shl(ir::low_word(b_, site.address), 3);
+  void store_within_word(GuardedAddress at, Value data, u32 bytes) {
+    const bool known = at.alignment.multiple() >= 4;
+    const u32 excess = at.alignment.offset % 4;
+    const Value shift = known ? b_.constant(8 * excess) : b_.shl(ir::low_word(b_, at.address), 3);
     const Value word =
-        known ? ir::advance(b_, site.address, -i64{excess}) : ir::round_down(b_, site.address, 4);
+        known ? ir::advance(b_, at.address, -i64{excess}) : ir::round_down(b_, at.address, 4);
     const Value mask = b_.op(Op::Shl, b_.constant(low_mask(8 * bytes)), shift);
-    replace_bits(site.predicate, word, mask, b_.op(Op::Shl, data, shift));
+    replace_bits(at.predicate, word, mask, b_.op(Op::Shl, data, shift));
   }
 
   /// Up to four bytes, of which some may fall into the next dword.
-  void store_across_words(Site site, Value data, u32 bytes) {
-    store_within_word(site, data, bytes);
-    const Value shift = b_.bit_not(b_.shl(ir::low_word(b_, site.address), 3));
+  void store_across_words(GuardedAddress at, Value data, u32 bytes) {
+    store_within_word(at, data, bytes);
+    const Value shift = b_.bit_not(b_.shl(ir::low_word(b_, at.address), 3));
     const auto spilled = [&](Value bits) { return b_.op(Op::ShrU, b_.shr(bits, 1), shift); };
     const Value mask = spilled(b_.constant(low_mask(8 * bytes)));
-    const Value spills = b_.bit_and(site.predicate, b_.ne(mask, 0));
-    const Value next = ir::advance(b_, ir::round_down(b_, site.address, 4), 4);
+    const Value spills = b_.bit_and(at.predicate, b_.ne(mask, 0));
+    const Value next = ir::advance(b_, ir::round_down(b_, at.address, 4), 4);
     replace_bits(spills, next, mask, spilled(data));
   }
 
@@ -350,7 +340,7 @@ ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) 
   SmallVector<Value> illegal;
   for (const Value value : function.events) {
     ir::Inst& inst = function.code[value.id];
-    if (!is_memory_access(inst.op)) continue;
+    if (!has(inst.op, ir::kAccess)) continue;
     const ir::Alignment alignment = alignments[inst.args[1]];
     if (is_legal_access(function, inst, alignment, target)) {
       auto access = ir::Access::unpack(inst.imm);
@@ -365,7 +355,7 @@ ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) 
   ir::Rewriter rewriter(function);
   AccessSplitter splitter(rewriter.builder(), target);
   return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
-    if (!is_memory_access(inst.op) || !std::ranges::binary_search(illegal, old.id, {}, &Value::id))
+    if (!has(inst.op, ir::kAccess) || !std::ranges::binary_search(illegal, old.id, {}, &Value::id))
       return rewriter.keep(old, inst);
     return splitter.split(inst, alignments[function[old].args[1]]);
   });

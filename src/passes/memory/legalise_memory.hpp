@@ -1,3 +1,13 @@
+// Splits loads and stores into those that a target can make.
+//
+// Requires: accesses of 1 to 16 components of 8 to 64 bits, at any alignment, with any write mask.
+// Guarantees: the target accepts every access as it is, no store has a mask, no pointer needs
+// rounding, and a store changes no byte outside its mask even while other lanes write beside it.
+//
+//     Load [4n + 1]      becomes, with dwords only,      (Load [4n] >> 8) | (Load [4n + 4] << 24)
+//
+// The algorithm is that of Mesa's nir_lower_mem_access_bit_sizes.c (MIT licence): the target is
+// asked for one access at a time, loads fetch too much and shift, and narrow stores become atomics.
 #pragma once
 
 #include "ir/access.hpp"

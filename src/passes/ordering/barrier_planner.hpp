@@ -44,13 +44,16 @@ class BarrierPlanner {
   struct Region {
     ir::Value head;
     size_t first_access;
+    /// `unordered_` on the path that skips the region.
     size_t outer_unordered;
-    /// The accesses before the first barrier that every trip passes.
+    /// The end of the upward-exposed accesses: those before the region's first unconditional
+    /// barrier.
     size_t end_of_exposed = ~size_t{0};
-    /// In a loop: how many accesses there were when its way back was last put in order.
+    /// In a loop: how many accesses there were when its back edge was last ordered.
     size_t ordered_accesses = ~size_t{0};
   };
 
+  /// Notes a barrier inside `depth` regions, which comes before access number `first_after`.
   void pass_barrier(size_t depth, size_t first_after) {
     unordered_ = first_after;
     for (size_t i = depth; i < regions_.size(); ++i) regions_[i].outer_unordered = first_after;
@@ -89,7 +92,7 @@ class BarrierPlanner {
   }
 
   /// Orders the start of a loop's next trip after this one.
-  void go_round(Region& loop, size_t end_of_exposed, ir::Value place) {
+  void order_back_edge(Region& loop, size_t end_of_exposed, ir::Value place) {
     unordered_ = std::max(unordered_, loop.first_access);
     if (loop.ordered_accesses == accesses_.size()) return;
     for (size_t i = loop.first_access; i < std::min(end_of_exposed, accesses_.size()); ++i) {
@@ -107,12 +110,12 @@ class BarrierPlanner {
         analysis::condition_of(function_, loop.head) != conditions_.back()) {
       return;
     }
-    go_round(loop, std::min(loop.end_of_exposed, arm.end_of_exposed), end);
+    order_back_edge(loop, std::min(loop.end_of_exposed, arm.end_of_exposed), end);
   }
 
   void end_loop(ir::Value end) {
     Region& loop = regions_.back();
-    go_round(loop, loop.end_of_exposed, end);
+    order_back_edge(loop, loop.end_of_exposed, end);
     // A loop makes at least one trip, so its barriers stand for what follows too.
     if (loop.end_of_exposed == ~size_t{0}) unordered_ = loop.outer_unordered;
     regions_.pop_back();

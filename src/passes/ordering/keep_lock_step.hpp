@@ -1,9 +1,11 @@
 // The lanes of a wave run in lock-step, so one may read from LDS or GDS what another wrote an
-// instruction earlier, with no barrier. This adds barriers between accesses that may conflict:
+// instruction earlier, with no barrier. This adds the barriers that a host needs for that.
+//
+// Requires: the wave form or the lane form, as each function says.
+// Guarantees: a barrier stands between any two accesses, one of them a write, unless they commute
+// or are shown to touch different bytes in different lanes of a wave.
 //
 //     Store [4 * id]; Load [252 - 4 * id]      becomes      Store; Barrier; Load
-//
-// It leaves alone accesses that are shown to touch different bytes in different lanes of a wave.
 #pragma once
 
 #include "ir/function.hpp"

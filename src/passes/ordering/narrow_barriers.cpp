@@ -7,7 +7,7 @@
 namespace relane::passes {
 namespace {
 
-/// A storage buffer's slot, or one of these.
+/// A storage buffer's number, or one of these.
 constexpr u32 kNoResource = 1U << 16;
 constexpr u32 kAnyResource = kNoResource + 1;
 

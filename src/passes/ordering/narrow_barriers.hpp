@@ -1,6 +1,11 @@
-// Ordering buffers and images makes a barrier several times dearer on some hosts. This marks a
-// barrier as ordering LDS alone if no write to them can come before it, and no read of what the
-// shader writes. Requires a specialised function.
+// Marks barriers as ordering LDS alone, which is several times cheaper on some hosts than ordering
+// buffers and images too. It works in place.
+//
+// Requires: a specialised function.
+// Guarantees: a barrier is marked only if no access to other memory that the shader writes can come
+// before it.
+//
+//     Load input; Barrier; Store output      becomes      Load; Barrier shared-only; Store
 #pragma once
 
 #include "ir/function.hpp"

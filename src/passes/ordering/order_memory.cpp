@@ -18,8 +18,8 @@ namespace {
 /// The accesses that may reach the same bytes.
 struct Resource {
   MemoryKind kind = MemoryKind::None;
-  /// Zero for all buffers that may overlap.
-  u32 slot = 0;
+  /// A buffer's number plus one, or zero for all buffers that may overlap.
+  u32 buffer = 0;
   analysis::PointerRoots roots{};
   bool is_written = false;
   SmallVector<Value> accesses;
@@ -29,7 +29,7 @@ bool lanes_keep_to_their_own(const ir::Function& function, const Resource& resou
   if (!resource.is_written || (resource.accesses.size() == 1 && !function.uses(Op::Wait)))
     return true;
   if (resource.kind == MemoryKind::Image ||
-      (resource.kind == MemoryKind::Buffer && resource.slot == 0)) {
+      (resource.kind == MemoryKind::Buffer && resource.buffer == 0)) {
     return false;
   }
   const analysis::LaneAddresses addresses(function);
@@ -46,7 +46,8 @@ bool lanes_keep_to_their_own(const ir::Function& function, const Resource& resou
   return addresses.all_lie_apart(first, pieces);
 }
 
-/// A glance is enough for most shaders, in which each lane writes only elements of its own.
+/// A quick test that spares the planner for most shaders, in which each lane writes only elements
+/// of its own.
 bool plainly_needs_no_order(const ir::Function& function) {
   if (function.uses(Op::Fence) || function.header.pointers_meet) return false;
   constexpr size_t kFewResources = 32;
@@ -57,16 +58,16 @@ bool plainly_needs_no_order(const ir::Function& function) {
     if (kind == MemoryKind::None) continue;
     if (kind != MemoryKind::Buffer && function.uses(Op::Wait)) return false;
     const auto access = ir::Access::unpack(inst.imm);
-    const u32 slot = kind == MemoryKind::Buffer && !access.aliased ? access.slot + 1 : 0;
+    const u32 buffer = kind == MemoryKind::Buffer && !access.aliased ? access.slot + 1 : 0;
     const auto roots = kind == MemoryKind::Pointer ? analysis::roots_of(function, inst.args[1])
                                                    : analysis::PointerRoots{};
     auto found = std::ranges::find_if(resources, [&](const Resource& known) {
-      return known.kind == kind && known.slot == slot &&
+      return known.kind == kind && known.buffer == buffer &&
              (kind != MemoryKind::Pointer || !analysis::are_distinct(known.roots, roots));
     });
     if (found == resources.end()) {
       if (resources.size() == kFewResources) return false;
-      found = resources.insert(resources.end(), Resource{kind, slot, roots});
+      found = resources.insert(resources.end(), Resource{kind, buffer, roots});
     }
     if (kind == MemoryKind::Pointer && found->roots != roots) return false;
     found->is_written |= has(inst.op, ir::kEffect);

@@ -1,12 +1,11 @@
-// What keep_lock_step does for LDS, for buffers, pointers and images. It adds a barrier between two
-// accesses by which lanes of a wave may pass data:
+// Does for buffers, pointers and images what keep_lock_step does for LDS.
+//
+// Requires: a specialised function, whose waits have been settled.
+// Guarantees: no Wait is left. A barrier stands between two accesses by which lanes of a wave may
+// pass data, as docs/waves.md lists them, unless `unordered-lanes` is allowed. A divergent branch
+// or loop that would hold a barrier is if-converted, so that every lane reaches it.
 //
 //     Store [4 * id]; Wait; Load [252 - 4 * id]      becomes      Store; Barrier; Load
-//
-// A barrier that has to stand inside a divergent branch or loop turns that into predicates, so that
-// every lane reaches it.
-//
-// Requires: a specialised function. Guarantees: no Wait is left.
 #pragma once
 
 #include "ir/function.hpp"

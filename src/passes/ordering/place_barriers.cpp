@@ -158,7 +158,7 @@ class BarrierPlacer {
   SmallVector<u32> places_;
   SmallVector<Region> regions_;
   SmallVector<Kept> kept_;
-  /// The lanes that would be here, of those that are.
+  /// Of the lanes that run this code, those that would have run it without flattening.
   Value active_ = Builder::kTrue;
 };
 

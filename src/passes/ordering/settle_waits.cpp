@@ -97,7 +97,7 @@ class WaitSettler {
     for (; cursor_ < event.id; ++cursor_) {
       const ir::Inst& inst = function_.code[cursor_];
       if (!has(inst.op, ir::kControl)) continue;
-      // A wait in one arm leaves the load to be waited for on the other way.
+      // A load that one arm waits for is still outstanding after the other.
       if (inst.op == Op::If) other_arms_.push_back(since_load_);
       if (inst.op == Op::Else) std::swap(other_arms_.back(), since_load_);
       if (inst.op == Op::EndIf) {
@@ -152,7 +152,8 @@ class WaitSettler {
     const u32 kind = function_[wait].imm;
     const ir::Inst nothing{Op::Undef, 0, ir::kB32};
     if (kind == ir::kEmptiesGroupCache) return {Op::Wait};
-    // One counter serves gfx7's loads and stores, and a wait for a load is seldom more than that.
+    // gfx7 has one counter for loads and stores. While a load is outstanding, the wait is taken to
+    // be for that load.
     const bool for_stores = kind == ir::kWaitsForStores || (storing_ && since_load_ == kNoLoad);
     if (since_load_ >= kind) since_load_ = kNoLoad;
     if (kind != 0 && kind != ir::kWaitsForStores) return nothing;
@@ -212,8 +213,8 @@ Value find_poll_among_stores(const ir::Function& function) {
   }
   if (!stores || !(may_poll || fenced)) return {};
 
-  // The value that each depends on, if it is such a read. A barrier in a loop keeps all waves in
-  // it.
+  // For each value, the latest read that it depends on and that could be a poll. A loop with a
+  // barrier holds all the waves together, so none can be waiting there for another.
   ir::ValueMap<Value> polled(function);
   u32 last_barrier = 0;
   for (Value value{1}; value.id < function.size(); ++value.id) {

@@ -9,10 +9,14 @@ namespace relane::passes {
 
 using ir::Op;
 
+namespace {
+
 bool divides_or_converts(Op op) {
   return (ir::properties_of(op) & ir::kFloat) != ir::kFloat || op == Op::RcpTight ||
          op == Op::FDivRounded || op == Op::FloatToDouble || op == Op::DoubleToFloat;
 }
+
+}  // namespace
 
 u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
   if (has(inst.op, ir::kInteger)) return inst.type == ir::kB64 ? 2 : 1;

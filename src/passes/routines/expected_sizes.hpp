@@ -1,5 +1,5 @@
-// About how many instructions one becomes in the passes that remain. Only the choice of what to
-// share or to loop over rests on these figures, never a result.
+// About how many instructions an instruction becomes in the passes that remain. Only the choice of
+// what to share or to loop over rests on these figures, never a result.
 #pragma once
 
 #include "ir/function.hpp"

@@ -145,23 +145,24 @@ class SequenceFinder {
   }
 
   void add(Sequence sequence, u32 saving) {
-    const auto [place, is_new] = forms_.try_emplace(key_, static_cast<u32>(found_.forms.size()));
-    sequence.form = place->second;
+    const auto [place, is_new] =
+        patterns_.try_emplace(key_, static_cast<u32>(found_.patterns.size()));
+    sequence.pattern = place->second;
     if (is_new) {
-      found_.forms.push_back({.example = static_cast<u32>(found_.all.size()),
-                              .saving = saving,
-                              .constants = sequence.inputs});
+      found_.patterns.push_back({.example = static_cast<u32>(found_.all.size()),
+                                 .saving = saving,
+                                 .constants = sequence.inputs});
     }
-    SequenceForm& form = found_.forms[sequence.form];
-    ++form.count;
+    SequencePattern& pattern = found_.patterns[sequence.pattern];
+    ++pattern.count;
     for (size_t i = 0; i < sequence.inputs.size(); ++i) {
       const Value input = sequence.inputs[i];
-      if (form.constants[i] != input || !is_constant(input)) form.constants[i] = {};
+      if (pattern.constants[i] != input || !is_constant(input)) pattern.constants[i] = {};
     }
     found_.all.push_back(std::move(sequence));
   }
 
-  /// How a sequence refers to a value, in a way that is the same in all of its form.
+  /// How a sequence refers to a value, in a way that is the same in all of its pattern.
   struct LocalName {
     u32 group = 0;
     u32 number = 0;
@@ -179,7 +180,7 @@ class SequenceFinder {
   ir::ValueMap<u8> is_output_;
   ir::ValueMap<LocalName> local_name_;
   std::vector<u32> key_;
-  std::map<std::vector<u32>, u32> forms_;
+  std::map<std::vector<u32>, u32> patterns_;
   Sequences found_;
 };
 

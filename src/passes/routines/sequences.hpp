@@ -1,4 +1,4 @@
-// Finds the sequences that could be routines, and sorts them by their form.
+// Finds the sequences that could be routines, and sorts them by their pattern.
 #pragma once
 
 #include <span>
@@ -25,11 +25,11 @@ struct Sequence {
   std::vector<ir::Value> inputs;
   /// The arithmetic that is used outside.
   std::vector<ir::Value> outputs;
-  u32 form = 0;
+  u32 pattern = 0;
 };
 
 /// What sequences have in common that differ only in their inputs.
-struct SequenceForm {
+struct SequencePattern {
   /// The first that has it.
   u32 example = 0;
   u32 count = 0;
@@ -42,7 +42,7 @@ struct SequenceForm {
 struct Sequences {
   /// In the order of their last members.
   std::vector<Sequence> all;
-  std::vector<SequenceForm> forms;
+  std::vector<SequencePattern> patterns;
 };
 
 Sequences find_sequences(const ir::Function& function, const ir::Liveness& live,

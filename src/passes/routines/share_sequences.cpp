@@ -52,12 +52,12 @@ class SequenceSharer {
         in_routine_(source) {}
 
   ir::Function run() {
-    for (u32 number = 0; number < sequences_.forms.size(); ++number) {
-      if (sequences_.forms[number].count > 1) write_routine(number);
+    for (u32 number = 0; number < sequences_.patterns.size(); ++number) {
+      if (sequences_.patterns[number].count > 1) write_routine(number);
     }
     std::vector<const Sequence*> shared;
     for (const Sequence& sequence : sequences_.all) {
-      if (sequences_.forms[sequence.form].count == 1) continue;
+      if (sequences_.patterns[sequence.pattern].count == 1) continue;
       shared.push_back(&sequence);
       for (const Value member : sequence.members) is_member_[member] = 1;
     }
@@ -94,11 +94,11 @@ class SequenceSharer {
   }
 
   /// What the example's inputs are inside the routine. A vector comes as its components.
-  std::vector<Value> take_parameters(const SequenceForm& form, Value called) {
+  std::vector<Value> take_parameters(const SequencePattern& pattern, Value called) {
     std::vector<Value> inputs;
     u32 position = 0;
-    for (const Value old : sequences_.all[form.example].inputs) {
-      if (form.constants[inputs.size()]) {
+    for (const Value old : sequences_.all[pattern.example].inputs) {
+      if (pattern.constants[inputs.size()]) {
         inputs.push_back(copy_constant(old));
         continue;
       }
@@ -114,12 +114,12 @@ class SequenceSharer {
   }
 
   void write_routine(u32 number) {
-    const SequenceForm& form = sequences_.forms[number];
-    const Sequence& example = sequences_.all[form.example];
+    const SequencePattern& pattern = sequences_.patterns[number];
+    const Sequence& example = sequences_.all[pattern.example];
     b_.set_offset(source_.offsets[example.members[0].id]);
     const Value called = b_.op_imm(Op::Called, number);
     b_.begin_if(called);
-    const std::vector<Value> inputs = take_parameters(form, called);
+    const std::vector<Value> inputs = take_parameters(pattern, called);
     const auto results = example.outputs.empty() ? write_access(example.members[0], inputs)
                                                  : write_arithmetic(example, inputs);
     if (!results.empty()) b_.op(Op::Return, ir::list_of(b_, results));
@@ -157,7 +157,7 @@ class SequenceSharer {
   Value arguments_of(const Sequence& sequence) {
     SmallVector<Value, 16> arguments;
     for (size_t i = 0; i < sequence.inputs.size(); ++i) {
-      if (sequences_.forms[sequence.form].constants[i]) continue;
+      if (sequences_.patterns[sequence.pattern].constants[i]) continue;
       arguments.append(components_of(rewriter_.mapped(sequence.inputs[i])));
     }
     // A list can't be empty, so an access that takes only constants is passed one that it ignores.
@@ -169,13 +169,13 @@ class SequenceSharer {
     const Value last = sequence.members.back();
     b_.set_offset(source_.offsets[last.id]);
     const Value arguments = arguments_of(sequence);
-    if (sequence.outputs.empty()) return call_access(last, sequence.form, arguments);
+    if (sequence.outputs.empty()) return call_access(last, sequence.pattern, arguments);
 
     u32 count = 0;
     for (const Value output : sequence.outputs) count += ir::dword_count(source_[output].type);
     const Value result = b_.make({.op = Op::Call,
                                   .type = ir::vector_of(ir::kB32, count),
-                                  .imm = sequence.form,
+                                  .imm = sequence.pattern,
                                   .args = {arguments}});
     u32 next = 0;
     for (const Value output : sequence.outputs) {
@@ -217,7 +217,8 @@ ir::Function share_sequences(ir::Function function, const Host& host, const Layo
   const ir::ValueMap<ir::Alignment> alignments = ir::find_address_alignments(function);
   const Sequences sequences = find_sequences(function, live, alignments, host, layout);
   u64 saving = 0;
-  for (const SequenceForm& form : sequences.forms) saving += u64{form.saving} * (form.count - 1);
+  for (const SequencePattern& pattern : sequences.patterns)
+    saving += u64{pattern.saving} * (pattern.count - 1);
   if (saving == 0 || saving < least_saving) return function;
   return SequenceSharer(function, live, alignments, sequences).run();
 }

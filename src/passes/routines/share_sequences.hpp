@@ -1,9 +1,11 @@
-// Makes routines of the long sequences that a shader has many of.
+// Outlines the long sequences that a shader has many of. A sequence is one load, store or atomic,
+// or the arithmetic of one guest instruction.
 //
-// Requires a specialised function. A sequence is one load, store or atomic, or the arithmetic of
-// one guest instruction. Those of one form become calls of one routine, so the passes that remain
-// expand it once, and it is one function in the module. A shader that would be small anyway is left
-// as it is.
+// Requires: a specialised function.
+// Guarantees: sequences that differ only in their inputs are calls of one routine, which the passes
+// that remain expand once. A shader that would be small anyway is left as it is.
+//
+//     Load [p]; Load [q]      becomes      routine f(a) { Load [a] }; f(p); f(q)
 #pragma once
 
 #include "ir/function.hpp"
