@@ -214,6 +214,8 @@ class IndependenceProof {
     }
     const Bdd never_observes = loops_.in_all_trips(loop, BddTable::negate(body.observers));
     add_observers(table_.both(lanes.entered, BddTable::negate(never_observes)));
+    // Obligation 3: a loop that only the lane run enters might never end.
+    if (!body.wave_follows) add_observers(table_.both(lanes.entered, launched_));
     if (!loops_.check_hypotheses(loop, lanes, repeat)) hypotheses_hold_ = false;
   }
 
