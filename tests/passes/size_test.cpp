@@ -113,7 +113,7 @@ TEST(ModuleSize, AnAccessLooksUpTwoPagesAndRecordsOneFault) {
     return found;
   };
   EXPECT_EQ(count("Fault "), 1U);
-  // Each reads the directory and a leaf, from the slot that is numbered 0xfffe.
+  // Each reads the directory and a leaf of the page table.
   EXPECT_EQ(count("slot=page-table"), 4U);
 }
 

@@ -1,0 +1,49 @@
+#include "passes/ordering/narrow_barriers.hpp"
+
+#include "harness/ir_text.hpp"
+
+namespace relane::passes {
+namespace {
+
+using test::body_of;
+using test::parse_ir;
+
+TEST(NarrowBarriers, NeedNotOrderABufferThatIsOnlyRead) {
+  const ir::Function before = parse_ir(R"(shader form=lane x=64
+%x:b32 = Load true 0 space=storage slot=1 bytes=4
+Barrier
+Store true 4 %x space=storage bytes=4
+)");
+  ir::Function after = before;
+  narrow_barriers(after, /*buffers_alias=*/false);
+  EXPECT_EQ(body_of(after), R"(
+%1:b32 = Load true 0 space=storage slot=1 bytes=4
+Barrier shared-only
+Store true 4 %1 space=storage bytes=4
+)");
+}
+
+TEST(NarrowBarriers, LeavesABarrierAfterAReadOfWhatIsWritten) {
+  const ir::Function before = parse_ir(R"(shader form=lane x=64
+%x:b32 = Load true 0 space=storage bytes=4
+Barrier
+Store true 4 %x space=storage bytes=4
+)");
+  ir::Function after = before;
+  narrow_barriers(after, /*buffers_alias=*/false);
+  EXPECT_EQ(body_of(after), body_of(before));
+}
+
+TEST(NarrowBarriers, LeavesABarrierBetweenBuffersThatOverlap) {
+  const ir::Function before = parse_ir(R"(shader form=lane x=64
+%x:b32 = Load true 0 space=storage slot=1 bytes=4
+Barrier
+Store true 4 %x space=storage bytes=4
+)");
+  ir::Function after = before;
+  narrow_barriers(after, /*buffers_alias=*/true);
+  EXPECT_EQ(body_of(after), body_of(before));
+}
+
+}  // namespace
+}  // namespace relane::passes
