@@ -124,6 +124,33 @@ TEST(Independence, ALaneThatHasLeftALoopMayHaveNoEffectInIt) {
             "a loop's trips depend on other lanes");
 }
 
+// Without the other lanes' vote the flag is never raised, so the lane run would load from 4096.
+TEST(Independence, AFlagMayNotChangeByAVoteOnceALaneHasLeft) {
+  constexpr std::string_view kBody = R"(
+%not_m:bool = Not %m
+%by_others:bool = And %vote %not_m
+Loop
+  %active:bool = LoopPhi true %continues still-looping
+  %trips:b32 = LoopPhi 0 %next
+  %flag:bool = LoopPhi false %raised
+  %left:bool = Not %active
+  %late:bool = And %left {}
+  %raised:bool = Or %flag %late
+  %next:b32 = Add %trips 1
+  %more:bool = LtU %next %id
+  %continues:bool = And %active %more
+  %again:bool = Any %continues
+EndLoop %again
+%result:bool = Exit %raised
+%address:b32 = Select %result 0 4096
+%x:b32 = Load true %address space=storage bytes=4
+Store %m %id %x space=storage bytes=4
+)";
+  EXPECT_EQ(verdict(kBody, "false"), kIndependent);
+  EXPECT_EQ(verdict(kBody, "%by_others"),
+            "the result of a vote is used by lanes that did not cause it");
+}
+
 // The first round assumes that the runs agree on %sum, and has to take that back.
 TEST(Independence, AVoteThatComesRoundTheBackEdgeIsStillAVote) {
   constexpr std::string_view kBody = R"(

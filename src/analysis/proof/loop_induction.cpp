@@ -79,7 +79,10 @@ Bdd LoopInduction::agreement_on_exit(const ir::Inst& exit) {
     if (inst.args[1] != result) return;
     const Bdd unchanged =
         exit.type == ir::kBool ? table_.same(of(result), of(phi)) : agreement_.is_copy(result, phi);
-    const Bdd carried = always(table_.either(lanes.active, unchanged));
+    Bdd carried = in_all_trips(loop, table_.either(lanes.active, unchanged));
+    // Unlike is_copy, equal formulas may rest on older values that differ between the runs.
+    if (exit.type == ir::kBool) carried = table_.both(carried, agreement_.on_formula(carried));
+    carried = table_.both(loop.same_trips, carried);
     agrees = table_.either(agrees, table_.both(carried, table_.choose(lanes.entered, while_active,
                                                                       agreement_[inst.args[0]])));
   });
