@@ -104,32 +104,35 @@ bool LaneAddresses::add(LaneAddress& sum, Value value, u32 factor, u32 depth) co
   const auto constant = function_.constant(y);
   if (inst.op == Op::Const) {
     sum.constant += factor * inst.imm;
-  } else if (inst.op == Op::LocalId) {
+    return true;
+  }
+  if (inst.op == Op::LocalId) {
     sum.strides[inst.imm] += factor;
-  } else if (inst.op == Op::LocalIndex || inst.op == Op::LaneId ||
-             (inst.op == Op::And && function_[x].op == Op::LocalIndex &&
-              constant == header.wave_size - 1)) {
+    return true;
+  }
+  if (inst.op == Op::LocalIndex || inst.op == Op::LaneId ||
+      (inst.op == Op::And && function_[x].op == Op::LocalIndex &&
+       constant == header.wave_size - 1)) {
     sum.strides[kLaneAxis] += factor;
     // The rest of an index is the same throughout a wave.
     return inst.op != Op::LocalIndex || add_term(sum, value, factor * header.wave_size);
-  } else if (depth == 0) {
-    return add_term(sum, value, factor);
-  } else if (inst.op == Op::Low || inst.op == Op::Pack || inst.op == Op::Aligned) {
-    return part(x, 1);
-  } else if (inst.op == Op::Add || inst.op == Op::Sub ||
-             (inst.op == Op::Or && inst.type == ir::kB32 &&
-              (ir::possible_bits(function_, x) & ir::possible_bits(function_, y)) == 0)) {
+  }
+  if (depth == 0) return add_term(sum, value, factor);
+  if (inst.op == Op::Low || inst.op == Op::Pack || inst.op == Op::Aligned) return part(x, 1);
+  if (inst.op == Op::Add || inst.op == Op::Sub ||
+      (inst.op == Op::Or && inst.type == ir::kB32 &&
+       (ir::possible_bits(function_, x) & ir::possible_bits(function_, y)) == 0)) {
     return part(x, 1) && part(y, inst.op == Op::Sub ? ~0U : 1);
-  } else if (constant && (inst.op == Op::Mul || (inst.op == Op::Shl && *constant < 32))) {
+  }
+  if (constant && (inst.op == Op::Mul || (inst.op == Op::Shl && *constant < 32))) {
     return part(x, inst.op == Op::Mul ? *constant : 1U << *constant);
-  } else if (const u32 increment = inst.op == Op::LoopPhi ? increment_of(value, y, 3) : 1;
-             increment % 2 == 0 && increment != 0) {
+  }
+  if (const u32 increment = inst.op == Op::LoopPhi ? increment_of(value, y, 3) : 1;
+      increment % 2 == 0 && increment != 0) {
     return part(x, 1) &&
            add_term(sum, Value{value.id | kTripsOf}, factor << std::countr_zero(increment));
-  } else {
-    return add_term(sum, value, factor);
   }
-  return true;
+  return add_term(sum, value, factor);
 }
 
 LaneAddress LaneAddresses::of(Value value) const {

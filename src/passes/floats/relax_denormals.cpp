@@ -237,8 +237,10 @@ class DenormalRelaxer {
         if (demand_[value] == Demand::Unused || never[value] == 0) continue;
         if (inst.op != Op::LoopPhi) {
           never[value] = ir::is_never_denormal(function_, value, is_never);
-        } else if ((never[value] = sweep <= kMostSweeps && is_never(inst.args[0])) != 0) {
+        } else if (sweep <= kMostSweeps && is_never(inst.args[0])) {
           assumed.push_back(value);
+        } else {
+          never[value] = 0;
         }
       }
       bool settled = true;
