@@ -10,7 +10,7 @@
 #include <new>
 #include <string>
 
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 #include "relane/relane.hpp"
 #include "runner/failure.hpp"
 #include "runner/files.hpp"

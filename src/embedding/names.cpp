@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 
 namespace relane::embedding {
 

@@ -32,7 +32,7 @@ LodSource lod_source(const OpcodeInfo& info, ImageVerb verb) {
 }
 
 /// Why the fields can't go together, if they can't.
-const char* illegal_image_fields(ImageAccess access, bool gfx10) {
+const char* illegal_image_fields(ImageAccess access, const Traits& traits) {
   if (access.gathers() && !std::has_single_bit(u32{access.dmask})) {
     return "a gather's dmask must name one component";
   }
@@ -43,7 +43,7 @@ const char* illegal_image_fields(ImageAccess access, bool gfx10) {
   const bool converts = access.verb != ImageVerb::Atomic && access.verb != ImageVerb::QuerySize &&
                         access.verb != ImageVerb::QueryLod && !access.packed;
   if (access.d16 && !converts) return "this image operation has no d16 form";
-  if (!gfx10 && access.a16 && access.lod == LodSource::Gradients) {
+  if (!traits.has_a16_gradients && access.a16 && access.lod == LodSource::Gradients) {
     return "the width of gradients under a16 is not publicly known for the PS4 Pro";
   }
   return nullptr;
@@ -80,7 +80,7 @@ Result<ImageAccess> image_access(const Instruction& instruction) {
   const ImageAccess access{
       .verb = verb,
       .lod = lod_source(info, verb),
-      .dim = instruction.gfx10 ? static_cast<ImageType>(dim) : ImageType::Null,
+      .dim = instruction.traits().has_image_dim ? static_cast<ImageType>(dim) : ImageType::Null,
       .declares_array = instruction.da,
       .dmask = bit_field(instruction.channels, 0, 4),
       .atomic_op = static_cast<u32>(info.atomic),
@@ -96,7 +96,7 @@ Result<ImageAccess> image_access(const Instruction& instruction) {
       .d16 = instruction.d16,
       .coherent = instruction.glc,
   };
-  if (const char* why = illegal_image_fields(access, instruction.gfx10)) {
+  if (const char* why = illegal_image_fields(access, instruction.traits())) {
     return fail(ErrorKind::Unsupported, "{}", why);
   }
   return access;

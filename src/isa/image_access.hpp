@@ -38,7 +38,7 @@ enum class LodSource : u32 {
 struct ImageAccess {
   ImageVerb verb : 4 = ImageVerb::Load;
   LodSource lod : 3 = LodSource::Zero;
-  /// gfx10's `dim`. It is Null on gfx7, where the T# and `declares_array` shape the address.
+  /// Null if the instruction has none, so that the T# and `declares_array` shape the address.
   ImageType dim : 4 = ImageType::Null;
   u32 declares_array : 1 = 0;
   u32 dmask : 4 = 0;

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "isa/arch.hpp"
 #include "isa/opcodes.hpp"
 #include "isa/operand_numbers.hpp"
+#include "isa/traits.hpp"
 #include "support/bits.hpp"
 
 namespace relane::isa {
@@ -12,7 +12,7 @@ namespace relane::isa {
 // One file of 128 scalar registers holds the special ones too, at their operand numbers.
 inline constexpr u32 kScalarRegisters = 128;
 inline constexpr u32 kVectorRegisters = 256;
-inline constexpr u32 kFlatScratchLo = 104;  ///< gfx7 only; gfx10 has two more SGPRs here.
+inline constexpr u32 kFlatScratchLo = 104;  ///< See Traits::flat_scratch_in_sgprs.
 inline constexpr u32 kVccLo = 106;
 inline constexpr u32 kVccHi = 107;
 inline constexpr u32 kFirstTrapRegister = 108;
@@ -122,7 +122,7 @@ struct Instruction {
   u8 bank_mask = 0;
   /// MIMG's dmask, or an export's enabled channels.
   u8 channels = 0;
-  /// MTBUF: gfx10's unified format, or gfx7's data format plus 16 times its number format.
+  /// MTBUF: the unified format, or else the data format plus 16 times its number format.
   u8 format = 0;
   ImageDim dim = ImageDim::D1;
   u8 export_target = 0;
@@ -155,9 +155,11 @@ struct Instruction {
   bool done : 1 = false;
   bool compressed : 1 = false;
   bool valid_mask : 1 = false;
-  bool gfx10 : 1 = false;
   bool stray_bits : 1 = false;  ///< Some bit is set that the instruction has no use for.
+  u8 arch_number : 4 = 0;
 
+  Arch arch() const { return Arch{arch_number}; }
+  const Traits& traits() const { return kTraits[arch_number]; }
   const OpcodeInfo& info() const { return info_of(opcode); }
   u32 next_offset() const { return offset + size; }
   /// May lie outside the code.
@@ -177,7 +179,8 @@ struct Instruction {
   u32 moved_source() const;
 
   /// VGPRs; none where the instruction takes no address from them. A buffer's index comes before
-  /// its offset. On gfx7 an image's descriptor decides the count, and `size` is the most it can be.
+  /// its offset. Without `dim` an image's descriptor decides the count, and `size` is the most it
+  /// can be.
   const Operand& address() const { return src[0]; }
   /// What is stored, or an atomic's operand. A compare-swap outside LDS has both values here.
   const Operand& data() const { return src[1]; }

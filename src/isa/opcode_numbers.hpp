@@ -22,15 +22,15 @@ inline constexpr auto kNoOpcode = static_cast<Opcode>(0xffff);
 
 using NumberTable = std::array<Opcode, first_slot(Encoding::Exp) + 1>;
 
-/// By Arch.
-extern const std::array<const NumberTable*, 6> kNumberTables;
+/// By OpcodeSet.
+extern const std::array<const NumberTable*, 4> kNumberTables;
 
 inline const NumberTable& number_table(Arch arch) {
-  return *kNumberTables[arch <= Arch::Ps5 ? static_cast<u32>(arch) : 0];
+  return *kNumberTables[static_cast<u8>(traits_of(arch).opcodes)];
 }
 
-/// The shortest encoding that the operation has on gfx7 and its dialects, or on gfx10.
-Encoding shortest_encoding(Opcode opcode, bool gfx10);
+/// The shortest encoding that the operation has in `arch`'s generation.
+Encoding shortest_encoding(Opcode opcode, Arch arch);
 
 /// For a VOP1, VOP2, VOPC or VINTRP operation.
 constexpr bool has_vop3_form(Opcode opcode) {

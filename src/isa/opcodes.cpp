@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "isa/arch.hpp"
 #include "isa/opcode_numbers.hpp"
+#include "isa/traits.hpp"
 
 namespace relane::isa {
 namespace {
@@ -173,11 +173,11 @@ constexpr NumberTable kGfx1030Numbers = invert(table::kGfx1030);
 
 constinit const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo = table::kInfo;
 
-constinit const std::array<const NumberTable*, 6> kNumberTables{&kGfx700Numbers,  &kGfx1013Numbers,
-                                                                &kGfx1030Numbers, &kGfx700Numbers,
-                                                                &kPs4ProNumbers,  &kGfx1013Numbers};
+constinit const std::array<const NumberTable*, 4> kNumberTables{&kGfx700Numbers, &kPs4ProNumbers,
+                                                                &kGfx1013Numbers, &kGfx1030Numbers};
 
-Encoding shortest_encoding(Opcode opcode, bool gfx10) {
+Encoding shortest_encoding(Opcode opcode, Arch arch) {
+  const bool gfx10 = traits_of(arch).generation == Generation::Gfx10;
   const auto& row = table::kNumbers[static_cast<u32>(opcode)];
   const table::Number& first = row[gfx10 ? table::kGfx1013 : table::kGfx700];
   return first.exists ? first.encoding
@@ -192,7 +192,7 @@ bool exists_on(Opcode opcode, Arch arch) {
 std::string_view mnemonic(Opcode opcode) { return table::kMnemonics[static_cast<u32>(opcode)]; }
 
 std::string_view mnemonic(Opcode opcode, Arch arch) {
-  if (is_gfx10(arch)) return mnemonic(opcode);
+  if (traits_of(arch).generation != Generation::Gfx7) return mnemonic(opcode);
   switch (opcode) {
     case Opcode::v_add_co_u32: return "v_add_i32";
     case Opcode::v_sub_co_u32: return "v_sub_i32";

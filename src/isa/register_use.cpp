@@ -42,10 +42,9 @@ bool keeps_some_of_dst(const Instruction& instruction) {
          instruction.tfe || instruction.lwe || instruction.d16;
 }
 
-/// gfx10 dropped the limit in M0 on LDS addresses.
 bool reads_m0(const Instruction& instruction) {
   return instruction.info().has(kReadsM0) || instruction.gds || instruction.lds ||
-         (instruction.info().space == Space::Lds && !instruction.gfx10);
+         (instruction.info().space == Space::Lds && instruction.traits().m0_limits_lds);
 }
 
 /// How many dwords of EXEC the instruction writes: a scalar operation has its own width.
@@ -71,7 +70,8 @@ void note_reads(const Instruction& instruction, u32 wave_size, Set& set) {
   if (info.has(kIndexedDst)) add_rest_of_file(instruction.dst, set);
   if (info.has(kReadsScc)) set.add(kScc);
   if (reads_m0(instruction)) set.add(kM0);
-  if (info.space == Space::Flat && !instruction.gfx10) set.add(kFlatScratchLo, 2);
+  if (info.space == Space::Flat && instruction.traits().flat_scratch_in_sgprs)
+    set.add(kFlatScratchLo, 2);
   if (instruction.encoding >= Encoding::Vop2 || info.has(kWritesExec)) {
     set.add(kExecLo, exec_size(instruction, wave_size));
   }

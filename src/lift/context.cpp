@@ -1,6 +1,6 @@
 #include "lift/context.hpp"
 
-#include "isa/apertures.hpp"
+#include "isa/traits.hpp"
 #include "lift/register_arrays.hpp"
 
 namespace relane::lift {
@@ -8,8 +8,9 @@ namespace {
 
 ir::HostStage host_stage_for(const isa::Launch& launch) {
   switch (launch.stage) {
-    case Stage::Vertex: return ir::HostStage::Vertex;
-    case Stage::Pixel: return ir::HostStage::Fragment;
+    case isa::HardwareStage::Vs:
+    case isa::HardwareStage::Ngg: return ir::HostStage::Vertex;
+    case isa::HardwareStage::Ps: return ir::HostStage::Fragment;
     default: return ir::HostStage::Compute;
   }
 }
@@ -73,7 +74,7 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
     case OperandKind::SharedLimit:
     case OperandKind::PrivateBase:
     case OperandKind::PrivateLimit:
-      return b.constant(aperture_dword(isa::apertures_of(shader.arch), operand, dword));
+      return b.constant(aperture_dword(isa::traits_of(shader.arch).apertures, operand, dword));
     case OperandKind::PopsExitingWaveId: refuse("a host has no ordered pixel waves"); break;
     case OperandKind::LdsDirect: refuse("a direct read of LDS is not supported"); break;
     case OperandKind::None:

@@ -1,5 +1,5 @@
 // Barriers, messages, hardware registers and hints.
-#include "isa/apertures.hpp"
+#include "isa/traits.hpp"
 #include "lift/families.hpp"
 #include "lift/flow/code_map.hpp"
 #include "lift/stages/stage.hpp"
@@ -41,13 +41,14 @@ void lift_hardware_register(Context& context, const isa::Instruction& instructio
       return context.write(instruction.dst,
                            b.field(context.registers[kModeRegister].value, first, width));
     }
-    if (id == MemoryBases && instruction.gfx10) {
-      const u32 bases = isa::apertures_of(context.shader.arch).memory_bases();
+    if (id == MemoryBases && !instruction.traits().flat_scratch_in_sgprs) {
+      const u32 bases = isa::traits_of(context.shader.arch).apertures.memory_bases();
       return context.write(instruction.dst, b.constant(bit_field(bases, first, width)));
     }
   } else if (id == ModeRegister) {
     return set_mode_field(context, context.read(instruction, instruction.src[0]), first, width);
-  } else if (instruction.gfx10 && (id == FlatScratchLow || id == FlatScratchHigh)) {
+  } else if (!instruction.traits().flat_scratch_in_sgprs &&
+             (id == FlatScratchLow || id == FlatScratchHigh)) {
     return;  // Private memory is each invocation's own, wherever the guest would put it.
   }
   context.refuse("this hardware register has no meaning on a host");
@@ -59,7 +60,7 @@ void lift_message(Context& context, const isa::Instruction& instruction) {
   const u32 message = bit_field(static_cast<u32>(instruction.immediate), 0, 4);
   if (message == isa::kNggAllocateMessage) return lift_ngg_allocation(context);
   // The others, such as an interrupt, ask for nothing that a shader can observe.
-  if (context.launch.stage != Stage::Compute &&
+  if (context.launch.stage != isa::HardwareStage::Cs &&
       (message == kGeometry || message == kGeometryDone)) {
     context.refuse("geometry messages are not supported");
   }

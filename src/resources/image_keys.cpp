@@ -10,12 +10,6 @@ namespace {
 
 using isa::ComponentSelect;
 
-constexpr u32 pack_selects(const isa::Swizzle& swizzle) {
-  u32 selects = 0;
-  for (u32 i = 0; i < 4; ++i) selects |= static_cast<u32>(swizzle[i]) << (3 * i);
-  return selects;
-}
-
 /// Keeps no more than what a texel outside the image reads as.
 isa::Swizzle only_ones(isa::Swizzle swizzle) {
   for (ComponentSelect& select : swizzle) {
@@ -24,10 +18,9 @@ isa::Swizzle only_ones(isa::Swizzle swizzle) {
   return swizzle;
 }
 
-BorderOrder border_order_of(const ImageWords& words, const isa::ImageDescriptor& image,
-                            bool gfx10) {
+BorderOrder border_order_of(const ImageWords& words, const isa::ImageDescriptor& image, Arch arch) {
   constexpr u32 kAlpha = 3;
-  const std::array<u32, 4> channels = isa::border_channels(words, gfx10);
+  const std::array<u32, 4> channels = isa::border_channels(words, arch);
   const isa::Swizzle on_host = host_format(image.format).order;
   BorderOrder order = BorderOrder::Same;
   for (const ComponentSelect select : isa::read_swizzle(image.format.data, image.swizzle)) {
@@ -59,14 +52,24 @@ ImageKey typed_key(isa::ImageType type, isa::NumberFormat number) {
                       isa::is_integer(number) ? number : isa::NumberFormat::Float)};
 }
 
+/// The bits of an S#'s first dword of which most samplers set none.
+constexpr u32 unusual_sampler_bits(Arch arch) {
+  using namespace isa::ssharp;
+  // Each address mode from this one on has its bit set.
+  constexpr auto kBorder = static_cast<u32>(isa::AddressMode::HalfBorder);
+  return CLAMP_X.placed(kBorder) | CLAMP_Y.placed(kBorder) | CLAMP_Z.placed(kBorder) |
+         FORCE_UNNORMALIZED.mask() | FORCE_DEGAMMA.mask() | FILTER_MODE.mask() |
+         SKIP_DEGAMMA.on(arch).mask();
+}
+
 }  // namespace
 
-ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& host) {
+ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& host) {
   const isa::ImageType type = isa::image_type(words);
-  const isa::Format format = isa::image_format(words, gfx10);
+  const isa::Format format = isa::image_format(words, arch);
   const bool host_has_format = host_format(format).vk != 0;
-  if (!host_has_format || isa::has_rare_image_fields(words, gfx10)) {
-    if (const auto why = isa::refused_image_field(words, gfx10)) return ImageKey::refusing(why);
+  if (!host_has_format || isa::has_rare_image_fields(words, arch)) {
+    if (const auto why = isa::refused_image_field(words, arch)) return ImageKey::refusing(why);
   }
   if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return ImageKey{};
 
@@ -74,14 +77,14 @@ ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& ho
   ImageKey key = typed_key(type, format.number);
   if (typed && (uses & kUseFetch) && !host.features.has(Feature::RobustImages)) {
     key.selects =
-        pack_selects(only_ones(isa::read_swizzle(format.data, isa::decode_swizzle(words[3]))));
+        isa::encode_swizzle(only_ones(isa::read_swizzle(format.data, isa::image_swizzle(words))));
   }
   if (typed && !(uses & (kUseLevels | kUseWithBorder)) && type != isa::ImageType::Cube &&
       type != isa::ImageType::D3) {
     return key;
   }
 
-  const isa::ImageDescriptor image = isa::decode_image(words, gfx10);
+  const isa::ImageDescriptor image = isa::decode_image(words, arch);
   if (image.first_slice != 0 && (uses & (kUseInTable | kUseSample))) {
     return ImageKey::refusing({isa::ImageField::BaseArray, image.first_slice});
   }
@@ -93,16 +96,16 @@ ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& ho
       image.first_slice != 0 || (type == isa::ImageType::Cube && image.layers > isa::kCubeFaces);
   key.written = (uses & kUseWrite) != 0;
   if (!typed) {
-    const bool clamped = (uses & kUseCompare) && isa::clamps_reference(words, gfx10);
+    const bool clamped = (uses & kUseCompare) && isa::clamps_reference(words, arch);
     key.data_format = static_cast<u32>(format.data);
     key.number_format = clamped ? ImageKey::kClampedFloat : static_cast<u32>(format.number);
-    key.selects = pack_selects(image.swizzle);
+    key.selects = isa::encode_swizzle(image.swizzle);
   }
   if (uses & kUseLevels) key.detail = image.levels > 1;
   if (key.written && (uses & kUseMip)) key.detail = image.levels - 1;
   if (uses & kUseWithBorder) {
-    if (typed) key.selects = pack_selects(host_swizzle(image.format, image.swizzle));
-    const BorderOrder order = border_order_of(words, image, gfx10);
+    if (typed) key.selects = isa::encode_swizzle(host_swizzle(image.format, image.swizzle));
+    const BorderOrder order = border_order_of(words, image, arch);
     if (!key.written) {
       key.detail |= static_cast<u32>(order) << 1;
     } else if (order != BorderOrder::Same) {
@@ -112,19 +115,17 @@ ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& ho
   return key;
 }
 
-SamplerKey sampler_key(const SamplerWords& words, u32 uses, bool gfx10) {
-  // Each address mode above MirrorOnce has its third bit set. Then FORCE_UNNORMALIZED,
-  // FORCE_DEGAMMA, FILTER_MODE and SKIP_DEGAMMA.
-  constexpr u32 kUnusual = 0b100'100'100 | 1U << 15 | 1U << 20 | 7U << 29;
+SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch) {
   constexpr u32 kUsesThatCount =
       kUseLevels | kUseUnnormalized | kUseWithBits | kUseWithLayers | kUseWithVolume;
-  SamplerKey key{.refused = isa::refused_sampler_field(words, gfx10)};
-  if (!(words[0] & kUnusual) && !(uses & kUsesThatCount)) return key;
+  SamplerKey key{.refused = isa::refused_sampler_field(words, arch)};
+  if (!(words[0] & isa::precomputed<unusual_sampler_bits>(arch)) && !(uses & kUsesThatCount))
+    return key;
 
   const isa::SamplerDescriptor sampler = isa::decode_sampler(words);
   key.unnormalized = sampler.unnormalized;
   key.force_srgb = sampler.force_srgb;
-  key.skip_srgb = !sampler.force_srgb && isa::skips_srgb(words, gfx10);
+  key.skip_srgb = !sampler.force_srgb && isa::skips_srgb(words, arch);
   for (u32 axis = 0; axis < 3; ++axis) {
     const isa::AddressMode mode = sampler.address[axis];
     if (mode == isa::AddressMode::Border) {

@@ -129,8 +129,8 @@ struct SamplerKey {
 };
 
 /// `uses` are DescriptorUse bits.
-ImageKey image_key(const ImageWords& words, u32 uses, bool gfx10, const Host& host);
-SamplerKey sampler_key(const SamplerWords& words, u32 uses, bool gfx10);
+ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& host);
+SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch);
 
 /// What a descriptor adds to the uses of those that it is paired with.
 u32 uses_of_partners(ImageKey key);

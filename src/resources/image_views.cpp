@@ -47,10 +47,9 @@ u32 border_colour(const isa::SamplerDescriptor& sampler, SamplerKind kind) {
 
 }  // namespace
 
-ImageView image_view(const ImageWords& words, bool gfx10, u64 address_mask,
-                     const Binding& binding) {
+ImageView image_view(const ImageWords& words, Arch arch, const Binding& binding) {
   const auto kind = std::bit_cast<ImageViewKind>(binding.view);
-  const isa::ImageDescriptor image = isa::decode_image(words, gfx10, address_mask);
+  const isa::ImageDescriptor image = isa::decode_image(words, arch);
   const HostFormat format = host_format(image.format, kind.texels);
   ImageView view{.words = words,
                  .address = image.address,

@@ -38,7 +38,7 @@ struct SamplerKind {
   u32 group : 24 = 0;
 };
 
-ImageView image_view(const ImageWords& words, bool gfx10, u64 address_mask, const Binding& binding);
+ImageView image_view(const ImageWords& words, Arch arch, const Binding& binding);
 SamplerState sampler_state(const SamplerWords& words, const Binding& binding);
 
 }  // namespace relane::resources

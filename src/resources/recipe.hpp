@@ -77,7 +77,6 @@ struct Recipe {
   /// Tells this shader's keys from those of others.
   u64 identity = 0;
   Arch arch = Arch::Gfx700;
-  bool gfx10 = false;
   u32 user_data_count = 0;
   /// The cells before any step has run.
   std::vector<u32> initial_cells;

@@ -61,7 +61,7 @@ Result<std::vector<std::byte>> try_assemble(std::string_view text, isa::Dialect 
   return run_tool(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu={} -mattr=+wavefrontsize{} "
                               "-filetype=obj $IN -o object && "
                               "llvm-objcopy-19 -O binary --only-section=.text object $OUT",
-                              isa::llvm_processor(dialect.arch), dialect.wave_size),
+                              isa::traits_of(dialect.arch).llvm_processor, dialect.wave_size),
                   text);
 }
 

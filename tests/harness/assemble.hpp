@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 #include "relane/error.hpp"
 
 // LLVM's tools as a source of guest code. Results are cached by content, in the build folder or in

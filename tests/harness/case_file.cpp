@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "harness/expression.hpp"
+#include "harness/generation.hpp"
 #include "support/error.hpp"
 
 namespace relane::test {
@@ -82,7 +83,7 @@ bool read_directive(std::string_view name, std::string_view text, Case& test) {
 
 /// `v_add` and `v_sub` leave VCC alone on every target.
 std::string_view case_macros(Arch arch) {
-  if (isa::is_gfx10(arch)) {
+  if (is_gfx10(arch)) {
     return ".macro v_add d, a, b\n v_add_nc_u32 \\d, \\a, \\b\n.endm\n"
            ".macro v_sub d, a, b\n v_sub_nc_u32 \\d, \\a, \\b\n.endm\n";
   }

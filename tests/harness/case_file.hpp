@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/arch.hpp"
 #include "isa/launch/launch.hpp"
+#include "isa/traits.hpp"
 #include "relane/relane.hpp"
 
 // A case is assembly whose comments say how to run it and what it leaves in registers and memory.

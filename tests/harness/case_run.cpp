@@ -6,6 +6,7 @@
 #include "harness/assemble.hpp"
 #include "harness/device.hpp"
 #include "harness/expression.hpp"
+#include "harness/generation.hpp"
 #include "ir/text/text.hpp"
 #include "runner/run.hpp"
 #include "support/bytes.hpp"
@@ -26,7 +27,7 @@ runner::GuestShader case_shader(const Case& test, isa::Dialect target, std::vect
   const u32 vgpr_blocks = std::max(test.vgprs / (target.wave_size == 32 ? 8 : 4), 1U) - 1;
   const u32 rsrc1 = vgpr_blocks | bit_field(mode, 0, 8) << 12 | bit_field(mode, 8, 1) << 21 |
                     bit_field(mode, 9, 1) << 23;
-  const u32 raw_buffer = isa::is_gfx10(target.arch) ? 0x3101'6fac : 0x0002'7fac;
+  const u32 raw_buffer = is_gfx10(target.arch) ? 0x3101'6fac : 0x0002'7fac;
   return {.program = {.arch = target.arch,
                       .wave_size = target.wave_size,
                       .code = std::make_shared<const std::vector<std::byte>>(std::move(code)),

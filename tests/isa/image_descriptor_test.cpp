@@ -66,9 +66,9 @@ TEST(ImageDescriptor, SurvivesARoundTripInBothGenerations) {
                                 .format = {DataFormat::D16, NumberFormat::Uint},
                                 .extent = {5, 16384, 1},
                                 .samples = 8};
-  for (const bool gfx10 : {false, true}) {
+  for (const Arch arch : {Arch::Gfx700, Arch::Gfx1030}) {
     for (const ImageDescriptor& image : {cubes, volume, samples, ImageDescriptor{}}) {
-      EXPECT_EQ(decode_image(encode_image(image, gfx10), gfx10), image);
+      EXPECT_EQ(decode_image(encode_image(image, arch), arch), image);
     }
   }
 }

@@ -12,6 +12,7 @@
 
 #include "container/container.hpp"
 #include "harness/assemble.hpp"
+#include "harness/generation.hpp"
 #include "isa/decode/decoder.hpp"
 #include "isa/operand_numbers.hpp"
 #include "isa/text/assemblable.hpp"
@@ -39,7 +40,7 @@ std::vector<std::string> instruction_lines(const std::string& text) {
 std::vector<Instruction> decode_all(Bytes code, Dialect dialect) {
   std::vector<Instruction> decoded;
   for (u32 offset = 0; offset < code.size();) {
-    if (is_gfx10(dialect.arch) && load_le<u32>(code, offset) == 0) {  // A linker's padding.
+    if (test::is_gfx10(dialect.arch) && load_le<u32>(code, offset) == 0) {  // A linker's padding.
       offset += 4;
       continue;
     }

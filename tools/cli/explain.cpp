@@ -8,8 +8,8 @@
 #include "container/printable.hpp"
 #include "embedding/names.hpp"
 #include "explain_page.hpp"
-#include "isa/arch.hpp"
 #include "isa/text/disassembler.hpp"
+#include "isa/traits.hpp"
 #include "runner/failure.hpp"
 #include "runner/guest_blocks.hpp"
 

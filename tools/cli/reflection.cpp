@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "embedding/names.hpp"
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 
 namespace relane::cli {
 namespace {

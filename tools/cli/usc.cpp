@@ -3,6 +3,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "cli/ir_dump.hpp"
 #include "cli/reflection.hpp"
 #include "embedding/names.hpp"
 #include "runner/failure.hpp"
@@ -70,23 +71,31 @@ nlohmann::ordered_json describe_usc(const usc::Program& program) {
     json["layout"].push_back(describe_placement(each));
   for (const Binding& binding : program.bindings)
     json["bindings"].push_back(reflect_binding(binding));
+  json["approximations"] = program.approximations;
   return json;
 }
 
-usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command,
+usc::Options with_compiler_flags(usc::Options options, const IrDump& dump) {
+  options.ir_listener = dump.options().ir_listener;
+  options.allowed_approximations = dump.options().allowed_approximations;
+  return options;
+}
+
+usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command, const IrDump& dump,
                                   runner::OutputFiles& files) {
   constexpr u32 kSpirvMagic = 0x07230203;
   if (contents.size() >= sizeof(u32) && load_le<u32>(contents, 0) == kSpirvMagic) {
     if (contents.size() % sizeof(u32) != 0) runner::refuse("the SPIR-V module ends inside a word");
     std::vector<u32> words(contents.size() / sizeof(u32));
     std::memcpy(words.data(), contents.data(), contents.size());
-    usc::Options options = command.usc;
+    usc::Options options = with_compiler_flags(command.usc, dump);
     options.entry_point = command.input.kernel;
     return runner::must(usc::compile(words, options));
   }
   const Input input(command.files[0], contents, command.input);
   files.protect(input.files());
-  const runner::UscRunOptions options{command.usc, command.compiler.options.float_policy};
+  const runner::UscRunOptions options{with_compiler_flags(command.usc, dump),
+                                      command.compiler.options.float_policy};
   runner::GuestShader guest{input.program()};
   const std::optional<runner::Job>& job = input.job_file();
   for (size_t i = 0; job && i < job->shaders.size(); ++i) {
@@ -110,9 +119,11 @@ Status compile_to_usc(Session& session, const CompileCommand& command) {
   const runner::ByteVector contents =
       runner::read_file(command.files[0], runner::kMaxCodeFileBytes);
   runner::OutputFiles files(command.files);
+  const IrDump dump(session, command.compiler);
   for (u32 round = 1; round < command.repeat; ++round)
-    compile_bytes_to_usc(contents, command, files);
-  const usc::Program program = compile_bytes_to_usc(contents, command, files);
+    compile_bytes_to_usc(contents, command, dump, files);
+  const usc::Program program = compile_bytes_to_usc(contents, command, dump, files);
+  dump.check_names();
 
   files.add(command.output, program.code);
   if (!command.listing.empty())
@@ -130,12 +141,14 @@ void run_on_simulator(Session& session, const RunCommand& command, runner::Job& 
     throw UsageError("--save-spirv and --time need --on vulkan");
   }
   session.note("Running on the USC simulator");
+  const IrDump dump(session, command.compiler);
   nlohmann::ordered_json reflection;
-  for (const usc::Program& program : runner::must(
-           runner::run_on_usc_simulator(job, {command.usc, command.compiler.options.float_policy,
-                                              command.step_limit, command.through_spirv}))) {
+  for (const usc::Program& program : runner::must(runner::run_on_usc_simulator(
+           job, {with_compiler_flags(command.usc, dump), command.compiler.options.float_policy,
+                 command.step_limit, command.through_spirv}))) {
     reflection["shaders"].push_back(describe_usc(program));
   }
+  dump.check_names();
   if (!command.reflect.empty()) files.add(command.reflect, json_text(reflection));
 }
 

@@ -85,6 +85,18 @@ def prepare(options: Namespace, folder: Path) -> None:
         stamp.write_text(made_from)
 
 
+def simulate(job: Path, route: Route, worker: Worker) -> None:
+    """No shader here passes data between lanes, but its AMD code may not show that."""
+    command: list[str | Path] = ["run", job, "--on", "usc-simulator", *route.flags]
+    try:
+        worker.relane(*command)
+    except Failed as failure:
+        if "barrier" not in failure.cause:
+            raise
+        worker.relane(*command, "--allow=unordered-lanes")
+        worker.tallies.append(("Approximations", "unordered-lanes"))
+
+
 def run_case(shader: Path, route: Route, references: References, worker: Worker) -> None:
     shutil.copytree(shader / route.gpu, worker.folder, dirs_exist_ok=True)
     references.write(shader, worker)
@@ -93,7 +105,7 @@ def run_case(shader: Path, route: Route, references: References, worker: Worker)
         source = json.loads((worker.folder / "source.json").read_text())
         job.write_text(json.dumps(source | {"memory": json.loads(job.read_text())["memory"]}))
     try:
-        worker.relane("run", job, "--on", "usc-simulator", *route.flags)
+        simulate(job, route, worker)
     except Failed as failure:
         excuse = shader / "needs_waves"
         if "needs the per-lane lowering" in failure.cause and excuse.exists():

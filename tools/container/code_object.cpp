@@ -7,10 +7,11 @@
 #include "container/elf.hpp"
 #include "container/formats.hpp"
 #include "container/metadata.hpp"
-#include "isa/arch.hpp"
 #include "isa/decode/decoder.hpp"
+#include "isa/fields/registers.hpp"
 #include "isa/launch/launch.hpp"
 #include "isa/register_use.hpp"
+#include "isa/traits.hpp"
 #include "support/error.hpp"
 
 namespace relane::container {
@@ -92,7 +93,7 @@ Result<Program> read_kernel(const Container& container, const ElfSymbol& symbol,
   if (!is_in_text(container, entry)) {
     return fail(ErrorKind::InvalidInput, "the descriptor of {} doesn't point at code", name);
   }
-  const u32 user_sgprs = bit_field(descriptor.rsrc2, 1, 5);
+  const u32 user_sgprs = isa::fields::COMPUTE_PGM_RSRC2::USER_SGPR.in(descriptor.rsrc2);
   if (assign_user_sgprs(descriptor.properties, kernel.user_sgprs) > user_sgprs) {
     return fail(ErrorKind::InvalidInput, "{} asks for more values than its {} user SGPRs hold",
                 name, user_sgprs);
@@ -100,7 +101,8 @@ Result<Program> read_kernel(const Container& container, const ElfSymbol& symbol,
   if (kernel.argument_bytes == 0) kernel.argument_bytes = descriptor.argument_bytes & 0xffff;
   kernel.uses_dynamic_stack = test_bit(descriptor.properties, 11);
   const u32 stack = kernel.uses_dynamic_stack ? kDynamicStackBytes : 0;
-  const bool wave32 = isa::is_gfx10(container.arch) && test_bit(descriptor.properties, 10);
+  const bool wave32 =
+      isa::traits_of(container.arch).has_wave32 && test_bit(descriptor.properties, 10);
   const std::array<u32, 3> default_size{std::clamp(kernel.max_workgroup_threads, 1U, 64U), 1, 1};
   return Program{.name = std::string(name),
                  .arch = container.arch,
@@ -231,7 +233,7 @@ Result<Container> load_code_object(Bytes file, const Options& options) {
   if (is_bare) read_bare_functions(*elf, container);
   const auto pointers = std::make_shared<const std::vector<u32>>(std::move(elf->pointers));
   for (Program& program : container.programs) program.pointers = pointers;
-  if (is_bare && isa::is_gfx10(*arch) && !options.wave_size && !container.obstacle &&
+  if (is_bare && isa::traits_of(*arch).has_wave32 && !options.wave_size && !container.obstacle &&
       has_wave32_masks(container)) {
     container.obstacle = Error{
         .message = "the file doesn't give its wave size, and its masks have 32 lanes; pass --wave"};

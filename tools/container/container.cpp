@@ -2,8 +2,10 @@
 
 #include "container/formats.hpp"
 #include "container/hex_text.hpp"
-#include "isa/arch.hpp"
+#include "embedding/names.hpp"
+#include "embedding/shader_state.hpp"
 #include "isa/launch/launch.hpp"
+#include "isa/traits.hpp"
 #include "support/error.hpp"
 
 namespace relane::container {
@@ -23,9 +25,9 @@ Result<Container> load_bare_code(std::vector<std::byte> code, Format format,
                                  const Options& options) {
   if (!options.arch) {
     return fail(ErrorKind::InvalidInput,
-                "the file is {}, which doesn't name its GPU; pass --arch gfx700, gfx1013, gfx1030, "
-                "ps4, ps4pro or ps5",
-                format == Format::Raw ? "raw code" : "hex text");
+                "the file is {}, which doesn't name its GPU; pass --arch with one of {}",
+                format == Format::Raw ? "raw code" : "hex text",
+                fmt::join(embedding::names_of<Arch>(), ", "));
   }
   Container container = wrap_code(std::move(code), *options.arch, options.wave_size.value_or(64));
   container.format = format;
@@ -92,7 +94,7 @@ Result<Container> load(Bytes file, const Options& options) {
   auto container =
       format == Format::HexText ? load_hex_text(file, options) : load_binary(file, format, options);
   if (container && container->wave_size != 64 &&
-      (container->wave_size != 32 || !isa::is_gfx10(container->arch))) {
+      (container->wave_size != 32 || !isa::traits_of(container->arch).has_wave32)) {
     return fail(ErrorKind::InvalidInput, "{} has no wave size of {}",
                 isa::arch_name(container->arch), container->wave_size);
   }
@@ -101,7 +103,7 @@ Result<Container> load(Bytes file, const Options& options) {
 
 Result<Arch> agree_on_arch(Arch in_file, const Options& options) {
   const Arch arch = options.arch.value_or(in_file);
-  if (isa::llvm_processor(arch) == isa::llvm_processor(in_file)) return arch;
+  if (isa::traits_of(arch).llvm_processor == isa::traits_of(in_file).llvm_processor) return arch;
   return fail(ErrorKind::InvalidInput, "the file is for {}, not {}", isa::arch_name(in_file),
               isa::arch_name(arch));
 }
@@ -131,18 +133,10 @@ Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size) {
 }
 
 Shader Program::shader() const {
-  return {.arch = arch,
-          .stage = stage,
-          .wave_size = wave_size,
-          .code = *code,
-          .entry = entry,
-          .registers = registers,
-          .user_sgpr_count = user_sgpr_count,
-          .workgroup_size = workgroup_size,
-          .lds_bytes = lds_bytes,
-          .scratch_bytes = scratch_bytes,
-          .target_swizzles = target_swizzles,
-          .float_policy = float_policy};
+  Shader shader = embedding::settings_of(*this);
+  shader.code = *code;
+  shader.registers = registers;
+  return shader;
 }
 
 }  // namespace relane::container

@@ -20,7 +20,7 @@ class Listing {
         code_(*container.code),
         dialect_{container.arch, container.wave_size} {
     text_ = fmt::format("; llvm-mc -triple=amdgcn -mcpu={} -mattr=+wavefrontsize{}\n",
-                        isa::llvm_processor(dialect_.arch), dialect_.wave_size);
+                        isa::traits_of(dialect_.arch).llvm_processor, dialect_.wave_size);
   }
 
   /// Decoding starts afresh at each function, so that data before one can't swallow its start.

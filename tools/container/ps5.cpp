@@ -34,7 +34,7 @@ struct Ps5Header {
 constexpr u32 kPs5HeaderVersion = 0x18;
 constexpr u32 kFirstShaderRegister = 0x2c00;
 constexpr u32 kFirstContextRegister = 0xa000;
-constexpr u32 kPrimitiveGeneration = 1U << 13;  // Of VGT_SHADER_STAGES_EN.
+constexpr u32 kPrimitiveGeneration = isa::fields::VGT_SHADER_STAGES_EN::PRIMGEN_EN.mask();
 
 /// By the header's type. Every vertex shader runs on the hardware's geometry stage.
 constexpr std::array<std::pair<std::string_view, Stage>, 8> kPs5Stages{{
@@ -61,11 +61,11 @@ Result<void> read_register_list(Bytes header, u64 field, u32 count, u32 base, Pr
 }
 
 std::optional<u32> wave_size_in_registers(const Shader& shader) {
-  const bool pixel = shader.stage == Stage::Pixel;
-  const auto value =
-      isa::find_register(shader, pixel ? Register::SpiPsInControl : Register::VgtShaderStagesEn);
-  if (!value || shader.stage == Stage::Compute) return std::nullopt;
-  return test_bit(*value, pixel ? 15 : 22) ? 32 : 64;
+  const auto narrow = isa::GivenRegisters(shader).find(
+      shader.stage == Stage::Pixel ? isa::fields::SPI_PS_IN_CONTROL::PS_W32_EN
+                                   : isa::fields::VGT_SHADER_STAGES_EN::GS_W32_EN);
+  if (!narrow || shader.stage == Stage::Compute) return std::nullopt;
+  return *narrow != 0 ? 32 : 64;
 }
 
 void complete_ps5_state(const Options& options, Container& container) {
@@ -79,7 +79,8 @@ void complete_ps5_state(const Options& options, Container& container) {
   for (u32 axis = 0; axis < 3; ++axis) {
     if (const auto threads = isa::find_register(
             program.shader(), isa::register_after(Register::ComputeNumThreadX, axis))) {
-      program.workgroup_size[axis] = bit_field(*threads, 0, 16);
+      program.workgroup_size[axis] =
+          isa::fields::COMPUTE_NUM_THREAD_X::NUM_THREAD_FULL.in(*threads);
     }
   }
   if (program.stage == Stage::Vertex &&

@@ -5,7 +5,7 @@
 #include "container/container.hpp"
 #include "container/printable.hpp"
 #include "embedding/names.hpp"
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 
 namespace relane::container {
 namespace {

@@ -99,11 +99,11 @@ Result<void> access_hardware_register(const Machine& machine, Wave& wave,
 
   u32 read_only = wave.apertures.memory_bases();
   u32* word = id == Mode ? &wave.mode : nullptr;
-  if (instruction.gfx10) {
+  if (!instruction.traits().flat_scratch_in_sgprs) {
     if (id == MemoryBases) word = &read_only;
     if (id == FlatScratchLo || id == FlatScratchHi) word = &wave.flat_scratch[id - FlatScratchLo];
   }
-  if (id == ShaderCycles && machine.shader.arch == Arch::Gfx1030) {
+  if (id == ShaderCycles && instruction.traits().has_cycle_counter) {
     read_only = bit_field(~machine.steps_left, 0, 20);
     word = &read_only;
   }

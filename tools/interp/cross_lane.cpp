@@ -33,14 +33,14 @@ std::optional<u32> fetch_lane(const Wave& wave, const isa::Instruction& instruct
   return zero_if_unreadable ? std::optional(0U) : std::nullopt;
 }
 
-/// Within 32 lanes. gfx7 has neither the FFT nor the rotating mode.
-u32 swizzle_source(u32 pattern, u32 lane, bool gfx10) {
+/// Within 32 lanes.
+u32 swizzle_source(u32 pattern, u32 lane, const isa::Traits& traits) {
   const u32 mask = bit_field(pattern, 0, 5);
   const u32 amount = bit_field(pattern, 5, 5);
-  if (gfx10 && pattern >= 0xe000) {
+  if (traits.has_rotating_swizzles && pattern >= 0xe000) {
     return low_half(reverse_bits(lane, 5)) >> std::popcount(mask) | (lane & mask);
   }
-  if (gfx10 && pattern >= 0xc000) {
+  if (traits.has_rotating_swizzles && pattern >= 0xc000) {
     const u32 rotated = test_bit(pattern, 10) ? lane - amount : lane + amount;
     return (lane & mask) | (rotated & ~mask) % 32;
   }
@@ -48,7 +48,7 @@ u32 swizzle_source(u32 pattern, u32 lane, bool gfx10) {
   return ((lane & mask) | amount) ^ bit_field(pattern, 10, 5);
 }
 
-/// gfx10's permutes stay within each half of a wave64.
+/// Permutes stay within each half of a wave64.
 u32 permute_target(const Wave& wave, const isa::Instruction& instruction, u32 lane) {
   const u32 address = read_dword(wave, instruction.address(), 0, lane) + instruction.immediate;
   return (lane & 32) | address / 4 % 32;
@@ -73,7 +73,7 @@ u32 shuffled_value(const Wave& wave, const isa::Instruction& instruction, u32 la
     case ds_swizzle_b32:
       return if_active(
           instruction.src[0],
-          (lane & 32) | swizzle_source(instruction.immediate, lane % 32, instruction.gfx10));
+          (lane & 32) | swizzle_source(instruction.immediate, lane % 32, instruction.traits()));
     case ds_bpermute_b32:
       return if_active(instruction.data(), permute_target(wave, instruction, lane));
     case ds_permute_b32: return permuted_to(wave, instruction, lane);

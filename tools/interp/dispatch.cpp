@@ -25,7 +25,7 @@ Wave launch_wave(const isa::Launch& launch, std::span<const u32> user_data,
                  const std::array<u32, 3>& group_id, u32 index) {
   Wave wave{.size = launch.wave_size,
             .first_shared_vgpr = launch.first_shared_vgpr,
-            .apertures = isa::apertures_of(launch.arch),
+            .apertures = isa::traits_of(launch.arch).apertures,
             .mode = launch.mode.bits,
             .scratch = std::vector<std::byte>(std::size_t{launch.scratch_bytes} * launch.wave_size),
             .group_id = group_id,

@@ -56,7 +56,7 @@ Result<void> GraphicsStage::run(u32 lanes, u64 exec,
             .pc = bound_.code_address + bound_.shader.entry,
             .files = isa::register_files_of(launch_),
             .first_shared_vgpr = launch_.first_shared_vgpr,
-            .apertures = isa::apertures_of(launch_.arch),
+            .apertures = isa::traits_of(launch_.arch).apertures,
             .mode = launch_.mode.bits,
             .scratch = std::vector<std::byte>(size_t{launch_.scratch_bytes} * launch_.wave_size)};
   std::copy_n(bound_.user_data.begin(),

@@ -7,10 +7,10 @@
 #include "interp/components.hpp"
 #include "interp/image_filter.hpp"
 #include "interp/machine.hpp"
-#include "isa/address_width.hpp"
 #include "isa/descriptors/image_components.hpp"
 #include "isa/descriptors/refused_fields.hpp"
 #include "isa/image_access.hpp"
+#include "isa/traits.hpp"
 #include "support/error.hpp"
 
 namespace relane::interp {
@@ -44,11 +44,12 @@ class ImageUnit {
     if (access.verb == ImageVerb::Gather && access.lod == LodSource::Zero) {
       sampler_.mip = isa::MipFilter::None;
     }
-    if (instruction.gfx10 && is_unnormalized()) sampler_.stop_repeating();
+    if (!instruction.traits().repeats_texel_coordinates && is_unnormalized())
+      sampler_.stop_repeating();
   }
 
   Result<void> run() {
-    isa::RefusedField refused = isa::refused_image_field(image_words_, instruction_.gfx10);
+    isa::RefusedField refused = isa::refused_image_field(image_words_, instruction_.arch());
     if (!refused && access_.has_sampler() && image_.first_slice != 0) {
       refused = {isa::ImageField::BaseArray, image_.first_slice};
     }
@@ -65,13 +66,12 @@ class ImageUnit {
 
  private:
   isa::ImageDescriptor viewed_image(Arch arch) const {
-    isa::ImageDescriptor image =
-        isa::decode_image(image_words_, instruction_.gfx10, isa::address_mask(arch));
+    isa::ImageDescriptor image = isa::decode_image(image_words_, arch);
     NumberFormat& number = image.format.number;
     if (sampler_.force_srgb && isa::has_srgb_twin(image.format.data)) {
       number = NumberFormat::Srgb;
     } else if (number == NumberFormat::Srgb &&
-               isa::skips_srgb(sampler_words_, instruction_.gfx10)) {
+               isa::skips_srgb(sampler_words_, instruction_.arch())) {
       number = NumberFormat::Unorm;
     }
     return image;
@@ -91,7 +91,7 @@ class ImageUnit {
     }
     if (!access_.has_sampler()) return nullptr;
     if (isa::is_multisampled(image_.type)) return "a multisampled image can't be sampled";
-    const isa::SamplerField field = isa::refused_sampler_field(sampler_words_, instruction_.gfx10);
+    const isa::SamplerField field = isa::refused_sampler_field(sampler_words_, instruction_.arch());
     if (const char* why = isa::refusal_of(field, access_)) return why;
     if (sampler_.border == isa::BorderColour::FromTable &&
         std::ranges::max(sampler_.address) >= isa::AddressMode::HalfBorder) {
@@ -101,7 +101,7 @@ class ImageUnit {
   }
 
   Texel run_lane(u32 lane) {
-    const Filter filter(texels_, sampler_, isa::border_channels(image_words_, instruction_.gfx10));
+    const Filter filter(texels_, sampler_, isa::border_channels(image_words_, instruction_.arch()));
     switch (access_.verb) {
       case ImageVerb::Load: return load(place(lane));
       case ImageVerb::LoadSamples: return load_samples(place(lane));
@@ -110,7 +110,7 @@ class ImageUnit {
       case ImageVerb::QuerySize: return query_size(place(lane).level);
       case ImageVerb::Sample: return filter.sample(point(lane));
       case ImageVerb::Gather:
-        return filter.gather(point(lane), access_.gathered_component(), instruction_.gfx10);
+        return filter.gather(point(lane), access_.gathered_component(), instruction_.traits());
       case ImageVerb::GatherRow:
         return filter.gather_row(point(lane), access_.gathered_component());
       case ImageVerb::QueryLod: {
@@ -138,8 +138,8 @@ class ImageUnit {
   TexelPlace place(u32 lane) const {
     const u32 axes = isa::axis_count(image_.type);
     const bool multisampled = isa::is_multisampled(image_.type);
-    // gfx10 checks a third coordinate even if the image has only one layer.
-    const bool has_z = axes > 2 || isa::has_layers(image_.type) || instruction_.gfx10;
+    const bool has_z =
+        axes > 2 || isa::has_layers(image_.type) || instruction_.traits().checks_lone_layer;
     const auto read = [&](bool used, isa::AddressPart part) {
       return used ? unsigned_part(part, lane) : 0;
     };
@@ -172,7 +172,7 @@ class ImageUnit {
 
   void store(const TexelPlace& at, const Texel& values) {
     if (access_.packed) return texels_.write_bits(at, values);
-    texels_.write(at, texels_.unswizzle(values, instruction_.gfx10));
+    texels_.write(at, texels_.unswizzle(values, instruction_.arch()));
   }
 
   Texel atomic(const TexelPlace& at, const Texel& operands) {
@@ -239,7 +239,7 @@ class ImageUnit {
     if (access_.compare) {
       at.reference = float_part(parts_.reference, lane);
       if (image_.format.number == NumberFormat::Unorm ||
-          isa::clamps_reference(image_words_, instruction_.gfx10)) {
+          isa::clamps_reference(image_words_, instruction_.arch())) {
         at.reference = std::clamp(*at.reference, 0.0F, 1.0F);
       }
     }

@@ -118,11 +118,11 @@ Texel Filter::sample(const SamplePoint& point) const {
   return texels_.swizzle(blend.result());
 }
 
-Texel Filter::gather(const SamplePoint& point, u32 component, bool gfx10) const {
+Texel Filter::gather(const SamplePoint& point, u32 component, const isa::Traits& traits) const {
   const u32 level = nearest_level(point.lod);
   const Vector3 at = in_texels(point, level, true);
   const bool cube = texels_.image().type == isa::ImageType::Cube;
-  const double shift = texels_.is_integer() && !gfx10 && !cube ? 0 : 0.5;
+  const double shift = texels_.is_integer() && traits.shifts_integer_gathers && !cube ? 0 : 0.5;
   const i64 left = floor_index(at[0] - shift);
   const i64 top = floor_index(at[1] - shift);
   const auto corner = [&](i64 x, i64 y) {

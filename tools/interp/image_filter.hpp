@@ -37,9 +37,8 @@ class Filter {
   double clamp_lod(double lod) const;
 
   Texel sample(const SamplePoint& point) const;
-  /// One component of a bilinear footprint, anticlockwise from the lower left. Before gfx9, an
-  /// integer format's footprint starts at the nearest texel.
-  Texel gather(const SamplePoint& point, u32 component, bool gfx10) const;
+  /// One component of a bilinear footprint, anticlockwise from the lower left.
+  Texel gather(const SamplePoint& point, u32 component, const isa::Traits& traits) const;
   Texel gather_row(const SamplePoint& point, u32 component) const;
 
  private:

@@ -102,8 +102,8 @@ Texel Texels::swizzle(const Texel& components) const {
   return values;
 }
 
-Texel Texels::unswizzle(const Texel& values, bool gfx10) const {
-  const auto channels = isa::stored_channels(image_.format.data, image_.swizzle, gfx10);
+Texel Texels::unswizzle(const Texel& values, Arch arch) const {
+  const auto channels = isa::stored_channels(image_.format.data, image_.swizzle, arch);
   Texel components{};
   for (u32 i = 0; i < 4; ++i) {
     if (channels[i] != isa::kNoChannel) components[i] = values[channels[i]];

@@ -45,7 +45,7 @@ class Texels {
   u32 one() const;
   Texel swizzle(const Texel& components) const;
   /// The components that a store of `values` writes.
-  Texel unswizzle(const Texel& values, bool gfx10) const;
+  Texel unswizzle(const Texel& values, Arch arch) const;
 
  private:
   std::optional<u64> address_of(const TexelPlace& place) const;

@@ -33,13 +33,13 @@ DenormalRule denormal_rule(const isa::Instruction& instruction) {
     case v_min_f16: case v_max_f16: case v_min3_f16: case v_max3_f16: case v_med3_f16:
     case v_pk_min_f16: case v_pk_max_f16:
     case v_min_f64: case v_max_f64: case v_min_legacy_f32: case v_max_legacy_f32:
-      return {instruction.gfx10 ? ByMode : Kept, Kept};
+      return {instruction.traits().mode_flushes_min_max ? ByMode : Kept, Kept};
     case v_cubeid_f32: case v_cubesc_f32: case v_cubetc_f32: case v_cubema_f32:
       return {Kept, Kept};
     case v_dot2_f32_f16: case v_dot2c_f32_f16:
       return {ByMode, Flushed};
     case v_cvt_f16_f32: case v_cvt_f32_f16: case v_cvt_pkrtz_f16_f32:
-      return instruction.gfx10 ? DenormalRule{} : DenormalRule{Kept, Kept};
+      return instruction.traits().mode_flushes_half_conversions ? DenormalRule{} : DenormalRule{Kept, Kept};
     case v_pack_b32_f16: case v_div_fixup_f16: case v_div_fixup_f32: case v_div_fixup_f64:
       return {ByMode, Kept};
     case v_div_fmas_f32: case v_div_fmas_f64:
@@ -178,7 +178,7 @@ class FloatLane {
       case v_max_f16: case v_max_f32: case v_max_f64: case v_pk_max_f16: return unit_.max(a, b);
       case v_min3_f16: case v_min3_f32: return unit_.min(unit_.min(a, b), c);
       case v_max3_f16: case v_max3_f32: return unit_.max(unit_.max(a, b), c);
-      case v_med3_f16: case v_med3_f32: return median(unit_, a, b, c, instruction_.gfx10);
+      case v_med3_f16: case v_med3_f32: return median(unit_, a, b, c, instruction_.traits().ranks_median);
 
       case v_trunc_f16: case v_trunc_f32: case v_trunc_f64: return std::trunc(quiet(a));
       case v_ceil_f16: case v_ceil_f32: case v_ceil_f64: return std::ceil(quiet(a));
@@ -217,7 +217,8 @@ class FloatLane {
     const auto or_zero = [](double value) {
       return std::isinf(value) ? std::copysign(0.0, value) : value;
     };
-    const double turns = !instruction_.gfx10 && std::isfinite(a) && std::fabs(a) > 256 ? 0 : a;
+    const double turns =
+        instruction_.traits().limits_angles && std::isfinite(a) && std::fabs(a) > 256 ? 0 : a;
     switch (instruction_.opcode) {
       using enum isa::Opcode;
         // clang-format off
@@ -262,7 +263,8 @@ class FloatLane {
     const bool converts = instruction_.opcode == isa::Opcode::v_cvt_pkrtz_f16_f32;
     const auto packed = [&](double value) {
       if (converts || half.ieee) value = quiet(value);
-      return half.pack(converts && instruction_.gfx10 ? value : clamped(value));
+      return half.pack(converts && !instruction_.traits().pkrtz_heeds_clamp ? value
+                                                                            : clamped(value));
     };
     return packed(a_) | packed(b_) << 16;
   }

@@ -101,7 +101,8 @@ u64 average_bytes(u64 a, u64 b, u64 round_up) {
 
 u64 sum_packed_windows(const LaneOperation& operation, bool masked) {
   const auto [bytes, reference, sums, unused] = operation.sources;
-  const bool clamps = operation.instruction.clamp && operation.instruction.gfx10;
+  const bool clamps =
+      operation.instruction.clamp && operation.instruction.traits().clamps_wide_integers;
   u64 result = 0;
   for (u32 i = 0; i < 4; ++i) {
     const u32 sum = byte_differences(low_half(bytes >> (8 * i)), low_half(reference), masked) +
@@ -209,8 +210,7 @@ LaneResult compute_integer(const LaneOperation& operation) {
   const auto exact = compute_exactly(operation, numbers);
   if (!exact) return {truncate(static_cast<u64>(compute_wrapping(operation, numbers)), width)};
   const bool carry = ((*exact >> width) & 1) != 0;
-  // gfx7 clamps only floats, and the PS4 Pro 16-bit integers too.
-  if (instruction.clamp && (instruction.gfx10 || width == 16))
+  if (instruction.clamp && (instruction.traits().clamps_wide_integers || width == 16))
     return {saturated_bits(*exact, width, isa::is_signed(type)), carry};
   return {truncate(static_cast<u64>(*exact), width), carry};
 }

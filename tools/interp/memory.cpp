@@ -92,7 +92,7 @@ BufferFormat buffer_format(const Access& access) {
   const isa::BufferDescriptor buffer = access.buffer();
   const bool typed = instruction.info().has(isa::kTyped);
   const isa::Format format =
-      typed ? isa::instruction_format(instruction.format, instruction.gfx10) : buffer.format();
+      typed ? isa::instruction_format(instruction.format, instruction.arch()) : buffer.format();
   const isa::ElementLayout layout = isa::element_layout(format.data);
   isa::Swizzle swizzle = buffer.dst_select();
   if (typed) {
@@ -102,8 +102,7 @@ BufferFormat buffer_format(const Access& access) {
   return {format.number, layout, swizzle, instruction.info().has(isa::kD16) ? 16U : 32U};
 }
 
-/// For two components, gfx10 takes from a V#'s selects only whether the second register is Y or W,
-/// and whether the two are swapped.
+/// See Traits::simplifies_pair_stores.
 isa::Swizzle pair_store_selects(isa::Swizzle given) {
   using enum isa::ComponentSelect;
   const bool y = given[1] >= X;
@@ -117,9 +116,12 @@ isa::Swizzle pair_store_selects(isa::Swizzle given) {
 /// What a store heeds of the format.
 BufferFormat stored_format(const Access& access) {
   BufferFormat format = buffer_format(access);
-  if (!access.instruction.gfx10) return format;
-  if (format.number == isa::NumberFormat::Uscaled) format.number = isa::NumberFormat::Unorm;
-  if (format.number == isa::NumberFormat::Sscaled) format.number = isa::NumberFormat::Snorm;
+  const isa::Traits& traits = access.instruction.traits();
+  if (traits.stores_scaled_as_normalised) {
+    if (format.number == isa::NumberFormat::Uscaled) format.number = isa::NumberFormat::Unorm;
+    if (format.number == isa::NumberFormat::Sscaled) format.number = isa::NumberFormat::Snorm;
+  }
+  if (!traits.simplifies_pair_stores) return format;
   if (format.layout.components == 2 && !access.instruction.info().has(isa::kTyped)) {
     format.swizzle = pair_store_selects(format.swizzle);
   }
@@ -130,19 +132,20 @@ BufferFormat stored_format(const Access& access) {
 Result<void> check_buffer_access(const Access& access) {
   const isa::Instruction& instruction = access.instruction;
   const isa::OpcodeInfo& info = instruction.info();
-  if (info.space == isa::Space::ScalarBuffer && instruction.gfx10 && instruction.immediate < 0) {
+  if (info.space == isa::Space::ScalarBuffer && instruction.traits().signed_scalar_offsets &&
+      instruction.immediate < 0) {
     return fail(ErrorKind::Unsupported, "a negative offset into a scalar buffer is reserved");
   }
   if (info.space != isa::Space::Buffer || access.wave.exec() == 0) return {};
   const isa::BufferDescriptor buffer = access.buffer();
   const bool vanishes = info.family == isa::Family::Store && buffer.type() >= 2;
-  bool reserved = !vanishes && (buffer.words[3] & buffer.unsupported_bits(buffer.arch)) != 0;
+  bool reserved = !vanishes && (buffer.words[3] & isa::buffer_masks(buffer.arch).unsupported) != 0;
   if (info.has(isa::kTyped)) {
-    reserved |= isa::is_reserved_buffer_format(instruction.format, instruction.gfx10);
+    reserved |= isa::is_reserved_buffer_format(instruction.format, instruction.arch());
   } else if (info.has(isa::kFormat)) {
-    reserved |= isa::is_reserved_buffer_format(buffer.format_field(), instruction.gfx10);
+    reserved |= isa::is_reserved_buffer_format(buffer.format_field(), instruction.arch());
     for (u32 i = 0; i < info.components && buffer.format().data != isa::DataFormat::Invalid; ++i) {
-      reserved |= bit_field(buffer.words[3], 3 * i + 1, 2) == 1;
+      reserved |= bit_field(isa::vsharp::DST_SEL.in(buffer.words), 3 * i + 1, 2) == 1;
     }
   }
   if (!reserved) return {};

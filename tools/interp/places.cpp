@@ -28,11 +28,12 @@ std::span<std::byte> lane_scratch(const Access& access) {
   return clip(access.wave.scratch, access.lane * size, size);
 }
 
-/// M0 holds GDS's base and size, and on gfx7 a limit for LDS.
+/// M0 holds GDS's base and size, and perhaps a limit for LDS.
 std::span<std::byte> share_window(Machine& machine, const Wave& wave,
                                   const isa::Instruction& instruction) {
   if (instruction.gds) return clip(machine.gds, wave.m0() >> 16, bit_field(wave.m0(), 0, 16));
-  return instruction.gfx10 ? machine.lds : clip(machine.lds, 0, bit_field(wave.m0(), 0, 17));
+  return instruction.traits().m0_limits_lds ? clip(machine.lds, 0, bit_field(wave.m0(), 0, 17))
+                                            : machine.lds;
 }
 
 /// A src2 operation's second address is a signed number of dwords from its first.
@@ -57,7 +58,8 @@ u32 share_address(const Access& access) {
 }
 
 Place share_place(const Access& access, u32 first, u32 size) {
-  const bool aligns = is_atomic(access) || isa::aligns_data_share(access.machine.shader.arch);
+  const bool aligns =
+      is_atomic(access) || isa::traits_of(access.machine.shader.arch).aligns_data_share;
   const u64 address = align_down(share_address(access), aligns ? std::bit_ceil(access.bytes) : 1);
   return {share_window(access.machine, access.wave, access.instruction), address + first, size};
 }
@@ -75,8 +77,9 @@ bool is_in_range(const Access& access, BufferPosition at, u32 first, u32 size, u
   const bool idxen = access.instruction.idxen;
   const bool formatted = access.instruction.info().has(isa::kFormat);
   const auto fits = [&](u64 start, u32 limit) {
-    if (formatted) return buffer.gfx10() ? start + access.bytes <= limit : start < limit;
-    if (!buffer.gfx10()) return start + first + (size == 8 ? 4 : 0) < limit;
+    if (formatted)
+      return buffer.traits().checks_last_byte ? start + access.bytes <= limit : start < limit;
+    if (!buffer.traits().checks_last_byte) return start + first + (size == 8 ? 4 : 0) < limit;
     return align_down(start, std::min(alignment, 4U)) + first + size <= limit;
   };
   const u32 records = buffer.num_records();
@@ -89,7 +92,7 @@ bool is_in_range(const Access& access, BufferPosition at, u32 first, u32 size, u
       return u64{at.index} + at.scalar_offset < records && fits(at.offset, buffer.stride());
     case isa::BoundsRule::Bytes: break;
   }
-  if (buffer.gfx10() || !buffer.swizzles(idxen)) {
+  if (!buffer.traits().checks_swizzled_offset || !buffer.swizzles(idxen)) {
     return fits(u64{at.offset} + at.scalar_offset, records);
   }
   const u32 checked = formatted ? 0 : first + (size == 8 ? 4 : 0);
@@ -102,9 +105,10 @@ Place buffer_place(const Access& access, u32 first, u32 size) {
   if (buffer.is_unbound()) return {};
   const u64 registers = operand_value(access, instruction.address());
   const u32 scalar_offset = low_half(operand_value(access, instruction.scalar_offset()));
-  const u32 alignment = is_atomic(access)                          ? access.bytes
-                        : isa::aligns_buffer_accesses(buffer.arch) ? std::min(access.bytes, 4U)
-                                                                   : 1;
+  const u32 alignment = is_atomic(access) ? access.bytes
+                        : isa::traits_of(buffer.arch).aligns_buffer_accesses
+                            ? std::min(access.bytes, 4U)
+                            : 1;
   if (instruction.addr64) {
     const u64 address =
         buffer.base() + registers + scalar_offset + static_cast<u32>(instruction.immediate);
@@ -113,7 +117,8 @@ Place buffer_place(const Access& access, u32 first, u32 size) {
 
   const bool idxen = instruction.idxen;
   const bool is_one_element = is_atomic(access) || instruction.info().has(isa::kFormat);
-  if (buffer.gfx10() && !idxen && buffer.swizzles(idxen) && is_one_element && access.bytes > 4) {
+  if (buffer.traits().drops_wide_interleaved && !idxen && buffer.swizzles(idxen) &&
+      is_one_element && access.bytes > 4) {
     return {};
   }
   const u32 index = (idxen ? low_half(registers) : 0) + (buffer.adds_lane(idxen) ? access.lane : 0);
@@ -134,9 +139,9 @@ Place scalar_place(const Access& access, u32 first, u32 size) {
   const isa::Instruction& instruction = access.instruction;
   const isa::Space space = instruction.info().space;
   const u64 unit = space == isa::Space::ScalarScratch ? 64 : 1;
-  // Only gfx10's immediate is signed.
-  const u64 immediate =
-      instruction.gfx10 ? i64{instruction.immediate} : i64{static_cast<u32>(instruction.immediate)};
+  const u64 immediate = instruction.traits().signed_scalar_offsets
+                            ? i64{instruction.immediate}
+                            : i64{static_cast<u32>(instruction.immediate)};
   const u64 offset =
       align_down(unit * low_half(operand_value(access, instruction.scalar_offset())), 4) +
       align_down(immediate, 4);
@@ -159,7 +164,7 @@ Place flat_place(const Access& access, u32 first, u32 size) {
       info.has(isa::kAddTid) ? u64{4} * access.lane : operand_value(access, instruction.address());
   const u64 sum =
       operand_value(access, instruction.resource()) + lane_part + i64{instruction.immediate};
-  const bool aligns = isa::aligns_flat_accesses(access.machine.shader.arch);
+  const bool aligns = isa::traits_of(access.machine.shader.arch).aligns_flat_accesses;
   const u64 address = align_down(sum, is_atomic(access) ? access.bytes
                                       : aligns          ? std::min(access.bytes, 4U)
                                                         : 1);
@@ -187,8 +192,8 @@ u64 Place::load() const {
   } else if (!machine_->memory.load(address_, bytes.first(size_))) {
     const auto code = machine_->shader.code;
     for (u32 i = 0; i < size_; ++i) {
-      const u64 offset =
-          (address_ + i - machine_->code_address) & isa::address_mask(machine_->shader.arch);
+      const u64 offset = (address_ + i - machine_->code_address) &
+                         isa::traits_of(machine_->shader.arch).address_mask();
       if (offset < code.size()) bytes[i] = code[offset];
     }
   }

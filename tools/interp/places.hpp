@@ -15,7 +15,7 @@ class Place {
   /// In guest memory.
   Place(const Machine& machine, u64 address, u32 size)
       : machine_(&machine),
-        address_(address & isa::address_mask(machine.shader.arch)),
+        address_(address & isa::traits_of(machine.shader.arch).address_mask()),
         size_(size) {}
   /// In LDS, GDS or scratch; nowhere unless all of it fits.
   Place(std::span<std::byte> window, u64 offset, u32 size);

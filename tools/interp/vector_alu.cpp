@@ -76,7 +76,8 @@ void sum_four_windows(Wave& wave, const isa::Instruction& instruction) {
     for (u32 i = 0; i < sums.size(); ++i) {
       sums[i] = u64{read_dword(wave, instruction.src[2], i, lane)} +
                 byte_differences(low_half(bytes >> (8 * i)), reference, true);
-      if (instruction.clamp && instruction.gfx10 && high_half(sums[i]) != 0) sums[i] = ~0U;
+      if (instruction.clamp && instruction.traits().clamps_wide_integers && high_half(sums[i]) != 0)
+        sums[i] = ~0U;
     }
     for (u32 i = 0; i < sums.size(); ++i)
       write_dword(wave, instruction.dst, i, lane, low_half(sums[i]));

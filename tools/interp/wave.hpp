@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "isa/apertures.hpp"
 #include "isa/launch/register_files.hpp"
+#include "isa/traits.hpp"
 #include "support/bits.hpp"
 
 namespace relane::interp {
@@ -39,7 +39,7 @@ struct Wave {
   bool scc = false;
   /// The MODE hardware register.
   u32 mode = 0;
-  /// gfx10's FLAT_SCRATCH hardware register.
+  /// FLAT_SCRATCH, where it is a hardware register.
   std::array<u32, 2> flat_scratch{};
   /// Each lane's private memory in turn.
   std::vector<std::byte> scratch;

@@ -93,6 +93,8 @@ PFN_vkVoidFunction find_original(const char* name) {
   return find_in_instance(newest_instance, name);
 }
 
+bool is_navi() { return std::string_view(family()).starts_with("navi"); }
+
 Arch arch() {
   static const Arch chosen = kFamilies.at(family());
   return chosen;

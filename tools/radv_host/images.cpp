@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "isa/arch.hpp"
 #include "isa/descriptors/linear_image.hpp"
+#include "isa/traits.hpp"
 #include "radv_host/memory.hpp"
 
 namespace relane::radv {
@@ -131,8 +131,7 @@ VkResult create_view(VkDevice, const VkImageViewCreateInfo* info, const VkAlloca
   view->layers = info->subresourceRange.layerCount;
 
   // gfx10's T# does not count the layers past the view, on which the place of later levels depends.
-  const bool gfx10 = isa::is_gfx10(arch());
-  const ImageDescriptor seen = isa::decode_image(isa::encode_image(*view, gfx10), gfx10);
+  const ImageDescriptor seen = isa::decode_image(isa::encode_image(*view, arch()), arch());
   if (seen.total_layers != view->total_layers && view->base_level + view->levels > 1) {
     return VK_ERROR_FEATURE_NOT_PRESENT;
   }
@@ -158,9 +157,9 @@ std::array<u32, 8> image_words(VkImageView view, VkDescriptorType type) {
   if (image.type == isa::ImageType::Cube && type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
     image.type = isa::ImageType::D2Array;
   }
-  std::array<u32, 8> words = isa::encode_image(image, isa::is_gfx10(arch()));
+  std::array<u32, 8> words = isa::encode_image(image, arch());
   // On gfx7, RADV's shaders AND this word into the sampler's first.
-  if (!isa::is_gfx10(arch())) words[7] = ~0U;
+  if (!is_navi()) words[7] = ~0U;
   return words;
 }
 

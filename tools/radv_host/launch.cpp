@@ -26,7 +26,7 @@ class LaunchMemory {
   interp::AddressSpace all = copy_of_memory();
 
  private:
-  u64 next_ = join_halves(0x100'0000, isa::is_gfx10(arch()) ? 0x8000 : 0);
+  u64 next_ = join_halves(0x100'0000, is_navi() ? 0x8000 : 0);
 };
 
 /// Half of a swizzled V#. The interpreter keeps each lane's scratch itself.
@@ -90,21 +90,23 @@ std::vector<u32> vertex_table(const StageBinary& binary, const BoundState& bound
     const u64 address = address_of(buffer.buffer) + buffer.offset;
     table.insert(table.end(), {low_half(address), high_half(address) | stride << 16,
                                low_half(buffer.range / std::max(stride, 1U)),
-                               isa::is_gfx10(arch()) ? 0x1101'6facU : 0x2'7facU});
+                               is_navi() ? 0x1101'6facU : 0x2'7facU});
   }
   return table;
 }
 
 /// From a CB_BLENDn_CONTROL.
 std::optional<interp::Blend> blend_of(u32 control) {
-  if (!test_bit(control, 30)) return std::nullopt;
+  if (!isa::fields::CB_BLEND_CONTROL::ENABLE.is_set_in(control)) return std::nullopt;
   const auto equation = [&](u32 first) {
     return interp::BlendEquation{
         static_cast<interp::BlendFactor>(bit_field(control, first, 5)),
         static_cast<interp::BlendOp>(bit_field(control, first + 5, 3)),
         static_cast<interp::BlendFactor>(bit_field(control, first + 8, 5))};
   };
-  return interp::Blend{equation(0), equation(test_bit(control, 29) ? 16 : 0)};
+  return interp::Blend{
+      equation(0),
+      equation(isa::fields::CB_BLEND_CONTROL::SEPARATE_ALPHA_BLEND.is_set_in(control) ? 16 : 0)};
 }
 
 interp::DrawState draw_state(const BoundState& bound, const DrawCommand& command) {

@@ -30,6 +30,8 @@ PFN_vkVoidFunction find_original(const char* name);
 
 /// The generation that RADV compiles for.
 Arch arch();
+/// RADV lays out its own descriptors and addresses differently for those GPUs.
+bool is_navi();
 
 /// Ends a command. The submission then reports a lost device.
 template <typename... Args>

@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "isa/arch.hpp"
 #include "isa/opcode_numbers.hpp"
+#include "isa/traits.hpp"
 #include "relane/relane.hpp"
 
 namespace relane::runner {
@@ -29,7 +29,8 @@ struct Variant {
 // The immediates are: nothing, MODE's rounding field, and the request that every NGG shader makes.
 constexpr std::array<Variant, 3> kVariants{{{0, kV0, 0x1}, {0x1801, 0, 0x3}, {9, kV0, 0xf}}};
 
-Words encode_sample(Encoding encoding, u32 number, bool gfx10, const Variant& variant) {
+Words encode_sample(Encoding encoding, u32 number, Arch arch, const Variant& variant) {
+  const bool gfx10 = isa::traits_of(arch).generation == isa::Generation::Gfx10;
   constexpr u32 kNoOffset = 0x80U << 24;
   constexpr u32 kNull = 125;
   const u32 source = variant.first_source;
@@ -98,15 +99,14 @@ Result<Module> compile_sample(const Words& program, Arch arch, Stage stage) {
 }
 
 std::optional<std::string> refusal_of(isa::Opcode opcode, Arch arch) {
-  const bool gfx10 = isa::is_gfx10(arch);
-  const Encoding encoding = isa::shortest_encoding(opcode, gfx10);
+  const Encoding encoding = isa::shortest_encoding(opcode, arch);
   const auto numbers = std::span(isa::number_table(arch)).subspan(isa::first_slot(encoding));
   const auto number = static_cast<u32>(std::ranges::find(numbers, opcode) - numbers.begin());
 
   std::optional<std::string> first_refusal;
   for (const Variant& variant : kVariants) {
     const Words program =
-        program_around(isa::info_of(opcode), encode_sample(encoding, number, gfx10, variant));
+        program_around(isa::info_of(opcode), encode_sample(encoding, number, arch, variant));
     for (const Stage stage : {Stage::Compute, Stage::Pixel, Stage::Vertex}) {
       const Result<Module> module = compile_sample(program, arch, stage);
       if (module) return std::nullopt;

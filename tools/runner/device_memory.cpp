@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/address_width.hpp"
+#include "isa/traits.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -65,7 +65,7 @@ void DeviceMemory::place_directly(Job& job) {
   const u64 size = align_up(ranges.back().end() - ranges.front().address, kAlignment);
   buffer_.emplace(*device_, kSpareBytes + kAlignment + size + kAlignment);
   const u64 base = align_up(buffer_->address() + kSpareBytes, kAlignment);
-  if (base + size > isa::address_mask(job.shaders[0].program.arch)) {
+  if (base + size > isa::traits_of(job.shaders[0].program.arch).address_mask()) {
     refuse("direct addressing needs device addresses that fit in the guest's");
   }
   spans_.push_back({.address = base, .end = base + size, .offset = base - buffer_->address()});

@@ -73,26 +73,30 @@ isa::Format read_target_format(const JsonValue& name) {
   return kTargetFormats[name.choice(names)].format;
 }
 
-interp::BlendEquation blend_equation(u32 fields, u32 target) {
-  const auto factor = [&](u32 first) {
-    const u32 number = bit_field(fields, first, 5);
+interp::BlendEquation blend_equation(u32 control, bool alpha, u32 target) {
+  using namespace isa::fields::CB_BLEND_CONTROL;
+  const auto factor = [&](const isa::Field& field) {
+    const u32 number = field.in(control);
     if (number <= 10 || (number >= 15 && number <= 18))
       return static_cast<interp::BlendFactor>(number);
     give_up(ErrorKind::Unsupported, "a job cannot use blend factor {} (CB_BLEND{}_CONTROL)", number,
             target);
   };
-  const u32 op = bit_field(fields, 5, 3);
+  const u32 op = (alpha ? ALPHA_COMB_FCN : COLOR_COMB_FCN).in(control);
   if (op > 4) refuse("CB_BLEND{}_CONTROL holds the unknown function {}", target, op);
-  return {factor(0), static_cast<interp::BlendOp>(op), factor(8)};
+  return {factor(alpha ? ALPHA_SRCBLEND : COLOR_SRCBLEND), static_cast<interp::BlendOp>(op),
+          factor(alpha ? ALPHA_DESTBLEND : COLOR_DESTBLEND)};
 }
 
 std::optional<interp::Blend> find_blend(const Shader& pixel, u32 target, isa::Format format) {
-  const Register address{static_cast<u32>(Register::CbBlend0Control) + target};
-  const u32 control = isa::find_register(pixel, address).value_or(0);
-  const bool bypassed = test_bit(isa::find_register(pixel, cb_color_info(target)).value_or(0), 16);
-  if (!test_bit(control, 30) || bypassed || isa::is_integer(format.number)) return std::nullopt;
-  return interp::Blend{blend_equation(control, target),
-                       blend_equation(test_bit(control, 29) ? control >> 16 : control, target)};
+  using namespace isa::fields::CB_BLEND_CONTROL;
+  const isa::GivenRegisters registers(pixel);
+  const u32 control = registers.get(isa::register_after(kAddress, target));
+  const bool bypassed =
+      registers.is_set(isa::fields::CB_COLOR_INFO::BLEND_BYPASS.of(cb_color_info(target)));
+  if (!ENABLE.is_set_in(control) || bypassed || isa::is_integer(format.number)) return std::nullopt;
+  return interp::Blend{blend_equation(control, false, target),
+                       blend_equation(control, SEPARATE_ALPHA_BLEND.is_set_in(control), target)};
 }
 
 void require_mapped(const JsonValue& address, u64 size, const Job& job) {
@@ -138,7 +142,8 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     draw.targets.push_back(target);
     // The shader must know whether the target holds integers.
     job.shaders[1].program.registers.push_back(
-        {cb_color_info(index), color_number_type(target.format) << 8});
+        {cb_color_info(index),
+         isa::fields::CB_COLOR_INFO::NUMBER_TYPE.placed(color_number_type(target.format))});
   }
   if (const auto object = root.find("depth")) {
     object->allow_keys({"address", "compare", "clear"});

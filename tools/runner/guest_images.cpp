@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "isa/arch.hpp"
 #include "isa/descriptors/linear_image.hpp"
+#include "isa/traits.hpp"
 #include "runner/failure.hpp"
 #include "runner/files.hpp"
 
@@ -35,7 +35,7 @@ vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView&
 }  // namespace
 
 GuestImages::GuestImages(vulkan::Device& device, Arch arch, const interp::AddressSpace& memory)
-    : device_(device), gfx10_(isa::is_gfx10(arch)), memory_(memory) {}
+    : device_(device), arch_(arch), memory_(memory) {}
 
 vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& binding) {
   vulkan::Binding bound{.binding = binding.binding};
@@ -57,7 +57,7 @@ vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& b
 }
 
 VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) {
-  isa::ImageDescriptor guest = isa::decode_image(view.words, gfx10_);
+  isa::ImageDescriptor guest = isa::decode_image(view.words, arch_);
   guest.address = view.address;
   Cached& cached = find_or_make(guest, view);
   for (u32 level = view.base_level; level < view.base_level + view.levels; ++level) {

@@ -38,7 +38,7 @@ class GuestImages {
   Cached& find_or_make(const isa::ImageDescriptor& guest, const ImageView& view);
 
   vulkan::Device& device_;
-  bool gfx10_;
+  Arch arch_;
   const interp::AddressSpace& memory_;
   std::deque<Cached> images_;
   std::vector<vulkan::Handle<VkSampler>> samplers_;

@@ -32,7 +32,7 @@ ByteVector bytes_of_words(const std::array<u32, Size>& words) {
 
 }  // namespace
 
-ByteVector image_object(const Picture& picture, u64 texels, bool gfx10) {
+ByteVector image_object(const Picture& picture, u64 texels, Arch arch) {
   // hsa_ext_image_channel_order_t's R, RG, RGB and RGBA, by the number of components.
   constexpr std::array<u32, 5> kOrders{0, 1, 3, 6, 8};
   const isa::ElementLayout layout = isa::element_layout(picture.format.data);
@@ -44,7 +44,7 @@ ByteVector image_object(const Picture& picture, u64 texels, bool gfx10) {
     image.swizzle[i] = i == 3 ? isa::ComponentSelect::One : isa::ComponentSelect::Zero;
   }
   std::array<u32, 12> words{};
-  std::ranges::copy(isa::encode_image(image, gfx10), words.begin());
+  std::ranges::copy(isa::encode_image(image, arch), words.begin());
   words[8] = hsa_channel_type(picture.format.number, layout.width[0]);
   words[9] = kOrders[layout.components];
   words[10] = picture.width;

@@ -6,7 +6,7 @@
 namespace relane::runner {
 
 /// A 2D image's T#, then its channel type, channel order and width.
-ByteVector image_object(const Picture& picture, u64 texels, bool gfx10);
+ByteVector image_object(const Picture& picture, u64 texels, Arch arch);
 
 /// An S#, from words such as "linear,repeat,unnormalized". Throws std::invalid_argument.
 ByteVector sampler_object(std::string_view options);

@@ -11,7 +11,7 @@ namespace {
 
 namespace job_key = embedding::job_key;
 
-using isa::Field;
+using namespace isa::fields;
 using isa::FixedField;
 using isa::GivenRegisters;
 
@@ -19,65 +19,73 @@ constexpr std::string_view kNoFirstGroup = "a job's workgroups count from 0";
 constexpr std::string_view kNoDepthBias = "a job cannot bias depth";
 constexpr std::string_view kNoDepthClamp = "a job cannot turn depth clipping off";
 
-constexpr FixedField kFixedForDispatches[] = {
-    {{Register::ComputeStartX, "START", 0, 32}, kNoFirstGroup},
-    {{Register::ComputeStartY, "START", 0, 32}, kNoFirstGroup},
-    {{Register::ComputeStartZ, "START", 0, 32}, kNoFirstGroup}};
+constexpr FixedField kFixedForDispatches[] = {{COMPUTE_START_X::START, kNoFirstGroup},
+                                              {COMPUTE_START_Y::START, kNoFirstGroup},
+                                              {COMPUTE_START_Z::START, kNoFirstGroup}};
 
 constexpr FixedField kFixedForDraws[] = {
-    {{Register::PaClClipCntl, "DX_RASTERIZATION_KILL", 22}, "a job always rasterises"},
-    {{Register::PaClClipCntl, "ZCLIP_NEAR_DISABLE", 26}, kNoDepthClamp},
-    {{Register::PaClClipCntl, "ZCLIP_FAR_DISABLE", 27}, kNoDepthClamp},
-    {{Register::PaSuScModeCntl, "FACE", 2}, "a job's front faces are anticlockwise"},
-    {{Register::PaSuScModeCntl, "POLY_MODE", 3, 2}, "a job fills its triangles"},
-    {{Register::PaSuScModeCntl, "POLY_OFFSET_FRONT_ENABLE", 11}, kNoDepthBias},
-    {{Register::PaSuScModeCntl, "POLY_OFFSET_BACK_ENABLE", 12}, kNoDepthBias},
-    {{Register::PaSuScModeCntl, "POLY_OFFSET_PARA_ENABLE", 13}, kNoDepthBias},
-    {{Register::PaSuScModeCntl, "PROVOKING_VTX_LAST", 19}, "in a job, the first vertex provokes"},
-    {{Register::DbEqaa, "OVERRASTERIZATION_AMOUNT", 24, 3}, "a job cannot widen its triangles"},
-    {{Register::DbAlphaToMask, "ALPHA_TO_MASK_ENABLE", 0}, "a job takes no coverage from alpha"}};
+    {PA_CL_CLIP_CNTL::DX_RASTERIZATION_KILL, "a job always rasterises"},
+    {PA_CL_CLIP_CNTL::ZCLIP_NEAR_DISABLE, kNoDepthClamp},
+    {PA_CL_CLIP_CNTL::ZCLIP_FAR_DISABLE, kNoDepthClamp},
+    {PA_SU_SC_MODE_CNTL::FACE, "a job's front faces are anticlockwise"},
+    {PA_SU_SC_MODE_CNTL::POLY_MODE, "a job fills its triangles"},
+    {PA_SU_SC_MODE_CNTL::POLY_OFFSET_FRONT_ENABLE, kNoDepthBias},
+    {PA_SU_SC_MODE_CNTL::POLY_OFFSET_BACK_ENABLE, kNoDepthBias},
+    {PA_SU_SC_MODE_CNTL::POLY_OFFSET_PARA_ENABLE, kNoDepthBias},
+    {PA_SU_SC_MODE_CNTL::PROVOKING_VTX_LAST, "in a job, the first vertex provokes"},
+    {DB_EQAA::OVERRASTERIZATION_AMOUNT, "a job cannot widen its triangles"},
+    {DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE, "a job takes no coverage from alpha"}};
 
 /// VGT_PRIMITIVE_TYPE for each Topology.
 constexpr u32 kPrimitiveTypes[] = {1, 4, 6};
 
 void read_topology(const JsonValue& root, const GivenRegisters& registers, DrawJob& draw) {
-  const u32 type = registers.get(isa::kPrimitiveType);
+  const u32 type = registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE);
   if (type == 0) return;
   const auto* found = std::ranges::find(kPrimitiveTypes, type);
   const auto topology = static_cast<interp::Topology>(found - kPrimitiveTypes);
   if (found == std::end(kPrimitiveTypes)) {
     throw Failure(
-        registers.refuse(isa::kPrimitiveType, "a job draws points, triangles and their strips")
+        registers
+            .refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "a job draws points, triangles and their strips")
             .value());
   }
   if (root.find("topology") && topology != draw.topology) {
     root["topology"].reject(
-        registers.refuse(isa::kPrimitiveType, "a register says otherwise").value().message);
+        registers.refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "a register says otherwise")
+            .value()
+            .message);
   }
   draw.topology = topology;
 }
 
 void read_culling(const JsonValue& root, const GivenRegisters& registers, DrawJob& draw) {
-  constexpr Field kFaces{Register::PaSuScModeCntl, "CULL_FRONT and CULL_BACK", 0, 2};
-  const auto faces = registers.find(kFaces);
+  const auto faces = registers.find(PA_SU_SC_MODE_CNTL::CULL_FRONT_AND_BACK);
   if (!faces) return;
-  if (faces == 3U) throw Failure(registers.refuse(kFaces, "a job cannot cull both faces").value());
+  if (faces == 3U)
+    throw Failure(
+        registers.refuse(PA_SU_SC_MODE_CNTL::CULL_FRONT_AND_BACK, "a job cannot cull both faces")
+            .value());
   const auto cull = static_cast<interp::Cull>(*faces);
   if (root.find("cull") && cull != draw.cull) {
-    root["cull"].reject(registers.refuse(kFaces, "a register says otherwise").value().message);
+    root["cull"].reject(
+        registers.refuse(PA_SU_SC_MODE_CNTL::CULL_FRONT_AND_BACK, "a register says otherwise")
+            .value()
+            .message);
   }
   draw.cull = cull;
 }
 
 void check_samples(const GivenRegisters& registers, const DrawJob& draw) {
-  const auto count = registers.find(isa::kRasterisedSamples);
+  const auto count = registers.find(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES);
   if (count && 1U << *count != draw.samples) {
-    throw Failure(registers.refuse(isa::kRasterisedSamples, R"("samples" says otherwise)").value());
+    throw Failure(
+        registers.refuse(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES, R"("samples" says otherwise)").value());
   }
-  const u32 shaded = 1U << registers.get(isa::kShadedSamples);
+  const u32 shaded = 1U << registers.get(DB_EQAA::PS_ITER_SAMPLES);
   if (shaded > 1 && shaded < draw.samples) {
     throw Failure(
-        registers.refuse(isa::kShadedSamples, "Vulkan cannot shade only some of the samples")
+        registers.refuse(DB_EQAA::PS_ITER_SAMPLES, "Vulkan cannot shade only some of the samples")
             .value());
   }
 }
@@ -85,7 +93,6 @@ void check_samples(const GivenRegisters& registers, const DrawJob& draw) {
 }  // namespace
 
 void settle_launch(const JsonValue& object, container::Program& program) {
-  constexpr Field kFromZero{Register::ComputeDispatchInitiator, "FORCE_START_AT_000", 2};
   const Shader shader = program.shader();
   const isa::Launch launch = must(isa::describe_launch(shader));
   if (object.find(job_key::kWave) && launch.wave_size != program.wave_size) {
@@ -104,7 +111,8 @@ void settle_launch(const JsonValue& object, container::Program& program) {
   }
   program.workgroup_size = launch.workgroup_size;
   const GivenRegisters registers(shader);
-  if (registers.get(kFromZero) == 0) must(isa::check_fields(registers, kFixedForDispatches));
+  if (registers.get(COMPUTE_DISPATCH_INITIATOR::FORCE_START_AT_000) == 0)
+    must(isa::check_fields(registers, kFixedForDispatches));
 }
 
 void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw) {
@@ -121,13 +129,11 @@ void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw) {
 void check_target_registers(const Shader& pixel, u32 target, isa::Format format) {
   const Register info = cb_color_info(target);
   const FixedField fields[] = {
-      {{info, "ENDIAN", 0, 2}, "a job's targets are little-endian"},
-      {{info, "COMP_SWAP", 11, 2}, "a job's targets hold their channels in order"},
-      {{info, "FORMAT", 2, 5},
-       R"(the target's "format" says otherwise)",
+      {CB_COLOR_INFO::ENDIAN.of(info), "a job's targets are little-endian"},
+      {CB_COLOR_INFO::COMP_SWAP.of(info), "a job's targets hold their channels in order"},
+      {CB_COLOR_INFO::FORMAT.of(info), R"(the target's "format" says otherwise)",
        static_cast<u32>(format.data)},
-      {{info, "NUMBER_TYPE", 8, 3},
-       R"(the target's "format" says otherwise)",
+      {CB_COLOR_INFO::NUMBER_TYPE.of(info), R"(the target's "format" says otherwise)",
        color_number_type(format)}};
   const GivenRegisters registers(pixel);
   // With no format, the register describes no target.

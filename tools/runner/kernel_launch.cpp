@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "isa/apertures.hpp"
+#include "isa/descriptors/buffer.hpp"
 #include "isa/launch/launch.hpp"
+#include "isa/traits.hpp"
 #include "runner/failure.hpp"
 #include "runner/image_argument.hpp"
 
@@ -152,8 +153,7 @@ class LaunchLayout {
       const u64 address = place(given.bytes);
       if (!given.save.empty()) job_.saves.push_back({address, given.bytes.size(), given.save});
       if (!given.image) return object_bytes(address);
-      return object_bytes(
-          place(image_object(*given.image, address, isa::is_gfx10(shader_.program.arch))));
+      return object_bytes(place(image_object(*given.image, address, shader_.program.arch)));
     }
     expect(given.kind == KernelArgument::Kind::Value && given.bytes.size() == slot.size,
            slot.kind == "by_value" ? fmt::format("a value of {} bytes", slot.size)
@@ -211,14 +211,23 @@ class LaunchLayout {
     set(sgprs.private_segment_size, {shader_.program.scratch_bytes});
   }
 
-  isa::Apertures apertures() const { return isa::apertures_of(shader_.program.arch); }
+  isa::Apertures apertures() const { return isa::traits_of(shader_.program.arch).apertures; }
 
   /// A V# for scratch: swizzled, in dwords, indexed by lane.
-  static constexpr u32 kScratchWord1 = 1U << 31;
+  static constexpr u32 kScratchWord1 = isa::vsharp::SWIZZLE_ENABLE.mask();
   u32 scratch_word3() const {
-    const u32 index_stride = shader_.program.wave_size == 64 ? 3 : 2;
-    const u32 format = isa::is_gfx10(shader_.program.arch) ? 0x2101'4000 : 0x000a'4000;
-    return 0xfac | format | index_stride << 21 | 1U << 23;
+    using namespace isa::vsharp;
+    const Arch arch = shader_.program.arch;
+    isa::BufferDescriptor scratch{.arch = arch};
+    auto& words = scratch.words;
+    DST_SEL.set(words, isa::encode_swizzle(isa::kIdentitySwizzle));
+    scratch.set_format({isa::DataFormat::D32, isa::NumberFormat::Uint});
+    ELEMENT_SIZE.on(arch).set(words, 1);
+    INDEX_STRIDE.set(words, shader_.program.wave_size == 64 ? 3 : 2);
+    ADD_TID_ENABLE.set(words, 1);
+    RESOURCE_LEVEL.on(arch).set(words, 1);
+    OOB_SELECT.on(arch).set(words, isa::BoundsRule::NotEmpty);
+    return words[3];
   }
 
   const KernelLaunch& launch_;

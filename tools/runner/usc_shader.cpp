@@ -55,7 +55,8 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
                                                          const UscRunOptions& options) {
   Shader shader = guest.shader();
   if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
-  const Analysis analysis = must(analyse(shader, {.memory = memory}));
+  const Analysis analysis =
+      must(analyse(shader, {.memory = memory, .ir_listener = options.compile.ir_listener}));
   Host host = usc::host();
   // In SPIR-V, half conversions would take a 16-bit type.
   if (options.through_spirv) host.features.remove(Feature::Float16);
@@ -66,9 +67,12 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   if (!options.through_spirv || analysis.lowering() != Lowering::PerLane) {
     return {must(usc::compile(analysis, key, options.compile)), std::move(resolution)};
   }
-  const Module module = must(emit(analysis, key, {.host = host}));
+  const Module module =
+      must(emit(analysis, key,
+                {.host = host, .allowed_approximations = options.compile.allowed_approximations}));
   usc::Program program = must(usc::compile(module.spirv, options.compile));
   program.bindings = module.bindings;
+  program.approximations = module.approximations;
   return {std::move(program), std::move(resolution)};
 }
 
@@ -109,6 +113,12 @@ void UscShader::load_guest(size_t index, const UscRunOptions& options) {
     if (binding.kind == BindingKind::StorageBuffer || binding.kind == BindingKind::UniformBuffer) {
       return resolution.buffers()[binding.index];
     }
+    if (binding.kind == BindingKind::Faults) {
+      constexpr u64 kFaultsAddress = 0xffe0'0000'0000;
+      faults_ = {kFaultsAddress + (u64{index} << 32), binding.bytes};
+      job_->map(faults_.address, ByteVector(faults_.size));
+      return faults_;
+    }
     if (binding.kind != BindingKind::Constants) refuse("the simulator binds only buffers");
     constexpr u64 kConstantsAddress = 0xfff0'0000'0000;
     const Bytes constants = std::as_bytes(resolution.constants());
@@ -144,6 +154,10 @@ simulator::Task UscShader::new_task(size_t lanes) const {
 void UscShader::run(simulator::Task& task) {
   must(simulator::run(decoded_, task, job_->memory));
   budget_ = task.budget;
+  if (faults_.size != 0) {
+    const std::vector<Fault> faults = read_faults(job_->read(faults_.address, faults_.size));
+    if (!faults.empty()) give_up(ErrorKind::Unsupported, "{}", describe(faults.front()));
+  }
   const auto strays = [&](const simulator::Lane& lane) {
     return std::any_of(lane.temporaries.begin() + program_.temporaries, lane.temporaries.end(),
                        [](simulator::Cell cell) { return cell.ready(); });

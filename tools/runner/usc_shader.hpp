@@ -45,6 +45,8 @@ class UscShader {
 
   Job* job_;
   u64 budget_;
+  /// Where the fault buffer is mapped, if the shader has one.
+  BufferRange faults_;
   usc::Program program_;
   usc::DecodedProgram decoded_;
   std::vector<simulator::Cell> shareds_;

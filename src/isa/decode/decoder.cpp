@@ -94,7 +94,7 @@ void Decoding::decode_long_encoding() {
   const u32 prefix = take(26, 6);
   if (prefix == 0b110010) return decode_vintrp();
   if (prefix == (gfx10_ ? 0b110101 : 0b110100)) return decode_vop3();
-  if (prefix == 0b110011 && (gfx10_ || arch_ == Arch::Ps4Pro)) return decode_vop3p();
+  if (prefix == 0b110011 && traits_.has_16_bit_encodings) return decode_vop3p();
   if (prefix == 0b111101 && gfx10_) return decode_smem();
   switch (prefix) {
     case 0b110110: return decode_ds();
@@ -109,7 +109,6 @@ void Decoding::decode_long_encoding() {
 
 u32 Decoding::run() {
   bits_ = word_at(0);
-  out_.gfx10 = gfx10_;
   if (!take_bit(31)) {
     decode_short_vector();
   } else if (!take_bit(30)) {

@@ -50,12 +50,14 @@ class Decoding {
       : out_(out),
         rest_(rest),
         numbers_(number_table(dialect.arch)),
-        gfx10_(is_gfx10(dialect.arch)),
+        traits_(traits_of(dialect.arch)),
+        gfx10_(traits_.generation == Generation::Gfx10),
         operands_(gfx10_                         ? kGfx10Operands
-                  : dialect.arch == Arch::Ps4Pro ? kPs4ProOperands
+                  : traits_.has_16_bit_encodings ? kPs4ProOperands
                                                  : kGfx7Operands),
-        arch_(dialect.arch),
-        mask_size_(static_cast<u8>(dialect.wave_size / 32)) {}
+        mask_size_(static_cast<u8>(dialect.wave_size / 32)) {
+    out.arch_number = is_known(dialect.arch) ? static_cast<u8>(dialect.arch) : 0;
+  }
 
   /// Returns a bit for each Problem found.
   u32 run();
@@ -102,6 +104,9 @@ class Decoding {
   void decode_export();
   void set_memory_data(u32 data_field, u32 dst_field, u32 dwords);
   void set_load_select();
+
+  /// gfx7's encodings, with fields for 16-bit operations where they had room.
+  bool is_extended_gfx7() const { return !gfx10_ && traits_.has_16_bit_encodings; }
 
   void note(Problem problem) { problems_ |= 1U << static_cast<u32>(problem); }
 
@@ -202,9 +207,9 @@ class Decoding {
   Instruction& out_;
   std::span<const std::byte> rest_;
   const NumberTable& numbers_;
+  const Traits& traits_;
   bool gfx10_;
   const OperandSlots& operands_;
-  Arch arch_;
   u8 mask_size_;
   bool has_literal_ = false;
   u32 problems_ = 0;

@@ -165,11 +165,10 @@ void Decoding::decode_flat_address() {
 
 void Decoding::decode_mimg() {
   fetch_second_word();
-  const bool neo = arch_ == Arch::Ps4Pro;
   const u32 number = take(18, 7) | (gfx10_ ? take(0, 1) << 7 : 0);
-  const bool adjusts_sample = arch_ == Arch::Ps5 && number >= 0xa0 && number <= 0xbe &&
+  const bool adjusts_sample = traits_.has_adjust_samples && number >= 0xa0 && number <= 0xbe &&
                               numbers_[first_slot(Encoding::Mimg) + number] == kNoOpcode;
-  if (adjusts_sample || (neo && take_bit(0))) return note(Problem::Unsure);
+  if (adjusts_sample || (is_extended_gfx7() && take_bit(0))) return note(Problem::Unsure);
   if (!identify<Encoding::Mimg>(number)) return;
 
   out_.channels = static_cast<u8>(take(8, 4));
@@ -181,8 +180,8 @@ void Decoding::decode_mimg() {
   out_.slc = take_bit(25);
   out_.da = !gfx10_ && take_bit(14);
   out_.dlc = gfx10_ && take_bit(7);
-  out_.a16 = (gfx10_ || neo) && take_bit(62);
-  out_.d16 = (gfx10_ || neo) && take_bit(63);
+  out_.a16 = traits_.has_16_bit_encodings && take_bit(62);
+  out_.d16 = traits_.has_16_bit_encodings && take_bit(63);
   if (gfx10_) out_.dim = static_cast<ImageDim>(take(3, 3));
   decode_image_address(gfx10_ ? take(1, 2) : 0);
 

@@ -122,11 +122,10 @@ void Decoding::decode_short_sources(u32 source_count) {
   if (operands_[number].kind != OperandKind::None) [[likely]] {
     return set_source(out_.src[0], number, info_->src[0]);
   }
-  const bool neo = arch_ == Arch::Ps4Pro;
   const bool dpp8 = number == kDpp8Operand || number == kDpp8FetchInactiveOperand;
-  if (number == kSdwaOperand && (gfx10_ || neo)) {
+  if (number == kSdwaOperand && traits_.has_16_bit_encodings) {
     decode_sdwa(source_count);
-  } else if (number == kDppOperand ? gfx10_ || neo : dpp8 && gfx10_) {
+  } else if (number == kDppOperand ? traits_.has_16_bit_encodings : dpp8 && gfx10_) {
     decode_dpp(source_count);
   } else {
     return note(Problem::BadOperand);
@@ -217,7 +216,7 @@ void Decoding::decode_vop3_modifiers() {
 void Decoding::decode_vop3() {
   fetch_second_word();
   u32 number = gfx10_ ? take(16, 10) : take(17, 9);
-  if (arch_ == Arch::Ps4Pro) number |= take(16, 1) << 9;
+  if (is_extended_gfx7()) number |= take(16, 1) << 9;
   if (!identify<Encoding::Vop3>(number)) return;
   if (info_->family == Family::Hint) return;
 
@@ -246,14 +245,14 @@ void Decoding::decode_vop3() {
 
 void Decoding::decode_vop3_selects() {
   const u32 first = gfx10_ ? 11 : 12;
-  if (peek(first, 4) == 0 || (!gfx10_ && arch_ != Arch::Ps4Pro)) return;
+  if (peek(first, 4) == 0 || !traits_.has_16_bit_encodings) return;
   if (is_permlane(out_.opcode)) {
     out_.fetch_inactive = take_bit(first);
     out_.bound_control = take_bit(first + 1);
     return;
   }
   // On gfx10, only operations that have no shorter encoding heed these bits.
-  if (gfx10_ && shortest_encoding(out_.opcode, true) != Encoding::Vop3) return;
+  if (gfx10_ && shortest_encoding(out_.opcode, out_.arch()) != Encoding::Vop3) return;
   for (u32 i = 0; i < 3; ++i) {
     if (is_16_bit(info_->src[i]) && take_bit(first + i)) out_.src[i].select = Select::Word1;
   }
@@ -314,7 +313,7 @@ void Decoding::decode_vintrp() {
 void Decoding::decode_vop3_interpolation() {
   out_.attribute = static_cast<u8>(take(32, 6));
   out_.attribute_channel = static_cast<u8>(take(38, 2));
-  if (shortest_encoding(out_.opcode, true) == Encoding::Vop3) out_.high = take_bit(40);
+  if (shortest_encoding(out_.opcode, out_.arch()) == Encoding::Vop3) out_.high = take_bit(40);
   if (out_.opcode == Opcode::v_interp_mov_f32) {
     out_.immediate = static_cast<i32>(take(41, 9));
     if (out_.immediate > 2) note(Problem::ReservedValue);

@@ -1,5 +1,6 @@
 #include "isa/descriptors/formats.hpp"
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace relane::isa {
@@ -68,8 +69,13 @@ Format split_unified_format(u32 unified) {
   return unified < kUnifiedFormats.size() ? kUnifiedFormats[unified] : Format{};
 }
 
-Format instruction_format(u32 field, bool gfx10) {
-  if (gfx10) return split_unified_format(bit_field(field, 0, 7));
+u32 unified_format(Format format) {
+  const auto* found = std::find(kUnifiedFormats.begin() + 1, kUnifiedFormats.end(), format);
+  return found == kUnifiedFormats.end() ? 0 : static_cast<u32>(found - kUnifiedFormats.begin());
+}
+
+Format instruction_format(u32 field, Arch arch) {
+  if (has_unified_formats(arch)) return split_unified_format(bit_field(field, 0, 7));
   return {static_cast<DataFormat>(bit_field(field, 0, 4)),
           static_cast<NumberFormat>(bit_field(field, 4, 3))};
 }
@@ -85,9 +91,9 @@ u8 buffer_number_formats(DataFormat format) {
   return has_floats ? 0xff : kFloat - 1;
 }
 
-bool is_reserved_buffer_format(u32 field, bool gfx10) {
-  if (gfx10) return field > kLastUnifiedBufferFormat;
-  const Format format = instruction_format(field, gfx10);
+bool is_reserved_buffer_format(u32 field, Arch arch) {
+  if (has_unified_formats(arch)) return field > kLastUnifiedBufferFormat;
+  const Format format = instruction_format(field, arch);
   return !test_bit(buffer_number_formats(format.data), static_cast<u32>(format.number));
 }
 

@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "support/bits.hpp"
+#include "isa/fields/descriptors.hpp"
 
 namespace relane::isa {
 
-/// The bit widths of an element's components, named from the high bits down and numbered as on
-/// gfx7. Buffers have those up to D32_32_32_32; the rest are for images.
+/// The bit widths of an element's components, named from the high bits down and numbered as
+/// DATA_FORMAT. Buffers have those up to D32_32_32_32; the rest are for images.
 enum class DataFormat : u8 {
   Invalid,
   D8,
@@ -45,7 +45,7 @@ enum class DataFormat : u8 {
   Fmask = 44,
 };
 
-/// What a component's bits mean, numbered as on gfx7.
+/// What a component's bits mean, numbered as NUM_FORMAT.
 enum class NumberFormat : u8 {
   Unorm,
   Snorm,
@@ -66,11 +66,16 @@ struct Format {
   bool operator==(const Format&) const = default;
 };
 
-/// Splits gfx10's one format field. A value that names no format gives DataFormat::Invalid.
+/// Whether one FORMAT field stands for DATA_FORMAT and NUM_FORMAT, in descriptors and instructions.
+constexpr bool has_unified_formats(Arch arch) { return vsharp::FORMAT.on(arch).exists(); }
+
+/// Splits that field. A value that names no format gives DataFormat::Invalid.
 Format split_unified_format(u32 unified);
+/// Zero if there is none.
+u32 unified_format(Format format);
 
 /// Splits the seven format bits of an MTBUF instruction.
-Format instruction_format(u32 field, bool gfx10);
+Format instruction_format(u32 field, Arch arch);
 
 /// Where the components of one element lie, x first. Invalid and compressed formats have none.
 struct ElementLayout {
@@ -82,12 +87,13 @@ struct ElementLayout {
 
 ElementLayout element_layout(DataFormat format);
 
-/// gfx10's formats from 1 to this are those of buffers.
-inline constexpr u32 kLastUnifiedBufferFormat = 77;
-/// A bit for each NumberFormat that a gfx7 buffer may pair with `format`.
+inline constexpr u32 kUnifiedFourFloats = 77;
+/// The unified formats from 1 to this are those of buffers.
+inline constexpr u32 kLastUnifiedBufferFormat = kUnifiedFourFloats;
+/// A bit for each NumberFormat that a buffer may pair with `format`.
 u8 buffer_number_formats(DataFormat format);
 /// Whether the format bits of an MTBUF instruction name neither a buffer format nor INVALID.
-bool is_reserved_buffer_format(u32 field, bool gfx10);
+bool is_reserved_buffer_format(u32 field, Arch arch);
 
 constexpr bool is_integer(NumberFormat format) {
   return format == NumberFormat::Uint || format == NumberFormat::Sint;
@@ -105,7 +111,7 @@ using Swizzle = std::array<ComponentSelect, 4>;
 constexpr Swizzle kIdentitySwizzle{ComponentSelect::X, ComponentSelect::Y, ComponentSelect::Z,
                                    ComponentSelect::W};
 
-/// The four selects in the low 12 bits of a descriptor's fourth dword.
+/// The four selects in the low 12 bits of `word`.
 constexpr Swizzle decode_swizzle(u32 word) {
   Swizzle swizzle{};
   for (u32 i = 0; i < 4; ++i) {
@@ -113,6 +119,12 @@ constexpr Swizzle decode_swizzle(u32 word) {
     swizzle[i] = static_cast<ComponentSelect>(select == 2 || select == 3 ? 0 : select);
   }
   return swizzle;
+}
+
+constexpr u32 encode_swizzle(const Swizzle& swizzle) {
+  u32 selects = 0;
+  for (u32 i = 0; i < 4; ++i) selects |= static_cast<u32>(swizzle[i]) << (3 * i);
+  return selects;
 }
 
 }  // namespace relane::isa

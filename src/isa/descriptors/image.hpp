@@ -8,7 +8,7 @@
 
 namespace relane::isa {
 
-/// Numbered as a T#'s TYPE field, which is 8 more than gfx10's `dim`.
+/// Numbered as a T#'s TYPE field, which is 8 more than an instruction's `dim`.
 enum class ImageType : u32 {
   Null = 0,
   D1 = 8,
@@ -52,7 +52,7 @@ struct ImageDescriptor {
   u32 levels = 1;
   u32 base_layer = 0;
   u32 layers = 1;
-  /// In the whole image. gfx10 does not say, so there it ends with the view.
+  /// In the whole image. A T# without LAST_ARRAY does not say, so there it ends with the view.
   u32 total_layers = 1;
   u32 samples = 1;
   /// Of a 3D image: the slice that z counts from. Its depth then ends with the view.
@@ -69,21 +69,26 @@ struct ImageDescriptor {
 };
 
 /// The fields that every draw needs, without the cost of the rest.
-constexpr u64 image_base(const std::array<u32, 8>& words, u64 address_mask) {
-  return join_halves(words[0], bit_field(words[1], 0, 8)) << 8 & address_mask;
+constexpr u64 image_base(const std::array<u32, 8>& words, Arch arch) {
+  const u64 units = join_halves(tsharp::BASE_ADDRESS.in(words), tsharp::BASE_ADDRESS_HI.in(words));
+  return units << 8 & traits_of(arch).address_mask();
 }
 constexpr ImageType image_type(const std::array<u32, 8>& words) {
-  return test_bit(words[3], 31) ? static_cast<ImageType>(words[3] >> 28) : ImageType::Null;
+  const auto type = static_cast<ImageType>(tsharp::TYPE.in(words));
+  return type >= ImageType::D1 ? type : ImageType::Null;
 }
-Format image_format(const std::array<u32, 8>& words, bool gfx10);
-/// Whether the format is gfx10's 32_FLOAT_CLAMP, which keeps a comparison's reference from 0 to 1.
-constexpr bool clamps_reference(const std::array<u32, 8>& words, bool gfx10) {
-  return gfx10 && bit_field(words[1], 20, 9) == 140;
+constexpr Swizzle image_swizzle(const std::array<u32, 8>& words) {
+  return decode_swizzle(tsharp::DST_SEL.in(words));
+}
+Format image_format(const std::array<u32, 8>& words, Arch arch);
+/// Whether the format is 32_FLOAT_CLAMP, which keeps a comparison's reference from 0 to 1.
+constexpr bool clamps_reference(const std::array<u32, 8>& words, Arch arch) {
+  constexpr u32 kFloatClamp = 140;
+  return tsharp::FORMAT.on(arch).in(words) == kFloatClamp;
 }
 
 /// A T# of four dwords (`r128`) is one of eight that ends in zeroes.
-ImageDescriptor decode_image(const std::array<u32, 8>& words, bool gfx10,
-                             u64 address_mask = ~u64{0});
-std::array<u32, 8> encode_image(const ImageDescriptor& image, bool gfx10);
+ImageDescriptor decode_image(const std::array<u32, 8>& words, Arch arch);
+std::array<u32, 8> encode_image(const ImageDescriptor& image, Arch arch);
 
 }  // namespace relane::isa

@@ -31,8 +31,9 @@ Swizzle read_swizzle(DataFormat format, Swizzle swizzle) {
   return swizzle;
 }
 
-std::array<u32, 4> stored_channels(DataFormat format, const Swizzle& swizzle, bool gfx10) {
-  if (gfx10 && swizzle == kIdentitySwizzle && texel_components(format) == 2) {
+std::array<u32, 4> stored_channels(DataFormat format, const Swizzle& swizzle, Arch arch) {
+  if (traits_of(arch).simplifies_pair_stores && swizzle == kIdentitySwizzle &&
+      texel_components(format) == 2) {
     return {0, 3, kNoChannel, kNoChannel};
   }
   const auto first_to_select = [](const Swizzle& selects, u32 component) {
@@ -48,14 +49,15 @@ std::array<u32, 4> stored_channels(DataFormat format, const Swizzle& swizzle, bo
   return channels;
 }
 
-std::array<u32, 4> border_channels(const std::array<u32, 8>& words, bool gfx10) {
-  if (!gfx10) {
-    return stored_channels(image_format(words, false).data, decode_swizzle(words[3]), false);
+std::array<u32, 4> border_channels(const std::array<u32, 8>& words, Arch arch) {
+  const Bits& field = tsharp::BC_SWIZZLE.on(arch);
+  if (!field.exists()) {
+    return stored_channels(image_format(words, arch).data, image_swizzle(words), arch);
   }
   // By BC_SWIZZLE, whose last two values are reserved.
   constexpr std::array<std::array<u32, 4>, 6> kOrders{
       {{0, 1, 2, 3}, {0, 3, 1, 2}, {3, 2, 1, 0}, {3, 0, 1, 2}, {2, 1, 0, 3}, {1, 0, 3, 2}}};
-  const u32 order = bit_field(words[3], 25, 3);
+  const u32 order = field.in(words);
   return kOrders[order < kOrders.size() ? order : 0];
 }
 

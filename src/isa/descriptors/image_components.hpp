@@ -27,9 +27,9 @@ Swizzle read_swizzle(DataFormat format, Swizzle swizzle);
 inline constexpr u32 kNoChannel = 4;
 
 /// For each component, the channel of a store's data that it takes, or kNoChannel for zero.
-std::array<u32, 4> stored_channels(DataFormat format, const Swizzle& swizzle, bool gfx10);
+std::array<u32, 4> stored_channels(DataFormat format, const Swizzle& swizzle, Arch arch);
 
 /// For each component, the channel of a border colour that stands in for it: 0 for red, up to 3.
-std::array<u32, 4> border_channels(const std::array<u32, 8>& words, bool gfx10);
+std::array<u32, 4> border_channels(const std::array<u32, 8>& words, Arch arch);
 
 }  // namespace relane::isa

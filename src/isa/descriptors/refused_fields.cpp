@@ -6,17 +6,6 @@
 namespace relane::isa {
 namespace {
 
-RefusedField refused_gfx10_field(const std::array<u32, 8>& words, ImageType type) {
-  const u32 format = bit_field(words[1], 20, 9);
-  if (format == 0) return {};
-  if (image_format(words, true).data == DataFormat::Invalid) return {ImageField::Format, format};
-  if (test_bit(words[5], 23)) return {ImageField::CornerSamples, 1};
-  if (test_bit(words[5], 24)) return {ImageField::LinkedResource, 1};
-  const u32 array_pitch = bit_field(words[5], 0, 4);
-  if (array_pitch != 0 && type != ImageType::D3) return {ImageField::ArrayPitch, array_pitch};
-  return {};
-}
-
 bool is_known_number(Format format) {
   if (format.number == NumberFormat::Float && format.data < DataFormat::GbGr) {
     // No float is narrower than ten bits.
@@ -26,25 +15,38 @@ bool is_known_number(Format format) {
   return format.number <= NumberFormat::Float || format.number == NumberFormat::Srgb;
 }
 
-RefusedField refused_gfx7_field(const std::array<u32, 8>& words, ImageType type) {
-  const Format format = image_format(words, false);
+RefusedField refused_format(const std::array<u32, 8>& words, Format format, Arch arch) {
+  if (has_unified_formats(arch)) {
+    const u32 field = tsharp::FORMAT.on(arch).in(words);
+    const bool is_unknown = field != 0 && format.data == DataFormat::Invalid;
+    return is_unknown ? RefusedField{ImageField::Format, field} : RefusedField{};
+  }
   if (format.data == DataFormat::Invalid) return {};
   if (format.data != DataFormat::Fmask && texel_block(format.data).bytes == 0) {
     return {ImageField::DataFormat, static_cast<u32>(format.data)};
   }
   if (!is_known_number(format)) return {ImageField::NumberFormat, static_cast<u32>(format.number)};
-  if (test_bit(words[2], 31)) return {ImageField::Interlaced, 1};
-  const u32 base_array = bit_field(words[5], 0, 13);
-  if (base_array != 0 && type == ImageType::D3) return {ImageField::BaseArray, base_array};
   return {};
 }
 
 }  // namespace
 
-RefusedField refused_image_field(const std::array<u32, 8>& words, bool gfx10) {
+RefusedField refused_image_field(const std::array<u32, 8>& words, Arch arch) {
+  using namespace tsharp;
   const ImageType type = image_type(words);
   if (type == ImageType::Null) return {};
-  return gfx10 ? refused_gfx10_field(words, type) : refused_gfx7_field(words, type);
+  const Format format = image_format(words, arch);
+  const RefusedField refused = refused_format(words, format, arch);
+  if (refused || format.data == DataFormat::Invalid) return refused;
+  if (INTERLACED.on(arch).in(words) != 0) return {ImageField::Interlaced, 1};
+  if (CORNER_SAMPLES.on(arch).in(words) != 0) return {ImageField::CornerSamples, 1};
+  if (LINKED_RESOURCE.on(arch).in(words) != 0) return {ImageField::LinkedResource, 1};
+  const u32 array_pitch = ARRAY_PITCH.on(arch).in(words);
+  if (array_pitch != 0 && type != ImageType::D3) return {ImageField::ArrayPitch, array_pitch};
+  // Only ARRAY_PITCH gives a 3D image's BASE_ARRAY a meaning.
+  const u32 base_array = ARRAY_PITCH.on(arch).exists() ? 0 : BASE_ARRAY.on(arch).in(words);
+  if (base_array != 0 && type == ImageType::D3) return {ImageField::BaseArray, base_array};
+  return {};
 }
 
 std::string refusal_of(RefusedField refused) {

@@ -1,6 +1,7 @@
 // The fields of a T# or an S# that change results in a way that relane does not follow.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -29,24 +30,39 @@ struct RefusedField {
   explicit operator bool() const { return field != ImageField::None; }
 };
 
-/// If not, only its format can get a T# refused. Every draw asks this of every T#.
-constexpr bool has_rare_image_fields(const std::array<u32, 8>& words, bool gfx10) {
-  if (gfx10) return (words[5] & (3U << 23 | 0xf)) != 0;
-  return test_bit(words[2], 31) || bit_field(words[5], 0, 13) != 0;
+/// The bits of each dword that can get a T# of a known format refused.
+constexpr std::array<u32, 8> rare_image_bits(Arch arch) {
+  using namespace tsharp;
+  std::array<u32, 8> bits{};
+  for (const auto& field : {INTERLACED, CORNER_SAMPLES, LINKED_RESOURCE, ARRAY_PITCH}) {
+    field.on(arch).set(bits, ~0U);
+  }
+  if (!ARRAY_PITCH.on(arch).exists()) BASE_ARRAY.on(arch).set(bits, ~0U);
+  return bits;
+}
+
+/// Every draw asks this of every T#.
+constexpr bool has_rare_image_fields(const std::array<u32, 8>& words, Arch arch) {
+  static_assert(std::ranges::all_of(kForEachArch<rare_image_bits>, [](const auto& bits) {
+    return (bits[0] | bits[1] | bits[3] | bits[4] | bits[6] | bits[7]) == 0;
+  }));
+  const std::array<u32, 8>& rare = precomputed<rare_image_bits>(arch);
+  return ((words[2] & rare[2]) | (words[5] & rare[5])) != 0;
 }
 
 /// What stands in the way of every access through a T#. Nothing does for a null one.
-RefusedField refused_image_field(const std::array<u32, 8>& words, bool gfx10);
+RefusedField refused_image_field(const std::array<u32, 8>& words, Arch arch);
 std::string refusal_of(RefusedField refused);
 
 enum class SamplerField : u32 { None, FilterMode, MipFilter, McCoordTrunc, DerivAdjust };
 
-constexpr SamplerField refused_sampler_field(const std::array<u32, 4>& words, bool gfx10) {
-  if (bit_field(words[0], 29, 2) == 3) return SamplerField::FilterMode;
-  if (bit_field(words[2], 26, 2) == 3) return SamplerField::MipFilter;
-  const bool blends = test_bit(words[2], 20) || test_bit(words[2], 22);
-  if (test_bit(words[0], 19) && blends) return SamplerField::McCoordTrunc;
-  return gfx10 && test_bit(words[2], 31) ? SamplerField::DerivAdjust : SamplerField::None;
+constexpr SamplerField refused_sampler_field(const std::array<u32, 4>& words, Arch arch) {
+  using namespace ssharp;
+  if (FILTER_MODE.in(words) == 3) return SamplerField::FilterMode;
+  if (MIP_FILTER.in(words) == 3) return SamplerField::MipFilter;
+  const bool blends = test_bit(XY_MAG_FILTER.in(words) | XY_MIN_FILTER.in(words), 0);
+  if (MC_COORD_TRUNC.in(words) != 0 && blends) return SamplerField::McCoordTrunc;
+  return DERIV_ADJUST_EN.on(arch).in(words) != 0 ? SamplerField::DerivAdjust : SamplerField::None;
 }
 /// Null if the field has no bearing on the access.
 const char* refusal_of(SamplerField field, ImageAccess access);

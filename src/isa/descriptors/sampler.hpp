@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/bits.hpp"
+#include "isa/fields/descriptors.hpp"
 
 namespace relane::isa {
 
@@ -36,7 +36,7 @@ enum class MipFilter : u8 { None, Point, Linear };
 enum class ZFilter : u8 { LikeXy, Point, Linear };
 enum class BorderColour : u8 { TransparentBlack, OpaqueBlack, OpaqueWhite, FromTable };
 
-/// The fields that both generations' S#s have, less those that only trade quality for speed.
+/// The fields that every generation's S# has, less those that only trade quality for speed.
 struct SamplerDescriptor {
   /// Levels of detail are counted in 256ths.
   static constexpr u32 kLodOne = 256;
@@ -68,7 +68,7 @@ struct SamplerDescriptor {
     const bool linear = z_filter == ZFilter::Linear;
     return z_filter != ZFilter::LikeXy && (linear != linear_mag || linear != linear_min);
   }
-  /// What texel coordinates make of each address mode on gfx10: they can't repeat.
+  /// What each address mode comes to for texel coordinates that can't repeat.
   void stop_repeating() {
     for (AddressMode& mode : address) {
       if (mode == AddressMode::Wrap) mode = AddressMode::Clamp;
@@ -78,14 +78,15 @@ struct SamplerDescriptor {
 };
 
 /// SKIP_DEGAMMA: an sRGB format reads as its UNORM twin, unless `force_srgb` is set too.
-constexpr bool skips_srgb(const std::array<u32, 4>& words, bool gfx10) {
-  return gfx10 && test_bit(words[0], 31);
+constexpr bool skips_srgb(const std::array<u32, 4>& words, Arch arch) {
+  return ssharp::SKIP_DEGAMMA.on(arch).in(words) != 0;
 }
 
 /// MIP_POINT_PRECLAMP: the level is rounded before it is clamped. That comes to the same as a limit
 /// that never rounds up.
 constexpr bool rounds_before_clamp(const std::array<u32, 4>& words) {
-  return test_bit(words[2], 28) && bit_field(words[2], 26, 2) == static_cast<u32>(MipFilter::Point);
+  return ssharp::MIP_POINT_PRECLAMP.in(words) != 0 &&
+         ssharp::MIP_FILTER.in(words) == static_cast<u32>(MipFilter::Point);
 }
 constexpr u32 limit_after_rounding(u32 lod) { return std::min(lod, (lod & ~0xffU) | 0x7f); }
 

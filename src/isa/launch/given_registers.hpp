@@ -5,28 +5,15 @@
 #include <span>
 #include <string_view>
 
-#include "isa/arch.hpp"
+#include "isa/fields/registers.hpp"
 #include "relane/error.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
 
 namespace relane::isa {
 
-constexpr Register register_after(Register first, u32 count) {
-  return Register{static_cast<u32>(first) + count};
-}
-
-/// A field of a register, by AMD's name.
-struct Field {
-  Register address;
-  std::string_view name;
-  u32 first;
-  u32 width = 1;
-
-  constexpr u32 in(u32 word) const { return bit_field(word, first, width); }
-};
-
-/// Where a register is given twice, the later value counts.
+/// Where a register is given twice, the later value counts. A field that the architecture lacks
+/// is as if it were not given.
 class GivenRegisters {
  public:
   explicit GivenRegisters(const Shader& shader) : shader_(shader) {}
@@ -38,14 +25,16 @@ class GivenRegisters {
     return std::nullopt;
   }
   std::optional<u32> find(const Field& field) const {
+    if (!field.exists_on(shader_.arch)) return std::nullopt;
     const std::optional<u32> word = find(field.address);
     return word ? std::optional(field.in(*word)) : std::nullopt;
   }
   u32 get(Register address, u32 fallback = 0) const { return find(address).value_or(fallback); }
   u32 get(const Field& field, u32 fallback = 0) const { return find(field).value_or(fallback); }
+  bool is_set(const Field& field) const { return get(field) != 0; }
 
   const Shader& shader() const { return shader_; }
-  bool gfx10() const { return is_gfx10(shader_.arch); }
+  const Traits& traits() const { return traits_of(shader_.arch); }
 
   /// "`why` (REGISTER.FIELD is 0x1)"
   tl::unexpected<Error> refuse(const Field& field, std::string_view why,

@@ -28,11 +28,6 @@ constexpr u32 kPrimitive = 20;
 constexpr u32 kParameter0 = 32;
 }  // namespace export_target
 
-inline constexpr Field kPrimitiveType{Register::VgtPrimitiveType, "PRIM_TYPE", 0, 6};
-/// Both are logarithms.
-inline constexpr Field kShadedSamples{Register::DbEqaa, "PS_ITER_SAMPLES", 4, 3};
-inline constexpr Field kRasterisedSamples{Register::PaScAaConfig, "MSAA_NUM_SAMPLES", 0, 3};
-
 /// The first three are numbered as a pixel shader is told them.
 enum class PrimitiveShape : u8 { Point, Line, Triangle, Other, Unknown };
 
@@ -117,7 +112,7 @@ struct VertexState {
   std::optional<std::array<float, 2>> point_size_limits;
   bool layer = false;
   bool viewport = false;
-  /// gfx10 packs the viewport above the layer; gfx7 gives it the fourth channel.
+  /// As in Traits.
   bool viewport_above_layer = false;
 };
 

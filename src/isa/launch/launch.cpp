@@ -8,14 +8,16 @@
 namespace relane::isa {
 namespace {
 
+using namespace fields;
+
 Result<void> check_shader(const Shader& shader) {
-  if (shader.arch > Arch::Ps5) {
+  if (!is_known(shader.arch)) {
     return fail(ErrorKind::InvalidInput, "unknown architecture {}", static_cast<u32>(shader.arch));
   }
   if (shader.stage > Stage::Domain) {
     return fail(ErrorKind::InvalidInput, "unknown stage {}", static_cast<u32>(shader.stage));
   }
-  if (shader.wave_size != 64 && (shader.wave_size != 32 || !is_gfx10(shader.arch))) {
+  if (shader.wave_size != 64 && (shader.wave_size != 32 || !traits_of(shader.arch).has_wave32)) {
     return fail(ErrorKind::InvalidInput, "{} has no wave size of {}", arch_name(shader.arch),
                 shader.wave_size);
   }
@@ -32,13 +34,23 @@ Result<void> check_shader(const Shader& shader) {
 }
 
 Result<void> read_stage_registers(const GivenRegisters& registers, Launch& launch) {
-  switch (launch.stage) {
-    case Stage::Compute: return read_compute_registers(registers, launch);
-    case Stage::Vertex: return read_vertex_registers(registers, launch);
-    case Stage::Pixel: return read_pixel_registers(registers, launch);
+  const Stage stage = registers.shader().stage;
+  switch (stage) {
+    case Stage::Compute:
+      launch.stage = HardwareStage::Cs;
+      return read_cs_registers(registers, launch);
+    case Stage::Pixel:
+      launch.stage = HardwareStage::Ps;
+      return read_ps_registers(registers, launch);
+    case Stage::Vertex: {
+      const u32 usual = registers.traits().defaults_to_ngg ? 1 : 0;
+      const bool ngg = registers.get(VGT_SHADER_STAGES_EN::PRIMGEN_EN, usual) != 0;
+      launch.stage = ngg ? HardwareStage::Ngg : HardwareStage::Vs;
+      return ngg ? read_ngg_registers(registers, launch) : read_vs_registers(registers, launch);
+    }
     default:
       return fail(ErrorKind::Unsupported, "{} shaders are not supported",
-                  launch.stage == Stage::Geometry ? "geometry" : "tessellation");
+                  stage == Stage::Geometry ? "geometry" : "tessellation");
   }
 }
 
@@ -73,16 +85,17 @@ std::optional<u32> find_register(const Shader& shader, Register address) {
 Result<void> read_program_registers(const GivenRegisters& registers, const ProgramRegisters& stage,
                                     Launch& launch) {
   constexpr u32 kScratchGranule = 1024;
-  const bool gfx10 = registers.gfx10();
-  if (gfx10 && registers.get(stage.wave32) != 0) launch.wave_size = 32;
-  if (const auto rsrc1 = registers.find(stage.rsrc1)) {
-    launch.rsrc1 = *rsrc1;
-    launch.mode = mode_from_rsrc1(*rsrc1);
-    if (gfx10) launch.mode.bits |= bit_field(*rsrc1, stage.f16_overflow_bit, 1) << 23;
+  if (registers.is_set(stage.wave32)) launch.wave_size = 32;
+  const auto rsrc1 = registers.find(stage.rsrc1);
+  if (rsrc1) {
+    using namespace COMPUTE_PGM_RSRC1;
+    launch.vgpr_blocks = VGPRS.in(*rsrc1);
+    launch.mode = Mode::of(FLOAT_MODE.in(*rsrc1), DX10_CLAMP.is_set_in(*rsrc1),
+                           IEEE_MODE.is_set_in(*rsrc1), registers.is_set(stage.f16_overflow));
   }
-  if (gfx10 && launch.wave_size == 64 && registers.get(stage.shared_vgprs) != 0) {
-    launch.first_shared_vgpr = 4 * (bit_field(launch.rsrc1, 0, 6) + 1);
-    if (!registers.find(stage.rsrc1)) {
+  if (launch.wave_size == 64 && registers.is_set(stage.shared_vgprs)) {
+    launch.first_shared_vgpr = 4 * (launch.vgpr_blocks + 1);
+    if (!rsrc1) {
       return registers.refuse(stage.shared_vgprs, "RSRC1 must say where the shared VGPRs start",
                               ErrorKind::InvalidInput);
     }
@@ -90,21 +103,21 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
   const auto rsrc2 = registers.find(stage.rsrc2);
   if (!rsrc2) return {};
 
-  const bool compute = launch.stage == Stage::Compute;
-  launch.user_sgpr_count =
-      bit_field(*rsrc2, 1, 5) | (gfx10 && !compute ? bit_field(*rsrc2, 27, 1) << 5 : 0);
-  if (test_bit(*rsrc2, 0) && launch.scratch_bytes == 0) {
+  using namespace COMPUTE_PGM_RSRC2;
+  const auto above = [&](const Field& low, const std::optional<Field>& high) {
+    return high ? registers.get(*high) << low.width : 0;
+  };
+  launch.user_sgpr_count = USER_SGPR.in(*rsrc2) | above(USER_SGPR, stage.high_user_sgprs);
+  if (SCRATCH_EN.is_set_in(*rsrc2) && launch.scratch_bytes == 0) {
     launch.scratch_bytes =
-        bit_field(registers.get(stage.scratch_ring), 12, 13) * kScratchGranule / launch.wave_size;
+        registers.get(stage.scratch_per_wave) * kScratchGranule / launch.wave_size;
   }
   // With no handler an exception does nothing, but MODE shows which are enabled.
-  const u32 exceptions =
-      stage.exceptions.in(*rsrc2) | (compute ? bit_field(*rsrc2, 13, 2) << 7 : 0);
-  launch.mode.bits |= exceptions << 12;
-  if (exceptions != 0 && test_bit(*rsrc2, 6)) {
-    return registers.refuse(stage.exceptions.in(*rsrc2) != 0
-                                ? stage.exceptions
-                                : Field{stage.rsrc2, "EXCP_EN_MSB", 13, 2},
+  const u32 low_exceptions = stage.exceptions.in(*rsrc2);
+  const u32 exceptions = low_exceptions | above(stage.exceptions, stage.high_exceptions);
+  launch.mode.enable_exceptions(exceptions);
+  if (exceptions != 0 && TRAP_PRESENT.is_set_in(*rsrc2)) {
+    return registers.refuse(low_exceptions != 0 ? stage.exceptions : *stage.high_exceptions,
                             "exceptions that call a trap handler have no meaning on a host");
   }
   return {};
@@ -113,7 +126,6 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
 Result<Launch> describe_launch(const Shader& shader) {
   if (const auto checked = check_shader(shader); !checked) return pass_on(checked);
   Launch launch{.arch = shader.arch,
-                .stage = shader.stage,
                 .wave_size = shader.wave_size,
                 .user_sgpr_count = shader.user_sgpr_count,
                 .scratch_bytes = shader.scratch_bytes};

@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "isa/arch.hpp"
 #include "isa/launch/graphics.hpp"
+#include "isa/traits.hpp"
 #include "relane/error.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
@@ -18,6 +18,11 @@ struct Mode {
   /// Round to nearest; f32 denormals flushed and others kept; DX10_CLAMP on; IEEE off.
   u32 bits = 0x1c0;
 
+  static constexpr Mode of(u32 float_mode, bool clamps, bool is_ieee, bool saturates_f16) {
+    return {float_mode | u32{clamps} << 8 | u32{is_ieee} << 9 | u32{saturates_f16} << 23};
+  }
+  constexpr void enable_exceptions(u32 kinds) { bits |= kinds << 12; }
+
   constexpr Rounding rounding32() const { return static_cast<Rounding>(bit_field(bits, 0, 2)); }
   constexpr Rounding rounding16_64() const { return static_cast<Rounding>(bit_field(bits, 2, 2)); }
   constexpr bool keeps_input_denormals32() const { return test_bit(bits, 4); }
@@ -27,16 +32,11 @@ struct Mode {
   /// Clamping turns NaN into zero.
   constexpr bool dx10_clamp() const { return test_bit(bits, 8); }
   constexpr bool ieee() const { return test_bit(bits, 9); }
-  /// gfx10: an f16 result that overflows becomes the largest finite value.
+  /// An f16 result that overflows becomes the largest finite value.
   constexpr bool f16_saturates() const { return test_bit(bits, 23); }
 
   constexpr bool operator==(const Mode&) const = default;
 };
-
-/// The mode that any stage's RSRC1 register starts a wave in.
-constexpr Mode mode_from_rsrc1(u32 rsrc1) {
-  return {bit_field(rsrc1, 12, 8) | bit_field(rsrc1, 21, 1) << 8 | bit_field(rsrc1, 23, 1) << 9};
-}
 
 inline constexpr u32 kMaxCodeBytes = 256U << 20;
 inline constexpr u32 kMaxUserSgprs = 32;
@@ -45,14 +45,24 @@ inline constexpr u32 kLdsGranule = 512;
 inline constexpr u32 kMaxLdsBytes = 64U << 10;
 inline constexpr u32 kMaxScratchBytes = 256U << 10;
 
+/// Where the hardware runs a shader, which decides its registers and what its waves start with.
+/// The API's `Stage` is the part that it plays, and ir::HostStage is where the host runs it.
+enum class HardwareStage : u8 {
+  Cs,
+  Vs,
+  /// The GS stage, with its primitive generator on.
+  Ngg,
+  Ps,
+};
+
 /// The state in which a wave starts.
 struct Launch {
   Arch arch = Arch::Gfx700;
-  Stage stage = Stage::Compute;
+  HardwareStage stage = HardwareStage::Cs;
   /// The registers may make this 32 where the shader says 64.
   u32 wave_size = 64;
-  /// The stage's own, or zero if it was left out.
-  u32 rsrc1 = 0;
+  /// RSRC1's VGPRS field, which is one less than the number of blocks; zero if it was left out.
+  u32 vgpr_blocks = 0;
   Mode mode;
   /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.
   u32 first_user_sgpr = 0;
@@ -81,10 +91,10 @@ struct Launch {
     return workgroup_size[0] * workgroup_size[1] * workgroup_size[2];
   }
   u32 waves_per_group() const { return divide_up(threads_per_group(), wave_size); }
-  /// TG_SIZE: the wave count in 5:0, the wave's number in 11:6 (and in 24:20 on gfx1030), and
+  /// TG_SIZE: the wave count in 5:0, the wave's number in 11:6 (and perhaps in 24:20), and
   /// whether it is the first in bit 31.
   u32 group_size_value(u32 wave) const {
-    return waves_per_group() | wave << 6 | (arch == Arch::Gfx1030 ? wave << 20 : 0) |
+    return waves_per_group() | wave << 6 | (traits_of(arch).repeats_wave_number ? wave << 20 : 0) |
            (wave == 0 ? 1U << 31 : 0);
   }
 };

@@ -7,12 +7,16 @@
 namespace relane::isa {
 namespace {
 
-std::array<std::optional<u8>, 4> export_channels(ExportFormat format, bool gfx10) {
+using namespace fields;
+
+constexpr auto kFullFormat = static_cast<u32>(ExportFormat::Abgr32);
+
+std::array<std::optional<u8>, 4> export_channels(ExportFormat format, const Traits& traits) {
   switch (format) {
     case ExportFormat::Zero: return {};
     case ExportFormat::R32: return {0};
     case ExportFormat::GR32: return {0, 1};
-    case ExportFormat::AR32: return {0, std::nullopt, std::nullopt, gfx10 ? 1 : 3};
+    case ExportFormat::AR32: return {0, std::nullopt, std::nullopt, traits.alpha_export_channel};
     default: return {0, 1, 2, 3};
   }
 }
@@ -20,21 +24,23 @@ std::array<std::optional<u8>, 4> export_channels(ExportFormat format, bool gfx10
 TargetType target_type(ExportFormat format, u32 color_info) {
   constexpr u32 kNumberUint = 4;
   constexpr u32 kNumberSint = 5;
-  const u32 number = bit_field(color_info, 8, 3);
+  const u32 number = CB_COLOR_INFO::NUMBER_TYPE.in(color_info);
   if (number == kNumberUint) return TargetType::Uint;
   if (number == kNumberSint || format == ExportFormat::Sint16) return TargetType::Sint;
   return format == ExportFormat::Uint16 ? TargetType::Uint : TargetType::Float;
 }
 
 bool blends_two_sources(u32 control) {
-  const auto names_second_source = [&](u32 first) {
-    const u32 factor = bit_field(control, first, 5);
-    return factor >= 15 && factor <= 18;
+  using namespace CB_BLEND_CONTROL;
+  constexpr u32 kSrc1Color = 15;
+  constexpr u32 kOneMinusSrc1Alpha = 18;
+  const auto names_second_source = [&](const Field& factor) {
+    return factor.in(control) >= kSrc1Color && factor.in(control) <= kOneMinusSrc1Alpha;
   };
-  const bool separate_alpha = test_bit(control, 29);
-  return test_bit(control, 30) &&
-         (names_second_source(0) || names_second_source(8) ||
-          (separate_alpha && (names_second_source(16) || names_second_source(24))));
+  return ENABLE.is_set_in(control) &&
+         (names_second_source(COLOR_SRCBLEND) || names_second_source(COLOR_DESTBLEND) ||
+          (SEPARATE_ALPHA_BLEND.is_set_in(control) &&
+           (names_second_source(ALPHA_SRCBLEND) || names_second_source(ALPHA_DESTBLEND))));
 }
 
 Result<ExportFormat> export_format(u32 word, u32 index, Register from) {
@@ -56,7 +62,7 @@ u32 used_nibbles(u32 word) {
 /// AMD's compilers number exports without gaps, so the nth goes to the nth enabled target. Formats
 /// with a gap can only have been numbered by their targets.
 Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pixel) {
-  const u32 formats = registers.get(Register::SpiShaderColFormat, 0x99999999);
+  const u32 formats = registers.get(Register::SpiShaderColFormat, kFullFormat * 0x1111'1111);
   const u32 mask = registers.get(Register::CbShaderMask, ~0U);
   const bool dual_source = blends_two_sources(registers.get(Register::CbBlend0Control));
   const bool has_gaps = !std::has_single_bit(used_nibbles(formats) + 1);
@@ -82,7 +88,7 @@ Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pix
              .type = target_type(*format, registers.get(cb_color_info(target))),
              .target = static_cast<u8>(target),
              .second_source = dual_source && index == 1,
-             .channels = export_channels(*format, registers.gfx10()),
+             .channels = export_channels(*format, registers.traits()),
              .swizzle = swizzle};
     for (u32 channel = 0; channel < 4; ++channel) {
       if (!test_bit(mask, 4 * target + channel)) color.channels[channel].reset();
@@ -92,25 +98,28 @@ Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pix
 }
 
 Result<void> read_depth_export(const GivenRegisters& registers, PixelState& pixel) {
-  const u32 control = registers.get(Register::DbShaderControl);
+  using namespace DB_SHADER_CONTROL;
+  const u32 control = registers.get(kAddress);
   const auto format =
-      export_format(registers.get(Register::SpiShaderZFormat, 9), 0, Register::SpiShaderZFormat);
+      export_format(registers.get(SPI_SHADER_Z_FORMAT::Z_EXPORT_FORMAT, kFullFormat), 0,
+                    Register::SpiShaderZFormat);
   if (!format) return pass_on(format);
   pixel.depth_format = *format;
-  pixel.exports_depth = test_bit(control, 0);
-  pixel.exports_stencil = test_bit(control, 1);
-  pixel.exports_sample_mask = test_bit(control, 8);
-  pixel.early_tests = test_bit(control, 12);
-  if (const u32 bound = bit_field(control, 13, 2); bound < 3) {
+  pixel.exports_depth = Z_EXPORT_ENABLE.is_set_in(control);
+  pixel.exports_stencil = STENCIL_TEST_VAL_EXPORT_ENABLE.is_set_in(control);
+  pixel.exports_sample_mask = MASK_EXPORT_ENABLE.is_set_in(control);
+  pixel.early_tests = DEPTH_BEFORE_SHADER.is_set_in(control);
+  if (const u32 bound = CONSERVATIVE_Z_EXPORT.in(control); bound < 3) {
     pixel.depth_bound = static_cast<DepthBound>(bound);
   }
 
   // Z_ORDER asks for early tests, and gets them unless the registers say that the shader has a say.
-  constexpr u32 kExportsOrKills = 1 << 0 | 1 << 1 | 1 << 6 | 1 << 8;
-  const bool alpha_to_mask =
-      test_bit(registers.get(Register::DbAlphaToMask), 0) && !test_bit(control, 11);
+  constexpr u32 kExportsOrKills = Z_EXPORT_ENABLE.mask() | STENCIL_TEST_VAL_EXPORT_ENABLE.mask() |
+                                  KILL_ENABLE.mask() | MASK_EXPORT_ENABLE.mask();
+  const bool alpha_to_mask = registers.is_set(DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE) &&
+                             !ALPHA_TO_MASK_DISABLE.is_set_in(control);
   pixel.prefers_early_tests =
-      test_bit(control, 4) && (control & kExportsOrKills) == 0 && !alpha_to_mask;
+      test_bit(Z_ORDER.in(control), 0) && (control & kExportsOrKills) == 0 && !alpha_to_mask;
   return {};
 }
 

@@ -10,10 +10,11 @@ namespace relane::isa {
 struct ProgramRegisters {
   Register rsrc1;
   Register rsrc2;
-  Register scratch_ring;
-  /// In RSRC1, on gfx10.
-  u32 f16_overflow_bit;
+  Field scratch_per_wave;
+  Field f16_overflow;
+  std::optional<Field> high_user_sgprs;
   Field exceptions;
+  std::optional<Field> high_exceptions;
   Field shared_vgprs;
   Field wave32;
 };
@@ -22,10 +23,22 @@ struct ProgramRegisters {
 Result<void> read_program_registers(const GivenRegisters& registers, const ProgramRegisters& stage,
                                     Launch& launch);
 
-Result<void> read_compute_registers(const GivenRegisters& registers, Launch& launch);
-Result<void> read_vertex_registers(const GivenRegisters& registers, Launch& launch);
-Result<void> read_pixel_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_cs_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_vs_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_ngg_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_ps_registers(const GivenRegisters& registers, Launch& launch);
 Result<void> read_pixel_exports(const GivenRegisters& registers, PixelState& pixel);
+
+inline constexpr std::string_view kNoGeometry = "geometry shaders are not supported";
+inline constexpr std::string_view kNoDispatchDraw = "a draw that a dispatch feeds is not supported";
+inline constexpr std::string_view kNoWaveNumbers = "Vulkan does not number a draw's waves";
+
+/// What the stages that export vertices share. The first refuses what neither supports.
+Result<void> check_vertex_state(const GivenRegisters& registers);
+Result<void> read_vertex_outputs(const GivenRegisters& registers, VertexState& vertex);
+/// The four VGPRs from `index` that identify a vertex. The hardware fills those up to `last`.
+void append_vertex_ids(const GivenRegisters& registers, u32 index, u32 last,
+                       std::vector<StageInput>& vgprs);
 
 /// Refuses the ways to clip, transform and assemble positions that Vulkan does not share.
 Result<void> check_position_state(const GivenRegisters& registers, const VertexState& vertex);

@@ -9,6 +9,7 @@
 #include "isa/opcode_numbers.hpp"
 #include "isa/operand_numbers.hpp"
 #include "isa/text/disassembler.hpp"
+#include "isa/text/operand_text.hpp"
 
 namespace relane::isa {
 namespace {
@@ -26,7 +27,8 @@ bool literal_would_change(const Instruction& in, const Operand& operand) {
   if (half && in.literal > 0xffff) return true;
   const u32 width = half ? 16 : 32;
   Operand inline_one = operand;
-  for (u32 number = kInlineZero; number <= kInlineInverseTwoPi - (in.gfx10 ? 0 : 1); ++number) {
+  for (u32 number = kInlineZero; number <= kInlineInverseTwoPi - (has_gfx10_syntax(in) ? 0 : 1);
+       ++number) {
     if (number == kInlineMinusSixteen + 1) number = kFirstInlineFloat;
     inline_one.index = static_cast<u8>(number);
     const u64 bits = in.constant(inline_one);
@@ -67,7 +69,7 @@ bool exceeds_constant_bus(const Instruction& in) {
   }
   const bool shifts_64 = in.opcode == Opcode::v_lshlrev_b64 || in.opcode == Opcode::v_lshrrev_b64 ||
                          in.opcode == Opcode::v_ashrrev_i64;
-  return count > (in.gfx10 && !shifts_64 ? 2 : 1);
+  return count > (has_gfx10_syntax(in) && !shifts_64 ? 2 : 1);
 }
 
 bool is_named_like(const Instruction& in, std::initializer_list<std::string_view> parts) {
@@ -80,11 +82,12 @@ bool takes_clamp(const Instruction& in) {
   const OpcodeInfo& info = in.info();
   if (in.extension == Extension::Sdwa || in.encoding == Encoding::Vop3p) return true;
   if (info.family == Family::VectorCompare) {
-    return in.gfx10 && is_float(info.src[1]);
+    return has_gfx10_syntax(in) && is_float(info.src[1]);
   }
   if (is_float(info.dst)) return true;
-  return in.gfx10 && (is_float(info.src[0]) || is_named_like(in, {"_co_", "_nc_", "_mad_", "sad_",
-                                                                  "mul_i32_i24", "mul_u32_u24"}));
+  return has_gfx10_syntax(in) &&
+         (is_float(info.src[0]) ||
+          is_named_like(in, {"_co_", "_nc_", "_mad_", "sad_", "mul_i32_i24", "mul_u32_u24"}));
 }
 
 bool takes_output_scale(const Instruction& in) {
@@ -116,7 +119,7 @@ bool takes_form(const Instruction& in) {
   switch (in.extension) {
     case Extension::None:
       return in.encoding != Encoding::Vop3 || info.family != Family::CrossLane ||
-             shortest_encoding(in.opcode, in.gfx10) == Encoding::Vop3;
+             shortest_encoding(in.opcode, in.arch()) == Encoding::Vop3;
     case Extension::Sdwa: return !info.has(kAccumulates);
     default:
       return info.family != Family::VectorCompare && !is_named_like(in, {"mac_legacy", "pk_fmac"});
@@ -144,7 +147,7 @@ bool takes_scalar(const Instruction& in) {
         return false;
       }
       if (in.dst.index >= kM0 || in.data().index >= kM0) return false;
-      if (!in.gfx10) return in.size == 4 || in.literal > 0xff;
+      if (!has_gfx10_syntax(in)) return in.size == 4 || in.literal > 0xff;
       return in.immediate >= 0 || in.resource().size == 2;
     default:
       if (in.opcode == Opcode::s_cbranch_g_fork) return in.size == 4;
@@ -160,8 +163,10 @@ bool takes_image(const Instruction& in) {
            !in.slc && !in.dlc && !in.tfe && !in.lwe && !in.d16;
   }
   const u32 address_end = in.address().index + in.address().size;
-  if (!in.gfx10 && address_end == kVectorRegisters) return false;  // It may have been cut short.
-  if (in.r128 && in.resource().index + 8U > (in.gfx10 ? kVccLo : kFlatScratchLo)) return false;
+  if (!has_gfx10_syntax(in) && address_end == kVectorRegisters)
+    return false;  // It may have been cut short.
+  if (in.r128 && in.resource().index + 8U > (has_gfx10_syntax(in) ? kVccLo : kFlatScratchLo))
+    return false;
   if (in.data().present() ? in.tfe : in.lwe && !in.tfe) return false;
   if (in.d16 &&
       (info.has(kPacked) || info.family == Family::Atomic || info.family == Family::ImageQuery)) {
@@ -182,7 +187,7 @@ bool takes_memory(const Instruction& in, Arch arch) {
   }
   if (in.dlc && info.family == Family::Atomic && info.space == Space::Buffer) return false;
   if (info.space == Space::Scratch && !in.address().present() && !in.resource().present()) {
-    return arch == Arch::Gfx1030;
+    return traits_of(arch).has_bare_scratch_access;
   }
   return !(in.tfe && info.has(kTyped)) && !(in.lds && info.has(kAddTid));
 }
@@ -201,7 +206,7 @@ bool is_beyond_gfx700(const Instruction& in) {
 
 bool is_assemblable(const Instruction& instruction, Arch arch) {
   if (instruction.stray_bits || has_awkward_constant(instruction)) return false;
-  if (arch == Arch::Ps4Pro && is_beyond_gfx700(instruction)) return false;
+  if (traits_of(arch).opcodes == OpcodeSet::Ps4Pro && is_beyond_gfx700(instruction)) return false;
   if (instruction.encoding <= Encoding::Smem) return takes_scalar(instruction);
   if (instruction.encoding <= Encoding::Vintrp) return takes_vector(instruction);
   if (instruction.encoding == Encoding::Mimg) return takes_image(instruction);

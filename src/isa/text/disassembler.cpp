@@ -15,8 +15,7 @@ namespace {
 class Line {
  public:
   explicit Line(const Instruction& instruction)
-      : instruction_(instruction),
-        text_(mnemonic(instruction.opcode, instruction.gfx10 ? Arch::Gfx1030 : Arch::Gfx700)) {}
+      : instruction_(instruction), text_(mnemonic(instruction.opcode, instruction.arch())) {}
 
   void suffix(std::string_view text) { text_ += text; }
 
@@ -61,7 +60,7 @@ std::string hardware_register_text(u32 field) {
 
 void print_wait_counts(const Instruction& in, Line& line) {
   const auto field = static_cast<u32>(in.immediate);
-  const u32 all = in.gfx10 ? 0xff7f : 0x0f7f;
+  const u32 all = has_gfx10_syntax(in) ? 0xff7f : 0x0f7f;
   if ((field & ~all) != 0 || field == all) return line.operand(fmt::format("{:#x}", field));
   const auto waits = [&](u32 mask) { return (field & mask) != (all & mask); };
   line.modifier(waits(0xc00f), "vmcnt({})", bit_field(field, 0, 4) | bit_field(field, 14, 2) << 4);
@@ -113,7 +112,8 @@ void print_scalar_memory(const Instruction& in, Line& line) {
   line.operand_if_present(in.data().present() ? in.data() : in.dst);
   if (!in.resource().present()) return;
   line.operand(in.resource());
-  const i32 offset = in.gfx10 ? in.immediate : static_cast<i32>(static_cast<u32>(in.immediate) / 4);
+  const i32 offset =
+      has_gfx10_syntax(in) ? in.immediate : static_cast<i32>(static_cast<u32>(in.immediate) / 4);
   if (in.scalar_offset().present()) {
     line.operand(in.scalar_offset());
     line.modifier(offset != 0, "offset:{:#x}", offset);
@@ -204,7 +204,7 @@ void print_interpolation(const Instruction& in, Line& line) {
 }
 
 void print_vop3(const Instruction& in, Line& line) {
-  if (shortest_encoding(in.opcode, in.gfx10) != Encoding::Vop3) line.suffix("_e64");
+  if (shortest_encoding(in.opcode, in.arch()) != Encoding::Vop3) line.suffix("_e64");
   if (in.info().family == Family::Interpolate) {
     print_interpolation(in, line);
   } else {
@@ -299,7 +299,7 @@ void print_image(const Instruction& in, Line& line) {
   line.operand_if_present(in.sampler());
   if (ray) return line.modifier(in.a16, "a16");
   line.modifier(in.channels != 0, "dmask:{:#x}", in.channels);
-  line.modifier(in.gfx10, "dim:SQ_RSRC_IMG_{}", kDims[static_cast<u32>(in.dim)]);
+  line.modifier(in.traits().has_image_dim, "dim:SQ_RSRC_IMG_{}", kDims[static_cast<u32>(in.dim)]);
   line.modifier(in.unorm, "unorm");
   print_cache_policy(in, line);
   line.modifier(in.r128, "r128");
@@ -321,7 +321,7 @@ std::string export_target_text(u32 target, bool gfx10) {
 }
 
 void print_export(const Instruction& in, Line& line) {
-  line.modifier(true, "{}", export_target_text(in.export_target, in.gfx10));
+  line.modifier(true, "{}", export_target_text(in.export_target, has_gfx10_syntax(in)));
   for (u32 i = 0; i < 4; ++i) {
     line.operand(test_bit(in.channels, i) ? in.src[in.compressed ? i / 2 : i] : Operand{});
   }

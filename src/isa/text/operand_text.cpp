@@ -40,7 +40,7 @@ std::string constant_text(const Instruction& instruction, const Operand& operand
 std::string bare_text(const Instruction& instruction, const Operand& operand) {
   switch (operand.kind) {
     case OperandKind::None: break;
-    case OperandKind::Sgpr: return scalar_text(operand, instruction.gfx10);
+    case OperandKind::Sgpr: return scalar_text(operand, has_gfx10_syntax(instruction));
     case OperandKind::Vgpr: return tuple_text("v", operand.index, operand.size);
     case OperandKind::Constant: return constant_text(instruction, operand);
     case OperandKind::Null: return "null";

@@ -83,10 +83,10 @@ Value lift_from_sixteenths(Operands& operands) {
   return unit.finish(unit.mul(sixteenths, 1.0 / 16));
 }
 
-/// On gfx7, MODE has no say over f16 denormals.
 FloatUnit half_converter(Operands& operands) {
   return {operands, Type::F16,
-          operands.instruction.gfx10 ? Denormals::AsModeSays : Denormals::Kept};
+          operands.instruction.traits().mode_flushes_half_conversions ? Denormals::AsModeSays
+                                                                      : Denormals::Kept};
 }
 
 Value lift_to_half(Operands& operands) {
@@ -137,10 +137,9 @@ Value lift_to_normalised(Operands& operands, bool is_signed) {
   return convert(unit, 0);
 }
 
-/// gfx10 ignores the clamp bit here.
 Value truncated_half(FloatUnit& unit, u32 i) {
   const Value x = unit.coarse_source(i);
-  return unit.to_half(unit.operands.instruction.gfx10 ? x : unit.clamped(x),
+  return unit.to_half(unit.operands.instruction.traits().pkrtz_heeds_clamp ? unit.clamped(x) : x,
                       isa::Rounding::TowardZero);
 }
 

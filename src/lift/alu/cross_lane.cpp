@@ -113,17 +113,17 @@ Value dpp_enabled_lanes(Builder& b, const isa::Instruction& instruction) {
   return b.op(Op::LaneBit, low, b.constant(high_half(lanes)));
 }
 
-/// Each half of a wave64 swizzles by itself. gfx7 has only the last two modes.
-LaneSource swizzle_source_of(Builder& b, u32 pattern, bool gfx10) {
+/// Each half of a wave64 swizzles by itself.
+LaneSource swizzle_source_of(Builder& b, u32 pattern, const isa::Traits& traits) {
   const Value lane = b.op(Op::LaneId);
   const u32 mask = bit_field(pattern, 0, 5);
   const u32 middle = bit_field(pattern, 5, 5);
   const Value kept = b.bit_and(lane, mask);
-  if (gfx10 && pattern >= 0xe000) {
+  if (traits.has_rotating_swizzles && pattern >= 0xe000) {
     const Value reversed = b.shr(b.shr(b.op(Op::BitReverse, lane), 27), std::popcount(mask));
     return {with_low_bits(b, b.bit_or(reversed, kept), 5)};
   }
-  if (gfx10 && pattern >= 0xc000) {
+  if (traits.has_rotating_swizzles && pattern >= 0xc000) {
     const Value rotated = b.add(lane, test_bit(pattern, 10) ? 0 - middle : middle);
     return {with_low_bits(b, b.bit_or(kept, b.bit_and(rotated, ~mask)), 5)};
   }
@@ -241,7 +241,7 @@ void lift_cross_lane(Context& context, const isa::Instruction& instruction) {
     case Opcode::ds_swizzle_b32:
       return write_fetched(
           instruction.src[0],
-          swizzle_source_of(b, static_cast<u32>(instruction.immediate), instruction.gfx10));
+          swizzle_source_of(b, static_cast<u32>(instruction.immediate), instruction.traits()));
     case Opcode::ds_bpermute_b32:
       return write_fetched(instruction.data(), {permute_lane_of(context, instruction)});
     case Opcode::ds_permute_b32:

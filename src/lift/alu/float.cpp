@@ -129,7 +129,8 @@ class Ranking {
  public:
   explicit Ranking(Operands& operands)
       : unit_(operands, operands.instruction.dst.type,
-              operands.instruction.gfx10 ? Denormals::KeptInResult : Denormals::Kept),
+              operands.instruction.traits().mode_flushes_min_max ? Denormals::KeptInResult
+                                                                 : Denormals::Kept),
         b_(operands.b) {}
 
   Value extreme(Op op) {
@@ -148,8 +149,9 @@ class Ranking {
         return unit_.finish(clamped);
     }
 
-    const Value middle =
-        unit_.operands.instruction.gfx10 ? middle_by_order(x, y, z) : middle_by_equality(x, y, z);
+    const Value middle = unit_.operands.instruction.traits().ranks_median
+                             ? middle_by_order(x, y, z)
+                             : middle_by_equality(x, y, z);
     Value any_nan = Builder::kFalse;
     for (const Entrant& one : {x, y, z}) any_nan = b_.bit_or(any_nan, unit_.is_nan(one.value));
     return unit_.finish(b_.select(any_nan, pick(Op::FMin, pick(Op::FMin, x, y), z).value, middle));

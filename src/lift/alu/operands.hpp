@@ -41,7 +41,8 @@ class Operands {
   ir::Value condition(u32 i);
   /// Whether an integer result stops at the ends of its range.
   bool saturates() const {
-    return instruction.clamp && (instruction.gfx10 || is_narrow(instruction.dst.type));
+    return instruction.clamp &&
+           (instruction.traits().clamps_wide_integers || is_narrow(instruction.dst.type));
   }
 
   [[gnu::flatten]] void write(ir::Value result) {

@@ -162,8 +162,7 @@ Value Approximation::part_of_a_turn(Op op) {
     return reduced(whole);
   }
   Value turns = reduced(x_);
-  if (!unit_.operands.instruction.gfx10) {
-    // Beyond 256 turns gfx7 takes a finite angle for zero.
+  if (unit_.operands.instruction.traits().limits_angles) {
     const Value far = unit_.less(unit_.constant(256), unit_.abs(x_));
     turns = b_.select(far, unit_.sub(x_, x_), turns);
   }

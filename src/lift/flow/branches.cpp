@@ -1,6 +1,6 @@
 #include "lift/flow/branches.hpp"
 
-#include "isa/address_width.hpp"
+#include "isa/traits.hpp"
 #include "lift/families.hpp"
 
 namespace relane::lift {
@@ -59,7 +59,7 @@ void lift_link(Context& context, const isa::Instruction& instruction) {
 Value offset_in_code(Context& context, Value address) {
   ir::Builder& b = context.b;
   const Value distance = b.sub(address, b.op(Op::CodeAddress));
-  const u32 high_bits = high_half(isa::address_mask(context.launch.arch));
+  const u32 high_bits = high_half(isa::traits_of(context.launch.arch).address_mask());
   const Value is_near = b.eq(b.bit_and(b.high(distance), high_bits), 0);
   return b.select(is_near, b.bit_and(b.low(distance), ~3U), b.constant(~0U));
 }

@@ -1,14 +1,14 @@
 #include "lift/flow/code_map.hpp"
 
-#include "isa/address_width.hpp"
 #include "isa/decode/decoder.hpp"
 #include "isa/text/disassembler.hpp"
+#include "isa/traits.hpp"
 #include "support/error.hpp"
 
 namespace relane::lift {
 
 std::optional<u32> CodeMap::open_window(u64 address, std::optional<u32> user_data) {
-  const u64 mask = isa::address_mask(dialect_.arch) & ~u64{3};
+  const u64 mask = isa::traits_of(dialect_.arch).address_mask() & ~u64{3};
   address &= mask;
   size_t index = 0;
   while (index < called_.size() &&

@@ -108,7 +108,8 @@ class Walker {
       context_.live_after_block |= program_.facts.live[next];
     Value taken = Builder::kTrue;
     for (const isa::Instruction& instruction : code) {
-      if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.gfx10) continue;
+      if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.traits().counts_stores_apart)
+        continue;
       round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
       b_.set_offset(instruction.offset);
       if (arrays_) arrays_->begin_instruction(instruction);

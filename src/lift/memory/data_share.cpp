@@ -24,7 +24,7 @@ class ShareLifter {
     if (instruction.gds) {
       base_ = b_.shr(m0(), 16);
       limit_ = b_.bit_and(m0(), 0xffff);
-    } else if (!instruction.gfx10 && info_.family != isa::Family::CrossLane) {
+    } else if (instruction.traits().m0_limits_lds && info_.family != isa::Family::CrossLane) {
       limit_ = b_.bit_and(m0(), 0x1ffff);
       if (b_.function().constant(limit_) >= context.launch.lds_bytes) limit_ = {};
     }
@@ -49,8 +49,8 @@ class ShareLifter {
   }
 
   u32 rounding() const {
-    const bool rounds =
-        info_.family == isa::Family::Atomic || isa::aligns_data_share(context_.launch.arch);
+    const bool rounds = info_.family == isa::Family::Atomic ||
+                        isa::traits_of(context_.launch.arch).aligns_data_share;
     return rounds ? std::bit_ceil(bytes_) : 1;
   }
   /// A plain access can do that itself, which keeps the address easy to analyse.

@@ -26,16 +26,17 @@ Value scalar_pointer(Context& context, const isa::Instruction& instruction) {
       pointer = b.add(start, ir::zero_extend(b, offset));
     }
   }
-  // Only gfx10's immediate is signed.
   const i32 immediate = instruction.immediate & ~3;
-  return ir::advance(b, pointer, instruction.gfx10 ? i64{immediate} : static_cast<u32>(immediate));
+  return ir::advance(
+      b, pointer,
+      instruction.traits().signed_scalar_offsets ? i64{immediate} : static_cast<u32>(immediate));
 }
 
 /// The index, the offset and the scalar offset. The last is a constant, and zero unless the offset
 /// is a variable.
 Value scalar_buffer_place(Context& context, const isa::Instruction& instruction) {
   ir::Builder& b = context.b;
-  if (instruction.gfx10 && instruction.immediate < 0) {
+  if (instruction.traits().signed_scalar_offsets && instruction.immediate < 0) {
     context.refuse("a negative offset into a scalar buffer is reserved");
   }
   const Value zero = b.constant(0);
@@ -116,8 +117,9 @@ void lift_cache_control(Context& context, const isa::Instruction& instruction) {
     case isa::Opcode::s_dcache_inv:
     case isa::Opcode::s_dcache_inv_vol: context.b.op(Op::ForgetScalars); break;
     case isa::Opcode::s_waitcnt:
-      // gfx10 counts its stores apart. A count of 15 waits for nothing.
-      if (const auto count = instruction.immediate & 15; !instruction.gfx10 && count != 15) {
+      // A count of 15 waits for nothing.
+      if (const auto count = instruction.immediate & 15;
+          !instruction.traits().counts_stores_apart && count != 15) {
         wait(static_cast<u32>(count));
       }
       break;

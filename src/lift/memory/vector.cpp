@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "ir/memory.hpp"
-#include "isa/apertures.hpp"
 #include "isa/descriptors/buffer.hpp"
+#include "isa/traits.hpp"
 #include "lift/memory/memory.hpp"
 
 namespace relane::lift {
@@ -103,7 +103,7 @@ class VectorMemoryLifter {
     const auto is_in = [&](u32 aperture, u32 bytes) {
       return bytes == 0 ? ir::Builder::kFalse : b_.eq(b_.high(pointer), aperture);
     };
-    const isa::Apertures apertures = isa::apertures_of(context_.shader.arch);
+    const isa::Apertures apertures = isa::traits_of(context_.shader.arch).apertures;
     const Value shared = is_in(apertures.shared, b_.header().shared_bytes);
     const Value scratch = is_in(apertures.scratch, b_.header().scratch_bytes);
     const Value global = b_.bit_not(b_.bit_or(shared, scratch));
@@ -121,7 +121,7 @@ class VectorMemoryLifter {
     ir::Access access{
         .space = space, .coherent = is_coherent(), .atomic = ir::atomic_of(info_.atomic)};
     access.bytes_log2 = bytes_log2_;
-    if (isa::aligns_flat_accesses(context_.shader.arch)) access.align_log2 = bytes_log2_;
+    if (isa::traits_of(context_.shader.arch).aligns_flat_accesses) access.align_log2 = bytes_log2_;
     if (!data_) return ir::load(b_, access, result_type(), predicate, address);
     if (!atomic_) {
       ir::store(b_, access, predicate, address, data_);

@@ -201,8 +201,9 @@ void lift_ngg_allocation(Context& context) {
 void lift_export(Context& context, const isa::Instruction& instruction) {
   ExportLifter lifter(context, instruction);
   switch (context.launch.stage) {
-    case Stage::Vertex: return lifter.lift_for_vertex();
-    case Stage::Pixel: return lifter.lift_for_pixel();
+    case isa::HardwareStage::Vs:
+    case isa::HardwareStage::Ngg: return lifter.lift_for_vertex();
+    case isa::HardwareStage::Ps: return lifter.lift_for_pixel();
     default: return context.refuse("a compute shader cannot export", ErrorKind::InvalidInput);
   }
 }

@@ -132,7 +132,7 @@ void start_graphics_wave(Context& context) {
     context.set_vector(input.index, initial_stage_value(context, input), ir::Builder::kTrue);
   }
   context.initial_exec = b.op(Op::Launched);
-  if (context.launch.stage == Stage::Pixel) {
+  if (context.launch.stage == isa::HardwareStage::Ps) {
     context.initial_exec = b.bit_and(context.initial_exec, b.bit_not(b.op(Op::IsHelper)));
     b.header().pixel = {.early_tests = graphics.pixel.early_tests,
                         .prefers_early_tests = graphics.pixel.prefers_early_tests,

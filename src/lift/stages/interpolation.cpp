@@ -111,7 +111,7 @@ Value interpolated(Context& context, const isa::Instruction& instruction,
 }  // namespace
 
 void lift_interpolation(Context& context, const isa::Instruction& instruction) {
-  if (context.launch.stage != Stage::Pixel) {
+  if (context.launch.stage != isa::HardwareStage::Ps) {
     return context.refuse("only a pixel shader can interpolate", ErrorKind::InvalidInput);
   }
   if (instruction.attribute >= isa::kAttributeCount) {

@@ -37,7 +37,7 @@ void start_wave(Context& context) {
   for (u32 i = 0; i < launch.user_sgpr_count; ++i) {
     context.set_scalar(launch.first_user_sgpr + i, context.b.op_imm(Op::UserData, i));
   }
-  if (launch.stage == Stage::Compute) {
+  if (launch.stage == isa::HardwareStage::Cs) {
     start_compute_wave(context);
   } else {
     start_graphics_wave(context);

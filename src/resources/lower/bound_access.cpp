@@ -91,7 +91,7 @@ Value ImageSite::texture(Value image_value, SamplerKind kind) const {
   // No host filters integers.
   kind.integer = ir::ImageShape::unpack(b[image_value].imm).texel != ir::TexelType::Float;
   kind.point |= kind.integer;
-  kind.never_repeats = gfx10 && is_unnormalized();
+  kind.never_repeats = !isa::traits_of(arch).repeats_texel_coordinates && is_unnormalized();
   kind.group = sampler.group;
   const u32 binding = binder.bind({.kind = BindingKind::Sampler,
                                    .index = sampler.source,

@@ -47,7 +47,7 @@ struct ImageSite {
   ir::Builder& b;
   ImageBinder& binder;
   const Host& host;
-  bool gfx10 = false;
+  Arch arch = Arch::Gfx700;
   /// Whether storage images must see other invocations' writes.
   bool coherent = false;
   isa::ImageAccess access;

@@ -58,7 +58,7 @@ class BufferLowering {
   }
 
   void check_flags() {
-    const u32 bits = isa::BufferDescriptor::unsupported_bits(context_.arch);
+    const u32 bits = isa::buffer_masks(context_.arch).unsupported;
     if (bound_ != nullptr && (bound_->key.words[1] & bits) == 0) return;
     const Value flags = b_.bit_and(addressing_.fourth_word(), bits);
     // With TYPE 2 or 3, the top bit, a store is known to vanish.
@@ -69,7 +69,7 @@ class BufferLowering {
   ir::Access plain_access(ir::Space space, u32 bytes_log2) const {
     ir::Access access{.space = space, .coherent = access_.coherent, .atomic = access_.atomic};
     access.bytes_log2 = bytes_log2;
-    if (access_.scalar || isa::aligns_buffer_accesses(context_.arch)) {
+    if (access_.scalar || isa::traits_of(context_.arch).aligns_buffer_accesses) {
       access.align_log2 = std::min(bytes_log2, 2U);
     }
     return access;
@@ -148,10 +148,9 @@ class BufferLowering {
 
   /// `count` is how many registers the access has.
   FormatValues format(u32 count) {
-    const bool gfx10 = isa::is_gfx10(context_.arch);
-    const FormatValues fields = access_.typed
-                                    ? typed_format(b_, access_.format, gfx10)
-                                    : descriptor_format(b_, addressing_.fourth_word(), gfx10);
+    const FormatValues fields =
+        access_.typed ? typed_format(b_, access_.format, context_.arch)
+                      : descriptor_format(b_, addressing_.fourth_word(), context_.arch);
     report_if(is_reserved(b_, fields, count));
     addressing_.set_element_bytes(fields.bytes);
     return fields;
@@ -191,8 +190,9 @@ class BufferLowering {
     };
     // Of all formats, only this one does not turn zero bits into zero.
     const Value has_zero = b_.bit_not(is_one_of(b_, fields.number, isa::NumberFormat::SnormOgl));
-    const Value present =
-        fields.gfx10 || has_zero == ir::Builder::kTrue ? ir::Builder::kTrue : in_range();
+    const Value present = isa::has_unified_formats(fields.arch) || has_zero == ir::Builder::kTrue
+                              ? ir::Builder::kTrue
+                              : in_range();
     return decode_element(b_, fields, element, present, inst_.type.count, access_.d16);
   }
 

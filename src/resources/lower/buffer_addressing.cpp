@@ -5,6 +5,7 @@
 
 #include "ir/memory.hpp"
 #include "resources/lower/choose.hpp"
+#include "resources/lower/field.hpp"
 
 namespace relane::resources {
 namespace {
@@ -13,6 +14,7 @@ using ir::Op;
 using ir::Value;
 using isa::BoundsRule;
 using isa::BufferDescriptor;
+namespace vsharp = isa::vsharp;
 
 /// LaneId may already mean the host's. A vertex is a wave of one lane, and a quad one of four.
 Value lane_number(ir::Builder& b) {
@@ -26,9 +28,9 @@ Value lane_number(ir::Builder& b) {
 }  // namespace
 
 Value narrow_pointer(ir::Builder& b, Arch arch, Value pointer) {
-  if (isa::address_bits(arch) == isa::kMostAddressBits) return pointer;
+  if (isa::traits_of(arch).address_bits == isa::kMostAddressBits) return pointer;
   const Value low = b.low(pointer);
-  return b.pack(low, b.bit_and(b.high(pointer), high_half(isa::address_mask(arch))));
+  return b.pack(low, b.bit_and(b.high(pointer), high_half(isa::traits_of(arch).address_mask())));
 }
 
 BufferAddressing::BufferAddressing(ir::Builder& builder, const ir::Inst& inst,
@@ -37,7 +39,7 @@ BufferAddressing::BufferAddressing(ir::Builder& builder, const ir::Inst& inst,
       access_(ir::BufferAccess::unpack(inst.imm)),
       bound_(bound),
       arch_(arch),
-      gfx10_(isa::is_gfx10(arch)),
+      traits_(isa::traits_of(arch)),
       atomic_(inst.op == Op::BufferAtomic),
       descriptor_(inst.args[1]),
       index_(b_.component(inst.args[2], 0)),
@@ -68,12 +70,12 @@ void BufferAddressing::decode_key() {
 }
 
 void BufferAddressing::decode_base() {
-  base_ = b_.pack(word(0), b_.bit_and(word(1), high_half(isa::address_mask(arch_))));
+  base_ = b_.pack(word(0), b_.bit_and(word(1), high_half(traits_.address_mask())));
   limit_ = word(2);
   if (!access_.scalar) return;
-  const Value unit = b_.op(Op::MaxU, b_.field(word(1), 16, 14), b_.constant(1));
+  const Value unit = b_.op(Op::MaxU, field(vsharp::STRIDE), b_.constant(1));
   const Value fits = b_.eq(b_.op(Op::MulHighU, unit, limit_), 0);
-  const Value bytes = b_.bit_and(b_.mul(unit, limit_), gfx10_ ? ~3U : ~0U);
+  const Value bytes = b_.bit_and(b_.mul(unit, limit_), traits_.scalar_bounds_in_dwords ? ~3U : ~0U);
   limit_ = b_.select(fits, bytes, b_.constant(~0U));
   base_ = ir::round_down(b_, base_, 4);
 }
@@ -83,25 +85,28 @@ void BufferAddressing::decode_descriptor() {
   const auto has_bits = [&](u32 index, u32 bits) {
     return b_.ne(b_.bit_and(word(index), bits), 0);
   };
+  const auto is_set = [&](isa::Bits bits) { return has_bits(bits.dword, bits.mask()); };
   decode_base();
   if (access_.scalar) {
     rule_ = rule(BoundsRule::Bytes);
     return;
   }
-  const u32 bound_bits = BufferDescriptor::data_format_bits(arch_) | BufferDescriptor::kAddTidBit;
-  const Value is_buffer = b_.bit_not(has_bits(3, BufferDescriptor::kTypeBits));
+  const u32 bound_bits = isa::buffer_masks(arch_).data_format | vsharp::ADD_TID_ENABLE.mask();
+  const Value is_buffer = b_.bit_not(is_set(vsharp::TYPE));
   usable_ = b_.bit_and(has_bits(3, bound_bits), is_buffer);
   if (access_.addr64) return;
 
-  stride_ = b_.field(word(1), 16, 14);
-  swizzles_ = has_bits(1, BufferDescriptor::kSwizzledBit);
-  if (!gfx10_ || !access_.indexed) adds_lane_ = has_bits(3, BufferDescriptor::kAddTidBit);
-  if (gfx10_ && !access_.indexed) swizzles_ = b_.bit_and(swizzles_, adds_lane_);
+  stride_ = field(vsharp::STRIDE);
+  swizzles_ = is_set(vsharp::SWIZZLE_ENABLE);
+  if (!traits_.index_overrides_lane || !access_.indexed)
+    adds_lane_ = is_set(vsharp::ADD_TID_ENABLE);
+  if (traits_.index_overrides_lane && !access_.indexed)
+    swizzles_ = b_.bit_and(swizzles_, adds_lane_);
   if (b_.header().scratch_bytes > 0 && !access_.indexed) {
     scratch_ = b_.bit_and(swizzles_, adds_lane_);
   }
-  if (gfx10_) {
-    rule_ = b_.field(word(3), 28, 2);
+  if (const isa::Bits select = vsharp::OOB_SELECT.on(arch_); select.exists()) {
+    rule_ = field(select);
     const Value is_raw = b_.eq(rule_, rule(BoundsRule::Bytes));
     const Value by_record = b_.bit_and(is_raw, b_.bit_and(swizzles_, b_.ne(stride_, 0)));
     rule_ = b_.select(by_record, rule(BoundsRule::SwizzledRecords), rule_);
@@ -113,6 +118,8 @@ void BufferAddressing::decode_descriptor() {
   }
 }
 
+Value BufferAddressing::field(isa::Bits bits) { return field_of(b_, word(bits.dword), bits); }
+
 Value BufferAddressing::fourth_word() {
   return bound_ != nullptr ? b_.constant(bound_->key.words[1]) : word(3);
 }
@@ -122,9 +129,9 @@ void BufferAddressing::set_element_bytes(Value bytes) {
   refuse_wide_interleaving(b_.below(b_.constant(4), bytes));
 }
 
-/// gfx10 drops an element that would span two of the dwords that lanes interleave.
+/// Such an element would span two of the dwords that lanes interleave.
 void BufferAddressing::refuse_wide_interleaving(Value wide) {
-  if (!gfx10_ || access_.indexed) return;
+  if (!traits_.drops_wide_interleaved || access_.indexed) return;
   usable_ = b_.bit_and(usable_, b_.bit_not(b_.bit_and(wide, b_.bit_or(swizzles_, scratch_))));
 }
 
@@ -143,13 +150,13 @@ Value BufferAddressing::is_inside(u32 first, u32 bytes_log2) {
   u32 whole_units = ~0U;
   if (access_.formatted) {
     last = 0;
-  } else if (gfx10_ && !access_.scalar) {
-    const bool rounds = atomic_ || isa::aligns_buffer_accesses(arch_);
+  } else if (traits_.checks_last_byte && !access_.scalar) {
+    const bool rounds = atomic_ || traits_.aligns_buffer_accesses;
     if (rounds) whole_units = ~(std::min(bytes, 4U) - 1);
     if (!rounds) last += bytes - 1;
   }
   const auto room_in = [&](Value limit, Value skipped) {
-    const bool whole_element = access_.formatted && gfx10_;
+    const bool whole_element = access_.formatted && traits_.checks_last_byte;
     return less(less(b_.bit_and(limit, whole_units), skipped),
                 whole_element ? b_.add(element_bytes_, ~0U) : b_.constant(last));
   };
@@ -158,7 +165,7 @@ Value BufferAddressing::is_inside(u32 first, u32 bytes_log2) {
   const auto in_bytes = [&] {
     const Value offset = access_.scalar ? b_.bit_and(offset_, ~3U) : offset_;
     return choose(
-        b_, gfx10_ ? ir::Builder::kFalse : swizzles_,
+        b_, traits_.checks_swizzled_offset ? swizzles_ : ir::Builder::kFalse,
         [&] { return b_.below(swizzled_offset(last), less(limit_, scalar_offset_)); },
         [&] { return b_.below(offset, room_in(limit_, scalar_offset_)); });
   };
@@ -177,16 +184,19 @@ Value BufferAddressing::is_inside(u32 first, u32 bytes_log2) {
 
 bool BufferAddressing::stays_whole(u32 first, u32 count) {
   if (count == 1 || scratch_ == ir::Builder::kTrue) return true;
-  if (swizzles_ != ir::Builder::kFalse && !(gfx10_ && access_.indexed)) return false;
+  if (swizzles_ != ir::Builder::kFalse && !swizzles_whole()) return false;
   if (bound_ != nullptr && bound_->key.mode() == BufferMode::HostChecksDwords) return false;
   return is_inside(first, 2) == is_inside(first + 4 * (count - 1), 2);
 }
 
 Value BufferAddressing::swizzled_offset(u32 first) {
-  const u32 after = gfx10_ && access_.indexed ? first : 0;
+  const u32 after = swizzles_whole() ? first : 0;
   const Value offset = b_.add(offset_, first - after);
-  const Value element = gfx10_ ? b_.constant(2) : b_.add(b_.field(fourth_word(), 19, 2), 1);
-  const Value group = b_.add(b_.field(fourth_word(), 21, 2), 3);
+  const isa::Bits size = vsharp::ELEMENT_SIZE.on(arch_);
+  // Both are logarithms.
+  const Value element =
+      size.exists() ? b_.add(field_of(b_, fourth_word(), size), 1) : b_.constant(2);
+  const Value group = b_.add(field_of(b_, fourth_word(), vsharp::INDEX_STRIDE), 3);
   const Value in_element = b_.op(Op::ExtractU, offset, b_.constant(0), element);
   const Value in_group = b_.op(Op::ExtractU, index_, b_.constant(0), group);
   const Value row = b_.mul(b_.op(Op::ShrU, index_, group), stride_);
@@ -235,7 +245,7 @@ Value BufferAddressing::pointer(u32 first) {
     const Value high = access_.indexed ? b_.op(Op::MulHighU, index_, stride) : b_.constant(0);
     start = b_.add(start, b_.pack(low, high));
   }
-  const bool together = gfx10_ && access_.indexed;
+  const bool together = swizzles_whole();
   const Value position = choose(
       b_, swizzles_, [&] { return swizzled_offset(together ? 0 : first); },
       [&] { return offset_; });

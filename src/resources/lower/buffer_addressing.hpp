@@ -53,6 +53,9 @@ class BufferAddressing {
   void decode_base();
   void refuse_wide_interleaving(ir::Value wide);
   ir::Value word(u32 index) { return b_.component(descriptor_, index); }
+  ir::Value field(isa::Bits bits);
+  /// Whether a swizzled access's dwords stay together.
+  bool swizzles_whole() const { return traits_.index_overrides_lane && access_.indexed; }
   ir::Value less(ir::Value limit, ir::Value amount);
   ir::Value swizzled_offset(u32 first);
   ir::Value unchecked_offset(u32 first);
@@ -61,7 +64,7 @@ class BufferAddressing {
   ir::BufferAccess access_;
   const BoundBuffer* bound_;
   Arch arch_;
-  bool gfx10_;
+  const isa::Traits& traits_;
   bool atomic_;
   ir::Value descriptor_;
   ir::Value index_;

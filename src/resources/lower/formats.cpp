@@ -1,6 +1,7 @@
 #include "resources/lower/formats.hpp"
 
 #include "resources/lower/choose.hpp"
+#include "resources/lower/field.hpp"
 
 namespace relane::resources {
 namespace {
@@ -78,10 +79,9 @@ Value names_component(ir::Builder& b, Value select) {
   return b.bit_not(b.below(select, static_cast<u32>(ComponentSelect::X)));
 }
 
-/// The selects by which a store finds its registers. For two components, gfx10 takes from the V#'s
-/// only whether the second register is Y or W, and whether the two are swapped.
+/// The selects by which a store finds its registers.
 Value store_selects(ir::Builder& b, const FormatValues& format) {
-  if (!format.gfx10 || format.typed) return format.selects;
+  if (!isa::traits_of(format.arch).simplifies_pair_stores || format.typed) return format.selects;
   const Value components = layout_field(b, format, [](auto layout) { return layout.components; });
   const auto of_two = [&] {
     const Value y = names_component(b, select_of(b, format, 1));
@@ -96,36 +96,35 @@ Value store_selects(ir::Builder& b, const FormatValues& format) {
   return choose(b, b.eq(components, 2), of_two, [&] { return format.selects; });
 }
 
-/// gfx10 stores a scaled format as it would the normalised one.
 Value stored_number(ir::Builder& b, const FormatValues& format) {
-  if (!format.gfx10) return format.number;
+  if (!isa::traits_of(format.arch).stores_scaled_as_normalised) return format.number;
   const Value scaled = is_one_of(b, format.number, NumberFormat::Uscaled, NumberFormat::Sscaled);
   return b.select(scaled, b.bit_and(format.number, 1), format.number);
 }
 
 }  // namespace
 
-FormatValues descriptor_format(ir::Builder& b, Value word, bool gfx10) {
-  FormatValues format{.gfx10 = gfx10, .selects = word};
-  if (gfx10) {
-    format.field = b.field(word, 12, 7);
+FormatValues descriptor_format(ir::Builder& b, Value word, Arch arch) {
+  FormatValues format{.arch = arch, .selects = word};
+  if (isa::has_unified_formats(arch)) {
+    format.field = field_of(b, word, isa::vsharp::FORMAT.on(arch));
     format.data = look_up(b, format.field, kUnifiedBufferFormats,
                           [](u32 i) { return static_cast<u8>(isa::split_unified_format(i).data); });
     format.number = look_up(b, format.field, kUnifiedBufferFormats, [](u32 i) {
       return static_cast<u8>(isa::split_unified_format(i).number);
     });
   } else {
-    format.data = b.field(word, 15, 4);
-    format.number = b.field(word, 12, 3);
+    format.data = field_of(b, word, isa::vsharp::DATA_FORMAT.on(arch));
+    format.number = field_of(b, word, isa::vsharp::NUM_FORMAT.on(arch));
   }
   return with_element_bytes(b, format);
 }
 
-FormatValues typed_format(ir::Builder& b, u32 field, bool gfx10) {
-  constexpr u32 kIdentitySelects = 0xfac;
-  const isa::Format format = isa::instruction_format(field, gfx10);
+FormatValues typed_format(ir::Builder& b, u32 field, Arch arch) {
+  constexpr u32 kIdentitySelects = isa::encode_swizzle(isa::kIdentitySwizzle);
+  const isa::Format format = isa::instruction_format(field, arch);
   const u32 selects = kIdentitySelects & low_mask(3 * isa::element_layout(format.data).components);
-  return with_element_bytes(b, {.gfx10 = gfx10,
+  return with_element_bytes(b, {.arch = arch,
                                 .typed = true,
                                 .field = b.constant(field),
                                 .data = b.constant(static_cast<u32>(format.data)),
@@ -135,7 +134,7 @@ FormatValues typed_format(ir::Builder& b, u32 field, bool gfx10) {
 
 Value is_reserved(ir::Builder& b, const FormatValues& format, u32 count) {
   Value reserved;
-  if (format.gfx10) {
+  if (isa::has_unified_formats(format.arch)) {
     reserved = b.below(b.constant(isa::kLastUnifiedBufferFormat), format.field);
   } else {
     const Value numbers = look_up(b, format.data, kBufferDataFormats, [](u32 data) {

@@ -12,9 +12,9 @@ namespace relane::resources {
 using Four = std::array<ir::Value, 4>;
 
 struct FormatValues {
-  bool gfx10 = false;
+  Arch arch = Arch::Gfx700;
   bool typed = false;
-  /// gfx10's one format field.
+  /// The unified format, if the architecture has those.
   ir::Value field;
   /// An isa::DataFormat and an isa::NumberFormat.
   ir::Value data;
@@ -26,9 +26,9 @@ struct FormatValues {
 };
 
 /// The format in a V#'s fourth dword.
-FormatValues descriptor_format(ir::Builder& b, ir::Value word, bool gfx10);
+FormatValues descriptor_format(ir::Builder& b, ir::Value word, Arch arch);
 /// The format of an MTBUF instruction.
-FormatValues typed_format(ir::Builder& b, u32 field, bool gfx10);
+FormatValues typed_format(ir::Builder& b, u32 field, Arch arch);
 
 /// Whether the format, or one of the first `count` selects, has no known meaning.
 ir::Value is_reserved(ir::Builder& b, const FormatValues& format, u32 count);

@@ -7,6 +7,7 @@
 #include "ir/memory.hpp"
 #include "isa/descriptors/image_components.hpp"
 #include "resources/descriptor_map.hpp"
+#include "resources/lower/field.hpp"
 #include "support/error.hpp"
 
 namespace relane::resources {
@@ -151,7 +152,8 @@ Result<FourValues> ImageSpecialiser::lower_site(ImageSite site) {
   }
 
   if (site.key().is_sliced()) {
-    site.first_slice = b_.field(read_map(site.image.source, b_.constant(0)), 16, 13);
+    site.first_slice = field_of(b_, read_map(site.image.source, b_.constant(0)),
+                                isa::tsharp::BASE_ARRAY.on(site.arch));
   }
   if (site.access.has_sampler()) {
     if (site.sampler_key().force_srgb && isa::has_srgb_twin(site.format().data)) {
@@ -184,7 +186,7 @@ Value ImageSpecialiser::lower(Value old) {
   ImageSite site{.b = b_,
                  .binder = binder_,
                  .host = host_,
-                 .gfx10 = recipe_.gfx10,
+                 .arch = recipe_.arch,
                  .coherent = recipe_.images.coherent,
                  .access = isa::ImageAccess::from_bits(inst.imm),
                  .predicate = inst.args[0],

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/descriptors/image_components.hpp"
+#include "resources/lower/field.hpp"
 #include "resources/lower/sample_address.hpp"
 #include "support/error.hpp"
 
@@ -73,16 +74,17 @@ class Sampling {
     return b_.op(Op::FMul, from_signed(fixed), b_.f32(1.0F / isa::SamplerDescriptor::kLodOne));
   }
   Value sampler_bias() const {
-    return from_fixed_lod(b_.signed_field(b_.component(site_.extra, 1), 0, 14));
+    const isa::Bits bias = isa::ssharp::LOD_BIAS;
+    return from_fixed_lod(b_.signed_field(b_.component(site_.extra, 1), bias.first, bias.width));
   }
-  Value sampler_limit(u32 first_bit) const {
-    const Value limit = b_.field(b_.component(site_.extra, 0), first_bit, 12);
+  Value sampler_limit(isa::Bits field) const {
+    const Value limit = field_of(b_, b_.component(site_.extra, 0), field);
     if (!sampler_.rounds_before_clamp) return from_fixed_lod(limit);
     const Value below_half = b_.bit_or(b_.bit_and(limit, ~0xffU), b_.constant(0x7f));
     return from_fixed_lod(b_.op(Op::MinU, limit, below_half));
   }
-  Value sampler_min_lod() const { return sampler_limit(0); }
-  Value sampler_max_lod() const { return sampler_limit(12); }
+  Value sampler_min_lod() const { return sampler_limit(isa::ssharp::MIN_LOD); }
+  Value sampler_max_lod() const { return sampler_limit(isa::ssharp::MAX_LOD); }
   Value last_level() const { return from_signed(b_.add(b_.op(Op::ImageLevels, image_), ~0U)); }
 
   FourValues host_lod() const {
@@ -256,8 +258,8 @@ class Sampling {
   Result<FourValues> gather() {
     const bool cube = site_.type() == isa::ImageType::Cube;
     const bool first_level = !has_levels_ || site_.access.lod == isa::LodSource::Zero;
-    // Before gfx9 an integer format's footprint starts at the nearest texel, half a texel on.
-    const float half_texel = site_.is_integer() && !site_.gfx10 && !cube ? 0.5F : 0;
+    const bool shifts = isa::traits_of(site_.arch).shifts_integer_gathers;
+    const float half_texel = site_.is_integer() && shifts && !cube ? 0.5F : 0;
     if (first_level && address_.axes == 2) return host_gather(half_texel);
     if (cube && sampler_.cube_seams) {
       return fail(ErrorKind::Unsupported, "a gather from a cube with seams needs its first level");

@@ -164,8 +164,8 @@ class Specialiser {
   }
 
   bool has_narrow_pointer(const ir::Inst& inst) const {
-    return isa::address_bits(recipe_.arch) < isa::kMostAddressBits && inst.op != Op::Component &&
-           ir::has_pointers(ir::Access::unpack(inst.imm).space);
+    return isa::traits_of(recipe_.arch).address_bits < isa::kMostAddressBits &&
+           inst.op != Op::Component && ir::has_pointers(ir::Access::unpack(inst.imm).space);
   }
 
   Value with_narrow_pointer(ir::Inst inst) {

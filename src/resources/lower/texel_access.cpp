@@ -32,8 +32,8 @@ class TexelAccess {
       const Value z = b_.op(Op::MinU, coordinates_[2], b_.constant(1U << 30));
       coordinates_[2] = b_.add(z, site.first_slice);
     }
-    // gfx10 checks a third coordinate even if the image has only one layer.
-    if (site.gfx10 && site.type() != isa::ImageType::D3 && !isa::has_layers(site.type())) {
+    if (isa::traits_of(site.arch).checks_lone_layer && site.type() != isa::ImageType::D3 &&
+        !isa::has_layers(site.type())) {
       in_layer_ = b_.eq(site.unsigned_part(parts_.position[2]), 0);
     }
 
@@ -176,7 +176,7 @@ class TexelAccess {
       return data;
     }
     const auto channels =
-        isa::stored_channels(site_.format().data, site_.key().swizzle(), site_.gfx10);
+        isa::stored_channels(site_.format().data, site_.key().swizzle(), site_.arch);
     FourValues components;
     for (u32 i = 0; i < 4; ++i) {
       components[i] = channels[i] == isa::kNoChannel ? b_.constant(0) : data[channels[i]];

@@ -26,8 +26,8 @@ u64 reachable_bytes(const BufferUse& use, const isa::BufferDescriptor& descripto
   if (use.variable_offset) end += checks_offset ? stride : kAny;
   if (use.variable_scalar_offset) end += rule == BoundsRule::SwizzledRecords ? records : kAny;
   if (rule == BoundsRule::Bytes) {
-    // gfx7 checks an element by its first byte.
-    end = std::min(end, records + (use.formatted && !descriptor.gfx10() ? kWidestElement - 1 : 0));
+    const bool may_overhang = use.formatted && !descriptor.traits().checks_last_byte;
+    end = std::min(end, records + (may_overhang ? kWidestElement - 1 : 0));
   }
   if (use.scalar || !descriptor.swizzles(use.indexed)) return last_index * stride + end;
   const u64 group = descriptor.index_stride();
@@ -37,17 +37,16 @@ u64 reachable_bytes(const BufferUse& use, const isa::BufferDescriptor& descripto
 /// The descriptor's fields that change a vector access's code, less the flags that it ignores.
 BufferKey shape_of(const BufferUse& use, const isa::BufferDescriptor& descriptor,
                    isa::BoundsRule rule) {
-  using Fields = isa::BufferDescriptor;
+  const isa::BufferMasks& masks = isa::buffer_masks(descriptor.arch);
   const bool swizzles = descriptor.swizzles(use.indexed);
   const bool adds_lane = descriptor.adds_lane(use.indexed);
-  u32 second = swizzles ? Fields::kSwizzledBit : 0;
+  u32 second = swizzles ? isa::vsharp::SWIZZLE_ENABLE.mask() : 0;
   if (use.indexed || adds_lane || swizzles || rule == isa::BoundsRule::IndexAndOffset) {
-    second |= Fields::kStrideBits;
+    second |= isa::vsharp::STRIDE.mask();
   }
-  const u32 fourth = Fields::unsupported_bits(descriptor.arch) |
-                     (use.uses_format ? Fields::kSelectAndFormatBits : 0) |
-                     (adds_lane ? Fields::kAddTidBit : 0) |
-                     (swizzles ? Fields::kSwizzleShapeBits : 0);
+  const u32 fourth = masks.unsupported | (use.uses_format ? masks.selects_and_format : 0) |
+                     (adds_lane ? isa::vsharp::ADD_TID_ENABLE.mask() : 0) |
+                     (swizzles ? masks.swizzle_shape : 0);
   return {{descriptor.words[1] & second, descriptor.words[3] & fourth}};
 }
 
@@ -74,7 +73,7 @@ BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& des
     binding.key = shape_of(use, descriptor, rule);
     if (use.may_be_scratch && descriptor.is_scratch()) {
       binding.key.words[0] = 0;
-      binding.key.words[1] &= ~isa::BufferDescriptor::kSwizzleShapeBits;
+      binding.key.words[1] &= ~isa::buffer_masks(descriptor.arch).swizzle_shape;
       binding.key.describe(BufferMode::Scratch, isa::BoundsRule::Bytes, BaseOffset::None);
       return binding;
     }
@@ -107,7 +106,7 @@ BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& des
   } else {
     base -= binding.base_offset;
     size = (size + binding.base_offset + 3) & ~u64{3};
-    const u64 room = isa::address_mask(descriptor.arch) - base + 1;
+    const u64 room = descriptor.traits().address_mask() - base + 1;
     if (size > limits.max_bytes || size > room) {
       mode = BufferMode::Pointer;
       binding.base_offset = 0;

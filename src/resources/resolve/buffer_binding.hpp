@@ -43,12 +43,13 @@ class PlainBuffer {
       : cells(use.words),
         base_bits_((limits.alignment - 1) | use.alignment_mask),
         size_bits_(use.widest - 1),
-        raw_rule_(isa::is_gfx10(arch) ? 3U << 28 : 0),
-        fixed_bits_(raw_rule_ | isa::BufferDescriptor::kAddTidBit |
-                    isa::BufferDescriptor::unsupported_bits(arch)),
-        format_bits_(isa::BufferDescriptor::data_format_bits(arch)),
+        raw_rule_(
+            isa::vsharp::OOB_SELECT.on(arch).placed(static_cast<u32>(isa::BoundsRule::Bytes))),
+        fixed_bits_(raw_rule_ | isa::vsharp::ADD_TID_ENABLE.mask() |
+                    isa::buffer_masks(arch).unsupported),
+        format_bits_(isa::buffer_masks(arch).data_format),
         max_bytes_(use.formatted || use.may_be_uniform ? 0 : limits.max_bytes),
-        highest_word_(high_half(isa::address_mask(arch))) {}
+        highest_word_(high_half(isa::traits_of(arch).address_mask())) {}
 
   /// A second dword that is at least `highest_word_` has a stride, a flag or a memory type, or the
   /// buffer may run past the last address.

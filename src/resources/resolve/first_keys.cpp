@@ -11,7 +11,7 @@ namespace {
 
 /// Binds a descriptor of the kind that gave the old words.
 BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth) {
-  using Fields = isa::BufferDescriptor;
+  using namespace isa::vsharp;
   const auto mode = static_cast<BufferMode>(bit_field(second, 0, 3));
   const u32 rule = bit_field(second, 3, 2);
   const u32 base_offset = bit_field(second, 5, 2);
@@ -23,23 +23,23 @@ BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth)
   }
 
   constexpr std::array<u32, 4> kBases{0, 16, 4, 1};
-  constexpr u32 kSomeFormat = 1U << 15;
-  Fields descriptor{{kBases[base_offset], second & 0xffff'0000, 4096, fourth}, arch};
+  isa::BufferDescriptor descriptor{
+      {kBases[base_offset], second & ~BASE_ADDRESS_HI.mask(), 4096, fourth}, arch};
   auto& words = descriptor.words;
-  if (!use.uses_format) words[3] |= kSomeFormat;
-  if (descriptor.gfx10()) {
-    words[3] |= rule << 28;
+  if (!use.uses_format) descriptor.set_format({isa::DataFormat::D8});
+  if (OOB_SELECT.on(arch).exists()) {
+    OOB_SELECT.on(arch).set(words, rule);
   } else if (!counts_bytes && descriptor.stride() == 0) {
-    words[1] |= 4U << 16;
+    STRIDE.set(words, 4);
   }
   if (mode == BufferMode::Scratch) {
-    words[1] |= Fields::kSwizzledBit;
-    words[3] |= Fields::kAddTidBit;
+    SWIZZLE_ENABLE.set(words, 1);
+    ADD_TID_ENABLE.set(words, 1);
   } else if (mode == BufferMode::HostChecksDwords) {
-    words[2] += 4;
+    words[NUM_RECORDS.dword] += 4;
   } else if (mode == BufferMode::Checked && counts_bytes && base_offset == 0 && !use.formatted) {
     // The host would have checked it, had it not been empty or of an odd size.
-    words[2] = 0;
+    words[NUM_RECORDS.dword] = 0;
   }
   use.may_be_uniform = false;
   return bind_buffer(use, descriptor, {.alignment = 32}).key;

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "isa/address_width.hpp"
 #include "isa/descriptors/buffer.hpp"
+#include "isa/traits.hpp"
 #include "resources/image_keys.hpp"
 #include "resources/image_views.hpp"
 #include "resources/resolve/resolver.hpp"
@@ -88,7 +88,7 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
   for (const u32 index : image_sources_) {
     const DescriptorSource& source = sources_[index];
     gather_words(source, cells, *image);
-    const ImageKey made = image_key(*image, source.uses, recipe_.gfx10, host_);
+    const ImageKey made = image_key(*image, source.uses, recipe_.arch, host_);
     key[source.key_word] = made.bits();
     map_[map_parts_[index]] = (*image++)[kMappedImageWord];
     add_to_partners(index, uses_of_partners(made));
@@ -101,7 +101,7 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
   SamplerWords* sampler = samplers_.data();
   for (const u32 index : sampler_sources_) {
     gather_words(sources_[index], cells, *sampler);
-    const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.gfx10);
+    const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.arch);
     key[sources_[index].key_word] = made.bits();
     std::copy_n(sampler++->begin() + kMappedSamplerWord, 2, &map_[map_parts_[index]]);
     if (made.bits() != 0) add_to_partners(index, uses_of_partners(made));
@@ -174,27 +174,27 @@ bool ImageResolver::has_ended(const DescriptorTable& table, u32 entry,
 
 void ImageResolver::add_image(Table& table, const ImageWords& words, const GuestMemory& memory) {
   if (isa::image_type(words) == isa::ImageType::Null) return table.groups.add_mark(kNoDescriptor);
-  const ImageKey made = image_key(words, sources_[table.source].uses, recipe_.gfx10, host_);
+  const ImageKey made = image_key(words, sources_[table.source].uses, recipe_.arch, host_);
   if (made.type == isa::ImageType::Null) return table.groups.add_mark(kNoDescriptor);
   if (made.refused()) return table.groups.add_mark(kUnusableDescriptor);
   if (TableGroups::Distinct* added = table.groups.add(words)) {
     std::array<std::byte, 4> first_texel{};
     added->key = made.bits();
-    added->usable = memory.read(isa::image_base(words, isa::address_mask(recipe_.arch)),
-                                first_texel) != ReadStatus::Unmapped;
+    added->usable =
+        memory.read(isa::image_base(words, recipe_.arch), first_texel) != ReadStatus::Unmapped;
   }
 }
 
 void ImageResolver::add_sampler(Table& table, const ImageWords& words) {
   if (TableGroups::Distinct* added = table.groups.add(words)) {
-    added->key = sampler_key(sampler_part(words), uses(table.source), recipe_.gfx10).bits();
+    added->key = sampler_key(sampler_part(words), uses(table.source), recipe_.arch).bits();
   }
 }
 
 void ImageResolver::list_written_bases() {
   written_bases_.clear();
   const auto add = [&](const ImageWords& words) {
-    written_bases_.push_back(isa::image_base(words, isa::address_mask(recipe_.arch)));
+    written_bases_.push_back(isa::image_base(words, recipe_.arch));
   };
   for (const u32 source : image_sources_) {
     if (sources_[source].uses & kUseWrite) add(images_[index_of_[source]]);
@@ -208,10 +208,10 @@ void ImageResolver::list_written_bases() {
 
 /// A load must see the lane's own store, even one made through another T#.
 u32 ImageResolver::final_image_key(const ImageWords& words, u32 source) const {
-  const u64 base = isa::image_base(words, isa::address_mask(recipe_.arch));
+  const u64 base = isa::image_base(words, recipe_.arch);
   const bool written =
       (uses(source) & kUseFetch) && std::ranges::binary_search(written_bases_, base);
-  return image_key(words, uses(source) | use_if(written, kUseWrite), recipe_.gfx10, host_).bits();
+  return image_key(words, uses(source) | use_if(written, kUseWrite), recipe_.arch, host_).bits();
 }
 
 /// Once the samplers and all the written images are known.
@@ -242,8 +242,7 @@ ImageWords ImageResolver::words_of(const Binding& binding, u32 group, u32 elemen
 
 ImageView ImageResolver::describe_image(const Binding& binding, u32 element) const {
   const u32 group = std::bit_cast<ImageViewKind>(binding.view).group;
-  return image_view(words_of(binding, group, element), recipe_.gfx10,
-                    isa::address_mask(recipe_.arch), binding);
+  return image_view(words_of(binding, group, element), recipe_.arch, binding);
 }
 
 SamplerState ImageResolver::describe_sampler(const Binding& binding, u32 element) const {
@@ -264,9 +263,9 @@ void default_image_key(const Recipe& recipe, std::span<u32> key) {
         .levels = 2};
     const SamplerWords sampler = isa::encode_sampler(
         {.linear_mag = true, .linear_min = true, .mip = isa::MipFilter::Linear});
-    const u32 made = source.is_sampler ? sampler_key(sampler, source.uses, recipe.gfx10).bits()
-                                       : image_key(isa::encode_image(image, recipe.gfx10),
-                                                   source.uses, recipe.gfx10, host)
+    const u32 made = source.is_sampler ? sampler_key(sampler, source.uses, recipe.arch).bits()
+                                       : image_key(isa::encode_image(image, recipe.arch),
+                                                   source.uses, recipe.arch, host)
                                              .bits();
     key[source.key_word] = made;
     if (source.is_table()) {

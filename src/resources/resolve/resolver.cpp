@@ -42,19 +42,22 @@ std::array<u32, 4> descriptor_words(const std::array<Cell, 4>& places, const u32
 
 /// Raw buffers of dwords, or records of four floats.
 isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
-  constexpr u32 kIdentitySelects = 0xfac;
-  constexpr u32 kFourFloatsGfx7 = 0x7'7000;
-  constexpr u32 kFourFloatsGfx10 = 77 << 12;
+  using namespace isa::vsharp;
   auto rule = use.indexed ? isa::BoundsRule::Index : isa::BoundsRule::Bytes;
   if (use.indexed && use.variable_offset) rule = isa::BoundsRule::IndexAndOffset;
-  const u32 format =
-      isa::is_gfx10(arch) ? kFourFloatsGfx10 | static_cast<u32>(rule) << 28 : kFourFloatsGfx7;
-  isa::BufferDescriptor descriptor{
-      {0, use.indexed ? 16U << 16 : 0, 1U << 20, kIdentitySelects | format}, arch};
+  isa::BufferDescriptor descriptor{.arch = arch};
+  auto& words = descriptor.words;
+  STRIDE.set(words, use.indexed ? 16 : 0);
+  NUM_RECORDS.set(words, 1U << 20);
+  DST_SEL.set(words, isa::encode_swizzle(isa::kIdentitySwizzle));
+  DATA_FORMAT.on(arch).set(words, isa::DataFormat::D32_32_32_32);
+  NUM_FORMAT.on(arch).set(words, isa::NumberFormat::Float);
+  FORMAT.on(arch).set(words, isa::kUnifiedFourFloats);
+  OOB_SELECT.on(arch).set(words, rule);
   // Code objects keep the scratch descriptor in the first four user SGPRs.
   if (use.may_be_scratch && use.words[3] == kUserDataCell + 3) {
-    descriptor.words[1] |= isa::BufferDescriptor::kSwizzledBit;
-    descriptor.words[3] |= isa::BufferDescriptor::kAddTidBit;
+    SWIZZLE_ENABLE.set(words, 1);
+    ADD_TID_ENABLE.set(words, 1);
   }
   return descriptor;
 }
@@ -100,7 +103,7 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
     : recipe_(recipe),
       layout_(recipe),
       limits_(binding_limits(host)),
-      address_mask_(isa::address_mask(recipe.arch)),
+      address_mask_(isa::traits_of(recipe.arch).address_mask()),
       first_cell_(recipe.first_cell_constant()),
       words_(first_cell_),
       buffers_(recipe.buffers.size()),

@@ -109,7 +109,8 @@ Cell RecipeWriter::buffer_load(const ir::Inst& inst) {
 Cell RecipeWriter::addr64_load(const ir::Inst& inst) {
   const auto word = [&](u32 index) { return recipe_.cell(function_, inst.args[1], index); };
   const auto place = [&](u32 index) { return recipe_.cell(function_, inst.args[2], index); };
-  const Cell base_high = add_step({.op = Op::And, .in = {word(1), add_constant(0xffff)}});
+  const Cell base_high =
+      add_step({.op = Op::And, .in = {word(1), add_constant(isa::vsharp::BASE_ADDRESS_HI.mask())}});
   const Cell base = add_step({StepKind::Compute64, Op::Add, 2, 0, {word(0), base_high, place(2)}});
   return add_step({.kind = StepKind::Load,
                    .count = inst.type.count,

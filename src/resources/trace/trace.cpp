@@ -8,8 +8,8 @@
 
 #include "analysis/memory_conflicts.hpp"
 #include "ir/access.hpp"
-#include "isa/arch.hpp"
 #include "isa/descriptors/formats.hpp"
+#include "isa/traits.hpp"
 #include "resources/trace/image_tracer.hpp"
 #include "resources/trace/known_values.hpp"
 #include "resources/trace/late_loads.hpp"
@@ -38,7 +38,6 @@ class Tracer {
         values_(find_known_values(function)),
         needs_(function) {
     recipe_.arch = arch;
-    recipe_.gfx10 = isa::is_gfx10(arch);
   }
 
   Result<Recipe> run() && {
@@ -252,7 +251,7 @@ class Tracer {
       use.alignment_mask = 7;
     }
     if (access.typed) {
-      bytes = isa::element_layout(isa::instruction_format(access.format, recipe_.gfx10).data).bytes;
+      bytes = isa::element_layout(isa::instruction_format(access.format, recipe_.arch).data).bytes;
     }
     use.widest = static_cast<u8>(std::clamp<u32>(std::bit_floor(bytes), use.widest, 16));
 

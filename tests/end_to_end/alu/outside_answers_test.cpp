@@ -11,6 +11,7 @@
 #include "end_to_end/alu/row_job.hpp"
 #include "harness/assemble.hpp"
 #include "harness/device.hpp"
+#include "harness/generation.hpp"
 
 namespace relane::test {
 namespace {
@@ -141,7 +142,7 @@ void check_operations(std::span<const KnownOperation> operations, const Setting&
       fmt::format("opt-19 -passes=always-inline $IN | llc-19 -O2 -mtriple=amdgcn-- -mcpu={} "
                   "-mattr=+wavefrontsize{} -filetype=obj -o object && "
                   "llvm-objcopy-19 -O binary --only-section=.text object $OUT",
-                  isa::llvm_processor(setting.target.arch), setting.target.wave_size),
+                  isa::traits_of(setting.target.arch).llvm_processor, setting.target.wave_size),
       kernel_for(operations, uniform));
   ASSERT_TRUE(code) << code.error().message;
   const auto columns = static_cast<u32>(kColumnsEach * operations.size());
@@ -203,7 +204,7 @@ class OutsideAnswers : public testing::TestWithParam<Setting> {
   /// A quick run shares the operations out between its two targets.
   static void check(std::vector<KnownOperation> operations, bool uniform) {
     constexpr size_t kLargestBatch = 16;
-    const bool gfx10 = isa::is_gfx10(GetParam().target.arch);
+    const bool gfx10 = is_gfx10(GetParam().target.arch);
     size_t index = 0;
     std::erase_if(operations, [&](const KnownOperation& operation) {
       if (operation.since > GetParam().target.arch) return true;

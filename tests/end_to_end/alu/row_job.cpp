@@ -8,6 +8,7 @@
 #include <span>
 
 #include "harness/device.hpp"
+#include "harness/generation.hpp"
 #include "runner/run.hpp"
 
 namespace relane::test {
@@ -31,7 +32,7 @@ RowJob::RowJob(const Setting& setting, std::vector<std::byte> code, u32 threads,
   const u32 mode = setting.mode.bits;
   const u32 rsrc1 =
       bit_field(mode, 0, 8) << 12 | bit_field(mode, 8, 1) << 21 | bit_field(mode, 9, 1) << 23;
-  const u32 raw_buffer = isa::is_gfx10(setting.target.arch) ? 0x3101'6fac : 0x0002'7fac;
+  const u32 raw_buffer = is_gfx10(setting.target.arch) ? 0x3101'6fac : 0x0002'7fac;
   job_.add_shader(
       {.program = {.arch = setting.target.arch,
                    .wave_size = setting.target.wave_size,

@@ -10,6 +10,7 @@
 
 #include "end_to_end/alu/ps4_pro_encoding.hpp"
 #include "harness/assemble.hpp"
+#include "harness/generation.hpp"
 #include "harness/sweeps.hpp"
 #include "isa/opcode_numbers.hpp"
 
@@ -55,7 +56,7 @@ class SampleMaker {
       : opcode_(opcode),
         info_(isa::info_of(opcode)),
         target_(target),
-        encoding_(isa::shortest_encoding(opcode, isa::is_gfx10(target.arch))) {}
+        encoding_(isa::shortest_encoding(opcode, target.arch)) {}
 
   void add_to(std::vector<Sample>& samples) const {
     if (info_.family == Family::ScalarAlu || info_.family == Family::ScalarCompare) {
@@ -101,7 +102,7 @@ class SampleMaker {
     std::vector<std::string> operands;
     const bool compares = info_.family == Family::VectorCompare;
     if (!compares) operands.push_back(registers('v', "@", dwords_in(info_.dst)));
-    const bool only_exec = info_.has(isa::kWritesExec) && isa::is_gfx10(target_.arch);
+    const bool only_exec = info_.has(isa::kWritesExec) && is_gfx10(target_.arch);
     if (info_.has(isa::kCarryOut) || (compares && !only_exec))
       operands.emplace_back(vcc_name(target_));
     for (u32 i = 0; i < source_count(); ++i) operands.push_back(source_text(form, i));
@@ -227,7 +228,7 @@ std::set<size_t> refused_lines(const std::string& source, isa::Dialect target) {
   const auto log =
       run_tool(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu={} -mattr=+wavefrontsize{} $IN 2>&1 "
                            ">/dev/null | sed -n 's/^in:\\([0-9]*\\):.*error.*/\\1/p' >$OUT",
-                           isa::llvm_processor(target.arch), target.wave_size),
+                           isa::traits_of(target.arch).llvm_processor, target.wave_size),
                source);
   std::set<size_t> lines;
   std::istringstream numbers(

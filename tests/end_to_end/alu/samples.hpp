@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "end_to_end/alu/operand_rows.hpp"
-#include "isa/arch.hpp"
 #include "isa/opcodes.hpp"
+#include "isa/traits.hpp"
 
 namespace relane::test {
 

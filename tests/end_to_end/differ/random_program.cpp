@@ -7,6 +7,7 @@
 #include <random>
 
 #include "harness/case_file.hpp"
+#include "harness/generation.hpp"
 #include "support/error.hpp"
 
 namespace relane::test {
@@ -106,7 +107,7 @@ class Generator {
   }
 
   bool allows(std::string_view flag, const Scope& scope) const {
-    if (flag == "gfx7" || flag == "gfx10") return isa::is_gfx10(target_.arch) == (flag == "gfx10");
+    if (flag == "gfx7" || flag == "gfx10") return is_gfx10(target_.arch) == (flag == "gfx10");
     if (flag == "w32" || flag == "w64") return (target_.wave_size == 32) == (flag == "w32");
     if (flag == "lds" || flag == "no_lds") return has_lds_ == (flag == "lds");
     if (flag == "odd") return odd_left_ > 0;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "end_to_end/differ/grammar.hpp"
-#include "isa/arch.hpp"
+#include "isa/traits.hpp"
 #include "support/bits.hpp"
 #include "support/bytes.hpp"
 

@@ -129,9 +129,7 @@ Result<runner::Job> Scene::make_job() const {
   std::filesystem::create_directories(folder);
   const bool ends = pixel.find("s_endpgm") != std::string::npos;
   // LLVM does not know the consoles by name.
-  const Arch assembled_as = arch == Arch::Ps5   ? Arch::Gfx1013
-                            : arch >= Arch::Ps4 ? Arch::Gfx700
-                                                : arch;
+  const Arch assembled_as = *isa::find_arch(isa::traits_of(arch).llvm_processor);
   const runner::ByteVector vertex_code = assemble(vertex, assembled_as, wave_size);
   write_file(folder / "vertex", wrap_vertex ? wrap_vertex(vertex_code) : vertex_code);
   write_file(folder / "pixel",
@@ -139,10 +137,9 @@ Result<runner::Job> Scene::make_job() const {
                       assembled_as, wave_size));
   write_file(folder / "data", std::as_bytes(std::span(data)));
 
-  constexpr const char* kArchs[] = {"gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"};
   nlohmann::json document = {
       {"version", 1},
-      {"arch", kArchs[static_cast<u32>(arch)]},
+      {"arch", isa::arch_name(arch)},
       {"stage", "draw"},
       {"vertex", {{"code", "vertex"}, {"wave", wave_size}}},
       {"pixel", {{"code", "pixel"}, {"wave", wave_size}}},

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <random>
 
+#include "harness/generation.hpp"
 #include "resources/buffers/memory_run.hpp"
 
 namespace relane::test {
@@ -30,7 +31,7 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
 
   /// Lanes store to different records or, without an index, at different offsets.
   void add_shape(u32 shape, bool indexed) {
-    const bool gfx10 = isa::is_gfx10(GetParam());
+    const bool gfx10 = is_gfx10(GetParam());
     const bool swizzled = random_() % 4 == 0;
     const bool add_tid = !indexed && random_() % 4 == 0;
     const u32 stride = indexed || add_tid ? any_of({48, 64}) : any_of({0, 0, 96});

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "harness/device.hpp"
+#include "harness/generation.hpp"
 #include "resources/buffers/memory_run.hpp"
 
 namespace relane::test {
@@ -27,7 +28,7 @@ class BufferEdges : public testing::TestWithParam<Arch> {
   }
 
   void add_shape(u32 shape) {
-    const bool gfx10 = isa::is_gfx10(GetParam());
+    const bool gfx10 = is_gfx10(GetParam());
     const u64 base = MemoryRun::kAddress + kDataAt + any_of({0, 0, 0, 4, 16, 1, 6});
     const u32 stride = any_of({0, 0, 6, 12, 16});
     const u32 format = gfx10 ? 0x0101'4000 | any_of({0, 1, 2, 3, 3, 3}) << 28 : 0x000a'4000;
@@ -46,9 +47,8 @@ class BufferEdges : public testing::TestWithParam<Arch> {
 
   /// With the shape's number in s12.
   std::string loads(bool indexed, std::string_view scalar_offset) const {
-    const char* const format = isa::is_gfx10(GetParam())
-                                   ? "BUF_FMT_32_32_UINT"
-                                   : "BUF_DATA_FORMAT_32_32,BUF_NUM_FORMAT_UINT";
+    const char* const format =
+        is_gfx10(GetParam()) ? "BUF_FMT_32_32_UINT" : "BUF_DATA_FORMAT_32_32,BUF_NUM_FORMAT_UINT";
     return fmt::format(R"(
   s_lshl_b32 s13, s12, 10
   s_load_dwordx8 s[16:23], s[0:1], s13

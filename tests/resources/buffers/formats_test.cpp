@@ -11,6 +11,7 @@
 
 #include "harness/assemble.hpp"
 #include "harness/case_file.hpp"
+#include "harness/generation.hpp"
 #include "resources/buffers/memory_run.hpp"
 #include "support/bytes.hpp"
 
@@ -161,7 +162,7 @@ void model_record(const NamedFormat& format, bool gfx10, Routes routes, u32 lane
 
 class BufferFormats : public testing::TestWithParam<Arch> {
  protected:
-  bool gfx10() const { return isa::is_gfx10(GetParam()); }
+  bool gfx10() const { return is_gfx10(GetParam()); }
 
   void check(u32 count, bool typed) {
     std::vector<u32> expected = run_.memory;

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/arch.hpp"
+#include "harness/generation.hpp"
+#include "isa/traits.hpp"
 #include "runner/run.hpp"
 
 namespace relane::test {
@@ -24,7 +25,7 @@ struct MemoryRun {
   u32 scratch_bytes = 0;
 
   /// The fourth dword of a raw V#.
-  u32 raw_format() const { return isa::is_gfx10(target.arch) ? 0x3101'6fac : 0x0002'7fac; }
+  u32 raw_format() const { return is_gfx10(target.arch) ? 0x3101'6fac : 0x0002'7fac; }
   runner::Job job() const;
 
   /// Memory after a run on the interpreter. A run on Vulkan with each of `hosts` must leave the

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <map>
 
+#include "harness/generation.hpp"
 #include "harness/sweeps.hpp"
 #include "isa/opcodes.hpp"
 #include "resources/buffers/memory_run.hpp"
@@ -257,7 +258,7 @@ class MemoryOpcodes : public testing::TestWithParam<OpcodeBatch> {};
 
 TEST_P(MemoryOpcodes, GiveWhatTheirNamesSay) {
   const auto& [arch, mnemonics] = GetParam();
-  const bool gfx10 = isa::is_gfx10(arch);
+  const bool gfx10 = is_gfx10(arch);
   const bool uses_scratch = mnemonics.back().starts("scratch");
   MemoryRun run{.target = {arch, 64},
                 .memory = scrambled_dwords(16384),

@@ -6,6 +6,7 @@
 #include <random>
 #include <spirv-tools/libspirv.hpp>
 
+#include "harness/generation.hpp"
 #include "resources/images/image_job.hpp"
 #include "runner/run.hpp"
 
@@ -51,7 +52,7 @@ TEST(Garbage, GivesAValidModuleOrAnError) {
   std::mt19937 random(5);
   u32 translated = 0;
   for (const Arch arch : {Arch::Gfx700, Arch::Gfx1030}) {
-    const bool gfx10 = isa::is_gfx10(arch);
+    const bool gfx10 = is_gfx10(arch);
     const runner::GuestShader blank = image_shader(frame, arch);
     for (u32 trial = 0; trial < (gfx10 ? 256 : 128) * kTrialsForEachNumber; ++trial) {
       const u32 number = trial / kTrialsForEachNumber;

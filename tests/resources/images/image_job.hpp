@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/assemble.hpp"
+#include "harness/generation.hpp"
 #include "isa/descriptors/image.hpp"
 #include "isa/descriptors/sampler.hpp"
 #include "relane/relane.hpp"
@@ -29,12 +30,12 @@ inline isa::ImageDescriptor plain_image(isa::DataFormat data = isa::DataFormat::
 inline runner::GuestShader image_shader(const std::string& code, Arch arch,
                                         const isa::ImageDescriptor& image = plain_image(),
                                         const isa::SamplerDescriptor& sampler = {}) {
-  const bool gfx10 = isa::is_gfx10(arch);
+  const bool gfx10 = is_gfx10(arch);
   runner::GuestShader shader{.program = {.arch = arch,
                                          .code = std::make_shared<const std::vector<std::byte>>(
                                              assemble(code + "\ns_endpgm", arch))}};
   std::vector<u32>& words = shader.user_data;
-  for (const u32 word : isa::encode_image(image, gfx10)) words.push_back(word);
+  for (const u32 word : isa::encode_image(image, arch)) words.push_back(word);
   for (const u32 word : isa::encode_sampler(sampler)) words.push_back(word);
   words.insert(words.end(), {kTableAddress, 0, 4096, gfx10 ? 0x3101'6facU : 0x0002'7facU});
   return shader;

@@ -1,6 +1,7 @@
 // What changes a variant key and what must not; and what is refused.
 #include <gmock/gmock.h>
 
+#include "harness/generation.hpp"
 #include "relane/images.hpp"
 #include "resources/descriptor_map.hpp"
 #include "resources/images/image_job.hpp"
@@ -184,7 +185,7 @@ TEST_F(TableMemory, AFieldThatIsNotFollowedIsRefusedByName) {
       {Arch::Gfx700, 10, 3U << 26, "MIP_FILTER"},
   };
   for (const auto& [arch, word, flipped, name] : cases) {
-    const std::string dim = isa::is_gfx10(arch) ? " dim:2D" : "";
+    const std::string dim = is_gfx10(arch) ? " dim:2D" : "";
     runner::GuestShader shader =
         image_shader("image_sample_d v[4:7], v[0:5], s[0:7], s[8:11] dmask:0xf" + dim + kKeep, arch,
                      plain_image(), {.linear_mag = true});

@@ -1,0 +1,168 @@
+#include "isa/launch/stage_registers.hpp"
+
+namespace relane::isa {
+namespace {
+
+using namespace fields;
+namespace input = SPI_PS_INPUT_ENA;
+
+constexpr u32 kLinearInputs = input::LINEAR_SAMPLE_ENA.mask() | input::LINEAR_CENTER_ENA.mask() |
+                              input::LINEAR_CENTROID_ENA.mask();
+constexpr u32 kPositionInputs = input::POS_X_FLOAT_ENA.mask() | input::POS_Y_FLOAT_ENA.mask() |
+                                input::POS_Z_FLOAT_ENA.mask() | input::POS_W_FLOAT_ENA.mask();
+
+constexpr ProgramRegisters kPixelProgram{.rsrc1 = Register::SpiShaderPgmRsrc1Ps,
+                                         .rsrc2 = Register::SpiShaderPgmRsrc2Ps,
+                                         .scratch_per_wave = SPI_TMPRING_SIZE::WAVESIZE,
+                                         .f16_overflow = SPI_SHADER_PGM_RSRC1_PS::FP16_OVFL,
+                                         .high_user_sgprs = SPI_SHADER_PGM_RSRC2_PS::USER_SGPR_MSB,
+                                         .exceptions = SPI_SHADER_PGM_RSRC2_PS::EXCP_EN,
+                                         .shared_vgprs = SPI_SHADER_PGM_RSRC2_PS::SHARED_VGPR_CNT,
+                                         .wave32 = SPI_PS_IN_CONTROL::PS_W32_EN};
+
+constexpr std::string_view kNoOrderedShading = "primitive-ordered pixel shading is not supported";
+constexpr std::string_view kNoOtherCoverage = "only the rasteriser's own coverage is supported";
+constexpr std::string_view kNoMovedWeights = "weights that are taken elsewhere are not supported";
+
+constexpr FixedField kFixedForPixels[] = {
+    {SPI_PS_INPUT_ENA::LINE_STIPPLE_TEX_ENA, "Vulkan has no line stipple coordinate"},
+    {SPI_PS_IN_CONTROL::PARAM_GEN, "a generated attribute is not supported"},
+    {PA_SU_SC_MODE_CNTL::PERSP_CORR_DIS, "turning perspective correction off is not supported"},
+    {DB_SHADER_CONTROL::STENCIL_OP_VAL_EXPORT_ENABLE,
+     "exporting the stencil operation's value is not supported"},
+    {DB_SHADER_CONTROL::COVERAGE_TO_MASK_ENABLE,
+     "coverage from the depth export's alpha is not supported"},
+    {DB_SHADER_CONTROL::PRIMITIVE_ORDERED_PIXEL_SHADER, kNoOrderedShading},
+    {SPI_SHADER_PGM_RSRC2_PS::LOAD_COLLISION_WAVEID, kNoOrderedShading},
+    {SPI_SHADER_PGM_RSRC2_PS::LOAD_INTRAWAVE_COLLISION, kNoOrderedShading},
+    {SPI_PS_IN_CONTROL::NUM_PRIM_INTERP, "attributes for each primitive are not supported"}};
+
+/// A field that matters only if SPI_PS_INPUT_ENA has one of these bits.
+struct FixedForInputs {
+  u32 inputs;
+  FixedField fixed;
+};
+
+constexpr FixedForInputs kFixedForInputs[] = {
+    {input::PERSP_CENTER_ENA.mask(), {SPI_BARYC_CNTL::PERSP_CENTER_CNTL, kNoMovedWeights}},
+    {input::PERSP_CENTROID_ENA.mask(), {SPI_BARYC_CNTL::PERSP_CENTROID_CNTL, kNoMovedWeights}},
+    {input::LINEAR_CENTER_ENA.mask(), {SPI_BARYC_CNTL::LINEAR_CENTER_CNTL, kNoMovedWeights}},
+    {input::LINEAR_CENTROID_ENA.mask(), {SPI_BARYC_CNTL::LINEAR_CENTROID_CNTL, kNoMovedWeights}},
+    {kLinearInputs,
+     {PA_CL_CLIP_CNTL::DX_LINEAR_ATTR_CLIP_ENA,
+      "Vulkan keeps a linear attribute linear when it clips", 1}},
+    {input::SAMPLE_COVERAGE_ENA.mask(),
+     {PA_SC_AA_CONFIG::COVERAGE_TO_SHADER_SELECT, kNoOtherCoverage}},
+    {input::SAMPLE_COVERAGE_ENA.mask(),
+     {PA_SC_AA_CONFIG::SAMPLE_COVERAGE_ENCODING, kNoOtherCoverage}},
+    {input::SAMPLE_COVERAGE_ENA.mask(),
+     {DB_SHADER_CONTROL::PRE_SHADER_DEPTH_COVERAGE_ENABLE, kNoOtherCoverage}}};
+
+constexpr u32 kPositionAtSample = 2;
+
+Result<void> check_pixel_state(const GivenRegisters& registers, u32 enabled) {
+  if (auto checked = check_fields(registers, kFixedForPixels); !checked) return checked;
+  for (const auto& [inputs, fixed] : kFixedForInputs) {
+    if ((enabled & inputs) == 0) continue;
+    if (auto checked = check_fields(registers, {&fixed, 1}); !checked) return checked;
+  }
+  if ((enabled & kPositionInputs) != 0 &&
+      registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 != 0) {
+    return registers.refuse(SPI_BARYC_CNTL::POS_FLOAT_LOCATION,
+                            "Vulkan has no position of the centroid");
+  }
+  return {};
+}
+
+/// Whichever of the two registers are given must both ask for it. With neither, the inputs decide.
+Result<void> read_sample_shading(const GivenRegisters& registers, u32 enabled, PixelState& pixel) {
+  constexpr u32 kAtSample = input::PERSP_SAMPLE_ENA.mask() | input::LINEAR_SAMPLE_ENA.mask();
+  const auto iterates = registers.find(PA_SC_MODE_CNTL_1::PS_ITER_SAMPLE);
+  const auto shaded_log2 = registers.find(DB_EQAA::PS_ITER_SAMPLES);
+  const bool at_sample = registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) == kPositionAtSample;
+  pixel.per_sample = iterates || shaded_log2 ? iterates != 0U && shaded_log2 != 0U
+                                             : (enabled & kAtSample) != 0 || at_sample;
+  pixel.centre_positions = pixel.per_sample && !at_sample;
+  if (pixel.per_sample && shaded_log2 &&
+      *shaded_log2 < registers.get(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES)) {
+    return registers.refuse(DB_EQAA::PS_ITER_SAMPLES,
+                            "Vulkan cannot shade only some of the samples");
+  }
+  return {};
+}
+
+/// Appends the VGPRs that one bit of SPI_PS_INPUT_ADDR allocates.
+void append_pixel_input(const GivenRegisters& registers, u32 bit, u32& index,
+                        std::vector<StageInput>& vgprs) {
+  constexpr PixelLocation kLocations[] = {PixelLocation::Sample, PixelLocation::Centre,
+                                          PixelLocation::Centroid};
+  const auto append = [&](InputKind kind, u32 argument = 0) {
+    append_input(vgprs, index, kind, argument);
+  };
+  switch (bit) {
+    case input::PERSP_PULL_MODEL_ENA.first:
+      for (u32 component = 0; component < 3; ++component) append(InputKind::PullModel, component);
+      return;
+    case input::LINE_STIPPLE_TEX_ENA.first: return append(InputKind::Constant);  // never filled
+    case input::POS_X_FLOAT_ENA.first:
+    case input::POS_Y_FLOAT_ENA.first:
+    case input::POS_Z_FLOAT_ENA.first:
+    case input::POS_W_FLOAT_ENA.first:
+      return append(InputKind::Position, bit - input::POS_X_FLOAT_ENA.first);
+    case input::FRONT_FACE_ENA.first:
+      return append(InputKind::FrontFace, registers.get(SPI_BARYC_CNTL::FRONT_FACE_ALL_BITS));
+    case input::ANCILLARY_ENA.first: {
+      const PrimitiveShape shape = primitive_shape(registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE));
+      return append(InputKind::Ancillary,
+                    shape <= PrimitiveShape::Triangle ? static_cast<u32>(shape) : 0);
+    }
+    case input::SAMPLE_COVERAGE_ENA.first: return append(InputKind::Coverage);
+    case input::POS_FIXED_PT_ENA.first: return append(InputKind::FixedPosition);
+    default:
+      const auto location = static_cast<u32>(kLocations[bit % 4]);
+      const bool linear = test_bit(kLinearInputs, bit);
+      append(linear ? InputKind::LinearI : InputKind::PerspectiveI, location);
+      append(linear ? InputKind::LinearJ : InputKind::PerspectiveJ, location);
+  }
+}
+
+void read_pixel_inputs(const GivenRegisters& registers, u32 enabled, Launch& launch) {
+  GraphicsLaunch& graphics = launch.graphics;
+  const u32 rsrc2 = registers.get(Register::SpiShaderPgmRsrc2Ps);
+  u32 sgpr = launch.user_sgpr_count;
+  // The primitive mask of a wave that holds one primitive, then the wave's number.
+  append_input(graphics.sgprs, sgpr, InputKind::Constant);
+  if (SPI_SHADER_PGM_RSRC2_PS::WAVE_CNT_EN.is_set_in(rsrc2))
+    append_input(graphics.sgprs, sgpr, InputKind::Constant);
+  // Attributes are never rotated here, so the first vertex provokes.
+  if (registers.is_set(SPI_SHADER_PGM_RSRC1_PS::LOAD_PROVOKING_VTX)) {
+    append_input(graphics.sgprs, sgpr, InputKind::Constant);
+  }
+  if (COMPUTE_PGM_RSRC2::SCRATCH_EN.is_set_in(rsrc2))
+    launch.scratch_offset_sgpr = static_cast<u8>(sgpr);
+  graphics.lds_bytes = SPI_SHADER_PGM_RSRC2_PS::EXTRA_LDS_SIZE.in(rsrc2)*kLdsGranule;
+
+  const u32 allocated = registers.get(Register::SpiPsInputAddr, enabled);
+  u32 vgpr = 0;
+  for (u32 bit = 0; bit <= input::POS_FIXED_PT_ENA.first; ++bit) {
+    if (!test_bit(allocated, bit)) continue;
+    const size_t filled = graphics.vgprs.size();
+    append_pixel_input(registers, bit, vgpr, graphics.vgprs);
+    if (!test_bit(enabled, bit)) graphics.vgprs.resize(filled);
+  }
+  graphics.pixel.corner_positions = registers.is_set(SPI_BARYC_CNTL::POS_FLOAT_ULC);
+}
+
+}  // namespace
+
+Result<void> read_ps_registers(const GivenRegisters& registers, Launch& launch) {
+  const u32 enabled = registers.get(Register::SpiPsInputEna, input::PERSP_CENTER_ENA.mask());
+  PixelState& pixel = launch.graphics.pixel;
+  if (auto checked = check_pixel_state(registers, enabled); !checked) return checked;
+  if (auto read = read_program_registers(registers, kPixelProgram, launch); !read) return read;
+  if (auto read = read_sample_shading(registers, enabled, pixel); !read) return read;
+  read_pixel_inputs(registers, enabled, launch);
+  return read_pixel_exports(registers, pixel);
+}
+
+}  // namespace relane::isa
