@@ -93,16 +93,16 @@ Result<Program> compile_spirv(std::span<const u32> spirv, const Options& options
 
 Host host() {
   // The back end splits 64-bit integers itself, and converts halves without a 16-bit type.
-  return {
-      .features = {Feature::Int64, Feature::DeviceAddress, Feature::FusedMultiplyAdd,
-                   Feature::PreserveSpecialFloats, Feature::Float16, Feature::DenormPreserve16,
-                   Feature::RoundToEven16, Feature::Demote, Feature::DrawParameters,
-                   Feature::SampleRateShading, Feature::KeepsDenormals32, Feature::IeeeFunctions32},
-      .subgroup_size = 1,
-      .shared_memory_bytes = 16384,
-      .max_workgroup_invocations = 128,
-      // Nothing checks a uniform buffer's bounds, so every guest buffer is a storage buffer.
-      .max_uniform_buffer_bytes = 0};
+  return {.features = {Feature::Int64, Feature::DeviceAddress, Feature::FusedMultiplyAdd,
+                       Feature::PreserveSpecialFloats, Feature::Float16, Feature::DenormPreserve16,
+                       Feature::RoundToEven16, Feature::Demote, Feature::DrawParameters,
+                       Feature::SampleRateShading, Feature::KeepsDenormals32,
+                       Feature::IeeeFunctions32, Feature::UnboundedLoops},
+          .subgroup_size = 1,
+          .shared_memory_bytes = 16384,
+          .max_workgroup_invocations = 128,
+          // Nothing checks a uniform buffer's bounds, so every guest buffer is a storage buffer.
+          .max_uniform_buffer_bytes = 0};
 }
 
 Result<Program> compile(std::span<const u32> spirv, const Options& options) {

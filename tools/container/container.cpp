@@ -1,5 +1,7 @@
 #include "container/container.hpp"
 
+#include <fmt/format.h>
+
 #include "container/formats.hpp"
 #include "container/hex_text.hpp"
 #include "embedding/names.hpp"
