@@ -1,4 +1,5 @@
 #include "lift/alu/bits.hpp"
+#include "ir/known_bits/possible_bits.hpp"
 
 #include <utility>
 
@@ -103,7 +104,10 @@ Value extract_field(Builder& b, Value x, Value first, Value count, bool is_signe
   const u32 width = is_b64(b, x) ? 64 : 32;
   first = b.bit_and(first, width - 1);
   const Value room = b.sub(b.constant(width), first);
-  count = b.op(Op::MinU, count, room);
+  // Mesa 22 drops an unsigned minimum here, and then takes the count modulo 32.
+  const bool misleads = width == 32 && !b.function().constant(first) &&
+                        ir::possible_bits(b.function(), count) >= width;
+  count = b.op(misleads ? Op::MinS : Op::MinU, count, room);
   if (width == 32) return b.op(is_signed ? Op::ExtractS : Op::ExtractU, x, first, count);
 
   const Value at_top = b.op(Op::Shl, x, b.sub(room, count));
