@@ -1,6 +1,7 @@
 #include "ir/verify.hpp"
 
 #include "ir/result_type.hpp"
+#include "ir/routine.hpp"
 #include "support/error.hpp"
 
 namespace relane::ir {
@@ -36,6 +37,11 @@ class Verifier {
   bool is_visible(Value value, Value user, Value also = {}) const {
     if (function_[value].op == Op::Const || function_[value].op == Op::Undef) return true;
     if (value.id >= user.id) return false;
+    // A routine sees nothing from outside but the Called that names it, and constant pairs.
+    if (routine_ && value.id < routine_.id && value != function_[routine_].args[0] &&
+        !function_.constant64(value)) {
+      return false;
+    }
     const Value home = scope_of_[value];
     if (!home) return true;
     // A marker names the one that closes its scope.
@@ -122,12 +128,14 @@ class Verifier {
       case Op::If:
       case Op::Loop: {
         const char* fault = scope_fault(value);
+        if (is_routine(function_, value)) routine_ = value;
         heads_.push_back(value);
         open_.push_back(value);
         return fault;
       }
       case Op::Else:
         if (opener.op != Op::If || opener.imm != value.id) return "does not match its if";
+        if (open_.back() == routine_) routine_ = {};
         open_.back() = value;
         return nullptr;
       case Op::EndIf:
@@ -152,6 +160,8 @@ class Verifier {
   ValueMap<Value> scope_of_;
   std::vector<Value> open_;
   std::vector<Value> heads_;
+  /// The If of the routine that is open, if one is.
+  Value routine_;
   /// The last instruction that was not a constant or a region's result.
   Value marker_;
 };

@@ -3,6 +3,7 @@
 #define XXH_NO_XXH3
 #include <xxhash.h>
 
+#include "inspect/inspect.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
 #include "relane/images.hpp"
@@ -79,6 +80,8 @@ SamplerState describe_sampler(const Resolution& resolution, const Binding& bindi
   const DefaultFloatEnvironment floats;
   return resolution.state_->resolver.images().describe_sampler(binding, element);
 }
+
+u32 inspect::most_table_entries() { return resources::kMostTableEntries; }
 
 VariantKey Analysis::default_key() const {
   VariantKey key = resources::default_key(contents_->recipe);

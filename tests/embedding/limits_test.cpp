@@ -101,7 +101,7 @@ Result<Module> compile_words(const Words& code) {
 
 TEST(Limits, ShadersWellWithinThemCompile) {
   for (const Words& code :
-       {straight_line(20000), nested_loops(24), nested_branches(5000), nested_calls(24, 1),
+       {straight_line(20000), nested_loops(5000), nested_branches(5000), nested_calls(24, 1),
         nested_calls(8, 2), constants_then_images(400, 1000), early_exits(3000)}) {
     const auto module = compile_words(code);
     EXPECT_TRUE(module) << describe(module.error());
@@ -111,7 +111,7 @@ TEST(Limits, ShadersWellWithinThemCompile) {
 TEST(Limits, ShadersPastThemAreRefusedWithTheReason) {
   const std::pair<Words, const char*> cases[] = {
       {straight_line(1U << 18), "instructions"},
-      {nested_loops(5000), "nest"},
+
       {nested_calls(40, 1), "calls"},
       {nested_calls(30, 2), "inlined"},
       {loads_of_any_format(30000), "too large"},

@@ -83,6 +83,7 @@ TEST(IrText, NamesWhatIsWrong) {
       {"%1:b32 = Add 1 true", "operand of the wrong type"},
       {"%1:bool = Add 1 2", "wrong result type"},
       {"%1:b32 = Add %1 2", "out of scope"},
+      {"%1:b32 = UserData\n%2:bool = Called\nIf %2\nStore true 0 %1\nElse\nEndIf", "out of scope"},
       {"EndIf", "not inside a region"},
       {"If true\nElse", "left open"},
       {"If true\nEndIf", "does not match its if"},

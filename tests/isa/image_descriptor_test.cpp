@@ -39,7 +39,8 @@ TEST(ImageDescriptor, AnyWordsDecodeToAViewWithinItsImage) {
   for (u32 trial = 0; trial < 4000; ++trial) {
     std::array<u32, 8> words{};
     std::ranges::generate(words, std::ref(random));
-    const ImageDescriptor image = decode_image(words, trial % 2 != 0);
+    const ImageDescriptor image =
+        decode_image(words, trial % 2 != 0 ? Arch::Gfx1030 : Arch::Gfx700);
     ASSERT_GE(image.levels, 1U);
     ASSERT_GE(std::ranges::max(image.extent) >> (image.base_level + image.levels - 1), 1U);
     ASSERT_LE(image.base_layer + image.layers, image.total_layers);

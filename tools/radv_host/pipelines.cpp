@@ -81,7 +81,10 @@ void read_fixed_state(const VkGraphicsPipelineCreateInfo& info, Pipeline& pipeli
   }
   state.cull = static_cast<interp::Cull>(info.pRasterizationState->cullMode);
   state.samples = info.pMultisampleState->rasterizationSamples;
-  state.depth_compare = static_cast<interp::DepthCompare>(info.pDepthStencilState->depthCompareOp);
+  // The validation layers drop it from a pipeline with no depth attachment.
+  if (const auto* depth = info.pDepthStencilState) {
+    state.depth_compare = static_cast<interp::DepthCompare>(depth->depthCompareOp);
+  }
   const VkPipelineViewportStateCreateInfo& view = *info.pViewportState;
   for (const VkViewport& port : std::span(view.pViewports, view.viewportCount)) {
     state.viewports.push_back({port.x, port.y, port.width, port.height});

@@ -4,9 +4,9 @@
 #include <bit>
 #include <chrono>
 
+#include "inspect/inspect.hpp"
 #include "interp/dispatch.hpp"
 #include "relane/images.hpp"
-#include "resources/descriptor_map.hpp"
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
 #include "runner/source_job.hpp"
@@ -68,7 +68,7 @@ RunReport run_until_tables_suffice(vulkan::Device& device, Job& job, RunOptions 
       return job.draw ? draw_on_vulkan(device, job, options)
                       : dispatch_on_vulkan(device, job, options);
     } catch (const TableTooShort& fault) {
-      if (fault.index < entries || fault.index >= resources::kMostTableEntries) throw;
+      if (fault.index < entries || fault.index >= inspect::most_table_entries()) throw;
       entries = std::bit_ceil(low_half(fault.index) + 1);
     }
   }

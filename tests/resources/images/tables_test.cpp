@@ -44,7 +44,7 @@ struct Heap : testing::Test {
     job.memory.store(address, std::as_bytes(std::span(words)));
   }
   void set_image(u64 offset, const isa::ImageDescriptor& image) {
-    put(kHeapAddress + offset, isa::encode_image(image, false));
+    put(kHeapAddress + offset, isa::encode_image(image, Arch::Gfx700));
   }
 
   /// What `code` leaves in v4, or the error. It starts with the scaled index in s20, which only the

@@ -28,7 +28,7 @@ struct TableMemory : testing::Test {
   }
 
   void set(u64 entry, const isa::ImageDescriptor& image) {
-    const auto words = isa::encode_image(image, false);
+    const auto words = isa::encode_image(image, Arch::Gfx700);
     job.memory.store(kTableAddress + 32 * entry, std::as_bytes(std::span(words)));
   }
 
