@@ -11,7 +11,7 @@
 #include "passes/floats/pin_multiply_adds.hpp"
 #include "passes/floats/relax_denormals.hpp"
 #include "passes/host/enclose_loops.hpp"
-#include "passes/host/explicit_gradients.hpp"
+#include "passes/host/give_explicit_gradients.hpp"
 #include "passes/host/lower_int64.hpp"
 #include "passes/host/store_faults.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"

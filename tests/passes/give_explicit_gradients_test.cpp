@@ -1,5 +1,5 @@
+#include "passes/host/give_explicit_gradients.hpp"
 #include "harness/ir_text.hpp"
-#include "passes/host/explicit_gradients.hpp"
 
 namespace relane::passes {
 namespace {

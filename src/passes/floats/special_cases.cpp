@@ -75,9 +75,14 @@ Value float_from_halves(Builder& b, const FloatMath& math, Value x) {
 Value special_cases64(Builder& b, const ir::Inst& inst) {
   const FloatMath math(b, ir::kB64);
   if (inst.op == Op::Sqrt || inst.op == Op::Rsq) return guarded_root(b, math, inst);
-  const bool inverts =
-      inst.op == Op::FDiv && b.function().constant64(inst.args[0]) == std::bit_cast<u64>(1.0);
-  return inverts ? guarded_reciprocal64(b, math, inst.args[1]) : Value{};
+  if (inst.op != Op::FDiv) return {};
+  const Value divisor = inst.args[1];
+  if (b.function().constant64(inst.args[0]) == std::bit_cast<u64>(1.0)) {
+    return guarded_reciprocal64(b, math, divisor);
+  }
+  // Mesa takes a NaN whose payload is all in the low word for infinity.
+  const Value quotient = b.make(inst);
+  return b.select(math.is_nan(divisor), divisor, quotient);
 }
 
 Value special_cases32(Builder& b, const ir::Inst& inst) {

@@ -154,7 +154,9 @@ class LaneSpreader {
       b_.begin_if(called);
       enter_any_slot(b_.make(
           {.op = Op::Parameter, .type = ir::kB32, .imm = ir::kSlotParameter, .args = {called}}));
+      in_routine_ = true;
       walk(head.id + 1, wave_[head].imm);
+      in_routine_ = false;
       only_slot_ = kAllSlots;
       b_.end_if();
       routines_use_scratch_ = uses_scratch_;
@@ -348,7 +350,8 @@ class LaneSpreader {
     if (has(inst.op, ir::kEffect) && inst.op != Op::ArrayStore) {
       // Only the first slot of a vertex or a quad has outputs.
       if (slot != 0 && ir::group_of(inst.op) == ir::Group::Stage) return {};
-      inst.args[0] = b_.bit_and(inst.args[0], lanes_.is_used());
+      // An idle invocation calls no routine that has an effect.
+      if (!in_routine_) inst.args[0] = b_.bit_and(inst.args[0], lanes_.is_used());
     }
     if (is_scratch_access(inst)) {
       inst.args[1] = b_.add(inst.args[1], b_.mul(slot_number(slot), scratch_stride_));
@@ -406,6 +409,7 @@ class LaneSpreader {
   u32 scratch_stride_;
   bool uses_scratch_ = false;
   bool routines_use_scratch_ = false;
+  bool in_routine_ = false;
   u32 only_slot_ = kAllSlots;
 
   Value slot_variable_;

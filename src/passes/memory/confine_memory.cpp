@@ -106,8 +106,8 @@ class Confinement {
     } else if (access.space == Space::Storage) {
       const ir::Type type = inst.op == Op::Store ? b_->type_of(inst.args[2]) : inst.type;
       const u32 words = divide_up(u32{type.count} << access.bytes_log2, 4U);
-      inside = b_->below(b_->bit_or(b_->shr(address, 2), words - 1),
-                         b_->op_imm(Op::BufferSize, access.slot));
+      const Value size = b_->op_imm(Op::BufferSize, access.slot);
+      inside = b_->below(b_->bit_or(b_->shr(address, 2), words - 1), size);
     } else if (const u32 limit = fixed_limit(access); limit == 0) {
       inside = ir::Builder::kFalse;
     } else if (!is_in_range(old)) {

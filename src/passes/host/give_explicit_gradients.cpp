@@ -1,4 +1,4 @@
-#include "passes/host/explicit_gradients.hpp"
+#include "passes/host/give_explicit_gradients.hpp"
 
 #include <algorithm>
 #include <optional>
