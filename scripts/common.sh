@@ -6,11 +6,13 @@ export PYTHONPATH=$PWD/tools
 # Debian's packages install for Debian's interpreter, whatever else comes first on the path.
 python() { PATH=/usr/bin:$PATH command python3 "$@"; }
 
-# build ON|OFF [TARGET...]: an optimised build, configured with or without the tests.
+preset=${RELANE_PRESET:-release}
+
+# build ON|OFF [TARGET...]: builds the preset, configured with or without the tests.
 build() {
-  local flags=(--preset "${RELANE_PRESET:-release}" -DRELANE_BUILD_TESTS="$1" --log-level=WARNING)
+  local flags=(--preset "$preset" -DRELANE_BUILD_TESTS="$1" --log-level=WARNING)
   if command -v ccache >/dev/null; then flags+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   cmake "${flags[@]}" >/dev/null
   shift
-  cmake --build build --parallel "$(nproc)" --target "${@:-all}" >&2
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}" >&2
 }

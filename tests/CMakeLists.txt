@@ -9,8 +9,10 @@ relane_configure(relane_harness)
 relane_add_folders(relane_harness tests/harness)
 target_include_directories(relane_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(relane_harness PUBLIC RELANE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+set(RELANE_TOOL_CACHE_DIR ${PROJECT_BINARY_DIR}/tool-cache CACHE PATH
+    "Where the tests keep what LLVM and glslang have built for them")
 set_source_files_properties(harness/assemble.cpp PROPERTIES COMPILE_DEFINITIONS
-                            RELANE_TOOL_CACHE_DIR="${PROJECT_BINARY_DIR}/tool-cache")
+                            RELANE_TOOL_CACHE_DIR="${RELANE_TOOL_CACHE_DIR}")
 target_link_libraries(relane_harness PUBLIC relane_runner SPIRV-Tools-static GTest::gmock)
 
 # Each folder with *_test.cpp files in it becomes one program, test_FOLDER.
