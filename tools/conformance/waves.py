@@ -13,7 +13,7 @@ from conformance.driver import Case
 from conformance.programs import copy_case_files, list_tests, point_tests_at, run_test
 from conformance.worker import Worker
 
-PROGRAMS = ["test_cases", "test_alu", "test_memory"]
+PROGRAMS = ["test_cases", "test_alu", "test_buffers"]
 LAVAPIPE_LANES = [4, 8, 16]
 
 
