@@ -31,9 +31,9 @@ struct HeapUse {
 constexpr u32 kBareCodeLdsBytes = 256;
 
 /// A code object is opened beforehand, since it holds many kernels.
-container::Program open_program(const char* file, const char* arch, const char* kernel) {
+container::StoredShader open_program(const char* file, const char* arch, const char* kernel) {
   const auto loaded = must(container::load(runner::read_file(file), {isa::find_arch(arch)}));
-  container::Program program = must(container::select_program(loaded, kernel));
+  container::StoredShader program = must(container::select_shader(loaded, kernel));
   if (!program.kernel) program.lds_bytes = kBareCodeLdsBytes;
   return program;
 }
@@ -94,7 +94,7 @@ void operator delete(void* block, std::size_t) noexcept { operator delete(block)
 int main(int argc, char** argv) try {
   if (argc != 6) runner::refuse("usage: bench_compile FILE ARCH KERNEL HOST SECONDS");
   if (std::string_view(argv[4]) == "described") target = described_host();
-  const container::Program program = open_program(argv[1], argv[2], argv[3]);
+  const container::StoredShader program = open_program(argv[1], argv[2], argv[3]);
   const Shader shader = program.shader();
   size_t instructions = 0;
   for (const auto& block : runner::find_guest_blocks(program))

@@ -20,12 +20,12 @@ namespace relane::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-using container::Program;
+using container::StoredShader;
 
 constexpr u32 kHangSeconds = 20;
 
 /// Leaves each program only its own code, so that flips land in it.
-void add_programs(const fs::path& path, std::vector<Program>& programs) {
+void add_programs(const fs::path& path, std::vector<StoredShader>& programs) {
   const runner::ByteVector file = runner::read_file(path);
   if (container::recognise(file) == container::Format::Json) {
     const runner::Job job = runner::must(runner::parse_job(as_text(file), path.parent_path()));
@@ -33,7 +33,7 @@ void add_programs(const fs::path& path, std::vector<Program>& programs) {
     return;
   }
   const container::Container loaded = runner::must(container::load(file));
-  for (Program program : loaded.programs) {
+  for (StoredShader program : loaded.shaders) {
     u32 end = loaded.text.back().offset + loaded.text.back().size;
     for (const container::Symbol& symbol : loaded.symbols) {
       if (symbol.offset > program.entry) end = std::min(end, symbol.offset);
@@ -49,7 +49,7 @@ void add_programs(const fs::path& path, std::vector<Program>& programs) {
   }
 }
 
-void write_seeds(const std::vector<Program>& programs, const fs::path& folder) {
+void write_seeds(const std::vector<StoredShader>& programs, const fs::path& folder) {
   for (const char* target : {"decoder", "compile", "cache"})
     fs::create_directories(folder / target);
   for (u32 i = 0; i < programs.size(); ++i) {
@@ -63,7 +63,7 @@ void write_seeds(const std::vector<Program>& programs, const fs::path& folder) {
   }
 }
 
-runner::ByteVector flipped_input(const std::vector<Program>& programs, u32 number) {
+runner::ByteVector flipped_input(const std::vector<StoredShader>& programs, u32 number) {
   std::mt19937 random(number);
   const Shader shader = programs[random() % programs.size()].shader();
   runner::ByteVector input = write_compile_input(shader, number);
@@ -88,7 +88,7 @@ struct Campaign {
 
 class Flipper {
  public:
-  Flipper(std::vector<Program> programs, fs::path finds)
+  Flipper(std::vector<StoredShader> programs, fs::path finds)
       : programs_(std::move(programs)), finds_(std::move(finds)) {}
 
   bool run(u32 first, u32 count, u32 workers) {
@@ -135,7 +135,7 @@ class Flipper {
     fmt::print(stderr, "{}: {}\n", path.string(), fault.substr(0, fault.find('\n')));
   }
 
-  std::vector<Program> programs_;
+  std::vector<StoredShader> programs_;
   fs::path finds_;
   Campaign* campaign_ = nullptr;
 };
@@ -160,7 +160,7 @@ int main(int argc, char** argv) try {
   app.add_option("--seeds", seeds, "Only write the shaders here, as seeds for libFuzzer");
   CLI11_PARSE(app, argc, argv);
 
-  std::vector<container::Program> programs;
+  std::vector<container::StoredShader> programs;
   for (const auto& file : files) fuzz::add_programs(file, programs);
   if (seeds.empty()) return fuzz::Flipper(programs, finds).run(first, count, workers) ? 0 : 1;
   fuzz::write_seeds(programs, seeds);

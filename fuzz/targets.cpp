@@ -41,7 +41,7 @@ Outcome use_container(const Result<container::Container>& loaded) {
   const bool described = !container::summarise(*loaded).empty();
   const bool listed = !container::list_code(*loaded).empty();
   bool runnable = container::check_code(*loaded).has_value();
-  for (const container::Program& program : loaded->programs) {
+  for (const container::StoredShader& program : loaded->shaders) {
     runnable &= isa::describe_launch(program.shader()).has_value();
   }
   return {.accepted = described && listed && runnable};

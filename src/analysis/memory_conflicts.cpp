@@ -69,7 +69,7 @@ MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst) {
     case Op::Atomic: {
       const auto access = ir::Access::unpack(inst.imm);
       if (access.space == ir::Space::Global) return MemoryKind::Pointer;
-      return access.space == ir::Space::Storage && access.slot != ir::kDescriptorMapSlot
+      return access.space == ir::Space::Storage && access.buffer != ir::kDescriptorMapBuffer
                  ? MemoryKind::Buffer
                  : MemoryKind::None;
     }
@@ -131,7 +131,7 @@ void MemoryConflicts::place_access(MemoryAccess& access) const {
   }
   const auto memory = ir::Access::unpack(inst.imm);
   access.bytes = bytes_of(function_, inst);
-  access.resource = memory.slot;
+  access.resource = memory.buffer;
   access.aliased = memory.aliased;
   access.place[0] = addresses_.of(without_bounds_check(function_, inst.args[1]));
   if (access.kind == MemoryKind::Pointer) access.roots = roots_of(function_, inst.args[1]);

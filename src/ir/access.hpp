@@ -57,11 +57,11 @@ inline constexpr u32 kWaitsForStores = 16;
 inline constexpr u32 kEmptiesGroupCache = 17;
 
 /// Buffers that are not the guest's.
-inline constexpr u16 kConstantsSlot = 0xffff;
-inline constexpr u16 kPageTableSlot = 0xfffe;
-inline constexpr u16 kLdsSpillSlot = 0xfffd;
-inline constexpr u16 kDescriptorMapSlot = 0xfffc;
-inline constexpr u16 kFaultsSlot = 0xfffb;
+inline constexpr u16 kConstantsBuffer = 0xffff;
+inline constexpr u16 kPageTableBuffer = 0xfffe;
+inline constexpr u16 kLdsSpillBuffer = 0xfffd;
+inline constexpr u16 kDescriptorMapBuffer = 0xfffc;
+inline constexpr u16 kFaultsBuffer = 0xfffb;
 
 /// No binding reaches this far, so an access that is sent here is out of bounds on any host.
 inline constexpr u32 kUnboundOffset = 0xffc0'0000;
@@ -83,7 +83,7 @@ struct Access {
   /// The address is rounded down to a multiple of this, which for an atomic is at least its size.
   u8 align_log2 : 3 = 0;
   /// Which buffer, in the uniform and storage spaces.
-  u16 slot = 0;
+  u16 buffer = 0;
 
   u32 pack() const { return std::bit_cast<u32>(*this); }
   static Access unpack(u32 imm) { return std::bit_cast<Access>(imm); }

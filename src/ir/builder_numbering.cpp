@@ -33,9 +33,9 @@ Value Builder::make_folded(const Inst& inst) {
   if (*entry && !is_same_inst(function_[*entry], inst)) {
     if (size_t{table_used_} * 2 > table_.size()) grow_table();
     const size_t mask = table_.size() - 1;
-    for (u32 slot = hash_inst(inst);; ++slot) {
+    for (u32 bucket = hash_inst(inst);; ++bucket) {
       WorkBudget::spend();
-      entry = &table_[slot & mask];
+      entry = &table_[bucket & mask];
       if (!*entry || is_same_inst(function_[*entry], inst)) break;
     }
     if (!*entry) ++table_used_;
@@ -49,21 +49,21 @@ Value Builder::make_folded(const Inst& inst) {
   const size_t mask = table_.size() - 1;
   for (const Value value : old) {
     if (!value) continue;
-    u32 slot = hash_inst(function_[value]);
-    while (table_[slot & mask]) ++slot;
-    table_[slot & mask] = value;
+    u32 bucket = hash_inst(function_[value]);
+    while (table_[bucket & mask]) ++bucket;
+    table_[bucket & mask] = value;
   }
 }
 
 Value Builder::find_or_append_constant(u32 bits) {
   const size_t mask = constants_.size() - 1;
-  u32 slot = home_of_constant(bits);
-  for (; constants_[slot].value; slot = (slot + 1) & mask) {
+  u32 bucket = home_of_constant(bits);
+  for (; constants_[bucket].value; bucket = (bucket + 1) & mask) {
     WorkBudget::spend();
-    if (constants_[slot].bits == bits) return constants_[slot].value;
+    if (constants_[bucket].bits == bits) return constants_[bucket].value;
   }
   const Value value = append_folded({.op = Op::Const, .type = kB32, .imm = bits});
-  constants_[slot] = {bits, value};
+  constants_[bucket] = {bits, value};
   if (size_t{++constant_count_} * 2 > mask) grow_constants();
   return value;
 }
@@ -75,9 +75,9 @@ Value Builder::find_or_append_constant(u32 bits) {
   const size_t mask = constants_.size() - 1;
   for (const NumberedConstant& each : old) {
     if (!each.value) continue;
-    u32 slot = home_of_constant(each.bits);
-    while (constants_[slot & mask].value) ++slot;
-    constants_[slot & mask] = each;
+    u32 bucket = home_of_constant(each.bits);
+    while (constants_[bucket & mask].value) ++bucket;
+    constants_[bucket & mask] = each;
   }
 }
 

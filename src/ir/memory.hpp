@@ -7,10 +7,10 @@
 namespace relane::ir {
 
 /// Marks an access to LDS whose address counts dwords, as confine_memory leaves them.
-inline constexpr u16 kIndexedSlot = 1;
+inline constexpr u16 kIndexedMark = 1;
 
 /// Marks an access through a pointer as one of the pieces of the latest Span.
-inline constexpr u16 kInSpanSlot = 1;
+inline constexpr u16 kInSpanMark = 1;
 
 inline Value load(Builder& b, Access access, Type type, Value predicate, Value address) {
   return b.make({.op = Op::Load, .type = type, .imm = access.pack(), .args = {predicate, address}});

@@ -12,15 +12,15 @@ inline constexpr std::array<u16, 20> kNumbersInEncoding{
     128, 32, 256, 128, 128, 256, 64, 256, 256, 1024, 128, 4, 256, 256, 16, 256, 128, 128, 128, 1};
 
 /// Where an encoding's numbers begin in a NumberTable.
-constexpr u32 first_slot(Encoding encoding) {
-  u32 slot = 0;
-  for (u32 i = 0; i < static_cast<u32>(encoding); ++i) slot += kNumbersInEncoding[i];
-  return slot;
+constexpr u32 start_in_table(Encoding encoding) {
+  u32 start = 0;
+  for (u32 i = 0; i < static_cast<u32>(encoding); ++i) start += kNumbersInEncoding[i];
+  return start;
 }
 
 inline constexpr auto kNoOpcode = static_cast<Opcode>(0xffff);
 
-using NumberTable = std::array<Opcode, first_slot(Encoding::Exp) + 1>;
+using NumberTable = std::array<Opcode, start_in_table(Encoding::Exp) + 1>;
 
 /// By OpcodeSet.
 extern const std::array<const NumberTable*, 4> kNumberTables;

@@ -140,11 +140,11 @@ void number_is_taken() {}
 
 constexpr void add_column(table::Column column, NumberTable& numbers) {
   std::array<u32, kNumbersInEncoding.size()> first{};
-  for (u32 i = 0; i < first.size(); ++i) first[i] = first_slot(static_cast<Encoding>(i));
+  for (u32 i = 0; i < first.size(); ++i) first[i] = start_in_table(static_cast<Encoding>(i));
   const auto add = [&](Encoding encoding, u32 number, Opcode opcode) {
-    Opcode& slot = numbers[first[static_cast<u32>(encoding)] + number];
-    if (slot != kNoOpcode) number_is_taken();
-    slot = opcode;
+    Opcode& entry = numbers[first[static_cast<u32>(encoding)] + number];
+    if (entry != kNoOpcode) number_is_taken();
+    entry = opcode;
   };
   for (u32 row = 0; row < kOpcodeCount; ++row) {
     const table::Number number = table::kNumbers[row][column];

@@ -33,7 +33,6 @@ class BasicRegisterSet {
   constexpr bool has(u32 number) const { return test_bit(words_[number / 64], number % 64); }
   constexpr bool any() const { return *this != BasicRegisterSet{}; }
   constexpr bool meets(BasicRegisterSet other) const { return (other &= *this).any(); }
-  constexpr bool has_vgpr(u32 index) const { return has(kFirstVgpr + index); }
 
   constexpr BasicRegisterSet& operator|=(const BasicRegisterSet& other) {
     for (u32 i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];

@@ -92,8 +92,9 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
   if (operand.is_sgpr() && operand.size >= registers.mask_size()) {
     return registers.mask(operand.index);
   }
-  const Slot low{.value = read(instruction, operand, 0)};
-  return registers.mask(low, operand.size < 2 ? low : Slot{.value = read(instruction, operand, 1)});
+  const RegisterState low{.value = read(instruction, operand, 0)};
+  return registers.mask(
+      low, operand.size < 2 ? low : RegisterState{.value = read(instruction, operand, 1)});
 }
 
 // gfx7 has no add without a carry, and a mask costs several times what the sum does.
@@ -124,7 +125,7 @@ Value Context::derive_exec() {
   return mask;
 }
 
-Value Context::condition_in(const Slot& scc) {
+Value Context::condition_in(const RegisterState& scc) {
   if (scc.mask) return b.op(Op::Any, scc.mask);
   const ir::Type type = b.type_of(scc.value);
   if (type == ir::kBool) return scc.value;

@@ -96,7 +96,7 @@ class Context {
   void set_scc_nonzero(ir::Value number) { registers.set(isa::kScc, {.value = number}); }
   /// SCC is whether any lane has `mask`; likewise lazy.
   void set_scc_any(ir::Value mask) { registers.set(isa::kScc, {.mask = mask}); }
-  ir::Value condition_in(const Slot& scc);
+  ir::Value condition_in(const RegisterState& scc);
 
   /// Refuses the instruction if MODE is not known at compile time.
   isa::Mode mode();
@@ -114,7 +114,7 @@ class Context {
   [[gnu::noinline]] ir::Value read_other(const isa::Instruction& instruction,
                                          const isa::Operand& operand, u32 dword);
   ir::Value look_up_exec() {
-    const Slot& low = registers[isa::kExecLo];
+    const RegisterState& low = registers[isa::kExecLo];
     return registers.holds_mask(low, registers[exec_last_]) ? low.mask : derive_exec();
   }
   [[gnu::noinline]] ir::Value derive_exec();

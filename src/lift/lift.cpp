@@ -19,16 +19,16 @@ Guesses guesses_after(u32 wrong_rounds) {
   return wrong_rounds < kRoundsOfAllGuesses + 3 ? Guesses::Numbers : Guesses::None;
 }
 
-Result<Program> arrange(CodeMap& code, const Shader& shader, const isa::Launch& launch,
-                        const LiftOptions& options) {
+Result<StructuredCode> arrange(CodeMap& code, const Shader& shader, const isa::Launch& launch,
+                               const LiftOptions& options) {
   auto graph = find_blocks(code, shader, launch);
   if (!graph) return pass_on(graph);
   if (options.gather_barriers) gather_barriers(*graph);
   LoopForest forest = find_loops(*graph);
   FlowFacts facts = find_flow_facts(*graph, forest, launch.wave_size);
   Structure structure = structurize(*graph, forest, facts);
-  return Program{std::move(*graph), std::move(forest), std::move(facts), std::move(structure),
-                 options.probe};
+  return StructuredCode{std::move(*graph), std::move(forest), std::move(facts),
+                        std::move(structure), options.probe};
 }
 
 Lifted lifted_from(Round& round, const FlowGraph& graph, CodeMap& code) {
@@ -47,22 +47,22 @@ Lifted lifted_from(Round& round, const FlowGraph& graph, CodeMap& code) {
 
 Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftOptions& options) {
   CodeMap code(shader.code, launch.dialect(), options.memory);
-  const auto program = arrange(code, shader, launch, options);
-  if (!program) return pass_on(program);
-  Doubts doubts;
+  const auto structured = arrange(code, shader, launch, options);
+  if (!structured) return pass_on(structured);
+  FindingsByLoop findings;
   // No guess about masks holds where loops have been merged.
-  u32 wrong_rounds = program->forest.depth < kMaxLoopDepth ? 0 : kRoundsOfAllGuesses;
-  Round round = walk(shader, launch, *program, doubts, guesses_after(wrong_rounds));
+  u32 wrong_rounds = structured->forest.depth < kMaxLoopDepth ? 0 : kRoundsOfAllGuesses;
+  Round round = walk(shader, launch, *structured, findings, guesses_after(wrong_rounds));
   while (round.guessed_wrong) {
-    round = walk(shader, launch, *program, doubts, guesses_after(++wrong_rounds));
+    round = walk(shader, launch, *structured, findings, guesses_after(++wrong_rounds));
   }
   if (auto settled = settle_unset_inputs(round.function, launch); !settled) return pass_on(settled);
   if (round.refusal) return tl::unexpected(std::move(*round.refusal));
   if (round.refetches_code) {
-    if (auto fixed = refuse_changing_code(program->graph, program->forest); !fixed)
+    if (auto fixed = refuse_changing_code(structured->graph, structured->forest); !fixed)
       return pass_on(fixed);
   }
-  return lifted_from(round, program->graph, code);
+  return lifted_from(round, structured->graph, code);
 }
 
 }  // namespace relane::lift

@@ -49,10 +49,11 @@ void log_results(Context& context, const inspect::Probe& probe,
   for (const isa::Operand& result : {instruction.dst, instruction.sdst}) {
     if (!result.is_vgpr() && !result.is_sgpr()) continue;
     for (u32 dword = 0; dword < result.size; ++dword) {
-      const Slot slot = result.is_sgpr() ? context.registers[result.index + dword] : Slot{};
-      if (slot.mask) {
-        append_entry(context, probe, instruction.offset, 1 + slot.half,
-                     b.select(slot.mask, b.constant(1), b.constant(0)));
+      const RegisterState state =
+          result.is_sgpr() ? context.registers[result.index + dword] : RegisterState{};
+      if (state.mask) {
+        append_entry(context, probe, instruction.offset, 1 + state.half,
+                     b.select(state.mask, b.constant(1), b.constant(0)));
       } else {
         append_entry(context, probe, instruction.offset, 0,
                      context.read(instruction, result, dword));

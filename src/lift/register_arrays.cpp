@@ -73,8 +73,8 @@ std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const isa:
 RegisterArrays::RegisterArrays(Context& context, const ArrayPlan& plan)
     : context_(context), b_(context.b), plan_(plan) {
   plan.copied.for_each([&](u32 reg) {
-    const Slot& slot = context.registers[reg];
-    if (slot.depth == 0 && b_.function().is_constant(slot.value, 0)) return;
+    const RegisterState& state = context.registers[reg];
+    if (state.depth == 0 && b_.function().is_constant(state.value, 0)) return;
     unsaved_.add(reg);
   });
   // In a graphics stage, only the lanes that are launched start with anything.

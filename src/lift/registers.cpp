@@ -19,22 +19,22 @@ Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
     : b_(builder),
       masks_(masks),
       mask_size_(builder.header().wave_size / 32),
-      slots_(kFirstFlag + flag_count, Slot{.value = builder.constant(0)}) {
-  std::fill(slots_.begin() + kFirstFlag, slots_.end(), Slot{.value = Builder::kFalse});
-  slots_[isa::kScc] = {.value = Builder::kFalse};
+      states_(kFirstFlag + flag_count, RegisterState{.value = builder.constant(0)}) {
+  std::fill(states_.begin() + kFirstFlag, states_.end(), RegisterState{.value = Builder::kFalse});
+  states_[isa::kScc] = {.value = Builder::kFalse};
 }
 
-Value Registers::number(const Slot& slot) {
-  return slot.value ? slot.value : b_.op_imm(Op::Ballot, slot.half, slot.mask);
+Value Registers::number(const RegisterState& state) {
+  return state.value ? state.value : b_.op_imm(Op::Ballot, state.half, state.mask);
 }
 
-Value Registers::half_mask(const Slot& slot, u32 half) {
-  if (slot.mask && slot.half == half) return slot.mask;
-  const Value bits = number(slot);
+Value Registers::half_mask(const RegisterState& state, u32 half) {
+  if (state.mask && state.half == half) return state.mask;
+  const Value bits = number(state);
   return masks_.canonical(b_.op(Op::LaneBit, bits, bits));
 }
 
-Value Registers::mask(const Slot& low, const Slot& high) {
+Value Registers::mask(const RegisterState& low, const RegisterState& high) {
   if (mask_size_ == 1) return half_mask(low, 0);
   const bool low_is_mask = low.mask && low.half == 0;
   const bool high_is_mask = high.mask && high.half == 1;
@@ -55,7 +55,7 @@ void Registers::set_canonical_mask(u32 reg, Value mask) {
   if (mask_size_ == 2) set(reg + 1, {.value = number, .mask = mask, .half = 1});
 }
 
-Value Registers::read_layers(const Slot& vgpr, Value lanes) {
+Value Registers::read_layers(const RegisterState& vgpr, Value lanes) {
   analysis::Truth& truth = masks_.truth();
   BddTable& table = truth.table();
   struct Seen {
@@ -64,7 +64,7 @@ Value Registers::read_layers(const Slot& vgpr, Value lanes) {
   };
   SmallVector<Seen> seen;
   Bdd unseen = truth.of(lanes);
-  const Slot* layer = &vgpr;
+  const RegisterState* layer = &vgpr;
   for (; layer->depth != 0; layer = &lower_layers_[layer->below]) {
     if (layer->mask == lanes) break;
     const Bdd rest = table.both(unseen, BddTable::negate(truth.of(layer->mask)));
@@ -78,14 +78,14 @@ Value Registers::read_layers(const Slot& vgpr, Value lanes) {
   return value;
 }
 
-Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
+RegisterState Registers::overlay(const RegisterState& vgpr, Value value, Value lanes) {
   if (lanes == Builder::kTrue) return {.value = value};
-  const Slot* top = &vgpr;
+  const RegisterState* top = &vgpr;
   while (top->depth != 0 && masks_.implies(top->mask, lanes)) {
     if (top->mask == lanes) return {value, lanes, top->below, 0, top->depth};
     top = &lower_layers_[top->below];
   }
-  u32 depth = top->journal == journal_ ? top->depth : 0;
+  u32 depth = top->checkpoint == checkpoint_ ? top->depth : 0;
   if (depth == kMostLayers) {
     lower_layers_.push_back({.value = read_layers(*top, Builder::kTrue)});
     depth = 0;
@@ -97,17 +97,18 @@ Slot Registers::overlay(const Slot& vgpr, Value value, Value lanes) {
 
 void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
   if (lanes == Builder::kFalse) return;
-  Slot slot = overlay(slots_[vgpr], value, lanes);
-  if (journal_ != 0) {
-    const Bdd earlier = slots_[vgpr].journal == journal_ ? slots_[vgpr].written : Bdd::False;
-    slot.written = masks_.truth().table().either(earlier, masks_.truth().of(lanes));
+  RegisterState state = overlay(states_[vgpr], value, lanes);
+  if (checkpoint_ != 0) {
+    const Bdd earlier =
+        states_[vgpr].checkpoint == checkpoint_ ? states_[vgpr].written : Bdd::False;
+    state.written = masks_.truth().table().either(earlier, masks_.truth().of(lanes));
   }
-  set(vgpr, slot);
+  set(vgpr, state);
 }
 
 void Registers::write_joining(u32 vgpr, Value value, Value lanes) {
-  const Slot& top = slots_[vgpr];
-  if (top.depth != 0 && top.journal == journal_ && top.mask != lanes) {
+  const RegisterState& top = states_[vgpr];
+  if (top.depth != 0 && top.checkpoint == checkpoint_ && top.mask != lanes) {
     analysis::Truth& truth = masks_.truth();
     const Value both = masks_.existing(truth.table().either(truth.of(top.mask), truth.of(lanes)));
     if (both && both != lanes && both != top.mask) {
@@ -117,23 +118,23 @@ void Registers::write_joining(u32 vgpr, Value value, Value lanes) {
   write(vgpr, value, lanes);
 }
 
-void Registers::log(u32 reg) { log_.push_back({reg, slots_[reg]}); }
+void Registers::log(u32 reg) { undo_log_.push_back({reg, states_[reg]}); }
 
-void Registers::open_journal() {
-  journals_.push_back({journal_, log_.size()});
-  journal_ = ++journal_count_;
+void Registers::open_checkpoint() {
+  checkpoints_.push_back({checkpoint_, undo_log_.size()});
+  checkpoint_ = ++checkpoint_count_;
 }
 
 void Registers::roll_back(Assignments& changes) {
-  const OpenJournal journal = journals_.back();
-  journals_.pop_back();
-  for (size_t i = journal.first_entry; i < log_.size(); ++i) {
-    const LogEntry& entry = log_[i];
-    if (slots_[entry.reg] != entry.before) changes.push_back({entry.reg, slots_[entry.reg]});
-    slots_[entry.reg] = entry.before;
+  const OpenCheckpoint checkpoint = checkpoints_.back();
+  checkpoints_.pop_back();
+  for (size_t i = checkpoint.first_entry; i < undo_log_.size(); ++i) {
+    const LogEntry& entry = undo_log_[i];
+    if (states_[entry.reg] != entry.before) changes.push_back({entry.reg, states_[entry.reg]});
+    states_[entry.reg] = entry.before;
   }
-  log_.truncate(journal.first_entry);
-  journal_ = journal.outer;
+  undo_log_.truncate(checkpoint.first_entry);
+  checkpoint_ = checkpoint.outer;
 }
 
 }  // namespace relane::lift

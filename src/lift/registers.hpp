@@ -26,19 +26,19 @@ constexpr bool is_vgpr(u32 reg) { return reg >= kFirstVgpr && reg < kModeRegiste
 /// A scalar register has a number (`value`), or one half of a mask, or both; the missing view is
 /// derived when it is read. A VGPR is a stack of layers: `value` in the lanes of `mask`, and the
 /// layer `below` elsewhere. So a write under EXEC costs nothing until other lanes are read.
-struct Slot {
+struct RegisterState {
   ir::Value value;
   ir::Value mask;
   u32 below = 0;
   u8 half = 0;
   /// Zero for the bottom layer. Otherwise it counts the layers that one arm has added.
   u8 depth = 0;
-  /// For a VGPR: the lanes that have been written since the innermost journal was opened.
+  /// For a VGPR: the lanes that have been written since the innermost checkpoint was opened.
   Bdd written = Bdd::False;
-  /// The journal that has a record of what the register held before.
-  u32 journal = 0;
+  /// The checkpoint that has a record of what the register held before.
+  u32 checkpoint = 0;
 
-  bool operator==(const Slot& other) const {
+  bool operator==(const RegisterState& other) const {
     return value == other.value && mask == other.mask && below == other.below &&
            half == other.half && depth == other.depth && written == other.written;
   }
@@ -46,7 +46,7 @@ struct Slot {
 
 struct Assignment {
   u32 reg;
-  Slot slot;
+  RegisterState state;
 };
 
 using Assignments = SmallVector<Assignment, 24>;
@@ -56,42 +56,42 @@ class Registers {
  public:
   Registers(ir::Builder& builder, Masks& masks, u32 flag_count);
 
-  const Slot& operator[](u32 reg) const { return slots_[reg]; }
-  void set(u32 reg, const Slot& slot) {
-    if (slots_[reg].journal != journal_) log(reg);
-    slots_[reg] = slot;
-    slots_[reg].journal = journal_;
+  const RegisterState& operator[](u32 reg) const { return states_[reg]; }
+  void set(u32 reg, const RegisterState& state) {
+    if (states_[reg].checkpoint != checkpoint_) log(reg);
+    states_[reg] = state;
+    states_[reg].checkpoint = checkpoint_;
   }
 
   /// How many scalar registers a mask takes.
   u32 mask_size() const { return mask_size_; }
-  ir::Value number(const Slot& slot);
+  ir::Value number(const RegisterState& state);
   /// The mask in `low` and `high`; `high` is ignored in wave32.
-  ir::Value mask(const Slot& low, const Slot& high);
+  ir::Value mask(const RegisterState& low, const RegisterState& high);
   ir::Value mask(u32 reg) {
-    const Slot& low = slots_[reg];
-    const Slot& high = slots_[reg + mask_size_ - 1];
+    const RegisterState& low = states_[reg];
+    const RegisterState& high = states_[reg + mask_size_ - 1];
     return holds_mask(low, high) ? low.mask : mask(low, high);
   }
-  /// Whether the two are the halves of one mask; in wave32 they are the same slot.
-  bool holds_mask(const Slot& low, const Slot& high) const {
+  /// Whether the two are the halves of one mask; in wave32 they are the same state.
+  bool holds_mask(const RegisterState& low, const RegisterState& high) const {
     return low.mask && low.mask == high.mask && low.half == 0 && high.half + 1U == mask_size_;
   }
-  /// What the lanes of one half of a wave would read if `slot` were that half of a mask.
-  ir::Value half_mask(const Slot& slot, u32 half);
+  /// What the lanes of one half of a wave would read if `state` were that half of a mask.
+  ir::Value half_mask(const RegisterState& state, u32 half);
   void set_mask(u32 reg, ir::Value mask) { set_canonical_mask(reg, masks_.canonical(mask)); }
   void set_canonical_mask(u32 reg, ir::Value mask);
 
   /// A VGPR's value in the lanes of `lanes`. Other lanes get anything.
-  ir::Value read(const Slot& vgpr, ir::Value lanes) {
+  ir::Value read(const RegisterState& vgpr, ir::Value lanes) {
     return vgpr.mask == lanes || vgpr.depth == 0 ? vgpr.value : read_layers(vgpr, lanes);
   }
   void write(u32 vgpr, ir::Value value, ir::Value lanes) {
-    Slot& slot = slots_[vgpr];
-    const bool same_lanes = slot.mask == lanes || (lanes == ir::Builder::kTrue && !slot.mask);
-    // A layer that was made in this journal has its lanes among those written.
-    if (same_lanes && slot.journal == journal_) {
-      slot.value = value;
+    RegisterState& state = states_[vgpr];
+    const bool same_lanes = state.mask == lanes || (lanes == ir::Builder::kTrue && !state.mask);
+    // A layer that was made in this checkpoint has its lanes among those written.
+    if (same_lanes && state.checkpoint == checkpoint_) {
+      state.value = value;
     } else {
       write_layer(vgpr, value, lanes);
     }
@@ -99,41 +99,41 @@ class Registers {
   /// As `write`. Where the top layer and `lanes` make up a mask that exists, as the two sides of an
   /// if do, they become one layer, and later reads have nothing left to work out.
   void write_joining(u32 vgpr, ir::Value value, ir::Value lanes);
-  /// Whether a change to a VGPR that a journal gave left all other lanes as they were.
-  bool is_within(const Slot& change, ir::Value lanes) {
+  /// Whether a change to a VGPR that a checkpoint gave left all other lanes as they were.
+  bool is_within(const RegisterState& change, ir::Value lanes) {
     return masks_.truth().table().implies(change.written, masks_.truth().of(lanes));
   }
 
-  /// Starts to record writes. Journals nest.
-  void open_journal();
-  /// Undoes the writes since the matching open_journal(), and appends what they had left.
+  /// Starts to record writes. Checkpoints nest.
+  void open_checkpoint();
+  /// Undoes the writes since the matching open_checkpoint(), and appends what they had left.
   void roll_back(Assignments& changes);
 
  private:
   struct LogEntry {
     u32 reg;
-    Slot before;
+    RegisterState before;
   };
-  struct OpenJournal {
+  struct OpenCheckpoint {
     u32 outer;
     size_t first_entry;
   };
 
   [[gnu::noinline]] void log(u32 reg);
   [[gnu::noinline]] void write_layer(u32 vgpr, ir::Value value, ir::Value lanes);
-  Slot overlay(const Slot& vgpr, ir::Value value, ir::Value lanes);
-  [[gnu::noinline]] ir::Value read_layers(const Slot& vgpr, ir::Value lanes);
+  RegisterState overlay(const RegisterState& vgpr, ir::Value value, ir::Value lanes);
+  [[gnu::noinline]] ir::Value read_layers(const RegisterState& vgpr, ir::Value lanes);
 
   ir::Builder& b_;
   Masks& masks_;
   u32 mask_size_;
-  SmallVector<Slot, 1> slots_;
-  SmallVector<Slot, 32> lower_layers_;
+  SmallVector<RegisterState, 1> states_;
+  SmallVector<RegisterState, 32> lower_layers_;
 
-  SmallVector<LogEntry, 32> log_;
-  SmallVector<OpenJournal> journals_;
-  u32 journal_ = 0;
-  u32 journal_count_ = 0;
+  SmallVector<LogEntry, 32> undo_log_;
+  SmallVector<OpenCheckpoint> checkpoints_;
+  u32 checkpoint_ = 0;
+  u32 checkpoint_count_ = 0;
 };
 
 }  // namespace relane::lift

@@ -32,15 +32,15 @@ u32 constant_bytes(const ir::Function& function, ir::Space space) {
   return bytes;
 }
 
-Binding guest_binding(const ir::Function& function, ir::Space space, u32 slot) {
-  Binding binding{.kind = BindingKind::StorageBuffer, .index = slot};
-  if (slot == ir::kConstantsSlot) {
+Binding guest_binding(const ir::Function& function, ir::Space space, u32 number) {
+  Binding binding{.kind = BindingKind::StorageBuffer, .index = number};
+  if (number == ir::kConstantsBuffer) {
     binding = {.kind = BindingKind::Constants, .bytes = constant_bytes(function, space)};
-  } else if (slot == ir::kFaultsSlot) {
+  } else if (number == ir::kFaultsBuffer) {
     binding = {.kind = BindingKind::Faults, .bytes = kFaultBufferBytes};
   }
   for_each_memory_access(function, [&](const ir::Inst& inst, ir::Access access) {
-    if (access.space != space || access.slot != slot) return;
+    if (access.space != space || access.buffer != number) return;
     binding.read |= inst.op != ir::Op::Store;
     binding.written |= inst.op != ir::Op::Load;
   });
@@ -62,8 +62,8 @@ Result<Program> compile_guest(const Analysis::Contents& shader, const VariantKey
   auto generated = generate(*function, constant_bytes(*function, ir::Space::PushConstant), options);
   if (!generated) return pass_on(generated);
   auto& [program, buffers] = *generated;
-  for (const auto& [space, slot] : buffers) {
-    Binding binding = guest_binding(*function, space, slot);
+  for (const auto& [space, number] : buffers) {
+    Binding binding = guest_binding(*function, space, number);
     binding.binding = static_cast<u32>(program.bindings.size());
     program.bindings.push_back(binding);
   }
@@ -81,7 +81,7 @@ Result<Program> compile_spirv(std::span<const u32> spirv, const Options& options
   auto& [program, buffers] = *generated;
   for (Placement& placement : program.layout) {
     if (placement.content != Content::Buffer) continue;
-    const spirv_reader::BufferBinding& buffer = shader->buffers[buffers[placement.binding].slot];
+    const spirv_reader::BufferBinding& buffer = shader->buffers[buffers[placement.binding].buffer];
     placement.set = buffer.set;
     placement.binding = buffer.binding;
     placement.element = buffer.element;

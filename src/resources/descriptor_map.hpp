@@ -21,9 +21,10 @@ inline constexpr u32 kUnusableDescriptor = ~2U;
 inline constexpr u32 kMappedImageWord = 4;
 inline constexpr u32 kMappedSamplerWord = 1;
 
-/// In all the tables of one shader. An entry that takes many steps to work out counts as several.
+/// In all the tables of one shader. An entry that takes many operations to work out counts as
+/// several.
 inline constexpr u32 kMostTableEntries = 1U << 22;
-inline constexpr u32 kStepsOfAnEntry = 16;
+inline constexpr u32 kOperationsOfAnEntry = 16;
 
 /// If not, the shader branches to one access for each element of an array.
 constexpr bool indexes_descriptors(const Host& host) {
@@ -41,7 +42,8 @@ inline std::vector<u32> descriptor_map_parts(const ImageRecipe& recipe, u32 host
     u32 words = 2;
     if (recipe.sources[i].is_table()) {
       const u32 limit = table.loads ? host_limit : std::max(host_limit, kComputedEntries);
-      const u32 cost = std::max(divide_up(table.end_step - table.first_step, kStepsOfAnEntry), 1U);
+      const u32 cost = std::max(
+          divide_up(table.end_operation - table.first_operation, kOperationsOfAnEntry), 1U);
       words = std::min({table.most_entries, limit, kMostTableEntries / recipe.tables / cost}) + 1;
     }
     starts[i + 1] = starts[i] + words;

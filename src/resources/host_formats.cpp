@@ -10,7 +10,7 @@ namespace {
 constexpr u32 kNumberFormats = 16;
 constexpr u32 kImageFormats = 64 * kNumberFormats;
 
-constexpr u32 host_format_slot(isa::DataFormat data, isa::NumberFormat number) {
+constexpr u32 host_format_index(isa::DataFormat data, isa::NumberFormat number) {
   return (static_cast<u32>(data) * kNumberFormats + static_cast<u32>(number)) % kImageFormats;
 }
 
@@ -21,7 +21,7 @@ constexpr std::array<HostFormat, kImageFormats> kHostFormats = [] {
   std::array<HostFormat, kImageFormats> table{};
   const auto add = [&](isa::DataFormat data, isa::NumberFormat number, u8 vk, u8 storage = 0,
                        isa::Swizzle order = isa::kIdentitySwizzle) {
-    table[host_format_slot(data, number)] = {vk, storage, order};
+    table[host_format_index(data, number)] = {vk, storage, order};
   };
   // VkFormat lists each layout as UNORM, SNORM, USCALED, SSCALED, UINT, SINT, then one more.
   const auto add_narrow = [&](isa::DataFormat data, u8 first, std::array<u8, 4> storage) {
@@ -113,7 +113,7 @@ HostFormat host_format(isa::Format format, TexelView view) {
       break;
     case TexelView::Bits64: return {kR64Uint, spv::ImageFormatR64ui};
   }
-  return kHostFormats[host_format_slot(format.data, format.number)];
+  return kHostFormats[host_format_index(format.data, format.number)];
 }
 
 isa::Swizzle host_swizzle(isa::Format format, const isa::Swizzle& swizzle) {

@@ -17,17 +17,17 @@ struct DescriptorTable {
   ir::Value selector;
   /// If present, what counts is the selector's value in the first of these lanes.
   ir::Value first_of;
-  u32 selector_cell = 0;
+  u32 selector_temp = 0;
   u32 stride = 1;
   /// As far as the code shows.
   u32 most_entries = 0;
-  /// The recipe's steps that depend on the selector.
-  u32 first_step = 0;
-  u32 end_step = 0;
-  /// Whether those steps read memory.
+  /// The recipe's operations that depend on the selector.
+  u32 first_operation = 0;
+  u32 end_operation = 0;
+  /// Whether those operations read memory.
   bool loads = false;
-  /// If the selector serves only as an offset in V#s, the steps that load through them. Once it is
-  /// past all their ends, the descriptor stays the same.
+  /// If the selector serves only as an offset in V#s, the operations that load through them. Once
+  /// it is past all their ends, the descriptor stays the same.
   std::vector<u32> bounded_loads;
   /// For S#s that are only ever used with the same entry of a table of T#s: that table.
   u32 images = kNoSource;
@@ -36,7 +36,7 @@ struct DescriptorTable {
 /// Where one T# or S# comes from.
 struct DescriptorSource {
   /// An S# has four.
-  std::array<u32, 8> cells{};
+  std::array<u32, 8> temps{};
   bool is_sampler = false;
   /// DescriptorUse bits.
   u32 uses = 0;

@@ -12,7 +12,7 @@
 namespace relane::resources {
 
 inline constexpr u32 kBuffersAlias = 1U << 0;
-/// A load or a descriptor is left to the shader, so all cells are among the constants.
+/// A load or a descriptor is left to the shader, so all temps are among the constants.
 inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
 /// Two pointers are so close that lanes of one wave may meet through them.
 inline constexpr u32 kPointersMeet = 1U << 2;
@@ -62,7 +62,7 @@ struct KeyLayout {
         alignments(images + recipe.images.key_words),
         left_loads(alignments +
                    divide_up(static_cast<u32>(recipe.alignments.size()), kAlignmentsPerWord)),
-        size(left_loads + divide_up(static_cast<u32>(recipe.steps.size()), 32U)) {}
+        size(left_loads + divide_up(static_cast<u32>(recipe.operations.size()), 32U)) {}
 
   u32 images;
   u32 alignments;
@@ -94,12 +94,12 @@ struct KeyLayout {
     key[alignments + index / kAlignmentsPerWord] |= static_cast<u32>(aligned)
                                                     << 2 * (index % kAlignmentsPerWord);
   }
-  bool is_left(std::span<const u32> key, u32 step) const {
-    return test_bit(key[left_loads + step / 32], step % 32);
+  bool is_left(std::span<const u32> key, u32 operation) const {
+    return test_bit(key[left_loads + operation / 32], operation % 32);
   }
-  void leave(std::span<u32> key, u32 step) const {
+  void leave(std::span<u32> key, u32 operation) const {
     key[kFlags] |= kSomeLoadIsLeft;
-    key[left_loads + step / 32] |= 1U << step % 32;
+    key[left_loads + operation / 32] |= 1U << operation % 32;
   }
 };
 

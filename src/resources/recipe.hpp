@@ -1,4 +1,4 @@
-// What `resolve` does for each draw: a short program over an array of dwords, called cells.
+// What `resolve` does for each draw: a short program over an array of dwords, called temps.
 #pragma once
 
 #include <array>
@@ -10,39 +10,39 @@
 
 namespace relane::resources {
 
-using Cell = u32;
+using Temp = u32;
 
-inline constexpr Cell kZeroCell = 0;
-inline constexpr Cell kCodeAddressCell = 1;
-inline constexpr Cell kUserDataCell = 3;
-inline constexpr Cell kNoCell = ~0U;
+inline constexpr Temp kZeroTemp = 0;
+inline constexpr Temp kCodeAddressTemp = 1;
+inline constexpr Temp kUserDataTemp = 3;
+inline constexpr Temp kNoTemp = ~0U;
 
 /// More pointers than this are taken to meet.
 inline constexpr u32 kMostComparedPointers = 32;
 
-enum class StepKind : u8 {
+enum class OperationKind : u8 {
   Load,        ///< in: the halves of two numbers whose sum is the address
   BufferLoad,  ///< in: a V#'s first three dwords, and the offset
   Compute,     ///< in: the operands
   Compute64,   ///< in: the halves of two operands
 };
 
-struct Step {
-  StepKind kind = StepKind::Compute;
+struct Operation {
+  OperationKind kind = OperationKind::Compute;
   ir::Op op = ir::Op::None;
-  /// How many cells it writes, from `out` on.
+  /// How many temps it writes, from `out` on.
   u16 count = 1;
-  Cell out = 0;
-  std::array<Cell, 4> in{};
+  Temp out = 0;
+  std::array<Temp, 4> in{};
   /// A load that is left to the shader if a buffer store may have changed what it reads.
   bool follows_store = false;
 
-  bool loads() const { return kind <= StepKind::BufferLoad; }
+  bool loads() const { return kind <= OperationKind::BufferLoad; }
 };
 
 /// One V#, and how the accesses that share its binding use it.
 struct BufferUse {
-  std::array<Cell, 4> words{};
+  std::array<Temp, 4> words{};
   bool scalar = false;
   bool indexed = false;
 
@@ -68,7 +68,7 @@ struct BufferUse {
 /// A value whose alignment lets accesses be wider.
 struct AlignmentUse {
   ir::Value value;
-  Cell cell = 0;
+  Temp temp = 0;
   /// More alignment than this would change nothing.
   u32 wanted_log2 = 0;
 };
@@ -78,27 +78,27 @@ struct Recipe {
   u64 identity = 0;
   Arch arch = Arch::Gfx700;
   u32 user_data_count = 0;
-  /// The cells before any step has run.
-  std::vector<u32> initial_cells;
-  std::vector<Step> steps;
-  /// The steps from here on belong to tables of descriptors, and run once for each entry.
-  u32 first_table_step = 0;
+  /// The temps before any operation has run.
+  std::vector<u32> initial_temps;
+  std::vector<Operation> operations;
+  /// The operations from here on belong to tables of descriptors, and run once for each entry.
+  u32 first_table_operation = 0;
   ImageRecipe images;
   std::vector<BufferUse> buffers;
   std::vector<AlignmentUse> alignments;
-  /// The cells that the shader itself reads. They open the constants, followed by two words for
-  /// each buffer, and then all cells if some load is left to the GPU.
-  std::vector<Cell> shader_cells;
+  /// The temps that the shader itself reads. They open the constants, followed by two words for
+  /// each buffer, and then all temps if some load is left to the GPU.
+  std::vector<Temp> shader_temps;
   /// A pointer may reach what a buffer does, and one of the two is written.
   bool pointers_alias = false;
-  /// In a group of one wave that writes through a pointer, the low cell of each pointer that it
+  /// In a group of one wave that writes through a pointer, the low temp of each pointer that it
   /// starts from. Those that it writes through come first.
-  std::vector<Cell> pointers;
+  std::vector<Temp> pointers;
   u32 written_pointers = 0;
 
   // For `specialise`, by instruction.
-  /// The cell of a value's first dword, or of a B64's low half.
-  SmallVector<Cell, 1> cell_of;
+  /// The temp of a value's first dword, or of a B64's low half.
+  SmallVector<Temp, 1> temp_of;
   /// For an access through a V# that `resolve` finds, its index in `buffers`.
   SmallVector<u16, 1> buffer_of;
   /// What the shader still needs when every load of the recipe succeeds.
@@ -110,12 +110,12 @@ struct Recipe {
 
   /// Where one dword of a descriptor is. It has to be an operand of a buffer access or of
   /// DescriptorWords, and known.
-  Cell cell(const ir::Function& function, ir::Value vector, u32 index) const;
+  Temp temp(const ir::Function& function, ir::Value vector, u32 index) const;
 
   u32 buffer_constants(u32 buffer) const {
-    return static_cast<u32>(shader_cells.size()) + 2 * buffer;
+    return static_cast<u32>(shader_temps.size()) + 2 * buffer;
   }
-  u32 first_cell_constant() const { return buffer_constants(static_cast<u32>(buffers.size())); }
+  u32 first_temp_constant() const { return buffer_constants(static_cast<u32>(buffers.size())); }
 };
 
 }  // namespace relane::resources

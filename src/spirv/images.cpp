@@ -124,9 +124,9 @@ Images::Handle Images::point_to(Id type, std::span<const Value, 3> place, ir::Im
   Writer& writer = e_.writer;
   const u32 binding = e_.function[place[0]].imm;
   const u32 length = e_.function[place[1]].imm;
-  const size_t slot = binding - e_.layout.first_binding;
-  variables_.resize(std::max(variables_.size(), slot + 1));
-  Id& variable = variables_[slot];
+  const size_t position = binding - e_.layout.first_binding;
+  variables_.resize(std::max(variables_.size(), position + 1));
+  Id& variable = variables_[position];
   if (variable == 0) {
     variable = writer.variable(
         kStorage, length == 1 ? type : writer.type(spv::OpTypeArray, {type, e_.get(place[1])}));

@@ -102,7 +102,7 @@ class AccessEmitter {
       return chain({variable, e_.uint_constant(0), vector_index(), dword_in_vector()});
     }
     const Id variable = variables_.variable(access_, element_);
-    const bool indexed = access_.space == Space::Shared && access_.slot == ir::kIndexedSlot;
+    const bool indexed = access_.space == Space::Shared && access_.buffer == ir::kIndexedMark;
     const Id position = index(indexed ? 0 : std::countr_zero(element_size(element_)));
     if (access_.space == Space::Shared || access_.space == Space::Scratch) {
       return chain({variable, position});
@@ -176,7 +176,7 @@ void emit_memory(Emitter& e, MemoryVariables& variables, ir::Value value) {
       return e.define(value, e.get(inst.args[0], view), view);
     }
     case Op::BufferSize: {
-      const ir::Access access{.space = Space::Storage, .slot = static_cast<u16>(inst.imm)};
+      const ir::Access access{.space = Space::Storage, .buffer = static_cast<u16>(inst.imm)};
       const Id variable = variables.variable(access, Element::Dword);
       return e.define(value, e.writer.op(spv::OpArrayLength, e.uint_type(), {variable, 0}));
     }

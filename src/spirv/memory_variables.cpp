@@ -11,14 +11,14 @@ namespace {
 using ir::Op;
 using ir::Space;
 
-bool has_slots(Space space) { return space == Space::Storage || space == Space::Uniform; }
+bool has_buffers(Space space) { return space == Space::Storage || space == Space::Uniform; }
 
-BindingKind binding_kind(Space space, u16 slot) {
+BindingKind binding_kind(Space space, u16 buffer) {
   if (space == Space::Gds) return BindingKind::Gds;
-  if (slot == ir::kConstantsSlot) return BindingKind::Constants;
-  if (slot == ir::kPageTableSlot) return BindingKind::PageTable;
-  if (slot == ir::kDescriptorMapSlot) return BindingKind::DescriptorMap;
-  if (slot == ir::kLdsSpillSlot) return BindingKind::LdsSpill;
+  if (buffer == ir::kConstantsBuffer) return BindingKind::Constants;
+  if (buffer == ir::kPageTableBuffer) return BindingKind::PageTable;
+  if (buffer == ir::kDescriptorMapBuffer) return BindingKind::DescriptorMap;
+  if (buffer == ir::kLdsSpillBuffer) return BindingKind::LdsSpill;
   return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
 }
 
@@ -43,7 +43,7 @@ MemoryVariables::MemoryVariables(Emitter& emitter, const ir::Liveness& live)
        ++value.id) {
     const ir::Inst& inst = function[value];
     if (inst.op == Op::BufferSize && live[value] != 0) {
-      resource(ir::Access{.space = Space::Storage, .slot = static_cast<u16>(inst.imm)});
+      resource(ir::Access{.space = Space::Storage, .buffer = static_cast<u16>(inst.imm)});
     }
   }
   for (Resource& used : resources_) bind(used);
@@ -62,11 +62,11 @@ spv::StorageClass MemoryVariables::storage_class(Space space) {
 }
 
 MemoryVariables::Resource& MemoryVariables::resource(ir::Access access) {
-  const u16 slot = has_slots(access.space) ? access.slot : 0;
+  const u16 buffer = has_buffers(access.space) ? access.buffer : 0;
   for (Resource& known : resources_) {
-    if (known.space == access.space && known.slot == slot) return known;
+    if (known.space == access.space && known.buffer == buffer) return known;
   }
-  return resources_.push_back(Resource{access.space, slot});
+  return resources_.push_back(Resource{access.space, buffer});
 }
 
 void MemoryVariables::note_use(const ir::Inst& inst) {
@@ -89,7 +89,7 @@ void MemoryVariables::note_use(const ir::Inst& inst) {
 
 void MemoryVariables::bind(Resource& used) {
   if (used.space == Space::PushConstant) e_.module.push_constant_bytes = used.bytes;
-  if (!has_slots(used.space) && used.space != Space::Gds) return;
+  if (!has_buffers(used.space) && used.space != Space::Gds) return;
   // Lanes that meet at a barrier may pass data through the buffer.
   if (!meets_)
     meets_ = std::ranges::any_of(e_.function.events, [&](ir::Value event) {
@@ -103,7 +103,7 @@ void MemoryVariables::bind(Resource& used) {
 
   std::vector<Binding>& bindings = e_.module.bindings;
   used.binding = e_.layout.first_binding + static_cast<u32>(bindings.size());
-  Binding binding{.kind = binding_kind(used.space, used.slot),
+  Binding binding{.kind = binding_kind(used.space, used.buffer),
                   .binding = used.binding,
                   .read = used.read,
                   .written = used.written};
@@ -113,7 +113,7 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
     case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
-    default: binding.index = used.slot; e_.rely_on(Feature::RobustBuffers);
+    default: binding.index = used.buffer; e_.rely_on(Feature::RobustBuffers);
   }
   if (used.bytes > e_.host.max_uniform_buffer_bytes) {
     e_.refuse("the constants do not fit in a uniform buffer", ErrorKind::LimitExceeded);

@@ -46,7 +46,7 @@ class MemoryVariables {
  private:
   struct Resource {
     ir::Space space;
-    u16 slot;
+    u16 buffer;
     bool read = false;
     bool written = false;
     bool coherent = false;

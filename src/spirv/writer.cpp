@@ -71,17 +71,17 @@ Id Writer::intern(spv::Op op, Id result_type, std::span<const u32> operands) {
   for (const u32 word : operands) hash = hash * 0x9e3779b1U + word;
   hash *= 0x9e3779b1U;
 
-  const auto slot_after = [&](u32 slot) { return (slot + 1) & (interned_.size() - 1); };
-  auto slot = slot_after(hash >> 12);
-  for (; interned_[slot].position != 0; slot = slot_after(slot)) {
-    if (interned_[slot].hash != hash) continue;
-    const u32* found = &globals_[interned_[slot].position - 1];
+  const auto bucket_after = [&](u32 bucket) { return (bucket + 1) & (interned_.size() - 1); };
+  auto bucket = bucket_after(hash >> 12);
+  for (; interned_[bucket].position != 0; bucket = bucket_after(bucket)) {
+    if (interned_[bucket].hash != hash) continue;
+    const u32* found = &globals_[interned_[bucket].position - 1];
     if (found[0] == first_word && (result_type == 0 || found[1] == result_type) &&
         std::equal(operands.begin(), operands.end(), found + id_index + 1)) {
       return found[id_index];
     }
   }
-  interned_[slot] = {hash, static_cast<u32>(globals_.size()) + 1};
+  interned_[bucket] = {hash, static_cast<u32>(globals_.size()) + 1};
   if (result_type != 0) {
     globals_.add(op, {result_type, next_id_}, operands);
   } else {
@@ -93,9 +93,9 @@ Id Writer::intern(spv::Op op, Id result_type, std::span<const u32> operands) {
     interned_.assign(old.size() * 4, {});
     for (const Interned& entry : old) {
       if (entry.position == 0) continue;
-      slot = slot_after(entry.hash >> 12);
-      while (interned_[slot].position != 0) slot = slot_after(slot);
-      interned_[slot] = entry;
+      bucket = bucket_after(entry.hash >> 12);
+      while (interned_[bucket].position != 0) bucket = bucket_after(bucket);
+      interned_[bucket] = entry;
     }
   }
   return new_id();

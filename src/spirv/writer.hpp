@@ -145,7 +145,7 @@ class Writer {
 
   struct Interned {
     u32 hash = 0;
-    /// One past where the instruction starts in `globals_`; zero in an empty slot.
+    /// One past where the instruction starts in `globals_`; zero in an empty bucket.
     u32 position = 0;
   };
   SmallVector<Interned, 64> interned_;

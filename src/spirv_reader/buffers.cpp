@@ -60,13 +60,13 @@ Value advance(Context& c, Value address, Value bytes) {
   return c.b.add(address, wide ? c.b.pack(bytes, c.b.constant(0)) : bytes);
 }
 
-u16 slot_of(Context& c, BufferBinding binding) {
+u16 buffer_number(Context& c, BufferBinding binding) {
   std::vector<BufferBinding>& buffers = c.shader.buffers;
-  const auto slot = std::find(buffers.begin(), buffers.end(), binding) - buffers.begin();
-  if (slot == std::ssize(buffers)) buffers.push_back(binding);
+  const auto number = std::find(buffers.begin(), buffers.end(), binding) - buffers.begin();
+  if (number == std::ssize(buffers)) buffers.push_back(binding);
   if (buffers.size() > kMaxBuffers)
     c.fail(ErrorKind::LimitExceeded, "over {} buffers", kMaxBuffers);
-  return static_cast<u16>(slot);
+  return static_cast<u16>(number);
 }
 
 /// Calls `make(access, chosen)` for each descriptor that the pointer may go through, and gives what
@@ -81,7 +81,8 @@ Value for_each_descriptor(Context& c, const Entry& pointer, const Make& make) {
     const Value chosen = c.b.eq(pointer.values[1], element);
     if (chosen == ir::Builder::kFalse) continue;
     ir::Access access{.space = *place.space, .coherent = place.coherent, .align_log2 = 2};
-    if (bound) access.slot = slot_of(c, {place.binding.set, place.binding.binding, element});
+    if (bound)
+      access.buffer = buffer_number(c, {place.binding.set, place.binding.binding, element});
     const Value made = make(access, chosen);
     result = result && c.b.type_of(made) != ir::kVoid ? c.b.select(chosen, made, result) : made;
   }
@@ -129,7 +130,7 @@ void read_array_length(Context& c, const Instruction& inst) {
   const u32 stride = enter_part(c, *pointer.place, 1);
   if (!c.require(stride != 0, "an array has no stride")) return;
   const Value words = for_each_descriptor(c, pointer, [&](ir::Access access, Value) {
-    return c.b.op_imm(Op::BufferSize, access.slot);
+    return c.b.op_imm(Op::BufferSize, access.buffer);
   });
   const Value first = c.b.constant(start / 4);
   c.define({c.op(Op::DivU, c.op(Op::Sub, c.op(Op::MaxU, words, first), first),

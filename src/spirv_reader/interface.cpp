@@ -8,7 +8,7 @@ namespace {
 using spv::BuiltIn;
 
 /// What the decorations say of one scalar.
-struct Slot {
+struct InterfaceScalar {
   std::optional<BuiltIn> built_in;
   /// Within a built-in, `component` counts all its scalars.
   u32 location = 0;
@@ -19,58 +19,58 @@ struct Slot {
   bool second_source = false;
 };
 
-class SlotLister {
+class ScalarLister {
  public:
-  explicit SlotLister(Context& c) : c_(c) {}
+  explicit ScalarLister(Context& c) : c_(c) {}
 
-  std::vector<Slot> list(Id variable, Id type) {
+  std::vector<InterfaceScalar> list(Id variable, Id type) {
     c_.scalars_of(type);  // Refuses what is too large to walk.
     if (!c_.failed()) append(type, decorated({}, variable, Module::kWhole));
-    return std::move(slots_);
+    return std::move(scalars_);
   }
 
  private:
-  Slot decorated(Slot slot, Id id, u32 member) {
+  InterfaceScalar decorated(InterfaceScalar scalar, Id id, u32 member) {
     using enum spv::Decoration;
     const auto find = [&](spv::Decoration kind) { return c_.module.decoration(id, kind, member); };
-    if (const auto built_in = find(BuiltIn)) slot.built_in = static_cast<spv::BuiltIn>(*built_in);
+    if (const auto built_in = find(BuiltIn)) scalar.built_in = static_cast<spv::BuiltIn>(*built_in);
     location_ = find(Location).value_or(location_);
-    slot.component = find(Component).value_or(0);
-    if (find(Flat)) slot.interpolation = ir::Interpolation::Flat;
-    if (find(NoPerspective)) slot.interpolation = ir::Interpolation::Linear;
-    if (find(Centroid)) slot.at = ir::SampleAt::Centroid;
-    if (find(Sample)) slot.at = ir::SampleAt::Sample;
-    slot.second_source |= find(Index).value_or(0) != 0;
-    return slot;
+    scalar.component = find(Component).value_or(0);
+    if (find(Flat)) scalar.interpolation = ir::Interpolation::Flat;
+    if (find(NoPerspective)) scalar.interpolation = ir::Interpolation::Linear;
+    if (find(Centroid)) scalar.at = ir::SampleAt::Centroid;
+    if (find(Sample)) scalar.at = ir::SampleAt::Sample;
+    scalar.second_source |= find(Index).value_or(0) != 0;
+    return scalar;
   }
 
-  void append(Id id, Slot slot) {
+  void append(Id id, InterfaceScalar scalar) {
     const Type& type = c_.type(id);
     if (type.kind == spv::Op::OpTypeStruct) {
-      for (u32 i = 0; i < type.count; ++i) append(type.part(i), decorated(slot, id, i));
-    } else if (type.is_scalar() || type.kind == spv::Op::OpTypeVector || slot.built_in) {
-      append_components(type, slot);
+      for (u32 i = 0; i < type.count; ++i) append(type.part(i), decorated(scalar, id, i));
+    } else if (type.is_scalar() || type.kind == spv::Op::OpTypeVector || scalar.built_in) {
+      append_components(type, scalar);
     } else {
-      for (u32 i = 0; i < type.count; ++i) append(type.element, slot);
+      for (u32 i = 0; i < type.count; ++i) append(type.element, scalar);
     }
   }
 
-  void append_components(const Type& type, Slot slot) {
+  void append_components(const Type& type, InterfaceScalar scalar) {
     constexpr u32 kLocations = 32;
     const Type& number = type.is_scalar() ? type : c_.type(type.element);
     if (!number.is_float)
-      slot.type = number.is_signed ? ir::NumberType::Sint : ir::NumberType::Uint;
-    if (!slot.built_in) {
-      slot.location = location_++;
-      c_.require(slot.location < kLocations && u64{slot.component} + type.size <= 4,
+      scalar.type = number.is_signed ? ir::NumberType::Sint : ir::NumberType::Uint;
+    if (!scalar.built_in) {
+      scalar.location = location_++;
+      c_.require(scalar.location < kLocations && u64{scalar.component} + type.size <= 4,
                  "a location or a component is out of range");
     }
-    for (u32 i = 0; i < type.size; ++i, ++slot.component) slots_.push_back(slot);
+    for (u32 i = 0; i < type.size; ++i, ++scalar.component) scalars_.push_back(scalar);
   }
 
   Context& c_;
   u32 location_ = 0;
-  std::vector<Slot> slots_;
+  std::vector<InterfaceScalar> scalars_;
 };
 
 Value compute_built_in(Context& c, BuiltIn built_in, u32 axis) {
@@ -112,11 +112,11 @@ void refuse_built_in(Context& c, BuiltIn built_in) {
   c.refuse(fmt::format("built-in {} in this stage", static_cast<u32>(built_in)));
 }
 
-std::optional<ir::OutputKind> output_kind(const Slot& slot) {
-  if (!slot.built_in) {
-    return slot.second_source ? ir::OutputKind::SecondSource : ir::OutputKind::Location;
+std::optional<ir::OutputKind> output_kind(const InterfaceScalar& scalar) {
+  if (!scalar.built_in) {
+    return scalar.second_source ? ir::OutputKind::SecondSource : ir::OutputKind::Location;
   }
-  switch (*slot.built_in) {
+  switch (*scalar.built_in) {
     case BuiltIn::Position: return ir::OutputKind::Position;
     case BuiltIn::PointSize: return ir::OutputKind::PointSize;
     case BuiltIn::FragDepth: return ir::OutputKind::Depth;
@@ -130,19 +130,19 @@ std::optional<ir::OutputKind> output_kind(const Slot& slot) {
 Values load_input(Context& c, Id variable, Id type) {
   const bool compute = c.b.header().stage == ir::HostStage::Compute;
   Values values;
-  for (const Slot& slot : SlotLister(c).list(variable, type)) {
-    if (slot.built_in) {
-      values.push_back(compute ? compute_built_in(c, *slot.built_in, slot.component)
-                               : graphics_built_in(c, *slot.built_in, slot.component));
-      if (!values.back()) refuse_built_in(c, *slot.built_in);
+  for (const InterfaceScalar& scalar : ScalarLister(c).list(variable, type)) {
+    if (scalar.built_in) {
+      values.push_back(compute ? compute_built_in(c, *scalar.built_in, scalar.component)
+                               : graphics_built_in(c, *scalar.built_in, scalar.component));
+      if (!values.back()) refuse_built_in(c, *scalar.built_in);
       continue;
     }
     c.require(!compute, "a compute shader has an input");
-    if (slot.at == ir::SampleAt::Sample) c.b.header().pixel.per_sample = true;
-    const ir::Varying varying{.location = static_cast<u16>(slot.location),
-                              .component = static_cast<u16>(slot.component),
-                              .interpolation = slot.interpolation,
-                              .at = slot.at};
+    if (scalar.at == ir::SampleAt::Sample) c.b.header().pixel.per_sample = true;
+    const ir::Varying varying{.location = static_cast<u16>(scalar.location),
+                              .component = static_cast<u16>(scalar.component),
+                              .interpolation = scalar.interpolation,
+                              .at = scalar.at};
     values.push_back(c.b.op_imm(Op::LoadInput, varying.pack()));
   }
   return values;
@@ -151,17 +151,17 @@ Values load_input(Context& c, Id variable, Id type) {
 void store_output(Context& c, Id variable) {
   const Place place = *c.entry(variable).place;
   u32 cell = place.cells[0];
-  for (const Slot& slot : SlotLister(c).list(variable, place.pointee)) {
+  for (const InterfaceScalar& scalar : ScalarLister(c).list(variable, place.pointee)) {
     const Value value = c.cells[cell];
     if (!c.stored[cell++]) continue;
-    const std::optional<ir::OutputKind> kind = output_kind(slot);
-    if (!kind) return refuse_built_in(c, *slot.built_in);
+    const std::optional<ir::OutputKind> kind = output_kind(scalar);
+    if (!kind) return refuse_built_in(c, *scalar.built_in);
     if (!c.require(c.b.header().stage != ir::HostStage::Compute && c.b.type_of(value) == ir::kB32 &&
-                       slot.component < 4,
+                       scalar.component < 4,
                    "an output cannot have this type in this stage")) {
       return;
     }
-    const ir::Output output{*kind, u8(slot.location), u8(slot.component), slot.type};
+    const ir::Output output{*kind, u8(scalar.location), u8(scalar.component), scalar.type};
     c.b.op_imm(Op::StoreOutput, output.pack(), ir::Builder::kTrue, value);
   }
 }

@@ -21,7 +21,7 @@ struct BufferBinding {
 struct ReadShader {
   /// Its offsets are those of SPIR-V instructions, in bytes.
   ir::Function function;
-  /// By ir::Access::slot.
+  /// By ir::Access::buffer.
   std::vector<BufferBinding> buffers;
   u32 push_constant_bytes = 0;
 };

@@ -9,7 +9,7 @@ struct Accesses {
   struct Source {
     /// Consecutive registers; 0 if nothing in the group looks at this source.
     u8 count = 0;
-    /// The back end names its destinations in source slots.
+    /// The back end names its destinations in source positions.
     bool written = false;
   };
   std::array<Source, 6> sources{};

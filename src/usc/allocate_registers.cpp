@@ -29,11 +29,11 @@ class Allocator {
     for (const Copy& copy : copies()) {
       if (rivals_checked_ < kMostRivalsChecked) overlay(homes_[copy.target], homes_[copy.source]);
     }
-    for (Step& step : code_.steps) {
-      for_each_access(step.group, [&](Register& reg, u32, bool) {
+    for (Statement& statement : code_.statements) {
+      for_each_access(statement.group, [&](Register& reg, u32, bool) {
         if (reg.bank != Bank::Virtual) return;
         const Home home = homes_[reg.index];
-        reg = {Bank::Temporary, base_of(blocks_[home.block]) + home.slot};
+        reg = {Bank::Temporary, base_of(blocks_[home.block]) + home.offset};
       });
     }
     return used_ <= limit_ ? std::optional(used_) : std::nullopt;
@@ -51,7 +51,7 @@ class Allocator {
   };
   struct Home {
     u32 block = 0;
-    u32 slot = 0;
+    u32 offset = 0;
   };
   struct Copy {
     u32 target;
@@ -63,12 +63,12 @@ class Allocator {
   std::vector<Copy> copies() const {
     std::vector<Copy> found;
     u32 depth = 0;
-    for (const Step& step : code_.steps) {
-      if (step.marker == Marker::Loop) ++depth;
-      if (step.marker == Marker::EndLoop) --depth;
-      if (!is_copy(step.group)) continue;
-      const Register target = *step.group.results[0];
-      const Register source = *step.group.sources[0];
+    for (const Statement& statement : code_.statements) {
+      if (statement.marker == Marker::Loop) ++depth;
+      if (statement.marker == Marker::EndLoop) --depth;
+      if (!is_copy(statement.group)) continue;
+      const Register target = *statement.group.results[0];
+      const Register source = *statement.group.sources[0];
       if (target.bank == Bank::Virtual && source.bank == Bank::Virtual) {
         found.push_back({target.index, source.index, depth});
       }
@@ -88,18 +88,18 @@ class Allocator {
     if (size(host) < size(guest)) std::swap(host, guest);
     Block& larger = blocks_[host.block];
     Block& smaller = blocks_[guest.block];
-    if (host.block == guest.block || host.slot < guest.slot) return;
-    const u32 shift = host.slot - guest.slot;
+    if (host.block == guest.block || host.offset < guest.offset) return;
+    const u32 shift = host.offset - guest.offset;
     if (shift + smaller.width > larger.width) return;
     for (const u32 member : smaller.members) {
       rivals_checked_ += 1 + graph_[member].size();
       for (const u32 rival : graph_[member]) {
         const Home home = homes_[rival];
-        if (home.block == host.block && home.slot == homes_[member].slot + shift) return;
+        if (home.block == host.block && home.offset == homes_[member].offset + shift) return;
       }
     }
     for (const u32 member : smaller.members) {
-      homes_[member] = {host.block, homes_[member].slot + shift};
+      homes_[member] = {host.block, homes_[member].offset + shift};
       larger.members.push_back(member);
     }
     smaller.members = {};
@@ -112,7 +112,7 @@ class Allocator {
       for (const u32 rival : graph_[member]) {
         const std::optional<u32> base = blocks_[homes_[rival].block].base;
         if (!base) continue;
-        const u32 clash = *base + homes_[rival].slot - homes_[member].slot;
+        const u32 clash = *base + homes_[rival].offset - homes_[member].offset;
         if (clash < taken.size()) taken.set(clash);
       }
     }

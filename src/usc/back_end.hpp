@@ -11,7 +11,7 @@ namespace relane::usc {
 /// A buffer, as the IR names it.
 struct BufferName {
   ir::Space space;
-  u32 slot;
+  u32 buffer;
 
   bool operator==(const BufferName&) const = default;
 };

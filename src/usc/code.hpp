@@ -11,7 +11,7 @@ namespace relane::usc {
 /// A loop is Loop, its body, Break, the copies for the next trip, and EndLoop.
 enum class Marker : u8 { None, If, Else, EndIf, Loop, Break, EndLoop };
 
-struct Step {
+struct Statement {
   Marker marker = Marker::None;
   /// For If and Break, a test that sets the predicate where their condition is zero. Other markers
   /// leave it empty.
@@ -27,7 +27,7 @@ struct Range {
 };
 
 struct Code {
-  std::vector<Step> steps;
+  std::vector<Statement> statements;
   std::vector<Range> ranges;
   /// By virtual register.
   std::vector<u32> range_of;
@@ -45,7 +45,7 @@ constexpr Register literal(u32 bits) { return {Bank::Literal, bits}; }
 /// Drops groups whose results nothing reads, as when a negation became a source modifier.
 void remove_unread(Code& code);
 
-/// Gives each literal a register, and copies what a source slot cannot reach to a temporary.
+/// Gives each literal a register, and copies what a source position cannot reach to a temporary.
 void legalise_operands(Code& code);
 
 /// Replaces virtual registers by at most `limit` temporaries, and says how many it took. Gives

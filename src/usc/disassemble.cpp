@@ -143,7 +143,7 @@ std::string operand_text(const Group& group, Phase phase) {
     case Opcode::Test: return test_text(op);
     case Opcode::Move: return move_text(op, group);
     case Opcode::WriteVertex:
-    case Opcode::WriteEmitAndEndTask: return fmt::format(" vo{}, w0", op.get(Field::Slot));
+    case Opcode::WriteEmitAndEndTask: return fmt::format(" vo{}, w0", op.get(Field::VertexOutput));
     case Opcode::DepthFeedback: return " drc0, w0";
     case Opcode::AlphaFeedback: return " drc0, s0, s1, s2";
     case Opcode::Iterate:
@@ -187,7 +187,7 @@ std::string operand_text(const Group& group, Phase phase) {
     case Opcode::Wait: return fmt::format(" drc{}", counter);
     case Opcode::Mutex:
       return fmt::format("{} {}", choice(op, Field::Lock, "release sleep wakeup lock"),
-                         op.get(Field::Slot));
+                         op.get(Field::VertexOutput));
     case Opcode::Nop: return group.ends ? ".end" : "";
     default: return op.opcode <= Opcode::IMad64 ? arithmetic_text(op, phase) : "";
   }

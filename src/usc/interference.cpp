@@ -55,8 +55,9 @@ class InterferenceFinder {
 
   std::optional<Interference> find() {
     // The first walk learns what each loop needs on entry, which the second carries round.
-    const bool loops = std::any_of(code_.steps.begin(), code_.steps.end(),
-                                   [](const Step& step) { return step.marker == Marker::Loop; });
+    const bool loops =
+        std::any_of(code_.statements.begin(), code_.statements.end(),
+                    [](const Statement& statement) { return statement.marker == Marker::Loop; });
     if (loops && !walk_backwards()) return std::nullopt;
     graph_.resize(code_.range_of.size());
     if (!walk_backwards()) return std::nullopt;
@@ -73,8 +74,9 @@ class InterferenceFinder {
   bool walk_backwards() {
     live_.exchange({});
     u32 loops = 0;
-    for (auto step = code_.steps.rbegin(); step != code_.steps.rend(); ++step) {
-      switch (step->marker) {
+    for (auto statement = code_.statements.rbegin(); statement != code_.statements.rend();
+         ++statement) {
+      switch (statement->marker) {
         case Marker::None: break;
         case Marker::EndIf: regions_.push_back({live_.members()}); break;
         case Marker::Else:
@@ -95,7 +97,7 @@ class InterferenceFinder {
           regions_.pop_back();
           break;
       }
-      pass(step->group);
+      pass(statement->group);
       if (live_.members().size() > limit_) return false;
     }
     return true;

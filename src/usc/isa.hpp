@@ -128,7 +128,7 @@ enum class Field : char {
   // The back end, and control.
   Counter = 'd',
   Count = 'n',  ///< 0 stands for 16.
-  Slot = 'v',
+  VertexOutput = 'v',
   Position = 'o',
   AddressSource = 'x',
   DataSource = 'D',

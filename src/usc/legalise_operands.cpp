@@ -12,19 +12,20 @@ class OperandLegaliser {
   explicit OperandLegaliser(Code& code) : code_(code) {}
 
   void run() {
-    steps_.reserve(code_.steps.size() + code_.steps.size() / 4);
-    for (Step& step : code_.steps) {
-      Group& group = step.group;
+    statements_.reserve(code_.statements.size() + code_.statements.size() / 4);
+    for (Statement& statement : code_.statements) {
+      Group& group = statement.group;
       if (is_copy(group) && group.sources[0]->bank == Bank::Literal) {
         group = load(*group.results[0], *group.sources[0]);
       }
-      for (u32 slot = 0; slot < group.sources.size(); ++slot) {
-        if (group.sources[slot]) group.sources[slot] = legal(slot, *group.sources[slot]);
+      for (u32 position = 0; position < group.sources.size(); ++position) {
+        if (group.sources[position])
+          group.sources[position] = legal(position, *group.sources[position]);
       }
-      steps_.push_back(step);
-      if (step.marker != Marker::None) recent_.clear();
+      statements_.push_back(statement);
+      if (statement.marker != Marker::None) recent_.clear();
     }
-    code_.steps = std::move(steps_);
+    code_.statements = std::move(statements_);
   }
 
  private:
@@ -43,24 +44,25 @@ class OperandLegaliser {
     return make_group(Shape::Immediate, {{}, {{Field::Immediate, source.index}}}, {}, target);
   }
 
-  Register legal(u32 slot, Register source) {
+  Register legal(u32 position, Register source) {
     if (source.bank == Bank::Literal) source = find_constant(source.index).value_or(source);
-    if (source.bank != Bank::Literal && reaches(slot, source)) return source;
-    std::erase_if(recent_,
-                  [&](const Loaded& old) { return old.last_use + kReuseDistance < steps_.size(); });
+    if (source.bank != Bank::Literal && reaches(position, source)) return source;
+    std::erase_if(recent_, [&](const Loaded& old) {
+      return old.last_use + kReuseDistance < statements_.size();
+    });
     for (Loaded& loaded : recent_) {
       if (loaded.source != source) continue;
-      loaded.last_use = steps_.size();
+      loaded.last_use = statements_.size();
       return loaded.copy;
     }
     const Register copy = code_.new_range();
-    steps_.push_back({.group = load(copy, source)});
-    recent_.push_back({source, copy, steps_.size()});
+    statements_.push_back({.group = load(copy, source)});
+    recent_.push_back({source, copy, statements_.size()});
     return copy;
   }
 
   Code& code_;
-  std::vector<Step> steps_;
+  std::vector<Statement> statements_;
   std::vector<Loaded> recent_;
 };
 

@@ -15,19 +15,20 @@ constexpr size_t kMostPredicated = 8;
 
 class ControlLowerer {
  public:
-  ControlLowerer(const Code& code, Register counter) : steps_(code.steps), counter_(counter) {}
+  ControlLowerer(const Code& code, Register counter)
+      : statements_(code.statements), counter_(counter) {}
 
   LinearCode lower() {
-    out_.groups.reserve(steps_.size() + steps_.size() / 4 + 1);
-    for (size_t at = 0; at < steps_.size(); ++at) {
-      const Step& step = steps_[at];
-      switch (step.marker) {
-        case Marker::None: append(step.group); break;
-        case Marker::If: begin_if(step, can_predicate(at)); break;
-        case Marker::Else: begin_else(steps_[at + 1].marker == Marker::EndIf); break;
+    out_.groups.reserve(statements_.size() + statements_.size() / 4 + 1);
+    for (size_t at = 0; at < statements_.size(); ++at) {
+      const Statement& statement = statements_[at];
+      switch (statement.marker) {
+        case Marker::None: append(statement.group); break;
+        case Marker::If: begin_if(statement, can_predicate(at)); break;
+        case Marker::Else: begin_else(statements_[at + 1].marker == Marker::EndIf); break;
         case Marker::EndIf: end_if(); break;
         case Marker::Loop: begin_loop(); break;
-        case Marker::Break: leave_loop(step); break;
+        case Marker::Break: leave_loop(statement); break;
         case Marker::EndLoop: end_loop(); break;
       }
     }
@@ -52,11 +53,12 @@ class ControlLowerer {
     size_t length = 0;
     // Feedback is always predicated, so that a task in which every lane discards still gives it.
     bool feeds_back = false;
-    while (steps_[++at].marker != Marker::EndIf) {
-      const Step& step = steps_[at];
-      if (step.marker == Marker::Else) continue;
-      if (step.marker != Marker::None) return false;
-      feeds_back |= step.group.is(Opcode::AlphaFeedback) || step.group.is(Opcode::DepthFeedback);
+    while (statements_[++at].marker != Marker::EndIf) {
+      const Statement& statement = statements_[at];
+      if (statement.marker == Marker::Else) continue;
+      if (statement.marker != Marker::None) return false;
+      feeds_back |=
+          statement.group.is(Opcode::AlphaFeedback) || statement.group.is(Opcode::DepthFeedback);
       ++length;
     }
     return length <= kMostPredicated || feeds_back;
@@ -90,13 +92,13 @@ class ControlLowerer {
     return skip + 1;
   }
 
-  void begin_if(const Step& step, bool predicated) {
-    append(step.group);
+  void begin_if(const Statement& statement, bool predicated) {
+    append(statement.group);
     if (predicated) {
-      predicate_ = step.on_zero ? Condition::Predicate : Condition::NotPredicate;
+      predicate_ = statement.on_zero ? Condition::Predicate : Condition::NotPredicate;
       return;
     }
-    mask(Opcode::MaskStart, kIfDepth, step.on_zero ? When::Predicate : When::NotPredicate);
+    mask(Opcode::MaskStart, kIfDepth, statement.on_zero ? When::Predicate : When::NotPredicate);
     skip_if_no_lanes();
   }
 
@@ -122,9 +124,9 @@ class ControlLowerer {
     skip_if_no_lanes();
   }
 
-  void leave_loop(const Step& step) {
-    append(step.group);
-    mask(Opcode::MaskSet, 0, step.on_zero ? When::Predicate : When::NotPredicate);
+  void leave_loop(const Statement& statement) {
+    append(statement.group);
+    mask(Opcode::MaskSet, 0, statement.on_zero ? When::Predicate : When::NotPredicate);
     out_.groups.back().sources[2] = find_constant(kLoopDepth);
   }
 
@@ -146,7 +148,7 @@ class ControlLowerer {
     out_.groups.back().ends = true;
   }
 
-  const std::vector<Step>& steps_;
+  const std::vector<Statement>& statements_;
   Register counter_;
   LinearCode out_;
   /// The condition of the groups in a predicated If.

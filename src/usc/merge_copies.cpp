@@ -4,9 +4,9 @@
 namespace relane::usc {
 namespace {
 
-bool copies_to_temporary(const Step& step) {
-  return is_copy(step.group) && step.group.results[0]->bank == Bank::Temporary &&
-         !step.group.sources[0]->is_indexed();
+bool copies_to_temporary(const Statement& statement) {
+  return is_copy(statement.group) && statement.group.results[0]->bank == Bank::Temporary &&
+         !statement.group.sources[0]->is_indexed();
 }
 
 /// Makes `first` do the work of `second` too: as one more repeat, or in its idle phase.
@@ -31,17 +31,17 @@ bool absorb(Group& first, const Group& second) {
 
 void merge_copies(Code& code) {
   size_t kept = 0;
-  for (const Step& step : code.steps) {
-    if (copies_to_temporary(step)) {
-      if (step.group.sources[0] == step.group.results[0]) continue;
-      if (kept != 0 && copies_to_temporary(code.steps[kept - 1]) &&
-          absorb(code.steps[kept - 1].group, step.group)) {
+  for (const Statement& statement : code.statements) {
+    if (copies_to_temporary(statement)) {
+      if (statement.group.sources[0] == statement.group.results[0]) continue;
+      if (kept != 0 && copies_to_temporary(code.statements[kept - 1]) &&
+          absorb(code.statements[kept - 1].group, statement.group)) {
         continue;
       }
     }
-    code.steps[kept++] = step;
+    code.statements[kept++] = statement;
   }
-  code.steps.resize(kept);
+  code.statements.resize(kept);
 }
 
 }  // namespace relane::usc

@@ -23,17 +23,17 @@ bool clashes(const Group& earlier, const Group& later) {
 
 class WaitPlacer {
  public:
-  std::vector<Step> place(const std::vector<Step>& steps) {
-    steps_.reserve(steps.size() + steps.size() / 4);
-    for (const Step& step : steps) append(step);
+  std::vector<Statement> place(const std::vector<Statement>& statements) {
+    statements_.reserve(statements.size() + statements.size() / 4);
+    for (const Statement& statement : statements) append(statement);
     wait(0);
     wait(1);
-    return std::move(steps_);
+    return std::move(statements_);
   }
 
  private:
-  void append(Step step) {
-    Group& group = step.group;
+  void append(Statement statement) {
+    Group& group = statement.group;
     const bool asynchronous = asynchronous_operation(group) != nullptr;
     for (u32 counter = 0; counter < in_flight_.size(); ++counter) {
       const std::optional<Group>& running = in_flight_[counter];
@@ -41,18 +41,18 @@ class WaitPlacer {
       const bool ordered = asynchronous && !(only_reads(*running) && only_reads(group));
       const bool finishes = group.is(Opcode::EmitAndEndTask) ||
                             group.is(Opcode::WriteEmitAndEndTask) || group.overlap_check;
-      if (step.marker != Marker::None || ordered || finishes || clashes(*running, group)) {
+      if (statement.marker != Marker::None || ordered || finishes || clashes(*running, group)) {
         wait(counter);
       }
     }
-    if (!asynchronous) return steps_.push_back(step);
+    if (!asynchronous) return statements_.push_back(statement);
 
     // Feedback has no field for a counter, and always finds the first one free.
     const u32 counter = !in_flight_[0] ? 0 : !in_flight_[1] ? 1 : 1 - newest_;
     wait(counter);
     group.phases[group.unit == Unit::Control ? kPhase0 : kBackEnd].set(Field::Counter, counter);
     in_flight_[newest_ = counter] = group;
-    steps_.push_back(step);
+    statements_.push_back(statement);
     if (group.is(Opcode::DirectIterate)) {
       drain_pipeline();
       wait(counter);
@@ -62,27 +62,27 @@ class WaitPlacer {
   /// A direct iteration bypasses the pipeline, so PCO holds its wait back behind a branch on a
   /// fresh predicate. It does the same before one whose target is in use; ours open the program.
   void drain_pipeline() {
-    steps_.push_back({.group = make_group(Shape::RefreshPredicate, {}, {})});
+    statements_.push_back({.group = make_group(Shape::RefreshPredicate, {}, {})});
     for (const Condition condition : {Condition::Predicate, Condition::NotPredicate}) {
-      steps_.push_back({.group = make_group(Shape::Control, Opcode::Branch, {})});
-      steps_.back().group.condition = condition;
+      statements_.push_back({.group = make_group(Shape::Control, Opcode::Branch, {})});
+      statements_.back().group.condition = condition;
     }
   }
 
   void wait(u32 counter) {
     if (!in_flight_[counter]) return;
     in_flight_[counter].reset();
-    steps_.push_back(
+    statements_.push_back(
         {.group = make_group(Shape::Control, {Opcode::Wait, {{Field::Counter, counter}}}, {})});
   }
 
-  std::vector<Step> steps_;
+  std::vector<Statement> statements_;
   std::array<std::optional<Group>, 2> in_flight_;
   u32 newest_ = 0;
 };
 
 }  // namespace
 
-void place_waits(Code& code) { code.steps = WaitPlacer().place(code.steps); }
+void place_waits(Code& code) { code.statements = WaitPlacer().place(code.statements); }
 
 }  // namespace relane::usc

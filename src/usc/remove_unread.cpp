@@ -13,10 +13,10 @@ void remove_unread(Code& code) {
       for (u32 i = 0; i < count; ++i) reads[reg.index + i] += change;
     });
   };
-  for (const Step& step : code.steps) count_reads(step.group, 1);
+  for (const Statement& statement : code.statements) count_reads(statement.group, 1);
 
-  const auto is_unread = [&](Step& step) {
-    Group& group = step.group;
+  const auto is_unread = [&](Statement& statement) {
+    Group& group = statement.group;
     if (!group.results[0] && !group.results[1]) return false;
     const u32 count = accesses_of(group).result_count;
     for (std::optional<Register>& result : group.results) {
@@ -26,16 +26,17 @@ void remove_unread(Code& code) {
     }
     return !group.results[0] && !group.results[1];
   };
-  auto kept = code.steps.rbegin();
-  for (auto step = code.steps.rbegin(); step != code.steps.rend(); ++step) {
-    const Group whole = step->group;
-    if (is_unread(*step)) {
+  auto kept = code.statements.rbegin();
+  for (auto statement = code.statements.rbegin(); statement != code.statements.rend();
+       ++statement) {
+    const Group whole = statement->group;
+    if (is_unread(*statement)) {
       count_reads(whole, -1);
     } else {
-      *kept++ = *step;
+      *kept++ = *statement;
     }
   }
-  code.steps.erase(code.steps.begin(), kept.base());
+  code.statements.erase(code.statements.begin(), kept.base());
 }
 
 }  // namespace relane::usc

@@ -124,7 +124,7 @@ bool uses_doubles(const ir::Function& function, const ir::Inst& inst) {
 
 Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
                          const Options& options) {
-  constexpr size_t kMaxSteps = 1 << 16;
+  constexpr size_t kMaxStatements = 1 << 16;
   Selector s(function, options);
   StageSelector stage(s);
   stage.begin();
@@ -143,9 +143,9 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
                !select_memory(s, value, divide_up(push_constant_bytes, 4U))) {
       s.refuse(fmt::format("the operation {}", ir::info(inst.op).name));
     }
-    if (std::max(s.code.steps.size(), s.code.range_of.size()) > kMaxSteps) {
+    if (std::max(s.code.statements.size(), s.code.range_of.size()) > kMaxStatements) {
       s.fail(ErrorKind::LimitExceeded,
-             fmt::format("the shader has over {} groups or values", kMaxSteps));
+             fmt::format("the shader has over {} groups or values", kMaxStatements));
     }
   }
   s.current = {};

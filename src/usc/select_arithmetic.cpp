@@ -250,12 +250,12 @@ class ArithmeticSelector {
     constexpr std::array kAbsolute{Field::Absolute0, Field::Absolute1, Field::Absolute2};
     Operation operation(opcode, {{Field::Saturate, saturate}});
     std::array<std::optional<Register>, 3> words;
-    u32 slot = 0;
+    u32 position = 0;
     for (const FloatSource& source : sources) {
-      operation.set(kNegate[slot], source.negated);
-      operation.set(kAbsolute[slot], source.absolute);
+      operation.set(kNegate[position], source.negated);
+      operation.set(kAbsolute[position], source.absolute);
       if (source.floor) operation.set(Field::Floor, true);
-      words[slot++] = source.word;
+      words[position++] = source.word;
     }
     return s_.compute(Shape::Arithmetic, operation, {words[0], words[1], words[2]});
   }

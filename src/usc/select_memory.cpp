@@ -12,8 +12,8 @@ using ir::Op;
 using ir::Space;
 using ir::Value;
 
-Register descriptor_of(Selector& s, Space space, u32 slot) {
-  const BufferName name{space, slot};
+Register descriptor_of(Selector& s, Space space, u32 buffer) {
+  const BufferName name{space, buffer};
   const auto index = static_cast<u32>(std::ranges::find(s.buffers, name) - s.buffers.begin());
   if (index == s.buffers.size()) s.buffers.push_back(name);
   return s.place(
@@ -24,7 +24,7 @@ Register descriptor_of(Selector& s, Space space, u32 slot) {
 std::vector<Register> address_of(Selector& s, const ir::Inst& inst) {
   const auto access = ir::Access::unpack(inst.imm);
   if (ir::has_pointers(access.space)) return s.words(inst.args[1]);
-  const Register base = descriptor_of(s, access.space, access.slot);
+  const Register base = descriptor_of(s, access.space, access.buffer);
   const Register offset = s.word(inst.args[1]);
   if (offset == literal(0)) return {base, base + 1};
   const Register address = s.code.new_range(2);

@@ -11,7 +11,7 @@ using ir::Value;
 
 Selector::Selector(const ir::Function& source, const Options& chosen)
     : function(source), options(chosen), first_word_(source, ~0U) {
-  code.steps.reserve(source.size());
+  code.statements.reserve(source.size());
   program.stage = source.header.stage == ir::HostStage::Vertex     ? Stage::Vertex
                   : source.header.stage == ir::HostStage::Fragment ? Stage::Pixel
                                                                    : Stage::Compute;
@@ -108,7 +108,7 @@ Selector::Truth Selector::truth_of(Value condition) const {
 }
 
 void Selector::mark(Marker marker, Truth truth) {
-  code.steps.push_back(
+  code.statements.push_back(
       {marker, make_group(Shape::TestZero, {}, {.s0 = truth.word}), truth.on_zero});
 }
 

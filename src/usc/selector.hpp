@@ -47,7 +47,7 @@ class Selector {
   void define(ir::Value value, std::span<const Register> words);
   void define(ir::Value value, Register first, u32 count = 1);
 
-  void emit(const Group& group) { code.steps.push_back({.group = group}); }
+  void emit(const Group& group) { code.statements.push_back({.group = group}); }
   /// Into a new virtual register.
   Register compute(Shape shape, const Operation& operation, const Sources& sources);
   void copy(Register target, Register source) { emit(copy_group(target, source)); }
@@ -65,7 +65,7 @@ class Selector {
     bool on_zero = false;
   };
   Truth truth_of(ir::Value condition) const;
-  void mark(Marker marker) { code.steps.push_back({marker}); }
+  void mark(Marker marker) { code.statements.push_back({marker}); }
   void mark(Marker marker, Truth truth);
 
   /// Runs what `body` emits only where `truth` holds.

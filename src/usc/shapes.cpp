@@ -143,11 +143,12 @@ std::string_view objection(const Group& group) {
                      group.routing.pack == Feed::Through;
   if (group.repeat > 1 && !steps) return "a repeat that PCO never emits";
   const Accesses accesses = accesses_of(group);
-  for (u32 slot = 0; slot < group.sources.size(); ++slot) {
-    if (!group.sources[slot] || accesses.sources[slot].count == 0) continue;
-    if (!reaches(slot, *group.sources[slot])) return "a source that its slot cannot reach";
+  for (u32 position = 0; position < group.sources.size(); ++position) {
+    if (!group.sources[position] || accesses.sources[position].count == 0) continue;
+    if (!reaches(position, *group.sources[position]))
+      return "a source that its position cannot reach";
     if (group.repeat > 1 && !group.is(Opcode::Unpack) &&
-        group.sources[slot]->bank == Bank::Special) {
+        group.sources[position]->bank == Bank::Special) {
       return "a repeat through special registers";
     }
   }
@@ -194,8 +195,8 @@ bool is_copy(const Group& group) {
          group.results[0];
 }
 
-bool reaches(u32 slot, Register reg) {
-  const bool narrow = slot == 1 || slot >= 4;
+bool reaches(u32 position, Register reg) {
+  const bool narrow = position == 1 || position >= 4;
   switch (reg.bank) {
     case Bank::Temporary:
     case Bank::VertexInput:
@@ -203,7 +204,7 @@ bool reaches(u32 slot, Register reg) {
     case Bank::Literal: return true;
     case Bank::Special:
       if (constant_value(reg)) return true;
-      return pixel_output_number(reg) ? !narrow : narrow || slot == 2;
+      return pixel_output_number(reg) ? !narrow : narrow || position == 2;
     default: return !narrow;
   }
 }

@@ -43,10 +43,10 @@ Group copy_group(Register target, Register source);
 /// A plain copy of one register, whatever its bank.
 bool is_copy(const Group& group);
 
-/// Whether source slot `slot` can read `reg`.
-bool reaches(u32 slot, Register reg);
+/// Whether the source at `position` can read `reg`.
+bool reaches(u32 position, Register reg);
 
-/// Fails unless the group has one of the shapes, and operands that its slots reach.
+/// Fails unless the group has one of the shapes, and operands that its source positions reach.
 Result<void> validate(const Group& group);
 
 }  // namespace relane::usc

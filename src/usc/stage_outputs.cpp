@@ -52,14 +52,14 @@ void StageSelector::prepare_outputs() {
     if (!is_supported(s_.program.stage, output.kind)) {
       return s_.refuse("outputs other than locations, position, point size and depth");
     }
-    OutputSlot& slot = outputs_[{output.kind, output.location}];
-    slot.words[output.component] = literal(0);
-    slot.conditional |= depth != 0 || !function.is_constant(inst.args[0], 1);
-    slot.integer |= output.type != ir::NumberType::Float;
+    PendingOutput& pending = outputs_[{output.kind, output.location}];
+    pending.words[output.component] = literal(0);
+    pending.conditional |= depth != 0 || !function.is_constant(inst.args[0], 1);
+    pending.integer |= output.type != ir::NumberType::Float;
   }
-  for (auto& [name, slot] : outputs_) {
-    for (std::optional<Register>& word : slot.words) {
-      if (word && slot.conditional) word = s_.variable(kZero);
+  for (auto& [name, pending] : outputs_) {
+    for (std::optional<Register>& word : pending.words) {
+      if (word && pending.conditional) word = s_.variable(kZero);
     }
   }
   if (s_.program.stage == Stage::Pixel && writes_memory) {
@@ -83,9 +83,9 @@ bool StageSelector::select(ir::Value value) {
 
 void StageSelector::store_output(const ir::Inst& inst) {
   const auto output = ir::Output::unpack(inst.imm);
-  OutputSlot& slot = outputs_[{output.kind, output.location}];
-  Register& word = *slot.words[output.component];
-  if (slot.conditional) {
+  PendingOutput& pending = outputs_[{output.kind, output.location}];
+  Register& word = *pending.words[output.component];
+  if (pending.conditional) {
     s_.only_if(s_.truth_of(inst.args[0]), [&] { s_.copy(word, s_.word(inst.args[1])); });
   } else {
     word = s_.word(inst.args[1]);
@@ -97,7 +97,7 @@ void StageSelector::end() {
   if (s_.program.stage == Stage::Pixel) end_fragment();
 }
 
-void StageSelector::write_vertex_slots(u32 slot, std::span<const Register> words) {
+void StageSelector::write_vertex_outputs(u32 number, std::span<const Register> words) {
   while (!words.empty()) {
     // Lone results are worth collating, since they can be computed into place.
     u32 count = 0;
@@ -108,11 +108,11 @@ void StageSelector::write_vertex_slots(u32 slot, std::span<const Register> words
     };
     while (count < words.size() && is_lone(words[count])) ++count;
     count = std::max(count, s_.run_length(words));
-    Group group = make_group(Shape::Export, {Opcode::WriteVertex, {{Field::Slot, slot}}},
+    Group group = make_group(Shape::Export, {Opcode::WriteVertex, {{Field::VertexOutput, number}}},
                              {s_.collate(words.first(count))});
     group.repeat = static_cast<u8>(count);
     s_.emit(group);
-    slot += count;
+    number += count;
     words = words.subspan(count);
   }
 }
@@ -122,19 +122,19 @@ void StageSelector::end_vertex() {
                          std::span<const std::optional<Register>> words) {
     const Register first =
         s_.place({RegisterFile::VertexOutput, 0, u32(words.size()), content, location});
-    write_vertex_slots(first.index, filled(words));
+    write_vertex_outputs(first.index, filled(words));
   };
   write(Content::Position, 0, outputs_[{OutputKind::Position, 0}].words);
   if (const auto size = outputs_.find({OutputKind::PointSize, 0}); size != outputs_.end()) {
     write(Content::PointSize, 0, std::span(size->second.words).first(1));
   }
-  for (const auto& [name, slot] : outputs_) {
+  for (const auto& [name, pending] : outputs_) {
     if (name.first != OutputKind::Location) continue;
-    size_t count = slot.words.size();
-    while (!slot.words[count - 1]) --count;
-    write(Content::Varying, name.second, std::span(slot.words).first(count));
+    size_t count = pending.words.size();
+    while (!pending.words[count - 1]) --count;
+    write(Content::Varying, name.second, std::span(pending.words).first(count));
   }
-  Group& last = s_.code.steps.back().group;
+  Group& last = s_.code.statements.back().group;
   if (last.repeat == 1) {
     last.phases[kBackEnd].opcode = Opcode::WriteEmitAndEndTask;
   } else {
@@ -142,19 +142,19 @@ void StageSelector::end_vertex() {
   }
 }
 
-void StageSelector::write_colour(u32 location, const OutputSlot& slot) {
+void StageSelector::write_colour(u32 location, const PendingOutput& pending) {
   const std::array<PixelFormat, 8>& formats = s_.options.pixel_formats;
   if (location >= formats.size() || static_cast<u32>(formats[location]) >= kPixelPackings.size()) {
     return s_.fail(ErrorKind::InvalidInput, "a colour output has no pixel format");
   }
   const auto [count, format] = kPixelPackings[static_cast<u32>(formats[location])];
-  if (format && slot.integer) {
+  if (format && pending.integer) {
     return s_.fail(ErrorKind::InvalidInput,
                    "an integer colour needs a pixel format of 32-bit components");
   }
   const u32 first =
       s_.place({RegisterFile::PixelOutput, 0, count, Content::Colour, location}).index;
-  const std::vector<Register> words = filled(slot.words);
+  const std::vector<Register> words = filled(pending.words);
   for (u32 i = 0; i < count; ++i) {
     if (!format) {
       s_.copy(pixel_output(first + i), words[i]);
@@ -176,10 +176,10 @@ void StageSelector::end_fragment() {
                                                    {filled(depth->second.words)[0]})
                                       : make_group(Shape::BackEnd, Opcode::AlphaFeedback,
                                                    {kZero, kZero, literal(kAlphaTestAlways)}));
-      s_.code.steps.back().group.overlap_check = true;
+      s_.code.statements.back().group.overlap_check = true;
     }
-    for (const auto& [name, slot] : outputs_) {
-      if (name.first == OutputKind::Location) write_colour(name.second, slot);
+    for (const auto& [name, pending] : outputs_) {
+      if (name.first == OutputKind::Location) write_colour(name.second, pending);
     }
   });
 }

@@ -19,7 +19,7 @@ class StageSelector {
   void end();
 
  private:
-  struct OutputSlot {
+  struct PendingOutput {
     std::array<std::optional<Register>, 4> words;
     /// Written under a condition, so each word is a variable.
     bool conditional = false;
@@ -37,14 +37,14 @@ class StageSelector {
   // stage_outputs.cpp
   void prepare_outputs();
   void store_output(const ir::Inst& inst);
-  void write_vertex_slots(u32 slot, std::span<const Register> words);
+  void write_vertex_outputs(u32 number, std::span<const Register> words);
   void end_vertex();
-  void write_colour(u32 location, const OutputSlot& slot);
+  void write_colour(u32 location, const PendingOutput& pending);
   void end_fragment();
 
   Selector& s_;
   /// In the order of their registers.
-  std::map<OutputName, OutputSlot> outputs_;
+  std::map<OutputName, PendingOutput> outputs_;
   std::optional<Register> depth_;
   std::optional<Register> inverse_w_;
 };

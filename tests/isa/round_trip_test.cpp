@@ -153,7 +153,7 @@ TEST(RoundTrip, AllOfRocrand) {
   ASSERT_TRUE(file) << file.error().message;
   const auto rocrand = container::load(*file);
   ASSERT_TRUE(rocrand) << describe(rocrand.error());
-  EXPECT_EQ(rocrand->programs.size(), 80U);
+  EXPECT_EQ(rocrand->shaders.size(), 80U);
   EXPECT_TRUE(container::check_code(*rocrand));
   const auto text =
       test::run_tool("llvm-objcopy-19 -O binary --only-section=.text $IN $OUT", as_text(*file));

@@ -18,16 +18,16 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-container::Program compiled_kernel(std::string_view flags, std::string_view name) {
+container::StoredShader compiled_kernel(std::string_view flags, std::string_view name) {
   const auto source = runner::read_file(test::tests_folder() / "lift/kernels/function_pointers.c");
   const auto command = fmt::format(
       "clang-19 -x c -target amdgcn-amd-amdhsa -nogpulib -fvisibility=hidden {} $IN -o $OUT",
       flags);
   const auto file = test::run_tool(command, as_text(source)).value();
-  return container::select_program(container::load(file).value(), name).value();
+  return container::select_shader(container::load(file).value(), name).value();
 }
 
-std::vector<u32> results_of(container::Program program, u32 which) {
+std::vector<u32> results_of(container::StoredShader program, u32 which) {
   // lavapipe is slow to build a shader that indexes the default stack.
   program.scratch_bytes = std::min(program.scratch_bytes, 512U);
   const runner::KernelArgument out{
@@ -72,7 +72,7 @@ TEST(Jumps, FollowUnoptimisedCode) {
 }
 
 TEST(Jumps, CostNothingWhereTheyAreProved) {
-  const container::Program program = compiled_kernel("-mcpu=gfx1030 -O2", "plain_calls");
+  const container::StoredShader program = compiled_kernel("-mcpu=gfx1030 -O2", "plain_calls");
   EXPECT_THAT(lifted_text(program.shader()),
               testing::AllOf(HasSubstr("Store"), Not(HasSubstr("Fault"))));
   EXPECT_EQ(analyse(program.shader())->lowering(), Lowering::PerLane);

@@ -43,19 +43,19 @@ struct Traveller {
   }
 };
 
-void run_steps(const Structure& structure, const LoopForest& forest, Traveller& traveller) {
-  using Kind = Step::Kind;
-  const auto& steps = structure.steps;
+void run_statements(const Structure& structure, const LoopForest& forest, Traveller& traveller) {
+  using Kind = Statement::Kind;
+  const auto& statements = structure.statements;
   std::vector<u8> flags(structure.flag_count);
   const auto partner = [&](size_t i, int direction, Kind inward, Kind outward, Kind also) {
     for (u32 depth = 0;;) {
-      const Kind kind = steps[i += direction].kind;
+      const Kind kind = statements[i += direction].kind;
       if (depth == 0 && (kind == outward || kind == also)) return i;
       depth += kind == inward ? 1 : kind == outward ? -1 : 0;
     }
   };
-  for (size_t i = 0; i < steps.size() && !traveller.is_tired(); ++i) {
-    const auto [kind, block, live] = steps[i];
+  for (size_t i = 0; i < statements.size() && !traveller.is_tired(); ++i) {
+    const auto [kind, block, live] = statements[i];
     if (kind == Kind::Block) {
       const BlockId next = traveller.leave(block);
       if (next == kNoBlock) continue;
@@ -78,9 +78,10 @@ void expect_same_paths(const FlowGraph& original) {
   const Structure structure =
       structurize(graph, forest, {SmallVector<ScalarSet>(graph.blocks.size())});
   u32 depth = 0;
-  for (const Step& step : structure.steps) {
-    if (step.kind == Step::Kind::If || step.kind == Step::Kind::Loop) ++depth;
-    if (step.kind == Step::Kind::EndIf || step.kind == Step::Kind::EndLoop) --depth;
+  for (const Statement& statement : structure.statements) {
+    if (statement.kind == Statement::Kind::If || statement.kind == Statement::Kind::Loop) ++depth;
+    if (statement.kind == Statement::Kind::EndIf || statement.kind == Statement::Kind::EndLoop)
+      --depth;
     ASSERT_LE(depth, kMaxNesting);
   }
   const auto size = static_cast<u32>(original.blocks.size());
@@ -88,7 +89,7 @@ void expect_same_paths(const FlowGraph& original) {
     Traveller direct{original, size, std::mt19937(seed)};
     for (BlockId at = kEntryBlock; at != kNoBlock && !direct.is_tired();) at = direct.leave(at);
     Traveller structured{graph, size, std::mt19937(seed)};
-    run_steps(structure, forest, structured);
+    run_statements(structure, forest, structured);
     ASSERT_EQ(structured.trace, direct.trace);
   }
 }

@@ -10,14 +10,14 @@ using test::parse_ir;
 
 TEST(NarrowBarriers, NeedNotOrderABufferThatIsOnlyRead) {
   const ir::Function before = parse_ir(R"(shader form=lane x=64
-%x:b32 = Load true 0 space=storage slot=1 bytes=4
+%x:b32 = Load true 0 space=storage buffer=1 bytes=4
 Barrier
 Store true 4 %x space=storage bytes=4
 )");
   ir::Function after = before;
   narrow_barriers(after, /*buffers_alias=*/false);
   EXPECT_EQ(body_of(after), R"(
-%1:b32 = Load true 0 space=storage slot=1 bytes=4
+%1:b32 = Load true 0 space=storage buffer=1 bytes=4
 Barrier shared-only
 Store true 4 %1 space=storage bytes=4
 )");
@@ -36,7 +36,7 @@ Store true 4 %x space=storage bytes=4
 
 TEST(NarrowBarriers, LeavesABarrierBetweenBuffersThatOverlap) {
   const ir::Function before = parse_ir(R"(shader form=lane x=64
-%x:b32 = Load true 0 space=storage slot=1 bytes=4
+%x:b32 = Load true 0 space=storage buffer=1 bytes=4
 Barrier
 Store true 4 %x space=storage bytes=4
 )");

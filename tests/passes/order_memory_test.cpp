@@ -15,7 +15,7 @@ TEST(OrderMemory, TurnsAWaitBetweenLanesIntoABarrier) {
 Store true %own 1 space=storage bytes=4
 Wait
 %x:b32 = Load true 8 space=storage bytes=4
-Store true %own %x space=storage slot=1 bytes=4
+Store true %own %x space=storage buffer=1 bytes=4
 )");
   Approximations none;
   EXPECT_EQ(body_of(order_memory(before, none)), R"(
@@ -24,7 +24,7 @@ Store true %own %x space=storage slot=1 bytes=4
 Store true %2 1 space=storage bytes=4
 Barrier
 %3:b32 = Load true 8 space=storage bytes=4
-Store true %2 %3 space=storage slot=1 bytes=4
+Store true %2 %3 space=storage buffer=1 bytes=4
 )");
 }
 
@@ -36,7 +36,7 @@ TEST(OrderMemory, IfConvertsADivergentBranchThatNeedsABarrier) {
 If %m
   Store true %own 1 space=storage bytes=4
   %x:b32 = Load true 8 space=storage bytes=4
-  Store true %own %x space=storage slot=1 bytes=4
+  Store true %own %x space=storage buffer=1 bytes=4
 Else
 EndIf
 )");
@@ -48,7 +48,7 @@ EndIf
 Store %3 %2 1 space=storage bytes=4
 Barrier
 %4:b32 = Load %3 8 space=storage bytes=4
-Store %3 %2 %4 space=storage slot=1 bytes=4
+Store %3 %2 %4 space=storage buffer=1 bytes=4
 )");
 }
 

@@ -114,7 +114,7 @@ TEST(ModuleSize, AnAccessLooksUpTwoPagesAndRecordsOneFault) {
   };
   EXPECT_EQ(count("Fault "), 1U);
   // Each reads the directory and a leaf of the page table.
-  EXPECT_EQ(count("slot=page-table"), 4U);
+  EXPECT_EQ(count("buffer=page-table"), 4U);
 }
 
 TEST(PrivateArrays, ThePowerVrBackEndSaysThatItHasNone) {

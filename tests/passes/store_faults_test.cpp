@@ -18,12 +18,12 @@ Fault %bad %x 7 kind=unknown-jump-target @0x20
   EXPECT_EQ(body_of(store_faults(before)), R"(
 %1:b32 = UserData #0
 %2:bool = LtU 9 %1
-%3:b32 = Atomic %2 48 3 space=storage slot=faults bytes=4 align=4 @0x20
+%3:b32 = Atomic %2 48 3 space=storage buffer=faults bytes=4 align=4 @0x20
 %4:bool = Eq %3 0 @0x20
 %5:bool = And %2 %4 @0x20
-Store %5 52 32 space=storage slot=faults bytes=4 align=4 @0x20
-Store %5 56 %1 space=storage slot=faults bytes=4 align=4 @0x20
-Store %5 60 7 space=storage slot=faults bytes=4 align=4 @0x20
+Store %5 52 32 space=storage buffer=faults bytes=4 align=4 @0x20
+Store %5 56 %1 space=storage buffer=faults bytes=4 align=4 @0x20
+Store %5 60 7 space=storage buffer=faults bytes=4 align=4 @0x20
 )");
 }
 

@@ -71,7 +71,7 @@ constexpr const char* kBusyShader = R"(
       }
     })";
 
-TEST(SpirvReader, GivesEachBufferASlot) {
+TEST(SpirvReader, GivesEachBufferANumber) {
   const ReadShader shader = read(glsl_module("frag", kBusyShader)).value();
   EXPECT_EQ(shader.function.header.stage, Stage::Pixel);
   EXPECT_EQ(shader.push_constant_bytes, 32U);

@@ -105,8 +105,8 @@ TEST(UscBackEnd, DrawParametersAreWhereTheLayoutSays) {
   interp::AddressSpace memory;
   ASSERT_TRUE(simulator::run(decode(program.code).value(), task, memory));
   EXPECT_EQ(placement_of(program, Content::PointSize).first, 4U);
-  for (u32 slot = 0; slot < 5; ++slot) {
-    EXPECT_EQ(std::bit_cast<float>(task.lanes[0].vertex_outputs[slot].value), float(slot + 1));
+  for (u32 output = 0; output < 5; ++output) {
+    EXPECT_EQ(std::bit_cast<float>(task.lanes[0].vertex_outputs[output].value), float(output + 1));
   }
 }
 
@@ -160,10 +160,10 @@ TEST(UscValidator, RefusesWhatPcoNeverEmits) {
 
   Group changed = sum;
   changed.sources[1] = Register{Bank::Coefficient, 0};
-  EXPECT_THAT(objection(changed), HasSubstr("a source that its slot cannot reach"));
+  EXPECT_THAT(objection(changed), HasSubstr("a source that its position cannot reach"));
   changed = sum;
   changed.sources[0] = kPixelX;
-  EXPECT_THAT(objection(changed), HasSubstr("a source that its slot cannot reach"));
+  EXPECT_THAT(objection(changed), HasSubstr("a source that its position cannot reach"));
   changed = sum;
   changed.phases[kPhase1] = Opcode::FMul;
   EXPECT_THAT(objection(changed), HasSubstr("a wiring that PCO never emits"));

@@ -10,7 +10,7 @@ namespace relane::cli {
 namespace {
 
 struct Compiled {
-  container::Program program;
+  container::StoredShader program;
   runner::CompiledShader shader;
   std::vector<std::filesystem::path> inputs;
 };
@@ -18,7 +18,7 @@ struct Compiled {
 Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
                             const runner::CompileOptions& options) {
   const Input input(command.files[0], contents, command.input);
-  container::Program program = input.program();
+  container::StoredShader program = input.program();
   runner::CompiledShader shader =
       input.compile(program, command.host.host, command.host.layout, options);
   return {std::move(program), std::move(shader), input.files()};

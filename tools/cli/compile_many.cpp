@@ -108,9 +108,9 @@ class ManyCompiles {
         const std::scoped_lock lock(mutex_);
         outputs_.protect(input.files());
       }
-      const std::vector<container::Program> programs = input.programs();
+      const std::vector<container::StoredShader> programs = input.programs();
       share_out(programs.size(), kernel_threads_, [&](size_t index) {
-        const container::Program& program = programs[index];
+        const container::StoredShader& program = programs[index];
         fs::path output = name;
         if (programs.size() > 1) output += "." + file_safe_name(program.name, index);
         carry_on(fmt::format("{}: {}: ", file.string(), program.name),
@@ -121,7 +121,7 @@ class ManyCompiles {
     session_.show_progress(fmt::format("{} of {} files", ++files_done_, file_count_));
   }
 
-  void compile_program(const Input& input, const container::Program& program,
+  void compile_program(const Input& input, const container::StoredShader& program,
                        const fs::path& name) {
     const runner::CompiledShader shader =
         input.compile(program, command_.host.host, command_.host.layout, command_.compiler.options);

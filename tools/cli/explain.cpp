@@ -42,7 +42,7 @@ std::vector<u32> offsets_in(std::string_view ir) {
   return offsets;
 }
 
-PageData describe_blocks(const container::Program& program, std::span<const u32> more_roots) {
+PageData describe_blocks(const container::StoredShader& program, std::span<const u32> more_roots) {
   PageData blocks = PageData::array();
   size_t count = 0;
   for (const runner::GuestBlock& block :
@@ -88,7 +88,7 @@ std::string fill_page(const PageData& data) {
 
 Status explain(Session& session, const ExplainCommand& command) {
   const Input input(command.file, command.input);
-  const container::Program program = input.program();
+  const container::StoredShader program = input.program();
   PageData data = {{"file", command.file.filename().string()},
                    {"name", program.name},
                    {"arch", isa::arch_name(program.arch)},

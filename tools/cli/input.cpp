@@ -38,9 +38,9 @@ T must_read(const std::filesystem::path& path, Result<T> result) {
   return must(std::move(result));
 }
 
-container::Container container_of(const container::Program& program) {
+container::Container container_of(const container::StoredShader& program) {
   container::Container whole = container::wrap_code(*program.code, program.arch, program.wave_size);
-  whole.programs = {program};
+  whole.shaders = {program};
   whole.text = {{program.entry, static_cast<u32>(program.code->size()) - program.entry}};
   return whole;
 }
@@ -65,7 +65,7 @@ void Input::read_job(const std::filesystem::path& path, Bytes contents) {
   job_ = must_read(path, runner::parse_job(text, path.parent_path(), flags_.paths));
   job_->inputs.push_back(path);
   for (const runner::GuestShader& shader : job_->shaders) {
-    const container::Program& program = shader.program;
+    const container::StoredShader& program = shader.program;
     if (flags_.options.arch.value_or(program.arch) != program.arch ||
         flags_.options.wave_size.value_or(program.wave_size) != program.wave_size ||
         !flags_.local.empty()) {
@@ -75,30 +75,30 @@ void Input::read_job(const std::filesystem::path& path, Bytes contents) {
   }
 }
 
-container::Program Input::sized(container::Program program) const {
+container::StoredShader Input::sized(container::StoredShader program) const {
   if (!flags_.local.empty()) program.workgroup_size = three_axes(flags_.local, 1U);
   const bool bare = !job_ && containers_[0].format <= container::Format::HexText;
   if (bare) program.lds_bytes = kBareCodeLdsBytes;
   return program;
 }
 
-std::vector<container::Program> Input::programs() const {
-  std::vector<container::Program> all;
+std::vector<container::StoredShader> Input::programs() const {
+  std::vector<container::StoredShader> all;
   for (const container::Container& each : containers_) {
-    for (const container::Program& member : each.programs) all.push_back(sized(member));
+    for (const container::StoredShader& member : each.shaders) all.push_back(sized(member));
   }
   if (all.size() <= 1 || !flags_.kernel.empty()) return {program()};
   return all;
 }
 
-container::Program Input::program() const {
-  if (!job_) return sized(must(container::select_program(containers_[0], flags_.kernel)));
+container::StoredShader Input::program() const {
+  if (!job_) return sized(must(container::select_shader(containers_[0], flags_.kernel)));
   container::Container stages;
-  for (const runner::GuestShader& shader : job_->shaders) stages.programs.push_back(shader.program);
-  return must(container::select_program(stages, flags_.kernel));
+  for (const runner::GuestShader& shader : job_->shaders) stages.shaders.push_back(shader.program);
+  return must(container::select_shader(stages, flags_.kernel));
 }
 
-runner::CompiledShader Input::compile(const container::Program& program, const Host& host,
+runner::CompiledShader Input::compile(const container::StoredShader& program, const Host& host,
                                       const Layout& layout,
                                       const runner::CompileOptions& options) const {
   if (!job_) return runner::compile_program(program, host, layout, options);

@@ -38,19 +38,19 @@ class Input {
   /// A job has one for each of its shaders.
   const std::vector<container::Container>& containers() const { return containers_; }
   /// The one that --kernel names, or else every one.
-  std::vector<container::Program> programs() const;
+  std::vector<container::StoredShader> programs() const;
   /// The one that --kernel names, or else the only one.
-  container::Program program() const;
+  container::StoredShader program() const;
 
   /// A job's shader is specialised to the job's descriptors.
-  runner::CompiledShader compile(const container::Program& program, const Host& host,
+  runner::CompiledShader compile(const container::StoredShader& program, const Host& host,
                                  const Layout& layout, const runner::CompileOptions& options) const;
   const std::optional<runner::Job>& job_file() const { return job_; }
   runner::Job job(const LaunchFlags& launch) &&;
 
  private:
   void read_job(const std::filesystem::path& path, Bytes contents);
-  container::Program sized(container::Program program) const;
+  container::StoredShader sized(container::StoredShader program) const;
 
   InputFlags flags_;
   std::vector<std::filesystem::path> files_;

@@ -44,7 +44,7 @@ Json reflect(const Error& cause) {
   return result;
 }
 
-Json reflect(const container::Program& program, const runner::CompiledShader& shader) {
+Json reflect(const container::StoredShader& program, const runner::CompiledShader& shader) {
   const Module& module = shader.module;
   const std::optional<Error>& cause = shader.analysis.lowering_cause();
   Json result = {{"name", program.name},

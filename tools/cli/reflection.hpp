@@ -8,7 +8,7 @@
 namespace relane::cli {
 
 /// What --reflect says of one module.
-nlohmann::ordered_json reflect(const container::Program& program,
+nlohmann::ordered_json reflect(const container::StoredShader& program,
                                const runner::CompiledShader& shader);
 
 nlohmann::ordered_json reflect(const Error& cause);

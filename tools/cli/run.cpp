@@ -30,7 +30,7 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
     reflection["unmapped"].push_back({{"offset", fault.offset}, {"address", fault.value}});
   }
   for (size_t index = 0; index < report.shaders.size(); ++index) {
-    const container::Program& program = job.shaders[index].program;
+    const container::StoredShader& program = job.shaders[index].program;
     const runner::CompiledShader& shader = report.shaders[index];
     reflection["shaders"].push_back(reflect(program, shader));
     if (command.save_spirv.empty()) continue;

@@ -86,7 +86,8 @@ bool is_in_text(const Container& container, u64 offset) {
          });
 }
 
-Result<Program> read_kernel(const Container& container, const ElfSymbol& symbol, Kernel kernel) {
+Result<StoredShader> read_kernel(const Container& container, const ElfSymbol& symbol,
+                                 Kernel kernel) {
   const std::string_view name = symbol.name.substr(0, symbol.name.size() - 3);
   const auto descriptor = load_le<KernelDescriptor>(*container.code, *symbol.offset);
   const u64 entry = *symbol.offset + descriptor.distance_to_entry;
@@ -104,19 +105,19 @@ Result<Program> read_kernel(const Container& container, const ElfSymbol& symbol,
   const bool wave32 =
       isa::traits_of(container.arch).has_wave32 && test_bit(descriptor.properties, 10);
   const std::array<u32, 3> default_size{std::clamp(kernel.max_workgroup_threads, 1U, 64U), 1, 1};
-  return Program{.name = std::string(name),
-                 .arch = container.arch,
-                 .wave_size = wave32 ? 32U : 64U,
-                 .code = container.code,
-                 .entry = static_cast<u32>(entry),
-                 .registers = {{Register::ComputePgmRsrc1, descriptor.rsrc1},
-                               {Register::ComputePgmRsrc2, descriptor.rsrc2},
-                               {Register::ComputePgmRsrc3, descriptor.rsrc3}},
-                 .user_sgpr_count = user_sgprs,
-                 .workgroup_size = kernel.required_workgroup_size.value_or(default_size),
-                 .lds_bytes = descriptor.lds_bytes,
-                 .scratch_bytes = std::min(descriptor.scratch_bytes, ~stack) + stack,
-                 .kernel = std::move(kernel)};
+  return StoredShader{.name = std::string(name),
+                      .arch = container.arch,
+                      .wave_size = wave32 ? 32U : 64U,
+                      .code = container.code,
+                      .entry = static_cast<u32>(entry),
+                      .registers = {{Register::ComputePgmRsrc1, descriptor.rsrc1},
+                                    {Register::ComputePgmRsrc2, descriptor.rsrc2},
+                                    {Register::ComputePgmRsrc3, descriptor.rsrc3}},
+                      .user_sgpr_count = user_sgprs,
+                      .workgroup_size = kernel.required_workgroup_size.value_or(default_size),
+                      .lds_bytes = descriptor.lds_bytes,
+                      .scratch_bytes = std::min(descriptor.scratch_bytes, ~stack) + stack,
+                      .kernel = std::move(kernel)};
 }
 
 Result<void> read_kernels(const Elf& elf, const Options& options, Container& container) {
@@ -126,14 +127,14 @@ Result<void> read_kernels(const Elf& elf, const Options& options, Container& con
     if (!symbol.name.ends_with(".kd") || !symbol.offset) continue;
     Kernel kernel = std::move((*metadata)[std::string(symbol.name)]);
     kernel.abi_version = elf.abi_version + 2U;
-    auto program = read_kernel(container, symbol, std::move(kernel));
-    if (!program) return pass_on(program);
-    if (options.wave_size.value_or(program->wave_size) != program->wave_size) {
-      return fail(ErrorKind::InvalidInput, "{} is compiled for wave{}, not wave{}", program->name,
-                  program->wave_size, *options.wave_size);
+    auto stored = read_kernel(container, symbol, std::move(kernel));
+    if (!stored) return pass_on(stored);
+    if (options.wave_size.value_or(stored->wave_size) != stored->wave_size) {
+      return fail(ErrorKind::InvalidInput, "{} is compiled for wave{}, not wave{}", stored->name,
+                  stored->wave_size, *options.wave_size);
     }
-    container.wave_size = program->wave_size;
-    container.programs.push_back(*std::move(program));
+    container.wave_size = stored->wave_size;
+    container.shaders.push_back(*std::move(stored));
   }
   return {};
 }
@@ -149,15 +150,15 @@ std::optional<Stage> stage_of_rsrc1(Register address) {
 }
 
 /// llc lists each function's registers in turn, RSRC1 first. It leaves RSRC2 for a driver to fill.
-void read_config(Bytes config, std::vector<Program>& programs) {
+void read_config(Bytes config, std::vector<StoredShader>& shaders) {
   std::size_t started = 0;
   for (u64 at = 0; holds(config, at, 8); at += 8) {
     const RegisterValue pair{Register{load_le<u32>(config, at) / 4}, load_le<u32>(config, at + 4)};
     const std::optional<Stage> stage = stage_of_rsrc1(pair.address);
-    if (stage && ++started <= programs.size()) programs[started - 1].stage = *stage;
+    if (stage && ++started <= shaders.size()) shaders[started - 1].stage = *stage;
     const bool wanted = stage || pair.address == Register::SpiPsInputEna ||
                         pair.address == Register::SpiPsInputAddr;
-    if (wanted && started - 1 < programs.size()) programs[started - 1].registers.push_back(pair);
+    if (wanted && started - 1 < shaders.size()) shaders[started - 1].registers.push_back(pair);
   }
 }
 
@@ -186,13 +187,13 @@ void read_bare_functions(const Elf& elf, Container& container) {
   std::vector<Symbol> entries = container.symbols;
   if (entries.empty()) entries.push_back({"main", container.text.front().offset});
   for (const Symbol& entry : entries) {
-    container.programs.push_back({.name = entry.name,
-                                  .arch = container.arch,
-                                  .wave_size = container.wave_size,
-                                  .code = container.code,
-                                  .entry = entry.offset});
+    container.shaders.push_back({.name = entry.name,
+                                 .arch = container.arch,
+                                 .wave_size = container.wave_size,
+                                 .code = container.code,
+                                 .entry = entry.offset});
   }
-  read_config(elf.config, container.programs);
+  read_config(elf.config, container.shaders);
 }
 
 }  // namespace
@@ -229,10 +230,10 @@ Result<Container> load_code_object(Bytes file, const Options& options) {
             });
   if (hsa) container.facts.push_back({"version", std::to_string(elf->abi_version + 2)});
   if (const auto read = read_kernels(*elf, options, container); !read) return pass_on(read);
-  const bool is_bare = container.programs.empty();
+  const bool is_bare = container.shaders.empty();
   if (is_bare) read_bare_functions(*elf, container);
   const auto pointers = std::make_shared<const std::vector<u32>>(std::move(elf->pointers));
-  for (Program& program : container.programs) program.pointers = pointers;
+  for (StoredShader& stored : container.shaders) stored.pointers = pointers;
   if (is_bare && isa::traits_of(*arch).has_wave32 && !options.wave_size && !container.obstacle &&
       has_wave32_masks(container)) {
     container.obstacle = Error{

@@ -64,13 +64,13 @@ Result<Container> load_hex_text(Bytes file, const Options& options) {
   return load_bare_code(*std::move(code), Format::HexText, options);
 }
 
-std::string list_names(const std::vector<Program>& programs) {
+std::string list_names(const std::vector<StoredShader>& shaders) {
   constexpr std::size_t kMostNames = 20;
   std::string names;
-  for (std::size_t i = 0; i < std::min(programs.size(), kMostNames); ++i) {
-    names += (i == 0 ? " " : ", ") + programs[i].name;
+  for (std::size_t i = 0; i < std::min(shaders.size(), kMostNames); ++i) {
+    names += (i == 0 ? " " : ", ") + shaders[i].name;
   }
-  if (programs.size() > kMostNames) names += ", ... ('relane info' lists them all)";
+  if (shaders.size() > kMostNames) names += ", ... ('relane info' lists them all)";
   return names;
 }
 
@@ -110,19 +110,19 @@ Result<Arch> agree_on_arch(Arch in_file, const Options& options) {
               isa::arch_name(arch));
 }
 
-Result<Program> select_program(const Container& container, std::string_view name) {
+Result<StoredShader> select_shader(const Container& container, std::string_view name) {
   if (container.obstacle) return tl::unexpected(*container.obstacle);
-  const std::vector<Program>& programs = container.programs;
-  if (name.empty() && programs.size() == 1) return programs.front();
+  const std::vector<StoredShader>& shaders = container.shaders;
+  if (name.empty() && shaders.size() == 1) return shaders.front();
   if (name.empty()) {
     return fail(ErrorKind::InvalidInput, "the file has {} kernels; choose one with --kernel:{}",
-                programs.size(), list_names(programs));
+                shaders.size(), list_names(shaders));
   }
-  for (const Program& program : programs) {
-    if (program.name == name) return program;
+  for (const StoredShader& stored : shaders) {
+    if (stored.name == name) return stored;
   }
   return fail(ErrorKind::InvalidInput, "the file has no kernel named '{}'; it has:{}", name,
-              list_names(programs));
+              list_names(shaders));
 }
 
 Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size) {
@@ -131,10 +131,10 @@ Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size) {
           .wave_size = wave_size,
           .code = shared,
           .text = {{0, static_cast<u32>(shared->size())}},
-          .programs = {{.name = "main", .arch = arch, .wave_size = wave_size, .code = shared}}};
+          .shaders = {{.name = "main", .arch = arch, .wave_size = wave_size, .code = shared}}};
 }
 
-Shader Program::shader() const {
+Shader StoredShader::shader() const {
   Shader shader = embedding::settings_of(*this);
   shader.code = *code;
   shader.registers = registers;

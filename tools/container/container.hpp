@@ -63,12 +63,12 @@ struct Kernel {
   std::vector<Argument> arguments;
   std::optional<std::array<u32, 3>> required_workgroup_size;
   u32 max_workgroup_threads = 1024;
-  /// Program::scratch_bytes then includes a stack, whose size the file can only guess.
+  /// StoredShader::scratch_bytes then includes a stack, whose size the file can only guess.
   bool uses_dynamic_stack = false;
 };
 
 /// A shader that owns its code and state. It has a field for each of embedding::for_each_setting's.
-struct Program {
+struct StoredShader {
   std::string name;
   Arch arch = Arch::Gfx700;
   Stage stage = Stage::Compute;
@@ -112,14 +112,14 @@ struct Container {
   Format format = Format::Raw;
   Arch arch = Arch::Gfx700;
   u32 wave_size = 64;
-  /// Never null. Every program shares it.
+  /// Never null. Every shader shares it.
   std::shared_ptr<const std::vector<std::byte>> code;
   std::vector<CodeRange> text;
   /// Functions, in order of offset.
   std::vector<Symbol> symbols;
-  std::vector<Program> programs;
+  std::vector<StoredShader> shaders;
   std::vector<Fact> facts;
-  /// Why the programs can be listed and described, but not run.
+  /// Why the shaders can be listed and described, but not run.
   std::optional<Error> obstacle;
 };
 
@@ -134,8 +134,8 @@ struct Options {
 /// Reads a file of any Format but Json.
 Result<Container> load(std::span<const std::byte> file, const Options& options = {});
 
-/// The program of that name or, given no name, the only one. The error lists the choices.
-Result<Program> select_program(const Container& container, std::string_view name = {});
+/// The shader of that name or, given no name, the only one. The error lists the choices.
+Result<StoredShader> select_shader(const Container& container, std::string_view name = {});
 
 /// A container of one 64-thread compute shader.
 Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size);
@@ -143,8 +143,8 @@ Container wrap_code(std::vector<std::byte> code, Arch arch, u32 wave_size);
 /// The text of `relane disasm`, which llvm-mc assembles to the bytes of `text`.
 std::string list_code(const Container& container);
 
-/// Refuses code in which a program's own instructions don't decode. list_code() shows such words
-/// as data, as it does whatever follows a program.
+/// Refuses code in which a shader's own instructions don't decode. list_code() shows such words
+/// as data, as it does whatever follows a shader.
 Result<void> check_code(const Container& container);
 
 /// The text of `relane info`.

@@ -31,7 +31,7 @@ struct Elf {
   Bytes metadata;
   /// .AMDGPU.config: pairs of a register's byte address and its value.
   Bytes config;
-  /// See Program::pointers.
+  /// See StoredShader::pointers.
   std::vector<u32> pointers;
   /// The first relocation that could not be applied.
   std::optional<Error> unrelocated;

@@ -109,7 +109,7 @@ Result<void> check_code(const Container& container) {
   const Bytes code = *container.code;
   std::vector<bool> seen(code.size() / 4 + 1);
   std::vector<u32> pending;
-  for (const Program& program : container.programs) pending.push_back(program.entry);
+  for (const StoredShader& stored : container.shaders) pending.push_back(stored.entry);
   const auto is_text = [&](i64 at) {
     return std::any_of(container.text.begin(), container.text.end(), [&](const CodeRange& range) {
       return at >= range.offset && at - range.offset < range.size;

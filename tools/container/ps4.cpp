@@ -38,11 +38,11 @@ constexpr std::array<Ps4Stage, 10> kPs4Stages{{
 /// The footer's type for each of a .sb file's, which count from 1.
 constexpr std::array<u8, 7> kFooterTypes{1, 0, 5, 4, 2, 3, 7};
 
-void set_ps4_stage(const Ps4Stage& stage, Program& program) {
-  program.stage = stage.stage;
-  program.registers.clear();
+void set_ps4_stage(const Ps4Stage& stage, StoredShader& stored) {
+  stored.stage = stage.stage;
+  stored.registers.clear();
   if (stage.stages_enabled != 0) {
-    program.registers.push_back({Register::VgtShaderStagesEn, stage.stages_enabled});
+    stored.registers.push_back({Register::VgtShaderStagesEn, stage.stages_enabled});
   }
 }
 
@@ -90,31 +90,31 @@ Result<void> read_footer(u32 footer, Container& container) {
                 footer, code_bytes);
   }
   container.text = {{0, code_bytes}};
-  set_ps4_stage(kPs4Stages[type], container.programs.front());
+  set_ps4_stage(kPs4Stages[type], container.shaders.front());
   container.facts.push_back({"type", std::string(kPs4Stages[type].name)});
   container.facts.push_back({"hash", fmt::format("{:#018x}", load_le<u64>(code, footer + 0x10))});
   return {};
 }
 
 /// `header` starts at RSRC1.
-void read_stage_registers(Bytes header, Program& program) {
+void read_stage_registers(Bytes header, StoredShader& stored) {
   using enum Register;
   std::vector<Register> order;
-  if (program.stage == Stage::Compute) {
+  if (stored.stage == Stage::Compute) {
     order = {ComputePgmRsrc1, ComputePgmRsrc2};
     for (u32 axis = 0; axis < 3; ++axis) {
-      program.workgroup_size[axis] = load_le<u16>(header, 8 + 4 * axis);
+      stored.workgroup_size[axis] = load_le<u16>(header, 8 + 4 * axis);
     }
-  } else if (program.stage == Stage::Pixel) {
+  } else if (stored.stage == Stage::Pixel) {
     order = {SpiShaderPgmRsrc1Ps, SpiShaderPgmRsrc2Ps, SpiShaderZFormat, SpiShaderColFormat,
              SpiPsInputEna,       SpiPsInputAddr,      SpiPsInControl,   SpiBarycCntl,
              DbShaderControl,     CbShaderMask};
-  } else if (program.stage == Stage::Vertex && program.registers.empty()) {
+  } else if (stored.stage == Stage::Vertex && stored.registers.empty()) {
     order = {SpiShaderPgmRsrc1Vs, SpiShaderPgmRsrc2Vs, SpiVsOutConfig, SpiShaderPosFormat,
              PaClVsOutCntl};
   }
   for (u64 i = 0; i < order.size(); ++i) {
-    program.registers.push_back({order[i], load_le<u32>(header, 4 * i)});
+    stored.registers.push_back({order[i], load_le<u32>(header, 4 * i)});
   }
 }
 
@@ -189,10 +189,10 @@ Result<Container> load_ps4_binary(Bytes file, const Options& options) {
   if (container->facts.empty()) container->facts.push_back({"type", std::string(stage.name)});
   container->facts.push_back(
       {"version", fmt::format("{}.{}", load_le<u16>(binary, 4), load_le<u16>(binary, 6))});
-  Program& program = container->programs.front();
-  set_ps4_stage(stage, program);
-  program.scratch_bytes = 4U * load_le<u16>(binary, 0x16);
-  read_stage_registers(binary.subspan(kRsrc1, header_end - kRsrc1), program);
+  StoredShader& stored = container->shaders.front();
+  set_ps4_stage(stage, stored);
+  stored.scratch_bytes = 4U * load_le<u16>(binary, 0x16);
+  read_stage_registers(binary.subspan(kRsrc1, header_end - kRsrc1), stored);
   return container;
 }
 

@@ -48,14 +48,15 @@ constexpr std::array<std::pair<std::string_view, Stage>, 8> kPs5Stages{{
     {"hull, back half", Stage::Hull},
 }};
 
-Result<void> read_register_list(Bytes header, u64 field, u32 count, u32 base, Program& program) {
+Result<void> read_register_list(Bytes header, u64 field, u32 count, u32 base,
+                                StoredShader& stored) {
   const u64 list = field + load_le<u64>(header, field);
   if (count != 0 && !holds(header, list, u64{8} * count)) {
     return fail(ErrorKind::InvalidInput, "the PS5 header's {} registers lie outside it", count);
   }
   for (u64 i = 0; i < count; ++i) {
     const auto [offset, value] = load_le<std::array<u32, 2>>(header, list + 8 * i);
-    program.registers.push_back({Register{base + offset}, value});
+    stored.registers.push_back({Register{base + offset}, value});
   }
   return {};
 }
@@ -69,23 +70,22 @@ std::optional<u32> wave_size_in_registers(const Shader& shader) {
 }
 
 void complete_ps5_state(const Options& options, Container& container) {
-  Program& program = container.programs.front();
+  StoredShader& stored = container.shaders.front();
   const auto wave_size =
-      options.wave_size ? options.wave_size : wave_size_in_registers(program.shader());
-  container.wave_size = program.wave_size = wave_size.value_or(64);
+      options.wave_size ? options.wave_size : wave_size_in_registers(stored.shader());
+  container.wave_size = stored.wave_size = wave_size.value_or(64);
   if (!wave_size && !container.obstacle) {
     container.obstacle = Error{.message = "the PS5 header doesn't give the wave size; pass --wave"};
   }
   for (u32 axis = 0; axis < 3; ++axis) {
     if (const auto threads = isa::find_register(
-            program.shader(), isa::register_after(Register::ComputeNumThreadX, axis))) {
-      program.workgroup_size[axis] =
-          isa::fields::COMPUTE_NUM_THREAD_X::NUM_THREAD_FULL.in(*threads);
+            stored.shader(), isa::register_after(Register::ComputeNumThreadX, axis))) {
+      stored.workgroup_size[axis] = isa::fields::COMPUTE_NUM_THREAD_X::NUM_THREAD_FULL.in(*threads);
     }
   }
-  if (program.stage == Stage::Vertex &&
-      !isa::find_register(program.shader(), Register::VgtShaderStagesEn)) {
-    program.registers.push_back({Register::VgtShaderStagesEn, kPrimitiveGeneration});
+  if (stored.stage == Stage::Vertex &&
+      !isa::find_register(stored.shader(), Register::VgtShaderStagesEn)) {
+    stored.registers.push_back({Register::VgtShaderStagesEn, kPrimitiveGeneration});
   }
 }
 
@@ -122,16 +122,16 @@ Result<Container> load_ps5_binary(Bytes file, const Options& options) {
   container.facts = {{"type", std::string(kPs5Stages[header.type].first)},
                      {"inputs", std::to_string(header.input_count)},
                      {"outputs", std::to_string(header.output_count)}};
-  Program& program = container.programs.front();
-  program.stage = kPs5Stages[header.type].second;
-  program.scratch_bytes = 4U * header.scratch_dwords;
+  StoredShader& stored = container.shaders.front();
+  stored.stage = kPs5Stages[header.type].second;
+  stored.scratch_bytes = 4U * header.scratch_dwords;
   const Bytes lists = file.first(header.header_bytes);
   const auto read =
       read_register_list(lists, offsetof(Ps5Header, context_registers),
-                         header.context_register_count, kFirstContextRegister, program)
+                         header.context_register_count, kFirstContextRegister, stored)
           .and_then([&] {
             return read_register_list(lists, offsetof(Ps5Header, shader_registers),
-                                      header.shader_register_count, kFirstShaderRegister, program);
+                                      header.shader_register_count, kFirstShaderRegister, stored);
           });
   if (!read) return pass_on(read);
   complete_ps5_state(options, container);

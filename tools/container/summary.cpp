@@ -37,27 +37,27 @@ void add_kernel(std::string& text, const Kernel& kernel) {
   }
 }
 
-void add_program(std::string& text, const Program& program) {
-  text += fmt::format("\n{}\n", printable(program.name));
-  add_fact(text, "  stage", embedding::name_of(program.stage));
-  add_fact(text, "  entry", fmt::format("{:#x}", program.entry));
-  add_fact(text, "  wave size", std::to_string(program.wave_size));
-  if (program.kernel && !program.kernel->required_workgroup_size) {
-    add_fact(text, "  workgroup", fmt::format("up to {}", program.kernel->max_workgroup_threads));
-  } else if (program.stage == Stage::Compute) {
-    const auto [x, y, z] = program.workgroup_size;
+void add_shader(std::string& text, const StoredShader& stored) {
+  text += fmt::format("\n{}\n", printable(stored.name));
+  add_fact(text, "  stage", embedding::name_of(stored.stage));
+  add_fact(text, "  entry", fmt::format("{:#x}", stored.entry));
+  add_fact(text, "  wave size", std::to_string(stored.wave_size));
+  if (stored.kernel && !stored.kernel->required_workgroup_size) {
+    add_fact(text, "  workgroup", fmt::format("up to {}", stored.kernel->max_workgroup_threads));
+  } else if (stored.stage == Stage::Compute) {
+    const auto [x, y, z] = stored.workgroup_size;
     add_fact(text, "  workgroup", fmt::format("{}x{}x{}", x, y, z));
   }
-  if (program.lds_bytes != 0) add_fact(text, "  LDS", fmt::format("{} bytes", program.lds_bytes));
-  if (program.scratch_bytes != 0) {
-    add_fact(text, "  scratch", fmt::format("{} bytes a lane", program.scratch_bytes));
+  if (stored.lds_bytes != 0) add_fact(text, "  LDS", fmt::format("{} bytes", stored.lds_bytes));
+  if (stored.scratch_bytes != 0) {
+    add_fact(text, "  scratch", fmt::format("{} bytes a lane", stored.scratch_bytes));
   }
-  for (const auto [address, value] : program.registers) {
+  for (const auto [address, value] : stored.registers) {
     std::string name = register_name(address);
     if (name.empty()) name = fmt::format("register {:#x}", static_cast<u32>(address));
     add_fact(text, "  " + name, fmt::format("{:#010x}", value));
   }
-  if (program.kernel) add_kernel(text, *program.kernel);
+  if (stored.kernel) add_kernel(text, *stored.kernel);
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ std::string summarise(const Container& container) {
   add_fact(text, "code", fmt::format("{} bytes", code_bytes));
   for (const Fact& fact : container.facts) add_fact(text, fact.name, fact.value);
   if (container.obstacle) add_fact(text, "can't run", container.obstacle->message);
-  for (const Program& program : container.programs) add_program(text, program);
+  for (const StoredShader& stored : container.shaders) add_shader(text, stored);
   return text;
 }
 

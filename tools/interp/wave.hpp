@@ -48,7 +48,6 @@ struct Wave {
   std::array<u32, 3> group_id{};
   u32 index_in_group = 0;
 
-  u64 all_lanes() const { return ~u64{0} >> (kMaxLanes - size); }
   /// The lane mask that starts at an SGPR: one register in wave32, two in wave64.
   u64 mask(u32 first) const {
     return size == 32 ? sgprs[first] : join_halves(sgprs[first], sgprs[first + 1]);

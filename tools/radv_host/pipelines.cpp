@@ -33,13 +33,14 @@ StageBinary read_record(Stage stage, Bytes record) {
 /// A cache that holds one pipeline lists a size for each stage, and then has their records.
 std::vector<StageBinary> read_cache(Bytes cache) {
   constexpr u64 kSizes = 52, kRecords = 232;
-  constexpr std::array kSlots{Stage::Vertex,   Stage::Hull,  Stage::Domain,
-                              Stage::Geometry, Stage::Pixel, Stage::Compute};
+  constexpr std::array kRecordStages{Stage::Vertex,   Stage::Hull,  Stage::Domain,
+                                     Stage::Geometry, Stage::Pixel, Stage::Compute};
   std::vector<StageBinary> stages;
   u64 offset = kRecords;
-  for (u64 slot = 0; slot < kSlots.size(); ++slot) {
-    const auto size = load_le<u32>(cache, kSizes + slot * sizeof(u32));
-    if (size != 0) stages.push_back(read_record(kSlots[slot], cache.subspan(offset, size)));
+  for (u64 record = 0; record < kRecordStages.size(); ++record) {
+    const auto size = load_le<u32>(cache, kSizes + record * sizeof(u32));
+    if (size != 0)
+      stages.push_back(read_record(kRecordStages[record], cache.subspan(offset, size)));
     offset += size;
   }
   return stages;

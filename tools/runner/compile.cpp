@@ -100,7 +100,7 @@ CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memo
   return std::move(compile_parts({&part, 1}, &memory, options).front());
 }
 
-CompiledShader compile_program(const container::Program& program, const Host& host,
+CompiledShader compile_program(const container::StoredShader& program, const Host& host,
                                const Layout& layout, const CompileOptions& options) {
   const Part part{program.shader(), {}, host, layout};
   return std::move(compile_parts({&part, 1}, nullptr, options).front());

@@ -58,7 +58,7 @@ CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memo
                               const CompileOptions& options);
 
 /// For a shader whose user data is not known yet: as above, with the default key.
-CompiledShader compile_program(const container::Program& program, const Host& host,
+CompiledShader compile_program(const container::StoredShader& program, const Host& host,
                                const Layout& layout, const CompileOptions& options);
 
 }  // namespace relane::runner

@@ -21,7 +21,7 @@ std::vector<u32> successors_of(const isa::Instruction& instruction) {
 
 }  // namespace
 
-std::vector<GuestBlock> find_guest_blocks(const container::Program& program,
+std::vector<GuestBlock> find_guest_blocks(const container::StoredShader& program,
                                           std::span<const u32> more_roots,
                                           size_t most_instructions) {
   std::map<u32, isa::Instruction> found;

@@ -18,7 +18,7 @@ struct SourceJob;
 
 /// A program, with what it is given at run time.
 struct GuestShader {
-  container::Program program;
+  container::StoredShader program;
   std::vector<u32> user_data;
   u64 code_address = 0;
 

@@ -48,7 +48,7 @@ std::vector<std::string_view> shader_keys(std::span<const std::string_view> othe
   return keys;
 }
 
-container::Program read_code(const JsonValue& object, Arch arch) {
+container::StoredShader read_code(const JsonValue& object, Arch arch) {
   container::Options options{.arch = arch};
   if (const auto wave = object.find(job_key::kWave)) {
     options.wave_size = wave->word();
@@ -59,9 +59,9 @@ container::Program read_code(const JsonValue& object, Arch arch) {
   }
   const JsonValue code = object[job_key::kCode];
   const auto kernel = object.find("kernel");
-  Result<container::Program> program =
+  Result<container::StoredShader> program =
       container::load(code.file_contents(), options).and_then([&](const auto& loaded) {
-        return container::select_program(loaded, kernel ? kernel->text() : "");
+        return container::select_shader(loaded, kernel ? kernel->text() : "");
       });
   if (!program) code.reject(describe(program.error()));
   return *std::move(program);
@@ -92,7 +92,7 @@ void read_setting(const JsonValue& value, const Setting& setting, T& field) {
   }
 }
 
-void read_settings(const JsonValue& object, container::Program& program) {
+void read_settings(const JsonValue& object, container::StoredShader& program) {
   embedding::for_each_setting(
       [&](const Setting& setting, auto& field) {
         if (is_among(setting.job_key, kLoadingKeys)) return;
@@ -147,7 +147,7 @@ Job read_job(const JsonValue& root) {
 
 }  // namespace
 
-void read_registers(const JsonValue& registers, container::Program& program) {
+void read_registers(const JsonValue& registers, container::StoredShader& program) {
   for (const auto& [name, value] : registers.members()) {
     const std::optional<Register> address = find_register(name);
     if (!address) {
@@ -164,7 +164,7 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
   object.allow_keys(shader_keys(other_keys));
 
   GuestShader shader{.program = read_code(object, arch)};
-  container::Program& program = shader.program;
+  container::StoredShader& program = shader.program;
   program.stage = stage;
   if (stage != Stage::Compute) program.name = embedding::name_of(stage);
   if (const auto user_data = object.find(job_key::kUserData)) {

@@ -14,7 +14,7 @@ Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder
                       JobPaths paths = JobPaths::Confined);
 
 /// Adds an object of registers, by AMD's names, to a program's.
-void read_registers(const JsonValue& registers, container::Program& program);
+void read_registers(const JsonValue& registers, container::StoredShader& program);
 
 /// Reads the fields that a shader of any stage has, and refuses any but those and `other_keys`.
 GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,

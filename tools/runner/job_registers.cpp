@@ -92,7 +92,7 @@ void check_samples(const GivenRegisters& registers, const DrawJob& draw) {
 
 }  // namespace
 
-void settle_launch(const JsonValue& object, container::Program& program) {
+void settle_launch(const JsonValue& object, container::StoredShader& program) {
   const Shader shader = program.shader();
   const isa::Launch launch = must(isa::describe_launch(shader));
   if (object.find(job_key::kWave) && launch.wave_size != program.wave_size) {

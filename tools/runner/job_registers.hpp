@@ -8,7 +8,7 @@ namespace relane::runner {
 
 /// Checks the program's state, and takes the wave size and workgroup size that its registers give.
 /// `object` is what describes the program in the job file.
-void settle_launch(const JsonValue& object, container::Program& program);
+void settle_launch(const JsonValue& object, container::StoredShader& program);
 
 /// Takes the topology and the culling from the registers, and refuses state that no job draws with.
 void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw);

@@ -126,38 +126,38 @@ class LaunchLayout {
     // Compilers widen the last load of the block.
     ByteVector block(align_up<u64>(kernel_.argument_bytes, 64) + 64);
     u32 index = 0;
-    for (const container::Argument& slot : kernel_.arguments) {
-      if (u64{slot.offset} + slot.size > kernel_.argument_bytes) {
+    for (const container::Argument& parameter : kernel_.arguments) {
+      if (u64{parameter.offset} + parameter.size > kernel_.argument_bytes) {
         refuse("the kernel's metadata puts an argument outside the argument block");
       }
-      const ByteVector value =
-          slot.hidden() ? object_bytes(hidden_value(slot.kind)) : explicit_value(slot, index++);
-      std::copy_n(value.begin(), std::min<size_t>(value.size(), slot.size),
-                  block.begin() + slot.offset);
+      const ByteVector value = parameter.hidden() ? object_bytes(hidden_value(parameter.kind))
+                                                  : explicit_value(parameter, index++);
+      std::copy_n(value.begin(), std::min<size_t>(value.size(), parameter.size),
+                  block.begin() + parameter.offset);
     }
     return block;
   }
 
-  ByteVector explicit_value(const container::Argument& slot, u32 index) {
+  ByteVector explicit_value(const container::Argument& parameter, u32 index) {
     const KernelArgument& given = launch_.arguments[index];
     const auto expect = [&](bool satisfied, std::string_view wanted) {
-      if (!satisfied) refuse("argument {} ({}) needs {}", index + 1, slot.type_name, wanted);
+      if (!satisfied) refuse("argument {} ({}) needs {}", index + 1, parameter.type_name, wanted);
     };
-    if (slot.kind == "dynamic_shared_pointer") {
+    if (parameter.kind == "dynamic_shared_pointer") {
       expect(given.kind == KernelArgument::Kind::Local, "local:BYTES");
-      const u32 offset = align_up(shader_.program.lds_bytes, std::max(slot.pointee_align, 1U));
+      const u32 offset = align_up(shader_.program.lds_bytes, std::max(parameter.pointee_align, 1U));
       shader_.program.lds_bytes = offset + given.local_bytes;
       return object_bytes(offset);
     }
-    if (given.kind == KernelArgument::Kind::Buffer && slot.kind != "by_value") {
+    if (given.kind == KernelArgument::Kind::Buffer && parameter.kind != "by_value") {
       const u64 address = place(given.bytes);
       if (!given.save.empty()) job_.saves.push_back({address, given.bytes.size(), given.save});
       if (!given.image) return object_bytes(address);
       return object_bytes(place(image_object(*given.image, address, shader_.program.arch)));
     }
-    expect(given.kind == KernelArgument::Kind::Value && given.bytes.size() == slot.size,
-           slot.kind == "by_value" ? fmt::format("a value of {} bytes", slot.size)
-                                   : "in:, out: or inout:, or u64:0 for null");
+    expect(given.kind == KernelArgument::Kind::Value && given.bytes.size() == parameter.size,
+           parameter.kind == "by_value" ? fmt::format("a value of {} bytes", parameter.size)
+                                        : "in:, out: or inout:, or u64:0 for null");
     return given.bytes;
   }
 

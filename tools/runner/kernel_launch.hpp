@@ -11,7 +11,7 @@ namespace relane::runner {
 
 /// A call of a code object's kernel, in OpenCL's terms.
 struct KernelLaunch {
-  container::Program program;
+  container::StoredShader program;
   u32 dimensions = 1;
   /// In work-items.
   std::array<u32, 3> global_size{1, 1, 1};

@@ -89,7 +89,7 @@ Words program_around(const isa::OpcodeInfo& info, const Words& sample) {
 
 std::vector<Words> sample_programs(isa::Opcode opcode, Arch arch) {
   const Encoding encoding = isa::shortest_encoding(opcode, arch);
-  const auto numbers = std::span(isa::number_table(arch)).subspan(isa::first_slot(encoding));
+  const auto numbers = std::span(isa::number_table(arch)).subspan(isa::start_in_table(encoding));
   const auto number = static_cast<u32>(std::ranges::find(numbers, opcode) - numbers.begin());
 
   std::vector<Words> programs;

@@ -72,7 +72,7 @@ class ScreenTriangle {
 
   /// Writes A, B and C of the plane through `value_at(vertex)`.
   template <typename ValueAt>
-  void write_plane(std::span<simulator::Cell> plane, const ValueAt& value_at) const {
+  void write_plane(std::span<simulator::RegisterState> plane, const ValueAt& value_at) const {
     const double first = value_at(*primitive_[0]);
     const double rise1 = value_at(*primitive_[1]) - first;
     const double rise2 = value_at(*primitive_[2]) - first;
@@ -84,7 +84,8 @@ class ScreenTriangle {
       plane[i] = std::bit_cast<u32>(static_cast<float>(terms[i]));
   }
 
-  void write_planes(const usc::Placement& wanted, std::span<simulator::Cell> planes) const {
+  void write_planes(const usc::Placement& wanted,
+                    std::span<simulator::RegisterState> planes) const {
     for (u32 i = 0; i < wanted.count / usc::kPlaneSize; ++i) {
       const std::span plane = planes.subspan(size_t{i} * usc::kPlaneSize);
       const auto bits = [&](const ShadedVertex& v) {
@@ -180,9 +181,9 @@ class SimulatedDraw {
     }
   }
 
-  static u32 result_in(const simulator::Cell& cell) {
-    if (!cell.ready()) give_up(ErrorKind::Internal, "the USC program left an output unwritten");
-    return cell.value;
+  static u32 result_in(const simulator::RegisterState& held) {
+    if (!held.ready()) give_up(ErrorKind::Internal, "the USC program left an output unwritten");
+    return held.value;
   }
 
   ShadedVertex collect_vertex(const simulator::Lane& lane) const {

@@ -160,7 +160,7 @@ void UscShader::run(simulator::Task& task) {
   }
   const auto strays = [&](const simulator::Lane& lane) {
     return std::any_of(lane.temporaries.begin() + program_.temporaries, lane.temporaries.end(),
-                       [](simulator::Cell cell) { return cell.ready(); });
+                       [](simulator::RegisterState held) { return held.ready(); });
   };
   if (strays(task.lanes[0]))
     give_up(ErrorKind::Internal, "the program understates its temporaries");

@@ -49,7 +49,7 @@ class UscShader {
   BufferRange faults_;
   usc::Program program_;
   usc::DecodedProgram decoded_;
-  std::vector<simulator::Cell> shareds_;
+  std::vector<simulator::RegisterState> shareds_;
 };
 
 std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options);

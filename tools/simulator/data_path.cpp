@@ -174,7 +174,7 @@ class DataPath {
 
   u32 unpack(const Operation& operation, u32 word) {
     const auto format = operation.get<PackFormat>(Field::Format);
-    const u32 index = operation.get(Field::Element) + input_.step;
+    const u32 index = operation.get(Field::Element) + input_.repetition;
     if (format == PackFormat::F16F16 && index < 2) {
       return to_bits(from_half(bit_field(word, 16 * index, 16)));
     }
@@ -192,11 +192,11 @@ class DataPath {
     const bool toward_zero = operation.has(Field::TowardZero);
     if (format == PackFormat::Zero) return 0;
     if (format == PackFormat::One) return to_bits(1);
-    if (format == PackFormat::F16F16 && input_.step < 2) {
-      return input_.packed | half_from(value, toward_zero) << (16 * input_.step);
+    if (format == PackFormat::F16F16 && input_.repetition < 2) {
+      return input_.packed | half_from(value, toward_zero) << (16 * input_.repetition);
     }
     const std::optional<Element> element = element_of(format);
-    if (!element || input_.step * element->width >= 32) return unknown();
+    if (!element || input_.repetition * element->width >= 32) return unknown();
     if (std::isnan(value)) value = 0;
     if (operation.has(Field::Scale)) {
       value = std::clamp(value, -1.0F, 1.0F) * static_cast<float>(element->largest());
@@ -204,7 +204,8 @@ class DataPath {
     const double rounded = toward_zero ? std::trunc(value) : std::nearbyint(value);
     const double smallest = element->is_signed ? -element->largest() - 1 : 0;
     const auto bits = static_cast<u32>(i64(std::clamp(rounded, smallest, element->largest())));
-    return input_.packed | (bits & low_mask(element->width)) << (element->width * input_.step);
+    return input_.packed | (bits & low_mask(element->width))
+                               << (element->width * input_.repetition);
   }
 
   bool test(const Operation& operation, u32 left, u32 right) {

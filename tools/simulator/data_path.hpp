@@ -9,7 +9,7 @@ struct PathInput {
   std::array<u32, 6> sources{};
   bool predicate = false;
   /// Which repeat this is, and what the earlier ones packed.
-  u32 step = 0;
+  u32 repetition = 0;
   u32 packed = 0;
 };
 

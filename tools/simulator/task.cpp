@@ -42,7 +42,7 @@ class TaskRunner {
 
  private:
   struct Delivery {
-    Cell* cell;
+    RegisterState* target;
     u32 value;
   };
   struct Counter {
@@ -55,13 +55,13 @@ class TaskRunner {
     if (fault_.empty()) fault_ = what;
   }
 
-  Cell& element(std::span<Cell> file, u32 index) {
+  RegisterState& element(std::span<RegisterState> file, u32 index) {
     if (index < file.size()) return file[index];
     fault("uses a register that it was not given");
     return nowhere_;
   }
 
-  Cell& cell(Lane& lane, Register reg) {
+  RegisterState& register_in(Lane& lane, Register reg) {
     switch (reg.bank) {
       case Bank::Special: return element(lane.specials, reg.index);
       case Bank::Temporary: return element(lane.temporaries, reg.index);
@@ -72,40 +72,41 @@ class TaskRunner {
     }
   }
 
-  /// The register `step` places on from an operand, through its index register if it has one.
-  Cell& cell(Lane& lane, Register reg, u32 step) {
-    if (!reg.is_indexed()) return cell(lane, reg + step);
-    Cell& index = lane.indices[reg.bank == Bank::Indexed1 ? 1 : 0];
+  /// The register `repetition` places on from an operand, through its index register if it has one.
+  RegisterState& register_in(Lane& lane, Register reg, u32 repetition) {
+    if (!reg.is_indexed()) return register_in(lane, reg + repetition);
+    RegisterState& index = lane.indices[reg.bank == Bank::Indexed1 ? 1 : 0];
     const u32 bank = reg.index % 8;
     if (bank == usc::kIndex0.index) return index;
     constexpr std::array kBanks{Bank::Temporary, Bank::VertexInput, Bank::Coefficient,
                                 Bank::Shared};
     if (bank >= kBanks.size()) return element({}, 0);
-    return cell(lane, {kBanks[bank], value_of(index) + reg.index / 8 + step});
+    return register_in(lane, {kBanks[bank], value_of(index) + reg.index / 8 + repetition});
   }
 
-  u32 value_of(const Cell& source) {
-    if (source.state == Cell::State::InFlight) fault("reads a register before its wait");
-    if (source.state == Cell::State::Unwritten) fault("reads a register that nothing wrote");
+  u32 value_of(const RegisterState& source) {
+    if (source.state == RegisterState::State::InFlight) fault("reads a register before its wait");
+    if (source.state == RegisterState::State::Unwritten)
+      fault("reads a register that nothing wrote");
     return source.value;
   }
 
-  u32 read(Lane& lane, const std::optional<Register>& reg, u32 step = 0) {
+  u32 read(Lane& lane, const std::optional<Register>& reg, u32 repetition = 0) {
     const Register named = reg.value_or(usc::kZero);
     if (const std::optional<u32> constant = usc::constant_value(named)) return *constant;
-    return value_of(cell(lane, named, step));
+    return value_of(register_in(lane, named, repetition));
   }
 
-  Cell& writable(Lane& lane, const std::optional<Register>& reg, u32 step) {
+  RegisterState& writable(Lane& lane, const std::optional<Register>& reg, u32 repetition) {
     const Register named = reg.value_or(usc::kZero);
     if (usc::constant_value(named)) fault("writes a constant register");
-    Cell& target = cell(lane, named, step);
-    if (target.state == Cell::State::InFlight) fault("writes a register before its wait");
+    RegisterState& target = register_in(lane, named, repetition);
+    if (target.state == RegisterState::State::InFlight) fault("writes a register before its wait");
     return target;
   }
 
   /// Poisons a register until the wait that delivers its value.
-  void deliver_later(Cell& target, u32 value, const Operation& operation) {
+  void deliver_later(RegisterState& target, u32 value, const Operation& operation) {
     in_flight_[operation.get(Field::Counter)].deliveries.push_back({&target, value});
     // Lanes take turns here, but all may load one shared register at once.
     poisoned_.push_back(&target);
@@ -123,7 +124,7 @@ class TaskRunner {
     if (group.is(Opcode::Branch)) return branch(group, at);
     if (group.is(Opcode::Wait)) {
       Counter& counter = in_flight_[first.get(Field::Counter)];
-      for (const Delivery& delivery : counter.deliveries) *delivery.cell = delivery.value;
+      for (const Delivery& delivery : counter.deliveries) *delivery.target = delivery.value;
       counter = {};
     } else if (group.unit == usc::Unit::Control && group.results[0]) {
       update_masks(group);
@@ -187,17 +188,17 @@ class TaskRunner {
         execute(group, accesses, lane);
       }
     }
-    for (Cell* target : poisoned_) target->state = Cell::State::InFlight;
+    for (RegisterState* target : poisoned_) target->state = RegisterState::State::InFlight;
     poisoned_.clear();
   }
 
   void execute(const Group& group, const usc::Accesses& accesses, Lane& lane) {
     PathInput input{.predicate = lane.predicate};
-    for (; input.step < group.repeat; ++input.step) {
+    for (; input.repetition < group.repeat; ++input.repetition) {
       for (u32 i = 0; i < input.sources.size(); ++i) {
         const usc::Accesses::Source& source = accesses.sources[i];
         if (source.count == 0 || source.written) continue;
-        input.sources[i] = read(lane, group.sources[i], source.count > 1 ? input.step : 0);
+        input.sources[i] = read(lane, group.sources[i], source.count > 1 ? input.repetition : 0);
       }
       std::optional<PathOutput> output = evaluate(group, input);
       if (!output) return fault("uses a mode that the simulator does not know");
@@ -207,7 +208,7 @@ class TaskRunner {
       back_end(group, lane, input, output->results[0]);
       for (u32 i = 0; i < group.results.size(); ++i) {
         if (!group.results[i]) continue;
-        writable(lane, group.results[i], accesses.result_count > 1 ? input.step : 0) =
+        writable(lane, group.results[i], accesses.result_count > 1 ? input.repetition : 0) =
             output->results[i];
       }
     }
@@ -219,7 +220,8 @@ class TaskRunner {
       case Opcode::WriteVertex:
       case Opcode::WriteEmitAndEndTask:
         if (lane.emitted) fault("writes a vertex that it has emitted");
-        element(lane.vertex_outputs, operation.get(Field::Slot) + input.step) = result;
+        element(lane.vertex_outputs, operation.get(Field::VertexOutput) + input.repetition) =
+            result;
         lane.emitted = operation.opcode == Opcode::WriteEmitAndEndTask;
         return;
       case Opcode::EmitVertex:
@@ -335,8 +337,8 @@ class TaskRunner {
   Task& task_;
   interp::AddressSpace& memory_;
   std::array<Counter, 2> in_flight_;
-  std::vector<Cell*> poisoned_;
-  Cell nowhere_;
+  std::vector<RegisterState*> poisoned_;
+  RegisterState nowhere_;
   std::string fault_;
 };
 

@@ -10,22 +10,22 @@
 namespace relane::simulator {
 
 /// A register, which may be read only while it is `Ready`.
-struct Cell {
+struct RegisterState {
   enum class State : u8 { Unwritten, Ready, InFlight };
   u32 value = 0;
   State state = State::Unwritten;
 
-  constexpr Cell() = default;
-  constexpr Cell(u32 bits) : value(bits), state(State::Ready) {}
+  constexpr RegisterState() = default;
+  constexpr RegisterState(u32 bits) : value(bits), state(State::Ready) {}
   constexpr bool ready() const { return state == State::Ready; }
 };
 
 struct Lane {
-  std::array<Cell, usc::kTemporaryCount> temporaries;
-  std::array<Cell, usc::kVertexInputCount> vertex_inputs;
+  std::array<RegisterState, usc::kTemporaryCount> temporaries;
+  std::array<RegisterState, usc::kVertexInputCount> vertex_inputs;
   /// By register number: the pixel outputs, the position, the sample number and so on.
-  std::array<Cell, 256> specials;
-  std::array<Cell, 2> indices;
+  std::array<RegisterState, 256> specials;
+  std::array<RegisterState, 2> indices;
   /// Where a varying's plane is evaluated, by usc::Position.
   std::array<std::array<float, 2>, 3> positions{};
   /// The samples that the fragment covers: none for a helper lane.
@@ -33,18 +33,18 @@ struct Lane {
   bool predicate = false;
   bool enabled = true;
 
-  std::array<Cell, usc::kVertexOutputCount> vertex_outputs;
+  std::array<RegisterState, usc::kVertexOutputCount> vertex_outputs;
   bool emitted = false;
   /// A shader that can discard keeps only the fragments that it reports back.
   bool fed_back = false;
-  Cell depth;
+  RegisterState depth;
 };
 
 struct Task {
   /// At most usc::kTaskLanes.
   std::vector<Lane> lanes;
-  std::vector<Cell> shareds;
-  std::vector<Cell> coefficients;
+  std::vector<RegisterState> shareds;
+  std::vector<RegisterState> coefficients;
   /// Groups that may still be issued, so that a program that never ends is an error.
   u64 budget = u64{1} << 24;
 };

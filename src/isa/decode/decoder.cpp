@@ -9,17 +9,17 @@
 namespace relane::isa {
 namespace {
 
-constexpr OperandSlots make_operand_slots(bool gfx10, u32 last_inline_float) {
-  OperandSlots slots{};
+constexpr OperandTable make_operand_table(bool gfx10, u32 last_inline_float) {
+  OperandTable table{};
   // A pair starts at an even register, and a longer tuple at a multiple of four.
   const auto add_bank = [&](u32 first, u32 end) {
     for (u32 i = first; i < end; ++i) {
       const u32 aligned = i % 4 == 0 ? 16 : 2 - i % 2;
-      slots[i] = {.kind = OperandKind::Sgpr, .size = static_cast<u8>(std::min(aligned, end - i))};
+      table[i] = {.kind = OperandKind::Sgpr, .size = static_cast<u8>(std::min(aligned, end - i))};
     }
   };
   const auto add = [&](u32 first, u32 last, OperandKind kind) {
-    for (u32 i = first; i <= last; ++i) slots[i] = {.kind = kind, .size = 2};
+    for (u32 i = first; i <= last; ++i) table[i] = {.kind = kind, .size = 2};
   };
   add_bank(0, gfx10 ? kVccLo : kFlatScratchLo);
   add_bank(kVccLo, kFirstTrapRegister);
@@ -28,18 +28,18 @@ constexpr OperandSlots make_operand_slots(bool gfx10, u32 last_inline_float) {
   add(kInlineZero, kInlineMinusSixteen, OperandKind::Constant);
   add(kFirstInlineFloat, last_inline_float, OperandKind::Constant);
   add(kLiteralOperand, kLiteralOperand, OperandKind::Constant);
-  slots[kVccZeroOperand] = {.kind = OperandKind::VccZero, .size = 2};
-  slots[kExecZeroOperand] = {.kind = OperandKind::ExecZero, .size = 2};
-  slots[kSccOperand] = {.kind = OperandKind::Scc, .size = 2};
-  slots[kLdsDirectOperand] = {.kind = OperandKind::LdsDirect, .size = 1};
+  table[kVccZeroOperand] = {.kind = OperandKind::VccZero, .size = 2};
+  table[kExecZeroOperand] = {.kind = OperandKind::ExecZero, .size = 2};
+  table[kSccOperand] = {.kind = OperandKind::Scc, .size = 2};
+  table[kLdsDirectOperand] = {.kind = OperandKind::LdsDirect, .size = 1};
   if (gfx10) {
     add_bank(kFirstTrapRegister, kM0);
-    slots[kNullOperand] = {.kind = OperandKind::Null, .size = 2};
-    slots[kSharedBaseOperand] = {.kind = OperandKind::SharedBase, .size = 2};
-    slots[kSharedBaseOperand + 1] = {.kind = OperandKind::SharedLimit, .size = 2};
-    slots[kSharedBaseOperand + 2] = {.kind = OperandKind::PrivateBase, .size = 2};
-    slots[kSharedBaseOperand + 3] = {.kind = OperandKind::PrivateLimit, .size = 2};
-    slots[kSharedBaseOperand + 4] = {.kind = OperandKind::PopsExitingWaveId, .size = 2};
+    table[kNullOperand] = {.kind = OperandKind::Null, .size = 2};
+    table[kSharedBaseOperand] = {.kind = OperandKind::SharedBase, .size = 2};
+    table[kSharedBaseOperand + 1] = {.kind = OperandKind::SharedLimit, .size = 2};
+    table[kSharedBaseOperand + 2] = {.kind = OperandKind::PrivateBase, .size = 2};
+    table[kSharedBaseOperand + 3] = {.kind = OperandKind::PrivateLimit, .size = 2};
+    table[kSharedBaseOperand + 4] = {.kind = OperandKind::PopsExitingWaveId, .size = 2};
   } else {
     add_bank(kFlatScratchLo, kVccLo);
     add_bank(kFirstTrapRegister, kFirstTrapRegister + 2);      // TBA
@@ -48,10 +48,10 @@ constexpr OperandSlots make_operand_slots(bool gfx10, u32 last_inline_float) {
   }
   for (u32 i = 0; i < kVectorRegisters; ++i) {
     const u32 room = std::min(kVectorRegisters - i, 16U);
-    slots[kFirstVgprOperand + i] = {.kind = OperandKind::Vgpr, .size = static_cast<u8>(room)};
+    table[kFirstVgprOperand + i] = {.kind = OperandKind::Vgpr, .size = static_cast<u8>(room)};
   }
-  for (u32 i = 0; i < slots.size(); ++i) slots[i].index = static_cast<u8>(i);
-  return slots;
+  for (u32 i = 0; i < table.size(); ++i) table[i].index = static_cast<u8>(i);
+  return table;
 }
 
 std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch) {
@@ -85,9 +85,9 @@ std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch
 
 }  // namespace
 
-constinit const OperandSlots kGfx7Operands = make_operand_slots(false, kInlineInverseTwoPi - 1);
-constinit const OperandSlots kPs4ProOperands = make_operand_slots(false, kInlineInverseTwoPi);
-constinit const OperandSlots kGfx10Operands = make_operand_slots(true, kInlineInverseTwoPi);
+constinit const OperandTable kGfx7Operands = make_operand_table(false, kInlineInverseTwoPi - 1);
+constinit const OperandTable kPs4ProOperands = make_operand_table(false, kInlineInverseTwoPi);
+constinit const OperandTable kGfx10Operands = make_operand_table(true, kInlineInverseTwoPi);
 
 void Decoding::decode_long_encoding() {
   if (!gfx10_ && peek(27, 5) == 0b11000) return decode_smrd();

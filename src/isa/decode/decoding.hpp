@@ -15,20 +15,20 @@
 namespace relane::isa {
 
 /// What an operand number names. It is laid out as an Operand begins, to be stored in one go.
-struct OperandSlot {
+struct OperandMeaning {
   OperandKind kind = OperandKind::None;
   Type type = Type::None;
   u8 index = 0;
   /// The most dwords that can start here.
   u8 size = 0;
 };
-static_assert(offsetof(Operand, size) == offsetof(OperandSlot, size));
+static_assert(offsetof(Operand, size) == offsetof(OperandMeaning, size));
 
-using OperandSlots = std::array<OperandSlot, 512>;
+using OperandTable = std::array<OperandMeaning, 512>;
 
-extern const OperandSlots kGfx7Operands;
-extern const OperandSlots kPs4ProOperands;
-extern const OperandSlots kGfx10Operands;
+extern const OperandTable kGfx7Operands;
+extern const OperandTable kPs4ProOperands;
+extern const OperandTable kGfx10Operands;
 
 /// Decodes one instruction. A problem is noted and decoding goes on, harmlessly, so that the
 /// common path has no early returns.
@@ -65,7 +65,7 @@ class Decoding {
  private:
   // decoder.cpp
   void decode_long_encoding();
-  // decode_scalar.cpp
+  // scalar.cpp
   void decode_scalar();
   void decode_sop2();
   void decode_sopk();
@@ -75,7 +75,7 @@ class Decoding {
   void decode_smrd();
   void decode_smem();
   void set_scalar_memory_operands();
-  // decode_vector.cpp
+  // vector.cpp
   void decode_short_vector();
   void decode_vop2();
   void decode_vop1();
@@ -92,7 +92,7 @@ class Decoding {
   void decode_vop3_interpolation();
   void set_vector_dst(u32 index);
   void check_register_files();
-  // decode_memory.cpp
+  // memory.cpp
   void decode_ds();
   void decode_mubuf();
   void decode_mtbuf();
@@ -136,7 +136,7 @@ class Decoding {
 
   template <Encoding kEncoding>
   bool identify(u32 number) {
-    constexpr u32 kFirst = first_slot(kEncoding);
+    constexpr u32 kFirst = start_in_table(kEncoding);
     const Opcode opcode = numbers_[kFirst + number];
     out_.encoding = kEncoding;
     if (opcode == kNoOpcode) {
@@ -192,11 +192,12 @@ class Decoding {
   /// Gives an accumulating operation its old `dst` after the other sources.
   void add_accumulator() {
     if (!info_->has(kAccumulates)) return;
-    u32 slot = 0;
-    while (out_.src[slot].present()) ++slot;
+    u32 unused_source = 0;
+    while (out_.src[unused_source].present()) ++unused_source;
     const Operand& dst = out_.dst;
-    out_.src[slot] = {.kind = dst.kind, .type = dst.type, .index = dst.index, .size = dst.size};
-    if (is_packed(dst.type)) select_both_halves(out_.src[slot]);
+    out_.src[unused_source] = {
+        .kind = dst.kind, .type = dst.type, .index = dst.index, .size = dst.size};
+    if (is_packed(dst.type)) select_both_halves(out_.src[unused_source]);
   }
 
   static void select_both_halves(Operand& operand) {
@@ -209,7 +210,7 @@ class Decoding {
   const NumberTable& numbers_;
   const Traits& traits_;
   bool gfx10_;
-  const OperandSlots& operands_;
+  const OperandTable& operands_;
   u8 mask_size_;
   bool has_literal_ = false;
   u32 problems_ = 0;

@@ -167,7 +167,7 @@ void Decoding::decode_mimg() {
   fetch_second_word();
   const u32 number = take(18, 7) | (gfx10_ ? take(0, 1) << 7 : 0);
   const bool adjusts_sample = traits_.has_adjust_samples && number >= 0xa0 && number <= 0xbe &&
-                              numbers_[first_slot(Encoding::Mimg) + number] == kNoOpcode;
+                              numbers_[start_in_table(Encoding::Mimg) + number] == kNoOpcode;
   if (adjusts_sample || (is_extended_gfx7() && take_bit(0))) return note(Problem::Unsure);
   if (!identify<Encoding::Mimg>(number)) return;
 

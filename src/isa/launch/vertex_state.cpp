@@ -37,9 +37,9 @@ constexpr FixedField kFixedForVertices[] = {
 void append_vertex_ids(const GivenRegisters& registers, u32 index, u32 last,
                        std::vector<StageInput>& vgprs) {
   append_input(vgprs, index, InputKind::VertexIndex);
-  for (u32 slot = 1; slot <= std::min(last, 2U); ++slot) {
+  for (u32 vgpr = 1; vgpr <= std::min(last, 2U); ++vgpr) {
     const u32 rate = registers.get(
-        slot == 1 ? Register::VgtInstanceStepRate0 : Register::VgtInstanceStepRate1, 1);
+        vgpr == 1 ? Register::VgtInstanceStepRate0 : Register::VgtInstanceStepRate1, 1);
     // A rate of 0 never steps.
     const bool steps = registers.traits().has_instance_step_rates && rate != 0;
     append_input(vgprs, index, steps ? InputKind::InstanceIndex : InputKind::Constant,

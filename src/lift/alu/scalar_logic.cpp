@@ -13,7 +13,7 @@ using isa::Opcode;
 
 /// A scalar operand of one or two dwords.
 struct ScalarPair {
-  std::array<Slot, 2> slots;
+  std::array<RegisterState, 2> states;
   u32 size = 1;
 };
 
@@ -21,20 +21,21 @@ ScalarPair scalar_pair(Context& context, const isa::Instruction& instruction,
                        const isa::Operand& operand, u32 size) {
   ScalarPair pair{.size = size};
   for (u32 i = 0; i < size; ++i) {
-    pair.slots[i] = operand.is_sgpr() ? context.registers[operand.index + i]
-                                      : Slot{.value = context.read(instruction, operand, i)};
+    pair.states[i] = operand.is_sgpr()
+                         ? context.registers[operand.index + i]
+                         : RegisterState{.value = context.read(instruction, operand, i)};
   }
   return pair;
 }
 
 void store_pair(Context& context, const isa::Operand& operand, const ScalarPair& pair) {
   if (!operand.is_sgpr()) return;
-  for (u32 i = 0; i < pair.size; ++i) context.registers.set(operand.index + i, pair.slots[i]);
+  for (u32 i = 0; i < pair.size; ++i) context.registers.set(operand.index + i, pair.states[i]);
 }
 
-bool is_all_or_none(const Context& context, const Slot& slot) {
-  return context.b.function().is_constant(slot.value, 0) ||
-         context.b.function().is_constant(slot.value, ~0U);
+bool is_all_or_none(const Context& context, const RegisterState& state) {
+  return context.b.function().is_constant(state.value, 0) ||
+         context.b.function().is_constant(state.value, ~0U);
 }
 
 /// `apply` takes two Bools or two B32s.
@@ -46,31 +47,31 @@ ScalarPair combine_pairs(Context& context, const ScalarPair& x, const ScalarPair
   const u32 unit = std::min(x.size, registers.mask_size());
   for (u32 first = 0; first < x.size; first += unit) {
     const u32 last = first + unit - 1;
-    const std::array<const Slot*, 4> slots{&x.slots[first], &y.slots[first], &x.slots[last],
-                                           &y.slots[last]};
-    const Slot* masked = nullptr;
+    const std::array<const RegisterState*, 4> states{&x.states[first], &y.states[first],
+                                                     &x.states[last], &y.states[last]};
+    const RegisterState* masked = nullptr;
     bool numbers = true;
-    for (const Slot* slot : slots) {
-      if (slot->mask && (masked == nullptr || !slot->value)) masked = slot;
-      numbers &= static_cast<bool>(slot->value);
+    for (const RegisterState* state : states) {
+      if (state->mask && (masked == nullptr || !state->value)) masked = state;
+      numbers &= static_cast<bool>(state->value);
     }
     Value mask;
     const u32 half = masked != nullptr && unit == 1 ? masked->half : 0;
     if (masked != nullptr || (wants_mask && unit == registers.mask_size())) {
       const auto view = [&](const ScalarPair& pair) {
-        return unit == 2 ? registers.mask(pair.slots[0], pair.slots[1])
-                         : registers.half_mask(pair.slots[first], half);
+        return unit == 2 ? registers.mask(pair.states[0], pair.states[1])
+                         : registers.half_mask(pair.states[first], half);
       };
       const Value x_mask = view(x);
       mask = context.masks.canonical(apply(x_mask, view(y)));
     }
     for (u32 i = first; i <= last; ++i) {
-      Slot& slot = result.slots[i];
-      slot = {.mask = mask, .half = static_cast<u8>(mask ? half + i - first : 0)};
+      RegisterState& state = result.states[i];
+      state = {.mask = mask, .half = static_cast<u8>(mask ? half + i - first : 0)};
       if (numbers) {
-        slot.value = apply(x.slots[i].value, y.slots[i].value);
+        state.value = apply(x.states[i].value, y.states[i].value);
       } else if (const auto bit = context.b.function().constant(mask)) {
-        slot.value = context.b.constant(0 - *bit);
+        state.value = context.b.constant(0 - *bit);
       }
     }
   }
@@ -113,11 +114,11 @@ Value logic_of_masks(Context& context, Logic logic, const isa::Operand& x, const
       apply_logic(context.b, logic, registers[x.index].mask, registers[y.index].mask));
 }
 
-/// SCC's slot for "some bit of `pair` is set".
-Slot any_bit_of(Context& context, const ScalarPair& pair) {
+/// SCC's state for "some bit of `pair` is set".
+RegisterState any_bit_of(Context& context, const ScalarPair& pair) {
   ir::Builder& b = context.b;
-  const Slot& low = pair.slots[0];
-  const Slot& high = pair.slots[pair.size - 1];
+  const RegisterState& low = pair.states[0];
+  const RegisterState& high = pair.states[pair.size - 1];
   if (low.value && high.value) return {.value = b.bit_or(low.value, high.value)};
   Registers& registers = context.registers;
   if (pair.size == registers.mask_size()) return {.mask = registers.mask(low, high)};
@@ -187,12 +188,12 @@ Value whole_quads_of(Context& context, Value mask) {
 ScalarPair whole_quads(Context& context, const ScalarPair& source) {
   ScalarPair result{.size = source.size};
   for (u32 i = 0; i < source.size; ++i) {
-    const Slot& slot = source.slots[i];
-    if (slot.value) {
-      result.slots[i].value = context.b.mul(any_in_nibbles(context.b, slot.value), 15);
+    const RegisterState& state = source.states[i];
+    if (state.value) {
+      result.states[i].value = context.b.mul(any_in_nibbles(context.b, state.value), 15);
     } else {
-      result.slots[i] = {.mask = context.masks.canonical(whole_quads_of(context, slot.mask)),
-                         .half = slot.half};
+      result.states[i] = {.mask = context.masks.canonical(whole_quads_of(context, state.mask)),
+                          .half = state.half};
     }
   }
   return result;
@@ -202,13 +203,13 @@ ScalarPair quad_mask(Context& context, const ScalarPair& source) {
   ir::Builder& b = context.b;
   Value packed = b.constant(0);
   for (u32 i = 0; i < source.size; ++i) {
-    Value bits = any_in_nibbles(b, context.registers.number(source.slots[i]));
+    Value bits = any_in_nibbles(b, context.registers.number(source.states[i]));
     bits = b.bit_and(b.bit_or(bits, b.shr(bits, 3)), 0x03030303);
     bits = b.bit_and(b.bit_or(bits, b.shr(bits, 6)), 0x000f000f);
     bits = b.bit_and(b.bit_or(bits, b.shr(bits, 12)), 0xff);
     packed = b.bit_or(packed, b.shl(bits, 8 * i));
   }
-  return {{Slot{.value = packed}, Slot{.value = b.constant(0)}}, source.size};
+  return {{RegisterState{.value = packed}, RegisterState{.value = b.constant(0)}}, source.size};
 }
 
 }  // namespace
@@ -241,7 +242,7 @@ bool lift_scalar_logic(Context& context, const isa::Instruction& instruction) {
     result = logic_of(context, *logic, x, y);
   } else if (is_scalar_select(opcode)) {
     const Value scc = context.scc();
-    const bool flag = is_all_or_none(context, x.slots[0]) && is_all_or_none(context, y.slots[0]);
+    const bool flag = is_all_or_none(context, x.states[0]) && is_all_or_none(context, y.states[0]);
     result = combine_pairs(context, x, y, flag,
                            [&](Value p, Value q) { return context.b.select(scc, p, q); });
   } else if (!is_scalar_move(opcode)) {

@@ -21,7 +21,7 @@ void Arms::begin_if(Value condition, const ScalarSet& live_if_skipped) {
   outer_lanes_.push_back(context_.exec());
   open_.push_back({condition, merges_.size(), &live_if_skipped});
   b_.begin_if(condition);
-  registers_.open_journal();
+  registers_.open_checkpoint();
 }
 
 /// The narrowest of the enclosing EXECs that holds every lane written.
@@ -30,14 +30,14 @@ Value Arms::lanes_written(const Assignment& change) {
   if (!is_vgpr(change.reg)) return {};
   for (size_t i = 1; i <= std::min(kMostTries, outer_lanes_.size()); ++i) {
     const Value lanes = outer_lanes_[outer_lanes_.size() - i];
-    if (registers_.is_within(change.slot, lanes)) return lanes;
+    if (registers_.is_within(change.state, lanes)) return lanes;
   }
   return Builder::kTrue;
 }
 
-Slot Arms::ready_side(u32 reg, const Slot& slot, Value lanes) {
-  if (is_vgpr(reg)) return {.value = registers_.read(slot, lanes)};
-  return reg == isa::kScc ? Slot{.value = context_.condition_in(slot)} : slot;
+RegisterState Arms::ready_side(u32 reg, const RegisterState& state, Value lanes) {
+  if (is_vgpr(reg)) return {.value = registers_.read(state, lanes)};
+  return reg == isa::kScc ? RegisterState{.value = context_.condition_in(state)} : state;
 }
 
 void Arms::begin_else(const ScalarSet& live) {
@@ -46,12 +46,12 @@ void Arms::begin_else(const ScalarSet& live) {
   for (const Assignment& change : changes_) {
     if (!matters(change.reg, live)) continue;
     const Value lanes = lanes_written(change);
-    merges_.push_back({change.reg, ready_side(change.reg, change.slot, lanes), {}, lanes});
+    merges_.push_back({change.reg, ready_side(change.reg, change.state, lanes), {}, lanes});
   }
   const std::span merges = std::span(merges_).subspan(open_.back().first_merge);
   if (merges.size() > kMostUnsortedMerges) std::ranges::sort(merges, {}, &Merge::reg);
   b_.begin_else();
-  registers_.open_journal();
+  registers_.open_checkpoint();
 }
 
 const Arms::Merge* Arms::find_merge(std::span<const Merge> merges, u32 reg) {
@@ -62,14 +62,14 @@ const Arms::Merge* Arms::find_merge(std::span<const Merge> merges, u32 reg) {
 }
 
 void Arms::add_else_change(const Assignment& change, std::span<const Merge> from_then) {
-  const Slot& before = registers_[change.reg];
+  const RegisterState& before = registers_[change.reg];
   const Merge* const merged = find_merge(from_then, change.reg);
   if (merged != nullptr &&
-      (!is_vgpr(change.reg) || registers_.is_within(change.slot, merged->lanes))) {
+      (!is_vgpr(change.reg) || registers_.is_within(change.state, merged->lanes))) {
     return;
   }
   const Value lanes = lanes_written(change);
-  Merge merge{change.reg, before, ready_side(change.reg, change.slot, lanes), lanes};
+  Merge merge{change.reg, before, ready_side(change.reg, change.state, lanes), lanes};
   merge.then_is_missing =
       change.reg == isa::kScc ||
       (is_vgpr(change.reg) && (merged != nullptr || (before.depth != 0 && before.mask != lanes)));
@@ -85,7 +85,7 @@ void Arms::end_if(const ScalarSet& live) {
     const bool is_unread =
         merge.reg < isa::kM0 && !merge.from_then.mask && !open.live_if_skipped->has(merge.reg);
     merge.from_else = no_lanes || is_unread
-                          ? Slot{.value = b_.undef(ir::kB32)}
+                          ? RegisterState{.value = b_.undef(ir::kB32)}
                           : ready_side(merge.reg, registers_[merge.reg], merge.lanes);
   }
   changes_.clear();
@@ -111,8 +111,8 @@ void Arms::end_if(const ScalarSet& live) {
 }
 
 void Arms::make_phis(Merge& merge) {
-  Slot& x = merge.from_then;
-  Slot& y = merge.from_else;
+  RegisterState& x = merge.from_then;
+  RegisterState& y = merge.from_else;
   if (merge.then_is_missing) {
     merge.result.value = b_.phi(b_.undef(b_.type_of(y.value)), y.value);
     return;
@@ -121,7 +121,7 @@ void Arms::make_phis(Merge& merge) {
   if (merge.reg >= isa::kScalarRegisters || merge.reg == isa::kScc) return;
 
   const u8 half = x.mask ? x.half : y.mask ? y.half : merge.reg % registers_.mask_size();
-  const auto mask_view = [&](const Slot& side) {
+  const auto mask_view = [&](const RegisterState& side) {
     const auto bits = b_.function().constant(side.value);
     if (bits == 0U || bits == ~0U) return Builder::boolean(bits != 0U);
     return side.half == half ? side.mask : Value{};
@@ -142,7 +142,7 @@ void Arms::make_phis(Merge& merge) {
 
 void Arms::join_mixed_views(Merge& merge, Value condition) {
   const u8 half = merge.from_then.value ? merge.from_else.half : merge.from_then.half;
-  const auto mask_view = [&](const Slot& side) {
+  const auto mask_view = [&](const RegisterState& side) {
     // Taking an untouched pair whole gives both its halves the same mask.
     const bool whole = side == registers_[merge.reg] && half == merge.reg % registers_.mask_size();
     return whole ? registers_.mask(merge.reg - half) : registers_.half_mask(side, half);
@@ -153,8 +153,8 @@ void Arms::join_mixed_views(Merge& merge, Value condition) {
 }
 
 void Arms::assign(const Merge& merge, Value condition) {
-  const Slot before = registers_[merge.reg];
-  Slot result = merge.result;
+  const RegisterState before = registers_[merge.reg];
+  RegisterState result = merge.result;
   if (merge.then_is_missing) {
     result.value =
         b_.select(condition, ready_side(merge.reg, before, merge.lanes).value, result.value);

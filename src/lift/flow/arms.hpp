@@ -31,12 +31,12 @@ class Arms {
   /// up.
   struct Merge {
     u32 reg = 0;
-    Slot from_then;
-    Slot from_else;
+    RegisterState from_then;
+    RegisterState from_else;
     /// For a VGPR: other lanes are as they were before the if.
     ir::Value lanes;
     bool then_is_missing = false;
-    Slot result;
+    RegisterState result;
   };
   struct Open {
     ir::Value condition;
@@ -46,7 +46,7 @@ class Arms {
 
   static const Merge* find_merge(std::span<const Merge> merges, u32 reg);
   ir::Value lanes_written(const Assignment& change);
-  Slot ready_side(u32 reg, const Slot& slot, ir::Value lanes);
+  RegisterState ready_side(u32 reg, const RegisterState& state, ir::Value lanes);
   void add_else_change(const Assignment& change, std::span<const Merge> from_then);
   void make_phis(Merge& merge);
   void join_mixed_views(Merge& merge, ir::Value condition);

@@ -27,33 +27,33 @@ bool comes_from_code_address(const ir::Function& function, Value value) {
 
 }  // namespace
 
-void Loops::plan_exec(const LoopFacts& facts, const LoopDoubts& doubts, Value entry_exec) {
+void Loops::plan_exec(const LoopFacts& facts, const LoopFindings& findings, Value entry_exec) {
   if (!facts.written.has(isa::kExecLo) &&
       !facts.written.has(isa::kExecLo + registers_.mask_size() - 1)) {
     return;
   }
-  Role role = facts.tests_lanes || doubts.exec_changes ? Role::Shrinking : Role::FixedMask;
-  if (doubts.exec_grows) role = Role::Mask;
+  Role role = facts.tests_lanes || findings.exec_changes ? Role::Shrinking : Role::FixedMask;
+  if (findings.exec_grows) role = Role::Mask;
   carried_.push_back({isa::kExecLo, role, entry_exec});
 }
 
-void Loops::plan_number(u32 reg, const LoopDoubts& doubts) {
+void Loops::plan_number(u32 reg, const LoopFindings& findings) {
   const Value initial = registers_.number(registers_[reg]);
-  const bool fixed = !doubts.irregular[reg] &&
+  const bool fixed = !findings.irregular[reg] &&
                      (reg == kModeRegister || comes_from_code_address(b_.function(), initial));
   carried_.push_back({reg, fixed ? Role::Fixed : Role::Value, initial});
 }
 
 /// Plans the one or two registers of a mask's size that start at `reg`.
 void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
-                         const LoopDoubts& doubts) {
+                         const LoopFindings& findings) {
   const u32 last = reg + registers_.mask_size() - 1;
   const auto is_carried = [&](u32 each) { return facts.written.has(each) && live.has(each); };
   const bool whole = is_carried(reg) && is_carried(last) && last != isa::kScc;
   if (whole && facts.masks.has(reg) && facts.masks.has(last)) {
     const Value initial = registers_.mask(reg);
     Role role = Role::Mask;
-    if (facts.steering.has(reg) && !doubts.irregular[reg] && !doubts.exec_grows) {
+    if (facts.steering.has(reg) && !findings.irregular[reg] && !findings.exec_grows) {
       if (initial == Builder::kFalse) role = Role::Departed;
       if (initial == open_.back().entry_exec) role = Role::Active;
     }
@@ -61,7 +61,7 @@ void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
     return;
   }
   for (u32 each = reg; each <= last; ++each) {
-    if (is_carried(each) && each != isa::kScc) plan_number(each, doubts);
+    if (is_carried(each) && each != isa::kScc) plan_number(each, findings);
   }
   // A flag kept as 0 or -1 is also carried as a mask, which shows that it is the same in all lanes.
   const auto bits = b_.function().constant(registers_[reg].value);
@@ -71,15 +71,15 @@ void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
 }
 
 void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& live_in) {
-  LoopDoubts& doubts = doubts_[header];
-  if (guesses_ != Guesses::All) doubts = {true, true, true, doubts.irregular};
-  if (guesses_ == Guesses::None) doubts.irregular.set();
+  LoopFindings& findings = findings_[header];
+  if (guesses_ != Guesses::All) findings = {true, true, true, findings.irregular};
+  if (guesses_ == Guesses::None) findings.irregular.set();
   const Value entry_exec = context_.exec();
   const Open open{header, carried_.size(), entry_exec,
-                  doubts.writes_other_lanes ? Builder::kTrue : entry_exec};
+                  findings.writes_other_lanes ? Builder::kTrue : entry_exec};
   open_.push_back(open);
 
-  plan_exec(facts, doubts, entry_exec);
+  plan_exec(facts, findings, entry_exec);
   u32 planned_until = 0;
   facts.written.for_each([&](u32 reg) {
     if (is_vgpr(reg)) {
@@ -87,19 +87,19 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
     } else if (reg == isa::kScc) {
       if (live_in.has(reg)) carried_.push_back({reg, Role::Value, context_.scc()});
     } else if (reg >= isa::kExecLo) {
-      if (reg >= isa::kExecLo + registers_.mask_size()) plan_number(reg, doubts);
+      if (reg >= isa::kExecLo + registers_.mask_size()) plan_number(reg, findings);
     } else if (reg >= planned_until) {
       planned_until = reg - reg % registers_.mask_size() + registers_.mask_size();
-      plan_scalars(planned_until - registers_.mask_size(), facts, live_in, doubts);
+      plan_scalars(planned_until - registers_.mask_size(), facts, live_in, findings);
     }
   });
-  plan_number(kModeRegister, doubts);
+  plan_number(kModeRegister, findings);
   for (u32 reg = kFirstSelector; facts.dispatches && reg < kJumpAddress; ++reg) {
     carried_.push_back({reg, Role::Value, registers_[reg].value});
   }
 
   b_.begin_loop();
-  registers_.open_journal();
+  registers_.open_checkpoint();
   start_trip(std::span(carried_).subspan(open.first_carried), open);
   outer_lanes_.push_back(entry_exec);
   outer_lanes_.push_back(context_.exec());
@@ -138,10 +138,10 @@ void Loops::start_trip(std::span<Carried> carried, const Open& open) {
 }
 
 Value Loops::current(const Carried& carried, const Open& open) {
-  const Slot& slot = registers_[carried.reg];
-  if (is_vgpr(carried.reg)) return registers_.read(slot, open.lanes);
+  const RegisterState& state = registers_[carried.reg];
+  if (is_vgpr(carried.reg)) return registers_.read(state, open.lanes);
   if (carried.reg == isa::kScc) return context_.scc();
-  if (carried.role == Role::Value || carried.role == Role::Fixed) return registers_.number(slot);
+  if (carried.role == Role::Value || carried.role == Role::Fixed) return registers_.number(state);
   return registers_.mask(carried.reg);
 }
 
@@ -162,7 +162,7 @@ bool Loops::holds(const Carried& carried, Value next, const Open& open, Bdd repe
 
 void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
   const Open open = open_.back();
-  LoopDoubts& doubts = doubts_[open.header];
+  LoopFindings& findings = findings_[open.header];
   const Bdd repeats = context_.masks.truth().of(repeat);
   for (const Carried& each : std::span(carried_).subspan(open.first_carried)) {
     const Value next = current(each, open);
@@ -172,9 +172,9 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
       b_.set_next(each.phi, strays ? context_.masks.canonical(b_.bit_and(next, repeat)) : next);
     if (holds(each, next, open, repeats)) continue;
     guessed_wrong_ = true;
-    if (each.role == Role::FixedMask) doubts.exec_changes = true;
-    if (each.role == Role::Shrinking) doubts.exec_grows = true;
-    doubts.irregular[each.reg] = true;
+    if (each.role == Role::FixedMask) findings.exec_changes = true;
+    if (each.role == Role::Shrinking) findings.exec_grows = true;
+    findings.irregular[each.reg] = true;
   }
   leave(open, repeat, live_out);
   carried_.truncate(open.first_carried);
@@ -204,26 +204,26 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
   // For each change: the mask that lanes outside the loop keep, where they are known to keep one.
   SmallVector<Value> outside(changes_.size());
   for (size_t i = 0; i < changes_.size(); ++i) {
-    auto& [reg, slot] = changes_[i];
+    auto& [reg, state] = changes_[i];
     if (is_vgpr(reg)) {
-      if (!registers_.is_within(slot, open.lanes)) {
-        guessed_wrong_ = doubts_[open.header].writes_other_lanes = true;
+      if (!registers_.is_within(state, open.lanes)) {
+        guessed_wrong_ = findings_[open.header].writes_other_lanes = true;
       }
-      slot = {.value = registers_.read(slot, open.lanes)};
+      state = {.value = registers_.read(state, open.lanes)};
     } else if (!matters(reg, live_out)) {
       continue;
     } else if (reg == isa::kScc) {
-      slot = {.value = context_.condition_in(slot)};
+      state = {.value = context_.condition_in(state)};
     } else if (reg >= kFirstFlag) {
-      slot.value = known_on_exit(slot.value, open, repeats);
-    } else if (slot.mask) {
-      slot.mask = known_on_exit(slot.mask, open, repeats);
+      state.value = known_on_exit(state.value, open, repeats);
+    } else if (state.mask) {
+      state.mask = known_on_exit(state.mask, open, repeats);
       const Bdd others = BddTable::negate(truth.of(open.entry_exec));
-      if (table.implies(others, BddTable::negate(truth.of(slot.mask))))
+      if (table.implies(others, BddTable::negate(truth.of(state.mask))))
         outside[i] = Builder::kFalse;
       for (const Carried& each : std::span(carried_).subspan(open.first_carried)) {
-        if (each.role == Role::Mask && b_[each.phi].args[1] == slot.mask &&
-            table.implies(others, table.same(truth.of(slot.mask), truth.of(each.phi)))) {
+        if (each.role == Role::Mask && b_[each.phi].args[1] == state.mask &&
+            table.implies(others, table.same(truth.of(state.mask), truth.of(each.phi)))) {
           outside[i] = each.initial;
         }
       }
@@ -231,20 +231,20 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
   }
 
   b_.end_loop(repeat);
-  for (auto& [reg, slot] : changes_) {
+  for (auto& [reg, state] : changes_) {
     if (!matters(reg, live_out)) continue;
-    if (slot.value) slot.value = b_.exit(slot.value);
-    if (slot.mask) slot.mask = b_.exit(slot.mask);
+    if (state.value) state.value = b_.exit(state.value);
+    if (state.mask) state.mask = b_.exit(state.mask);
   }
   for (size_t i = 0; i < changes_.size(); ++i) {
-    auto& [reg, slot] = changes_[i];
+    auto& [reg, state] = changes_[i];
     if (!matters(reg, live_out)) continue;
     if (outside[i])
-      slot.mask = context_.masks.canonical(b_.select(open.entry_exec, slot.mask, outside[i]));
+      state.mask = context_.masks.canonical(b_.select(open.entry_exec, state.mask, outside[i]));
     if (is_vgpr(reg)) {
-      registers_.write(reg, slot.value, open.lanes);
+      registers_.write(reg, state.value, open.lanes);
     } else {
-      registers_.set(reg, slot);
+      registers_.set(reg, state);
     }
   }
 }

@@ -13,7 +13,7 @@
 namespace relane::lift {
 
 /// What has turned out not to hold of a loop.
-struct LoopDoubts {
+struct LoopFindings {
   bool exec_changes = false;
   bool exec_grows = false;
   /// It writes VGPR lanes that were not active on entry.
@@ -21,10 +21,10 @@ struct LoopDoubts {
   /// Registers about which nothing is to be guessed.
   std::bitset<kFirstFlag> irregular;
 
-  bool operator==(const LoopDoubts&) const = default;
+  bool operator==(const LoopFindings&) const = default;
 };
 
-using Doubts = std::map<BlockId, LoopDoubts>;
+using FindingsByLoop = std::map<BlockId, LoopFindings>;
 
 enum class Guesses : u8 {
   All,
@@ -36,12 +36,13 @@ enum class Guesses : u8 {
 
 class Loops {
  public:
-  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, Doubts& doubts, Guesses guesses)
+  Loops(Context& context, SmallVector<ir::Value>& outer_lanes, FindingsByLoop& findings,
+        Guesses guesses)
       : context_(context),
         b_(context.b),
         registers_(context.registers),
         outer_lanes_(outer_lanes),
-        doubts_(doubts),
+        findings_(findings),
         guesses_(guesses) {}
 
   void begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& live_in);
@@ -74,10 +75,10 @@ class Loops {
     ir::Value lanes;
   };
 
-  void plan_exec(const LoopFacts& facts, const LoopDoubts& doubts, ir::Value entry_exec);
+  void plan_exec(const LoopFacts& facts, const LoopFindings& findings, ir::Value entry_exec);
   void plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
-                    const LoopDoubts& doubts);
-  void plan_number(u32 reg, const LoopDoubts& doubts);
+                    const LoopFindings& findings);
+  void plan_number(u32 reg, const LoopFindings& findings);
   void start_trip(std::span<Carried> carried, const Open& open);
   ir::Value current(const Carried& carried, const Open& open);
   bool holds(const Carried& carried, ir::Value next, const Open& open, Bdd repeats);
@@ -88,7 +89,7 @@ class Loops {
   ir::Builder& b_;
   Registers& registers_;
   SmallVector<ir::Value>& outer_lanes_;
-  Doubts& doubts_;
+  FindingsByLoop& findings_;
   Guesses guesses_;
   bool guessed_wrong_ = false;
   SmallVector<Open> open_;

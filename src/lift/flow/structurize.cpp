@@ -82,7 +82,7 @@ class Structurizer {
         targets_(graph.blocks.size() + 1) {
     result_.reach_flag.assign(graph.blocks.size(), kNoFlag);
     result_.repeat_flag.assign(graph.blocks.size(), kNoFlag);
-    result_.steps.reserve(forest.order.size() * 3);
+    result_.statements.reserve(forest.order.size() * 3);
     for (const BlockId block : std::span(forest.order).subspan(1)) adopt(block);
   }
 
@@ -131,25 +131,25 @@ class Structurizer {
     return block;
   }
 
-  void close_region(Step::Kind kind, BlockId block, OpenTargets::Time start) {
-    Step step{kind, block};
+  void close_region(Statement::Kind kind, BlockId block, OpenTargets::Time start) {
+    Statement statement{kind, block};
     targets_.for_each_since(start, [&](BlockId target) {
-      if (target != wave_end_) step.live |= facts_.live[target];
+      if (target != wave_end_) statement.live |= facts_.live[target];
     });
-    result_.steps.push_back(step);
+    result_.statements.push_back(statement);
   }
 
   /// Places one block, or with `as_loop` the loop that it heads, and opens where it may go.
   void place_node(BlockId block, bool as_loop, u32 depth, const Scope& scope) {
     if (as_loop) {
       const OpenTargets::Time start = targets_.now();
-      result_.steps.push_back({Step::Kind::Loop, block});
+      result_.statements.push_back({Statement::Kind::Loop, block});
       result_.repeat_flag[block] = result_.flag_count++;
       place_tree(block, depth + 1, false);
       targets_.remove(block);
-      close_region(Step::Kind::EndLoop, block, start);
+      close_region(Statement::Kind::EndLoop, block, start);
     } else {
-      result_.steps.push_back({Step::Kind::Block, block});
+      result_.statements.push_back({Statement::Kind::Block, block});
       const auto successors = graph_.blocks[block].successors();
       for (const BlockId next : successors) {
         targets_.add(next);
@@ -204,7 +204,8 @@ class Structurizer {
   void place_guarded(BlockId block, u32 depth, const Scope& scope) {
     result_.reach_flag[block] = result_.flag_count++;
     const bool nests = has_room_to_nest(block, depth);
-    result_.steps.push_back({Step::Kind::If, block, nests ? kAllScalars : live_elsewhere()});
+    result_.statements.push_back(
+        {Statement::Kind::If, block, nests ? kAllScalars : live_elsewhere()});
     const BlockId alternative =
         nests && next_is_the_alternative(scope) ? take_earliest(scope) : kNoBlock;
     OpenTargets::Time start = targets_.now();
@@ -213,10 +214,10 @@ class Structurizer {
     } else {
       place_node(block, forest_.is_header(block), depth + 1, scope);
     }
-    close_region(Step::Kind::Else, alternative, start);
+    close_region(Statement::Kind::Else, alternative, start);
     start = targets_.now();
     if (alternative != kNoBlock) place_tree(alternative, depth + 1, forest_.is_header(alternative));
-    close_region(Step::Kind::EndIf, alternative, start);
+    close_region(Statement::Kind::EndIf, alternative, start);
   }
 
   const FlowGraph& graph_;

@@ -15,7 +15,7 @@ inline constexpr u32 kNoFlag = ~0U;
 /// past 80. Blocks that would lie deeper stand side by side, each behind its flag.
 inline constexpr u32 kMaxNesting = 56;
 
-struct Step {
+struct Statement {
   enum class Kind : u8 { Block, If, Else, EndIf, Loop, EndLoop };
 
   Kind kind = Kind::Block;
@@ -28,7 +28,7 @@ struct Step {
 };
 
 struct Structure {
-  SmallVector<Step, 1> steps;
+  SmallVector<Statement, 1> statements;
   /// For each block, the flag that says it is next; kNoFlag where nothing asks.
   SmallVector<u32> reach_flag;
   /// For each header, the flag that its back edges set.

@@ -23,20 +23,20 @@ u32 expected_size(const FlowGraph& graph) {
 
 class Walker {
  public:
-  Walker(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-         Guesses guesses)
-      : program_(program),
-        context_(shader, launch, expected_size(program.graph), program.structure.flag_count),
+  Walker(const Shader& shader, const isa::Launch& launch, const StructuredCode& structured,
+         FindingsByLoop& findings, Guesses guesses)
+      : structured_(structured),
+        context_(shader, launch, expected_size(structured.graph), structured.structure.flag_count),
         b_(context_.b),
         arms_(context_, outer_lanes_),
-        loops_(context_, outer_lanes_, doubts, guesses) {}
+        loops_(context_, outer_lanes_, findings, guesses) {}
 
   Round run() {
     start_wave(context_);
-    const auto plan = plan_register_arrays(program_.graph, context_.launch);
+    const auto plan = plan_register_arrays(structured_.graph, context_.launch);
     if (plan) context_.arrays = &arrays_.emplace(context_, *plan);
-    const std::span<const Step> steps = program_.structure.steps;
-    for (size_t i = 0; i < steps.size() && !round_.refusal; ++i) i = take(steps, i);
+    const std::span<const Statement> statements = structured_.structure.statements;
+    for (size_t i = 0; i < statements.size() && !round_.refusal; ++i) i = take(statements, i);
     round_.guessed_wrong = loops_.guessed_wrong();
     round_.function = b_.finish();
     round_.truth = context_.masks.release_truth();
@@ -44,13 +44,13 @@ class Walker {
   }
 
  private:
-  /// The Else or EndIf that ends the arm which `steps[i]` begins.
-  static size_t end_of_arm(std::span<const Step> steps, size_t i) {
+  /// The Else or EndIf that ends the arm which `statements[i]` begins.
+  static size_t end_of_arm(std::span<const Statement> statements, size_t i) {
     for (u32 depth = 0;;) {
-      const Step::Kind kind = steps[++i].kind;
-      if (depth == 0 && (kind == Step::Kind::Else || kind == Step::Kind::EndIf)) return i;
-      if (kind == Step::Kind::If) ++depth;
-      if (kind == Step::Kind::EndIf) --depth;
+      const Statement::Kind kind = statements[++i].kind;
+      if (depth == 0 && (kind == Statement::Kind::Else || kind == Statement::Kind::EndIf)) return i;
+      if (kind == Statement::Kind::If) ++depth;
+      if (kind == Statement::Kind::EndIf) --depth;
     }
   }
 
@@ -60,52 +60,53 @@ class Walker {
     return value;
   }
 
-  /// Returns the last step dealt with: an arm that can never run is skipped.
-  size_t take(std::span<const Step> steps, size_t i) {
-    const Step& step = steps[i];
+  /// Returns the last statement dealt with: an arm that can never run is skipped.
+  size_t take(std::span<const Statement> statements, size_t i) {
+    const Statement& statement = statements[i];
     const Value condition = conditions_.empty() ? Value{} : conditions_.back();
-    switch (step.kind) {
-      case Step::Kind::Block: lift_block(step.block); break;
-      case Step::Kind::If: {
-        const Value reached = take_flag(program_.structure.reach_flag[step.block]);
+    switch (statement.kind) {
+      case Statement::Kind::Block: lift_block(statement.block); break;
+      case Statement::Kind::If: {
+        const Value reached = take_flag(structured_.structure.reach_flag[statement.block]);
         conditions_.push_back(reached);
-        if (reached == Builder::kFalse) return end_of_arm(steps, i);
+        if (reached == Builder::kFalse) return end_of_arm(statements, i);
         if (reached == Builder::kTrue) break;
-        arms_.begin_if(reached, step.live);
+        arms_.begin_if(reached, statement.live);
         if (arrays_) arrays_->begin_if();
         break;
       }
-      case Step::Kind::Else:
-        if (condition == Builder::kTrue) return end_of_arm(steps, i) - 1;
-        arms_.begin_else(step.live);
+      case Statement::Kind::Else:
+        if (condition == Builder::kTrue) return end_of_arm(statements, i) - 1;
+        arms_.begin_else(statement.live);
         if (arrays_) arrays_->begin_else();
         break;
-      case Step::Kind::EndIf:
-        if (b_[condition].op != Op::Const) arms_.end_if(step.live);
+      case Statement::Kind::EndIf:
+        if (b_[condition].op != Op::Const) arms_.end_if(statement.live);
         if (b_[condition].op != Op::Const && arrays_) arrays_->end_if();
         conditions_.pop_back();
         break;
-      case Step::Kind::Loop: {
-        const LoopFacts& facts = program_.facts.loops.at(step.block);
-        loops_.begin_loop(step.block, arrays_ ? arrays_->begin_loop(facts) : facts,
-                          program_.facts.live[step.block]);
+      case Statement::Kind::Loop: {
+        const LoopFacts& facts = structured_.facts.loops.at(statement.block);
+        loops_.begin_loop(statement.block, arrays_ ? arrays_->begin_loop(facts) : facts,
+                          structured_.facts.live[statement.block]);
         break;
       }
-      case Step::Kind::EndLoop:
-        loops_.end_loop(take_flag(program_.structure.repeat_flag[step.block]), step.live);
+      case Statement::Kind::EndLoop:
+        loops_.end_loop(take_flag(structured_.structure.repeat_flag[statement.block]),
+                        statement.live);
         break;
     }
     return i;
   }
 
   void lift_block(BlockId id) {
-    const Block& block = program_.graph.blocks[id];
+    const Block& block = structured_.graph.blocks[id];
     WorkBudget::spend(kWorkPerInstruction * (block.count + 1));
-    const auto code = program_.graph.code_of(block);
-    if (program_.probe == nullptr) context_.block_end = code.data() + code.size();
+    const auto code = structured_.graph.code_of(block);
+    if (structured_.probe == nullptr) context_.block_end = code.data() + code.size();
     context_.live_after_block = {};
     for (const BlockId next : block.successors())
-      context_.live_after_block |= program_.facts.live[next];
+      context_.live_after_block |= structured_.facts.live[next];
     Value taken = Builder::kTrue;
     for (const isa::Instruction& instruction : code) {
       if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.traits().counts_stores_apart)
@@ -116,7 +117,7 @@ class Walker {
       const isa::Flow flow = instruction.info().flow;
       if (flow == isa::Flow::Next) {
         lift_instruction(context_, instruction);
-        if (program_.probe != nullptr) log_results(context_, *program_.probe, instruction);
+        if (structured_.probe != nullptr) log_results(context_, *structured_.probe, instruction);
       } else if (flow == isa::Flow::Conditional) {
         taken = lift_condition(context_, instruction);
       } else {
@@ -168,15 +169,16 @@ class Walker {
   }
 
   void follow(BlockId from, BlockId to, Value condition, bool holds) {
-    const bool goes_back = program_.forest.places[to].rank <= program_.forest.places[from].rank;
+    const bool goes_back =
+        structured_.forest.places[to].rank <= structured_.forest.places[from].rank;
     const u32 flag =
-        (goes_back ? program_.structure.repeat_flag : program_.structure.reach_flag)[to];
+        (goes_back ? structured_.structure.repeat_flag : structured_.structure.reach_flag)[to];
     if (flag == kNoFlag) return;
     const Value taken = context_.masks.canonical(holds ? condition : b_.bit_not(condition));
     context_.registers.set(kFirstFlag + flag, {.value = taken});
   }
 
-  const Program& program_;
+  const StructuredCode& structured_;
   Context context_;
   Builder& b_;
   SmallVector<Value> outer_lanes_;
@@ -189,9 +191,9 @@ class Walker {
 
 }  // namespace
 
-Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-           Guesses guesses) {
-  return Walker(shader, launch, program, doubts, guesses).run();
+Round walk(const Shader& shader, const isa::Launch& launch, const StructuredCode& structured,
+           FindingsByLoop& findings, Guesses guesses) {
+  return Walker(shader, launch, structured, findings, guesses).run();
 }
 
 }  // namespace relane::lift

@@ -10,7 +10,7 @@
 namespace relane::lift {
 
 /// The guest's code, arranged for lifting.
-struct Program {
+struct StructuredCode {
   FlowGraph graph;
   LoopForest forest;
   FlowFacts facts;
@@ -28,7 +28,7 @@ struct Round {
   std::unique_ptr<analysis::Truth> truth;
 };
 
-Round walk(const Shader& shader, const isa::Launch& launch, const Program& program, Doubts& doubts,
-           Guesses guesses);
+Round walk(const Shader& shader, const isa::Launch& launch, const StructuredCode& structured,
+           FindingsByLoop& findings, Guesses guesses);
 
 }  // namespace relane::lift

@@ -34,10 +34,10 @@ class JumpTracer {
       if (const auto visited = visit(place); !visited) return pass_on(visited);
     }
     Jumps jumps;
-    for (auto& [place, site] : sites_) {
-      if (site.targets.frames.empty() && !site.recurses)
+    for (auto& [place, jump] : jumps_) {
+      if (jump.targets.frames.empty() && !jump.recurses)
         return untraceable(*code_.decode(place.offset));
-      jumps.emplace_hint(jumps.end(), place, std::move(site.targets));
+      jumps.emplace_hint(jumps.end(), place, std::move(jump.targets));
     }
     return jumps;
   }
@@ -57,7 +57,7 @@ class JumpTracer {
     /// Of its run, when it was first visited.
     u32 end = 0;
   };
-  struct Site {
+  struct JumpState {
     JumpTargets targets;
     /// The term that was last listed.
     std::optional<Term> listed;
@@ -100,14 +100,14 @@ class JumpTracer {
   /// Once all else is known: the rest of one table, or the jumps that newly escaped addresses suit.
   bool resume_unfinished() {
     if (!unfinished_tables_.empty()) {
-      Site& site = sites_[unfinished_tables_.front()];
-      site.lists_to_the_end = true;
-      site.listed.reset();
+      JumpState& jump = jumps_[unfinished_tables_.front()];
+      jump.lists_to_the_end = true;
+      jump.listed.reset();
       pending_.insert(unfinished_tables_.front());
       unfinished_tables_.pop_front();
-    } else if (!open_sites_.empty() && lister_.escaped_targets().size() > escapes_offered_) {
+    } else if (!open_jumps_.empty() && lister_.escaped_targets().size() > escapes_offered_) {
       escapes_offered_ = lister_.escaped_targets().size();
-      pending_.insert(open_sites_.begin(), open_sites_.end());
+      pending_.insert(open_jumps_.begin(), open_jumps_.end());
     }
     return !pending_.empty();
   }
@@ -175,24 +175,24 @@ class JumpTracer {
   }
 
   Result<void> transfer(CodePlace place, const isa::Instruction& instruction) {
-    const bool is_new = !sites_.contains(place);
-    Site& site = sites_[place];
+    const bool is_new = !jumps_.contains(place);
+    JumpState& jump = jumps_[place];
     const auto target = sure_target(instruction);
     if (!target) return pass_on(target);
     if (*target) {
       if (auto added = add_target(place, instruction, **target); !added) return added;
-      site.targets.proved = is_new ? site.targets.frames.size() == 1 : site.targets.proved;
+      jump.targets.proved = is_new ? jump.targets.frames.size() == 1 : jump.targets.proved;
     } else {
       // No address of code in guest memory is known to the shader, so none can be compared.
-      if (site.targets.proved && CodeMap::starts_window(site.targets.frames.begin()->first)) {
+      if (jump.targets.proved && CodeMap::starts_window(jump.targets.frames.begin()->first)) {
         return untraceable(instruction);
       }
-      site.targets.proved = false;
+      jump.targets.proved = false;
       if (auto added = add_candidates(place, instruction); !added) return added;
     }
     registers_.execute(instruction);
     const TermState state = registers_.save();
-    for (const auto& [offset, frame] : site.targets.frames) reach({frame, offset}, state);
+    for (const auto& [offset, frame] : jump.targets.frames) reach({frame, offset}, state);
     return {};
   }
 
@@ -204,7 +204,7 @@ class JumpTracer {
     }
     const Term low_term = registers_.read(instruction, instruction.src[0], 0);
     const Term high_term = registers_.read(instruction, instruction.src[0], 1);
-    if (low_term.doubted != 0 || high_term.doubted != 0) return std::nullopt;
+    if (low_term.unproved != 0 || high_term.unproved != 0) return std::nullopt;
     const Terms::Node low = terms_[low_term];
     const Terms::Node high = terms_[high_term];
     if (low.kind == Kind::Low && high.kind == Kind::High && low.a == high.a) {
@@ -230,11 +230,11 @@ class JumpTracer {
   }
 
   Result<void> add_candidates(CodePlace place, const isa::Instruction& instruction) {
-    Site& site = sites_[place];
+    JumpState& jump = jumps_[place];
     const Term address = registers_.read(instruction, instruction.src[0]);
     std::vector<u32> offsets;
-    if (std::exchange(site.listed, address) != address) {
-      const TargetLister::Listing& listing = lister_.list(address, site.lists_to_the_end);
+    if (std::exchange(jump.listed, address) != address) {
+      const TargetLister::Listing& listing = lister_.list(address, jump.lists_to_the_end);
       if (listing.is_baffling) return untraceable(instruction);
       if (listing.is_too_long) {
         return isa::fail_at(instruction, ErrorKind::LimitExceeded,
@@ -242,21 +242,21 @@ class JumpTracer {
       }
       if (listing.has_more) unfinished_tables_.push_back(place);
       offsets = listing.offsets;
-      has_guessed_ |= listing.is_open || (address.doubted != 0 && offsets.size() > 1);
-      if (listing.is_open && !std::exchange(site.is_open, true)) {
-        open_sites_.push_back(place);
+      has_guessed_ |= listing.is_open || (address.unproved != 0 && offsets.size() > 1);
+      if (listing.is_open && !std::exchange(jump.is_open, true)) {
+        open_jumps_.push_back(place);
         if (place.frame != 0 && instruction.info().flow == isa::Flow::Jump) {
           offsets.push_back(frames_[place.frame].return_offset);
         }
       }
     }
-    if (site.is_open) {
+    if (jump.is_open) {
       const std::vector<u32>& escaped = lister_.escaped_targets();
-      for (; site.escapes_taken < escaped.size(); ++site.escapes_taken) {
-        const u32 offset = escaped[site.escapes_taken];
+      for (; jump.escapes_taken < escaped.size(); ++jump.escapes_taken) {
+        const u32 offset = escaped[jump.escapes_taken];
         const auto starts_there = [&](const Frame& frame) { return frame.entry == offset; };
         if (instruction.info().flow == isa::Flow::Call && find_frame(place, starts_there)) {
-          site.recurses = true;
+          jump.recurses = true;
         } else {
           offsets.push_back(offset);
         }
@@ -279,8 +279,8 @@ class JumpTracer {
   }
 
   Result<void> add_target(CodePlace place, const isa::Instruction& instruction, u32 offset) {
-    Site& site = sites_[place];
-    if (site.targets.frames.contains(offset)) return {};
+    JumpState& jump = jumps_[place];
+    if (jump.targets.frames.contains(offset)) return {};
     u32 frame = place.frame;
     const bool calls = instruction.info().flow == isa::Flow::Call;
     const auto returns_there = [&](const Frame& each) {
@@ -296,15 +296,15 @@ class JumpTracer {
       };
       if (depth > kMaxCallDepth || find_frame(place, is_this_call)) {
         // A mere candidate may have led here, so it is left to a fault to say that this is real.
-        site.recurses = has_guessed_;
-        if (site.recurses) return {};
+        jump.recurses = has_guessed_;
+        if (jump.recurses) return {};
         return isa::fail_at(instruction, ErrorKind::LimitExceeded,
                             fmt::format("calls recurse, or nest more than {} deep", kMaxCallDepth));
       }
       frame = static_cast<u32>(frames_.size());
       frames_.push_back({place, offset, instruction.next_offset(), depth});
     }
-    site.targets.frames.emplace(offset, frame);
+    jump.targets.frames.emplace(offset, frame);
     return {};
   }
 
@@ -317,9 +317,9 @@ class JumpTracer {
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::map<CodePlace, Label> labels_{&memory_};
   std::set<CodePlace, VisitOrder> pending_;
-  std::pmr::map<CodePlace, Site> sites_{&memory_};
+  std::pmr::map<CodePlace, JumpState> jumps_{&memory_};
   std::deque<CodePlace> unfinished_tables_;
-  std::vector<CodePlace> open_sites_;
+  std::vector<CodePlace> open_jumps_;
   size_t escapes_offered_ = 0;
   /// Some jump has candidates that it may never go to.
   bool has_guessed_ = false;

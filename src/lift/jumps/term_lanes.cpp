@@ -72,7 +72,7 @@ void TermRegisters::copy_row(Row to, Row from) {
   }
   SmallVector<HeldTerm, kRowSize> lanes;
   for (u32 lane = 0; lane < kRowSize; ++lane) {
-    if (merged[lane]) lanes.push_back({lane, merged[lane].with_doubt()});
+    if (merged[lane]) lanes.push_back({lane, merged[lane].as_unproved()});
   }
   WorkBudget::spend(kRowSize);
   set_row(to, lanes);
@@ -111,7 +111,7 @@ bool TermRegisters::execute_lane_move(const isa::Instruction& instruction) {
   }
   const Term lane = read(instruction, instruction.src[1]);
   const std::optional<u32> number = number_in(lane);
-  if (!number || *number >= wave_size_ || lane.doubted != 0) return false;
+  if (!number || *number >= wave_size_ || lane.unproved != 0) return false;
   if (writes) {
     const Term term = read(instruction, source);
     const bool is_useful = terms_[term].holds_address || terms_[term].kind <= Terms::Kind::High ||
@@ -128,8 +128,8 @@ bool TermRegisters::execute_lane_move(const isa::Instruction& instruction) {
 }
 
 /// None unless the instruction names one place, the same in every lane.
-std::optional<TermRegisters::Row> TermRegisters::slot_of(const isa::Instruction& instruction,
-                                                         u32 dword) {
+std::optional<TermRegisters::Row> TermRegisters::spill_row(const isa::Instruction& instruction,
+                                                           u32 dword) {
   const bool is_buffer = instruction.info().space == isa::Space::Buffer;
   if (instruction.address().present()) return std::nullopt;
   Term base = read(instruction, is_buffer ? instruction.scalar_offset() : instruction.resource());
@@ -149,8 +149,8 @@ std::optional<TermRegisters::Row> TermRegisters::slot_of(const isa::Instruction&
       distance / (is_buffer ? wave_size_ : 1) + 4 * dword + static_cast<u32>(instruction.immediate);
   const u32 stack = is_buffer ? instruction.resource().index : isa::kScc;
   WorkBudget::spend(8);
-  const Row next = isa::kVectorRegisters + static_cast<Row>(slots_.size());
-  return slots_.try_emplace({stack, u32{base.id}, offset}, next).first->second;
+  const Row next = isa::kVectorRegisters + static_cast<Row>(spill_rows_.size());
+  return spill_rows_.try_emplace({stack, u32{base.id}, offset}, next).first->second;
 }
 
 bool TermRegisters::execute_spill(const isa::Instruction& instruction) {
@@ -162,10 +162,10 @@ bool TermRegisters::execute_spill(const isa::Instruction& instruction) {
   const isa::Operand& data = stores ? instruction.data() : instruction.dst;
   if (!data.is_vgpr()) return false;
   const u32 stack = info.space == isa::Space::Buffer ? instruction.resource().index : isa::kScc;
-  if (info.bytes == 4 * data.size && slot_of(instruction, 0)) {
+  if (info.bytes == 4 * data.size && spill_row(instruction, 0)) {
     for (u32 dword = 0; dword < data.size; ++dword) {
-      const Row slot = *slot_of(instruction, dword);
-      stores ? copy_row(slot, data.index + dword) : copy_row(data.index + dword, slot);
+      const Row spilled = *spill_row(instruction, dword);
+      stores ? copy_row(spilled, data.index + dword) : copy_row(data.index + dword, spilled);
     }
     if (stores) stacks_.add(stack);
     return true;

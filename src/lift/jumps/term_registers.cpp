@@ -51,7 +51,7 @@ TermRegisters::TermRegisters(Terms& terms, const isa::Launch& launch)
   for (u32 i = 0; i < launch.user_sgpr_count; ++i) {
     set(launch.first_user_sgpr + i, terms.make(TermKind::UserData, i));
   }
-  set(isa::kExecLo, terms.number(~0U).with_doubt());
+  set(isa::kExecLo, terms.number(~0U).as_unproved());
 }
 
 TermState TermRegisters::save() {
@@ -130,7 +130,7 @@ void TermRegisters::execute(const isa::Instruction& instruction) {
                           (info.logic == isa::Logic::Or || info.logic == isa::Logic::Xor) &&
                           number_in(read(instruction, instruction.src[0])) == ~0U;
   execute_unknown(instruction);
-  if (fills_exec) set(isa::kExecLo, terms_.number(~0U).with_doubt());
+  if (fills_exec) set(isa::kExecLo, terms_.number(~0U).as_unproved());
 }
 
 void TermRegisters::execute_unknown(const isa::Instruction& instruction) {
@@ -163,7 +163,7 @@ void TermRegisters::execute_add(const isa::Instruction& instruction, Term x, Ter
   }
   const Term result = terms_.sum(x, subtracts ? terms_.product(y, ~0U) : y);
   write(instruction.dst, result);
-  set(isa::kScc, carry.with_doubt(result.doubted != 0));
+  set(isa::kScc, carry.unproved_if(result.unproved != 0));
 }
 
 /// The second half of a 64-bit addition or subtraction.
@@ -173,7 +173,7 @@ Term TermRegisters::high_sum(Term x, Term y, bool subtracts) {
   const Terms::Node carry = terms_[scc];
   const std::optional<u32> amount = number_in(y);
   // ACO's long jump adds to the low half in this way, to keep SCC in a bit that jumps ignore.
-  if (terms_[x].holds_address && amount && !subtracts) return terms_.sum(x, y).with_doubt();
+  if (terms_[x].holds_address && amount && !subtracts) return terms_.sum(x, y).as_unproved();
   if (!amount || terms_[x].kind != TermKind::High || terms_[x].a != carry.a ||
       carry.kind != (subtracts ? TermKind::Borrow : TermKind::Carry)) {
     terms_.escape(x);
@@ -184,12 +184,12 @@ Term TermRegisters::high_sum(Term x, Term y, bool subtracts) {
   const u64 offset = subtracts ? carry.a - distance : carry.a + distance;
   if (high_half(offset) != 0) return {};
   return terms_.make(TermKind::High, low_half(offset))
-      .with_doubt((x.doubted | y.doubted | scc.doubted) != 0);
+      .unproved_if((x.unproved | y.unproved | scc.unproved) != 0);
 }
 
 Term TermRegisters::masked(Term x, u32 mask) {
-  if (const auto bits = number_in(x)) return terms_.number(*bits & mask).with_doubt();
-  if (terms_[x].holds_address) return (mask | 3) == ~0U ? x.with_doubt() : terms_.escape(x);
+  if (const auto bits = number_in(x)) return terms_.number(*bits & mask).as_unproved();
+  if (terms_[x].holds_address) return (mask | 3) == ~0U ? x.as_unproved() : terms_.escape(x);
   return terms_.make(TermKind::Index, std::max(mask & (0 - mask), stride_of(terms_[x])), mask);
 }
 
@@ -229,12 +229,12 @@ bool TermRegisters::execute_scalar(const isa::Instruction& instruction) {
     case s_lshl_b32:
     case s_lshl_b64:
       if (number_in(y).value_or(32) >= 32) return false;
-      result = terms_.product(x, 1U << *number_in(y)).with_doubt(y.doubted != 0);
+      result = terms_.product(x, 1U << *number_in(y)).unproved_if(y.unproved != 0);
       break;
     case s_mul_i32:
     case s_mulk_i32:
       if (!commute()) return false;
-      result = terms_.product(x, *number_in(y)).with_doubt(y.doubted != 0);
+      result = terms_.product(x, *number_in(y)).unproved_if(y.unproved != 0);
       break;
     case s_and_b32:
       if (!commute()) return false;

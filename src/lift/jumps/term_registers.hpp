@@ -1,4 +1,4 @@
-// Follows terms through scalar registers, the lanes of VGPRs and spill slots.
+// Follows terms through scalar registers, the lanes of VGPRs and spills to private memory.
 #pragma once
 
 #include <array>
@@ -72,7 +72,7 @@ class TermRegisters {
   // In term_lanes.cpp.
   bool execute_lane_move(const isa::Instruction& instruction);
   bool execute_spill(const isa::Instruction& instruction);
-  std::optional<Row> slot_of(const isa::Instruction& instruction, u32 dword);
+  std::optional<Row> spill_row(const isa::Instruction& instruction, u32 dword);
   std::span<const HeldTerm> rows(Row first, Row end) const;
   std::span<const HeldTerm> row(Row index) const { return rows(index, index + 1); }
   void set_row(Row index, std::span<const HeldTerm> lanes);
@@ -90,7 +90,7 @@ class TermRegisters {
   /// The same as `lanes_` while no saved state shares them.
   HeldTerms* unshared_lanes_ = nullptr;
   /// By the SGPR of its V#, the term of its base and its offset.
-  std::map<std::tuple<u32, u32, u32>, Row> slots_;
+  std::map<std::tuple<u32, u32, u32>, Row> spill_rows_;
   /// The V#s through which addresses have been spilled; SCC stands for the scratch instructions.
   isa::ScalarSet stacks_;
 };

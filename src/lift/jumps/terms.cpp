@@ -50,7 +50,7 @@ Term Terms::combine(Kind kind, Term x, Term y) {
 }
 
 Term Terms::sum(Term x, Term y) {
-  const bool doubted = x.doubted != 0 || y.doubted != 0;
+  const bool unproved = x.unproved != 0 || y.unproved != 0;
   if ((*this)[x].kind == Kind::Number || (*this)[y].holds_address) std::swap(x, y);
   const Node first = (*this)[x];
   const Node second = (*this)[y];
@@ -76,13 +76,13 @@ Term Terms::sum(Term x, Term y) {
   } else if (first.kind == Kind::UserData || !is_opaque(first)) {
     result = combine(Kind::Sum, x, y);
   }
-  return result.with_doubt(doubted);
+  return result.unproved_if(unproved);
 }
 
 Term Terms::product(Term x, u32 factor) {
   const Node node = (*this)[x];
   if (node.holds_address && node.kind != Kind::Entry) return escape(x);
-  if (node.kind == Kind::Number) return number(node.a * factor).with_doubt(x.doubted != 0);
+  if (node.kind == Kind::Number) return number(node.a * factor).unproved_if(x.unproved != 0);
   if (node.kind > Kind::Index && node.size < kLargestTerm) return make(Kind::Product, x.id, factor);
   if (node.kind != Kind::Index) return make(Kind::Index, factor, kUnbounded);
   return make(Kind::Index, node.a * factor, saturated(u64{node.b} * factor));
@@ -103,12 +103,12 @@ SmallVector<Term> Terms::members(Term term) const {
 }
 
 Term Terms::join(Term x, Term y, bool coarsely) {
-  const bool doubted = x.doubted != 0 || y.doubted != 0;
-  if (x.id == y.id) return x.with_doubt(doubted);
+  const bool unproved = x.unproved != 0 || y.unproved != 0;
+  if (x.id == y.id) return x.unproved_if(unproved);
   if (x.id == kEscaped.id || y.id == kEscaped.id) {
     escape(x);
     escape(y);
-    return kEscaped.with_doubt(doubted);
+    return kEscaped.unproved_if(unproved);
   }
   SmallVector<Term> all = members(x);
   all.append(members(y));
@@ -128,11 +128,11 @@ Term Terms::join(Term x, Term y, bool coarsely) {
   for (const Term each : all) size += (*this)[each].size + 1U;
   if (size > kLargestTerm || all.size() > kMostMembers) {
     const Term from_x = escape(x);
-    return (escape(y) ? kEscaped : from_x).with_doubt(doubted);
+    return (escape(y) ? kEscaped : from_x).unproved_if(unproved);
   }
   Term result = all[0];
   for (const Term each : std::span(all).subspan(1)) result = make(Kind::Either, each.id, result.id);
-  return result.with_doubt(doubted);
+  return result.unproved_if(unproved);
 }
 
 std::optional<u32> Terms::pointer_at(u32 offset) const {

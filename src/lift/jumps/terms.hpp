@@ -19,11 +19,12 @@ inline constexpr u32 kMaxTableEntries = 1U << 16;
 struct Term {
   u32 id : 31 = 0;
   /// It is only a guess, as is all that has been through memory.
-  u32 doubted : 1 = 0;
+  u32 unproved : 1 = 0;
 
   explicit operator bool() const { return id != 0; }
   bool operator==(const Term&) const = default;
-  Term with_doubt(bool doubt = true) const { return {id, id != 0 && (doubt || doubted != 0)}; }
+  Term unproved_if(bool is_guess) const { return {id, id != 0 && (is_guess || unproved != 0)}; }
+  Term as_unproved() const { return unproved_if(true); }
 };
 
 /// One value that a term may have.
@@ -49,7 +50,7 @@ class Terms {
   enum class Kind : u8 {
     Unknown,
     Escaped,  ///< Unknown, and made from a code address that has escaped.
-    // These are exact unless doubted, so a proof may rest on them.
+    // These are exact unless unproved, so a proof may rest on them.
     Number,    ///< a
     UserData,  ///< Word a.
     Low,       ///< That half of the address of offset a; b says whether a call returns there.

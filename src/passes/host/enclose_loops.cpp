@@ -63,7 +63,7 @@ bool may_leak_descriptors(const ir::Function& function) {
     if (inst.op != Op::Load) continue;
     const auto access = ir::Access::unpack(inst.imm);
     if (access.space != ir::Space::Uniform) continue;
-    const u32 buffer = access.slot;
+    const u32 buffer = access.buffer;
     if (std::find(fetched.begin(), fetched.end(), buffer) != fetched.end()) continue;
     if (loop_in_branch) return true;
     if (branches == 0 && loops == 0) fetched.push_back(buffer);

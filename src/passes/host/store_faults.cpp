@@ -12,7 +12,8 @@ ir::Function store_faults(ir::Function function) {
   ir::Builder& b = rewriter.builder();
   return rewriter.run_past_arithmetic([&](ir::Value old, const ir::Inst& inst) {
     if (inst.op != ir::Op::Fault) return rewriter.keep(old, inst);
-    const ir::Access access{.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kFaultsSlot};
+    const ir::Access access{
+        .space = ir::Space::Storage, .align_log2 = 2, .buffer = ir::kFaultsBuffer};
     const auto [predicate, low, high, unused] = inst.args;
     u32 at = inst.imm * static_cast<u32>(sizeof(Fault));
     const ir::Value record = b.constant(at);

@@ -106,7 +106,7 @@ class Confinement {
     } else if (access.space == Space::Storage) {
       const ir::Type type = inst.op == Op::Store ? b_->type_of(inst.args[2]) : inst.type;
       const u32 words = divide_up(u32{type.count} << access.bytes_log2, 4U);
-      const Value size = b_->op_imm(Op::BufferSize, access.slot);
+      const Value size = b_->op_imm(Op::BufferSize, access.buffer);
       inside = b_->below(b_->bit_or(b_->shr(address, 2), words - 1), size);
     } else if (const u32 limit = fixed_limit(access); limit == 0) {
       inside = ir::Builder::kFalse;
@@ -117,7 +117,7 @@ class Confinement {
     if (access.space == Space::Shared && spills_) {
       address = b_->add(address, spill_base());
       access.space = Space::Storage;
-      access.slot = ir::kLdsSpillSlot;
+      access.buffer = ir::kLdsSpillBuffer;
       access.coherent = true;
       inst.imm = access.pack();
     }
@@ -134,7 +134,7 @@ class Confinement {
     // The load is safe in every lane, and cheaper than a branch around it.
     if (inst.op == Op::Load) inst.args[0] = ir::Builder::kTrue;
     auto access = ir::Access::unpack(inst.imm);
-    access.slot = ir::kIndexedSlot;
+    access.buffer = ir::kIndexedMark;
     inst.imm = access.pack();
     return b_->make(inst);
   }
@@ -149,7 +149,7 @@ class Confinement {
   }
 
   PagesOfAccess::Place translate(const ir::Inst& inst) {
-    if (ir::Access::unpack(inst.imm).slot != ir::kInSpanSlot) {
+    if (ir::Access::unpack(inst.imm).buffer != ir::kInSpanMark) {
       pages_.emplace(*b_, layout_.page_table, inst.args[0], inst.args[1], 1);
     }
     return pages_->translate(inst.args[1]);

@@ -87,7 +87,7 @@ class AccessSplitter {
   void begin_span(GuardedAddress at, u32 bytes) {
     const bool stays_in_page = at.alignment.offset + bytes <= at.alignment.multiple();
     b_.op_imm(Op::Span, stays_in_page ? 1 : bytes, at.predicate, at.address);
-    access_.slot = ir::kInSpanSlot;
+    access_.buffer = ir::kInSpanMark;
   }
 
   bool may_wrap(GuardedAddress at, u32 bytes) const {
@@ -98,7 +98,7 @@ class AccessSplitter {
   /// None for a pointer.
   Value end_of_memory() {
     switch (access_.space) {
-      case ir::Space::Storage: return b_.shl(b_.op_imm(Op::BufferSize, access_.slot), 2);
+      case ir::Space::Storage: return b_.shl(b_.op_imm(Op::BufferSize, access_.buffer), 2);
       case ir::Space::Shared: return b_.constant(b_.header().shared_bytes);
       case ir::Space::Scratch: return b_.constant(b_.header().scratch_bytes);
       case ir::Space::Gds: return b_.constant(ir::kGdsBytes);

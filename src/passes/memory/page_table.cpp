@@ -64,7 +64,8 @@ PagesOfAccess::Entry PagesOfAccess::look_up(Value address) const {
 }
 
 Value PagesOfAccess::read_table(Value index, ir::Type type) const {
-  const ir::Access access{.space = ir::Space::Storage, .align_log2 = 3, .slot = ir::kPageTableSlot};
+  const ir::Access access{
+      .space = ir::Space::Storage, .align_log2 = 3, .buffer = ir::kPageTableBuffer};
   // The table is whole, so it is safe to read for any address, and cheaper without a branch.
   return ir::load(b_, access, type, Builder::kTrue, b_.shl(index, 3));
 }

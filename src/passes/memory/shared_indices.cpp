@@ -19,7 +19,7 @@ SharedIndices::SharedIndices(const ir::Function& source, const ir::ValueMap<u32>
 void SharedIndices::add_padding() {
   b_.header().shared_bytes = 4 * dwords_ + kPaddingBytes;
   // Every invocation writes the zeroes itself, so none has to wait for another.
-  const ir::Access access{.space = ir::Space::Shared, .slot = ir::kIndexedSlot};
+  const ir::Access access{.space = ir::Space::Shared, .buffer = ir::kIndexedMark};
   for (u32 i = 0; i < kGroupBytes / 4; ++i) {
     const Value index = b_.constant(dwords_ + i);
     ir::store(b_, access, ir::Builder::kTrue, index, b_.constant(0));

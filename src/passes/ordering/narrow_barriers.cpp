@@ -16,7 +16,7 @@ u32 resource_touched_by(const ir::Inst& inst) {
   if (ir::group_of(inst.op) == ir::Group::Private) return kNoResource;
   if (ir::group_of(inst.op) != ir::Group::Memory) return kAnyResource;
   const auto access = ir::Access::unpack(inst.imm);
-  if (access.space == ir::Space::Storage) return access.slot;
+  if (access.space == ir::Space::Storage) return access.buffer;
   return access.space == ir::Space::Global || access.space == ir::Space::Gds ? kAnyResource
                                                                              : kNoResource;
 }

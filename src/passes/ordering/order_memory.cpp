@@ -58,7 +58,7 @@ bool plainly_needs_no_order(const ir::Function& function) {
     if (kind == MemoryKind::None) continue;
     if (kind != MemoryKind::Buffer && function.uses(Op::Wait)) return false;
     const auto access = ir::Access::unpack(inst.imm);
-    const u32 buffer = kind == MemoryKind::Buffer && !access.aliased ? access.slot + 1 : 0;
+    const u32 buffer = kind == MemoryKind::Buffer && !access.aliased ? access.buffer + 1 : 0;
     const auto roots = kind == MemoryKind::Pointer ? analysis::roots_of(function, inst.args[1])
                                                    : analysis::PointerRoots{};
     auto found = std::ranges::find_if(resources, [&](const Resource& known) {

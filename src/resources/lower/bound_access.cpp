@@ -18,9 +18,9 @@ ir::TexelType texel_type(isa::NumberFormat number, TexelView view) {
 }
 
 /// Only reads convert sRGB: a store writes its values as they are.
-Value stored_number(const ImageSite& site) {
-  const isa::NumberFormat number = site.format().number;
-  return site.b.constant(
+Value stored_number(const BoundAccess& bound) {
+  const isa::NumberFormat number = bound.format().number;
+  return bound.b.constant(
       static_cast<u32>(number == isa::NumberFormat::Srgb ? isa::NumberFormat::Unorm : number));
 }
 
@@ -31,8 +31,8 @@ Value from_srgb(ir::Builder& b, Value value) {
                   curved);
 }
 
-Value bind_image(const ImageSite& site, ImageViewKind kind, bool storage) {
-  const ImageKey key = site.key();
+Value bind_image(const BoundAccess& bound, ImageViewKind kind, bool storage) {
+  const ImageKey key = bound.key();
   const ir::ImageShape shape{
       .dim =
           kind.cube ? ir::ImageDim::Cube : static_cast<ir::ImageDim>(isa::axis_count(key.type) - 1),
@@ -40,21 +40,22 @@ Value bind_image(const ImageSite& site, ImageViewKind kind, bool storage) {
       .multisampled = isa::is_multisampled(key.type),
       .depth = kind.texels == TexelView::Depth,
       .storage = storage,
-      .coherent = storage && site.coherent,
+      .coherent = storage && bound.coherent,
       .texel = texel_type(key.format().number, kind.texels),
       .format = storage ? host_format(key.format(), kind.texels).storage : 0U};
-  kind.group = site.image.group;
+  kind.group = bound.image.group;
   const u32 binding =
-      site.binder.bind({.kind = storage ? BindingKind::StorageImage : BindingKind::SampledImage,
-                        .index = site.image.source,
-                        .read = site.access.verb != isa::ImageVerb::Store,
-                        .written = site.access.writes(),
-                        .count = site.image.count,
-                        .view = std::bit_cast<u32>(kind)});
-  ir::Builder& b = site.b;
-  return b.make({.op = Op::Image,
-                 .imm = shape.pack(),
-                 .args = {b.constant(binding), b.constant(site.image.count), site.image.element}});
+      bound.binder.bind({.kind = storage ? BindingKind::StorageImage : BindingKind::SampledImage,
+                         .index = bound.image.source,
+                         .read = bound.access.verb != isa::ImageVerb::Store,
+                         .written = bound.access.writes(),
+                         .count = bound.image.count,
+                         .view = std::bit_cast<u32>(kind)});
+  ir::Builder& b = bound.b;
+  return b.make(
+      {.op = Op::Image,
+       .imm = shape.pack(),
+       .args = {b.constant(binding), b.constant(bound.image.count), bound.image.element}});
 }
 
 }  // namespace
@@ -69,25 +70,27 @@ u32 ImageBinder::bind(Binding wanted) {
   return wanted.binding;
 }
 
-Value ImageSite::unsigned_part(isa::AddressPart part) const {
+Value BoundAccess::unsigned_part(isa::AddressPart part) const {
   if (!part.present() || part.dword >= b.type_of(address).count) return b.constant(0);
   const Value dword = b.component(address, part.dword);
   if (part.place == isa::AddressPart::Whole) return dword;
   return b.field(dword, part.place == isa::AddressPart::HighHalf ? 16 : 0, 16);
 }
 
-Value ImageSite::float_part(isa::AddressPart part) const {
+Value BoundAccess::float_part(isa::AddressPart part) const {
   const Value dword =
       unsigned_part({part.present() ? isa::AddressPart::Whole : part.place, part.dword});
   if (part.place <= isa::AddressPart::Whole) return dword;
   return b.op_imm(Op::HalfToFloat, part.place == isa::AddressPart::HighHalf, dword);
 }
 
-Value ImageSite::sampled_image(ImageViewKind kind) const { return bind_image(*this, kind, false); }
+Value BoundAccess::sampled_image(ImageViewKind kind) const {
+  return bind_image(*this, kind, false);
+}
 
-Value ImageSite::storage_image(ImageViewKind kind) const { return bind_image(*this, kind, true); }
+Value BoundAccess::storage_image(ImageViewKind kind) const { return bind_image(*this, kind, true); }
 
-Value ImageSite::texture(Value image_value, SamplerKind kind) const {
+Value BoundAccess::texture(Value image_value, SamplerKind kind) const {
   // No host filters integers.
   kind.integer = ir::ImageShape::unpack(b[image_value].imm).texel != ir::TexelType::Float;
   kind.point |= kind.integer;
@@ -102,7 +105,7 @@ Value ImageSite::texture(Value image_value, SamplerKind kind) const {
               sampler.element);
 }
 
-FourValues ImageSite::size(Value image_value, Value level) const {
+FourValues BoundAccess::size(Value image_value, Value level) const {
   const u32 count = ir::ImageShape::unpack(b[image_value].imm).size_components();
   FourValues sizes = split(b.make({.op = Op::ImageSize,
                                    .type = ir::vector_of(ir::kB32, count),
@@ -115,7 +118,7 @@ FourValues ImageSite::size(Value image_value, Value level) const {
   return sizes;
 }
 
-FourValues ImageSite::split(Value vector) const {
+FourValues BoundAccess::split(Value vector) const {
   FourValues values;
   for (u32 i = 0; i < 4; ++i) {
     values[i] = i < b.type_of(vector).count ? b.component(vector, i) : b.constant(0);
@@ -123,15 +126,15 @@ FourValues ImageSite::split(Value vector) const {
   return values;
 }
 
-isa::Swizzle ImageSite::read_swizzle() const {
+isa::Swizzle BoundAccess::read_swizzle() const {
   return isa::read_swizzle(format().data, key().swizzle());
 }
 
-FourValues ImageSite::swizzled(const FourValues& components) const {
+FourValues BoundAccess::swizzled(const FourValues& components) const {
   return swizzled(components, read_swizzle());
 }
 
-FourValues ImageSite::swizzled(const FourValues& components, const isa::Swizzle& swizzle) const {
+FourValues BoundAccess::swizzled(const FourValues& components, const isa::Swizzle& swizzle) const {
   const Value zero = b.constant(0);
   const std::array<Value, 8> choices{zero,          one(),         zero,          zero,
                                      components[0], components[1], components[2], components[3]};
@@ -140,7 +143,7 @@ FourValues ImageSite::swizzled(const FourValues& components, const isa::Swizzle&
   return values;
 }
 
-FourValues ImageSite::unpacked(const FourValues& dwords) const {
+FourValues BoundAccess::unpacked(const FourValues& dwords) const {
   const isa::ElementLayout layout = isa::element_layout(format().data);
   FourValues components{b.constant(0), b.constant(0), b.constant(0), one()};
   for (u32 i = 0; i < layout.components; ++i) {
@@ -153,7 +156,7 @@ FourValues ImageSite::unpacked(const FourValues& dwords) const {
   return components;
 }
 
-FourValues ImageSite::packed(const FourValues& components) const {
+FourValues BoundAccess::packed(const FourValues& components) const {
   const isa::ElementLayout layout = isa::element_layout(format().data);
   FourValues dwords{b.constant(0), b.constant(0), b.constant(0), b.constant(0)};
   for (u32 i = 0; i < layout.components; ++i) {
@@ -165,7 +168,7 @@ FourValues ImageSite::packed(const FourValues& components) const {
   return dwords;
 }
 
-Value ImageSite::truncated(Value value, u32 width) const {
+Value BoundAccess::truncated(Value value, u32 width) const {
   if (width == 32) return value;
   constexpr u32 kInfinity = 0x7f80'0000, kLargestHalf = 0x477f'e000;
   const u32 kept_bits = std::min(width, 15U) - 5;
@@ -175,7 +178,7 @@ Value ImageSite::truncated(Value value, u32 width) const {
   return b.select(b.below(magnitude, kInfinity), b.bit_or(cut, b.bit_and(value, 1U << 31)), value);
 }
 
-Value ImageSite::saturated(Value value, u32 width) const {
+Value BoundAccess::saturated(Value value, u32 width) const {
   if (width == 32) return value;
   if (!isa::is_signed(format().number)) return b.op(Op::MinU, value, b.constant(low_mask(width)));
   const u32 most = low_mask(width - 1);

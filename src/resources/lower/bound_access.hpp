@@ -43,7 +43,7 @@ struct PickedDescriptor {
 };
 
 /// One guest access, with descriptors whose keys are known.
-struct ImageSite {
+struct BoundAccess {
   ir::Builder& b;
   ImageBinder& binder;
   const Host& host;
@@ -96,8 +96,8 @@ struct ImageSite {
 };
 
 /// Loads, stores, atomics and size queries.
-Result<FourValues> lower_texel_access(const ImageSite& site);
+Result<FourValues> lower_texel_access(const BoundAccess& bound);
 /// Whatever takes a sampler.
-Result<FourValues> lower_sampling(const ImageSite& site);
+Result<FourValues> lower_sampling(const BoundAccess& bound);
 
 }  // namespace relane::resources

@@ -88,7 +88,7 @@ class BufferLowering {
 
     const bool uniform = bound_->key.mode() == BufferMode::Uniform && context_.uniform_buffers;
     access.space = uniform ? ir::Space::Uniform : ir::Space::Storage;
-    access.slot = bound_->slot;
+    access.buffer = bound_->number;
     access.aliased = context_.aliased && !uniform;
     Value offset = addressing_.binding_offset(part.first);
     // One select is cheaper than a branch and a select for each dword.

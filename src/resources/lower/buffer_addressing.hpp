@@ -8,7 +8,7 @@ namespace relane::resources {
 
 /// A buffer that `resolve` found.
 struct BoundBuffer {
-  u16 slot = 0;
+  u16 number = 0;
   BufferKey key;
   /// Present only where the key calls for them.
   ir::Value limit;

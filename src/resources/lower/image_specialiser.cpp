@@ -16,17 +16,17 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-constexpr u32 kMostExtraSites = 1U << 14;
+constexpr u32 kMostExtraAccesses = 1U << 14;
 
 /// To and from the 16 bits of d16 data. Integers saturate.
-Value narrowed(const ImageSite& site, Value value) {
-  if (!site.is_integer()) return site.b.op(Op::FloatToHalf, value);
-  return site.b.bit_and(site.saturated(value, 16), 0xffff);
+Value narrowed(const BoundAccess& bound, Value value) {
+  if (!bound.is_integer()) return bound.b.op(Op::FloatToHalf, value);
+  return bound.b.bit_and(bound.saturated(value, 16), 0xffff);
 }
 
-Value widened(const ImageSite& site, Value half) {
-  if (!site.is_integer()) return site.b.op(Op::HalfToFloat, half);
-  return isa::is_signed(site.format().number) ? site.b.signed_field(half, 0, 16) : half;
+Value widened(const BoundAccess& bound, Value half) {
+  if (!bound.is_integer()) return bound.b.op(Op::HalfToFloat, half);
+  return isa::is_signed(bound.format().number) ? bound.b.signed_field(half, 0, 16) : half;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ ImageSpecialiser::ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe,
       key_(key),
       host_(host),
       binder_(binder),
-      sites_left_(static_cast<u32>(recipe.images.accesses.size()) + kMostExtraSites) {}
+      accesses_left_(static_cast<u32>(recipe.images.accesses.size()) + kMostExtraAccesses) {}
 
 void ImageSpecialiser::refuse(ErrorKind kind, std::string message) {
   if (!refusal_) refusal_ = Error{kind, std::move(message), b_.offset()};
@@ -58,7 +58,8 @@ const std::vector<u32>& ImageSpecialiser::map_parts() {
 
 Value ImageSpecialiser::read_map(u32 source, Value word) {
   return ir::load(
-      b_, ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .slot = ir::kDescriptorMapSlot},
+      b_,
+      ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .buffer = ir::kDescriptorMapBuffer},
       ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(word, map_parts()[source]), 2));
 }
 
@@ -134,47 +135,47 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower 
   return result;
 }
 
-Result<FourValues> ImageSpecialiser::lower_site(ImageSite site) {
-  if (sites_left_ == 0) {
+Result<FourValues> ImageSpecialiser::lower_bound_access(BoundAccess bound) {
+  if (accesses_left_ == 0) {
     refuse(ErrorKind::LimitExceeded,
            "the tables of descriptors need more than 16384 extra copies of image accesses");
     return zeroes();
   }
-  --sites_left_;
-  if (const isa::RefusedField refused = site.key().refused()) {
+  --accesses_left_;
+  if (const isa::RefusedField refused = bound.key().refused()) {
     return fail(ErrorKind::Unsupported, "{}", isa::refusal_of(refused));
   }
-  if (site.type() < isa::ImageType::D1) return zeroes();
-  if (site.format().data == isa::DataFormat::Fmask && site.access.verb == isa::ImageVerb::Load) {
+  if (bound.type() < isa::ImageType::D1) return zeroes();
+  if (bound.format().data == isa::DataFormat::Fmask && bound.access.verb == isa::ImageVerb::Load) {
     FourValues identity = zeroes();
     identity[0] = b_.constant(isa::kIdentityFmask);
-    return site.swizzled(identity);
+    return bound.swizzled(identity);
   }
 
-  if (site.key().is_sliced()) {
-    site.first_slice = field_of(b_, read_map(site.image.source, b_.constant(0)),
-                                isa::tsharp::BASE_ARRAY.on(site.arch));
+  if (bound.key().is_sliced()) {
+    bound.first_slice = field_of(b_, read_map(bound.image.source, b_.constant(0)),
+                                 isa::tsharp::BASE_ARRAY.on(bound.arch));
   }
-  if (site.access.has_sampler()) {
-    if (site.sampler_key().force_srgb && isa::has_srgb_twin(site.format().data)) {
-      ImageKey as_srgb = site.key();
+  if (bound.access.has_sampler()) {
+    if (bound.sampler_key().force_srgb && isa::has_srgb_twin(bound.format().data)) {
+      ImageKey as_srgb = bound.key();
       as_srgb.number_format = static_cast<u32>(isa::NumberFormat::Srgb);
-      site.image.key = as_srgb.bits();
+      bound.image.key = as_srgb.bits();
     }
-    if (site.sampler_key().splits_filter && !site.extra && !site.sampler.table_index) {
-      site.extra = b_.compose(std::array{read_map(site.sampler.source, b_.constant(0)),
-                                         read_map(site.sampler.source, b_.constant(1))});
+    if (bound.sampler_key().splits_filter && !bound.extra && !bound.sampler.table_index) {
+      bound.extra = b_.compose(std::array{read_map(bound.sampler.source, b_.constant(0)),
+                                          read_map(bound.sampler.source, b_.constant(1))});
     }
   }
-  if (site.access.d16 && site.access.writes()) {
-    FourValues data = site.split(site.extra);
-    for (Value& value : data) value = widened(site, value);
-    site.extra = b_.compose(data);
+  if (bound.access.d16 && bound.access.writes()) {
+    FourValues data = bound.split(bound.extra);
+    for (Value& value : data) value = widened(bound, value);
+    bound.extra = b_.compose(data);
   }
   Result<FourValues> values =
-      site.access.has_sampler() ? lower_sampling(site) : lower_texel_access(site);
-  for (u32 i = 0; values && site.access.d16 && i < 4; ++i)
-    (*values)[i] = narrowed(site, (*values)[i]);
+      bound.access.has_sampler() ? lower_sampling(bound) : lower_texel_access(bound);
+  for (u32 i = 0; values && bound.access.d16 && i < 4; ++i)
+    (*values)[i] = narrowed(bound, (*values)[i]);
   return values;
 }
 
@@ -183,38 +184,38 @@ Value ImageSpecialiser::lower(Value old) {
   while (accesses[next_access_].access != old) ++next_access_;
   const ImageAccessSources& sources = accesses[next_access_];
   const ir::Inst inst = rewriter_.mapped_inst(old);
-  ImageSite site{.b = b_,
-                 .binder = binder_,
-                 .host = host_,
-                 .arch = recipe_.arch,
-                 .coherent = recipe_.images.coherent,
-                 .access = isa::ImageAccess::from_bits(inst.imm),
-                 .predicate = inst.args[0],
-                 .address = inst.args[2],
-                 .extra = inst.args[3]};
+  BoundAccess bound{.b = b_,
+                    .binder = binder_,
+                    .host = host_,
+                    .arch = recipe_.arch,
+                    .coherent = recipe_.images.coherent,
+                    .access = isa::ImageAccess::from_bits(inst.imm),
+                    .predicate = inst.args[0],
+                    .address = inst.args[2],
+                    .extra = inst.args[3]};
 
   // A table may serve several instructions, so one kind of descriptor that this one can't take is
   // a fault only if it is picked.
   bool any_lowered = false;
   std::optional<Error> obstacle;
   const auto lower_or_report = [&] {
-    Result<FourValues> values = lower_site(site);
+    Result<FourValues> values = lower_bound_access(bound);
     any_lowered |= values.has_value();
     if (values) return *values;
     if (!obstacle) obstacle = std::move(values.error());
     if (const Value index =
-            site.image.table_index ? site.image.table_index : site.sampler.table_index) {
-      ir::report_fault(b_, FaultKind::UnusableDescriptor, site.predicate, index);
+            bound.image.table_index ? bound.image.table_index : bound.sampler.table_index) {
+      ir::report_fault(b_, FaultKind::UnusableDescriptor, bound.predicate, index);
     }
     return zeroes();
   };
   const FourValues result =
-      with_descriptor(sources.image, site.predicate, [&](const PickedDescriptor& image) {
-        site.image = image;
-        if (!site.access.has_sampler()) return lower_or_report();
-        return with_descriptor(sources.sampler, site.predicate,
+      with_descriptor(sources.image, bound.predicate, [&](const PickedDescriptor& image) {
+        bound.image = image;
+        if (!bound.access.has_sampler()) return lower_or_report();
+        return with_descriptor(sources.sampler, bound.predicate,
                                [&](const PickedDescriptor& sampler) {
-                                 site.sampler = sampler;
+                                 bound.sampler = sampler;
                                  return lower_or_report();
                                });
       });

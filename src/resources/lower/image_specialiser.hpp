@@ -37,7 +37,7 @@ class ImageSpecialiser {
   const std::vector<u32>& map_parts();
   ir::Value read_map(u32 source, ir::Value word);
   TableEntry pick_entry(u32 source, const TableKey& key, ir::Value predicate);
-  Result<FourValues> lower_site(ImageSite site);
+  Result<FourValues> lower_bound_access(BoundAccess bound);
   FourValues zeroes();
 
   ir::Rewriter& rewriter_;
@@ -51,7 +51,7 @@ class ImageSpecialiser {
   std::vector<TableEntry> last_entries_;
   size_t next_access_ = 0;
   /// A table repeats an access for each group, or without descriptor indexing for each element.
-  u32 sites_left_;
+  u32 accesses_left_;
   std::optional<Error> refusal_;
 };
 

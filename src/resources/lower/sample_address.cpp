@@ -9,35 +9,35 @@ namespace {
 
 /// A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
 /// number itself, the shader works it out, unless anisotropy has a say in it.
-bool measures_quad(const ImageSite& site) {
-  return site.access.verb == isa::ImageVerb::QueryLod &&
-         site.host.features.has(Feature::SubgroupQuads) && !site.sampler_key().anisotropic;
+bool measures_quad(const BoundAccess& bound) {
+  return bound.access.verb == isa::ImageVerb::QueryLod &&
+         bound.host.features.has(Feature::SubgroupQuads) && !bound.sampler_key().anisotropic;
 }
 
 }  // namespace
 
-SampleAddress::SampleAddress(const ImageSite& site, Value image)
-    : axes(isa::axis_count(site.type())),
-      site_(site),
-      b_(site.b),
+SampleAddress::SampleAddress(const BoundAccess& bound, Value image)
+    : axes(isa::axis_count(bound.type())),
+      bound_(bound),
+      b_(bound.b),
       image_(image),
-      parts_(isa::image_address(site.access, site.type())),
-      unnormalized_(site.is_unnormalized()) {
-  mode.compares = site.access.compare;
-  reference = site.float_part(parts_.reference);
-  if (site.key().clamps_reference()) reference = b_.op(Op::Saturate, reference);
+      parts_(isa::image_address(bound.access, bound.type())),
+      unnormalized_(bound.is_unnormalized()) {
+  mode.compares = bound.access.compare;
+  reference = bound.float_part(parts_.reference);
+  if (bound.key().clamps_reference()) reference = b_.op(Op::Saturate, reference);
   read_position();
   read_lod();
   read_offsets();
 }
 
 void SampleAddress::read_position() {
-  const SamplerKey sampler = site_.sampler_key();
-  for (u32 axis = 0; axis < axes; ++axis) position[axis] = site_.float_part(parts_.position[axis]);
-  if (isa::has_layers(site_.type())) layer_ = site_.float_part(parts_.position[2]);
-  if (site_.type() == isa::ImageType::Cube) {
+  const SamplerKey sampler = bound_.sampler_key();
+  for (u32 axis = 0; axis < axes; ++axis) position[axis] = bound_.float_part(parts_.position[axis]);
+  if (isa::has_layers(bound_.type())) layer_ = bound_.float_part(parts_.position[2]);
+  if (bound_.type() == isa::ImageType::Cube) {
     face_.emplace(b_, layer_);
-    layer_ = site_.key().is_cube_array() ? face_->cube() : Value{};
+    layer_ = bound_.key().is_cube_array() ? face_->cube() : Value{};
     // The guest stays on the face that it is given, where a direction on the edge might not.
     constexpr float kMargin = 0x1p-20F;
     for (u32 axis = 0; axis < axes; ++axis) {
@@ -53,8 +53,8 @@ void SampleAddress::read_position() {
 
   // Vulkan's own unnormalised samplers can do too little. Dividing may round a texel's very edge
   // into its neighbour, so a point sample that needs no derivative aims at the centre instead.
-  const bool aims = site_.access.verb == isa::ImageVerb::Sample && !site_.access.uses_quad() &&
-                    ((sampler.point && !sampler.linear_z) || site_.is_integer());
+  const bool aims = bound_.access.verb == isa::ImageVerb::Sample && !bound_.access.uses_quad() &&
+                    ((sampler.point && !sampler.linear_z) || bound_.is_integer());
   const ThreeValues size = extent(b_.constant(0));
   for (u32 axis = 0; axis < axes; ++axis) {
     if (aims) position[axis] = texel_centre(position[axis]);
@@ -63,15 +63,16 @@ void SampleAddress::read_position() {
 }
 
 Value SampleAddress::texel_centre(Value texels) const {
-  if (!site_.sampler_key().truncates) texels = b_.op(Op::FAdd, texels, b_.f32(kHalfSubTexel));
+  if (!bound_.sampler_key().truncates) texels = b_.op(Op::FAdd, texels, b_.f32(kHalfSubTexel));
   return b_.op(Op::FAdd, b_.op(Op::Floor, texels), b_.f32(0.5F));
 }
 
 void SampleAddress::read_lod() {
-  const isa::ImageAccess access = site_.access;
+  const isa::ImageAccess access = bound_.access;
   const ir::Grouping grouping = b_.header().grouping;
-  least_lod = access.clamp ? site_.float_part(parts_.lod) : b_.f32(0);
-  lod_or_bias = site_.float_part(access.lod == isa::LodSource::Explicit ? parts_.lod : parts_.bias);
+  least_lod = access.clamp ? bound_.float_part(parts_.lod) : b_.f32(0);
+  lod_or_bias =
+      bound_.float_part(access.lod == isa::LodSource::Explicit ? parts_.lod : parts_.bias);
   mode.clamps_lod = access.clamp;
   mode.lod = ir::LodMode::Explicit;
 
@@ -79,14 +80,14 @@ void SampleAddress::read_lod() {
     mode.lod = ir::LodMode::Gradients;
     for (u32 direction = 0; direction < 2; ++direction) {
       for (u32 axis = 0; axis < axes; ++axis) {
-        Value step = site_.float_part(parts_.gradients[direction][axis]);
+        Value step = bound_.float_part(parts_.gradients[direction][axis]);
         if (access.coarse && grouping != ir::Grouping::Lane) step = from_quad_lane(step, 0);
         if (unnormalized_) step = b_.op(Op::FDiv, step, extent(b_.constant(0))[axis]);
         gradients[direction][axis] = step;
       }
     }
   } else if (access.uses_quad() && b_.header().stage == ir::HostStage::Fragment &&
-             !measures_quad(site_)) {
+             !measures_quad(bound_)) {
     mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
   } else if (access.uses_quad() && grouping != ir::Grouping::Lane) {
     take_gradients_from_quad();
@@ -115,10 +116,10 @@ Value SampleAddress::from_quad_lane(Value value, u32 lane) const {
 }
 
 void SampleAddress::read_offsets() {
-  const Value packed = site_.unsigned_part(parts_.offset);
+  const Value packed = bound_.unsigned_part(parts_.offset);
   const auto constant = b_.function().constant(packed);
   const bool host_takes_any =
-      !site_.access.gathers() || site_.host.features.has(Feature::ImageGatherExtended);
+      !bound_.access.gathers() || bound_.host.features.has(Feature::ImageGatherExtended);
   if (constant &&
       (*constant == 0 || (host_takes_any && ir::SampleMode::takes_offsets(*constant)))) {
     mode.offsets = *constant & low_mask(8 * axes) & 0x3f3f3f;
@@ -146,7 +147,7 @@ Value SampleAddress::host_gradient(u32 direction) const {
 }
 
 ThreeValues SampleAddress::extent(Value level) const {
-  const FourValues size = site_.size(image_, level);
+  const FourValues size = bound_.size(image_, level);
   ThreeValues floats;
   for (u32 axis = 0; axis < axes; ++axis) {
     floats[axis] = b_.make({.op = Op::UToFloat, .type = ir::kB32, .args = {size[axis]}});

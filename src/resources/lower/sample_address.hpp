@@ -14,7 +14,7 @@ inline constexpr float kHalfSubTexel = 1.0F / 512;
 class SampleAddress {
  public:
   /// `image` is the view that will be sampled.
-  SampleAddress(const ImageSite& site, ir::Value image);
+  SampleAddress(const BoundAccess& bound, ir::Value image);
 
   /// The host's coordinates for a position in this address's layer or face.
   ir::Value coordinates(const ThreeValues& at, bool with_layer = true) const;
@@ -43,7 +43,7 @@ class SampleAddress {
   void take_gradients_from_quad();
   ir::Value from_quad_lane(ir::Value value, u32 lane) const;
 
-  const ImageSite& site_;
+  const BoundAccess& bound_;
   ir::Builder& b_;
   ir::Value image_;
   isa::ImageAddress parts_;

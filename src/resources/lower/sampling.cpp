@@ -16,32 +16,32 @@ using ir::LodMode;
 using ir::Op;
 using ir::Value;
 
-isa::Swizzle selects_on_host(const ImageSite& site) {
-  return host_swizzle(site.format(), site.key().swizzle());
+isa::Swizzle selects_on_host(const BoundAccess& bound) {
+  return host_swizzle(bound.format(), bound.key().swizzle());
 }
 
 class Sampling {
  public:
-  Sampling(const ImageSite& site, TexelView view, BorderChoice border = BorderChoice::Guest)
-      : site_(site),
-        b_(site.b),
-        sampler_(site.sampler_key()),
+  Sampling(const BoundAccess& bound, TexelView view, BorderChoice border = BorderChoice::Guest)
+      : bound_(bound),
+        b_(bound.b),
+        sampler_(bound.sampler_key()),
         view_(view),
         border_(border),
         unswizzled_(view <= TexelView::Srgb && (sampler_.black_border || sampler_.custom_border)),
-        splits_filter_(sampler_.splits_filter && site.type() == isa::ImageType::D3 &&
-                       !site.is_integer()),
-        image_(bind(site.key().is_cube_array())),
-        address_(site, image_),
-        has_levels_(site.key().has_levels() && sampler_.mip_filter() != isa::MipFilter::None) {}
+        splits_filter_(sampler_.splits_filter && bound.type() == isa::ImageType::D3 &&
+                       !bound.is_integer()),
+        image_(bind(bound.key().is_cube_array())),
+        address_(bound, image_),
+        has_levels_(bound.key().has_levels() && sampler_.mip_filter() != isa::MipFilter::None) {}
 
   Result<FourValues> lower() {
-    if (site_.type() == isa::ImageType::Cube && (address_.offsets || address_.mode.offsets != 0)) {
+    if (bound_.type() == isa::ImageType::Cube && (address_.offsets || address_.mode.offsets != 0)) {
       return fail(ErrorKind::Unsupported, "a sample of a cube can't take a texel offset");
     }
-    if (site_.access.verb == isa::ImageVerb::QueryLod) return query_lod();
-    if (site_.access.verb == isa::ImageVerb::GatherRow) return gather_row();
-    if (site_.access.verb == isa::ImageVerb::Gather) return gather();
+    if (bound_.access.verb == isa::ImageVerb::QueryLod) return query_lod();
+    if (bound_.access.verb == isa::ImageVerb::GatherRow) return gather_row();
+    if (bound_.access.verb == isa::ImageVerb::Gather) return gather();
     if (splits_filter_) return sample_with_z_filter();
 
     if (!address_.offsets || !has_levels_) return from_texel(sample(shifted(b_.constant(0))));
@@ -54,11 +54,11 @@ class Sampling {
 
  private:
   Value bind(bool cube_array) const {
-    const bool cube = site_.type() == isa::ImageType::Cube;
-    return site_.sampled_image(ImageViewKind{.texels = view_,
-                                             .cube = cube,
-                                             .cube_array = cube && cube_array,
-                                             .unswizzled = unswizzled_});
+    const bool cube = bound_.type() == isa::ImageType::Cube;
+    return bound_.sampled_image(ImageViewKind{.texels = view_,
+                                              .cube = cube,
+                                              .cube_array = cube && cube_array,
+                                              .unswizzled = unswizzled_});
   }
 
   Value add(Value a, Value b) const { return b_.op(Op::FAdd, a, b); }
@@ -75,10 +75,10 @@ class Sampling {
   }
   Value sampler_bias() const {
     const isa::Bits bias = isa::ssharp::LOD_BIAS;
-    return from_fixed_lod(b_.signed_field(b_.component(site_.extra, 1), bias.first, bias.width));
+    return from_fixed_lod(b_.signed_field(b_.component(bound_.extra, 1), bias.first, bias.width));
   }
   Value sampler_limit(isa::Bits field) const {
-    const Value limit = field_of(b_, b_.component(site_.extra, 0), field);
+    const Value limit = field_of(b_, b_.component(bound_.extra, 0), field);
     if (!sampler_.rounds_before_clamp) return from_fixed_lod(limit);
     const Value below_half = b_.bit_or(b_.bit_and(limit, ~0xffU), b_.constant(0x7f));
     return from_fixed_lod(b_.op(Op::MinU, limit, below_half));
@@ -89,12 +89,12 @@ class Sampling {
 
   FourValues host_lod() const {
     // Mesa 22's lavapipe gets a cube's LOD right only if it is an array.
-    const Value image = bind(site_.host.features.has(Feature::ImageCubeArray));
-    const Value source = site_.texture(image, SamplerKind{.compares = site_.access.compare});
-    return site_.split(b_.make(
+    const Value image = bind(bound_.host.features.has(Feature::ImageCubeArray));
+    const Value source = bound_.texture(image, SamplerKind{.compares = bound_.access.compare});
+    return bound_.split(b_.make(
         {.op = Op::ImageLod,
          .type = ir::vector_of(ir::kB32, 2),
-         .args = {site_.predicate, source, address_.coordinates(address_.position, false)}}));
+         .args = {bound_.predicate, source, address_.coordinates(address_.position, false)}}));
   }
 
   /// With both biases, before any clamp.
@@ -134,9 +134,9 @@ class Sampling {
   }
 
   Value texture(SamplerKind kind) const {
-    kind.compares = site_.access.compare;
+    kind.compares = bound_.access.compare;
     kind.border = border_;
-    return site_.texture(image_, kind);
+    return bound_.texture(image_, kind);
   }
 
   Value host_sample(Op op, Value texture_value, const ThreeValues& at, ir::SampleMode mode,
@@ -152,14 +152,14 @@ class Sampling {
     return b_.make({.op = op,
                     .type = ir::vector_of(ir::kB32, scalar ? 1 : 4),
                     .imm = mode.pack(),
-                    .args = {site_.predicate, texture_value, address_.coordinates(at), operands}});
+                    .args = {bound_.predicate, texture_value, address_.coordinates(at), operands}});
   }
 
   FourValues sample_at_lod(Value texture_value, const ThreeValues& at, Value lod) const {
     ir::SampleMode mode = address_.mode;
     mode.lod = LodMode::Explicit;
     mode.clamps_lod = false;
-    return site_.split(host_sample(Op::ImageSample, texture_value, at, mode, lod));
+    return bound_.split(host_sample(Op::ImageSample, texture_value, at, mode, lod));
   }
 
   /// The position, moved by any offsets that the host can't apply, in texels of `level`.
@@ -175,11 +175,11 @@ class Sampling {
   FourValues sample(const ThreeValues& at) const {
     ir::SampleMode mode = address_.mode;
     const bool clamps_itself = mode.clamps_lod && (mode.lod == LodMode::Explicit ||
-                                                   !site_.host.features.has(Feature::ImageMinLod));
+                                                   !bound_.host.features.has(Feature::ImageMinLod));
     if (clamps_itself) mode.clamps_lod = false;
     const Op op = mode.lod <= LodMode::Bias ? Op::ImageQuadSample : Op::ImageSample;
     FourValues texel =
-        site_.split(host_sample(op, texture(SamplerKind{}), at, mode, address_.lod_or_bias));
+        bound_.split(host_sample(op, texture(SamplerKind{}), at, mode, address_.lod_or_bias));
     if (!clamps_itself) return texel;
 
     const Value too_fine = b_.op(Op::FLt, biased_lod(), address_.least_lod);
@@ -204,7 +204,7 @@ class Sampling {
   Result<FourValues> sample_with_z_filter() const {
     const bool needs_lod = has_levels_ || sampler_.linear_mag != sampler_.linear_min;
     if (needs_lod &&
-        (!site_.extra || (sampler_.anisotropic && address_.mode.lod != LodMode::Explicit))) {
+        (!bound_.extra || (sampler_.anisotropic && address_.mode.lod != LodMode::Explicit))) {
       return fail(ErrorKind::Unsupported,
                   "a Z_FILTER that differs from the XY filters is not translated in an S# that is "
                   "anisotropic or in a table, where the LOD matters");
@@ -230,7 +230,7 @@ class Sampling {
   /// The mip filter, over what `read` gives for a whole level.
   template <typename Read>
   FourValues from_levels(Value lod, Read read) const {
-    const bool blends = sampler_.mip_filter() == isa::MipFilter::Linear && !site_.is_integer();
+    const bool blends = sampler_.mip_filter() == isa::MipFilter::Linear && !bound_.is_integer();
     if (!blends) return read(nearest_level(lod));
 
     const Value within = b_.op(Op::FMin, lod, last_level());
@@ -250,16 +250,17 @@ class Sampling {
   }
 
   FourValues from_texel(const FourValues& texel) const {
-    if (view_ == TexelView::Bits) return site_.swizzled(site_.unpacked(texel));
-    return view_ == TexelView::Depth || unswizzled_ ? site_.swizzled(texel, selects_on_host(site_))
-                                                    : texel;
+    if (view_ == TexelView::Bits) return bound_.swizzled(bound_.unpacked(texel));
+    return view_ == TexelView::Depth || unswizzled_
+               ? bound_.swizzled(texel, selects_on_host(bound_))
+               : texel;
   }
 
   Result<FourValues> gather() {
-    const bool cube = site_.type() == isa::ImageType::Cube;
-    const bool first_level = !has_levels_ || site_.access.lod == isa::LodSource::Zero;
-    const bool shifts = isa::traits_of(site_.arch).shifts_integer_gathers;
-    const float half_texel = site_.is_integer() && shifts && !cube ? 0.5F : 0;
+    const bool cube = bound_.type() == isa::ImageType::Cube;
+    const bool first_level = !has_levels_ || bound_.access.lod == isa::LodSource::Zero;
+    const bool shifts = isa::traits_of(bound_.arch).shifts_integer_gathers;
+    const float half_texel = bound_.is_integer() && shifts && !cube ? 0.5F : 0;
     if (first_level && address_.axes == 2) return host_gather(half_texel);
     if (cube && sampler_.cube_seams) {
       return fail(ErrorKind::Unsupported, "a gather from a cube with seams needs its first level");
@@ -311,7 +312,7 @@ class Sampling {
     }
     const FourValues texel =
         sample_at_lod(texture(SamplerKind{.point = true, .exact_level = true}), index, level);
-    return from_texel(texel)[site_.access.gathered_component()];
+    return from_texel(texel)[bound_.access.gathered_component()];
   }
 
   FourValues host_gather(float half_texel) const {
@@ -320,25 +321,25 @@ class Sampling {
       at[axis] =
           add(at[axis], b_.op(Op::FDiv, b_.f32(half_texel), address_.extent(b_.constant(0))[axis]));
     }
-    const u32 wanted = site_.access.gathered_component();
+    const u32 wanted = bound_.access.gathered_component();
     const ir::SampleMode mode{.compares = address_.mode.compares,
                               .component = view_component(wanted),
                               .offsets = address_.mode.offsets};
     FourValues gathered =
-        site_.split(host_sample(Op::ImageGather, texture(SamplerKind{}), at, mode, b_.f32(0)));
+        bound_.split(host_sample(Op::ImageGather, texture(SamplerKind{}), at, mode, b_.f32(0)));
     for (Value& value : gathered) value = from_texel({value, value, value, value})[wanted];
     return gathered;
   }
 
   /// Which of the view's components holds what the swizzle puts at `position`.
   u32 view_component(u32 position) const {
-    if (unswizzled_) return isa::component_of(selects_on_host(site_)[position]);
+    if (unswizzled_) return isa::component_of(selects_on_host(bound_)[position]);
     if (view_ <= TexelView::Srgb) return position;
-    const u32 component = isa::component_of(site_.read_swizzle()[position]);
-    return isa::element_layout(site_.format().data).first_bit[component] / 32U;
+    const u32 component = isa::component_of(bound_.read_swizzle()[position]);
+    return isa::element_layout(bound_.format().data).first_bit[component] / 32U;
   }
 
-  const ImageSite& site_;
+  const BoundAccess& bound_;
   ir::Builder& b_;
   SamplerKey sampler_;
   TexelView view_;
@@ -351,24 +352,24 @@ class Sampling {
   bool has_levels_;
 };
 
-TexelView sampled_view(const ImageSite& site) {
-  if (site.access.compare) return TexelView::Depth;
-  if (is_sampled_as_bits(site.key())) return TexelView::Bits;
+TexelView sampled_view(const BoundAccess& bound) {
+  if (bound.access.compare) return TexelView::Depth;
+  if (is_sampled_as_bits(bound.key())) return TexelView::Bits;
   // An integer format that has a twin is keyed exactly, and has already been replaced by it.
-  if (site.sampler_key().force_srgb && !site.is_integer()) return TexelView::Srgb;
-  return site.sampler_key().skip_srgb ? TexelView::Linear : TexelView::Typed;
+  if (bound.sampler_key().force_srgb && !bound.is_integer()) return TexelView::Srgb;
+  return bound.sampler_key().skip_srgb ? TexelView::Linear : TexelView::Typed;
 }
 
 /// Why Vulkan can't express the sample, if it can't.
-const char* inexpressible_sample(const ImageSite& site, TexelView view) {
-  const SamplerKey sampler = site.sampler_key();
-  const isa::ImageType type = site.type();
-  if (const char* why = isa::refusal_of(sampler.refused, site.access)) return why;
+const char* inexpressible_sample(const BoundAccess& bound, TexelView view) {
+  const SamplerKey sampler = bound.sampler_key();
+  const isa::ImageType type = bound.type();
+  if (const char* why = isa::refusal_of(sampler.refused, bound.access)) return why;
   if (isa::is_multisampled(type)) return "a multisampled image can't be sampled";
-  if (type == isa::ImageType::D3 && (site.access.gathers() || site.access.compare)) {
+  if (type == isa::ImageType::D3 && (bound.access.gathers() || bound.access.compare)) {
     return "a 3D image can't be gathered from or compared with";
   }
-  if (host_format(site.format(), view).vk == 0) {
+  if (host_format(bound.format(), view).vk == 0) {
     return view == TexelView::Depth
                ? "only 16-bit unorm and 32-bit float images can be compared with"
                : "the host has no format to sample this image in";
@@ -376,12 +377,12 @@ const char* inexpressible_sample(const ImageSite& site, TexelView view) {
   if (type != isa::ImageType::Cube && (sampler.odd_axes & low_mask(isa::axis_count(type))) != 0) {
     return "Vulkan lacks the half-border and mirror-once-to-border address modes";
   }
-  const bool filters = site.access.verb == isa::ImageVerb::Sample;
-  if (filters && sampler.reduction != 0 && (site.access.compare || site.is_integer())) {
+  const bool filters = bound.access.verb == isa::ImageVerb::Sample;
+  if (filters && sampler.reduction != 0 && (bound.access.compare || bound.is_integer())) {
     return "Vulkan has no minimum or maximum FILTER_MODE for comparisons or integers";
   }
   if (view != TexelView::Bits) return nullptr;
-  if (filters && !site.is_integer() &&
+  if (filters && !bound.is_integer() &&
       (!sampler.point || (sampler.linear_z && type == isa::ImageType::D3))) {
     return "the host lacks this image's format, so only a point filter can sample it";
   }
@@ -392,21 +393,21 @@ const char* inexpressible_sample(const ImageSite& site, TexelView view) {
 
 /// Opaque black whose alpha is not in the host's alpha: the component that has it is read with a
 /// white border, and the others with a transparent one.
-Result<FourValues> with_moved_alpha(const ImageSite& site, TexelView view) {
+Result<FourValues> with_moved_alpha(const BoundAccess& bound, TexelView view) {
   const u32 alpha =
-      static_cast<u32>(site.key().border_order()) - static_cast<u32>(BorderOrder::AlphaInRed);
-  const isa::Swizzle selects = selects_on_host(site);
+      static_cast<u32>(bound.key().border_order()) - static_cast<u32>(BorderOrder::AlphaInRed);
+  const isa::Swizzle selects = selects_on_host(bound);
   std::array<BorderChoice, 4> borders{};
   for (u32 i = 0; i < 4; ++i) {
     const isa::ComponentSelect select =
-        selects[site.access.gathers() ? site.access.gathered_component() : i];
+        selects[bound.access.gathers() ? bound.access.gathered_component() : i];
     const bool is_alpha = isa::selects_component(select) && isa::component_of(select) == alpha;
     borders[i] = is_alpha ? BorderChoice::White : BorderChoice::TransparentBlack;
   }
   FourValues result;
   for (const BorderChoice border : {BorderChoice::TransparentBlack, BorderChoice::White}) {
     if (std::ranges::count(borders, border) == 0) continue;
-    Result<FourValues> values = Sampling(site, view, border).lower();
+    Result<FourValues> values = Sampling(bound, view, border).lower();
     if (!values) return values;
     for (u32 i = 0; i < 4; ++i) {
       if (borders[i] == border) result[i] = (*values)[i];
@@ -417,21 +418,21 @@ Result<FourValues> with_moved_alpha(const ImageSite& site, TexelView view) {
 
 }  // namespace
 
-Result<FourValues> lower_sampling(const ImageSite& site) {
-  const TexelView view = sampled_view(site);
-  if (const char* why = inexpressible_sample(site, view)) {
+Result<FourValues> lower_sampling(const BoundAccess& bound) {
+  const TexelView view = sampled_view(bound);
+  if (const char* why = inexpressible_sample(bound, view)) {
     return fail(ErrorKind::Unsupported, "{}", why);
   }
-  if (site.access.verb == isa::ImageVerb::Sample || site.access.verb == isa::ImageVerb::Gather) {
-    const BorderOrder order = site.key().border_order();
-    if (site.sampler_key().custom_border && order != BorderOrder::Same) {
+  if (bound.access.verb == isa::ImageVerb::Sample || bound.access.verb == isa::ImageVerb::Gather) {
+    const BorderOrder order = bound.key().border_order();
+    if (bound.sampler_key().custom_border && order != BorderOrder::Same) {
       return fail(ErrorKind::Unsupported, "{}", isa::refusal_of({isa::ImageField::BorderOrder}));
     }
-    if (site.sampler_key().black_border && order > BorderOrder::ColoursMoved) {
-      return with_moved_alpha(site, view);
+    if (bound.sampler_key().black_border && order > BorderOrder::ColoursMoved) {
+      return with_moved_alpha(bound, view);
     }
   }
-  return Sampling(site, view).lower();
+  return Sampling(bound, view).lower();
 }
 
 }  // namespace relane::resources

@@ -40,8 +40,8 @@ bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferMode mode = KeyLayout::buffer(key, i).mode();
     const BufferUse& use = recipe.buffers[i];
-    const bool has_cells = (key[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
-    if (mode > BufferMode::Pointer || (mode == BufferMode::Pointer && !has_cells) ||
+    const bool has_temps = (key[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
+    if (mode > BufferMode::Pointer || (mode == BufferMode::Pointer && !has_temps) ||
         KeyLayout::buffer(key, i).rule() > isa::BoundsRule::SwizzledRecords ||
         (mode == BufferMode::Uniform && !use.may_be_uniform) ||
         (mode == BufferMode::Scratch && !use.may_be_scratch)) {
@@ -67,7 +67,7 @@ class Specialiser {
         b_(rewriter_.builder()),
         images_(rewriter_, recipe, key.subspan(key_layout_.images), host,
                 {bindings, layout.first_binding}),
-        constant_of_(recipe.initial_cells.size()),
+        constant_of_(recipe.initial_temps.size()),
         buffer_values_(2 * recipe.buffers.size()) {
     number_constants();
     b_.header().pointers_meet = (key[KeyLayout::kFlags] & kPointersMeet) != 0;
@@ -75,7 +75,7 @@ class Specialiser {
 
   Result<ir::Function> run() && {
     for (const DescriptorSource& source : recipe_.images.sources) {
-      if (std::ranges::all_of(source.cells, [&](Cell cell) { return is_resolved(cell); })) continue;
+      if (std::ranges::all_of(source.temps, [&](Temp temp) { return is_resolved(temp); })) continue;
       return fail(ErrorKind::Unsupported, "a T# or S# is in memory that the GPU owns");
     }
     for (const Value descriptor : recipe_.resolved_operands) {
@@ -98,35 +98,35 @@ class Specialiser {
   static constexpr u32 kLeftToGpu = ~0U;
 
   bool some_load_is_left() const { return (key_[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0; }
-  bool is_resolved(Cell cell) const { return cell != kNoCell && constant_of_[cell] != kLeftToGpu; }
+  bool is_resolved(Temp temp) const { return temp != kNoTemp && constant_of_[temp] != kLeftToGpu; }
 
   void number_constants() {
-    for (Cell cell = 0; cell < constant_of_.size(); ++cell) {
-      constant_of_[cell] = recipe_.first_cell_constant() + cell;
+    for (Temp temp = 0; temp < constant_of_.size(); ++temp) {
+      constant_of_[temp] = recipe_.first_temp_constant() + temp;
     }
-    for (u32 i = 0; i < recipe_.shader_cells.size(); ++i) constant_of_[recipe_.shader_cells[i]] = i;
+    for (u32 i = 0; i < recipe_.shader_temps.size(); ++i) constant_of_[recipe_.shader_temps[i]] = i;
     if (!some_load_is_left()) return;
-    for (u32 i = 0; i < recipe_.steps.size(); ++i) {
-      const Step& step = recipe_.steps[i];
-      if (key_layout_.is_left(key_, i) || !are_resolved(step.in)) {
-        std::fill_n(constant_of_.begin() + step.out, step.count, kLeftToGpu);
+    for (u32 i = 0; i < recipe_.operations.size(); ++i) {
+      const Operation& operation = recipe_.operations[i];
+      if (key_layout_.is_left(key_, i) || !are_resolved(operation.in)) {
+        std::fill_n(constant_of_.begin() + operation.out, operation.count, kLeftToGpu);
       }
     }
   }
 
-  bool are_resolved(const std::array<Cell, 4>& cells) const {
-    return std::all_of(cells.begin(), cells.end(), [&](Cell cell) { return is_resolved(cell); });
+  bool are_resolved(const std::array<Temp, 4>& temps) const {
+    return std::all_of(temps.begin(), temps.end(), [&](Temp temp) { return is_resolved(temp); });
   }
 
   Value read_constant(u32 index) {
     const ir::Access access{
         .space = index < push_words_ ? ir::Space::PushConstant : ir::Space::Uniform,
         .align_log2 = 2,
-        .slot = ir::kConstantsSlot};
+        .buffer = ir::kConstantsBuffer};
     return ir::load(b_, access, ir::kB32, ir::Builder::kTrue, b_.constant(4 * index));
   }
 
-  Value read_cells(Cell first, ir::Type type) {
+  Value read_temps(Temp first, ir::Type type) {
     std::array<Value, ir::kMaxComponents> words;
     const u32 count = type == ir::kB64 ? 2 : type.count;
     for (u32 i = 0; i < count; ++i) words[i] = read_constant(constant_of_[first + i]);
@@ -138,14 +138,14 @@ class Specialiser {
     const ir::Inst& inst = source_[old];
     if (has(inst.op, ir::kGuestImage)) return images_.lower(old);
     switch (inst.op) {
-      case Op::UserData: return read_cells(kUserDataCell + inst.imm, inst.type);
-      case Op::CodeAddress: return read_cells(kCodeAddressCell, inst.type);
+      case Op::UserData: return read_temps(kUserDataTemp + inst.imm, inst.type);
+      case Op::CodeAddress: return read_temps(kCodeAddressTemp, inst.type);
       case Op::Component:
         if (source_[inst.args[0]].op != Op::Load) break;
         [[fallthrough]];
       case Op::Load:
-        if (const Cell cell = recipe_.cell_of[old.id]; is_resolved(cell)) {
-          return read_cells(cell, inst.type);
+        if (const Temp temp = recipe_.temp_of[old.id]; is_resolved(temp)) {
+          return read_temps(temp, inst.type);
         }
         [[fallthrough]];
       case Op::Store:
@@ -175,15 +175,15 @@ class Specialiser {
 
   Value lower_access(Value old) {
     const ir::Inst inst = rewriter_.mapped_inst(old);
-    const u16 slot = recipe_.buffer_of[old.id];
-    if (slot == Recipe::kNoBuffer || !are_resolved(recipe_.buffers[slot].words)) {
+    const u16 buffer = recipe_.buffer_of[old.id];
+    if (buffer == Recipe::kNoBuffer || !are_resolved(recipe_.buffers[buffer].words)) {
       return lower_buffer_access(b_, inst, nullptr, context_);
     }
-    BoundBuffer bound{slot, KeyLayout::buffer(key_, slot)};
-    if (bound.key.mode() == BufferMode::Checked) bound.limit = buffer_value(2 * slot);
+    BoundBuffer bound{buffer, KeyLayout::buffer(key_, buffer)};
+    if (bound.key.mode() == BufferMode::Checked) bound.limit = buffer_value(2 * buffer);
     if (const BaseOffset offset = bound.key.base_offset(); offset != BaseOffset::None) {
       const u32 log2 = offset == BaseOffset::MultipleOf16 ? 4 : offset == BaseOffset::Any ? 0 : 2;
-      bound.base_offset = b_.op_imm(Op::Aligned, log2, buffer_value(2 * slot + 1));
+      bound.base_offset = b_.op_imm(Op::Aligned, log2, buffer_value(2 * buffer + 1));
     }
     return lower_buffer_access(b_, inst, &bound, context_);
   }
@@ -207,7 +207,7 @@ class Specialiser {
     const std::vector<AlignmentUse>& uses = recipe_.alignments;
     if (next_alignment_ == uses.size()) return value;
     const AlignmentUse& use = uses[next_alignment_];
-    if (use.value != old || !is_resolved(use.cell)) return value;
+    if (use.value != old || !is_resolved(use.temp)) return value;
     const Aligned aligned = key_layout_.alignment(key_, next_alignment_);
     if (aligned == Aligned::Not) return value;
     return b_.op_imm(Op::Aligned, aligned == Aligned::AsWanted ? use.wanted_log2 : 2, value);
@@ -222,7 +222,7 @@ class Specialiser {
   ir::Rewriter rewriter_;
   ir::Builder& b_;
   ImageSpecialiser images_;
-  /// Each cell's place in the constants.
+  /// Each temp's place in the constants.
   SmallVector<u32> constant_of_;
   SmallVector<Value> buffer_values_;
   u32 next_alignment_ = 0;
@@ -241,7 +241,7 @@ Result<ir::Function> specialise(const ir::Function& function, const Recipe& reci
   if (layout.addressing == Addressing::PageTable && !is_valid_shape(layout.page_table)) {
     return fail(ErrorKind::InvalidInput, "the page table's bit counts do not add up");
   }
-  const u64 all_constants = u64{4} * (recipe.first_cell_constant() + recipe.initial_cells.size());
+  const u64 all_constants = u64{4} * (recipe.first_temp_constant() + recipe.initial_temps.size());
   if ((key.words[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0 &&
       all_constants > host.max_uniform_buffer_bytes) {
     return fail(ErrorKind::LimitExceeded, "the constants take {} bytes and a uniform buffer has {}",

@@ -17,45 +17,45 @@ constexpr ir::Type kFourWords = ir::vector_of(ir::kB32, 4);
 
 class TexelAccess {
  public:
-  explicit TexelAccess(const ImageSite& site)
-      : site_(site),
-        b_(site.b),
-        parts_(isa::image_address(site.access, site.type())),
-        layout_(isa::element_layout(site.format().data)),
-        multisampled_(isa::is_multisampled(site.type())),
-        level_(multisampled_ ? b_.constant(0) : site.unsigned_part(parts_.lod)),
-        sample_(multisampled_ ? site.unsigned_part(parts_.sample) : b_.constant(0)) {
-    for (u32 axis = 0; axis < isa::axis_count(site.type()); ++axis) add_coordinate(axis);
-    if (isa::has_layers(site.type())) add_coordinate(2);
-    if (site.first_slice) {
+  explicit TexelAccess(const BoundAccess& bound)
+      : bound_(bound),
+        b_(bound.b),
+        parts_(isa::image_address(bound.access, bound.type())),
+        layout_(isa::element_layout(bound.format().data)),
+        multisampled_(isa::is_multisampled(bound.type())),
+        level_(multisampled_ ? b_.constant(0) : bound.unsigned_part(parts_.lod)),
+        sample_(multisampled_ ? bound.unsigned_part(parts_.sample) : b_.constant(0)) {
+    for (u32 axis = 0; axis < isa::axis_count(bound.type()); ++axis) add_coordinate(axis);
+    if (isa::has_layers(bound.type())) add_coordinate(2);
+    if (bound.first_slice) {
       // Far enough to be outside every image, and near enough not to wrap round.
       const Value z = b_.op(Op::MinU, coordinates_[2], b_.constant(1U << 30));
-      coordinates_[2] = b_.add(z, site.first_slice);
+      coordinates_[2] = b_.add(z, bound.first_slice);
     }
-    if (isa::traits_of(site.arch).checks_lone_layer && site.type() != isa::ImageType::D3 &&
-        !isa::has_layers(site.type())) {
-      in_layer_ = b_.eq(site.unsigned_part(parts_.position[2]), 0);
+    if (isa::traits_of(bound.arch).checks_lone_layer && bound.type() != isa::ImageType::D3 &&
+        !isa::has_layers(bound.type())) {
+      in_layer_ = b_.eq(bound.unsigned_part(parts_.position[2]), 0);
     }
 
-    const ImageVerb verb = site.access.verb;
-    const HostFormat typed = host_format(site.format());
+    const ImageVerb verb = bound.access.verb;
+    const HostFormat typed = host_format(bound.format());
     // A compressed image can't be written, so it is never out of date.
-    storage_ = site.access.writes() ||
-               (site.key().written && verb != ImageVerb::QuerySize && layout_.bytes != 0);
+    storage_ = bound.access.writes() ||
+               (bound.key().written && verb != ImageVerb::QuerySize && layout_.bytes != 0);
     // SwiftShader, which has no f16 type, stores an infinity to an f16 texel as a NaN.
-    const bool stores_halves_badly = site.access.writes() && layout_.width[0] == 16 &&
-                                     site.format().number == isa::NumberFormat::Float &&
-                                     !site.host.features.has(Feature::Float16);
-    const bool converted = verb != ImageVerb::Atomic && !site.access.packed &&
-                           !stores_halves_badly && !is_loaded_as_bits(site.format().data) &&
+    const bool stores_halves_badly = bound.access.writes() && layout_.width[0] == 16 &&
+                                     bound.format().number == isa::NumberFormat::Float &&
+                                     !bound.host.features.has(Feature::Float16);
+    const bool converted = verb != ImageVerb::Atomic && !bound.access.packed &&
+                           !stores_halves_badly && !is_loaded_as_bits(bound.format().data) &&
                            (storage_ ? typed.storage : typed.vk) != 0;
     view_ = converted ? TexelView::Typed : TexelView::Bits;
-    if (verb == ImageVerb::Atomic && site.access.is_wide()) view_ = TexelView::Bits64;
+    if (verb == ImageVerb::Atomic && bound.access.is_wide()) view_ = TexelView::Bits64;
   }
 
   Result<FourValues> lower() {
     if (auto possible = check(); !possible) return pass_on(possible);
-    switch (site_.access.verb) {
+    switch (bound_.access.verb) {
       case ImageVerb::Load: return load(sample_);
       case ImageVerb::LoadSamples: return load_samples();
       case ImageVerb::Store: return store();
@@ -72,17 +72,17 @@ class TexelAccess {
   };
 
   void add_coordinate(u32 part) {
-    coordinates_[count_++] = site_.unsigned_part(parts_.position[part]);
+    coordinates_[count_++] = bound_.unsigned_part(parts_.position[part]);
   }
 
   Result<void> check() const {
-    const isa::Format format = site_.format();
+    const isa::Format format = bound_.format();
     if (host_format(format, view_).vk == 0) {
       return fail(ErrorKind::Unsupported, "an image of data format {} can't be accessed this way",
                   static_cast<u32>(format.data));
     }
-    if (site_.access.verb == ImageVerb::Atomic &&
-        layout_.bytes != (site_.access.is_wide() ? 8 : 4)) {
+    if (bound_.access.verb == ImageVerb::Atomic &&
+        layout_.bytes != (bound_.access.is_wide() ? 8 : 4)) {
       return fail(ErrorKind::Unsupported, "an image atomic's size differs from its texel's");
     }
     return {};
@@ -90,11 +90,11 @@ class TexelAccess {
 
   Value checked(Value image, Value level, Value sample) const {
     Value inside = in_layer_;
-    if (site_.host.features.has(Feature::RobustImages)) return inside;
+    if (bound_.host.features.has(Feature::RobustImages)) return inside;
     if (const Value index = multisampled_ ? sample : level; !b_.function().is_constant(index, 0)) {
       inside = b_.bit_and(inside, b_.below(index, b_.op(Op::ImageLevels, image)));
     }
-    const FourValues size = site_.size(image, level);
+    const FourValues size = bound_.size(image, level);
     for (u32 i = 0; i < count_; ++i)
       inside = b_.bit_and(inside, b_.below(coordinates_[i], size[i]));
     return inside;
@@ -105,20 +105,20 @@ class TexelAccess {
   template <typename Visit>
   void for_each_target(Value sample, Visit visit) const {
     if (!storage_) {
-      const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
+      const Value image = bound_.sampled_image(ImageViewKind{.texels = view_});
       return visit(Target{image, checked(image, level_, sample)});
     }
-    for (u32 level = 0; level <= site_.key().last_written_level(); ++level) {
+    for (u32 level = 0; level <= bound_.key().last_written_level(); ++level) {
       const Value chosen = b_.eq(level_, level);
       if (chosen == ir::Builder::kFalse) continue;
-      const Value image = site_.storage_image(ImageViewKind{.texels = view_, .level = level});
+      const Value image = bound_.storage_image(ImageViewKind{.texels = view_, .level = level});
       visit(Target{image, b_.bit_and(chosen, checked(image, b_.constant(0), sample))});
     }
   }
 
   Value access(ir::Inst inst, Target target, Value level_or_sample, Value data = {},
                Value comparand = {}) const {
-    inst.args = {b_.bit_and(site_.predicate, target.inside), target.image,
+    inst.args = {b_.bit_and(bound_.predicate, target.inside), target.image,
                  b_.compose(std::span(coordinates_).first(count_)),
                  b_.op(Op::ImageOperands, level_or_sample, data, comparand)};
     return b_.make(inst);
@@ -127,7 +127,7 @@ class TexelAccess {
   FourValues load(Value sample) const {
     const Value zero = b_.constant(0);
     FourValues result{zero, zero, zero, zero};
-    if (!site_.access.packed) result = site_.swizzled(result);
+    if (!bound_.access.packed) result = bound_.swizzled(result);
     for_each_target(zero, [&](Target target) {
       Value level_or_sample = storage_ ? zero : level_;
       // A sample's index wraps round.
@@ -136,19 +136,19 @@ class TexelAccess {
       }
       const Value texel =
           access({.op = Op::ImageLoad, .type = kFourWords}, target, level_or_sample);
-      const FourValues values = from_texel(site_.split(texel));
+      const FourValues values = from_texel(bound_.split(texel));
       for (u32 i = 0; i < 4; ++i) result[i] = b_.select(target.inside, values[i], result[i]);
     });
     return result;
   }
 
   FourValues from_texel(FourValues texel) const {
-    if (!site_.access.packed) {
-      if (view_ == TexelView::Bits) return site_.swizzled(site_.unpacked(texel));
-      return storage_ ? site_.swizzled(texel) : texel;
+    if (!bound_.access.packed) {
+      if (view_ == TexelView::Bits) return bound_.swizzled(bound_.unpacked(texel));
+      return storage_ ? bound_.swizzled(texel) : texel;
     }
     std::fill(texel.begin() + divide_up<u32>(layout_.bytes, 4), texel.end(), b_.constant(0));
-    if (site_.access.sign_extends && layout_.bytes < 4) {
+    if (bound_.access.sign_extends && layout_.bytes < 4) {
       texel[0] = b_.signed_field(texel[0], 0, 8 * layout_.bytes);
     }
     return texel;
@@ -163,7 +163,7 @@ class TexelAccess {
   }
 
   FourValues store() const {
-    const FourValues data = site_.split(site_.extra);
+    const FourValues data = bound_.split(bound_.extra);
     const Value texel = b_.compose(to_texel(data));
     for_each_target(sample_,
                     [&](Target target) { access({.op = Op::ImageStore}, target, sample_, texel); });
@@ -171,36 +171,36 @@ class TexelAccess {
   }
 
   FourValues to_texel(FourValues data) const {
-    if (site_.access.packed) {
+    if (bound_.access.packed) {
       if (layout_.bytes < 4) data[0] = b_.bit_and(data[0], low_mask(8 * layout_.bytes));
       return data;
     }
     const auto channels =
-        isa::stored_channels(site_.format().data, site_.key().swizzle(), site_.arch);
+        isa::stored_channels(bound_.format().data, bound_.key().swizzle(), bound_.arch);
     FourValues components;
     for (u32 i = 0; i < 4; ++i) {
       components[i] = channels[i] == isa::kNoChannel ? b_.constant(0) : data[channels[i]];
     }
-    if (view_ == TexelView::Bits) return site_.packed(components);
+    if (view_ == TexelView::Bits) return bound_.packed(components);
     // Vulkan leaves open what becomes of an integer that is too wide, and how a float rounds.
     for (u32 i = 0; i < layout_.components; ++i) {
-      if (site_.is_integer()) {
-        components[i] = site_.saturated(components[i], layout_.width[i]);
-      } else if (site_.format().number == isa::NumberFormat::Float) {
-        components[i] = site_.truncated(components[i], layout_.width[i]);
+      if (bound_.is_integer()) {
+        components[i] = bound_.saturated(components[i], layout_.width[i]);
+      } else if (bound_.format().number == isa::NumberFormat::Float) {
+        components[i] = bound_.truncated(components[i], layout_.width[i]);
       }
     }
     return components;
   }
 
   FourValues atomic() const {
-    const auto [first, second, third, fourth] = site_.split(site_.extra);
-    const bool wide = site_.access.is_wide();
+    const auto [first, second, third, fourth] = bound_.split(bound_.extra);
+    const bool wide = bound_.access.is_wide();
     const Value data = wide ? b_.pack(first, second) : first;
     const Value comparand = wide ? b_.pack(third, fourth) : second;
     const ir::Inst inst{.op = Op::ImageAtomic,
                         .type = b_.type_of(data),
-                        .imm = static_cast<u32>(ir::atomic_of(site_.access.atomic()))};
+                        .imm = static_cast<u32>(ir::atomic_of(bound_.access.atomic()))};
     const Value zero = b_.constant(0);
     FourValues result{zero, zero, zero, zero};
     for_each_target(sample_, [&](Target target) {
@@ -213,18 +213,18 @@ class TexelAccess {
 
   /// Width, height, depth or layers, and levels; but a 1D array's layers take the place of height.
   FourValues query_size() const {
-    const Value image = site_.sampled_image(ImageViewKind{.texels = view_});
+    const Value image = bound_.sampled_image(ImageViewKind{.texels = view_});
     const Value levels = multisampled_ ? b_.constant(1) : b_.op(Op::ImageLevels, image);
     const Value exists =
         b_.function().is_constant(level_, 0) ? ir::Builder::kTrue : b_.below(level_, levels);
-    FourValues size = site_.size(image, level_);
-    if (const Value first = site_.first_slice) {
+    FourValues size = bound_.size(image, level_);
+    if (const Value first = bound_.first_slice) {
       size[2] = b_.op(Op::Sub, b_.op(Op::MaxU, size[2], first), first);
     }
     // An axis that neither the image nor the instruction has is zero.
-    const isa::ImageType shape = isa::address_type(site_.access, site_.type());
+    const isa::ImageType shape = isa::address_type(bound_.access, bound_.type());
     const u32 axes =
-        std::max(isa::axis_count(site_.type()), isa::axis_count(shape) + isa::has_layers(shape));
+        std::max(isa::axis_count(bound_.type()), isa::axis_count(shape) + isa::has_layers(shape));
     for (u32 i = 0; i < 3; ++i) {
       const Value length = i < count_ ? size[i] : b_.constant(1);
       size[i] = i < axes ? b_.select(exists, length, b_.constant(0)) : b_.constant(0);
@@ -233,7 +233,7 @@ class TexelAccess {
     return size;
   }
 
-  const ImageSite& site_;
+  const BoundAccess& bound_;
   ir::Builder& b_;
   isa::ImageAddress parts_;
   isa::ElementLayout layout_;
@@ -249,6 +249,8 @@ class TexelAccess {
 
 }  // namespace
 
-Result<FourValues> lower_texel_access(const ImageSite& site) { return TexelAccess(site).lower(); }
+Result<FourValues> lower_texel_access(const BoundAccess& bound) {
+  return TexelAccess(bound).lower();
+}
 
 }  // namespace relane::resources

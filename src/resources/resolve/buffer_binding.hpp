@@ -40,7 +40,7 @@ class PlainBuffer {
       {static_cast<u32>(BufferMode::HostChecks) | static_cast<u32>(isa::BoundsRule::Bytes) << 3}};
 
   PlainBuffer(const BufferUse& use, Arch arch, BindingLimits limits)
-      : cells(use.words),
+      : temps(use.words),
         base_bits_((limits.alignment - 1) | use.alignment_mask),
         size_bits_(use.widest - 1),
         raw_rule_(
@@ -60,7 +60,7 @@ class PlainBuffer {
            (fourth & format_bits_) != 0;
   }
 
-  std::array<Cell, 4> cells;
+  std::array<Temp, 4> temps;
 
  private:
   u32 base_bits_;

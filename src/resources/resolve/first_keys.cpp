@@ -52,15 +52,16 @@ std::optional<VariantKey> convert_first_key(const Recipe& recipe, std::span<cons
   constexpr u32 kAddedWords = KeyLayout::kBuffers - kFirstBuffer;
   const KeyLayout layout(recipe);
   if (words.size() + kAddedWords < layout.left_loads) return std::nullopt;
-  // The recipe may have gained or lost steps, which matters only if one was left to the shader.
+  // The recipe may have gained or lost operations, which matters only if one was left to the
+  // shader.
   const std::span left = words.subspan(layout.left_loads - kAddedWords);
-  const bool same_steps = words.size() + kAddedWords == layout.size;
-  if (!same_steps && std::ranges::any_of(left, [](u32 word) { return word != 0; })) {
+  const bool same_operations = words.size() + kAddedWords == layout.size;
+  if (!same_operations && std::ranges::any_of(left, [](u32 word) { return word != 0; })) {
     return std::nullopt;
   }
 
   VariantKey key = layout.blank_key(recipe);
-  const u32 end = same_steps ? layout.size : layout.left_loads;
+  const u32 end = same_operations ? layout.size : layout.left_loads;
   std::ranges::copy(words.subspan(layout.images - kAddedWords, end - layout.images),
                     key.words.begin() + layout.images);
   u32 flags = words[KeyLayout::kFlags];

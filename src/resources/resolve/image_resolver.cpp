@@ -31,8 +31,8 @@ class WatchedMemory final : public GuestMemory {
 };
 
 template <typename Words>
-void gather_words(const DescriptorSource& source, const u32* cells, Words& words) {
-  for (u32 i = 0; i < words.size(); ++i) words[i] = cells[source.cells[i]];
+void gather_words(const DescriptorSource& source, const u32* temps, Words& words) {
+  for (u32 i = 0; i < words.size(); ++i) words[i] = temps[source.temps[i]];
 }
 
 SamplerWords sampler_part(const ImageWords& words) {
@@ -81,13 +81,13 @@ ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
 
 void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
                         std::span<u32> key) noexcept {
-  const u32* const cells = resolver.cells().data();
+  const u32* const temps = resolver.temps().data();
   if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
 
   ImageWords* image = images_.data();
   for (const u32 index : image_sources_) {
     const DescriptorSource& source = sources_[index];
-    gather_words(source, cells, *image);
+    gather_words(source, temps, *image);
     const ImageKey made = image_key(*image, source.uses, recipe_.arch, host_);
     key[source.key_word] = made.bits();
     map_[map_parts_[index]] = (*image++)[kMappedImageWord];
@@ -100,7 +100,7 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
   }
   SamplerWords* sampler = samplers_.data();
   for (const u32 index : sampler_sources_) {
-    gather_words(sources_[index], cells, *sampler);
+    gather_words(sources_[index], temps, *sampler);
     const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.arch);
     key[sources_[index].key_word] = made.bits();
     std::copy_n(sampler++->begin() + kMappedSamplerWord, 2, &map_[map_parts_[index]]);
@@ -128,15 +128,15 @@ void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemo
   const WatchedMemory watched(memory);
   table.groups.clear();
   for (u32 entry = 0; entry < source.table.most_entries; ++entry) {
-    resolver.run_table_steps(source.table, entry * source.table.stride, watched);
-    const bool ended = has_ended(source.table, entry, resolver.cells());
+    resolver.run_table_operations(source.table, entry * source.table.stride, watched);
+    const bool ended = has_ended(source.table, entry, resolver.temps());
     if (entry == table.entries && !ended) {
       table.groups.add_mark(kPastTable);
       break;
     }
     table.gpu_owned = watched.gpu_owned;
     ImageWords words;
-    gather_words(source, resolver.cells().data(), words);
+    gather_words(source, resolver.temps().data(), words);
     if (!source.is_sampler) {
       add_image(table, words, memory);
     } else if (ended || paired == DescriptorTable::kNoSource ||
@@ -157,13 +157,14 @@ void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemo
   add_to_partners(table.source, wanted);
 }
 
-/// Whether this entry, whose steps have just run, and every later one lie past the table's V#s.
+/// Whether this entry, whose operations have just run, and every later one lie past the table's
+/// V#s.
 bool ImageResolver::has_ended(const DescriptorTable& table, u32 entry,
-                              std::span<const u32> cells) const {
+                              std::span<const u32> temps) const {
   const auto is_past = [&](u32 index) {
-    const auto [first, second, third, offset_cell] = recipe_.steps[index].in;
-    const isa::BufferDescriptor buffer{{cells[first], cells[second], cells[third]}};
-    const u32 offset = cells[offset_cell];
+    const auto [first, second, third, offset_temp] = recipe_.operations[index].in;
+    const isa::BufferDescriptor buffer{{temps[first], temps[second], temps[third]}};
+    const u32 offset = temps[offset_temp];
     if ((offset & ~3U) < buffer.scalar_size()) return false;
     // Unless it only picks a field of the entry, what is added may wrap a large index round.
     const u64 last_offset = offset + u64{table.most_entries - 1 - entry} * table.stride;

@@ -20,7 +20,7 @@ class ImageResolver {
   ImageResolver(const ImageResolver&) = delete;
   ImageResolver& operator=(const ImageResolver&) = delete;
 
-  /// Once the resolver has run its own steps. `key` is the key's words for images.
+  /// Once the resolver has run its own operations. `key` is the key's words for images.
   void run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key) noexcept;
 
   std::span<const ImageWords> images() const { return images_; }
@@ -40,7 +40,7 @@ class ImageResolver {
   u32 uses(u32 source) const { return sources_[source].uses | added_uses_[source]; }
   void add_to_partners(u32 source, u32 uses);
   void list_table(Table& table, Resolver& resolver, const GuestMemory& memory);
-  bool has_ended(const DescriptorTable& table, u32 entry, std::span<const u32> cells) const;
+  bool has_ended(const DescriptorTable& table, u32 entry, std::span<const u32> temps) const;
   void add_image(Table& table, const ImageWords& words, const GuestMemory& memory);
   void add_sampler(Table& table, const ImageWords& words);
   void list_written_bases();

@@ -14,30 +14,31 @@ Aligned classify_alignment(u32 value, u32 wanted_log2) {
   return value % 4 == 0 ? Aligned::ToDwords : Aligned::Not;
 }
 
-void compute(const Step& step, u32* cells) {
-  const std::array<u32, 4> in{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]],
-                              cells[step.in[3]]};
-  if (step.kind == StepKind::Compute64) {
+void compute(const Operation& operation, u32* temps) {
+  const std::array<u32, 4> in{temps[operation.in[0]], temps[operation.in[1]],
+                              temps[operation.in[2]], temps[operation.in[3]]};
+  if (operation.kind == OperationKind::Compute64) {
     const u64 result =
-        ir::evaluate64(step.op, join_halves(in[0], in[1]), join_halves(in[2], in[3])).value_or(0);
-    cells[step.out] = low_half(result);
-    cells[step.out + 1] = high_half(result);
-  } else if (step.op == ir::Op::Select) {
-    cells[step.out] = in[0] != 0 ? in[1] : in[2];
+        ir::evaluate64(operation.op, join_halves(in[0], in[1]), join_halves(in[2], in[3]))
+            .value_or(0);
+    temps[operation.out] = low_half(result);
+    temps[operation.out + 1] = high_half(result);
+  } else if (operation.op == ir::Op::Select) {
+    temps[operation.out] = in[0] != 0 ? in[1] : in[2];
   } else {
-    cells[step.out] = ir::evaluate(step.op, in).value_or(0);
+    temps[operation.out] = ir::evaluate(operation.op, in).value_or(0);
   }
 }
 
-u64 pointer_of_load(const Step& step, const u32* cells) {
-  return (join_halves(cells[step.in[0]], cells[step.in[1]]) +
-          join_halves(cells[step.in[2]], cells[step.in[3]])) &
+u64 pointer_of_load(const Operation& operation, const u32* temps) {
+  return (join_halves(temps[operation.in[0]], temps[operation.in[1]]) +
+          join_halves(temps[operation.in[2]], temps[operation.in[3]])) &
          ~u64{3};
 }
 
-std::array<u32, 4> descriptor_words(const std::array<Cell, 4>& places, const u32* cells) {
+std::array<u32, 4> descriptor_words(const std::array<Temp, 4>& places, const u32* temps) {
   const auto [first, second, third, fourth] = places;
-  return {cells[first], cells[second], cells[third], cells[fourth]};
+  return {temps[first], temps[second], temps[third], temps[fourth]};
 }
 
 /// Raw buffers of dwords, or records of four floats.
@@ -55,7 +56,7 @@ isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
   FORMAT.on(arch).set(words, isa::kUnifiedFourFloats);
   OOB_SELECT.on(arch).set(words, rule);
   // Code objects keep the scratch descriptor in the first four user SGPRs.
-  if (use.may_be_scratch && use.words[3] == kUserDataCell + 3) {
+  if (use.may_be_scratch && use.words[3] == kUserDataTemp + 3) {
     SWIZZLE_ENABLE.set(words, 1);
     ADD_TID_ENABLE.set(words, 1);
   }
@@ -80,10 +81,10 @@ std::vector<u16> written_buffers(const Recipe& recipe) {
 /// A wave that goes along an array from one pointer could get as far as another within this.
 constexpr u64 kWaveReach = 4096;
 
-bool pointers_meet(const Recipe& recipe, const u32* cells) {
-  const std::vector<Cell>& pointers = recipe.pointers;
+bool pointers_meet(const Recipe& recipe, const u32* temps) {
+  const std::vector<Temp>& pointers = recipe.pointers;
   const auto address = [&](size_t i) {
-    return join_halves(cells[pointers[i]], cells[pointers[i] + 1] & 0xffff);
+    return join_halves(temps[pointers[i]], temps[pointers[i] + 1] & 0xffff);
   };
   if (pointers.size() > kMostComparedPointers) return true;
   for (size_t written = 0; written < recipe.written_pointers; ++written) {
@@ -104,13 +105,13 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       layout_(recipe),
       limits_(binding_limits(host)),
       address_mask_(isa::traits_of(recipe.arch).address_mask()),
-      first_cell_(recipe.first_cell_constant()),
-      words_(first_cell_),
+      first_temp_(recipe.first_temp_constant()),
+      words_(first_temp_),
       buffers_(recipe.buffers.size()),
       written_(written_buffers(recipe)),
       key_(layout_.blank_key(recipe)),
       images_(recipe, host) {
-  words_.insert(words_.end(), recipe.initial_cells.begin(), recipe.initial_cells.end());
+  words_.insert(words_.end(), recipe.initial_temps.begin(), recipe.initial_temps.end());
   find_load_runs();
   plain_.reserve(recipe.buffers.size());
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
@@ -120,104 +121,108 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
       read_buffers_.push_back(static_cast<u16>(i));
     }
   }
-  for (u32 i = 0; i < recipe.first_table_step; ++i) {
-    if (recipe.steps[i].follows_store) late_loads_.push_back(i);
+  for (u32 i = 0; i < recipe.first_table_operation; ++i) {
+    if (recipe.operations[i].follows_store) late_loads_.push_back(i);
   }
 }
 
 /// A table's descriptors are mostly loaded in order, and one call of the callback can fetch them
 /// all.
 void Resolver::find_load_runs() {
-  const std::vector<Step>& steps = recipe_.steps;
-  const auto constant_offset = [&](const Step& step) -> std::optional<u64> {
-    const Cell cell = step.in[2];
-    const bool constant =
-        cell == kZeroCell || (cell >= kUserDataCell + isa::kMaxUserSgprs && cell < steps[0].out);
-    if (step.kind != StepKind::Load || !constant || step.in[3] != kZeroCell) return std::nullopt;
-    return recipe_.initial_cells[cell];
+  const std::vector<Operation>& operations = recipe_.operations;
+  const auto constant_offset = [&](const Operation& operation) -> std::optional<u64> {
+    const Temp temp = operation.in[2];
+    const bool constant = temp == kZeroTemp ||
+                          (temp >= kUserDataTemp + isa::kMaxUserSgprs && temp < operations[0].out);
+    if (operation.kind != OperationKind::Load || !constant || operation.in[3] != kZeroTemp)
+      return std::nullopt;
+    return recipe_.initial_temps[temp];
   };
-  load_runs_.resize(steps.size());
-  for (std::size_t i = steps.size(); i-- > 0;) {
-    const Step& step = steps[i];
-    load_runs_[i].dwords = step.count;
-    if (i + 1 >= recipe_.first_table_step) continue;
-    const Step& next = steps[i + 1];
-    const auto offset = constant_offset(step);
-    if (offset && constant_offset(next) == *offset + u64{4} * step.count &&
-        next.in[0] == step.in[0] && next.in[1] == step.in[1] && next.out == step.out + step.count) {
-      load_runs_[i] = {load_runs_[i + 1].steps + 1, load_runs_[i + 1].dwords + step.count};
+  load_runs_.resize(operations.size());
+  for (std::size_t i = operations.size(); i-- > 0;) {
+    const Operation& operation = operations[i];
+    load_runs_[i].dwords = operation.count;
+    if (i + 1 >= recipe_.first_table_operation) continue;
+    const Operation& next = operations[i + 1];
+    const auto offset = constant_offset(operation);
+    if (offset && constant_offset(next) == *offset + u64{4} * operation.count &&
+        next.in[0] == operation.in[0] && next.in[1] == operation.in[1] &&
+        next.out == operation.out + operation.count) {
+      load_runs_[i] = {load_runs_[i + 1].operations + 1,
+                       load_runs_[i + 1].dwords + operation.count};
     }
   }
 }
 
 std::span<const u32> Resolver::constants() const {
   const bool all = (key_.words[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
-  return std::span(words_).first(all ? words_.size() : first_cell_);
+  return std::span(words_).first(all ? words_.size() : first_temp_);
 }
 
 void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
-  u32* const cells = words_.data() + first_cell_;
+  u32* const temps = words_.data() + first_temp_;
   const std::size_t given = std::min<std::size_t>(draw.user_data.size(), recipe_.user_data_count);
-  std::copy_n(draw.user_data.begin(), given, cells + kUserDataCell);
-  std::fill_n(cells + kUserDataCell + given, recipe_.user_data_count - given, 0);
-  cells[kCodeAddressCell] = low_half(draw.code_address);
-  cells[kCodeAddressCell + 1] = high_half(draw.code_address);
+  std::copy_n(draw.user_data.begin(), given, temps + kUserDataTemp);
+  std::fill_n(temps + kUserDataTemp + given, recipe_.user_data_count - given, 0);
+  temps[kCodeAddressTemp] = low_half(draw.code_address);
+  temps[kCodeAddressTemp + 1] = high_half(draw.code_address);
   key_.words[KeyLayout::kFlags] = recipe_.pointers_alias ? kBuffersAlias : 0;
   std::fill(key_.words.begin() + layout_.alignments, key_.words.end(), 0);
 
-  run_steps(0, recipe_.first_table_step, memory);
+  run_operations(0, recipe_.first_table_operation, memory);
   resolve_buffers();
   if (recipe_.images.key_words != 0) {
     images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
   }
   if (written_.has_buffers()) heed_stores();
-  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, cells)) {
+  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, temps)) {
     key_.words[KeyLayout::kFlags] |= kPointersMeet;
   }
   u32 index = 0;
   for (const AlignmentUse& use : recipe_.alignments) {
     layout_.add_alignment(key_.words, index++,
-                          classify_alignment(cells[use.cell], use.wanted_log2));
+                          classify_alignment(temps[use.temp], use.wanted_log2));
   }
   u32* constant = words_.data();
-  for (const Cell cell : recipe_.shader_cells) *constant++ = cells[cell];
+  for (const Temp temp : recipe_.shader_temps) *constant++ = temps[temp];
 }
 
-void Resolver::run_table_steps(const DescriptorTable& table, u32 selector,
-                               const GuestMemory& memory) {
-  words_[first_cell_ + table.selector_cell] = selector;
-  run_steps(table.first_step, table.end_step, memory);
+void Resolver::run_table_operations(const DescriptorTable& table, u32 selector,
+                                    const GuestMemory& memory) {
+  words_[first_temp_ + table.selector_temp] = selector;
+  run_operations(table.first_operation, table.end_operation, memory);
 }
 
-void Resolver::run_steps(u32 first, u32 end, const GuestMemory& memory) {
-  u32* const cells = words_.data() + first_cell_;
+void Resolver::run_operations(u32 first, u32 end, const GuestMemory& memory) {
+  u32* const temps = words_.data() + first_temp_;
   for (u32 index = first; index < end; ++index) {
-    const Step& step = recipe_.steps[index];
-    if (step.kind == StepKind::Load) {
+    const Operation& operation = recipe_.operations[index];
+    if (operation.kind == OperationKind::Load) {
       const LoadRun run = load_runs_[index];
-      const u64 address = pointer_of_load(step, cells) & address_mask_;
-      if (!read_whole(address, {cells + step.out, run.dwords}, memory)) {
-        for (u32 i = 0; i < run.steps; ++i) load(index + i, memory);
+      const u64 address = pointer_of_load(operation, temps) & address_mask_;
+      if (!read_whole(address, {temps + operation.out, run.dwords}, memory)) {
+        for (u32 i = 0; i < run.operations; ++i) load(index + i, memory);
       }
-      index += run.steps - 1;
-    } else if (step.kind == StepKind::BufferLoad) {
+      index += run.operations - 1;
+    } else if (operation.kind == OperationKind::BufferLoad) {
       load(index, memory);
     } else {
-      compute(step, cells);
+      compute(operation, temps);
     }
   }
 }
 
 /// Through a V#, as much as is in range.
-BufferRange Resolver::range_of_load(const Step& step) const {
-  const u32* const cells = words_.data() + first_cell_;
-  const u64 bytes = u64{4} * step.count;
-  if (step.kind == StepKind::Load) return {pointer_of_load(step, cells) & address_mask_, bytes};
-  const isa::BufferDescriptor descriptor{{cells[step.in[0]], cells[step.in[1]], cells[step.in[2]]},
-                                         recipe_.arch};
+BufferRange Resolver::range_of_load(const Operation& operation) const {
+  const u32* const temps = words_.data() + first_temp_;
+  const u64 bytes = u64{4} * operation.count;
+  if (operation.kind == OperationKind::Load)
+    return {pointer_of_load(operation, temps) & address_mask_, bytes};
+  const isa::BufferDescriptor descriptor{
+      {temps[operation.in[0]], temps[operation.in[1]], temps[operation.in[2]]}, recipe_.arch};
   // A sum of offsets that was too large has stopped at the last dword.
   const u64 size = align_up<u64>(std::min<u64>(descriptor.scalar_size(), ~3U), 4);
-  const u64 offset = std::min<u64>(cells[step.in[3]] & ~3U, size);
+  const u64 offset = std::min<u64>(temps[operation.in[3]] & ~3U, size);
   return {((descriptor.base() & ~u64{3}) + offset) & address_mask_, std::min(size - offset, bytes)};
 }
 
@@ -228,9 +233,9 @@ bool Resolver::read_whole(u64 address, std::span<u32> out, const GuestMemory& me
 }
 
 void Resolver::load(u32 index, const GuestMemory& memory) {
-  const Step& step = recipe_.steps[index];
-  const auto [address, bytes] = range_of_load(step);
-  const std::span out(words_.data() + first_cell_ + step.out, step.count);
+  const Operation& operation = recipe_.operations[index];
+  const auto [address, bytes] = range_of_load(operation);
+  const std::span out(words_.data() + first_temp_ + operation.out, operation.count);
   const std::span inside = out.first(bytes / 4);
   std::ranges::fill(out.subspan(inside.size()), 0);
   if (inside.empty() || read_whole(address, inside, memory)) return;
@@ -248,11 +253,11 @@ void Resolver::load(u32 index, const GuestMemory& memory) {
 }
 
 void Resolver::resolve_buffers() {
-  const u32* const cells = words_.data() + first_cell_;
+  const u32* const temps = words_.data() + first_temp_;
   u32* key = key_.words.data() + KeyLayout::kBuffers;
   BufferRange* range = buffers_.data();
   for (const PlainBuffer& plain : plain_) {
-    const std::array words = descriptor_words(plain.cells, cells);
+    const std::array words = descriptor_words(plain.temps, temps);
     // The commonest case by far, and one that needs no constants.
     if (plain.matches(words)) {
       *range = {join_halves(words[0], words[1]), words[2]};
@@ -268,7 +273,7 @@ void Resolver::resolve_buffers() {
 }
 
 void Resolver::bind(u32 index, const BufferUse& use) {
-  const std::array words = descriptor_words(use.words, words_.data() + first_cell_);
+  const std::array words = descriptor_words(use.words, words_.data() + first_temp_);
   const BufferBinding binding = bind_buffer(use, {words, recipe_.arch}, limits_);
   buffers_[index] = binding.range;
   u32* const constants = &words_[recipe_.buffer_constants(index)];
@@ -291,7 +296,8 @@ void Resolver::heed_stores() {
     bind(index, changing);
   }
   for (const u32 index : late_loads_) {
-    if (written_.overlaps(range_of_load(recipe_.steps[index]))) layout_.leave(key_.words, index);
+    if (written_.overlaps(range_of_load(recipe_.operations[index])))
+      layout_.leave(key_.words, index);
   }
   // What is left to the shader goes through pointers, which may reach anything.
   u32& flags = key_.words[KeyLayout::kFlags];

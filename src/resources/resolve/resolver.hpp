@@ -23,24 +23,24 @@ class Resolver {
   const VariantKey& key() const { return key_; }
   std::span<const BufferRange> buffers() const { return buffers_; }
   std::span<const u32> constants() const;
-  std::span<const u32> cells() const { return std::span(words_).subspan(first_cell_); }
+  std::span<const u32> temps() const { return std::span(words_).subspan(first_temp_); }
   const ImageResolver& images() const { return images_; }
 
-  /// Works out one entry of a table into the cells.
-  void run_table_steps(const DescriptorTable& table, u32 selector, const GuestMemory& memory);
+  /// Works out one entry of a table into the temps.
+  void run_table_operations(const DescriptorTable& table, u32 selector, const GuestMemory& memory);
 
  private:
-  /// Loads, from one step on, whose memory and cells both lie end to end.
+  /// Loads, from one operation on, whose memory and temps both lie end to end.
   struct LoadRun {
-    u32 steps = 1;
+    u32 operations = 1;
     u32 dwords = 0;
   };
 
   void find_load_runs();
-  void run_steps(u32 first, u32 end, const GuestMemory& memory);
-  BufferRange range_of_load(const Step& step) const;
+  void run_operations(u32 first, u32 end, const GuestMemory& memory);
+  BufferRange range_of_load(const Operation& operation) const;
   bool read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const;
-  void load(u32 step, const GuestMemory& memory);
+  void load(u32 operation, const GuestMemory& memory);
   void resolve_buffers();
   void bind(u32 index, const BufferUse& use);
   void heed_stores();
@@ -49,13 +49,13 @@ class Resolver {
   KeyLayout layout_;
   BindingLimits limits_;
   u64 address_mask_;
-  u32 first_cell_;
-  /// The constants, which end with the cells.
+  u32 first_temp_;
+  /// The constants, which end with the temps.
   std::vector<u32> words_;
   std::vector<BufferRange> buffers_;
   std::vector<PlainBuffer> plain_;
   WrittenRanges written_;
-  /// The other buffers, and the steps, that can read what the shader writes.
+  /// The other buffers, and the operations, that can read what the shader writes.
   std::vector<u16> read_buffers_;
   std::vector<u32> late_loads_;
   VariantKey key_;

@@ -32,12 +32,12 @@ TableGroups::Distinct* TableGroups::add(const ImageWords& words) {
   constexpr u32 kMostProbes = 32;
   u32 hash = 0;
   for (const u32 word : words) hash = std::rotl(hash + word, 15) * 0x9e3779b1;
-  u32* slot = nullptr;
+  u32* bucket = nullptr;
   for (u32 probe = 0; probe < kMostProbes; ++probe) {
-    slot = &lookup_[((hash >> 8) + probe) & (lookup_.size() - 1)];
-    if (*slot == 0) break;
-    if (distinct_[*slot - 1].words == words) {
-      map_[entries_++] = *slot - 1;
+    bucket = &lookup_[((hash >> 8) + probe) & (lookup_.size() - 1)];
+    if (*bucket == 0) break;
+    if (distinct_[*bucket - 1].words == words) {
+      map_[entries_++] = *bucket - 1;
       return nullptr;
     }
   }
@@ -47,7 +47,7 @@ TableGroups::Distinct* TableGroups::add(const ImageWords& words) {
   }
   map_[entries_++] = static_cast<u32>(distinct_.size());
   distinct_.push_back({words});
-  *slot = static_cast<u32>(distinct_.size());
+  *bucket = static_cast<u32>(distinct_.size());
   return &distinct_.back();
 }
 

@@ -32,27 +32,27 @@ u32 uses_of(const ir::Inst& inst) {
 /// See DescriptorTable::bounded_loads.
 std::vector<u32> find_bounded_loads(const Recipe& recipe, const DescriptorSource& source) {
   const DescriptorTable& table = source.table;
-  // The selector, and its sums with what is known. Cells only ever go up.
-  std::vector<Cell> offsets{table.selector_cell};
-  std::vector<Cell> dependent = offsets;
-  const auto is_offset = [&](Cell cell) { return std::ranges::binary_search(offsets, cell); };
-  const auto is_known = [&](Cell cell) { return !std::ranges::binary_search(dependent, cell); };
+  // The selector, and its sums with what is known. Temps only ever go up.
+  std::vector<Temp> offsets{table.selector_temp};
+  std::vector<Temp> dependent = offsets;
+  const auto is_offset = [&](Temp temp) { return std::ranges::binary_search(offsets, temp); };
+  const auto is_known = [&](Temp temp) { return !std::ranges::binary_search(dependent, temp); };
   std::vector<u32> loads;
-  for (u32 index = table.first_step; index < table.end_step; ++index) {
-    const Step& step = recipe.steps[index];
-    const auto [a, b, c, d] = step.in;
-    if (step.kind == StepKind::BufferLoad && is_offset(d) && is_known(a) && is_known(b) &&
+  for (u32 index = table.first_operation; index < table.end_operation; ++index) {
+    const Operation& operation = recipe.operations[index];
+    const auto [a, b, c, d] = operation.in;
+    if (operation.kind == OperationKind::BufferLoad && is_offset(d) && is_known(a) && is_known(b) &&
         is_known(c)) {
       loads.push_back(index);
-    } else if (step.kind == StepKind::Compute && step.op == Op::Add &&
+    } else if (operation.kind == OperationKind::Compute && operation.op == Op::Add &&
                ((is_offset(a) && is_known(b)) || (is_known(a) && is_offset(b)))) {
-      offsets.push_back(step.out);
-    } else if (std::ranges::any_of(step.in, is_offset)) {
+      offsets.push_back(operation.out);
+    } else if (std::ranges::any_of(operation.in, is_offset)) {
       return {};
     }
-    for (u32 i = 0; i < step.count; ++i) dependent.push_back(step.out + i);
+    for (u32 i = 0; i < operation.count; ++i) dependent.push_back(operation.out + i);
   }
-  if (std::ranges::any_of(source.cells, is_offset)) return {};
+  if (std::ranges::any_of(source.temps, is_offset)) return {};
   return loads;
 }
 
@@ -64,9 +64,9 @@ isa::ImageType declared_type(isa::ImageAccess access) {
 void pair_tables(ImageRecipe& recipe, ImageAccessSources sources, bool first_use) {
   const DescriptorTable& images = recipe.sources[sources.image].table;
   DescriptorTable& samplers = recipe.sources[sources.sampler].table;
-  const bool in_step = images.selector && images.selector == samplers.selector &&
-                       images.first_of == samplers.first_of;
-  const bool always = in_step && (first_use || samplers.images == sources.image);
+  const bool same_entry = images.selector && images.selector == samplers.selector &&
+                          images.first_of == samplers.first_of;
+  const bool always = same_entry && (first_use || samplers.images == sources.image);
   samplers.images = always ? sources.image : DescriptorTable::kNoSource;
 }
 
@@ -150,8 +150,8 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
     if (table->source != 0) return table->source - 1;
     table->source = static_cast<u32>(sources.size()) + 1;
     source.table = table->slice.table;
-    source.table.first_step = static_cast<u32>(recipe.steps.size());
-    source.table.selector_cell = writer.write_input(source.table.selector);
+    source.table.first_operation = static_cast<u32>(recipe.operations.size());
+    source.table.selector_temp = writer.write_input(source.table.selector);
     for (const Value value : table->slice.dependent) {
       if (const Value read = first_lane_read(function_, function_[value])) {
         writer.share(value, read);
@@ -159,22 +159,23 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
         writer.write(value);
       }
     }
-    source.table.end_step = static_cast<u32>(recipe.steps.size());
-    for (const Step& step : std::span(recipe.steps).subspan(source.table.first_step)) {
-      source.table.loads |= step.loads();
+    source.table.end_operation = static_cast<u32>(recipe.operations.size());
+    for (const Operation& operation :
+         std::span(recipe.operations).subspan(source.table.first_operation)) {
+      source.table.loads |= operation.loads();
     }
   }
-  for (u32 i = 0; i < dwords; ++i) source.cells[i] = recipe.cell(function_, descriptor, i);
+  for (u32 i = 0; i < dwords; ++i) source.temps[i] = recipe.temp(function_, descriptor, i);
 
   if (table != tables_.end()) {
     source.uses = kUseInTable;
     source.table.bounded_loads = find_bounded_loads(recipe, source);
     ++recipe.images.tables;
     // The shader must not take these for constants.
-    recipe.cell_of[source.table.selector.id] = kNoCell;
-    for (const Value value : table->slice.dependent) recipe.cell_of[value.id] = kNoCell;
+    recipe.temp_of[source.table.selector.id] = kNoTemp;
+    for (const Value value : table->slice.dependent) recipe.temp_of[value.id] = kNoTemp;
   } else {
-    const auto [known, is_new] = plain_sources_.try_emplace({source.cells, source.is_sampler},
+    const auto [known, is_new] = plain_sources_.try_emplace({source.temps, source.is_sampler},
                                                             static_cast<u32>(sources.size()));
     if (!is_new) return known->second;
   }

@@ -18,10 +18,10 @@ class ImageTracer {
   ImageTracer(const ir::Function& function, const ir::ValueMap<u8>& known)
       : function_(function), known_(known) {}
 
-  /// Gives the known values that `write` needs cells for, besides the descriptors that are known
+  /// Gives the known values that `write` needs temps for, besides the descriptors that are known
   /// whole. Fails if a descriptor follows from nothing that `resolve` can list.
   Result<std::vector<ir::Value>> find_accesses(const ir::Liveness& live);
-  /// Appends the tables' steps to the recipe, and fills in `recipe.images`.
+  /// Appends the tables' operations to the recipe, and fills in `recipe.images`.
   Result<void> write(RecipeWriter& writer, Recipe& recipe);
 
  private:
@@ -38,8 +38,8 @@ class ImageTracer {
   const ir::ValueMap<u8>& known_;
   std::vector<ir::Value> accesses_;
   std::vector<Table> tables_;
-  /// The sources that are no tables, by their cells and whether they are S#s.
-  std::map<std::pair<std::array<Cell, 8>, bool>, u32> plain_sources_;
+  /// The sources that are no tables, by their temps and whether they are S#s.
+  std::map<std::pair<std::array<Temp, 8>, bool>, u32> plain_sources_;
 };
 
 }  // namespace relane::resources

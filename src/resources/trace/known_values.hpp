@@ -17,15 +17,15 @@ struct KnownValues {
 
 KnownValues find_known_values(const ir::Function& function);
 
-/// Whether a Compute or Compute64 step can do what `inst` does.
+/// Whether a Compute or Compute64 operation can do what `inst` does.
 bool is_computable(const ir::Function& function, const ir::Inst& inst);
 
 /// The operand that `inst` merely passes on when that operand is the same in every lane and every
 /// trip of a loop; or none.
 ir::Value passed_operand(const ir::Function& function, const ir::Inst& inst);
 
-/// A Load step adds two numbers itself, which saves a step for nearly every load. The second may be
-/// none.
+/// A Load operation adds two numbers itself, which saves an operation for nearly every load. The
+/// second may be none.
 inline std::array<ir::Value, 2> split_address(const ir::Function& function, ir::Value address) {
   const ir::Inst& inst = function[address];
   if (inst.op == ir::Op::Add) return {inst.args[0], inst.args[1]};

@@ -60,17 +60,18 @@ bool PointerStores::may_precede(Value load) const {
 void mark_late_loads(Recipe& recipe, std::span<const Value> loads) {
   constexpr u8 kLate = 1;
   constexpr u8 kForImage = 2;
-  SmallVector<u8> marks(recipe.initial_cells.size());
-  for (const Value load : loads) marks[recipe.cell_of[load.id]] = kLate;
+  SmallVector<u8> marks(recipe.initial_temps.size());
+  for (const Value load : loads) marks[recipe.temp_of[load.id]] = kLate;
   for (const DescriptorSource& source : recipe.images.sources) {
-    for (const Cell cell : source.cells) marks[cell] = kForImage;
+    for (const Temp temp : source.temps) marks[temp] = kForImage;
   }
-  for (auto step = recipe.steps.rbegin(); step != recipe.steps.rend(); ++step) {
-    const std::span out(&marks[step->out], step->count);
+  for (auto operation = recipe.operations.rbegin(); operation != recipe.operations.rend();
+       ++operation) {
+    const std::span out(&marks[operation->out], operation->count);
     if (std::ranges::find(out, kForImage) != out.end()) {
-      for (const Cell cell : step->in) marks[cell] = kForImage;
+      for (const Temp temp : operation->in) marks[temp] = kForImage;
     } else {
-      step->follows_store = step->loads() && out[0] == kLate;
+      operation->follows_store = operation->loads() && out[0] == kLate;
     }
   }
 }

@@ -27,7 +27,8 @@ class PointerStores {
   u32 first_late_ = ~0U;
 };
 
-/// Sets `follows_store` on the steps that make one of `loads`, unless a T# or S# depends on them.
+/// Sets `follows_store` on the operations that make one of `loads`, unless a T# or S# depends on
+/// them.
 void mark_late_loads(Recipe& recipe, std::span<const ir::Value> loads);
 
 }  // namespace relane::resources

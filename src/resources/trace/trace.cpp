@@ -51,20 +51,20 @@ class Tracer {
     mark_through_known_values();
 
     RecipeWriter writer(function_, recipe_);
-    // Constants go first, so that the cells of successive loads lie together.
+    // Constants go first, so that the temps of successive loads lie together.
     for (const Value value : constants_for_resolve_) writer.write(value);
     for (const Value value : values_.derived) {
       if ((needs_[value] & kForResolve) != 0) writer.write(value);
     }
-    recipe_.first_table_step = static_cast<u32>(recipe_.steps.size());
+    recipe_.first_table_operation = static_cast<u32>(recipe_.operations.size());
     if (const auto written = images.write(writer, recipe_); !written) return pass_on(written);
-    for (AlignmentUse& use : recipe_.alignments) use.cell = recipe_.cell_of[use.value.id];
+    for (AlignmentUse& use : recipe_.alignments) use.temp = recipe_.temp_of[use.value.id];
     if (!gather_buffers()) {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);
     }
     find_late_loads();
     if (uses_pointers_) gather_pointers();
-    gather_shader_cells();
+    gather_shader_temps();
     recipe_.live = std::move(live_);
     return std::move(recipe_);
   }
@@ -184,12 +184,12 @@ class Tracer {
     const ir::Header& header = function_.header;
     if (header.grouping != ir::Grouping::Workgroup || header.thread_count() > header.wave_size)
       return;
-    std::vector<Cell>& pointers = recipe_.pointers;
+    std::vector<Temp>& pointers = recipe_.pointers;
     for (const bool writes : {true, false}) {
       for (const Value event : function_.events) {
         const ir::Inst& inst = function_[event];
         if (live_[event] == 0 || has(inst.op, ir::kEffect) != writes) continue;
-        for (const Cell high : high_cells_of_pointer(inst)) {
+        for (const Temp high : high_temps_of_pointer(inst)) {
           const bool is_new = std::ranges::find(pointers, high - 1) == pointers.end();
           if (is_new && pointers.size() <= kMostComparedPointers) pointers.push_back(high - 1);
         }
@@ -199,27 +199,27 @@ class Tracer {
     }
   }
 
-  SmallVector<Cell, 4> high_cells_of_pointer(const ir::Inst& inst) const {
-    SmallVector<Cell, 4> cells;
+  SmallVector<Temp, 4> high_temps_of_pointer(const ir::Inst& inst) const {
+    SmallVector<Temp, 4> temps;
     if (has(inst.op, ir::kBufferAccess)) {
       const ir::Inst& descriptor = function_[inst.args[1]];
-      if (!ir::BufferAccess::unpack(inst.imm).addr64 || descriptor.op != Op::Compose) return cells;
-      cells.push_back(recipe_.cell_of[descriptor.args[1].id]);
+      if (!ir::BufferAccess::unpack(inst.imm).addr64 || descriptor.op != Op::Compose) return temps;
+      temps.push_back(recipe_.temp_of[descriptor.args[1].id]);
     } else if (analysis::memory_kind(function_, inst) == analysis::MemoryKind::Pointer) {
       for (const u64 root : analysis::roots_of(function_, inst.args[1])) {
-        if (root != 0 && root < function_.size()) cells.push_back(recipe_.cell_of[root]);
+        if (root != 0 && root < function_.size()) temps.push_back(recipe_.temp_of[root]);
       }
     }
-    const auto is_unknown = [](Cell cell) { return cell == kNoCell || cell == kZeroCell; };
-    cells.truncate(static_cast<size_t>(std::remove_if(cells.begin(), cells.end(), is_unknown) -
-                                       cells.begin()));
-    return cells;
+    const auto is_unknown = [](Temp temp) { return temp == kNoTemp || temp == kZeroTemp; };
+    temps.truncate(static_cast<size_t>(std::remove_if(temps.begin(), temps.end(), is_unknown) -
+                                       temps.begin()));
+    return temps;
   }
 
   u16 find_buffer(const ir::Inst& inst) {
     const auto access = ir::BufferAccess::unpack(inst.imm);
     BufferUse use{.scalar = access.scalar, .indexed = access.indexed};
-    for (u32 i = 0; i < 4; ++i) use.words[i] = recipe_.cell(function_, inst.args[1], i);
+    for (u32 i = 0; i < 4; ++i) use.words[i] = recipe_.temp(function_, inst.args[1], i);
     std::vector<BufferUse>& buffers = recipe_.buffers;
     const auto name_of = [](const BufferUse& one) {
       return std::tie(one.words, one.scalar, one.indexed);
@@ -281,17 +281,17 @@ class Tracer {
     if (!loads.empty()) mark_late_loads(recipe_, loads);
   }
 
-  void gather_shader_cells() {
-    SmallVector<u8> listed(recipe_.initial_cells.size());
+  void gather_shader_temps() {
+    SmallVector<u8> listed(recipe_.initial_temps.size());
     for (const Value value : values_.derived) {
       const ir::Inst& inst = function_[value];
       if ((needs_[value] & kForShader) == 0) {
         live_[value] = 0;
       } else if (is_flattened(inst)) {
-        const Cell first = recipe_.cell_of[value.id];
-        const Cell end = first + (inst.type == ir::kB64 ? 2 : inst.type.count);
-        for (Cell cell = first; cell < end; ++cell) {
-          if (std::exchange(listed[cell], 1) == 0) recipe_.shader_cells.push_back(cell);
+        const Temp first = recipe_.temp_of[value.id];
+        const Temp end = first + (inst.type == ir::kB64 ? 2 : inst.type.count);
+        for (Temp temp = first; temp < end; ++temp) {
+          if (std::exchange(listed[temp], 1) == 0) recipe_.shader_temps.push_back(temp);
         }
       }
     }

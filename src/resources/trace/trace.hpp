@@ -8,7 +8,7 @@
 namespace relane::resources {
 
 /// Slices descriptors and constants back to user data. Besides V#s, every known operand of a
-/// DescriptorWords gets cells, which is how other kinds of descriptor join the recipe.
+/// DescriptorWords gets temps, which is how other kinds of descriptor join the recipe.
 Result<Recipe> trace(const ir::Function& function, Arch arch);
 
 }  // namespace relane::resources

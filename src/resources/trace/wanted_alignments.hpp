@@ -6,7 +6,7 @@
 
 namespace relane::resources {
 
-/// The known values whose low bits decide how wide an access can be, in order, without their cells.
+/// The known values whose low bits decide how wide an access can be, in order, without their temps.
 std::vector<AlignmentUse> find_wanted_alignments(const ir::Function& function,
                                                  const ir::Liveness& live,
                                                  const ir::ValueMap<u8>& known);

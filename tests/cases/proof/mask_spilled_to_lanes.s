@@ -1,4 +1,4 @@
-; Constant lanes of a VGPR serve as scalar slots.
+; Constant lanes of a VGPR hold spilled scalars.
 ;; targets gfx700
 ;; lowering per-lane
   v_cmp_lt_u32 vcc, 40, v0

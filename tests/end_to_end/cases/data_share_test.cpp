@@ -42,12 +42,12 @@ std::string share_operands(const isa::OpcodeInfo& info) {
     text += ", " + vgpr_range(8, dwords) + (takes_two ? ", " + vgpr_range(10, dwords) : "");
   if (!info.has(isa::kPair))
     return text + fmt::format(" offset:{}", info.bytes > 8 ? 0 : info.bytes);
-  // A stride of 64 reaches the row of slots that lies 2,048 bytes on.
+  // A stride of 64 reaches the row of records that lies 2,048 bytes on.
   return text + fmt::format(" offset0:{}", (info.has(isa::kStride64) ? 32 : 8) / info.bytes);
 }
 
-/// Each lane has a slot of 16 bytes in each of two rows. What the operation returns and what it
-/// leaves in the slots are hashed into `result`.
+/// Each lane has a record of 16 bytes in each of two rows. What the operation returns and what it
+/// leaves in the records are hashed into `result`.
 std::string share_step(isa::Opcode opcode, Arch arch, std::string_view gds, u32 result) {
   return fmt::format(R"(
   ds_write_b128 v20, v[4:7] {2}

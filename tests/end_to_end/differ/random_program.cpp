@@ -80,7 +80,7 @@ class Generator {
   }
 
   RandomProgram generate() {
-    // Both groups fit the data's slots.
+    // Both groups fit the data's records.
     const u32 groups = 1 + below(2);
     const u32 key = chooser_.random() | 1;
     program_.lines.push_back(

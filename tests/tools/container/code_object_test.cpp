@@ -42,7 +42,7 @@ std::vector<std::byte> build_kernels(u32 version, bool linked) {
 }
 
 /// Where the program's first `s_getpc_b64`, `s_add_u32` and `s_addc_u32` point.
-u64 pc_relative_address(const Program& program) {
+u64 pc_relative_address(const StoredShader& program) {
   const auto at = [&](u32 offset) {
     return isa::decode(*program.code, offset, {program.arch, program.wave_size}).value();
   };
@@ -55,7 +55,7 @@ u64 pc_relative_address(const Program& program) {
 TEST(CodeObject, GivesEachKernelItsStateArgumentsAndData) {
   for (const auto& [version, linked] : {std::pair{4U, true}, {5U, true}, {5U, false}}) {
     const Container container = load(build_kernels(version, linked)).value();
-    const Program program = select_program(container, "look_up").value();
+    const StoredShader program = select_shader(container, "look_up").value();
     EXPECT_EQ(program.arch, Arch::Gfx1030);
     EXPECT_EQ(program.wave_size, 32U);
     EXPECT_THAT(program.workgroup_size, testing::ElementsAre(8, 4, 2));
@@ -78,7 +78,7 @@ TEST(CodeObject, GivesEachKernelItsStateArgumentsAndData) {
 TEST(CodeObject, ListsTheKernelsWhenTheNameIsWrongOrMissing) {
   const Container container = load(build_kernels(5, true)).value();
   for (const char* name : {"", "lookup"}) {
-    EXPECT_THAT(select_program(container, name).error().message,
+    EXPECT_THAT(select_shader(container, name).error().message,
                 testing::AllOf(HasSubstr(" look_up"), HasSubstr(" idle")));
   }
 }
@@ -101,9 +101,9 @@ TEST(CodeObject, ReadsTheShadersOfABareObject) {
     define amdgpu_cs void @first() { ret void }
     define amdgpu_ps void @second() { ret void })"))
                                   .value();
-  EXPECT_EQ(select_program(container, "first")->stage, Stage::Compute);
-  EXPECT_EQ(select_program(container, "second")->stage, Stage::Pixel);
-  EXPECT_EQ(select_program(container, "second")->entry, 256U);
+  EXPECT_EQ(select_shader(container, "first")->stage, Stage::Compute);
+  EXPECT_EQ(select_shader(container, "second")->stage, Stage::Pixel);
+  EXPECT_EQ(select_shader(container, "second")->entry, 256U);
 }
 
 TEST(CodeObject, DoesNotTakeABareWave32ShaderForWave64) {
@@ -118,10 +118,10 @@ TEST(CodeObject, DoesNotTakeABareWave32ShaderForWave64) {
       ret void
     })";
   const auto wave32 = build_object("-mtriple=amdgcn -mcpu=gfx1030", source);
-  EXPECT_THAT(select_program(load(wave32).value()).error().message, testing::HasSubstr("--wave"));
-  EXPECT_TRUE(select_program(load(wave32, {.wave_size = 32}).value()));
+  EXPECT_THAT(select_shader(load(wave32).value()).error().message, testing::HasSubstr("--wave"));
+  EXPECT_TRUE(select_shader(load(wave32, {.wave_size = 32}).value()));
   const auto wave64 = build_object("-mtriple=amdgcn -mcpu=gfx1030 -mattr=+wavefrontsize64", source);
-  EXPECT_TRUE(select_program(load(wave64).value()));
+  EXPECT_TRUE(select_shader(load(wave64).value()));
 }
 
 TEST(CodeObject, ListsButWillNotRunCodeWithAnUndefinedSymbol) {
@@ -130,7 +130,7 @@ TEST(CodeObject, ListsButWillNotRunCodeWithAnUndefinedSymbol) {
     define amdgpu_kernel void @caller() { call void @elsewhere() ret void })"))
                                   .value();
   EXPECT_THAT(list_code(container), HasSubstr("s_swappc_b64"));
-  EXPECT_THAT(select_program(container).error().message, HasSubstr("'elsewhere'"));
+  EXPECT_THAT(select_shader(container).error().message, HasSubstr("'elsewhere'"));
 }
 
 TEST(CodeObject, RefusesAnotherGpusCode) {

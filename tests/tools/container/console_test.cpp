@@ -76,7 +76,7 @@ TEST(Ps4Footer, GivesTheStageTheCodeAndTheUsageSlots) {
     EXPECT_EQ(container.format, Format::Ps4Code);
     EXPECT_EQ(container.arch, Arch::Ps4);
     EXPECT_EQ(container.text.at(0).size, 16U);
-    EXPECT_EQ(select_program(container)->stage, Stage::Vertex);
+    EXPECT_EQ(select_shader(container)->stage, Stage::Vertex);
     EXPECT_THAT(summarise(container), HasSubstr("0x1122334455667788"));
     EXPECT_THAT(summarise(container), testing::ContainsRegex("user register 2 +fetch shader"));
   }
@@ -92,7 +92,7 @@ TEST(Ps4Footer, MayKeepItsUsageSlotsBeforeTheCode) {
   EXPECT_THAT(summarise(binary), testing::ContainsRegex("user register 5 +vertex buffer table"));
   const Container code = load_source(with_far_slots(ps4_code(1))).value();
   EXPECT_THAT(summarise(code), HasSubstr("before the start of the file"));
-  EXPECT_TRUE(select_program(code));
+  EXPECT_TRUE(select_shader(code));
 }
 
 TEST(Ps4Footer, TakesADialectButNoOtherGeneration) {
@@ -101,14 +101,14 @@ TEST(Ps4Footer, TakesADialectButNoOtherGeneration) {
 }
 
 TEST(Ps4Footer, AVertexShaderThatFeedsAnotherStageIsNotTakenForAPlainOne) {
-  const Program program = select_program(load_source(ps4_code(2)).value()).value();
+  const StoredShader program = select_shader(load_source(ps4_code(2)).value()).value();
   EXPECT_EQ(isa::describe_launch(program.shader()).error().kind, ErrorKind::Unsupported);
 }
 
 TEST(Ps4Binary, GivesAComputeShaderItsRegistersWithOrWithoutAnOuterHeader) {
   for (const std::string outer : {"", ".fill 9, 4, 1\n"}) {
     const Container container = load_source(outer + ps4_binary(4, 4, "0, 0x88, 8, 4, 1")).value();
-    const isa::Launch launch = isa::describe_launch(select_program(container)->shader()).value();
+    const isa::Launch launch = isa::describe_launch(select_shader(container)->shader()).value();
     EXPECT_EQ(container.format, Format::Ps4Binary);
     EXPECT_EQ(load_le<u32>(*container.code, 0), 0xbeeb03ff);
     EXPECT_EQ(launch.user_sgpr_count, 4U);
@@ -120,21 +120,22 @@ TEST(Ps4Binary, GivesAComputeShaderItsRegistersWithOrWithoutAnOuterHeader) {
 TEST(Ps4Binary, GivesAPixelShaderItsRegisters) {
   const Container container =
       load_source(ps4_binary(2, 0, "1, 2, 3, 4, 5, 6, 7, 8, 9, 10")).value();
-  const Shader shader = container.programs.at(0).shader();
+  const Shader shader = container.shaders.at(0).shader();
   EXPECT_EQ(shader.stage, Stage::Pixel);
   EXPECT_EQ(isa::find_register(shader, Register::SpiShaderColFormat), 4U);
   EXPECT_EQ(isa::find_register(shader, Register::CbShaderMask), 10U);
 }
 
 TEST(Ps5Header, GivesRegistersAndTheWaveSizeWhereTheyHoldIt) {
-  const Program pixel = select_program(load_source(ps5_header(1) + "s_endpgm").value()).value();
+  const StoredShader pixel = select_shader(load_source(ps5_header(1) + "s_endpgm").value()).value();
   EXPECT_EQ(pixel.arch, Arch::Ps5);
   EXPECT_EQ(pixel.stage, Stage::Pixel);
   EXPECT_EQ(pixel.wave_size, 32U);
 
   const std::string compute = ps5_header(0) + "s_endpgm";
-  EXPECT_THAT(select_program(load_source(compute).value()).error().message, HasSubstr("--wave"));
-  const Program program = select_program(load_source(compute, {.wave_size = 64}).value()).value();
+  EXPECT_THAT(select_shader(load_source(compute).value()).error().message, HasSubstr("--wave"));
+  const StoredShader program =
+      select_shader(load_source(compute, {.wave_size = 64}).value()).value();
   EXPECT_EQ(program.workgroup_size[0], 32U);
   EXPECT_EQ(isa::find_register(program.shader(), Register::ComputePgmRsrc2), 0x88U);
 }
@@ -142,7 +143,7 @@ TEST(Ps5Header, GivesRegistersAndTheWaveSizeWhereTheyHoldIt) {
 TEST(Ps5Header, AloneIsDescribedButNotRun) {
   const Container container = load_source(ps5_header(1)).value();
   EXPECT_THAT(summarise(container), HasSubstr("SPI_PS_IN_CONTROL"));
-  EXPECT_THAT(select_program(container).error().message, HasSubstr("header alone"));
+  EXPECT_THAT(select_shader(container).error().message, HasSubstr("header alone"));
 }
 
 TEST(ConsoleFiles, RefuseUnknownTypesAndMissingParts) {

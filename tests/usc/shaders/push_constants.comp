@@ -1,5 +1,5 @@
 #version 460
-// They are shared registers, which only some source slots reach.
+// They are shared registers, which only some source positions reach.
 #include "include/exact.glsl"
 
 layout(push_constant) uniform Pushed { uint scale, bias; float gain, level; uint table[8]; };
