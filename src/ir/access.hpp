@@ -51,12 +51,12 @@ enum class AtomicOp : u8 {
   FMax,
 };
 
-/// A Wait's `imm`. Any lower number is gfx7's wait for all loads and stores but that many of the
-/// latest.
+/// A Wait's `imm`. A lower number n, from a guest without `counts_stores_apart`, waits for all
+/// loads and stores but the latest n.
 inline constexpr u32 kWaitsForStores = 16;
 inline constexpr u32 kEmptiesGroupCache = 17;
 
-/// Buffers that are not the guest's.
+/// Values of Access::buffer for the buffers that are not the guest's.
 inline constexpr u16 kConstantsBuffer = 0xffff;
 inline constexpr u16 kPageTableBuffer = 0xfffe;
 inline constexpr u16 kLdsSpillBuffer = 0xfffd;
@@ -82,7 +82,7 @@ struct Access {
   AtomicOp atomic : 5 = AtomicOp::Swap;
   /// The address is rounded down to a multiple of this, which for an atomic is at least its size.
   u8 align_log2 : 3 = 0;
-  /// Which buffer, in the uniform and storage spaces.
+  /// The buffer's number, in the uniform and storage spaces. Others may have a mark of memory.hpp.
   u16 buffer = 0;
 
   u32 pack() const { return std::bit_cast<u32>(*this); }

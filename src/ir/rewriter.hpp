@@ -69,7 +69,7 @@ class Rewriter {
     return builder_.finish_pass(source_);
   }
 
-  /// The steps of `run`, for a pass that has to see control too.
+  /// The parts of `run`, for a pass that has to see control too.
   bool is_live(Value old) const { return live_[old] != 0 && !is_constant(source_[old].op); }
   /// Keeps the arithmetic on numbers from `first` on, up to `end` at most. Returns the next live
   /// instruction of any other kind.
@@ -95,8 +95,12 @@ class Rewriter {
   Value copy_control(Value old, Value condition = {});
 
  private:
-  /// Above its id, an entry of the map has a bit for each level of users that is to be folded
-  /// afresh because something has changed below them. Without any, an entry is just the id.
+  /// The source has been folded already, so an instruction is worth folding again only if the pass
+  /// changed something close beneath it. The top three bits of a map entry count that distance.
+  /// A changed value has all three. `keep` folds an instruction if any operand has one, and gives
+  /// it one bit fewer, so three levels of users are folded and those beyond are only copied.
+  /// A missed fold costs size, never correctness. Without any bits an entry is just the id, which
+  /// lets `keep_run` test four operands with one comparison.
   static constexpr u32 kIdBits = ~0U >> 3;
   static constexpr u32 kDisturbed = ~kIdBits;
   static constexpr u32 kUnmapped = ~0U;

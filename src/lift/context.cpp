@@ -97,7 +97,7 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
       low, operand.size < 2 ? low : RegisterState{.value = read(instruction, operand, 1)});
 }
 
-// gfx7 has no add without a carry, and a mask costs several times what the sum does.
+// Some guests have no add without a carry, and a mask costs several times what the sum does.
 bool Context::needs_carry(const isa::Instruction& instruction) const {
   constexpr std::ptrdiff_t kFurthestLook = 24;
   if (!instruction.sdst.is_sgpr()) return false;

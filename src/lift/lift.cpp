@@ -13,7 +13,8 @@ namespace {
 
 constexpr u32 kRoundsOfAllGuesses = 5;
 
-/// Putting one guess right may show the next to be wrong, so the rounds have to be cut short.
+/// Correcting one guess may show the next to be wrong. Guessing less after a few rounds bounds
+/// their number.
 Guesses guesses_after(u32 wrong_rounds) {
   if (wrong_rounds < kRoundsOfAllGuesses) return Guesses::All;
   return wrong_rounds < kRoundsOfAllGuesses + 3 ? Guesses::Numbers : Guesses::None;

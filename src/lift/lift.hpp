@@ -1,5 +1,9 @@
 // Guest code to IR in its wave form: control flow is the whole wave's, exactly as the hardware has
 // it, and EXEC appears as predicates and selects.
+//
+// It finds the targets of jumps (jumps/jump_targets.hpp) and the basic blocks
+// (flow/flow_graph.hpp), nests the blocks (flow/structurize.hpp), and then builds SSA in one walk
+// (flow/walk.hpp).
 #pragma once
 
 #include <memory>
@@ -27,7 +31,7 @@ struct Lifted {
   u32 code_begin = 0;
   u32 code_end = 0;
   std::vector<CalledCode> called;
-  /// What the lifter found out about its masks. It has to be told where the function is now.
+  /// What the lifter found out about its masks. Call `follow` with the moved function before use.
   std::unique_ptr<analysis::Truth> truth;
 };
 

@@ -12,11 +12,11 @@ namespace relane::lift {
 /// Registers are numbered as isa::RegisterSet numbers them, and these follow.
 inline constexpr u32 kFirstVgpr = isa::RegisterSet::kFirstVgpr;
 inline constexpr u32 kModeRegister = isa::RegisterSet::kSize;
-/// Each says where some dispatch blocks go on to.
+/// One register for each Selector of flow/flow_graph.hpp.
 inline constexpr u32 kFirstSelector = kModeRegister + 1;
 /// The two halves of the address that a checked jump goes to.
 inline constexpr u32 kJumpAddress = kFirstSelector + 2;
-/// One Bool for each place that the structurizer has to remember is to be reached.
+/// One Bool for each of the structurizer's flags.
 inline constexpr u32 kFirstFlag = kJumpAddress + 2;
 
 constexpr bool is_vgpr(u32 reg) { return reg >= kFirstVgpr && reg < kModeRegister; }
@@ -35,7 +35,7 @@ struct RegisterState {
   u8 depth = 0;
   /// For a VGPR: the lanes that have been written since the innermost checkpoint was opened.
   Bdd written = Bdd::False;
-  /// The checkpoint that has a record of what the register held before.
+  /// The checkpoint under which the register's earlier state was last put in the undo log.
   u32 checkpoint = 0;
 
   bool operator==(const RegisterState& other) const {
@@ -89,7 +89,7 @@ class Registers {
   void write(u32 vgpr, ir::Value value, ir::Value lanes) {
     RegisterState& state = states_[vgpr];
     const bool same_lanes = state.mask == lanes || (lanes == ir::Builder::kTrue && !state.mask);
-    // A layer that was made in this checkpoint has its lanes among those written.
+    // A layer that was made since this checkpoint already has its lanes in `written`.
     if (same_lanes && state.checkpoint == checkpoint_) {
       state.value = value;
     } else {
@@ -99,14 +99,15 @@ class Registers {
   /// As `write`. Where the top layer and `lanes` make up a mask that exists, as the two sides of an
   /// if do, they become one layer, and later reads have nothing left to work out.
   void write_joining(u32 vgpr, ir::Value value, ir::Value lanes);
-  /// Whether a change to a VGPR that a checkpoint gave left all other lanes as they were.
+  /// Whether a change to a VGPR, as roll_back lists it, wrote no lane outside `lanes`.
   bool is_within(const RegisterState& change, ir::Value lanes) {
     return masks_.truth().table().implies(change.written, masks_.truth().of(lanes));
   }
 
-  /// Starts to record writes. Checkpoints nest.
+  /// Starts to log writes, so that they can be undone. Checkpoints nest.
   void open_checkpoint();
-  /// Undoes the writes since the matching open_checkpoint(), and appends what they had left.
+  /// Undoes the writes since the matching open_checkpoint(), and appends the states that they
+  /// had left in the registers.
   void roll_back(Assignments& changes);
 
  private:

@@ -1,5 +1,11 @@
-// The words of a VariantKey: flags, two for the shader's identity, two for each buffer, those for
-// images, the alignments, and a bit for each load that is left to the shader.
+// The words of a VariantKey. A key holds all that the code depends on in a draw's descriptors and
+// pointers, such as strides, formats, alignment and overlap. `specialise` sees nothing else of the
+// draw, so draws with equal keys can share a module. Addresses and sizes stay out of it: they
+// reach the shader through bindings and constants.
+//
+// In order: flags, two words for the shader's identity, two for each buffer, those for images, the
+// alignments, and a bit for each operation of the recipe. That bit says a load is "left" to the
+// shader, because the GPU owns its memory or the shader may have written it.
 #pragma once
 
 #include <span>
@@ -14,7 +20,7 @@ namespace relane::resources {
 inline constexpr u32 kBuffersAlias = 1U << 0;
 /// A load or a descriptor is left to the shader, so all temps are among the constants.
 inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
-/// Two pointers are so close that lanes of one wave may meet through them.
+/// Two pointers are so close that lanes of one wave may reach the same bytes through them.
 inline constexpr u32 kPointersMeet = 1U << 2;
 
 enum class BufferMode : u8 {
@@ -31,7 +37,7 @@ enum class BufferMode : u8 {
   Pointer,
 };
 
-/// How the base stands to the start of the binding.
+/// What is known of the distance from the start of the binding to the descriptor's base.
 enum class BaseOffset : u8 { None, MultipleOf16, MultipleOf4, Any };
 
 /// The descriptor's second and fourth dwords, less what does not change the code. The second's

@@ -1,4 +1,10 @@
-// What `resolve` does for each draw: a short program over an array of dwords, called temps.
+// What `resolve` does for each draw. A shader finds its descriptors by loading through its user
+// data, but Vulkan needs them bound before it runs. So `trace` copies those loads, and the
+// arithmetic on them, into a recipe: straight-line code for the CPU.
+//
+// Its operations work on one array of dwords, the temporaries. The array starts with a zero, the
+// code's address and the user data; constants and results follow. An operation reads only what
+// those before it wrote, and no two write the same temporary.
 #pragma once
 
 #include <array>
@@ -10,6 +16,7 @@
 
 namespace relane::resources {
 
+/// The index of a temporary.
 using Temp = u32;
 
 inline constexpr Temp kZeroTemp = 0;
@@ -17,7 +24,7 @@ inline constexpr Temp kCodeAddressTemp = 1;
 inline constexpr Temp kUserDataTemp = 3;
 inline constexpr Temp kNoTemp = ~0U;
 
-/// More pointers than this are taken to meet.
+/// With more pointers than this, kPointersMeet is set without comparing them.
 inline constexpr u32 kMostComparedPointers = 32;
 
 enum class OperationKind : u8 {
@@ -89,7 +96,7 @@ struct Recipe {
   /// The temps that the shader itself reads. They open the constants, followed by two words for
   /// each buffer, and then all temps if some load is left to the GPU.
   std::vector<Temp> shader_temps;
-  /// A pointer may reach what a buffer does, and one of the two is written.
+  /// A pointer and a buffer may reach the same bytes, and one of the two is written.
   bool pointers_alias = false;
   /// In a group of one wave that writes through a pointer, the low temp of each pointer that it
   /// starts from. Those that it writes through come first.

@@ -13,7 +13,7 @@ using ir::Op;
 
 namespace {
 
-/// The one instruction that an operation is, where it is one.
+/// For an operation that is a single SPIR-V instruction: that instruction.
 struct Equivalent {
   enum class Set : u8 { None, Core, Glsl };
   Set set = Set::None;

@@ -11,6 +11,7 @@ namespace relane::usc {
 /// A loop is Loop, its body, Break, the copies for the next trip, and EndLoop.
 enum class Marker : u8 { None, If, Else, EndIf, Loop, Break, EndLoop };
 
+/// A group of the machine, or a marker of structured control flow.
 struct Statement {
   Marker marker = Marker::None;
   /// For If and Break, a test that sets the predicate where their condition is zero. Other markers

@@ -58,7 +58,8 @@ void set_field(u32& word, u32 first, u32 width, u64 value) {
   word = (word & ~mask) | (low_half(value << first) & mask);
 }
 
-/// gfx7's fork stack lies in s0 to s31, four registers to an entry, and MODE holds its depth.
+/// The stack of s_cbranch_*_fork lies in s0 to s31, four registers to an entry, and MODE holds its
+/// depth.
 u32 fork_depth(const Wave& wave) { return bit_field(wave.mode, 29, 3); }
 
 void fork_wave(Wave& wave, u64 condition, u64 target) {

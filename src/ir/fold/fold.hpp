@@ -11,7 +11,7 @@ namespace relane::ir {
 /// moves towards fewer or older operands, so folding ends.
 Value fold(Builder& b, const Inst& inst);
 
-// The shares of `fold`.
+// The parts of `fold`.
 /// Selects, pairs, vectors and wave operations.
 Value fold_structure(Builder& b, const Inst& inst);
 /// And, Or, Xor and Not of Bools.

@@ -18,9 +18,8 @@ namespace relane::isa {
 constexpr u32 kAttributeCount = 32;
 constexpr u32 kColorTargetCount = 8;
 
-/// The target field of an `exp` instruction.
+/// The target field of an `exp` instruction. Colour targets count from zero.
 namespace export_target {
-constexpr u32 kColor0 = 0;
 constexpr u32 kDepth = 8;
 constexpr u32 kNull = 9;
 constexpr u32 kPosition0 = 12;

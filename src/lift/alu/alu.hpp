@@ -1,4 +1,4 @@
-// Arithmetic: the handlers that families.cpp calls, and the shares that they are made of.
+// Arithmetic: the handlers that families.cpp calls, and the parts that they are made of.
 #pragma once
 
 #include "lift/alu/operands.hpp"

@@ -124,7 +124,7 @@ Value lift_dot_of_floats(Operands& operands) {
   return unit.finish_rounded(unit.sum_of_three(low, product(true), addend));
 }
 
-/// Minimum, maximum and median. Before gfx9 they let denormals through, whatever MODE says.
+/// Minimum, maximum and median. Without `mode_flushes_min_max` they let denormals through.
 class Ranking {
  public:
   explicit Ranking(Operands& operands)

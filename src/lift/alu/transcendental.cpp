@@ -156,8 +156,8 @@ class Approximation {
 /// The argument counts turns, so reducing it is exact.
 Value Approximation::part_of_a_turn(Op op) {
   const auto reduced = [&](Value x) { return unit_.sub(x, unit_.op(Op::RoundEven, x)); };
-  // Compilers for gfx7 take the fraction first, which changes a sine less than the host's error
-  // does.
+  // Where the guest `limits_angles`, compilers take the fraction first. That changes a sine less
+  // than the host's error does.
   if (const Value whole = number_of_fraction(b_.function(), x_); whole && !wants_series()) {
     return reduced(whole);
   }

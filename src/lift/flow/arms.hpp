@@ -1,3 +1,7 @@
+// SSA construction for ifs: a phi for each live register that either arm wrote.
+//
+// A scalar register may be seen as a number or as a lane mask, and gets a phi for each view that
+// both arms have. A VGPR is merged only in the lanes that the arms may have written.
 #pragma once
 
 #include "lift/context.hpp"
@@ -26,9 +30,9 @@ class Arms {
   void end_if(const ScalarSet& live);
 
  private:
-  /// A register that one arm or both wrote. Each side is made ready while its arm is open. Where a
-  /// side can't be, because only the other arm shows what is needed, a select after the if makes
-  /// up.
+  /// A register that one arm or both wrote. A phi's operand has to be computed while its arm is
+  /// still open. If only the else arm shows that one is needed, it is too late for the then arm:
+  /// `then_is_missing` is set, and a select after the if supplies that side.
   struct Merge {
     u32 reg = 0;
     RegisterState from_then;

@@ -76,7 +76,7 @@ bool branches_on_lanes(const FlowGraph& graph, const Block& block, const ScalarS
 }
 
 void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, FlowFacts& facts) {
-  // These only guide guesses, so two rounds do, with or without a fixed point.
+  // These only guide guesses, so two rounds are enough, even short of a fixed point.
   constexpr u32 kRounds = 2;
   SmallVector<ScalarSet> on_entry(graph.blocks.size(), kExecSet);
   for (u32 round = 0; round < kRounds; ++round) {

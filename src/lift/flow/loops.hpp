@@ -1,7 +1,15 @@
-// A loop's body is lifted once, before its back edge has been seen, so the lifter guesses what
-// holds at the header and checks at the end that a trip keeps it true. A wrong guess is weakened
-// and the shader is lifted again. The guesses follow what compilers emit; the result rests on the
-// check.
+// SSA construction for loops, by guessing and checking.
+//
+// Requires: the registers that the loop may write, and those that are live (flow_facts.hpp).
+// Guarantees: unless guessed_wrong(), each register starts every trip with its true value.
+//
+// A phi for every written register would be right, but would hide what later passes need: that
+// EXEC only loses lanes, that a saved mask is the lanes which have left, or that MODE is constant.
+// The body is lifted before its back edge has been seen, so begin_loop guesses a Role for each
+// register, which is true on entry by construction. end_loop checks that a trip which repeats
+// keeps it true, and so by induction it holds for all trips. A failed check is recorded in
+// LoopFindings, and the shader is lifted again with a weaker guess. The guesses follow what
+// compilers emit; the result rests only on the check.
 #pragma once
 
 #include <bitset>
@@ -12,9 +20,10 @@
 
 namespace relane::lift {
 
-/// What has turned out not to hold of a loop.
+/// What failed checks have shown a loop to do. Each rules out a guess in later rounds.
 struct LoopFindings {
   bool exec_changes = false;
+  /// A trip may start with lanes that were not active on entry.
   bool exec_grows = false;
   /// It writes VGPR lanes that were not active on entry.
   bool writes_other_lanes = false;
@@ -30,7 +39,7 @@ enum class Guesses : u8 {
   All,
   /// Only that MODE and code addresses stay as they are. Without that, their users are refused.
   Numbers,
-  /// No check can fail.
+  /// Nothing is guessed, so no check can fail.
   None,
 };
 
@@ -50,11 +59,12 @@ class Loops {
   bool guessed_wrong() const { return guessed_wrong_; }
 
  private:
+  /// What a register is taken to hold at the header. Value and Mask assume nothing.
   enum class Role : u8 {
-    Value,  ///< A number, a VGPR or SCC, in a phi.
-    Mask,   ///< In a phi.
-    Fixed,  ///< A number that every trip restores.
-    FixedMask,
+    Value,      ///< A number, a VGPR or SCC, in a phi.
+    Mask,       ///< In a phi.
+    Fixed,      ///< A number that every trip restores.
+    FixedMask,  ///< EXEC, when every trip restores it.
     Shrinking,  ///< EXEC, when lanes leave one by one.
     Active,     ///< A mask that equals EXEC at the header.
     Departed,   ///< A mask of the lanes that have left.

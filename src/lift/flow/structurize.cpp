@@ -17,8 +17,8 @@ constexpr ScalarSet kAllScalars = [] {
   return set;
 }();
 
-/// The blocks that control may be on its way to, by when the last edge to each was placed. Those of
-/// a region are therefore the newest.
+/// The open targets: blocks not yet placed, to which a placed block has an edge. They are listed by
+/// when the last such edge was placed, so those of the current region are the newest.
 class OpenTargets {
  public:
   using Time = u32;
@@ -28,7 +28,7 @@ class OpenTargets {
   }
 
   Time now() const { return now_; }
-  /// Past the oldest comes a number that no target has.
+  /// For the oldest it gives a number greater than any target's.
   BlockId older_than(BlockId block) const { return links_[block].older; }
   BlockId newest() const { return older_than(end_); }
   bool has_since(Time start) const { return links_[newest()].added >= start; }
@@ -139,7 +139,7 @@ class Structurizer {
     result_.statements.push_back(statement);
   }
 
-  /// Places one block, or with `as_loop` the loop that it heads, and opens where it may go.
+  /// Places one block, or with `as_loop` the loop that it heads, and makes its exits open targets.
   void place_node(BlockId block, bool as_loop, u32 depth, const Scope& scope) {
     if (as_loop) {
       const OpenTargets::Time start = targets_.now();
@@ -160,7 +160,7 @@ class Structurizer {
     make_ready(size_t{block} * 2 + (as_loop ? 1 : 0), scope);
   }
 
-  /// Places `root` and all that it dominates, and opens where they may go.
+  /// Places `root` and all that it dominates, and makes their exits open targets.
   void place_tree(BlockId root, u32 depth, bool as_loop) {
     const Scope scope{targets_.now(), ready_.size()};
     place_node(root, as_loop, depth, scope);
@@ -188,8 +188,8 @@ class Structurizer {
     return depth + 2 * (forest_.depth - loops_around) + 1 < kMaxNesting;
   }
 
-  /// What a flattened block loads, such as a descriptor, can still be traced in the blocks that it
-  /// dominates if nothing else needs the register's old value.
+  /// The scalars that the other open targets read. A block that is too deep to nest needs to keep
+  /// the old value only of these, so a descriptor that it loads into any other stays traceable.
   ScalarSet live_elsewhere() const {
     constexpr u32 kMostTargets = 16;
     ScalarSet live;

@@ -9,7 +9,7 @@
 namespace relane::lift {
 namespace {
 
-/// Each loop with several entries may hold more once its own are cut, with no end in real sight.
+/// Giving a loop one header can expose more loops with several entries inside it, level after level.
 constexpr u32 kMostTangledLevels = 3;
 
 /// Works inwards: finds the strongly connected parts of a region, gives each one header, and takes

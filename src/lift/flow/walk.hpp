@@ -1,3 +1,12 @@
+// Builds SSA in one walk over the structurizer's statements.
+//
+// Requires: structured code, and the findings of earlier rounds about its loops.
+// Guarantees: unless it refuses or `guessed_wrong` is set, the function does what the wave does.
+// If a guess was wrong, `findings` has grown and the caller walks again.
+//
+// Registers holds the current value of every guest register. Each arm and each loop body starts
+// with a checkpoint. Rolling back to it at the end lists the registers that the region wrote, and
+// only those get phis (arms.hpp) or exits (loops.hpp). No dominance frontiers are needed.
 #pragma once
 
 #include <memory>

@@ -57,10 +57,12 @@ class JumpTracer {
     /// Of its run, when it was first visited.
     u32 end = 0;
   };
+  /// What is known so far of one call or indirect jump.
   struct JumpState {
     JumpTargets targets;
     /// The term that was last listed.
     std::optional<Term> listed;
+    /// It may go to any address that has escaped.
     bool is_open = false;
     bool lists_to_the_end = false;
     /// Some candidate was left out, since it can't be inlined.
@@ -86,18 +88,20 @@ class JumpTracer {
   }
 
   void reach(CodePlace place, const TermState& state) {
-    /// Counters would otherwise be followed trip by trip.
-    constexpr u32 kPatientVisits = 2;
+    /// After this many visits, joins keep only code addresses, or a loop's counter would be
+    /// followed trip by trip.
+    constexpr u32 kPreciseVisits = 2;
     WorkBudget::spend(32 + 2 * state.scalars.size());
     const auto [found, is_new] = labels_.try_emplace(place);
     Label& label = found->second;
     if (is_new) label.state = state;
-    if (is_new || join_states(terms_, label.state, state, label.visits > kPatientVisits)) {
+    if (is_new || join_states(terms_, label.state, state, label.visits > kPreciseVisits)) {
       pending_.insert(place);
     }
   }
 
-  /// Once all else is known: the rest of one table, or the jumps that newly escaped addresses suit.
+  /// Finds more work at a fixed point: the rest of one table of unknown length, or else the open
+  /// jumps, if more addresses have escaped. False if there is none.
   bool resume_unfinished() {
     if (!unfinished_tables_.empty()) {
       JumpState& jump = jumps_[unfinished_tables_.front()];
@@ -235,7 +239,7 @@ class JumpTracer {
     std::vector<u32> offsets;
     if (std::exchange(jump.listed, address) != address) {
       const TargetLister::Listing& listing = lister_.list(address, jump.lists_to_the_end);
-      if (listing.is_baffling) return untraceable(instruction);
+      if (listing.is_unlistable) return untraceable(instruction);
       if (listing.is_too_long) {
         return isa::fail_at(instruction, ErrorKind::LimitExceeded,
                             fmt::format("the table has more than {} entries", kMaxTableEntries));
@@ -295,7 +299,8 @@ class JumpTracer {
         return each.call.offset == place.offset && each.entry == offset;
       };
       if (depth > kMaxCallDepth || find_frame(place, is_this_call)) {
-        // A mere candidate may have led here, so it is left to a fault to say that this is real.
+        // Only a wrong candidate may have led here. So the target is left out, and recursion that
+        // is real becomes a fault at run time.
         jump.recurses = has_guessed_;
         if (jump.recurses) return {};
         return isa::fail_at(instruction, ErrorKind::LimitExceeded,

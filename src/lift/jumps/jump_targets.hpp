@@ -1,8 +1,15 @@
 // Finds where each call and indirect jump goes, before anything is lifted.
 //
-// It follows code addresses through the guest's instructions until nothing changes, with a frame
-// for each inlined call. A target that it proves costs nothing. Every other is only a candidate,
-// which the shader compares with the real address.
+// Requires: only the code and its launch state. Code in guest memory needs the user data too.
+// Guarantees: a jump that is marked `proved` always goes to its one target. Any other's targets are
+// only candidates: the shader compares the real address with each, and reports a fault if none
+// matches. So a wrong guess here can cause a fault or a refusal, but no silent jump elsewhere.
+//
+// It is an abstract interpretation. Each register holds a Term (terms.hpp), which is a small
+// expression over code addresses, numbers and table indices. States are joined where paths meet,
+// until nothing changes. Calls are inlined, so each has a frame with states of its own. An address
+// that goes where terms can't follow has "escaped", and is a candidate for any jump whose own
+// address is unknown. target_lister.hpp turns a term into candidates.
 #pragma once
 
 #include <map>

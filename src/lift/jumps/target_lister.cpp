@@ -87,7 +87,7 @@ TargetLister::Listing TargetLister::list(Term address, bool to_the_end, bool has
                 load_le<u32>(code_.own_code(), each.entry) != 0;
       } else if (each.unbounded) {
         fits = fits && is_branch(offset);
-        listing.is_baffling |= nth == 0 && !fits;
+        listing.is_unlistable |= nth == 0 && !fits;
       }
       if (fits) listing.offsets.push_back(offset);
       if (!each.unbounded) {

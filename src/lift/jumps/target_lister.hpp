@@ -21,7 +21,7 @@ class TargetLister {
     /// It stopped at the first entry of a table that has no known end.
     bool has_more = false;
     /// The address lies at a distance into the code that can't be listed.
-    bool is_baffling = false;
+    bool is_unlistable = false;
     bool is_too_long = false;
   };
 

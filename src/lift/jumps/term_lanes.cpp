@@ -59,7 +59,7 @@ void TermRegisters::set_lane(Row index, u32 lane, Term term) {
   set_row(index, lanes);
 }
 
-/// Lanes that EXEC may leave out may keep what they held.
+/// Unless EXEC is known to be full, a lane may also keep what it held.
 void TermRegisters::copy_row(Row to, Row from) {
   if (row(to).empty() && row(from).empty()) return;
   std::array<Term, kRowSize> merged{};

@@ -18,7 +18,7 @@ inline constexpr u32 kMaxTableEntries = 1U << 16;
 /// Equal terms have equal ids.
 struct Term {
   u32 id : 31 = 0;
-  /// It is only a guess, as is all that has been through memory.
+  /// The dword may differ from the term, as may any that has been through memory.
   u32 unproved : 1 = 0;
 
   explicit operator bool() const { return id != 0; }

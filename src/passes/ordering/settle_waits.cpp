@@ -152,8 +152,8 @@ class WaitSettler {
     const u32 kind = function_[wait].imm;
     const ir::Inst nothing{Op::Undef, 0, ir::kB32};
     if (kind == ir::kEmptiesGroupCache) return {Op::Wait};
-    // gfx7 has one counter for loads and stores. While a load is outstanding, the wait is taken to
-    // be for that load.
+    // Without `counts_stores_apart`, loads and stores share a counter. While a load is outstanding,
+    // the wait is taken to be for that load.
     const bool for_stores = kind == ir::kWaitsForStores || (storing_ && since_load_ == kNoLoad);
     if (since_load_ >= kind) since_load_ = kNoLoad;
     if (kind != 0 && kind != ir::kWaitsForStores) return nothing;

@@ -86,7 +86,7 @@ TableKey TableGroups::finish() {
 
   for (u32& word : map_.first(entries_)) {
     if (!is_mark(word)) word = distinct_[word].usable ? distinct_[word].place : kUnusableDescriptor;
-    // What lies past a table's true end is anyone's guess, and must not change the key.
+    // What lies past a table's true end is arbitrary, and must not change the key.
     table.has_unusable |= word == kUnusableDescriptor || word == kPastTable;
   }
   table.goes_on = map_[entries_ - 1] == kPastTable;

@@ -32,7 +32,7 @@ u32 uses_of(const ir::Inst& inst) {
 /// See DescriptorTable::bounded_loads.
 std::vector<u32> find_bounded_loads(const Recipe& recipe, const DescriptorSource& source) {
   const DescriptorTable& table = source.table;
-  // The selector, and its sums with what is known. Temps only ever go up.
+  // The selector, and its sums with what is known. Both lists stay sorted.
   std::vector<Temp> offsets{table.selector_temp};
   std::vector<Temp> dependent = offsets;
   const auto is_offset = [&](Temp temp) { return std::ranges::binary_search(offsets, temp); };

@@ -108,7 +108,8 @@ Value first_lane_read(const ir::Function& function, const ir::Inst& inst) {
 std::optional<TableSlice> slice_table(const ir::Function& function, const ir::ValueMap<u8>& known,
                                       const ir::ValueMap<u32>& upper_bounds, Value descriptor) {
   TableSlice slice;
-  // The unknown values still to explain, in order. Only the last can't feed another of them.
+  // The unknown values that the descriptor still depends on, in the function's order. The last is
+  // the one that surely feeds none of the others.
   std::vector<Value> open{descriptor};
   Value first_of;
   while (!open.empty() && slice.dependent.size() < kLongestSlice) {

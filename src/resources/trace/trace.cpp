@@ -1,4 +1,3 @@
-// Decides which known values `resolve` has to work out, and which the shader still needs.
 #include "resources/trace/trace.hpp"
 
 #include <algorithm>

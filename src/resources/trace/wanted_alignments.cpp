@@ -66,7 +66,8 @@ class AlignmentDemand {
     wanted_[value] = static_cast<u8>(bits);
   }
 
-  /// A pointer with many immediate offsets is one fact, and a multiple of four may be none.
+  /// Whether to ask about the operands in place of this known value. A pointer with many immediate
+  /// offsets then takes one place in the key, and a number times four may need none.
   bool is_transparent(const ir::Inst& inst) const {
     if (inst.op == Op::Pack || inst.op == Op::Low || has(inst.op, ir::kControl)) return true;
     if (inst.op != Op::Add && inst.op != Op::Shl && inst.op != Op::Mul) return false;
