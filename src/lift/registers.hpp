@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <span>
-
 #include "ir/builder.hpp"
 #include "isa/register_use.hpp"
 #include "lift/masks.hpp"

@@ -1,8 +1,6 @@
 // What `Binding::view` holds: which of the host's objects for one guest descriptor a binding is.
 #pragma once
 
-#include <bit>
-
 #include "relane/images.hpp"
 #include "resources/host_formats.hpp"
 

@@ -73,7 +73,7 @@ constexpr const char* kBusyShader = R"(
 
 TEST(SpirvReader, GivesEachBufferANumber) {
   const ReadShader shader = read(glsl_module("frag", kBusyShader)).value();
-  EXPECT_EQ(shader.function.header.stage, Stage::Pixel);
+  EXPECT_EQ(shader.function.header.stage, ir::HostStage::Fragment);
   EXPECT_EQ(shader.push_constant_bytes, 32U);
   EXPECT_THAT(shader.buffers,
               testing::UnorderedElementsAre(BufferBinding{1, 3, 0}, BufferBinding{0, 0, 0},

@@ -2,7 +2,6 @@
 // rules.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "interp/address_space.hpp"
 #include "interp/machine.hpp"
 #include "isa/descriptors/formats.hpp"
+#include "isa/descriptors/sampler.hpp"
 #include "relane/shader.hpp"
 
 namespace relane::interp {
@@ -18,16 +18,7 @@ enum class Topology : u8 { Points, Triangles, TriangleStrip };
 /// A front face winds anticlockwise on the screen.
 enum class Cull : u8 { None, Front, Back };
 /// Numbered as the hardware and Vulkan both number them: a bit each for less, equal and greater.
-enum class DepthCompare : u8 {
-  Never,
-  Less,
-  Equal,
-  LessEqual,
-  Greater,
-  NotEqual,
-  GreaterEqual,
-  Always
-};
+using DepthCompare = isa::CompareFunction;
 
 /// As CB_BLEND0_CONTROL numbers them. The constant colours are left out.
 enum class BlendFactor : u8 {

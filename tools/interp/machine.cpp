@@ -1,7 +1,6 @@
 #include "interp/machine.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "interp/operands.hpp"
 #include "interp/units.hpp"

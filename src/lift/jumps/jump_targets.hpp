@@ -13,7 +13,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "isa/launch/launch.hpp"
 #include "lift/flow/code_map.hpp"

@@ -1,7 +1,6 @@
 // Finds the sequences that could be routines, and sorts them by their pattern.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "ir/known_bits/alignment.hpp"

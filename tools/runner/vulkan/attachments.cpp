@@ -54,19 +54,7 @@ Attachments::Plane Attachments::make_plane(const Attachment& attachment, u32 sam
                                       .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
                                       .format = info.format,
                                       .subresourceRange = range}};
-  const VkImageMemoryBarrier barrier{
-      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .image = plane.image,
-      .subresourceRange = range};
-  device_->submit([&](VkCommandBuffer commands) {
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
-                         &barrier);
-  });
+  device_->make_layout_general(plane.image, range);
   return plane;
 }
 

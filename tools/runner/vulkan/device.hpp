@@ -41,6 +41,8 @@ class Device {
   Handle<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, Placement placement) const;
   /// Records commands, runs them and waits. They see all that ran before, and the host sees them.
   void submit(const Recording& record);
+  /// For a new image: whatever it held is lost.
+  void make_layout_general(VkImage image, const VkImageSubresourceRange& range);
   /// Submits so many runs, and returns the seconds that the fastest took by the device's own
   /// timestamps; 0 for none.
   double fastest_of(u32 runs, const Recording& record);

@@ -78,19 +78,7 @@ Image::Image(Device& device, const ImageShape& shape) : device_(&device), shape_
   memory_ = device.allocate(needs, Placement::Device);
   check(vkBindImageMemory(device, image_, memory_, 0), "bind an image's memory");
 
-  const VkImageMemoryBarrier barrier{
-      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .image = image_,
-      .subresourceRange = {aspect(), 0, shape.levels, 0, shape.layers}};
-  device.submit([&](VkCommandBuffer commands) {
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
-                         &barrier);
-  });
+  device.make_layout_general(image_, {aspect(), 0, shape.levels, 0, shape.layers});
 }
 
 VkImageAspectFlags Image::aspect() const {
