@@ -102,6 +102,9 @@ enum class Feature : std::uint32_t {
   KeepsDenormals16,
   /// A compute subgroup is whole again after a branch, without being asked to be.
   ConvergedSubgroups,
+  /// Where FragCoord's depth is taken when each sample is shaded. Vulkan does not say.
+  DepthAtSample,
+  DepthAtCentre,
 };
 
 class FeatureSet {
@@ -175,6 +178,9 @@ struct Host {
   std::array<std::uint32_t, 3> max_workgroup_size{1024, 1024, 64};
   /// maxStorageBufferRange. A buffer that may reach further is not bound, but reached by pointers.
   std::uint32_t max_storage_buffer_bytes = 1U << 27;
+  /// The most scratch memory that the driver gives a compute invocation. Vulkan states no limit:
+  /// past its own, a driver fails to make the pipeline.
+  std::uint32_t private_memory_bytes = ~0U;
 };
 
 }  // namespace relane

@@ -134,6 +134,8 @@ typedef struct relane_target {
   uint32_t reserved; /* Leave it zero. */
   uint32_t max_workgroup_size[3];
   uint32_t max_storage_buffer_bytes;
+  uint32_t private_memory_bytes;
+  uint32_t reserved2; /* Leave it zero. */
 } relane_target;
 
 RELANE_API void relane_target_init(relane_target* target, size_t struct_size);
@@ -223,7 +225,8 @@ enum {
   RELANE_STORAGE_IMAGE,
   RELANE_SAMPLER,
   RELANE_DESCRIPTOR_MAP,
-  RELANE_FAULTS
+  RELANE_FAULTS,
+  RELANE_SCRATCH_SPILL
 };
 
 enum {

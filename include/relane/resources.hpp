@@ -82,6 +82,9 @@ enum class BindingKind : std::uint32_t {
   /// A storage buffer of `bytes`, cleared to zero, in which the shader records what it could not
   /// do. `read_faults` reads it.
   Faults,
+  /// A storage buffer of `bytes` for each workgroup, for scratch memory that passes
+  /// `Host::private_memory_bytes`.
+  ScratchSpill,
 };
 
 /// One descriptor binding of a module.
@@ -89,7 +92,7 @@ struct Binding {
   BindingKind kind = BindingKind::StorageBuffer;
   std::uint32_t binding = 0;
   std::uint32_t index = 0;
-  /// The least size of the buffer, for Constants, Gds, LdsSpill and Faults.
+  /// The least size of the buffer, for Constants, Gds, Faults and the spills.
   std::uint32_t bytes = 0;
   bool read = false;
   bool written = false;

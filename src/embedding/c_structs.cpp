@@ -87,7 +87,8 @@ relane_target default_c_target() {
                   .directory_bits = layout.page_table.directory_bits,
                   .max_table_entries = host.max_table_entries,
                   .uniform_bounds_granularity = host.uniform_bounds_granularity,
-                  .max_storage_buffer_bytes = host.max_storage_buffer_bytes};
+                  .max_storage_buffer_bytes = host.max_storage_buffer_bytes,
+                  .private_memory_bytes = host.private_memory_bytes};
   copy_array(host.max_workgroup_size, c.max_workgroup_size);
   return c;
 }
@@ -118,7 +119,8 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                .max_table_entries = c->max_table_entries,
                                .uniform_bounds_granularity = c->uniform_bounds_granularity,
                                .max_workgroup_size = std::to_array(c->max_workgroup_size),
-                               .max_storage_buffer_bytes = c->max_storage_buffer_bytes},
+                               .max_storage_buffer_bytes = c->max_storage_buffer_bytes,
+                               .private_memory_bytes = c->private_memory_bytes},
                       .layout = {.set = c->set,
                                  .first_binding = c->first_binding,
                                  .push_constant_offset = c->push_constant_offset,

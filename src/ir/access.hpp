@@ -62,6 +62,8 @@ inline constexpr u16 kPageTableBuffer = 0xfffe;
 inline constexpr u16 kLdsSpillBuffer = 0xfffd;
 inline constexpr u16 kDescriptorMapBuffer = 0xfffc;
 inline constexpr u16 kFaultsBuffer = 0xfffb;
+inline constexpr u16 kScratchSpillBuffer = 0xfffa;
+inline constexpr u16 kFirstSpecialBuffer = kScratchSpillBuffer;
 
 /// No binding reaches this far, so an access that is sent here is out of bounds on any host.
 inline constexpr u32 kUnboundOffset = 0xffc0'0000;

@@ -79,7 +79,8 @@ enum class HostDenormals : u8 { Unknown, Kept, ResultsFlushed, Flushed };
 
 /// Whose control flow a function has.
 enum class Form : u8 {
-  /// The guest wave's: every condition is uniform, and cross-lane operations span that wave.
+  /// The guest wave's: the guest's conditions are uniform, and cross-lane operations span that
+  /// wave.
   Wave,
   /// One lane's. Nothing crosses lanes but within a quad.
   Lane,
@@ -111,6 +112,8 @@ struct Header {
   u32 shared_bytes = 0;
   /// For each invocation.
   u32 scratch_bytes = 0;
+  /// For each workgroup.
+  u32 spilled_scratch_bytes = 0;
   HostDenormals denormals32 = HostDenormals::Unknown;
   /// Whether relax_denormals left any request that the host does not meet.
   bool denormals_by_hand = false;

@@ -33,6 +33,16 @@ inline Value atomic(Builder& b, Access access, Value predicate, Value address, V
 /// The room that each workgroup has in the LDS spill buffer.
 inline u32 spill_bytes(const Header& header) { return align_up(header.shared_bytes, 8U); }
 
+/// The workgroup's place in its dispatch: x first, then y, then z.
+inline Value group_number(Builder& b) {
+  Value group = b.op_imm(Op::GroupId, 2);
+  for (const u32 axis : {1, 0}) {
+    group = b.mul(group, b.op_imm(Op::GroupCount, axis));
+    group = b.add(group, b.op_imm(Op::GroupId, axis));
+  }
+  return group;
+}
+
 inline Value zero_of(Builder& b, Type type) {
   return type == kB64 ? b.constant64(0) : b.constant(0);
 }

@@ -52,7 +52,8 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
   if (!structured) return pass_on(structured);
   FindingsByLoop findings;
   // No guess about masks holds where loops have been merged.
-  u32 wrong_rounds = structured->forest.depth < kMaxLoopDepth ? 0 : kRoundsOfAllGuesses;
+  const bool merged_loops = structured->forest.depth >= kMaxLoopDepth;
+  u32 wrong_rounds = merged_loops ? kRoundsOfAllGuesses : 0;
   Round round = walk(shader, launch, *structured, findings, guesses_after(wrong_rounds));
   while (round.guessed_wrong) {
     round = walk(shader, launch, *structured, findings, guesses_after(++wrong_rounds));
@@ -63,7 +64,9 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
     if (auto fixed = refuse_changing_code(structured->graph, structured->forest); !fixed)
       return pass_on(fixed);
   }
-  return lifted_from(round, structured->graph, code);
+  Lifted lifted = lifted_from(round, structured->graph, code);
+  lifted.merged_loops = merged_loops;
+  return lifted;
 }
 
 }  // namespace relane::lift

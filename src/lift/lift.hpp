@@ -33,6 +33,8 @@ struct Lifted {
   std::vector<CalledCode> called;
   /// What the lifter found out about its masks. Call `follow` with the moved function before use.
   std::unique_ptr<analysis::Truth> truth;
+  /// Loops nested so deep that some became trips of the one around them.
+  bool merged_loops = false;
 };
 
 Result<Lifted> lift(const Shader& shader, const isa::Launch& launch,

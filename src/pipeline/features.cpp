@@ -64,8 +64,10 @@ constexpr std::string_view kFeatureNames[] = {
     "ieee-functions64",
     "keeps-denormals16",
     "converged-subgroups",
+    "depth-at-sample",
+    "depth-at-centre",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::ConvergedSubgroups) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::DepthAtCentre) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

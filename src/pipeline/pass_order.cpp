@@ -20,6 +20,7 @@
 #include "passes/lanes/spread_lanes.hpp"
 #include "passes/memory/confine_memory.hpp"
 #include "passes/memory/expand_atomics.hpp"
+#include "passes/memory/spill_scratch.hpp"
 #include "passes/memory/vulkan_memory.hpp"
 #include "passes/memory/word_memory.hpp"
 #include "passes/ordering/keep_lock_step.hpp"
@@ -66,6 +67,7 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const PassLog& log) {
     if (!writes_lds) return lane;
     return passes::keep_lock_step_in_groups(std::move(lane));
   }
+  if (lifted.merged_loops) return fail(ErrorKind::Unsupported, "loops nest too deep for the proof");
   ir::Liveness live = ir::find_live(wave);
   lifted.truth->follow(wave);
   if (const auto dependence = analysis::find_dependence(wave, live, *lifted.truth)) {
@@ -200,6 +202,8 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   }
   function = passes::expand_atomics(std::move(function));
   done("expand-atomics");
+  function = passes::spill_scratch(std::move(function), host);
+  done("spill-scratch");
   if (approximations.allows(Approximation::FusedMad)) {
     passes::pin_positions(function);
     done("pin-positions");

@@ -19,6 +19,7 @@ BindingKind binding_kind(Space space, u16 buffer) {
   if (buffer == ir::kPageTableBuffer) return BindingKind::PageTable;
   if (buffer == ir::kDescriptorMapBuffer) return BindingKind::DescriptorMap;
   if (buffer == ir::kLdsSpillBuffer) return BindingKind::LdsSpill;
+  if (buffer == ir::kScratchSpillBuffer) return BindingKind::ScratchSpill;
   return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
 }
 
@@ -63,8 +64,17 @@ spv::StorageClass MemoryVariables::storage_class(Space space) {
 
 MemoryVariables::Resource& MemoryVariables::resource(ir::Access access) {
   const u16 buffer = has_buffers(access.space) ? access.buffer : 0;
-  for (Resource& known : resources_) {
-    if (known.space == access.space && known.buffer == buffer) return known;
+  // The guest's buffers are numbered from 0, and there may be a thousand.
+  if (access.space == Space::Storage && buffer < ir::kFirstSpecialBuffer) {
+    if (buffer >= storage_places_.size()) storage_places_.resize(size_t{buffer} + 1, 0);
+    if (storage_places_[buffer] != 0) return resources_[storage_places_[buffer] - 1];
+    storage_places_[buffer] = static_cast<u16>(resources_.size() + 1);
+  } else {
+    for (const u16 place : other_places_) {
+      Resource& known = resources_[place];
+      if (known.space == access.space && known.buffer == buffer) return known;
+    }
+    other_places_.push_back(static_cast<u16>(resources_.size()));
   }
   return resources_.push_back(Resource{access.space, buffer});
 }
@@ -111,6 +121,7 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::Constants: binding.bytes = used.bytes; break;
     case BindingKind::Gds: binding.bytes = ir::kGdsBytes; break;
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
+    case BindingKind::ScratchSpill: binding.bytes = e_.function.header.spilled_scratch_bytes; break;
     case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
     default: binding.index = used.buffer; e_.rely_on(Feature::RobustBuffers);

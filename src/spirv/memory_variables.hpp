@@ -71,6 +71,9 @@ class MemoryVariables {
   bool fenced_;
   std::optional<bool> meets_;
   SmallVector<Resource> resources_;
+  /// For each of the guest's storage buffers, one more than its place in `resources_`, or zero.
+  SmallVector<u16, 32> storage_places_;
+  SmallVector<u16, 16> other_places_;
   std::array<std::array<Id, kElementKinds>, static_cast<u8>(ir::Space::Gds) + 1> pointers_{};
   std::array<Id, kElementKinds> storage_blocks_{};
   std::array<Id, kElementKinds> coherent_blocks_{};

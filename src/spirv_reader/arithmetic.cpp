@@ -150,6 +150,20 @@ Value extended(Context& c, spv::Op opcode, const Arguments& x, bool high) {
   return c.op(Op::Select, carries, c.b.constant(1), c.b.constant(0));
 }
 
+bool holds_bytes(Context& c, Id type) {
+  const Type& whole = c.type(type);
+  return whole.kind == spv::Op::OpTypeVector ? c.type(whole.element).is_byte : whole.is_byte;
+}
+
+/// A conversion to or from a byte, whose other bits mean nothing.
+Value convert_byte(Context& c, const Instruction& inst, Value x) {
+  if (holds_bytes(c, inst.type)) return narrowed(c, x);
+  const bool is_signed = inst.opcode == spv::Op::OpSConvert;
+  const Value spare = c.b.constant(24);
+  const Value word = c.op(is_signed ? Op::ShrS : Op::ShrU, c.op(Op::Shl, x, spare), spare);
+  return c.scalars_of(inst.type).front() == ir::kB64 ? resized(c, word, is_signed) : word;
+}
+
 }  // namespace
 
 bool read_arithmetic(Context& c, const Instruction& inst) {
@@ -159,6 +173,11 @@ bool read_arithmetic(Context& c, const Instruction& inst) {
   for (const Direct& row : kDirect) {
     if (row.from != inst.opcode) continue;
     c.define(map(1, [&](const Arguments& x) { return direct(c, row, x); }));
+    return true;
+  }
+  if ((inst.opcode == spv::Op::OpUConvert || inst.opcode == spv::Op::OpSConvert) &&
+      (holds_bytes(c, inst.type) || holds_bytes(c, c.use(inst[0]).type))) {
+    c.define(map(1, [&](const Arguments& x) { return convert_byte(c, inst, x[0]); }));
     return true;
   }
   if (is_compound(inst.opcode)) {

@@ -16,7 +16,8 @@ u32 enter_part(Context& c, Place& place, u32 index) {
   const Type& whole = c.type(id);
   const auto required = [&](Decoration kind, u32 member) {
     const std::optional<u32> bytes = c.module.decoration(id, kind, member);
-    c.require(bytes.value_or(1) % 4 == 0, "a type in a buffer has no layout in whole words");
+    c.require(bytes && (*bytes % 4 == 0 || c.type(place.pointee).is_byte),
+              "a type in a buffer has no layout in whole words");
     return bytes.value_or(0);
   };
   place.pointee = whole.part(index);
@@ -29,6 +30,7 @@ u32 enter_part(Context& c, Place& place, u32 index) {
     case spv::Op::OpTypeMatrix: return index * (place.row_major ? 4 : place.matrix_stride);
     case spv::Op::OpTypeVector:
       if (place.row_major && place.matrix_stride != 0) return index * place.matrix_stride;
+      if (c.type(whole.element).is_byte) return index;
       return index * (c.type(whole.element).scalar == ir::kB64 ? 8 : 4);
     default: return index * required(Decoration::ArrayStride, Module::kWhole);
   }
@@ -37,6 +39,7 @@ u32 enter_part(Context& c, Place& place, u32 index) {
 void append_word_offsets(Context& c, const Place& place, u32 offset, std::vector<u32>& out) {
   const Type& type = c.type(place.pointee);
   c.require(type.scalar != ir::kBool, "a buffer holds a Bool");
+  if (type.is_byte) c.refuse("a load or store of several values with a byte among them");
   if (type.is_scalar()) out.push_back(offset);
   if (type.scalar == ir::kB64) out.push_back(offset + 4);
   for (u32 i = 0; i < type.count && !c.failed(); ++i) {
@@ -102,6 +105,18 @@ void for_each_run(Context& c, const Entry& pointer, const Visit& visit) {
     }
     visit(first, count, advance(c, pointer.values[0], c.b.constant(offsets[first])));
   }
+}
+
+/// Stores `data`, or without it loads.
+Value access_byte(Context& c, const Entry& pointer, Value data) {
+  if (!c.require(!data || c.b.type_of(data) == ir::kB32, "a store's types differ")) return {};
+  return for_each_descriptor(c, pointer, [&](ir::Access access, Value chosen) {
+    access.bytes_log2 = access.align_log2 = 0;
+    return c.b.make({.op = data ? Op::Store : Op::Load,
+                     .type = data ? ir::kVoid : ir::kB32,
+                     .imm = access.pack(),
+                     .args = {chosen, pointer.values[0], data}});
+  });
 }
 
 bool require_writable(Context& c, const Place& place) {
@@ -180,6 +195,7 @@ void step_in_buffer(Context& c, Entry& pointer, Value index) {
 }
 
 Values load_buffer(Context& c, const Entry& pointer) {
+  if (c.type(pointer.place->pointee).is_byte) return {access_byte(c, pointer, {})};
   Values words;
   for_each_run(c, pointer, [&](u32, u32 count, Value address) {
     const Value run = for_each_descriptor(c, pointer, [&](ir::Access access, Value chosen) {
@@ -199,6 +215,10 @@ Values load_buffer(Context& c, const Entry& pointer) {
 
 void store_buffer(Context& c, const Entry& pointer, const Values& values) {
   if (!require_writable(c, *pointer.place)) return;
+  if (c.type(pointer.place->pointee).is_byte && values.size() == 1) {
+    access_byte(c, pointer, values[0]);
+    return;
+  }
   const Values words = split_into_words(c, values);
   for_each_run(c, pointer, [&](u32 first, u32 count, Value address) {
     const Value data = c.b.compose(std::span(words).subspan(first, count));

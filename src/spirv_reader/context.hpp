@@ -26,6 +26,8 @@ struct Type {
   ir::Type scalar;
   bool is_float = false;
   bool is_signed = false;
+  /// An 8-bit integer, in the low bits of a B32. It can only be loaded, stored and converted.
+  bool is_byte = false;
   /// Of a vector, matrix, array or pointer.
   Id element = 0;
   /// Elements or members.

@@ -8,13 +8,14 @@ namespace {
 
 Type number_type(Context& c, const Instruction& inst) {
   const bool is_float = inst.opcode == spv::Op::OpTypeFloat;
-  if (inst[0] != 32 && (is_float || inst[0] != 64)) {
+  if (inst[0] != 32 && (is_float || (inst[0] != 8 && inst[0] != 64))) {
     c.refuse(fmt::format("{}-bit {}", inst[0], is_float ? "floats" : "integers"));
   }
   return {.kind = inst.opcode,
           .scalar = inst[0] == 64 ? ir::kB64 : ir::kB32,
           .is_float = is_float,
           .is_signed = inst[1] != 0,
+          .is_byte = inst[0] == 8,
           .size = 1};
 }
 

@@ -19,6 +19,7 @@ void check_capability(Context& c, spv::Capability capability) {
     case UniformBufferArrayDynamicIndexing:
     case StorageBufferArrayDynamicIndexing:
     case PhysicalStorageBufferAddresses:
+    case StorageBuffer8BitAccess:
     case SignedZeroInfNanPreserve:
     case DemoteToHelperInvocation: return;
     case Geometry: return c.refuse("the capability Geometry");

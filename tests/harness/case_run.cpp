@@ -156,12 +156,14 @@ Result<Lowering> CaseRun::compare_on_vulkan(const IrListener& listener) const {
   };
   const auto run = [&](bool keep_waves) -> Result<runner::RunReport> {
     runner::Job job = job_;
-    auto report = runner::run_on_vulkan(device(), job,
-                                        {.compile = {.float_policy = test_.policy,
-                                                     .keep_waves = keep_waves,
-                                                     .without = test_.without,
-                                                     .ir_listener = verify_ir,
-                                                     .compact = test_.compact}});
+    auto report =
+        runner::run_on_vulkan(device(), job,
+                              {.compile = {.float_policy = test_.policy,
+                                           .keep_waves = keep_waves,
+                                           .without = test_.without,
+                                           .ir_listener = verify_ir,
+                                           .compact = test_.compact,
+                                           .spill_scratch = test_.compact && keep_waves}});
     if (invalid_ir) return tl::unexpected(*invalid_ir);
     if (!report) return report;
     const auto same =

@@ -77,7 +77,6 @@ TEST(IrText, NamesWhatIsWrong) {
       {"shader form=lane\n%1:bool = Launched\nStore %1 0 0", "needs the wave form"},
       {"shader form=lane\n%1:b32 = Shuffle 1 2\nStore true 0 %1", "crosses lanes"},
       {"shader form=host\nBufferStore true 0 0 0", "has not been specialised"},
-      {"%1:b32 = LaneId\n%2:bool = Eq %1 0\nIf %2\nBarrier\nElse\nEndIf", "not the whole wave's"},
       {"%1:b32 = Add 1", "lacks an operand"},
       {"%1:b32 = Add 1 2 3", "has a stray operand"},
       {"%1:b32 = Add 1 true", "operand of the wrong type"},

@@ -70,6 +70,7 @@ std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const Gue
     const Analysis& analysis = analyses[compiled.size()];
     Host host = part.host;
     for (const Feature feature : options.without) host.features.remove(feature);
+    if (options.spill_scratch) host.private_memory_bytes = 0;
     host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
     compiled.push_back({analysis, memory != nullptr
                                       ? resolve_part(analysis, part.draw, *memory, options, host)

@@ -21,6 +21,8 @@ struct CompileOptions {
   bool guest_offsets = false;
   /// Use routines and loops over slots however small the shader is.
   bool compact = false;
+  /// Keep a compute shader's scratch memory in a buffer however small it is.
+  bool spill_scratch = false;
   /// Tables of descriptors are read at least this far.
   u32 table_entries = 0;
   const inspect::Probe* probe = nullptr;

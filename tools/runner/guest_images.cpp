@@ -18,9 +18,12 @@ VkFormat integer_format(u32 bytes) {
 }
 
 /// T#s that differ only in their format and their range of levels share an image.
-vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView& view) {
+vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView& view,
+                             VkDriverId driver) {
   const auto format = static_cast<VkFormat>(view.vk_format);
-  const bool general = format < VK_FORMAT_D16_UNORM;
+  // SwiftShader blends a cube's corners in the image's format, whatever the view's is.
+  const bool needs_own_format = driver == VK_DRIVER_ID_GOOGLE_SWIFTSHADER && vulkan::is_cube(view);
+  const bool general = format < VK_FORMAT_D16_UNORM && !needs_own_format;
   return {.type = static_cast<VkImageType>(isa::axis_count(guest.type) - 1),
           .format = general ? integer_format(isa::texel_block(guest.format.data).bytes) : format,
           .extent = guest.extent,
@@ -81,7 +84,8 @@ VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) 
 
 GuestImages::Cached& GuestImages::find_or_make(const isa::ImageDescriptor& guest,
                                                const ImageView& view) {
-  const vulkan::ImageShape shape = shape_for(guest, view);
+  const vulkan::ImageShape shape =
+      shape_for(guest, view, device_.capabilities().properties12.driverID);
   for (Cached& cached : images_) {
     if (cached.guest.address == guest.address && cached.image.shape() == shape) return cached;
   }

@@ -27,8 +27,7 @@ void check_cube_filtering(const vulkan::Device& device, const CompiledShader& sh
   if (device.capabilities().properties12.driverID != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return;
   for (const Binding& binding : shader.module.bindings) {
     for (u32 i = 0; i < binding.count && binding.kind == BindingKind::SampledImage; ++i) {
-      const u32 type = describe_image(shader.resolution, binding, i).vk_view_type;
-      if (type != VK_IMAGE_VIEW_TYPE_CUBE && type != VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) continue;
+      if (!vulkan::is_cube(describe_image(shader.resolution, binding, i))) continue;
       give_up(ErrorKind::MissingFeature, "SwiftShader can't filter a cube map in a compute shader");
     }
   }

@@ -59,9 +59,10 @@ vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolu
     case BindingKind::Faults: return storage(upload({}, wanted.bytes));
     case BindingKind::Gds: return storage(memory_->gds());
     case BindingKind::LdsSpill:
+    case BindingKind::ScratchSpill:
       if (workgroups > limits.maxStorageBufferRange / std::max(wanted.bytes, 1U)) {
-        give_up(ErrorKind::MissingFeature, "the device has no room for the LDS of {} workgroups",
-                workgroups);
+        give_up(ErrorKind::MissingFeature, "the device has no room for the {} of {} workgroups",
+                wanted.kind == BindingKind::LdsSpill ? "LDS" : "scratch memory", workgroups);
       }
       return storage(upload({}, wanted.bytes * workgroups));
     default: return memory_->images().bind(resolution, wanted);

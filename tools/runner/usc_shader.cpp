@@ -58,8 +58,11 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   const Analysis analysis =
       must(analyse(shader, {.memory = memory, .ir_listener = options.compile.ir_listener}));
   Host host = usc::host();
-  // In SPIR-V, half conversions would take a 16-bit type.
-  if (options.through_spirv) host.features.remove(Feature::Float16);
+  if (options.through_spirv) {
+    // In SPIR-V, half conversions would take a 16-bit type, and narrow stores a compare-and-swap.
+    host.features.remove(Feature::Float16);
+    host.features.add(Feature::Storage8);
+  }
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve({guest.user_data, guest.code_address}, *memory, resolution);
   const VariantKey key = memory != nullptr ? resolution.key() : analysis.default_key();
@@ -69,7 +72,9 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   }
   const Module module =
       must(emit(analysis, key,
-                {.host = host, .allowed_approximations = options.compile.allowed_approximations}));
+                {.host = host,
+                 .layout = {.addressing = Addressing::Direct},
+                 .allowed_approximations = options.compile.allowed_approximations}));
   usc::Program program = must(usc::compile(module.spirv, options.compile));
   program.bindings = module.bindings;
   program.approximations = module.approximations;

@@ -105,9 +105,15 @@ std::optional<u32> top_of_number(const Function& function, Value x) {
 
 /// An order that the signs alone decide. NVIDIA's driver sees that too, but forgets about NaNs.
 Value fold_order_by_sign(Builder& b, const Inst& inst) {
-  const bool bound_first = b[inst.args[1]].op == Op::FAbs;
-  if (!bound_first && b[inst.args[0]].op != Op::FNeg) return {};
-  const Inst size = b[bound_first ? inst.args[1] : b[inst.args[0]].args[0]];
+  // Flushing keeps a sign and a NaN, and may yet be left to the host.
+  const auto unflushed = [&](Value x) {
+    return b[b[x].op == Op::FlushDenormal ? b[x].args[0] : x];
+  };
+  const Inst left = unflushed(inst.args[0]);
+  const Inst right = unflushed(inst.args[1]);
+  const bool bound_first = right.op == Op::FAbs;
+  if (!bound_first && left.op != Op::FNeg) return {};
+  const Inst size = bound_first ? right : unflushed(left.args[0]);
   const auto bound = top_of_number(b.function(), inst.args[bound_first ? 0 : 1]);
   if (size.op != Op::FAbs || !bound) return {};
   const bool holds =

@@ -57,6 +57,7 @@ void visit_header(AnyHeader& header, Visit&& visit) {
   visit(named("z", {}), header.workgroup_size[2]);
   visit(TextField{"shared"}, header.shared_bytes);
   visit(TextField{"scratch"}, header.scratch_bytes);
+  visit(TextField{"spilled-scratch"}, header.spilled_scratch_bytes);
   visit(TextField{"mode"}, header.mode);
   visit(TextField{"denormals", ~0U, {{1, "kept"}, {2, "results-flushed"}, {3, "flushed"}}},
         header.denormals32);

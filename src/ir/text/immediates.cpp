@@ -68,6 +68,7 @@ Fields access_fields() {
            {{kConstantsBuffer, "constants"},
             {kPageTableBuffer, "page-table"},
             {kLdsSpillBuffer, "lds-spill"},
+            {kScratchSpillBuffer, "scratch-spill"},
             {kDescriptorMapBuffer, "descriptor-map"},
             {kFaultsBuffer, "faults"}}},
           size_in_bytes(RELANE_BITS(Access, bytes_log2)),

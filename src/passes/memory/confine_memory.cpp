@@ -115,7 +115,7 @@ class Confinement {
     }
 
     if (access.space == Space::Shared && spills_) {
-      address = b_->add(address, spill_base());
+      address = b_->add(address, b_->mul(ir::group_number(*b_), ir::spill_bytes(source_.header)));
       access.space = Space::Storage;
       access.buffer = ir::kLdsSpillBuffer;
       access.coherent = true;
@@ -137,15 +137,6 @@ class Confinement {
     access.buffer = ir::kIndexedMark;
     inst.imm = access.pack();
     return b_->make(inst);
-  }
-
-  Value spill_base() {
-    Value group = b_->op_imm(Op::GroupId, 2);
-    for (const u32 axis : {1, 0}) {
-      group = b_->mul(group, b_->op_imm(Op::GroupCount, axis));
-      group = b_->add(group, b_->op_imm(Op::GroupId, axis));
-    }
-    return b_->mul(group, ir::spill_bytes(source_.header));
   }
 
   PagesOfAccess::Place translate(const ir::Inst& inst) {

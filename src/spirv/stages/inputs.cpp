@@ -64,14 +64,16 @@ bool StageInputs::is_per_vertex(const Input& input) const {
          !std::has_single_bit(input.interpolations);
 }
 
-/// Whether a decoration can say where the input is taken. Under sample shading, none means centre.
+/// Whether a decoration can say where the input is taken. Under sample shading, a driver may
+/// take every input at the sample, however it is decorated.
 bool StageInputs::has_own_place(const Input& input) const {
   if (input.interpolations == bit_for(Interpolation::Flat)) return true;
   return std::has_single_bit(input.places) &&
-         (input.places != bit_for(SampleAt::Centre) || !e_.function.header.pixel.per_sample);
+         (input.places == bit_for(SampleAt::Sample) || !e_.function.header.pixel.per_sample);
 }
 
 void StageInputs::decorate_place(const Input& input) {
+  if (!has_own_place(input)) return;
   if (input.places == bit_for(SampleAt::Centroid)) {
     e_.writer.decorate(input.variable, spv::DecorationCentroid);
   } else if (input.places == bit_for(SampleAt::Sample)) {
@@ -167,8 +169,9 @@ Id StageInputs::load_input(Varying varying) {
   return value;
 }
 
-/// Depth is linear across the screen, so its slopes lead from the sample to the centre.
-Id StageInputs::load_centre(u32 component) {
+/// Under sample shading. Depth is linear across the screen, so its slopes lead from wherever the
+/// driver takes it to the other place.
+Id StageInputs::load_position(u32 component, bool centre) {
   Writer& writer = e_.writer;
   const Id type = e_.float_type();
   const Id position = e_.load_builtin(spv::BuiltInFragCoord, e_.float_type(4));
@@ -188,9 +191,15 @@ Id StageInputs::load_centre(u32 component) {
         "SPI_BARYC_CNTL.POS_FLOAT_LOCATION and SPI_PS_INPUT_ENA.PERSP_PULL_MODEL_ENA)");
   }
   Id value = at_sample(component);
+  const bool given_at_centre = e_.rely_on(Feature::DepthAtCentre);
+  if (!given_at_centre) e_.require(Feature::DepthAtSample);
+  if (given_at_centre == centre) return value;
   for (u32 axis = 0; axis < 2; ++axis) {
     const Id slope = writer.op(axis == 0 ? spv::OpDPdx : spv::OpDPdy, type, {at_sample(component)});
-    const Id distance = writer.op(spv::OpFSub, type, {at_centre(axis), at_sample(axis)});
+    const Id middle = at_centre(axis);
+    const Id sample = at_sample(axis);
+    const Id distance =
+        writer.binary(spv::OpFSub, type, centre ? middle : sample, centre ? sample : middle);
     value = writer.glsl(GLSLstd450Fma, type, {slope, distance, value});
   }
   return value;
@@ -222,7 +231,10 @@ Id StageInputs::load_system(SystemValue which) {
     case SystemValue::CentreY:
     case SystemValue::CentreZ:
     case SystemValue::CentreW:
-      return load_centre(static_cast<u32>(which) - static_cast<u32>(SystemValue::CentreX));
+      return load_position(static_cast<u32>(which) - static_cast<u32>(SystemValue::CentreX), true);
+    case SystemValue::FragCoordZ:
+      if (e_.function.header.pixel.per_sample) return load_position(2, false);
+      return part(spv::BuiltInFragCoord, 4, SystemValue::FragCoordX);
     case SystemValue::PointCoordX:
     case SystemValue::PointCoordY: return part(spv::BuiltInPointCoord, 2, SystemValue::PointCoordX);
     case SystemValue::SampleId:

@@ -37,7 +37,7 @@ class StageInputs {
   Id load_vertex(ir::Varying varying, u32 vertex);
   Id load_weight(ir::Varying varying, u32 vertex);
   Id step(Id from, Id weight, ir::Varying varying, u32 vertex);
-  Id load_centre(u32 component);
+  Id load_position(u32 component, bool centre);
   Id load_system(ir::SystemValue which);
   Id element(Id variable, Words indices);
 

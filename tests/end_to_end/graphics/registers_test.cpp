@@ -186,6 +186,26 @@ TEST(Registers, EachSampleMayBeGivenItsPixelsCentre) {
   scene.expect_interpreted_only(picture(true), "POS_FLOAT_LOCATION");
 }
 
+TEST(Registers, EachSampleMayBeGivenItsOwnDepth) {
+  Scene{.vertex = big_triangle("") +
+                  "v_mov_b32 v18, 1.0\n"
+                  "exp pos0 v16, v17, v18, v19 done\ns_endpgm",
+        .pixel = R"(v_mul_f32 v20, 0x42c80000, v2
+                    v_mov_b32 v21, 0
+                    v_mov_b32 v22, 0
+                    v_mov_b32 v23, 0
+                    v_bfe_u32 v3, v3, 8, 4
+                    v_cmpx_eq_u32 vcc, 1, v3)",
+        .job = {{"samples", 4},
+                {"registers", {{"SPI_PS_INPUT_ENA", 0x2401}, {"SPI_BARYC_CNTL", 0x20000}}}}}
+      .expect([](u32 x, u32 y) {
+        const auto mean = [](double sample) { return (sample + 3 * kClear[0]) / 4; };
+        // Sample 1 of Vulkan's standard four.
+        const auto [i, j] = linear_weights(x + 0.875, y + 0.375);
+        return Pixel{mean(100 * (1 - i / 2 - j * 2 / 3)), mean(0), mean(0), mean(0)};
+      });
+}
+
 TEST(Registers, ShapeAPointSprite) {
   // The size of 8 is limited to 4, and the attribute is (1 - t, s, 1, the parameter).
   Scene{.vertex = R"(v_mov_b32 v1, 0

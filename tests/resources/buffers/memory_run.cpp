@@ -57,7 +57,8 @@ std::vector<u32> MemoryRun::run(const std::vector<runner::CompileOptions>& hosts
 }
 
 runner::CompileOptions bare_host() {
-  return {.without = {Feature::Storage8, Feature::Storage16, Feature::RobustBuffers}};
+  return {.without = {Feature::Storage8, Feature::Storage16, Feature::RobustBuffers},
+          .spill_scratch = true};
 }
 
 std::vector<u32> scrambled_dwords(std::size_t count) {

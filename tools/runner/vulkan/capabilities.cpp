@@ -115,6 +115,8 @@ Host Capabilities::host(Stage stage) const {
       {Feature::IeeeFunctions32, nvidia || radv || lavapipe},
       {Feature::IeeeFunctions64, nvidia || lavapipe},
       {Feature::ConvergedSubgroups, radv || lavapipe || swiftshader},
+      {Feature::DepthAtSample, radv || lavapipe},
+      {Feature::DepthAtCentre, nvidia},
       {Feature::ExactDivide, lavapipe},
       {Feature::PreserveSpecialFloats, special_floats},
       {Feature::DenormPreserve16, controls16 && properties12.shaderDenormPreserveFloat16},
@@ -165,6 +167,8 @@ Host Capabilities::host(Stage stage) const {
                    low_half(robustness_limits.robustUniformBufferAccessSizeAlignment),
                .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
                .max_storage_buffer_bytes = limits.maxStorageBufferRange};
+  // An H100 fails at 16 KiB, and its compiler needs some for itself.
+  if (nvidia) profile.private_memory_bytes = 8192;
   for (const auto& [feature, offered] : offers) {
     if (offered) profile.features.add(feature);
   }

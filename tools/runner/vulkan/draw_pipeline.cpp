@@ -95,11 +95,23 @@ FixedState::FixedState(const DrawJob& draw, u32 written_targets) {
   }
 }
 
+void check_blending(const Device& device, const DrawJob& draw) {
+  if (device.capabilities().features.features.dualSrcBlend) return;
+  for (const interp::Target& target : draw.targets) {
+    const auto [color, alpha] = target.blend.value_or(interp::Blend{});
+    if (std::max({color.source, color.target, alpha.source, alpha.target}) >=
+        interp::BlendFactor::SecondColor) {
+      give_up(ErrorKind::MissingFeature, "the device cannot blend with a second source");
+    }
+  }
+}
+
 }  // namespace
 
 DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
                            const BoundResources& resources)
     : draw_(&draw), resources_(&resources), vertex_buffers_(modules.input.buffers) {
+  check_blending(device, draw);
   const Handle<VkShaderModule> vertex = make_shader_module(device, modules.vertex);
   const Handle<VkShaderModule> pixel = make_shader_module(device, modules.pixel);
   const auto stage = [](VkShaderStageFlagBits which, VkShaderModule module) {

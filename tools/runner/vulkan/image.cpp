@@ -59,9 +59,7 @@ void check_viewable(const Device& device, const ImageView& view, VkImageUsageFla
     give_up(ErrorKind::MissingFeature, "the device can't {} VkFormat {}",
             storage ? "store to" : "sample", view.vk_format);
   }
-  const bool cube = view.vk_view_type == VK_IMAGE_VIEW_TYPE_CUBE ||
-                    view.vk_view_type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
-  if (cube && view.extent[0] != view.extent[1]) refuse("a cube's faces must be square");
+  if (is_cube(view) && view.extent[0] != view.extent[1]) refuse("a cube's faces must be square");
   if (view.min_lod > static_cast<float>(view.base_level)) {
     give_up(ErrorKind::Unsupported, "the runner does not apply a T#'s minimum LOD");
   }

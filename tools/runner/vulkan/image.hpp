@@ -23,6 +23,11 @@ struct ImageShape {
   bool operator==(const ImageShape&) const = default;
 };
 
+inline bool is_cube(const ImageView& view) {
+  return view.vk_view_type == VK_IMAGE_VIEW_TYPE_CUBE ||
+         view.vk_view_type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+}
+
 /// Some layers of one level.
 struct ImagePart {
   u32 level = 0;
