@@ -1,4 +1,5 @@
 #include "compile_input.hpp"
+#include "isa/traits.hpp"
 
 #include <algorithm>
 
@@ -42,7 +43,7 @@ CompileInput::CompileInput(Bytes input) {
   }
   const auto [x, y, z] = header.workgroup_size;
   shader = {
-      .arch = Arch{header.arch % 6U},
+      .arch = static_cast<Arch>(header.arch % isa::kTraits.size()),
       .stage = Stage{header.stage % 3U},
       .wave_size = (header.flags & kWave32) != 0 ? 32U : 64U,
       .code = input.subspan(std::min(at, input.size())),

@@ -18,7 +18,8 @@ namespace {
 
 Outcome fuzz_decoder(Bytes input) {
   const u32 choice = load_le<u8>(input, input.size() - 1);
-  const isa::Dialect dialect{Arch{choice % 6}, choice / 6 % 2 == 0 ? 64U : 32U};
+  constexpr u32 kArchs = isa::kTraits.size();
+  const isa::Dialect dialect{Arch{choice % kArchs}, choice / kArchs % 2 == 0 ? 64U : 32U};
   Outcome outcome;
   for (u32 at = 0; at < input.size(); at += 4) {
     const auto instruction = isa::decode(input, at, dialect);

@@ -23,7 +23,7 @@ inline constexpr auto kNoOpcode = static_cast<Opcode>(0xffff);
 using NumberTable = std::array<Opcode, start_in_table(Encoding::Exp) + 1>;
 
 /// By OpcodeSet.
-extern const std::array<const NumberTable*, 4> kNumberTables;
+extern const std::array<const NumberTable*, kOpcodeSetCount> kNumberTables;
 
 inline const NumberTable& number_table(Arch arch) {
   return *kNumberTables[static_cast<u8>(traits_of(arch).opcodes)];

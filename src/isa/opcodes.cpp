@@ -173,8 +173,8 @@ constexpr NumberTable kGfx1030Numbers = invert(table::kGfx1030);
 
 constinit const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo = table::kInfo;
 
-constinit const std::array<const NumberTable*, 4> kNumberTables{&kGfx700Numbers, &kPs4ProNumbers,
-                                                                &kGfx1013Numbers, &kGfx1030Numbers};
+constinit const std::array<const NumberTable*, kOpcodeSetCount> kNumberTables{
+    &kGfx700Numbers, &kPs4ProNumbers, &kGfx1013Numbers, &kGfx1030Numbers};
 
 Encoding shortest_encoding(Opcode opcode, Arch arch) {
   const bool gfx10 = traits_of(arch).generation == Generation::Gfx10;

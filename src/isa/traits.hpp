@@ -18,6 +18,7 @@ inline constexpr u32 kGenerationCount = 2;
 
 /// Picks the columns of opcodes.inc.
 enum class OpcodeSet : u8 { Gfx700, Ps4Pro, Gfx1013, Gfx1030 };
+inline constexpr u32 kOpcodeSetCount = 4;
 
 /// A flat address whose high dword is one of these reaches LDS or the lane's private memory, at the
 /// offset in its low dword. They lie outside the 48 bits of memory.
@@ -51,8 +52,10 @@ struct Traits {
   // Waves.
   bool has_wave32 = false;
   u8 sgprs = 104;
-  /// FLAT_SCRATCH follows the SGPRs. If not, it is a hardware register, as SH_MEM_BASES then is.
+  /// FLAT_SCRATCH follows the SGPRs. If not, it is a hardware register.
   bool flat_scratch_in_sgprs = true;
+  /// SH_MEM_BASES is a hardware register.
+  bool has_memory_bases = false;
   /// How many of RSRC1's blocks of VGPRs are allocated at a time.
   u8 vgpr_blocks_in_granule = 1;
   /// The TG_SIZE SGPR has the wave's number in bits 24:20 too.
@@ -158,6 +161,7 @@ constexpr Traits make_traits(Arch arch) {
            .has_wave32 = true,
            .sgprs = 106,
            .flat_scratch_in_sgprs = false,
+           .has_memory_bases = true,
            .counts_stores_apart = true,
            .has_instance_step_rates = false,
            .viewport_above_layer = true,

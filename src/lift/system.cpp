@@ -41,7 +41,7 @@ void lift_hardware_register(Context& context, const isa::Instruction& instructio
       return context.write(instruction.dst,
                            b.field(context.registers[kModeRegister].value, first, width));
     }
-    if (id == MemoryBases && !instruction.traits().flat_scratch_in_sgprs) {
+    if (id == MemoryBases && instruction.traits().has_memory_bases) {
       const u32 bases = isa::traits_of(context.shader.arch).apertures.memory_bases();
       return context.write(instruction.dst, b.constant(bit_field(bases, first, width)));
     }

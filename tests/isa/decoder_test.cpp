@@ -196,7 +196,7 @@ TEST(Decoder, NamesOnlyRegistersThatExist) {
     std::vector<u32> words(5);
     for (u32& word : words) word = random();
     words[0] |= i % 2 == 0 ? 0xc0000000 : 0;
-    const auto decoded = decode_words(words, static_cast<Arch>(i / 2 % 6));
+    const auto decoded = decode_words(words, static_cast<Arch>(i / 2 % isa::kTraits.size()));
     if (!decoded) continue;
     ++accepted;
     const auto& [a, b, c, d] = decoded->src;

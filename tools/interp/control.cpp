@@ -100,8 +100,8 @@ Result<void> access_hardware_register(const Machine& machine, Wave& wave,
 
   u32 read_only = wave.apertures.memory_bases();
   u32* word = id == Mode ? &wave.mode : nullptr;
+  if (id == MemoryBases && instruction.traits().has_memory_bases) word = &read_only;
   if (!instruction.traits().flat_scratch_in_sgprs) {
-    if (id == MemoryBases) word = &read_only;
     if (id == FlatScratchLo || id == FlatScratchHi) word = &wave.flat_scratch[id - FlatScratchLo];
   }
   if (id == ShaderCycles && instruction.traits().has_cycle_counter) {
