@@ -18,10 +18,11 @@ LIBRARY = {
     "lift": "isa ir analysis inspect",
     "passes": "isa ir analysis",
     "resources": "isa ir analysis",
+    "routes": "isa ir analysis lift",
     "spirv": "ir",
     "spirv_reader": "ir",
     "usc": "ir",
-    "pipeline": "isa ir analysis inspect lift passes resources spirv spirv_reader usc",
+    "pipeline": "isa ir analysis inspect lift passes resources routes spirv spirv_reader usc",
     "embedding": "isa pipeline resources",
 }
 #: Likewise. The interpreter is a reference only while it shares no more than `isa`.

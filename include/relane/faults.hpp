@@ -31,6 +31,9 @@ enum class FaultKind : std::uint32_t {
   /// Not all of a wave met for an operation across lanes: the subgroup had not reconverged, or was
   /// not of `Module::subgroup_size`. The value is how many invocations did.
   SplitSubgroup,
+  /// Tessellation made more primitives than `BindingKind::Rings` has room for, so the later ones
+  /// were not drawn. The value is the size in bytes that would do.
+  RingsTooSmall,
 };
 
 /// One record of a fault buffer, as the shader writes it.

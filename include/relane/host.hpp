@@ -105,6 +105,14 @@ enum class Feature : std::uint32_t {
   /// Where FragCoord's depth is taken when each sample is shaded. Vulkan does not say.
   DepthAtSample,
   DepthAtCentre,
+  /// The stage, with shaderTessellationAndGeometryPointSize, 64 input and 128 output components,
+  /// and 1,024 in all.
+  GeometryShaders,
+  /// Both stages, with shaderTessellationAndGeometryPointSize, 128 components for each vertex, and
+  /// 4,096 for each patch.
+  TessellationShaders,
+  /// VK_EXT_mesh_shader's meshShader, with subgroups of `Host::subgroup_size`.
+  MeshShaders,
 };
 
 class FeatureSet {
@@ -161,7 +169,9 @@ struct Host {
                       Feature::FragmentStores,
                       Feature::VertexStores,
                       Feature::DynamicImageIndexing,
-                      Feature::PixelSubgroups};
+                      Feature::PixelSubgroups,
+                      Feature::GeometryShaders,
+                      Feature::TessellationShaders};
   std::uint32_t subgroup_size = 32;
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;

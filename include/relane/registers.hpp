@@ -62,6 +62,38 @@ enum class Register : std::uint32_t {
   GeStereoCntl = 0xc25f,
   GeUserVgprEn = 0xc262,
 
+  // Tessellation, geometry shaders and stream output.
+  SpiShaderPgmRsrc1Es = 0x2cca,
+  SpiShaderPgmRsrc2Es = 0x2ccb,
+  SpiShaderUserDataAddrLoHs = 0x2d02,
+  SpiShaderUserDataAddrHiHs = 0x2d03,
+  SpiShaderPgmLoHs = 0x2d08,
+  SpiShaderPgmHiHs = 0x2d09,
+  SpiShaderPgmRsrc1Hs = 0x2d0a,
+  SpiShaderPgmRsrc2Hs = 0x2d0b,
+  SpiShaderPgmRsrc1Ls = 0x2d4a,
+  SpiShaderPgmRsrc2Ls = 0x2d4b,
+  GeMaxOutputPerSubgroup = 0xa1ff,
+  VgtHosMaxTessLevel = 0xa286,
+  VgtHosMinTessLevel = 0xa287,
+  VgtGsMode = 0xa290,
+  VgtGsOnchipCntl = 0xa291,
+  VgtGsvsRingOffset1 = 0xa298,
+  VgtGsvsRingOffset2 = 0xa299,
+  VgtGsvsRingOffset3 = 0xa29a,
+  VgtMultiPrimIbResetEn = 0xa2a5,
+  VgtGsvsRingItemsize = 0xa2ac,
+  VgtStrmoutBufferSize0 = 0xa2b4,    ///< The first of four, each four registers on.
+  VgtStrmoutVtxStride0 = 0xa2b5,     ///< The first of four, each four registers on.
+  VgtStrmoutBufferOffset0 = 0xa2b7,  ///< The first of four, each four registers on.
+  VgtGsMaxVertOut = 0xa2ce,
+  GeNggSubgrpCntl = 0xa2d3,
+  VgtLsHsConfig = 0xa2d6,
+  VgtTfParam = 0xa2db,
+  VgtGsInstanceCnt = 0xa2e4,
+  VgtStrmoutConfig = 0xa2e5,
+  VgtStrmoutBufferConfig = 0xa2e6,
+
   // Pixel shaders.
   SpiShaderPgmRsrc1Ps = 0x2c0a,
   SpiShaderPgmRsrc2Ps = 0x2c0b,

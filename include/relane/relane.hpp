@@ -45,6 +45,9 @@ struct AnalyseOptions {
   /// Takes the whole-wave or narrow-wave lowering even where per-lane would be exact.
   bool keep_waves = false;
   IrListener ir_listener;
+  /// The host's. Only its geometry, tessellation and mesh stages count, which decide a program's
+  /// passes.
+  FeatureSet features = Host().features;
 };
 
 /// All that follows from a shader alone. It never changes, is cheap to copy, and may be used by
@@ -54,6 +57,10 @@ class Analysis {
   /// Opaque outside the library.
   struct Contents;
 
+  /// The VkShaderStageFlagBits of its module.
+  RELANE_API std::uint32_t vk_stage() const;
+  /// The part of its program whose user data and code address it is resolved with.
+  RELANE_API std::uint32_t part() const;
   RELANE_API Lowering lowering() const;
   /// What ruled out the per-lane lowering, with the instruction; none if it was taken.
   RELANE_API const std::optional<Error>& lowering_cause() const;

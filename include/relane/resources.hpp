@@ -22,6 +22,19 @@ struct Draw {
   std::span<const std::uint32_t> user_data;
   /// The guest address of the first byte of `Shader::code`.
   std::uint64_t code_address = 0;
+  /// The draw's own values of the registers that are constants to a module, such as clip planes.
+  /// One that is left out keeps its value in `Shader::registers`.
+  std::span<const RegisterValue> registers;
+
+  // As the draw command gives them. Only a program with passes of its own reads these.
+  /// Of vertices, or of indices if there are any.
+  std::uint32_t count = 0;
+  std::uint32_t instances = 1;
+  /// VGT_INDX_OFFSET
+  std::uint32_t base_vertex = 0;
+  /// 1, 2 or 4; 0 without indices.
+  std::uint32_t index_bytes = 0;
+  std::uint64_t index_address = 0;
 };
 
 /// The shape of the table that turns guest addresses into device addresses: an array of 64-bit
@@ -85,6 +98,9 @@ enum class BindingKind : std::uint32_t {
   /// A storage buffer of `bytes` for each workgroup, for scratch memory that passes
   /// `Host::private_memory_bytes`.
   ScratchSpill,
+  /// One storage buffer of `ring_bytes` for all the passes of a draw, which also holds their
+  /// indirect commands. It need not be cleared.
+  Rings,
 };
 
 /// One descriptor binding of a module.

@@ -11,7 +11,9 @@ namespace relane {
 
 enum class Arch : std::uint32_t { Gfx700, Gfx1013, Gfx1030, Ps4, Ps4Pro, Ps5 };
 
-enum class Stage : std::uint32_t { Compute, Vertex, Pixel, Geometry, Hull, Domain };
+/// Where the guest merges two stages into one piece of code, that has the later one's stage. A copy
+/// shader exports what a classic geometry shader left in its ring.
+enum class Stage : std::uint32_t { Compute, Vertex, Pixel, Geometry, Hull, Domain, Copy };
 
 enum class FloatPolicy : std::uint32_t {
   /// Outside IEEE mode, exp2, log2, sin and cos are the host's own, as in a shader's source.

@@ -12,13 +12,13 @@ constexpr bool same_number(auto cpp, auto c) {
   return static_cast<u32>(cpp) == static_cast<u32>(c);
 }
 
-static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Domain, RELANE_DOMAIN) &&
+static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Copy, RELANE_COPY) &&
               same_number(FloatPolicy::Strict, RELANE_FLOATS_STRICT) &&
               same_number(ReadStatus::GpuOwned, RELANE_READ_GPU_OWNED) &&
               same_number(Addressing::PageTable, RELANE_ADDRESSING_PAGE_TABLE) &&
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
-              same_number(BindingKind::Faults, RELANE_FAULTS) &&
-              same_number(FaultKind::SplitSubgroup, RELANE_FAULT_SPLIT_SUBGROUP) &&
+              same_number(BindingKind::Rings, RELANE_RINGS) &&
+              same_number(FaultKind::RingsTooSmall, RELANE_FAULT_RINGS_TOO_SMALL) &&
               sizeof(Fault) == sizeof(relane_fault) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
 

@@ -20,8 +20,8 @@ std::span<const std::string_view> names_of<Arch>() {
 
 template <>
 std::span<const std::string_view> names_of<Stage>() {
-  static constexpr std::string_view kNames[] = {"compute",  "vertex", "pixel",
-                                                "geometry", "hull",   "domain"};
+  static constexpr std::string_view kNames[] = {"compute", "vertex", "pixel", "geometry",
+                                                "hull",    "domain", "copy"};
   return kNames;
 }
 

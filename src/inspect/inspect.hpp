@@ -11,8 +11,8 @@ namespace relane::inspect {
 inline constexpr u32 kMostRepeated = 32768;
 
 /// `analyse_program`, with each instruction made to log its result if there is a probe.
-Result<std::vector<Analysis>> analyse_probed(std::span<const Shader> parts,
-                                             const AnalyseOptions& options, const Probe* probe);
+Result<Program> analyse_probed(std::span<const Shader> parts, const AnalyseOptions& options,
+                               const Probe* probe);
 
 /// `emit_program`, with another number than kMostRepeated. Tests give zero.
 Result<std::vector<Module>> emit_repeating(std::span<const Analysis> parts,

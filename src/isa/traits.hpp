@@ -67,6 +67,10 @@ struct Traits {
   // Graphics stages.
   /// A vertex shader is NGG unless VGT_SHADER_STAGES_EN is given and says otherwise.
   bool defaults_to_ngg = false;
+  /// LS runs in HS's code and waves, and ES in GS's.
+  bool merges_stages = false;
+  /// Off-chip tessellation factors follow a control word.
+  bool has_factor_control_word = true;
   /// Two of a vertex's VGPRs hold its instance over VGT_INSTANCE_STEP_RATE_0 and 1.
   bool has_instance_step_rates = true;
   /// The viewport is exported above the layer, and not in the next channel.
@@ -163,6 +167,8 @@ constexpr Traits make_traits(Arch arch) {
            .flat_scratch_in_sgprs = false,
            .has_memory_bases = true,
            .counts_stores_apart = true,
+           .merges_stages = true,
+           .has_factor_control_word = false,
            .has_instance_step_rates = false,
            .viewport_above_layer = true,
            .alpha_export_channel = 1,

@@ -14,6 +14,14 @@ Lowering Analysis::Contents::lowering() const {
                                                              : Lowering::NarrowWave;
 }
 
+u32 Analysis::vk_stage() const {
+  // By ir::HostStage.
+  constexpr u32 kStageBits[] = {0x20, 0x01, 0x10, 0x02, 0x04, 0x08, 0x80};
+  return kStageBits[static_cast<u8>(contents_->function.header.stage)];
+}
+
+u32 Analysis::part() const { return contents_->part; }
+
 Lowering Analysis::lowering() const { return contents_->lowering(); }
 
 const std::optional<Error>& Analysis::lowering_cause() const { return contents_->lowering_cause; }

@@ -14,6 +14,7 @@ struct Analysis::Contents {
   resources::Recipe recipe;
   std::optional<Error> lowering_cause;
   Stage stage = Stage::Compute;
+  u32 part = 0;
   isa::Dialect dialect;
 
   /// The guest's code, from `code_begin` on, kept so that a later error can name its instruction.

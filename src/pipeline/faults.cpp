@@ -24,6 +24,8 @@ std::string cause_of(const Fault& fault) {
     case FaultKind::SplitSubgroup:
       return fmt::format("a wave's subgroup had {} invocations, not those that it was made for",
                          fault.value);
+    case FaultKind::RingsTooSmall:
+      return fmt::format("the draw needs {} bytes of rings", fault.value);
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
     case FaultKind::UnsupportedBuffer:
       return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",

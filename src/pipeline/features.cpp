@@ -66,8 +66,11 @@ constexpr std::string_view kFeatureNames[] = {
     "converged-subgroups",
     "depth-at-sample",
     "depth-at-centre",
+    "geometry-shaders",
+    "tessellation-shaders",
+    "mesh-shaders",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::DepthAtCentre) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::MeshShaders) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

@@ -32,6 +32,7 @@ enum class OperationKind : u8 {
   BufferLoad,  ///< in: a V#'s first three dwords, and the offset
   Compute,     ///< in: the operands
   Compute64,   ///< in: the halves of two operands
+  DrawValue,   ///< in: which, and its default
 };
 
 struct Operation {

@@ -12,7 +12,7 @@ namespace {
 class TwoParts : public testing::Test {
  protected:
   Result<std::vector<Module>> emitted(const Layout& vertex, const Layout& pixel) const {
-    const std::vector<Analysis> analyses = analyse_program(parts).value();
+    const std::vector<Analysis> analyses = analyse_program(parts).value().shaders;
     const std::array keys{analyses[0].default_key(), analyses[1].default_key()};
     const std::array<EmitOptions, 2> options{{{.layout = vertex}, {.layout = pixel}}};
     return emit_program(analyses, keys, options);
@@ -67,7 +67,7 @@ TEST_F(TwoParts, AnErrorNamesItsPart) {
 TEST_F(TwoParts, ComeInTheOrderOfTheDrawAndShareAnArchitecture) {
   EXPECT_FALSE(analyse_program({}));
   EXPECT_FALSE(analyse_program(std::array{parts[1], parts[0]}));
-  EXPECT_FALSE(emit_program(analyse_program(parts).value(), {}, {}));
+  EXPECT_FALSE(emit_program(analyse_program(parts).value().shaders, {}, {}));
   parts[1].arch = Arch::Ps4;
   EXPECT_THAT(analyse_program(parts).error().message, testing::HasSubstr("architectures"));
 }

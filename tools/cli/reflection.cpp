@@ -18,6 +18,7 @@ std::string_view binding_kind_name(BindingKind kind) {
     case BindingKind::PageTable: return "page-table";
     case BindingKind::Gds: return "gds";
     case BindingKind::LdsSpill: return "lds-spill";
+    case BindingKind::Rings: return "rings";
     case BindingKind::ScratchSpill: return "scratch-spill";
     case BindingKind::SampledImage: return "sampled-image";
     case BindingKind::StorageImage: return "storage-image";

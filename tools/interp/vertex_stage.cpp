@@ -20,10 +20,12 @@ Result<std::vector<isa::NggCorners>> VertexStage::shade(std::span<const u32> ind
       case isa::InputKind::VertexIndex: return indices[lane];
       case isa::InputKind::InstanceIndex: return instance / input.argument;
       case isa::InputKind::NggGroupInfo: return isa::ngg_group_info(lanes, count);
-      case isa::InputKind::NggWaveInfo: return isa::ngg_wave_info(lanes, count);
-      case isa::InputKind::NggPrimitive:
+      case isa::InputKind::MergedWaveInfo: return isa::merged_wave_info(lanes, count);
+      case isa::InputKind::CornerPair:
         if (lane >= count) return 0U;
-        return isa::ngg_given_primitive(launch().graphics.vertex, primitives[lane], input.argument);
+        return isa::corner_pair(launch().graphics.geometry, primitives[lane][0], input.argument);
+      case isa::InputKind::DrawRegister:
+        return isa::GivenRegisters(shader()).get(Register{input.argument});
       default: return input.argument;
     }
   };

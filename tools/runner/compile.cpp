@@ -58,10 +58,13 @@ std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const Gue
     Shader& shader = shaders.emplace_back(part.shader);
     if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
   }
-  const std::vector<Analysis> analyses = must(inspect::analyse_probed(
-      shaders,
-      {.memory = memory, .keep_waves = options.keep_waves, .ir_listener = options.ir_listener},
-      options.probe));
+  const std::vector<Analysis> analyses =
+      must(inspect::analyse_probed(shaders,
+                                   {.memory = memory,
+                                    .keep_waves = options.keep_waves,
+                                    .ir_listener = options.ir_listener},
+                                   options.probe))
+          .shaders;
 
   std::vector<CompiledShader> compiled;
   std::vector<VariantKey> keys;

@@ -263,6 +263,10 @@ RELANE_FIELD(MAX_SIZE, 16, 16);
 namespace VGT_GS_OUT_PRIM_TYPE {
 inline constexpr Register kAddress = Register::VgtGsOutPrimType;
 RELANE_FIELD(OUTPRIM_TYPE, 0, 6);
+RELANE_FIELD(OUTPRIM_TYPE_1, 8, 6);
+RELANE_FIELD(OUTPRIM_TYPE_2, 16, 6);
+RELANE_FIELD(OUTPRIM_TYPE_3, 22, 6);
+RELANE_FIELD(UNIQUE_TYPE_PER_STREAM, 31, 1);
 }  // namespace VGT_GS_OUT_PRIM_TYPE
 
 namespace VGT_PRIMITIVEID_EN {
@@ -292,10 +296,12 @@ RELANE_FIELD(HS_EN, 2, 1);
 RELANE_FIELD(ES_EN, 3, 2);
 RELANE_FIELD(GS_EN, 5, 1);
 RELANE_FIELD(VS_EN, 6, 2);
+RELANE_FIELD(DYNAMIC_HS, 8, 1);
 RELANE_FIELD(DISPATCH_DRAW_EN, 9, 1);
 RELANE_FIELD(VS_WAVE_ID_EN, 12, 1);
 RELANE_FIELD(PRIMGEN_EN, 13, 1, kSinceGfx10);
 RELANE_FIELD(GS_FAST_LAUNCH, 19, 2, kSinceGfx10);
+RELANE_FIELD(HS_W32_EN, 21, 1, kSinceGfx10);
 RELANE_FIELD(GS_W32_EN, 22, 1, kSinceGfx10);
 RELANE_FIELD(VS_W32_EN, 23, 1, kSinceGfx10);
 RELANE_FIELD(NGG_WAVE_ID_EN, 24, 1, kSinceGfx10);
@@ -328,6 +334,122 @@ RELANE_FIELD(EN_USER_VGPR1, 0, 1, kSinceGfx10);
 RELANE_FIELD(EN_USER_VGPR2, 1, 1, kSinceGfx10);
 RELANE_FIELD(EN_USER_VGPR3, 2, 1, kSinceGfx10);
 }  // namespace GE_USER_VGPR_EN
+
+namespace SPI_SHADER_PGM_RSRC1_ES {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc1Es;
+RELANE_FIELD(VGPR_COMP_CNT, 24, 2);
+}  // namespace SPI_SHADER_PGM_RSRC1_ES
+
+namespace SPI_SHADER_PGM_RSRC2_ES {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc2Es;
+RELANE_FIELD(OC_LDS_EN, 7, 1);
+RELANE_FIELD(EXCP_EN, 8, 9);
+RELANE_FIELD(LDS_SIZE, 20, 9);
+}  // namespace SPI_SHADER_PGM_RSRC2_ES
+
+namespace SPI_SHADER_PGM_RSRC1_HS {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc1Hs;
+RELANE_FIELD(LS_VGPR_COMP_CNT, 28, 2, kSinceGfx10);
+RELANE_FIELD(FP16_OVFL, 30, 1, kSinceGfx10);
+}  // namespace SPI_SHADER_PGM_RSRC1_HS
+
+namespace SPI_SHADER_PGM_RSRC2_HS {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc2Hs;
+RELANE_FIELD(OC_LDS_EN, 7, 1);
+RELANE_FIELD(TG_SIZE_EN, 8, 1);
+RELANE_FIELD(EXCP_EN, 9, 9);
+RELANE_FIELD(LDS_SIZE, 18, 9, kSinceGfx10);
+RELANE_FIELD(USER_SGPR_MSB, 27, 1, kSinceGfx10);
+RELANE_FIELD(SHARED_VGPR_CNT, 28, 4, kSinceGfx10);
+}  // namespace SPI_SHADER_PGM_RSRC2_HS
+
+namespace SPI_SHADER_PGM_RSRC1_LS {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc1Ls;
+RELANE_FIELD(VGPR_COMP_CNT, 24, 2);
+}  // namespace SPI_SHADER_PGM_RSRC1_LS
+
+namespace SPI_SHADER_PGM_RSRC2_LS {
+inline constexpr Register kAddress = Register::SpiShaderPgmRsrc2Ls;
+RELANE_FIELD(LDS_SIZE, 7, 9);
+RELANE_FIELD(EXCP_EN, 16, 9);
+}  // namespace SPI_SHADER_PGM_RSRC2_LS
+
+namespace GE_MAX_OUTPUT_PER_SUBGROUP {
+inline constexpr Register kAddress = Register::GeMaxOutputPerSubgroup;
+RELANE_FIELD(MAX_VERTS_PER_SUBGROUP, 0, 11, kSinceGfx10);
+}  // namespace GE_MAX_OUTPUT_PER_SUBGROUP
+
+namespace VGT_GS_MODE {
+inline constexpr Register kAddress = Register::VgtGsMode;
+RELANE_FIELD(MODE, 0, 3);
+RELANE_FIELD(ONCHIP, 21, 2);
+}  // namespace VGT_GS_MODE
+
+namespace VGT_GS_ONCHIP_CNTL {
+inline constexpr Register kAddress = Register::VgtGsOnchipCntl;
+RELANE_FIELD(ES_VERTS_PER_SUBGRP, 0, 11);
+RELANE_FIELD(GS_PRIMS_PER_SUBGRP, 11, 11);
+RELANE_FIELD(GS_INST_PRIMS_IN_SUBGRP, 22, 10, kSinceGfx10);
+}  // namespace VGT_GS_ONCHIP_CNTL
+
+namespace VGT_GSVS_RING_OFFSET_1 {
+inline constexpr Register kAddress = Register::VgtGsvsRingOffset1;
+RELANE_FIELD(OFFSET, 0, 15);
+}  // namespace VGT_GSVS_RING_OFFSET_1
+
+namespace VGT_MULTI_PRIM_IB_RESET_EN {
+inline constexpr Register kAddress = Register::VgtMultiPrimIbResetEn;
+RELANE_FIELD(RESET_EN, 0, 1);
+}  // namespace VGT_MULTI_PRIM_IB_RESET_EN
+
+namespace VGT_GSVS_RING_ITEMSIZE {
+inline constexpr Register kAddress = Register::VgtGsvsRingItemsize;
+RELANE_FIELD(ITEMSIZE, 0, 15);
+}  // namespace VGT_GSVS_RING_ITEMSIZE
+
+namespace VGT_STRMOUT_VTX_STRIDE {
+inline constexpr Register kAddress = Register::VgtStrmoutVtxStride0;
+RELANE_FIELD(STRIDE, 0, 10);
+}  // namespace VGT_STRMOUT_VTX_STRIDE
+
+namespace VGT_GS_MAX_VERT_OUT {
+inline constexpr Register kAddress = Register::VgtGsMaxVertOut;
+RELANE_FIELD(MAX_VERT_OUT, 0, 11);
+}  // namespace VGT_GS_MAX_VERT_OUT
+
+namespace GE_NGG_SUBGRP_CNTL {
+inline constexpr Register kAddress = Register::GeNggSubgrpCntl;
+RELANE_FIELD(PRIM_AMP_FACTOR, 0, 9, kSinceGfx10);
+}  // namespace GE_NGG_SUBGRP_CNTL
+
+namespace VGT_LS_HS_CONFIG {
+inline constexpr Register kAddress = Register::VgtLsHsConfig;
+RELANE_FIELD(NUM_PATCHES, 0, 8);
+RELANE_FIELD(HS_NUM_INPUT_CP, 8, 6);
+RELANE_FIELD(HS_NUM_OUTPUT_CP, 14, 6);
+}  // namespace VGT_LS_HS_CONFIG
+
+namespace VGT_TF_PARAM {
+inline constexpr Register kAddress = Register::VgtTfParam;
+RELANE_FIELD(TYPE, 0, 2);
+RELANE_FIELD(PARTITIONING, 2, 3);
+RELANE_FIELD(TOPOLOGY, 5, 3);
+}  // namespace VGT_TF_PARAM
+
+namespace VGT_GS_INSTANCE_CNT {
+inline constexpr Register kAddress = Register::VgtGsInstanceCnt;
+RELANE_FIELD(ENABLE, 0, 1);
+RELANE_FIELD(CNT, 2, 7);
+RELANE_FIELD(EN_MAX_VERT_OUT_PER_GS_INSTANCE, 31, 1, kSinceGfx10);
+}  // namespace VGT_GS_INSTANCE_CNT
+
+namespace VGT_STRMOUT_CONFIG {
+inline constexpr Register kAddress = Register::VgtStrmoutConfig;
+RELANE_FIELD(STREAMOUT_EN, 0, 4);
+RELANE_FIELD(RAST_STREAM, 4, 3);
+RELANE_FIELD(RAST_STREAM_MASK, 8, 4);
+RELANE_FIELD(USE_RAST_STREAM_MASK, 31, 1);
+}  // namespace VGT_STRMOUT_CONFIG
 
 namespace SPI_SHADER_PGM_RSRC1_PS {
 inline constexpr Register kAddress = Register::SpiShaderPgmRsrc1Ps;

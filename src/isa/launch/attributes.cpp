@@ -57,8 +57,7 @@ Result<AttributeChannel> find_attribute(const Shader& shader, u32 attribute, u32
   const bool has_parameter = OFFSET.in(control) < kAttributeCount;
   const Field& sprite = second ? PT_SPRITE_TEX_ATTR1 : PT_SPRITE_TEX;
   if (sprite.is_set_in(control) && interpolation::PNT_SPRITE_ENA.is_set_in(common)) {
-    const PrimitiveShape shape =
-        primitive_shape(registers.get(fields::VGT_PRIMITIVE_TYPE::PRIM_TYPE));
+    const PrimitiveShape shape = rasterised_shape(registers);
     if (shape == PrimitiveShape::Unknown && has_parameter) {
       return registers.refuse(sprite.of(address),
                               "VGT_PRIMITIVE_TYPE must say whether points are drawn");

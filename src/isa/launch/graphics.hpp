@@ -1,4 +1,4 @@
-// What the pipeline registers say about a vertex or pixel shader: the values that its waves start
+// What the pipeline registers say about a graphics shader: the values that its waves start
 // with, where its attributes come from and what its exports mean.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/launch/given_registers.hpp"
+#include "isa/launch/primitives.hpp"
 #include "relane/error.hpp"
 #include "relane/shader.hpp"
 #include "support/bits.hpp"
@@ -27,26 +28,6 @@ constexpr u32 kPrimitive = 20;
 constexpr u32 kParameter0 = 32;
 }  // namespace export_target
 
-/// The first three are numbered as a pixel shader is told them.
-enum class PrimitiveShape : u8 { Point, Line, Triangle, Other, Unknown };
-
-constexpr PrimitiveShape primitive_shape(u32 primitive_type) {
-  switch (primitive_type) {
-    case 0: return PrimitiveShape::Unknown;
-    case 1: return PrimitiveShape::Point;
-    case 2:  // a list and a strip, then both with adjacency
-    case 3:
-    case 10:
-    case 11: return PrimitiveShape::Line;
-    case 4:  // a list, a fan and a strip, then two with adjacency
-    case 5:
-    case 6:
-    case 12:
-    case 13: return PrimitiveShape::Triangle;
-    default: return PrimitiveShape::Other;
-  }
-}
-
 /// Where in its pixel a value is taken.
 enum class PixelLocation : u8 { Centre, Centroid, Sample };
 
@@ -55,14 +36,39 @@ enum class InputKind : u8 {
   Constant,
   /// Part of an address that the caller left out. The argument is the first `Register` of its pair.
   Unset,
+  /// The draw's value of the `Register` in the argument.
+  DrawRegister,
   VertexIndex,
   /// Counted from 0, then divided by the argument.
   InstanceIndex,
-  /// The counts of vertices and primitives in an NGG workgroup, and in one of its waves.
+  /// Counted from 0 in each instance. With tessellation, it is the patch's.
+  PrimitiveId,
+  /// Where the wave's, or its workgroup's, part of a `Ring` starts.
+  RingOffset,
+  /// An LS thread's place in its workgroup: patch after patch.
+  ControlPointInGroup,
+  /// The patch's place in its workgroup, with an HS thread's control point from bit 8.
+  HullIds,
+  /// As TG_SIZE, in Launch::group_size_value().
+  HullGroupSize,
+  PatchInGroup,
+  /// U or V, by the argument.
+  DomainCoordinate,
+  /// Where in the ring between ES and GS a corner's vertex is, in dwords.
+  CornerOffset,
+  /// The same for corners 2n and 2n + 1 of a merged shader, in 16 bits each; see corner_pair().
+  CornerPair,
+  GeometryInstance,
+  /// Where in the ring between GS and VS the copy shader's vertex is, in dwords.
+  CopyOffset,
+  /// See stream_config().
+  StreamConfig,
+  /// How many vertices of its stream were written before the wave's first.
+  StreamIndex,
+  /// The counts of vertices and primitives in an NGG workgroup.
   NggGroupInfo,
-  NggWaveInfo,
-  /// The first or second word of the lane's primitive, by the argument.
-  NggPrimitive,
+  /// See merged_wave_info().
+  MergedWaveInfo,
   /// The barycentric weights of the second and third vertex. The argument is a `PixelLocation`.
   PerspectiveI,
   PerspectiveJ,
@@ -80,6 +86,9 @@ enum class InputKind : u8 {
   Ancillary,
   Coverage,
 };
+
+/// Memory through which stages pass data. The guest's own V#s point to it.
+enum class Ring : u8 { EsGs, GsVs, OffChip, Factors };
 
 struct StageInput {
   u8 index = 0;  ///< Of the SGPR or VGPR.
@@ -99,10 +108,6 @@ enum class PositionExport : u8 { Unused, Position, Misc, Distances0To3, Distance
 
 struct VertexState {
   bool ngg = false;
-  /// Whether an NGG primitive arrives as it is exported. If not, it comes as 16-bit offsets into
-  /// the ring between ES and GS.
-  bool passthrough = false;
-  u32 ring_item_size = 1;
   std::array<PositionExport, 4> positions{PositionExport::Position};
   /// Which of the eight distances clip, and which only cull.
   u8 clip_distances = 0;
@@ -124,16 +129,25 @@ constexpr u32 kNggEdgeFlags = (1 << 9) | (1 << 19) | (1 << 29);
 constexpr u32 ngg_exported_primitive(const NggCorners& corners) {
   return corners[0] | corners[1] << 10 | corners[2] << 20;
 }
-constexpr u32 ngg_given_primitive(const VertexState& state, const NggCorners& corners, u32 word) {
-  if (state.passthrough) return word == 0 ? ngg_exported_primitive(corners) : 0;
-  return state.ring_item_size * (word == 0 ? corners[0] | corners[1] << 16 : corners[2]);
+/// `first` is the thread of the primitive's first corner, and the others follow it.
+constexpr u32 corner_pair(const GeometryState& state, u32 first, u32 pair) {
+  if (state.passthrough)
+    return pair == 0 ? ngg_exported_primitive({first, first + 1, first + 2}) : 0;
+  return state.input_dwords * ((first + 2 * pair) * 0x10001 + 0x10000);
 }
+constexpr u32 stream_config(u32 stream, u32 vertices) { return stream << 24 | vertices << 16; }
 constexpr u32 ngg_group_info(u32 vertices, u32 primitives) {
   return vertices << 12 | primitives << 22;
 }
-constexpr u32 ngg_wave_info(u32 vertices, u32 primitives) {
-  return vertices | primitives << 8 | 1 << 28;
+/// How many of the wave's threads run the first half of a merged shader, and how many the second.
+constexpr u32 merged_wave_info(u32 first_half, u32 second_half, u32 wave = 0, u32 waves = 1) {
+  return first_half | second_half << 8 | wave << 24 | waves << 28;
 }
+/// A classic geometry shader's `s_sendmsg`. Bits 5:4 hold these two flags, and 9:8 the stream.
+constexpr u32 kGeometryMessage = 2;
+constexpr u32 kGeometryDoneMessage = 3;
+constexpr u32 kCutsStrip = 1 << 4;
+constexpr u32 kEmitsVertex = 1 << 5;
 /// The `s_sendmsg` by which an NGG workgroup says how much it will export, and M0 for that.
 constexpr u32 kNggAllocateMessage = 9;
 constexpr u32 ngg_allocation(u32 vertices, u32 primitives) { return vertices | primitives << 12; }
@@ -224,10 +238,16 @@ struct PixelState {
 };
 
 struct GraphicsLaunch {
-  /// What the registers allocate. Only the interpreter has LDS in these stages.
+  /// What the stage's own registers allocate. Where HS is not merged, LS's allocate for both.
   u32 lds_bytes = 0;
   std::vector<StageInput> sgprs;
   std::vector<StageInput> vgprs;
+  /// Every stage but the pixel shader has these four.
+  PrimitiveType primitive_type = PrimitiveType::None;
+  std::optional<TessellationState> tessellation;
+  GeometryState geometry;
+  StreamState streams;
+  /// Of the stage that exports vertices.
   VertexState vertex;
   PixelState pixel;
 };

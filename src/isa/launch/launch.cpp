@@ -14,7 +14,7 @@ Result<void> check_shader(const Shader& shader) {
   if (!is_known(shader.arch)) {
     return fail(ErrorKind::InvalidInput, "unknown architecture {}", static_cast<u32>(shader.arch));
   }
-  if (shader.stage > Stage::Domain) {
+  if (shader.stage > Stage::Copy) {
     return fail(ErrorKind::InvalidInput, "unknown stage {}", static_cast<u32>(shader.stage));
   }
   if (shader.wave_size != 64 && (shader.wave_size != 32 || !traits_of(shader.arch).has_wave32)) {
@@ -34,23 +34,14 @@ Result<void> check_shader(const Shader& shader) {
 }
 
 Result<void> read_stage_registers(const GivenRegisters& registers, Launch& launch) {
-  const Stage stage = registers.shader().stage;
-  switch (stage) {
+  switch (registers.shader().stage) {
     case Stage::Compute:
       launch.stage = HardwareStage::Cs;
       return read_cs_registers(registers, launch);
     case Stage::Pixel:
       launch.stage = HardwareStage::Ps;
       return read_ps_registers(registers, launch);
-    case Stage::Vertex: {
-      const u32 usual = registers.traits().defaults_to_ngg ? 1 : 0;
-      const bool ngg = registers.get(VGT_SHADER_STAGES_EN::PRIMGEN_EN, usual) != 0;
-      launch.stage = ngg ? HardwareStage::Ngg : HardwareStage::Vs;
-      return ngg ? read_ngg_registers(registers, launch) : read_vs_registers(registers, launch);
-    }
-    default:
-      return fail(ErrorKind::Unsupported, "{} shaders are not supported",
-                  stage == Stage::Geometry ? "geometry" : "tessellation");
+    default: return read_vertex_stage(registers, launch);
   }
 }
 
@@ -85,18 +76,21 @@ std::optional<u32> find_register(const Shader& shader, Register address) {
 Result<void> read_program_registers(const GivenRegisters& registers, const ProgramRegisters& stage,
                                     Launch& launch) {
   constexpr u32 kScratchGranule = 1024;
-  if (registers.is_set(stage.wave32)) launch.wave_size = 32;
+  const auto is_set = [&](const std::optional<Field>& field) {
+    return field && registers.is_set(*field);
+  };
+  if (is_set(stage.wave32)) launch.wave_size = 32;
   const auto rsrc1 = registers.find(stage.rsrc1);
   if (rsrc1) {
     using namespace COMPUTE_PGM_RSRC1;
     launch.vgpr_blocks = VGPRS.in(*rsrc1);
     launch.mode = Mode::of(FLOAT_MODE.in(*rsrc1), DX10_CLAMP.is_set_in(*rsrc1),
-                           IEEE_MODE.is_set_in(*rsrc1), registers.is_set(stage.f16_overflow));
+                           IEEE_MODE.is_set_in(*rsrc1), is_set(stage.f16_overflow));
   }
-  if (launch.wave_size == 64 && registers.is_set(stage.shared_vgprs)) {
+  if (launch.wave_size == 64 && is_set(stage.shared_vgprs)) {
     launch.first_shared_vgpr = 4 * (launch.vgpr_blocks + 1);
     if (!rsrc1) {
-      return registers.refuse(stage.shared_vgprs, "RSRC1 must say where the shared VGPRs start",
+      return registers.refuse(*stage.shared_vgprs, "RSRC1 must say where the shared VGPRs start",
                               ErrorKind::InvalidInput);
     }
   }

@@ -49,6 +49,12 @@ inline constexpr u32 kMaxScratchBytes = 256U << 10;
 /// The API's `Stage` is the part that it plays, and ir::HostStage is where the host runs it.
 enum class HardwareStage : u8 {
   Cs,
+  Ls,
+  /// With LS before it, where stages are merged.
+  Hs,
+  Es,
+  /// Likewise with ES.
+  Gs,
   Vs,
   /// The GS stage, with its primitive generator on.
   Ngg,
@@ -64,7 +70,7 @@ struct Launch {
   /// RSRC1's VGPRS field, which is one less than the number of blocks; zero if it was left out.
   u32 vgpr_blocks = 0;
   Mode mode;
-  /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except under NGG.
+  /// User data word n starts in SGPR `first_user_sgpr + n`. It is 0 except in merged stages.
   u32 first_user_sgpr = 0;
   u32 user_sgpr_count = 0;
   /// From this VGPR on, lane n and lane n + 32 are one register.

@@ -58,15 +58,7 @@ constexpr Field kPositionFormats[] = {
     SPI_SHADER_POS_FORMAT::POS4_EXPORT_FORMAT};
 
 Result<void> check_primitives(const GivenRegisters& registers, const VertexState& vertex) {
-  constexpr u32 kGeneratedTriangles = 2;
-  constexpr std::string_view kNoOtherShapes =
-      "Vulkan has no rectangle lists, quads, polygons or line loops";
-  if (vertex.ngg && registers.get(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE) > kGeneratedTriangles) {
-    return registers.refuse(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE, kNoOtherShapes);
-  }
-  const PrimitiveShape shape = primitive_shape(registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE));
-  if (shape == PrimitiveShape::Other)
-    return registers.refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, kNoOtherShapes);
+  const PrimitiveShape shape = rasterised_shape(registers);
   if (shape == PrimitiveShape::Point && !vertex.point_size) {
     return registers.refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE,
                             "to draw points, the vertex shader must export their size");

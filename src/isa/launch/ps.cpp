@@ -112,7 +112,7 @@ void append_pixel_input(const GivenRegisters& registers, u32 bit, u32& index,
     case input::FRONT_FACE_ENA.first:
       return append(InputKind::FrontFace, registers.get(SPI_BARYC_CNTL::FRONT_FACE_ALL_BITS));
     case input::ANCILLARY_ENA.first: {
-      const PrimitiveShape shape = primitive_shape(registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE));
+      const PrimitiveShape shape = rasterised_shape(registers);
       return append(InputKind::Ancillary,
                     shape <= PrimitiveShape::Triangle ? static_cast<u32>(shape) : 0);
     }

@@ -11,12 +11,12 @@ struct ProgramRegisters {
   Register rsrc1;
   Register rsrc2;
   Field scratch_per_wave;
-  Field f16_overflow;
+  std::optional<Field> f16_overflow;
   std::optional<Field> high_user_sgprs;
   Field exceptions;
   std::optional<Field> high_exceptions;
-  Field shared_vgprs;
-  Field wave32;
+  std::optional<Field> shared_vgprs;
+  std::optional<Field> wave32;
 };
 
 /// Reads the float mode, the wave size, the number of user SGPRs and the size of scratch memory.
@@ -24,21 +24,35 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
                                     Launch& launch);
 
 Result<void> read_cs_registers(const GivenRegisters& registers, Launch& launch);
+/// Any stage before the rasteriser: it finds which, and calls one of the next five.
+Result<void> read_vertex_stage(const GivenRegisters& registers, Launch& launch);
+Result<void> read_ls_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_hs_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_es_registers(const GivenRegisters& registers, Launch& launch);
+Result<void> read_gs_registers(const GivenRegisters& registers, Launch& launch);
 Result<void> read_vs_registers(const GivenRegisters& registers, Launch& launch);
-Result<void> read_ngg_registers(const GivenRegisters& registers, Launch& launch);
+/// Fills in the topology and the state of tessellation, geometry and streams.
+Result<void> read_primitive_state(const GivenRegisters& registers, GraphicsLaunch& graphics);
 Result<void> read_ps_registers(const GivenRegisters& registers, Launch& launch);
 Result<void> read_pixel_exports(const GivenRegisters& registers, PixelState& pixel);
 
-inline constexpr std::string_view kNoGeometry = "geometry shaders are not supported";
 inline constexpr std::string_view kNoDispatchDraw = "a draw that a dispatch feeds is not supported";
 inline constexpr std::string_view kNoWaveNumbers = "Vulkan does not number a draw's waves";
 
-/// What the stages that export vertices share. The first refuses what neither supports.
-Result<void> check_vertex_state(const GivenRegisters& registers);
+/// For the stages that export vertices.
 Result<void> read_vertex_outputs(const GivenRegisters& registers, VertexState& vertex);
 /// The four VGPRs from `index` that identify a vertex. The hardware fills those up to `last`.
 void append_vertex_ids(const GivenRegisters& registers, u32 index, u32 last,
                        std::vector<StageInput>& vgprs);
+/// Those, or with tessellation the four that identify a point of a patch.
+void append_vertex_or_domain_ids(const GivenRegisters& registers, u32 index, u32 last,
+                                 GraphicsLaunch& graphics);
+/// The four for a control point, whose second is its place in the workgroup.
+void append_control_point_ids(const GivenRegisters& registers, u32 index, u32 last,
+                              std::vector<StageInput>& vgprs);
+/// s[0:1] and s[6:7] of a merged stage, from the first register of each pair.
+void append_merged_addresses(const GivenRegisters& registers, Register user_data, Register code,
+                             std::vector<StageInput>& sgprs);
 
 /// Refuses the ways to clip, transform and assemble positions that Vulkan does not share.
 Result<void> check_position_state(const GivenRegisters& registers, const VertexState& vertex);
@@ -46,6 +60,10 @@ Result<void> check_position_state(const GivenRegisters& registers, const VertexS
 inline void append_input(std::vector<StageInput>& inputs, u32& index, InputKind kind,
                          u32 argument = 0) {
   inputs.push_back({static_cast<u8>(index++), kind, argument});
+}
+
+inline void append_ring_offset(std::vector<StageInput>& sgprs, u32& index, Ring ring) {
+  append_input(sgprs, index, InputKind::RingOffset, static_cast<u32>(ring));
 }
 
 }  // namespace relane::isa

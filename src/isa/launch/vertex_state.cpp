@@ -1,6 +1,4 @@
 // What the hardware stages that export vertices share.
-#include <algorithm>
-
 #include "isa/launch/stage_registers.hpp"
 
 namespace relane::isa {
@@ -8,20 +6,14 @@ namespace {
 
 using namespace fields;
 
-constexpr std::string_view kNoTessellation = "tessellation is not supported";
 constexpr std::string_view kNoPrimitiveData = "data for each primitive is not supported";
 
 constexpr FixedField kFixedForVertices[] = {
-    {VGT_SHADER_STAGES_EN::LS_EN, kNoTessellation},
-    {VGT_SHADER_STAGES_EN::HS_EN, kNoTessellation},
-    {VGT_SHADER_STAGES_EN::GS_EN, kNoGeometry},
-    {VGT_SHADER_STAGES_EN::DISPATCH_DRAW_EN, kNoDispatchDraw},
-    {VGT_PRIMITIVEID_EN::PRIMITIVEID_EN, "Vulkan tells a vertex shader nothing of its primitive"},
     {VGT_VTX_CNT_EN::VTX_CNT_EN, "Vulkan does not count a draw's vertices"},
     {SPI_VS_OUT_CONFIG::VS_HALF_PACK, "half-packed parameters are not supported"},
     {PA_CL_VS_OUT_CNTL::USE_VTX_EDGE_FLAG, "Vulkan has no edge flags"},
     {PA_CL_VS_OUT_CNTL::USE_VTX_KILL_FLAG, "the vertex kill flag is not supported"},
-    {PA_CL_VS_OUT_CNTL::USE_VTX_GS_CUT_FLAG, kNoGeometry},
+    {PA_CL_VS_OUT_CNTL::USE_VTX_GS_CUT_FLAG, "a vertex cannot cut its own strip"},
     {PA_CL_VS_OUT_CNTL::USE_VTX_SHD_OBJPRIM_ID, kNoPrimitiveData},
     {PA_CL_VS_OUT_CNTL::USE_VTX_LINE_WIDTH, "a vertex cannot set a line's width"},
     {PA_CL_VS_OUT_CNTL::USE_VTX_VRS_RATE, "shading rates are not supported"},
@@ -34,26 +26,9 @@ constexpr FixedField kFixedForVertices[] = {
 
 }  // namespace
 
-void append_vertex_ids(const GivenRegisters& registers, u32 index, u32 last,
-                       std::vector<StageInput>& vgprs) {
-  append_input(vgprs, index, InputKind::VertexIndex);
-  for (u32 vgpr = 1; vgpr <= std::min(last, 2U); ++vgpr) {
-    const u32 rate = registers.get(
-        vgpr == 1 ? Register::VgtInstanceStepRate0 : Register::VgtInstanceStepRate1, 1);
-    // A rate of 0 never steps.
-    const bool steps = registers.traits().has_instance_step_rates && rate != 0;
-    append_input(vgprs, index, steps ? InputKind::InstanceIndex : InputKind::Constant,
-                 steps ? rate : 0);
-  }
-  if (last == 3) append_input(vgprs, index, InputKind::InstanceIndex, 1);
-}
-
-Result<void> check_vertex_state(const GivenRegisters& registers) {
-  return check_fields(registers, kFixedForVertices);
-}
-
 Result<void> read_vertex_outputs(const GivenRegisters& registers, VertexState& vertex) {
   using namespace PA_CL_VS_OUT_CNTL;
+  if (auto checked = check_fields(registers, kFixedForVertices); !checked) return checked;
   const u32 control = registers.get(kAddress);
   const bool misc = VS_OUT_MISC_VEC_ENA.is_set_in(control);
   const bool low_distances = VS_OUT_CCDIST0_VEC_ENA.is_set_in(control);

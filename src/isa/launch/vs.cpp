@@ -14,39 +14,47 @@ constexpr ProgramRegisters kVsProgram{.rsrc1 = Register::SpiShaderPgmRsrc1Vs,
                                       .shared_vgprs = SPI_SHADER_PGM_RSRC2_VS::SHARED_VGPR_CNT,
                                       .wave32 = VGT_SHADER_STAGES_EN::VS_W32_EN};
 
-constexpr std::string_view kNoStreamOutput = "stream output is not supported";
-
 constexpr FixedField kFixedForVs[] = {
-    {VGT_SHADER_STAGES_EN::ES_EN, kNoGeometry},
-    {VGT_SHADER_STAGES_EN::VS_EN, kNoGeometry},
     {VGT_SHADER_STAGES_EN::VS_WAVE_ID_EN, kNoWaveNumbers},
-    {SPI_SHADER_PGM_RSRC2_VS::SO_EN, kNoStreamOutput},
-    {SPI_SHADER_PGM_RSRC2_VS::SO_BASE0_EN, kNoStreamOutput},
-    {SPI_SHADER_PGM_RSRC2_VS::SO_BASE1_EN, kNoStreamOutput},
-    {SPI_SHADER_PGM_RSRC2_VS::SO_BASE2_EN, kNoStreamOutput},
-    {SPI_SHADER_PGM_RSRC2_VS::SO_BASE3_EN, kNoStreamOutput},
     {SPI_SHADER_PGM_RSRC2_VS::PC_BASE_EN, "a host has no parameter cache"},
     {SPI_SHADER_PGM_RSRC2_VS::DISPATCH_DRAW_EN, kNoDispatchDraw}};
 
-void read_vs_inputs(const GivenRegisters& registers, Launch& launch) {
-  GraphicsLaunch& graphics = launch.graphics;
-  const u32 rsrc2 = registers.get(Register::SpiShaderPgmRsrc2Vs);
+void read_vs_sgprs(const GivenRegisters& registers, Launch& launch) {
+  using namespace SPI_SHADER_PGM_RSRC2_VS;
+  std::vector<StageInput>& sgprs = launch.graphics.sgprs;
+  const u32 rsrc2 = registers.get(kAddress);
   u32 sgpr = launch.user_sgpr_count;
-  if (SPI_SHADER_PGM_RSRC2_VS::OC_LDS_EN.is_set_in(rsrc2))
-    append_input(graphics.sgprs, sgpr, InputKind::Constant);
+  if (SO_EN.is_set_in(rsrc2) || OC_LDS_EN.is_set_in(rsrc2))
+    append_input(sgprs, sgpr, InputKind::StreamConfig);
+  if (SO_EN.is_set_in(rsrc2)) append_input(sgprs, sgpr, InputKind::StreamIndex);
+  for (u32 buffer = 0; buffer < kStreamCount; ++buffer) {
+    if (!test_bit(rsrc2, SO_BASE0_EN.first + buffer)) continue;
+    const Register offset = stream_register(Register::VgtStrmoutBufferOffset0, buffer);
+    append_input(sgprs, sgpr, InputKind::DrawRegister, static_cast<u32>(offset));
+  }
+  if (OC_LDS_EN.is_set_in(rsrc2)) append_ring_offset(sgprs, sgpr, Ring::OffChip);
   if (COMPUTE_PGM_RSRC2::SCRATCH_EN.is_set_in(rsrc2))
     launch.scratch_offset_sgpr = static_cast<u8>(sgpr);
+}
+
+void read_vs_vgprs(const GivenRegisters& registers, GraphicsLaunch& graphics) {
+  if (registers.shader().stage == Stage::Copy) {
+    graphics.vgprs = {{0, InputKind::CopyOffset}};
+    return;
+  }
   const u32 last = registers.get(SPI_SHADER_PGM_RSRC1_VS::VGPR_COMP_CNT, 3);
-  append_vertex_ids(registers, 0, last, graphics.vgprs);
+  append_vertex_or_domain_ids(registers, 0, last, graphics);
+  if (!graphics.tessellation && last >= 2 && registers.is_set(VGT_PRIMITIVEID_EN::PRIMITIVEID_EN))
+    graphics.vgprs[2] = {2, InputKind::PrimitiveId};
 }
 
 }  // namespace
 
 Result<void> read_vs_registers(const GivenRegisters& registers, Launch& launch) {
-  if (auto checked = check_vertex_state(registers); !checked) return checked;
   if (auto checked = check_fields(registers, kFixedForVs); !checked) return checked;
   if (auto read = read_program_registers(registers, kVsProgram, launch); !read) return read;
-  read_vs_inputs(registers, launch);
+  read_vs_sgprs(registers, launch);
+  read_vs_vgprs(registers, launch.graphics);
   return read_vertex_outputs(registers, launch.graphics.vertex);
 }
 

@@ -28,7 +28,8 @@ class ExportLifter {
     if (instruction_.compressed)
       return context_.refuse("a compressed vertex export is not supported");
     if (target >= export_target::kParameter0) return parameter(target - export_target::kParameter0);
-    if (target == export_target::kPrimitive && vertex_.ngg) return primitive();
+    if (target == export_target::kPrimitive && vertex_.ngg)
+      return lift_primitive_export(context_, word(0));
     if (const u32 index = target - export_target::kPosition0; index < vertex_.positions.size()) {
       return position(vertex_.positions[index]);
     }
@@ -127,15 +128,6 @@ class ExportLifter {
     }
   }
 
-  void primitive() {
-    const std::optional<u32> exported = b_.function().constant(word(0));
-    const u32 untouched = isa::ngg_exported_primitive(isa::kNggLonePrimitive);
-    if (exported && (*exported & ~isa::kNggEdgeFlags) == untouched) return;
-    context_.refuse(
-        "an NGG shader that culls or changes primitives is not supported (if it does neither, "
-        "check VGT_SHADER_STAGES_EN and VGT_ESGS_RING_ITEMSIZE)");
-  }
-
   bool agrees_with(ExportFormat format) {
     if (format == ExportFormat::Zero || instruction_.channels == 0) return false;
     if (isa::is_compressed(format) == instruction_.compressed) return true;
@@ -192,19 +184,13 @@ class ExportLifter {
 
 }  // namespace
 
-void lift_ngg_allocation(Context& context) {
-  if (!context.launch.graphics.vertex.ngg) return;
-  if (context.b.function().is_constant(context.scalar(isa::kM0), isa::ngg_allocation(1, 1))) return;
-  context.refuse("an NGG shader that culls or adds vertices or primitives is not supported");
-}
-
 void lift_export(Context& context, const isa::Instruction& instruction) {
   ExportLifter lifter(context, instruction);
   switch (context.launch.stage) {
     case isa::HardwareStage::Vs:
     case isa::HardwareStage::Ngg: return lifter.lift_for_vertex();
     case isa::HardwareStage::Ps: return lifter.lift_for_pixel();
-    default: return context.refuse("a compute shader cannot export", ErrorKind::InvalidInput);
+    default: return context.refuse("this stage cannot export", ErrorKind::InvalidInput);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/draw_value.hpp"
 #include "ir/liveness.hpp"
 #include "lift/stages/stage.hpp"
 
@@ -51,10 +52,12 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
     }
     // A vertex is a wave of one lane, which leaves no other for an NGG shader to wait for.
     case InputKind::NggGroupInfo: return b.constant(isa::ngg_group_info(1, 1));
-    case InputKind::NggWaveInfo: return b.constant(isa::ngg_wave_info(1, 1));
-    case InputKind::NggPrimitive:
-      return b.constant(isa::ngg_given_primitive(context.launch.graphics.vertex,
-                                                 isa::kNggLonePrimitive, input.argument));
+    case InputKind::MergedWaveInfo: return b.constant(isa::merged_wave_info(1, 1));
+    case InputKind::CornerPair:
+      return b.constant(isa::corner_pair(context.launch.graphics.geometry, 0, input.argument));
+    case InputKind::DrawRegister:
+      return ir::draw_register(b, Register{input.argument},
+                               isa::GivenRegisters(context.shader).get(Register{input.argument}));
 
     case InputKind::PerspectiveI: return vertex_weight(context, Perspective, where, 1);
     case InputKind::PerspectiveJ: return vertex_weight(context, Perspective, where, 2);
@@ -85,8 +88,8 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
       return b.bit_or(layer, b.shl(system_value(b, SystemValue::SampleId), 8));
     }
     case InputKind::Coverage: return system_value(b, SystemValue::SampleMask);
+    default: return b.constant(0);
   }
-  return b.constant(0);
 }
 
 /// The first instruction that is needed and has an Unset operand. Phis don't count: compilers leave

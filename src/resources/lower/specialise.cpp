@@ -1,9 +1,9 @@
 // Puts what a key says in place of what the guest worked out from user data.
 //
 // Requires: the function that the recipe was traced from.
-// Guarantees: no UserData, CodeAddress, ForgetScalars or access through a V# or T# is left. What
-// `resolve` loads is read from the constants; what it could not load, the shader reads through
-// pointers.
+// Guarantees: no UserData, DrawValue, CodeAddress, ForgetScalars or access through a V# or T# is
+// left. What `resolve` loads is read from the constants; what it could not load, the shader reads
+// through pointers.
 #include "resources/lower/specialise.hpp"
 
 #include <algorithm>
@@ -139,6 +139,7 @@ class Specialiser {
     if (has(inst.op, ir::kGuestImage)) return images_.lower(old);
     switch (inst.op) {
       case Op::UserData: return read_temps(kUserDataTemp + inst.imm, inst.type);
+      case Op::DrawValue: return read_temps(recipe_.temp_of[old.id], inst.type);
       case Op::CodeAddress: return read_temps(kCodeAddressTemp, inst.type);
       case Op::Component:
         if (source_[inst.args[0]].op != Op::Load) break;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/draw_value.hpp"
 #include "ir/fold/fold.hpp"
 #include "isa/launch/launch.hpp"
 
@@ -28,6 +29,21 @@ void compute(const Operation& operation, u32* temps) {
   } else {
     temps[operation.out] = ir::evaluate(operation.op, in).value_or(0);
   }
+}
+
+u32 value_in(const Draw& draw, u32 which, u32 fallback) {
+  switch (ir::DrawField{which}) {
+    case ir::DrawField::Count: return draw.count;
+    case ir::DrawField::Instances: return draw.instances;
+    case ir::DrawField::BaseVertex: return draw.base_vertex;
+    case ir::DrawField::IndexBytes: return draw.index_bytes;
+    case ir::DrawField::IndexAddressLow: return low_half(draw.index_address);
+    case ir::DrawField::IndexAddressHigh: return high_half(draw.index_address);
+  }
+  for (const RegisterValue& given : draw.registers) {
+    if (given.address == Register{which}) fallback = given.value;
+  }
+  return fallback;
 }
 
 u64 pointer_of_load(const Operation& operation, const u32* temps) {
@@ -161,6 +177,7 @@ std::span<const u32> Resolver::constants() const {
 
 void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   u32* const temps = words_.data() + first_temp_;
+  draw_ = &draw;
   const std::size_t given = std::min<std::size_t>(draw.user_data.size(), recipe_.user_data_count);
   std::copy_n(draw.user_data.begin(), given, temps + kUserDataTemp);
   std::fill_n(temps + kUserDataTemp + given, recipe_.user_data_count - given, 0);
@@ -206,6 +223,8 @@ void Resolver::run_operations(u32 first, u32 end, const GuestMemory& memory) {
       index += run.operations - 1;
     } else if (operation.kind == OperationKind::BufferLoad) {
       load(index, memory);
+    } else if (operation.kind == OperationKind::DrawValue) {
+      temps[operation.out] = value_in(*draw_, temps[operation.in[0]], temps[operation.in[1]]);
     } else {
       compute(operation, temps);
     }

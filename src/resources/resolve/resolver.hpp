@@ -46,6 +46,8 @@ class Resolver {
   void heed_stores();
 
   const Recipe& recipe_;
+  /// During `run`.
+  const Draw* draw_ = nullptr;
   KeyLayout layout_;
   BindingLimits limits_;
   u64 address_mask_;

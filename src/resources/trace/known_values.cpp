@@ -82,6 +82,7 @@ KnownValues find_known_values(const ir::Function& function) {
   const auto follows_from_operands = [&](Value value, const ir::Inst& inst) {
     switch (inst.op) {
       case Op::UserData:
+      case Op::DrawValue:
       case Op::CodeAddress:
       case Op::Pack:
       case Op::Low:

@@ -54,6 +54,9 @@ RecipeWriter::Halves RecipeWriter::derive(const ir::Inst& inst) {
     case Op::UserData:
       recipe_.user_data_count = std::max(recipe_.user_data_count, inst.imm + 1);
       return {kUserDataTemp + inst.imm};
+    case Op::DrawValue:
+      return {add_operation(
+          {.kind = OperationKind::DrawValue, .in = {add_constant(inst.imm), low(a)}})};
     case Op::CodeAddress: return {kCodeAddressTemp, kCodeAddressTemp + 1};
     case Op::Pack: return {low(a), low(b)};
     case Op::Low: return {low(a)};

@@ -104,7 +104,8 @@ class Tracer {
 
   /// Whether the shader gets a known value from the constants, rather than working it out.
   bool is_flattened(const ir::Inst& inst) const {
-    return inst.op == Op::UserData || inst.op == Op::CodeAddress || inst.op == Op::Load ||
+    return inst.op == Op::UserData || inst.op == Op::DrawValue || inst.op == Op::CodeAddress ||
+           inst.op == Op::Load ||
            (inst.op == Op::Component && function_[inst.args[0]].op == Op::Load);
   }
 
