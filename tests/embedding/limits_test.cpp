@@ -115,7 +115,7 @@ TEST(Limits, ShadersPastThemAreRefusedWithTheReason) {
       {nested_calls(40, 1), "calls"},
       {nested_calls(30, 2), "inlined"},
       {loads_of_any_format(30000), "too large"},
-      {constants_then_images(0, 1100), "images"},
+      {constants_then_images(0, 4200), "images"},
   };
   for (const auto& [code, reason] : cases) {
     const auto module = compile_words(code);

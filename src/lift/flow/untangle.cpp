@@ -9,7 +9,7 @@
 namespace relane::lift {
 namespace {
 
-/// Giving a loop one header can expose more loops with several entries inside it, level after level.
+/// Giving a loop one header can expose loops with several entries inside it, level after level.
 constexpr u32 kMostTangledLevels = 3;
 
 /// Works inwards: finds the strongly connected parts of a region, gives each one header, and takes
