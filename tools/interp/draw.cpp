@@ -15,8 +15,8 @@ class DrawRun {
           AddressSpace& memory)
       : state_(draw.state),
         memory_(memory),
-        vertex_(draw.vertex, vertex, memory, gds_, draw.step_limit),
-        pixel_(draw.pixel, pixel, memory, gds_, draw.step_limit),
+        vertex_(draw.parts[0], vertex, memory, gds_, draw.step_limit),
+        pixel_(draw.parts[1], pixel, memory, gds_, draw.step_limit),
         framebuffer_(draw.state, memory),
         quads_left_(draw.step_limit) {}
 
@@ -45,8 +45,8 @@ class DrawRun {
 
   /// Each wave takes whole primitives, so in a strip it starts two vertices back.
   Result<void> draw_instance(u32 instance) {
-    const u32 corners = state_.topology == Topology::Points ? 1 : 3;
-    const u32 stride = state_.topology == Topology::Triangles ? 3 : 1;
+    const u32 corners = state_.topology == isa::PrimitiveType::Points ? 1 : 3;
+    const u32 stride = state_.topology == isa::PrimitiveType::Triangles ? 3 : 1;
     const u32 per_wave = (vertex_.launch().wave_size - corners) / stride + 1;
     for (u64 first = 0; first + corners <= state_.count; first += u64{per_wave} * stride) {
       std::vector<u32> indices(
@@ -55,7 +55,7 @@ class DrawRun {
       std::vector<isa::NggCorners> given;
       for (u32 at = 0; at + corners <= indices.size(); at += stride) {
         given.push_back({at, at + corners / 2, at + corners - 1});
-        if (state_.topology == Topology::TriangleStrip && (first + at) % 2 != 0) {
+        if (state_.topology == isa::PrimitiveType::TriangleStrip && (first + at) % 2 != 0) {
           std::swap(given.back()[1], given.back()[2]);
         }
       }
@@ -116,12 +116,17 @@ class DrawRun {
 }  // namespace
 
 Result<void> run_draw(const DrawCall& draw, AddressSpace& memory) {
-  if (draw.vertex.shader.stage != Stage::Vertex || draw.pixel.shader.stage != Stage::Pixel) {
-    return fail(ErrorKind::InvalidInput, "a draw takes a vertex shader and a pixel shader");
+  if (draw.parts.size() != 2 || draw.parts[0].shader.stage != Stage::Vertex ||
+      draw.parts[1].shader.stage != Stage::Pixel) {
+    return fail(ErrorKind::Unsupported, "a draw takes a vertex shader and a pixel shader");
   }
-  const auto vertex = isa::describe_launch(draw.vertex.shader);
+  using enum isa::PrimitiveType;
+  const isa::PrimitiveType type = draw.state.topology;
+  if (type != Points && type != Triangles && type != TriangleStrip)
+    return fail(ErrorKind::Unsupported, "the interpreter draws points, triangles and their strips");
+  const auto vertex = isa::describe_launch(draw.parts[0].shader);
   if (!vertex) return pass_on(vertex);
-  const auto pixel = isa::describe_launch(draw.pixel.shader);
+  const auto pixel = isa::describe_launch(draw.parts[1].shader);
   if (!pixel) return pass_on(pixel);
   return DrawRun(draw, *vertex, *pixel, memory).run();
 }

@@ -10,11 +10,11 @@
 #include "interp/machine.hpp"
 #include "isa/descriptors/formats.hpp"
 #include "isa/descriptors/sampler.hpp"
+#include "isa/launch/primitives.hpp"
 #include "relane/shader.hpp"
 
 namespace relane::interp {
 
-enum class Topology : u8 { Points, Triangles, TriangleStrip };
 /// A front face winds anticlockwise on the screen.
 enum class Cull : u8 { None, Front, Back };
 /// Numbered as the hardware and Vulkan both number them: a bit each for less, equal and greater.
@@ -68,7 +68,7 @@ struct Viewport {
 
 /// The fixed-function state of a draw.
 struct DrawState {
-  Topology topology = Topology::Triangles;
+  isa::PrimitiveType topology = isa::PrimitiveType::Triangles;
   Cull cull = Cull::None;
   /// Of vertices, or of indices if there are any.
   u32 count = 0;
@@ -103,8 +103,8 @@ struct BoundShader {
 };
 
 struct DrawCall {
-  BoundShader vertex;
-  BoundShader pixel;
+  /// In the order in which they run, with the pixel shader last.
+  std::span<const BoundShader> parts;
   const DrawState& state;
   /// The most instructions that each stage may run, and the most quads that may be visited.
   u64 step_limit = u64{1} << 28;

@@ -60,7 +60,7 @@ class Rasteriser {
   bool front = true;
 
  private:
-  bool is_point() const { return state.topology == Topology::Points; }
+  bool is_point() const { return state.topology == isa::PrimitiveType::Points; }
   const Viewport& viewport() const {
     const u32 index = primitive[0]->viewport;
     return state.viewports[index < state.viewports.size() ? index : 0];

@@ -176,10 +176,10 @@ void draw(const BoundState& bound, const DrawCommand& command) {
   const UserData pixel_data(pixel, bound, memory);
   const Shader vertex_shader = shader_of(vertex, registers);
   const Shader pixel_shader = shader_of(pixel, registers);
-  const interp::DrawCall call{{vertex_shader, vertex_data.words, memory.place(vertex.code)},
-                              {pixel_shader, pixel_data.words, memory.place(pixel.code)},
-                              state};
-  lose_device_unless(interp::run_draw(call, memory.all));
+  const interp::BoundShader parts[] = {
+      {vertex_shader, vertex_data.words, memory.place(vertex.code)},
+      {pixel_shader, pixel_data.words, memory.place(pixel.code)}};
+  lose_device_unless(interp::run_draw({parts, state}, memory.all));
   copy_back(memory.all);
 }
 

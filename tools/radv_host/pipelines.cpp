@@ -76,9 +76,9 @@ std::vector<RegisterValue> read_registers(VkPipeline handle) {
 void read_fixed_state(const VkGraphicsPipelineCreateInfo& info, Pipeline& pipeline) {
   interp::DrawState& state = pipeline.state;
   switch (info.pInputAssemblyState->topology) {
-    case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: state.topology = interp::Topology::Points; break;
-    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST: state.topology = interp::Topology::Triangles; break;
-    default: state.topology = interp::Topology::TriangleStrip;
+    case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: state.topology = isa::PrimitiveType::Points; break;
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST: state.topology = isa::PrimitiveType::Triangles; break;
+    default: state.topology = isa::PrimitiveType::TriangleStrip;
   }
   state.cull = static_cast<interp::Cull>(info.pRasterizationState->cullMode);
   state.samples = info.pMultisampleState->rasterizationSamples;

@@ -49,23 +49,26 @@ RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
 }
 
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
+  if (job.shaders.size() != 2) give_up(ErrorKind::Unsupported, "a draw takes two shaders");
   DeviceMemory memory(device, job, options.addressing);
   const std::array parts{
-      part_of(job.shaders[0], device.host(Stage::Vertex), stage_layout(memory, 0)),
-      part_of(job.shaders[1], device.host(Stage::Pixel), stage_layout(memory, 1))};
+      part_of(job.shaders[0], device.host(VK_SHADER_STAGE_VERTEX_BIT), stage_layout(memory, 0)),
+      part_of(job.shaders[1], device.host(VK_SHADER_STAGE_FRAGMENT_BIT), stage_layout(memory, 1))};
   std::vector<CompiledShader> compiled =
       compile_parts(parts, &job.memory, memory.with_bindable_ranges(options.compile));
   const CompiledShader& vertex = compiled[0];
   const CompiledShader& pixel = compiled[1];
-  if (job.draw->topology == interp::Topology::Points && !vertex.module.stage.writes_point_size) {
+  if (job.draw->topology == isa::PrimitiveType::Points && !vertex.module.stage.writes_point_size) {
     give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
   }
 
   StageResources resources(device, memory);
   resources.add(vertex, stage_layout(memory, 0));
   resources.add(pixel, stage_layout(memory, 1));
-  const vulkan::DrawModules modules{vertex.module.spirv, pixel.module.spirv,
-                                    pixel.module.stage.output_locations};
+  const vulkan::DrawModules modules{.stages = {{VK_SHADER_STAGE_VERTEX_BIT, vertex.module.spirv},
+                                               {VK_SHADER_STAGE_FRAGMENT_BIT, pixel.module.spirv}},
+                                    .topology = vulkan::topology_of(job.draw->topology),
+                                    .written_targets = pixel.module.stage.output_locations};
   std::vector<Fault> unmapped;
   RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs,
                                  [&] { unmapped = resources.check_faults(); });
@@ -75,12 +78,12 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
 }
 
 Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
-  const std::array shaders{job.shaders[0].shader(), job.shaders[1].shader()};
-  const auto bound = [&](u32 index) {
-    return interp::BoundShader{shaders[index], job.shaders[index].user_data,
-                               job.shaders[index].code_address};
-  };
-  return interp::run_draw({bound(0), bound(1), *job.draw, step_limit}, job.memory);
+  std::vector<Shader> shaders;
+  for (const GuestShader& each : job.shaders) shaders.push_back(each.shader());
+  std::vector<interp::BoundShader> parts;
+  for (size_t i = 0; i < shaders.size(); ++i)
+    parts.push_back({shaders[i], job.shaders[i].user_data, job.shaders[i].code_address});
+  return interp::run_draw({parts, *job.draw, step_limit}, job.memory);
 }
 
 }  // namespace relane::runner

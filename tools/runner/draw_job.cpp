@@ -25,6 +25,9 @@ constexpr size_t kMaxViewports = 16;
 /// Two steps of an 8-bit channel; relative, above 1.
 constexpr float kPixelTolerance = 2.01F / 255;
 
+constexpr Stage kDrawStages[] = {Stage::Vertex,   Stage::Hull, Stage::Domain,
+                                 Stage::Geometry, Stage::Copy, Stage::Pixel};
+
 struct TargetFormat {
   std::string_view name;
   isa::Format format;
@@ -62,7 +65,6 @@ constexpr TargetFormat kTargetFormats[] = {
 #undef RELANE_TARGET
 
 // Each in the order of its enum.
-constexpr std::string_view kTopologyNames[] = {"points", "triangles", "triangle_strip"};
 constexpr std::string_view kCullNames[] = {"none", "front", "back"};
 constexpr std::string_view kCompareNames[] = {"never",   "less",      "equal",         "less_equal",
                                               "greater", "not_equal", "greater_equal", "always"};
@@ -137,11 +139,11 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     if (index == isa::kColorTargetCount) object.reject("there are only 8 colour targets");
     object.allow_keys({"address", "format", "clear"});
     interp::Target target = read_target(object, read_target_format(object["format"]), draw, job);
-    check_target_registers(job.shaders[1].shader(), index, target.format);
-    target.blend = find_blend(job.shaders[1].shader(), index, target.format);
+    check_target_registers(job.shaders.back().shader(), index, target.format);
+    target.blend = find_blend(job.shaders.back().shader(), index, target.format);
     draw.targets.push_back(target);
     // The shader must know whether the target holds integers.
-    job.shaders[1].program.registers.push_back(
+    job.shaders.back().program.registers.push_back(
         {cb_color_info(index),
          isa::fields::CB_COLOR_INFO::NUMBER_TYPE.placed(color_number_type(target.format))});
   }
@@ -158,9 +160,6 @@ void read_geometry(const JsonValue& root, DrawJob& draw, const Job& job) {
   draw.count = root["count"].word();
   if (const auto value = root.find("instances")) draw.instances = value->word();
   if (const auto value = root.find("base_vertex")) draw.base_vertex = value->word();
-  if (const auto value = root.find("topology")) {
-    draw.topology = static_cast<interp::Topology>(value->choice(kTopologyNames));
-  }
   if (const auto value = root.find("cull"))
     draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
   if (const auto indices = root.find("indices")) {
@@ -204,6 +203,19 @@ void read_screen(const JsonValue& root, DrawJob& draw) {
   if (draw.viewports.empty()) {
     draw.viewports.push_back({0, 0, static_cast<float>(width), static_cast<float>(height)});
   }
+}
+
+std::vector<GuestShader> read_stages(const JsonValue& root, Arch arch) {
+  std::vector<GuestShader> shaders;
+  for (const Stage stage : kDrawStages) {
+    const std::string_view key = embedding::name_of(stage);
+    if (stage != Stage::Pixel && !root.find(key)) continue;
+    GuestShader& shader = shaders.emplace_back(read_shader(root[key], arch, stage));
+    if (const auto shared = root.find(job_key::kRegisters)) read_registers(*shared, shader.program);
+  }
+  if (shaders.size() == 1)
+    root.reject(R"(a draw needs "vertex", or the stage that it is merged into)");
+  return shaders;
 }
 
 bool are_close(float a, float b) {
@@ -251,18 +263,36 @@ isa::Format format_from_vk(u32 vk_format) {
 }
 
 void read_draw(const JsonValue& root, Arch arch, Job& job) {
-  root.allow_keys({job_key::kVersion, job_key::kArch, job_key::kStage, job_key::kMemory, "source",
-                   "vertex", "pixel", job_key::kRegisters, "count", "instances", "base_vertex",
-                   "topology", "cull", "indices", "size", "samples", "viewports", "targets",
+  root.allow_keys({job_key::kVersion,
+                   job_key::kArch,
+                   job_key::kStage,
+                   job_key::kMemory,
+                   "source",
+                   "vertex",
+                   "hull",
+                   "domain",
+                   "geometry",
+                   "copy",
+                   "pixel",
+                   job_key::kRegisters,
+                   "count",
+                   "instances",
+                   "base_vertex",
+                   "topology",
+                   "cull",
+                   "indices",
+                   "size",
+                   "samples",
+                   "viewports",
+                   "targets",
                    "depth"});
-  for (const Stage stage : {Stage::Vertex, Stage::Pixel}) {
-    const std::string_view key = embedding::name_of(stage);
-    GuestShader shader = read_shader(root[key], arch, stage);
-    if (const auto shared = root.find(job_key::kRegisters)) read_registers(*shared, shader.program);
-    settle_launch(root[key], shader.program);
+  std::vector<GuestShader> shaders = read_stages(root, arch);
+  DrawJob draw;
+  draw.topology = settle_topology(root, shaders);
+  for (GuestShader& shader : shaders) {
+    settle_launch(root[embedding::name_of(shader.program.stage)], shader.program);
     job.add_shader(std::move(shader));
   }
-  DrawJob draw;
   read_geometry(root, draw, job);
   read_screen(root, draw);
   read_draw_registers(root, job, draw);

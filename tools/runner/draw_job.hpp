@@ -6,7 +6,7 @@
 
 namespace relane::runner {
 
-/// A draw's fixed-function state. Its job's shaders are the vertex shader, then the pixel shader.
+/// A draw's fixed-function state.
 struct DrawJob : interp::DrawState {};
 
 /// The VkFormat of a target that a job file may name.

@@ -36,7 +36,7 @@ struct Save {
 
 /// One dispatch or draw, whole. Running it changes `memory` and nothing else.
 struct Job {
-  /// A dispatch has one.
+  /// A dispatch has one. A draw's are in the order in which they run, with the pixel shader last.
   std::vector<GuestShader> shaders;
   std::array<u32, 3> groups{1, 1, 1};
   /// Null for a dispatch.

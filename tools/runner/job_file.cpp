@@ -24,7 +24,7 @@ constexpr u64 kMaxJobTextBytes = 64U << 20;
 constexpr std::string_view kDrawStage = "draw";
 constexpr std::string_view kCodeFormats[] = {"any", embedding::kRawCodeFormat};
 
-/// What a job of one shader may have, and a draw's "vertex" and "pixel" objects may not.
+/// What a job of one shader may have, and a draw's stages may not.
 constexpr std::string_view kLoneShaderKeys[] = {
     job_key::kVersion, job_key::kArch,   job_key::kStage, job_key::kWorkgroupSize,
     job_key::kGroups,  job_key::kMemory, "source",        job_key::kTargetSwizzles};

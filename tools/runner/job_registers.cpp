@@ -36,27 +36,51 @@ constexpr FixedField kFixedForDraws[] = {
     {DB_EQAA::OVERRASTERIZATION_AMOUNT, "a job cannot widen its triangles"},
     {DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE, "a job takes no coverage from alpha"}};
 
-/// VGT_PRIMITIVE_TYPE for each Topology.
-constexpr u32 kPrimitiveTypes[] = {1, 4, 6};
+using isa::PrimitiveType;
 
-void read_topology(const JsonValue& root, const GivenRegisters& registers, DrawJob& draw) {
-  const u32 type = registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE);
-  if (type == 0) return;
-  const auto* found = std::ranges::find(kPrimitiveTypes, type);
-  const auto topology = static_cast<interp::Topology>(found - kPrimitiveTypes);
-  if (found == std::end(kPrimitiveTypes)) {
-    throw Failure(
-        registers
-            .refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "a job draws points, triangles and their strips")
-            .value());
+constexpr std::pair<std::string_view, PrimitiveType> kTopologies[] = {
+    {"points", PrimitiveType::Points},
+    {"lines", PrimitiveType::Lines},
+    {"line_strip", PrimitiveType::LineStrip},
+    {"line_loop", PrimitiveType::LineLoop},
+    {"triangles", PrimitiveType::Triangles},
+    {"triangle_strip", PrimitiveType::TriangleStrip},
+    {"triangle_fan", PrimitiveType::TriangleFan},
+    {"lines_adjacency", PrimitiveType::LinesAdjacency},
+    {"line_strip_adjacency", PrimitiveType::LineStripAdjacency},
+    {"triangles_adjacency", PrimitiveType::TrianglesAdjacency},
+    {"triangle_strip_adjacency", PrimitiveType::TriangleStripAdjacency},
+    {"patches", PrimitiveType::Patches},
+    {"rectangles", PrimitiveType::Rectangles},
+    {"quads", PrimitiveType::Quads},
+    {"quad_strip", PrimitiveType::QuadStrip},
+    {"polygon", PrimitiveType::Polygon}};
+
+PrimitiveType read_topology(const JsonValue& name) {
+  std::vector<std::string_view> names;
+  for (const auto& known : kTopologies) names.push_back(known.first);
+  return kTopologies[name.choice(names)].second;
+}
+
+PrimitiveType given_topology(const GivenRegisters& registers) {
+  const auto type = static_cast<PrimitiveType>(registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE));
+  if (type == PrimitiveType::None || type == PrimitiveType::Patches ||
+      isa::shape_of(type) != isa::PrimitiveShape::Unknown) {
+    return type;
   }
-  if (root.find("topology") && topology != draw.topology) {
-    root["topology"].reject(
-        registers.refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "a register says otherwise")
-            .value()
-            .message);
+  throw Failure(
+      registers.refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "a job cannot draw this kind of primitive")
+          .value());
+}
+
+std::string_view wave32_field(isa::HardwareStage stage) {
+  switch (stage) {
+    case isa::HardwareStage::Cs: return "COMPUTE_DISPATCH_INITIATOR.CS_W32_EN";
+    case isa::HardwareStage::Ps: return "SPI_PS_IN_CONTROL.PS_W32_EN";
+    case isa::HardwareStage::Hs: return "VGT_SHADER_STAGES_EN.HS_W32_EN";
+    case isa::HardwareStage::Vs: return "VGT_SHADER_STAGES_EN.VS_W32_EN";
+    default: return "VGT_SHADER_STAGES_EN.GS_W32_EN";
   }
-  draw.topology = topology;
 }
 
 void read_culling(const JsonValue& root, const GivenRegisters& registers, DrawJob& draw) {
@@ -96,12 +120,7 @@ void settle_launch(const JsonValue& object, container::StoredShader& program) {
   const Shader shader = program.shader();
   const isa::Launch launch = must(isa::describe_launch(shader));
   if (object.find(job_key::kWave) && launch.wave_size != program.wave_size) {
-    const bool compute = program.stage == Stage::Compute;
-    object[job_key::kWave].reject(
-        fmt::format("{} says 32", compute ? "COMPUTE_DISPATCH_INITIATOR.CS_W32_EN"
-                                  : program.stage == Stage::Pixel ? "SPI_PS_IN_CONTROL.PS_W32_EN"
-                                  : launch.graphics.vertex.ngg    ? "VGT_SHADER_STAGES_EN.GS_W32_EN"
-                                                               : "VGT_SHADER_STAGES_EN.VS_W32_EN"));
+    object[job_key::kWave].reject(fmt::format("{} says 32", wave32_field(launch.stage)));
   }
   program.wave_size = launch.wave_size;
   if (program.stage != Stage::Compute) return;
@@ -115,12 +134,39 @@ void settle_launch(const JsonValue& object, container::StoredShader& program) {
     must(isa::check_fields(registers, kFixedForDispatches));
 }
 
+PrimitiveType settle_topology(const JsonValue& root, std::span<GuestShader> shaders) {
+  const auto key = root.find("topology");
+  PrimitiveType type = key ? read_topology(*key) : PrimitiveType::None;
+  std::vector<GuestShader*> lacking;
+  for (GuestShader& each : shaders) {
+    const Shader shader = each.shader();
+    const GivenRegisters registers(shader);
+    const PrimitiveType given = given_topology(registers);
+    if (given == PrimitiveType::None) {
+      if (shader.stage != Stage::Pixel) lacking.push_back(&each);
+    } else if (type == PrimitiveType::None) {
+      type = given;
+    } else if (type != given) {
+      key.value_or(root).reject(
+          registers
+              .refuse(VGT_PRIMITIVE_TYPE::PRIM_TYPE,
+                      key ? "a register says otherwise" : "the stages differ in their topology")
+              .value()
+              .message);
+    }
+  }
+  if (type == PrimitiveType::None)
+    type = root.find("hull") ? PrimitiveType::Patches : PrimitiveType::Triangles;
+  for (GuestShader* each : lacking)
+    each->program.registers.push_back({Register::VgtPrimitiveType, static_cast<u32>(type)});
+  return type;
+}
+
 void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw) {
   for (const GuestShader& each : job.shaders) {
     const Shader shader = each.shader();
     const GivenRegisters registers(shader);
     must(isa::check_fields(registers, kFixedForDraws));
-    read_topology(root, registers, draw);
     read_culling(root, registers, draw);
     check_samples(registers, draw);
   }

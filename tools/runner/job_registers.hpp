@@ -10,7 +10,11 @@ namespace relane::runner {
 /// `object` is what describes the program in the job file.
 void settle_launch(const JsonValue& object, container::StoredShader& program);
 
-/// Takes the topology and the culling from the registers, and refuses state that no job draws with.
+/// Takes a draw's topology from the job's key or its registers, and gives VGT_PRIMITIVE_TYPE to
+/// each stage before the rasteriser that lacks it.
+isa::PrimitiveType settle_topology(const JsonValue& root, std::span<GuestShader> shaders);
+
+/// Takes the culling from the registers, and refuses state that no job draws with.
 void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw);
 
 /// CB_COLORn_INFO.NUMBER_TYPE, which numbers all but sRGB as a buffer does.

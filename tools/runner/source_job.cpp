@@ -1,5 +1,6 @@
 #include "runner/source_job.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <deque>
@@ -24,6 +25,43 @@ std::vector<u32> read_module(const JsonValue& name) {
   if (words.size() < kHeaderWords) name.reject("not a SPIR-V module");
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(u32));
   return words;
+}
+
+/// That of the first entry point.
+VkShaderStageFlagBits read_module_stage(const JsonValue& name, std::span<const u32> words) {
+  for (size_t at = kHeaderWords; at + 1 < words.size();
+       at += std::max(words[at] >> spv::WordCountShift, 1U)) {
+    if ((words[at] & spv::OpCodeMask) != spv::OpEntryPoint) continue;
+    // Vulkan's first six stages have a bit each, in the order of these.
+    if (words[at + 1] > spv::ExecutionModelGLCompute) name.reject("a job cannot run this stage");
+    return static_cast<VkShaderStageFlagBits>(1U << words[at + 1]);
+  }
+  name.reject("the module has no entry point");
+}
+
+/// A driver may crash on stages that make no pipeline.
+void read_source_stages(const JsonValue& object, const Job& job, SourceJob& source) {
+  const JsonValue names = object["modules"];
+  VkShaderStageFlags stages = 0;
+  for (const JsonValue& name : names.elements()) {
+    const VkShaderStageFlags stage = source.stages.emplace_back(
+        read_module_stage(name, source.modules.emplace_back(read_module(name))));
+    if (stage <= stages) name.reject("expected each stage once, in the order in which they run");
+    stages |= stage;
+  }
+  if (!job.draw) {
+    if (stages != VK_SHADER_STAGE_COMPUTE_BIT) names.reject("expected one compute module");
+    return;
+  }
+  const bool patches = job.draw->topology == isa::PrimitiveType::Patches;
+  VkShaderStageFlags needed = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+  if (patches)
+    needed |=
+        VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+  if ((stages & ~VkShaderStageFlags{VK_SHADER_STAGE_GEOMETRY_BIT}) != needed) {
+    names.reject("expected vertex and fragment modules, and both of tessellation only for patches");
+  }
+  if (patches) source.patch_size = object["patch_size"].word(1, isa::kMostControlPoints);
 }
 
 SourceJob::Texture read_source_texture(const JsonValue& image) {
@@ -74,6 +112,14 @@ SourceJob::Resource read_source_resource(const JsonValue& object) {
   return resource;
 }
 
+BufferRange read_stream_buffer(const JsonValue& object, const Job& job) {
+  object.allow_keys({"address", "size"});
+  const BufferRange range = read_source_range(object);
+  if (range.address % sizeof(u32) != 0 || job.memory.from(range.address).size() < range.size)
+    object.reject(R"(expected a range within "memory", from a multiple of 4)");
+  return range;
+}
+
 void read_source_vertices(const JsonValue& buffer, SourceJob& source) {
   buffer.allow_keys({"address", "size", "stride", "instanced", "attributes"});
   const auto binding = static_cast<u32>(source.vertex_buffers.size());
@@ -96,6 +142,16 @@ void check_capabilities(const vulkan::Device& device, std::span<const u32> modul
   const VkPhysicalDeviceFeatures& core = device.capabilities().features.features;
   const VkPhysicalDeviceVulkan12Features& later = device.capabilities().features12;
   const std::tuple<spv::Capability, VkBool32, std::string_view> offers[] = {
+      {spv::CapabilityGeometry, core.geometryShader, "geometryShader"},
+      {spv::CapabilityTessellation, core.tessellationShader, "tessellationShader"},
+      {spv::CapabilityGeometryPointSize, core.shaderTessellationAndGeometryPointSize,
+       "shaderTessellationAndGeometryPointSize"},
+      {spv::CapabilityTessellationPointSize, core.shaderTessellationAndGeometryPointSize,
+       "shaderTessellationAndGeometryPointSize"},
+      {spv::CapabilityTransformFeedback, device.capabilities().streams.transformFeedback,
+       "transformFeedback"},
+      {spv::CapabilityGeometryStreams, device.capabilities().streams.geometryStreams,
+       "geometryStreams"},
       {spv::CapabilityFloat16, later.shaderFloat16, "shaderFloat16"},
       {spv::CapabilityFloat64, core.shaderFloat64, "shaderFloat64"},
       {spv::CapabilityInt8, later.shaderInt8, "shaderInt8"},
@@ -173,17 +229,19 @@ class SourceResources {
 }  // namespace
 
 void read_source(const JsonValue& object, Job& job) {
-  object.allow_keys({"modules", "push_constants", "bindings", "vertex_buffers"});
+  object.allow_keys(
+      {"modules", "push_constants", "bindings", "vertex_buffers", "patch_size", "stream_buffers"});
   SourceJob source{.push_constants = object["push_constants"].words()};
-  for (const JsonValue& name : object["modules"].elements())
-    source.modules.push_back(read_module(name));
-  if (source.modules.size() != job.shaders.size())
-    object["modules"].reject("expected one for each shader");
+  read_source_stages(object, job, source);
   for (const JsonValue& binding : object["bindings"].elements()) {
     source.resources.push_back(read_source_resource(binding));
   }
   for (const JsonValue& buffer : object["vertex_buffers"].elements())
     read_source_vertices(buffer, source);
+  if (const auto buffers = object.find("stream_buffers")) {
+    for (const JsonValue& buffer : buffers->elements())
+      source.stream_buffers.push_back(read_stream_buffer(buffer, job));
+  }
   job.source = std::make_shared<SourceJob>(std::move(source));
 }
 
@@ -194,8 +252,13 @@ RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs)
   SourceResources resources(device, job, memory);
   const vulkan::BoundResources bound(device, resources.bindings(), source.push_constants);
   if (job.draw) {
-    vulkan::DrawModules modules{
-        .vertex = source.modules[0], .pixel = source.modules[1], .input = source.input};
+    vulkan::DrawModules modules{.topology = vulkan::topology_of(job.draw->topology),
+                                .patch_size = source.patch_size,
+                                .input = source.input};
+    for (size_t i = 0; i < source.modules.size(); ++i)
+      modules.stages.push_back({source.stages[i], source.modules[i]});
+    for (const BufferRange& range : source.stream_buffers)
+      modules.stream_buffers.push_back(memory.find(range));
     for (const BufferRange& range : source.vertex_buffers)
       modules.input.buffers.push_back(memory.find(range));
     return submit_draw(device, job, memory, modules, bound, timed_runs, {},

@@ -24,13 +24,18 @@ struct SourceJob {
     std::optional<SamplerState> sampler;
   };
 
-  /// In the order of `Job::shaders`.
+  /// In the order in which they run.
   std::vector<std::vector<u32>> modules;
+  /// Each module's.
+  std::vector<VkShaderStageFlagBits> stages;
+  u32 patch_size = 0;
   std::vector<u32> push_constants;
   /// Neighbours with one binding are the elements of an array.
   std::vector<Resource> resources;
   vulkan::VertexInput input;
   std::vector<BufferRange> vertex_buffers;
+  /// For transform feedback, by binding.
+  std::vector<BufferRange> stream_buffers;
 };
 
 /// Reads a job's "source" object, after the rest of the job.

@@ -123,8 +123,8 @@ class SimulatedDraw {
         quads_left_(options.step_limit) {}
 
   std::vector<usc::Program> run() {
-    const u32 corners = state_.topology == interp::Topology::Points ? 1 : 3;
-    const u32 stride = state_.topology == interp::Topology::Triangles ? 3 : 1;
+    const u32 corners = state_.topology == isa::PrimitiveType::Points ? 1 : 3;
+    const u32 stride = state_.topology == isa::PrimitiveType::Triangles ? 3 : 1;
     // Each task takes whole primitives, so in a strip it starts two vertices back.
     const u32 advance = ((usc::kTaskLanes - corners) / stride + 1) * stride;
     for (u32 instance = 0; instance < state_.instances && state_.count >= corners; ++instance) {
@@ -134,7 +134,7 @@ class SimulatedDraw {
         for (u32 at = 0; at + corners <= vertices.size(); at += stride) {
           Primitive primitive{&vertices[at], &vertices[at + corners / 2],
                               &vertices[at + corners - 1]};
-          if (state_.topology == interp::Topology::TriangleStrip && (first + at) % 2 != 0) {
+          if (state_.topology == isa::PrimitiveType::TriangleStrip && (first + at) % 2 != 0) {
             std::swap(primitive[1], primitive[2]);
           }
           draw_primitive(primitive);
@@ -287,6 +287,14 @@ class SimulatedDraw {
 }  // namespace
 
 std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options) {
+  if (job.shaders.size() != 2 || job.shaders[0].program.stage != Stage::Vertex ||
+      (job.source && (job.source->modules.size() != 2 || !job.source->stream_buffers.empty()))) {
+    give_up(ErrorKind::Unsupported, "the simulator draws with only a vertex and a pixel shader");
+  }
+  using enum isa::PrimitiveType;
+  const isa::PrimitiveType type = job.draw->topology;
+  if (type != Points && type != Triangles && type != TriangleStrip)
+    give_up(ErrorKind::Unsupported, "the simulator draws points, triangles and their strips");
   std::ranges::transform(job.draw->targets, options.compile.pixel_formats.begin(),
                          pixel_format_for);
   return SimulatedDraw(job, options).run();

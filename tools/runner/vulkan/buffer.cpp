@@ -10,7 +10,7 @@ constexpr VkBufferUsageFlags kEveryUse =
     VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
     VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
     VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
-    VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 
 void copy_between(Device& device, VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
   device.submit([&](VkCommandBuffer commands) { vkCmdCopyBuffer(commands, from, to, 1, &region); });
@@ -19,11 +19,14 @@ void copy_between(Device& device, VkBuffer from, VkBuffer to, const VkBufferCopy
 }  // namespace
 
 Buffer::Buffer(Device& device, u64 size, Placement placement) : device_(&device), size_(size) {
+  VkBufferUsageFlags usage = kEveryUse;
+  if (device.capabilities().streams.transformFeedback)
+    usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
   // Vulkan has no empty buffers, and fills them by whole words.
   buffer_ = {device, vkCreateBuffer, vkDestroyBuffer,
              VkBufferCreateInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                 .size = std::max<u64>(align_up<u64>(size, 4), 4),
-                                .usage = kEveryUse}};
+                                .usage = usage}};
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device, buffer_, &needs);
   memory_ = device.allocate(needs, placement);
@@ -46,9 +49,10 @@ VkDeviceAddress Buffer::address() const {
   return vkGetBufferDeviceAddress(*device_, &info);
 }
 
-void Buffer::clear() {
-  device_->submit(
-      [&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, buffer_, 0, VK_WHOLE_SIZE, 0); });
+void Buffer::clear(u32 word) {
+  device_->submit([&](VkCommandBuffer commands) {
+    vkCmdFillBuffer(commands, buffer_, 0, VK_WHOLE_SIZE, word);
+  });
 }
 
 void Buffer::write(u64 offset, std::span<const std::byte> bytes) {

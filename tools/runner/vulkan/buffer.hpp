@@ -19,7 +19,7 @@ class Buffer {
   VkDeviceAddress address() const;
   VkDescriptorBufferInfo whole() const { return {buffer_, 0, VK_WHOLE_SIZE}; }
 
-  void clear();
+  void clear(u32 word = 0);
   void write(u64 offset, std::span<const std::byte> bytes);
   void read(u64 offset, std::span<std::byte> out) const;
 

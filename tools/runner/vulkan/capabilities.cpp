@@ -9,6 +9,23 @@ namespace {
 
 bool has_all(VkFlags flags, VkFlags wanted) { return (flags & wanted) == wanted; }
 
+bool has_geometry_stage(const VkPhysicalDeviceFeatures& core,
+                        const VkPhysicalDeviceLimits& limits) {
+  return core.geometryShader && core.shaderTessellationAndGeometryPointSize &&
+         limits.maxGeometryInputComponents >= 64 && limits.maxGeometryOutputComponents >= 128 &&
+         limits.maxGeometryTotalOutputComponents >= 1024;
+}
+
+bool has_tessellation_stages(const VkPhysicalDeviceFeatures& core,
+                             const VkPhysicalDeviceLimits& limits) {
+  return core.tessellationShader && core.shaderTessellationAndGeometryPointSize &&
+         std::min({limits.maxTessellationControlPerVertexInputComponents,
+                   limits.maxTessellationControlPerVertexOutputComponents,
+                   limits.maxTessellationEvaluationInputComponents,
+                   limits.maxTessellationEvaluationOutputComponents}) >= 128 &&
+         limits.maxTessellationControlTotalOutputComponents >= 4096;
+}
+
 }  // namespace
 
 Capabilities::Capabilities(VkPhysicalDevice device) {
@@ -27,12 +44,21 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
     return found;
   };
   const auto chain = [&](auto& more) { more.pNext = std::exchange(features.pNext, &more); };
+  const auto ask = [&](auto& more) { more.pNext = std::exchange(properties.pNext, &more); };
   chain(features11);
   chain(features12);
   chain(features13);
   if (use(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) {
     chain(robustness);
-    properties13.pNext = &robustness_limits;
+    ask(robustness_limits);
+  }
+  if (use(VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+    chain(mesh);
+    ask(mesh_limits);
+  }
+  if (use(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) {
+    chain(streams);
+    ask(stream_limits);
   }
   if (use(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) chain(reconvergence);
   if (use(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME)) chain(barycentrics);
@@ -44,6 +70,8 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   vkGetPhysicalDeviceProperties2(device, &properties);
   vkGetPhysicalDeviceFeatures2(device, &features);
+  // It could be enabled only with an extension that the runner does not use.
+  mesh.primitiveFragmentShadingRateMeshShader = VK_FALSE;
 }
 
 bool Capabilities::has_extension(std::string_view name) const {
@@ -58,7 +86,12 @@ bool Capabilities::is_old_lavapipe() const {
          std::strtol(&info[prefix.size()], nullptr, 10) < 26;
 }
 
-Host Capabilities::host(Stage stage) const {
+bool Capabilities::can_pin_subgroups(VkShaderStageFlags stage) const {
+  return properties13.minSubgroupSize != properties13.maxSubgroupSize &&
+         has_all(properties13.requiredSubgroupSizeStages, stage);
+}
+
+Host Capabilities::host(VkShaderStageFlags stage) const {
   const VkPhysicalDeviceFeatures& core = features.features;
   const VkPhysicalDeviceLimits& limits = properties.properties.limits;
   const VkSubgroupFeatureFlags subgroup = properties11.subgroupSupportedOperations;
@@ -66,6 +99,10 @@ Host Capabilities::host(Stage stage) const {
       features13.computeFullSubgroups &&
       has_all(subgroup, VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                             VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+  const bool mesh_subgroups =
+      has_all(properties11.subgroupSupportedStages, VK_SHADER_STAGE_MESH_BIT_EXT) &&
+      (properties13.minSubgroupSize == properties13.maxSubgroupSize ||
+       can_pin_subgroups(VK_SHADER_STAGE_MESH_BIT_EXT));
   // PreserveSpecialFloats covers every width, so drop a width that lacks it and keep it for f32.
   const bool special_floats = properties12.shaderSignedZeroInfNanPreserveFloat32;
   const bool float16 = features12.shaderFloat16 &&
@@ -88,7 +125,7 @@ Host Capabilities::host(Stage stage) const {
   const bool new_lavapipe = lavapipe && !is_old_lavapipe();
   // Its threads flush denormals when they draw, and by Mesa 26 when they compute too.
   const bool lavapipe_keeps_denormals =
-      lavapipe && stage == Stage::Compute &&
+      lavapipe && stage == VK_SHADER_STAGE_COMPUTE_BIT &&
       std::string_view(properties12.driverInfo).starts_with("Mesa 22.");
 
   const std::pair<Feature, bool> offers[] = {
@@ -155,6 +192,9 @@ Host Capabilities::host(Stage stage) const {
        core.shaderSampledImageArrayDynamicIndexing && core.shaderStorageImageArrayDynamicIndexing},
       {Feature::PixelSubgroups,
        has_all(properties11.subgroupSupportedStages, VK_SHADER_STAGE_FRAGMENT_BIT)},
+      {Feature::GeometryShaders, has_geometry_stage(core, limits)},
+      {Feature::TessellationShaders, has_tessellation_stages(core, limits)},
+      {Feature::MeshShaders, mesh.meshShader && subgroups && mesh_subgroups},
   };
   Host profile{.features = {},
                .subgroup_size = properties11.subgroupSize,
@@ -167,6 +207,11 @@ Host Capabilities::host(Stage stage) const {
                    low_half(robustness_limits.robustUniformBufferAccessSizeAlignment),
                .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
                .max_storage_buffer_bytes = limits.maxStorageBufferRange};
+  if (stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
+    profile.shared_memory_bytes = mesh_limits.maxMeshSharedMemorySize;
+    profile.max_workgroup_invocations = mesh_limits.maxMeshWorkGroupInvocations;
+    profile.max_workgroup_size = std::to_array(mesh_limits.maxMeshWorkGroupSize);
+  }
   // An H100 fails at 16 KiB, and its compiler needs some for itself.
   if (nvidia) profile.private_memory_bytes = 8192;
   for (const auto& [feature, offered] : offers) {

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "relane/host.hpp"
-#include "relane/shader.hpp"
 #include "runner/vulkan/handle.hpp"
 
 namespace relane::runner::vulkan {
@@ -16,9 +15,11 @@ struct Capabilities {
   Capabilities& operator=(const Capabilities&) = delete;
 
   bool has_extension(std::string_view name) const;
-  /// The profile to compile for.
-  Host host(Stage stage) const;
+  /// The profile to compile a module of that stage for.
+  Host host(VkShaderStageFlags stage) const;
   bool is_old_lavapipe() const;
+  /// Whether a pipeline can choose that stage's subgroup size among several.
+  bool can_pin_subgroups(VkShaderStageFlags stage) const;
 
   /// Those that the runner uses and the device has.
   std::vector<const char*> extensions;
@@ -32,6 +33,10 @@ struct Capabilities {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
   VkPhysicalDeviceRobustness2PropertiesEXT robustness_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT};
+  VkPhysicalDeviceMeshShaderPropertiesEXT mesh_limits{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT};
+  VkPhysicalDeviceTransformFeedbackPropertiesEXT stream_limits{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT};
   VkPhysicalDeviceMemoryProperties memory{};
 
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -57,6 +62,10 @@ struct Capabilities {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NON_SEAMLESS_CUBE_MAP_FEATURES_EXT};
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT streams{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT};
 };
 
 }  // namespace relane::runner::vulkan

@@ -4,11 +4,9 @@
 #include <span>
 
 #include "runner/vulkan/bindings.hpp"
-#include "runner/vulkan/device.hpp"
+#include "runner/vulkan/stage.hpp"
 
 namespace relane::runner::vulkan {
-
-Handle<VkShaderModule> make_shader_module(Device& device, std::span<const u32> spirv);
 
 /// Any compute module whose entry point is "main", ours or another compiler's.
 class ComputePipeline {
@@ -19,7 +17,8 @@ class ComputePipeline {
                   u32 subgroup_size = 0);
 
   /// For `Device::submit` or `Device::fastest_of`.
-  Recording dispatch(std::array<u32, 3> groups) const;
+  Recording dispatch(std::array<u32, 3> groups) const { return run({.size = groups}); }
+  Recording run(const Command& command) const;
 
  private:
   const Device* device_;

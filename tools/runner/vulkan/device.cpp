@@ -24,7 +24,8 @@ u32 find_queue_family(VkPhysicalDevice device) {
 }  // namespace
 
 Device::Device(const DeviceOptions& options)
-    : instance_(options.validate),
+    : validates_(options.validate),
+      instance_(options.validate),
       physical_(instance_.choose_device(options.name)),
       capabilities_(physical_) {
   const u32 family = find_queue_family(physical_);

@@ -34,7 +34,15 @@ class Device {
   const VkPhysicalDeviceLimits& limits() const {
     return capabilities_.properties.properties.limits;
   }
-  Host host(Stage stage = Stage::Compute) const { return capabilities_.host(stage); }
+  Host host(VkShaderStageFlags stage = VK_SHADER_STAGE_COMPUTE_BIT) const {
+    return capabilities_.host(stage);
+  }
+  bool validates() const { return validates_; }
+  /// A command of an extension that is enabled.
+  template <typename Function>
+  Function command(const char* name) const {
+    return reinterpret_cast<Function>(vkGetDeviceProcAddr(*this, name));
+  }
   /// The device and its driver, for a person.
   std::string name() const;
 
@@ -56,6 +64,7 @@ class Device {
     void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
   };
 
+  bool validates_;
   Instance instance_;
   VkPhysicalDevice physical_;
   Capabilities capabilities_;

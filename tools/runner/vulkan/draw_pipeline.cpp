@@ -1,7 +1,9 @@
 #include "runner/vulkan/draw_pipeline.hpp"
 
+#include <algorithm>
+#include <deque>
+
 #include "runner/failure.hpp"
-#include "runner/vulkan/compute_pipeline.hpp"
 
 namespace relane::runner::vulkan {
 namespace {
@@ -41,7 +43,7 @@ VkPipelineColorBlendAttachmentState blend_state(const interp::Target& target, bo
 
 /// The parts of a pipeline that follow from the draw alone. They point into one another.
 struct FixedState {
-  FixedState(const DrawJob& draw, u32 written_targets);
+  FixedState(const DrawJob& draw, const DrawModules& modules);
   FixedState(const FixedState&) = delete;
   FixedState& operator=(const FixedState&) = delete;
 
@@ -52,6 +54,8 @@ struct FixedState {
   VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
   VkPipelineInputAssemblyStateCreateInfo assembly{
       VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO};
+  VkPipelineTessellationStateCreateInfo patches{
+      VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO};
   VkPipelineViewportStateCreateInfo view{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO};
   VkPipelineRasterizationStateCreateInfo raster{
       VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
@@ -63,9 +67,9 @@ struct FixedState {
       VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO};
 };
 
-FixedState::FixedState(const DrawJob& draw, u32 written_targets) {
+FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
   for (const interp::Target& target : draw.targets) {
-    blends.push_back(blend_state(target, test_bit(written_targets, count_of(formats))));
+    blends.push_back(blend_state(target, test_bit(modules.written_targets, count_of(formats))));
     formats.push_back(static_cast<VkFormat>(vk_target_format(target.format)));
   }
   rendering.colorAttachmentCount = blend.attachmentCount = count_of(formats);
@@ -81,10 +85,8 @@ FixedState::FixedState(const DrawJob& draw, u32 written_targets) {
   view.pViewports = viewports.data();
   view.pScissors = scissors.data();
 
-  constexpr VkPrimitiveTopology kTopologies[] = {VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
-                                                 VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-                                                 VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
-  assembly.topology = kTopologies[static_cast<u32>(draw.topology)];
+  assembly.topology = modules.topology;
+  patches.patchControlPoints = modules.patch_size;
   raster.cullMode = static_cast<VkCullModeFlags>(draw.cull);
   raster.lineWidth = 1;
   multisample.rasterizationSamples = static_cast<VkSampleCountFlagBits>(draw.samples);
@@ -106,42 +108,74 @@ void check_blending(const Device& device, const DrawJob& draw) {
   }
 }
 
+void check_streams(const Device& device, const DrawModules& modules) {
+  const Capabilities& offered = device.capabilities();
+  const u32 most =
+      offered.streams.transformFeedback ? offered.stream_limits.maxTransformFeedbackBuffers : 0;
+  if (modules.stream_buffers.size() <= most) return;
+  give_up(ErrorKind::MissingFeature, "the source needs {} stream buffers, and the device allows {}",
+          modules.stream_buffers.size(), most);
+}
+
 }  // namespace
+
+VkPrimitiveTopology topology_of(isa::PrimitiveType type) {
+  using enum isa::PrimitiveType;
+  switch (type) {
+    case Points: return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    case Lines: return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+    case LineStrip: return VK_PRIMITIVE_TOPOLOGY_LINE_STRIP;
+    case Triangles: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    case TriangleFan: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN;
+    case TriangleStrip: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
+    case Patches: return VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+    case LinesAdjacency: return VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
+    case LineStripAdjacency: return VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY;
+    case TrianglesAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
+    case TriangleStripAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
+    default: give_up(ErrorKind::Unsupported, "Vulkan has no topology for the job's primitives");
+  }
+}
 
 DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
                            const BoundResources& resources)
-    : draw_(&draw), resources_(&resources), vertex_buffers_(modules.input.buffers) {
+    : device_(&device),
+      draw_(&draw),
+      resources_(&resources),
+      vertex_buffers_(modules.input.buffers),
+      stream_buffers_(modules.stream_buffers),
+      has_mesh_shader_(modules.stages.front().stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
   check_blending(device, draw);
-  const Handle<VkShaderModule> vertex = make_shader_module(device, modules.vertex);
-  const Handle<VkShaderModule> pixel = make_shader_module(device, modules.pixel);
-  const auto stage = [](VkShaderStageFlagBits which, VkShaderModule module) {
-    return VkPipelineShaderStageCreateInfo{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        .stage = which,
-        .module = module,
-        .pName = "main"};
-  };
-  const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, vertex),
-                          stage(VK_SHADER_STAGE_FRAGMENT_BIT, pixel)};
+  check_streams(device, modules);
+  const bool adjacency = modules.topology >= VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY &&
+                         modules.topology <= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
+  if (adjacency && !device.capabilities().features.features.geometryShader)
+    give_up(ErrorKind::MissingFeature, "the device cannot draw primitives with adjacency");
+  std::deque<PipelineStage> made;
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  for (const StageModule& module : modules.stages)
+    stages.push_back(made.emplace_back(device, module).info());
   const VkPipelineVertexInputStateCreateInfo input{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
       .vertexBindingDescriptionCount = count_of(modules.input.bindings),
       .pVertexBindingDescriptions = modules.input.bindings.data(),
       .vertexAttributeDescriptionCount = count_of(modules.input.attributes),
       .pVertexAttributeDescriptions = modules.input.attributes.data()};
-  const FixedState fixed(draw, modules.written_targets);
-  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                          .pNext = &fixed.rendering,
-                                          .stageCount = 2,
-                                          .pStages = stages.data(),
-                                          .pVertexInputState = &input,
-                                          .pInputAssemblyState = &fixed.assembly,
-                                          .pViewportState = &fixed.view,
-                                          .pRasterizationState = &fixed.raster,
-                                          .pMultisampleState = &fixed.multisample,
-                                          .pDepthStencilState = &fixed.depth,
-                                          .pColorBlendState = &fixed.blend,
-                                          .layout = resources.layout()};
+  const FixedState fixed(draw, modules);
+  const VkGraphicsPipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = &fixed.rendering,
+      .stageCount = count_of(stages),
+      .pStages = stages.data(),
+      .pVertexInputState = &input,
+      .pInputAssemblyState = &fixed.assembly,
+      .pTessellationState = modules.patch_size != 0 ? &fixed.patches : nullptr,
+      .pViewportState = &fixed.view,
+      .pRasterizationState = &fixed.raster,
+      .pMultisampleState = &fixed.multisample,
+      .pDepthStencilState = &fixed.depth,
+      .pColorBlendState = &fixed.blend,
+      .layout = resources.layout()};
   VkPipeline pipeline = VK_NULL_HANDLE;
   check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
         "compile the pipeline");
@@ -149,8 +183,10 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
   device.check_messages();
 }
 
-Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) const {
-  return [this, &attachments, indices](VkCommandBuffer commands) {
+#define RELANE_COMMAND(name) device_->command<PFN_##name>(#name)
+
+Recording DrawPipeline::render(const Attachments& attachments, Recording draw) const {
+  return [this, &attachments, draw = std::move(draw)](VkCommandBuffer commands) {
     attachments.begin(commands);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
     resources_->bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
@@ -158,6 +194,21 @@ Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) c
       vkCmdBindVertexBuffers(commands, index, 1, &vertex_buffers_[index].buffer,
                              &vertex_buffers_[index].offset);
     }
+    for (u32 index = 0; index < stream_buffers_.size(); ++index) {
+      const auto& [buffer, offset, size] = stream_buffers_[index];
+      RELANE_COMMAND(vkCmdBindTransformFeedbackBuffersEXT)(commands, index, 1, &buffer, &offset,
+                                                           &size);
+    }
+    const bool streams = !stream_buffers_.empty();
+    if (streams) RELANE_COMMAND(vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
+    draw(commands);
+    if (streams) RELANE_COMMAND(vkCmdEndTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
+    vkCmdEndRendering(commands);
+  };
+}
+
+Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) const {
+  return render(attachments, [this, indices](VkCommandBuffer commands) {
     if (indices == VK_NULL_HANDLE) {
       vkCmdDraw(commands, draw_->count, draw_->instances, draw_->base_vertex, 0);
     } else {
@@ -166,8 +217,32 @@ Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) c
       vkCmdDrawIndexed(commands, draw_->count, draw_->instances, 0,
                        static_cast<i32>(draw_->base_vertex), 0);
     }
-    vkCmdEndRendering(commands);
-  };
+  });
 }
+
+Recording DrawPipeline::run(const Attachments& attachments, const Command& command) const {
+  if (has_mesh_shader_) {
+    const auto& limits = device_->capabilities().mesh_limits;
+    check_workgroups(command.size, limits.maxMeshWorkGroupCount);
+    if (command.product() > limits.maxMeshWorkGroupTotalCount) {
+      give_up(ErrorKind::MissingFeature, "the job has {} mesh workgroups; the device allows {}",
+              command.product(), limits.maxMeshWorkGroupTotalCount);
+    }
+  }
+  return render(attachments, [this, command](VkCommandBuffer commands) {
+    const auto [x, y, z] = command.size;
+    if (command.indirect != VK_NULL_HANDLE) {
+      const PFN_vkCmdDrawIndirect draw_indirect =
+          has_mesh_shader_ ? RELANE_COMMAND(vkCmdDrawMeshTasksIndirectEXT) : vkCmdDrawIndirect;
+      draw_indirect(commands, command.indirect, command.offset, 1, sizeof(VkDrawIndirectCommand));
+    } else if (has_mesh_shader_) {
+      RELANE_COMMAND(vkCmdDrawMeshTasksEXT)(commands, x, y, z);
+    } else {
+      vkCmdDraw(commands, x, y, 0, 0);
+    }
+  });
+}
+
+#undef RELANE_COMMAND
 
 }  // namespace relane::runner::vulkan

@@ -5,6 +5,7 @@
 
 #include "runner/vulkan/attachments.hpp"
 #include "runner/vulkan/bindings.hpp"
+#include "runner/vulkan/stage.hpp"
 
 namespace relane::runner::vulkan {
 
@@ -15,13 +16,19 @@ struct VertexInput {
   std::vector<VkDescriptorBufferInfo> buffers;
 };
 
-/// Any vertex and fragment modules whose entry points are "main".
+/// Gives up on a type that Vulkan lacks.
+VkPrimitiveTopology topology_of(isa::PrimitiveType type);
+
 struct DrawModules {
-  std::span<const u32> vertex;
-  std::span<const u32> pixel;
+  std::vector<StageModule> stages;
+  /// A mesh shader has none.
+  VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  u32 patch_size = 0;
   /// A bit for each. Vulkan would fill the others with undefined values.
   u32 written_targets = ~0U;
   VertexInput input;
+  /// For another compiler's transform feedback, by binding.
+  std::vector<VkDescriptorBufferInfo> stream_buffers;
 };
 
 class DrawPipeline {
@@ -30,13 +37,22 @@ class DrawPipeline {
   DrawPipeline(Device& device, const DrawJob& draw, const DrawModules& modules,
                const BoundResources& resources);
 
-  /// For `Device::submit` or `Device::fastest_of`. `indices` may be null if the draw has none.
+  /// The job's own draw, for `Device::submit` or `Device::fastest_of`. `indices` is null if it has
+  /// none.
   Recording draw(const Attachments& attachments, VkBuffer indices) const;
+  /// Another draw in its place: of workgroups if there is a mesh shader, and else of vertices.
+  Recording run(const Attachments& attachments, const Command& command) const;
 
  private:
+  /// Puts `draw` between all that must come before and after it.
+  Recording render(const Attachments& attachments, Recording draw) const;
+
+  const Device* device_;
   const DrawJob* draw_;
   const BoundResources* resources_;
   std::vector<VkDescriptorBufferInfo> vertex_buffers_;
+  std::vector<VkDescriptorBufferInfo> stream_buffers_;
+  bool has_mesh_shader_ = false;
   Handle<VkPipeline> pipeline_;
 };
 
