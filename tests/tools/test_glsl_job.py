@@ -4,9 +4,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from glsl_job.annotated import read_program
 from glsl_job.compare import difference, first_difference
 from glsl_job.formats import Format
-from glsl_job.inputs import FLOAT
+from glsl_job.inputs import FLOAT, Data
 from glsl_job.program import Program
 
 SHADER = """#version 450
@@ -56,12 +57,13 @@ class Annotations(InFolder):
     def program(self, comments: str, start: str = "", newline: str = "\n") -> Program:
         path = self.folder / "shader.comp"
         path.write_text(start + SHADER + comments, newline=newline)
-        return Program([path])
+        return read_program([path])
 
     def test_are_read_from_a_file_saved_on_windows(self) -> None:
         program = self.program("//! groups = (3,) \n//! Values = floats(192)\n", "\ufeff", "\r\n")
-        self.assertEqual(program.get("groups", (1,)), (3,))
-        self.assertEqual(next(iter(program.resources.values())).size, 768)
+        self.assertEqual(program.groups, (3,))
+        values = next(iter(program.resources.values()))
+        self.assertEqual(isinstance(values, Data) and values.size, 768)
 
     def test_none_is_ignored(self) -> None:
         for comment, message in {

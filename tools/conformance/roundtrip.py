@@ -10,9 +10,9 @@ from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
 from conformance.worker import Failed, Worker
+from glsl_job.annotated import read_program, stage_files
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
-from glsl_job.program import Program, stage_files
 from glsl_job.radv import Gpu, compile_program
 from glsl_job.reflect import expand_includes
 
@@ -47,7 +47,7 @@ def write_jobs(shaders: Iterable[Path], folder: Path) -> None:
         if stamp.exists() and stamp.read_text() == made_from:
             continue
         shutil.rmtree(stamp.parent, ignore_errors=True)
-        program = Program([shader])
+        program = read_program([shader])
         for name, gpu in targets_for(shader).items():
             write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
         stamp.write_text(made_from)

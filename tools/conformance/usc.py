@@ -16,9 +16,9 @@ from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
 from conformance.worker import Failed, Skipped, Worker
+from glsl_job.annotated import read_program, stage_files
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
-from glsl_job.program import Program, stage_files
 from glsl_job.radv import Gpu, compile_program
 from glsl_job.reflect import expand_includes
 
@@ -77,10 +77,10 @@ def prepare(options: Namespace, folder: Path) -> None:
         if not is_chosen(options, shader.stem) or stamp.exists() and stamp.read_text() == made_from:
             continue
         shutil.rmtree(stamp.parent, ignore_errors=True)
-        program = Program([shader])
+        program = read_program([shader])
         for name, gpu in GPUS.items():
             write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
-        if reason := program.get("needs_waves", ""):
+        if reason := program.needs_waves:
             (stamp.parent / "needs_waves").write_text(reason)
         stamp.write_text(made_from)
 

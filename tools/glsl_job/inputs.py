@@ -180,6 +180,8 @@ class Generators:
         check_choice(blend, "none", "add", "alpha", "dual")
         return Target(Format.named(format), blend)
 
+    quads = staticmethod(meshes.quads)
+    with_adjacency = staticmethod(meshes.with_adjacency)
     torus = staticmethod(meshes.torus)
     plane = staticmethod(meshes.plane)
     torus_on_plane = staticmethod(meshes.torus_on_plane)

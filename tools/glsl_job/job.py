@@ -1,53 +1,31 @@
 """Lays a compiled program out in guest memory as RADV would, and writes its job file."""
 
 import json
+import math
 import struct
 from pathlib import Path
 from typing import Any
 
 from conformance import descriptors
 
+from . import draw_state
 from .formats import Format
 from .inputs import FLOAT, Data, Image, Sampler
 from .program import Program
-from .radv import Binary, Compiled, Gpu
+from .radv import Compiled, Gpu
+from .radv_binary import Binary, UserData
 from .reflect import Resource
 from .source import describe_binding, describe_vertex_buffer
 
 Json = dict[str, Any]
 
-# Which entry of `Binary.user_data` is which.
-RINGS, PUSH_POINTER, INLINE_PUSH, SET_TABLE, GRID_OR_VERTEX_BUFFERS = 0, 1, 2, 3, 11
-BASE_VERTEX = 12
-
-CONTEXT_REGISTERS = {
-    0xA08F: "CB_SHADER_MASK",
-    0xA1B1: "SPI_VS_OUT_CONFIG",
-    0xA1B3: "SPI_PS_INPUT_ENA",
-    0xA1B4: "SPI_PS_INPUT_ADDR",
-    0xA1B6: "SPI_PS_IN_CONTROL",
-    0xA1B8: "SPI_BARYC_CNTL",
-    0xA1C3: "SPI_SHADER_POS_FORMAT",
-    0xA1C4: "SPI_SHADER_Z_FORMAT",
-    0xA1C5: "SPI_SHADER_COL_FORMAT",
-    0xA1E0: "CB_BLEND0_CONTROL",
-    0xA201: "DB_EQAA",
-    0xA203: "DB_SHADER_CONTROL",
-    0xA204: "PA_CL_CLIP_CNTL",
-    0xA206: "PA_CL_VTE_CNTL",
-    0xA207: "PA_CL_VS_OUT_CNTL",
-    0xA293: "PA_SC_MODE_CNTL_1",
-    0xA29B: "VGT_GS_OUT_PRIM_TYPE",
-    0xA2A1: "VGT_PRIMITIVEID_EN",
-    0xA2AB: "VGT_ESGS_RING_ITEMSIZE",
-    0xA2D5: "VGT_SHADER_STAGES_EN",
-    0xA2F8: "PA_SC_AA_CONFIG",
-    **{0xA191 + index: f"SPI_PS_INPUT_CNTL_{index}" for index in range(32)},
-}
-
 
 def to_bytes(words: list[int]) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
+
+
+def halves(address: int) -> list[int]:
+    return [address & 0xFFFFFFFF, address >> 32]
 
 
 def in_hex(words: list[int]) -> list[str]:
@@ -79,9 +57,16 @@ class JobWriter:
         #: The format of each file that the job saves.
         self.results: dict[str, str] = {}
         #: What the GLSL's own SPIR-V needs in order to run on the same memory.
-        self.source: Json = {"modules": [], "bindings": [], "vertex_buffers": []}
+        self.source: Json = {"bindings": [], "vertex_buffers": []}
+        self.source["modules"] = [
+            self.store(f"{stage}.spv", module.spirv) for stage, module in program.modules.items()
+        ]
         self.sets = self.place_sets()
         self.push_address = self.place("push", program.push_constants)
+        if "compute" not in program.modules:
+            rings = draw_state.ring_table(self.reserve, self.gfx10)
+            self.rings = halves(self.place("rings", to_bytes(rings)))
+            self.stream_table = self.place_stream_buffers()
 
     def reserve(self, size: int, region: str = "data") -> int:
         address = self.next_address[region]
@@ -163,7 +148,7 @@ class JobWriter:
 
     def place_vertex_buffers(self, used: int) -> int:
         words = []
-        for index, buffer in enumerate(self.program.vertex_buffers):
+        for index, buffer in enumerate(self.program.draw.vertex_buffers):
             address = self.place(f"vertices{index}", buffer.data, "data")
             if used >> index & 1:
                 words += self.buffer_words(
@@ -172,67 +157,89 @@ class JobWriter:
             self.source["vertex_buffers"].append(describe_vertex_buffer(buffer, address))
         return self.place("vertex_table", to_bytes(words))
 
+    def place_stream_buffers(self) -> int:
+        buffers = self.program.draw.stream_buffers
+        if not buffers:
+            return 0
+        addresses, self.source["stream_buffers"] = {}, []
+        for binding in range(max(buffers) + 1):
+            # The source's list has no gaps, so a binding that the shader skips gets a word.
+            data = buffers.get(binding, Data(bytes(4), FLOAT))
+            address = self.place_data(f"xfb_buffer{binding}", data, binding in buffers)
+            self.source["stream_buffers"].append({"address": hex(address), "size": data.size})
+            if binding in buffers:
+                addresses[binding] = address
+        return self.place("streams", to_bytes(draw_state.stream_table(addresses, self.gfx10)))
+
     @property
     def groups(self) -> list[int]:
-        return [*self.program.get("groups", (1,)), 1, 1][:3]
-
-    def scratch_pointer(self, stage: str) -> list[int]:
-        """The start of scratch memory's V#, or in a graphics stage the address of that."""
-        swizzled = [self.reserve(0), 1 << 31]
-        if stage == "compute":
-            return swizzled
-        table = self.place(f"{stage}_rings", to_bytes([*swizzled, 0, 0]))
-        return [table & 0xFFFFFFFF, table >> 32]
+        return [*self.program.groups, 1, 1][:3]
 
     def user_data(self, stage: str, binary: Binary) -> list[int]:
-        words = [0] * (binary.rsrc2 >> 1 & 31)
+        words = [0] * binary.user_sgprs(self.gfx10)
+        places = binary.user_data
 
         def put(place: tuple[int, int], values: list[int]) -> None:
             first, count = place
             if first >= 0:
                 words[first : first + count] = [value & 0xFFFFFFFF for value in values[:count]]
 
-        if binary.scratch_bytes_per_wave and not binary.ngg:
-            put(binary.user_data[RINGS], self.scratch_pointer(stage))
         for number, address in self.sets.items():
             put(binary.sets[number], [address])
-        if binary.user_data[SET_TABLE][0] >= 0:
+        if places[UserData.SET_TABLE][0] >= 0:
             pointers = [self.sets.get(number, 0) & 0xFFFFFFFF for number in range(32)]
-            put(binary.user_data[SET_TABLE], [self.place(f"{stage}_sets", to_bytes(pointers))])
+            put(places[UserData.SET_TABLE], [self.place(f"{stage}_sets", to_bytes(pointers))])
         pushed = struct.unpack("<64I", self.program.push_constants.ljust(256, b"\0"))
         inline = [word for index, word in enumerate(pushed) if binary.inline_constants >> index & 1]
-        put(binary.user_data[INLINE_PUSH], inline)
-        put(binary.user_data[PUSH_POINTER], [self.push_address])
-        last = binary.user_data[GRID_OR_VERTEX_BUFFERS]
-        if stage == "vertex":
-            put(last, [self.place_vertex_buffers(binary.vertex_buffers_used)])
+        put(places[UserData.INLINE_PUSH], inline)
+        put(places[UserData.PUSH_POINTER], [self.push_address])
+        if stage == "compute":
+            if binary.scratch_bytes_per_wave:
+                put(places[UserData.RINGS], draw_state.scratch_words(self.reserve(0)))
+            grid = places[UserData.GRID]
+            by_pointer = grid[1] == 2
+            put(grid, halves(self.place_grid()) if by_pointer else self.groups)
+            return words
+        draw = self.program.draw
+        if not self.has_system_addresses(stage):
+            put(places[UserData.RINGS], self.rings)
+        put(places[UserData.STREAM_BUFFERS], [self.stream_table])
+        put(places[UserData.CULLING], [draw_state.culling_settings(draw)])
+        put(places[UserData.VIEWPORT], draw_state.culling_viewport(draw))
+        if stage == next(iter(self.compiled.stages)):
+            table = self.place_vertex_buffers(binary.vertex_buffers_used)
+            put(places[UserData.VERTEX_BUFFERS], [table])
             # The draw's number and its first instance may follow the base.
-            bases = binary.user_data[BASE_VERTEX]
-            put(bases, [self.program.get("base_vertex", 0), 0, 0][: bases[1]])
-        elif last[1] == 2:
-            put(last, [self.place("grid", to_bytes(self.groups), "data"), 0])
-        else:
-            put(last, self.groups)
+            put(places[UserData.BASE_VERTEX], [draw.base_vertex, 0, 0])
         return words
+
+    def place_grid(self) -> int:
+        return self.place("grid", to_bytes(self.groups), "data")
+
+    def has_system_addresses(self, stage: str) -> bool:
+        """Whether the address of the rings comes before the user SGPRs, not among them."""
+        return self.gfx10 and draw_state.hardware_stage(stage, self.compiled) in ("HS", "GS")
+
+    def stage_registers(self, stage: str, binary: Binary) -> dict[str, int]:
+        if stage == "compute":
+            values = [binary.rsrc1, binary.rsrc2, *([binary.rsrc3] if binary.rsrc3 else [])]
+            return {f"COMPUTE_PGM_RSRC{number}": value for number, value in enumerate(values, 1)}
+        registers = draw_state.program_registers(stage, self.compiled)
+        if self.has_system_addresses(stage):
+            unit = draw_state.hardware_stage(stage, self.compiled)
+            for half, word in zip(("LO", "HI"), self.rings):
+                registers[f"SPI_SHADER_USER_DATA_ADDR_{half}_{unit}"] = word
+        return registers
 
     def shader(self, stage: str) -> Json:
         binary = self.compiled.stages[stage]
-        suffix = {"vertex": "GS" if binary.ngg else "VS", "pixel": "PS"}.get(stage)
-        name = f"SPI_SHADER_PGM_RSRC{{}}_{suffix}" if suffix else "COMPUTE_PGM_RSRC{}"
-        self.source["modules"].append(self.store(f"{stage}.spv", self.program.modules[stage].spirv))
-        registers = {name.format(1): hex(binary.rsrc1), name.format(2): hex(binary.rsrc2)}
-        if stage == "compute" and binary.rsrc3:
-            registers[name.format(3)] = hex(binary.rsrc3)
-        if binary.scratch_bytes_per_wave and binary.ngg:
-            for half, word in zip(("LO", "HI"), self.scratch_pointer(stage)):
-                registers[f"SPI_SHADER_USER_DATA_ADDR_{half}_GS"] = hex(word)
         return {
             "wave": binary.wave,
             "code": self.store(f"{stage}.code", binary.code),
             "code_address": hex(self.reserve(len(binary.code))),
             "scratch_bytes": binary.scratch_bytes_per_wave // binary.wave,
             "user_data": in_hex(self.user_data(stage, binary)),
-            "registers": registers,
+            "registers": {name: hex(v) for name, v in self.stage_registers(stage, binary).items()},
         }
 
     def dispatch(self) -> Json:
@@ -241,7 +248,9 @@ class JobWriter:
         return {"stage": "compute", **self.shader("compute"), **shape}
 
     def target(self, name: str, element: Format, saved: bool = True) -> Json:
-        width, height = self.program.size
+        width, *rest = self.program.draw.size
+        # A picture shows the layers one below another.
+        height = math.prod(rest)
         data = Data(bytes(element.size), element, width * height)
         address = self.place_data(name, data, saved)
         if self.pictures and saved:
@@ -254,30 +263,34 @@ class JobWriter:
         return {"address": hex(address)}
 
     def draw(self) -> Json:
-        program, indices = self.program, self.program.mesh.indices
-        registers = self.compiled.context_registers.items()
+        draw = self.program.draw
+        registers = draw_state.shared_registers(draw, self.compiled, self.gfx10)
         job: Json = {
             "stage": "draw",
-            "vertex": self.shader("vertex"),
-            "pixel": self.shader("pixel"),
-            "registers": {
-                CONTEXT_REGISTERS[at]: hex(v) for at, v in registers if at in CONTEXT_REGISTERS
-            },
-            "count": len(indices) or program.vertex_count,
-            "instances": program.get("instances", 1),
-            "size": program.size,
-            "samples": program.get("samples", 1),
+            **{stage: self.shader(stage) for stage in self.compiled.stages},
+            "registers": {name: hex(value) for name, value in registers.items()},
+            "topology": draw.topology,
+            "count": len(draw.indices) or draw.vertices,
+            "instances": draw.instances,
+            "cull": draw.cull,
+            "size": draw.size,
+            "samples": draw.samples,
             "targets": [
                 self.target(name, target.format)
-                | {"format": target.format.amd_name, "clear": program.get("clear", (0, 0, 0, 0))}
-                for name, target in program.targets.items()
+                | {"format": target.format.amd_name, "clear": draw.clear}
+                for name, target in draw.targets.items()
             ],
         }
-        if indices:
-            address = self.place("indices", struct.pack(f"<{len(indices)}H", *indices), "data")
-            job["indices"] = {"address": hex(address), "bits": 16}
-        if program.has_depth:
+        if draw.viewports:
+            job["viewports"] = draw.viewports
+        if draw.indices:
+            element = Format(1, 16 if max(draw.indices) < 0xFFFF else 32, "uint")
+            address = self.place("indices", element.encode(draw.indices), "data")
+            job["indices"] = {"address": hex(address), "bits": element.bits}
+        if draw.depth:
             job["depth"] = self.target("depth", FLOAT, not self.pictures) | {"clear": 1}
+        if draw.patch_size:
+            self.source["patch_size"] = draw.patch_size
         return job
 
 
@@ -298,7 +311,7 @@ def write_job(
         "source": writer.source | {"push_constants": pushed},
     }
     # RADV's code adds the base itself, so only the source's draw is told of it.
-    if base_vertex := program.get("base_vertex", 0):
+    if base_vertex := program.draw.base_vertex:
         source["base_vertex"] = base_vertex
     for name, contents in (("job", job), ("source", source), ("results", writer.results)):
         (folder / f"{name}.json").write_text(json.dumps(contents, indent=2) + "\n")

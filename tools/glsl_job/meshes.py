@@ -69,3 +69,29 @@ def plane(columns: int = 4, rows: int = 4) -> Mesh:
 
 def torus_on_plane(columns: int = 12, rows: int = 6) -> Mesh:
     return torus(columns, rows).add(floor, 2, 2, (4, 4))
+
+
+def quads(mesh: Mesh) -> Mesh:
+    """Each cell as a patch of four corners, row by row."""
+    cells = range(0, len(mesh.indices), 6)
+    return Mesh(mesh.streams, [mesh.indices[cell + at] for cell in cells for at in (0, 2, 1, 5)])
+
+
+def with_adjacency(mesh: Mesh) -> Mesh:
+    """After each corner comes the vertex beyond the next edge, or at a rim the third corner."""
+    positions = mesh.streams["position"]
+    # A surface that closes on itself has two vertices at each place on its seam.
+    places = [
+        tuple(round(value, 5) for value in positions[4 * index : 4 * index + 3])
+        for index in range(mesh.vertex_count)
+    ]
+    edges = [
+        [mesh.indices[first + (corner + step) % 3] for step in range(3)]
+        for first in range(0, len(mesh.indices), 3)
+        for corner in range(3)
+    ]
+    opposite = {(places[start], places[end]): third for start, end, third in edges}
+    indices = []
+    for start, end, third in edges:
+        indices += [start, opposite.get((places[end], places[start]), third)]
+    return Mesh(mesh.streams, indices)

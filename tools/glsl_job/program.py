@@ -1,24 +1,54 @@
-"""A GLSL program with everything that it runs on, before any GPU is chosen."""
+"""A SPIR-V program with everything that it runs on, before any GPU is chosen.
+
+`annotated.read_program` makes one from GLSL files. To make one by hand, get each stage's Module
+from `reflect.reflect`, and pass the Program to `radv.compile_program` and `job.write_job`.
+"""
 
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from pathlib import Path
-from typing import Any, TypeVar
 
-from .annotations import find_annotations, read_annotations
 from .formats import Format
-from .inputs import Attribute, Data, Generators, Image, Sampler, Target
-from .meshes import Mesh
-from .reflect import Module, Resource, Varying, compile_glsl, expand_includes
+from .inputs import Data, Image, Sampler, Target
+from .reflect import Module, Resource
 
-T = TypeVar("T")
-STAGES = {".comp": "compute", ".vert": "vertex", ".frag": "pixel"}
-#: The annotations that name nothing in the shader.
-DISPATCH_SETTINGS = {"groups", "needs_waves"}
-DRAW_SETTINGS = {
-    "base_vertex", "clear", "depth", "instances", "mesh", "needs_waves", "samples", "size",
-    "vertex", "vertices",
-}  # fmt: skip
+#: By file extension, in pipeline order.
+STAGES = {
+    ".comp": "compute",
+    ".vert": "vertex",
+    ".tesc": "hull",
+    ".tese": "domain",
+    ".geom": "geometry",
+    ".frag": "pixel",
+}
+
+
+@dataclass(frozen=True)
+class Topology:
+    #: A VkPrimitiveTopology, without its prefix.
+    vulkan_name: str
+    #: VGT_PRIMITIVE_TYPE.
+    amd_number: int
+    #: The list of the same primitives.
+    primitive: str
+
+
+#: By the name that a job gives it.
+TOPOLOGIES = {
+    "points": Topology("POINT_LIST", 1, "points"),
+    "lines": Topology("LINE_LIST", 2, "lines"),
+    "line_strip": Topology("LINE_STRIP", 3, "lines"),
+    "triangles": Topology("TRIANGLE_LIST", 4, "triangles"),
+    "triangle_fan": Topology("TRIANGLE_FAN", 5, "triangles"),
+    "triangle_strip": Topology("TRIANGLE_STRIP", 6, "triangles"),
+    "patches": Topology("PATCH_LIST", 9, "patches"),
+    "lines_adjacency": Topology("LINE_LIST_WITH_ADJACENCY", 10, "lines_adjacency"),
+    "line_strip_adjacency": Topology("LINE_STRIP_WITH_ADJACENCY", 11, "lines_adjacency"),
+    "triangles_adjacency": Topology("TRIANGLE_LIST_WITH_ADJACENCY", 12, "triangles_adjacency"),
+    "triangle_strip_adjacency": Topology(
+        "TRIANGLE_STRIP_WITH_ADJACENCY", 13, "triangles_adjacency"
+    ),
+}
+#: In the order of VkCullModeFlags.
+CULL_MODES = ("none", "front", "back")
 
 
 @dataclass
@@ -31,127 +61,90 @@ class VertexBuffer:
     data: bytes = b""
 
 
-def stage_files(paths: list[Path]) -> dict[str, Path]:
-    """A pixel shader given alone names its partner: `//! vertex = "mesh.vert"`."""
-    files = {STAGES.get(path.suffix, ""): path for path in paths}
-    if set(files) == {"pixel"}:
-        partner = find_annotations(expand_includes(paths[0])).get("vertex", "").strip('"')
-        files = {"vertex": paths[0].parent / partner, **files} if partner else files
-    if set(files) not in ({"compute"}, {"vertex", "pixel"}):
-        raise ValueError("give one .comp file, or a .vert and a .frag file")
-    return dict(sorted(files.items(), reverse=True))
+@dataclass
+class Draw:
+    #: Ignored if there are indices.
+    vertices: int = 3
+    indices: list[int] = field(default_factory=list)
+    instances: int = 1
+    base_vertex: int = 0
+    vertex_buffers: list[VertexBuffer] = field(default_factory=list)
+    topology: str = "triangles"
+    #: The control points that the hull shader takes.
+    patch_size: int = 0
+    #: Transform feedback's buffers, by binding.
+    stream_buffers: dict[int, Data] = field(default_factory=dict)
+    cull: str = "none"
+    #: Each is x, y, width and height. With none, there is one as large as the targets.
+    viewports: tuple[tuple[int, ...], ...] = ()
+    #: Width, height and, optionally, layers.
+    size: tuple[int, ...] = (64, 64)
+    samples: int = 1
+    #: By the name of the file that each is saved to, in the order of their locations.
+    targets: dict[str, Target] = field(default_factory=dict)
+    clear: tuple[float, ...] = (0, 0, 0, 0)
+    depth: bool = False
 
 
+@dataclass
 class Program:
-    def __init__(self, paths: list[Path]) -> None:
-        files = stage_files(paths)
-        texts = {stage: expand_includes(path) for stage, path in files.items()}
-        self.folder = paths[-1].parent
-        self.annotations = read_annotations("\n".join(texts.values()), self.folder)
-        self.modules: dict[str, Module] = {
-            stage: compile_glsl(texts[stage], path.suffix[1:]) for stage, path in files.items()
-        }
-        self.check_annotation_names()
-        resources = {(r.set, r.binding): r for m in self.modules.values() for r in m.resources}
-        self.resources = {
-            resources[key]: self.contents(resources[key]) for key in sorted(resources)
-        }
-        block = next((m.push_block for m in self.modules.values() if m.push_block), None)
-        default = self.generators("push").floats(32)
-        self.push_constants = self.get(block, default).block if block else b""
-        self.mesh = self.get("mesh", Mesh())
-        self.vertex_buffers: list[VertexBuffer] = []
-        self.targets: dict[str, Target] = {}
-        if "pixel" in self.modules:
-            self.add_vertex_buffers(self.modules["vertex"].inputs)
-            self.add_targets(self.modules["pixel"].outputs)
+    #: By stage.
+    modules: dict[str, Module]
+    resources: dict[Resource, Data | Image | Sampler] = field(default_factory=dict)
+    push_constants: bytes = b""
+    #: For a compute shader.
+    groups: tuple[int, ...] = (1,)
+    #: For any other.
+    draw: Draw = field(default_factory=Draw)
+    #: Why the program can only run as whole waves, if that is so.
+    needs_waves: str = ""
 
-    def check_annotation_names(self) -> None:
-        """One that is misspelt would leave its subject with a default, and so test less."""
-        known = {r.name for module in self.modules.values() for r in module.resources}
-        known |= {module.push_block for module in self.modules.values() if module.push_block}
-        if "compute" in self.modules:
-            known |= DISPATCH_SETTINGS
-        else:
-            varyings = self.modules["vertex"].inputs + self.modules["pixel"].outputs
-            known |= DRAW_SETTINGS | {varying.name for varying in varyings}
-        for name in self.annotations:
-            if name not in known:
-                hint = "".join(f"; did you mean {x}?" for x in get_close_matches(name, known, 1))
-                raise ValueError(f"the annotation {name} names nothing in this program{hint}")
+    def __post_init__(self) -> None:
+        """RADV checks nothing, and crashes on a pipeline that Vulkan forbids."""
+        check_stages(set(self.modules))
+        self.modules = {s: self.modules[s] for s in STAGES.values() if s in self.modules}
+        self.resources = dict(
+            sorted(self.resources.items(), key=lambda item: (item[0].set, item[0].binding))
+        )
+        if "compute" not in self.modules:
+            self.check_draw()
 
-    def generators(self, seed: str) -> Generators:
-        return Generators(seed, self.folder)
+    def check_draw(self) -> None:
+        draw = self.draw
+        if draw.topology not in TOPOLOGIES:
+            raise ValueError(f"the topology {draw.topology} is not one of {', '.join(TOPOLOGIES)}")
+        if draw.cull not in CULL_MODES:
+            raise ValueError(f"cull is {draw.cull}, not one of {', '.join(CULL_MODES)}")
+        if len(draw.size) not in (2, 3):
+            raise ValueError("size is a width, a height and, optionally, a number of layers")
+        if any(not isinstance(box, tuple) or len(box) != 4 for box in draw.viewports):
+            raise ValueError("each viewport is (x, y, width, height)")
+        wanted = required_primitive(self.modules)
+        if wanted and TOPOLOGIES[draw.topology].primitive != wanted:
+            raise ValueError(f"these shaders take {wanted}, not {draw.topology}")
+        if "hull" not in self.modules:
+            if draw.patch_size or draw.topology == "patches":
+                raise ValueError("patches and patch_size need a .tesc and a .tese shader")
+        elif not 1 <= draw.patch_size <= 32:
+            raise ValueError("patch_size must be from 1 to 32")
+        if set(draw.stream_buffers) != last_vertex_module(self.modules).stream_buffers:
+            raise ValueError("the stream buffers are not those that the shader writes")
 
-    def get(self, name: str, default: T) -> T:
-        value = self.annotations.get(name, default)
-        if not isinstance(value, type(default)):
-            raise ValueError(f"{name} must be annotated with a {type(default).__name__.lower()}")
-        return value
 
-    def contents(self, resource: Resource) -> Any:
-        make = self.generators(resource.name)
-        if resource.kind == "SAMPLER":
-            return self.get(resource.name, Sampler())
-        if isinstance(self.annotations.get(resource.name), Image if resource.shape else Data):
-            return self.annotations[resource.name]
-        if not resource.shape:
-            return self.get(resource.name, make.floats(16384))
-        height = 1 if resource.shape.startswith("1d") else 32
-        layers = 1 if resource.shape in ("1d", "2d") else 6
-        return self.get(resource.name, make.texture("rgba8", 32, height, layers))
+def check_stages(stages: set[str]) -> None:
+    draws = stages - {"hull", "domain", "geometry"} == {"vertex", "pixel"}
+    if stages != {"compute"} and not draws:
+        raise ValueError("give one .comp file, or a .vert and a .frag file with any stages between")
+    if ("hull" in stages) != ("domain" in stages):
+        raise ValueError("tessellation needs both a .tesc and a .tese shader")
 
-    def add_vertex_buffers(self, inputs: list[Varying]) -> None:
-        attributes = {}
-        for varying in inputs:
-            in_mesh = varying.name in self.mesh.streams
-            make = self.generators(varying.name)
-            noise = make.uints(1024, 4) if varying.integer else make.floats(1024, -1, 1)
-            element = Format.named("rgba32ui" if varying.integer else "rgba32f")
-            default = Attribute(element, varying.name if in_mesh else noise)
-            attributes[varying.location] = self.get(varying.name, default)
-        for instanced in (False, True):
-            chosen = {at: a for at, a in attributes.items() if a.instanced == instanced}
-            if chosen:
-                self.vertex_buffers.append(self.interleave(chosen, instanced))
 
-    def interleave(self, attributes: dict[int, Attribute], instanced: bool) -> VertexBuffer:
-        buffer = VertexBuffer(instanced)
-        count = self.get("instances", 1) if instanced else self.vertex_count
-        elements = [b""] * count
-        for location, attribute in sorted(attributes.items()):
-            element, source = attribute.format, attribute.source
-            if isinstance(source, str):
-                if source not in self.mesh.streams:
-                    raise ValueError(f"the mesh has no stream named {source}")
-                values, step = tuple(self.mesh.streams[source]), 4
-            else:
-                values, step = source.format.decode(source.block), element.channels
-            if len(values) < count * step:
-                raise ValueError(f"the attribute at location {location} has too few values")
-            buffer.attributes.append((location, element, buffer.stride))
-            buffer.stride += (element.size + 3) // 4 * 4
-            for index in range(count):
-                encoded = element.encode(values[index * step :][: element.channels])
-                elements[index] = (elements[index] + encoded).ljust(buffer.stride, b"\0")
-        buffer.data = b"".join(elements)
-        return buffer
+def required_primitive(modules: dict[str, Module]) -> str | None:
+    if "hull" in modules:
+        return "patches"
+    return modules["geometry"].input_primitive if "geometry" in modules else None
 
-    def add_targets(self, outputs: list[Varying]) -> None:
-        for index, varying in enumerate(sorted(outputs, key=lambda output: output.location)):
-            if varying.location != index:
-                raise ValueError("colour outputs must be numbered from 0, without gaps")
-            default = Target(Format.named("rgba32ui" if varying.integer else "rgba8"))
-            self.targets[varying.name] = self.get(varying.name, default)
 
-    @property
-    def vertex_count(self) -> int:
-        return self.get("vertices", self.mesh.vertex_count or 3)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.get("size", (64, 64))
-
-    @property
-    def has_depth(self) -> bool:
-        return bool(self.get("depth", bool(self.mesh.indices)))
+def last_vertex_module(modules: dict[str, Module]) -> Module:
+    """The one that feeds the rasteriser and transform feedback."""
+    return modules.get("geometry") or modules.get("domain") or modules["vertex"]

@@ -11,18 +11,19 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
+from .pipeline_state import fixed_state
 from .program import Program
+from .radv_binary import Binary, read_cache
 from .vulkan import Driver, struct
 
 MESA_VERSION = (22, 3, 6)
-STAGE_BITS = {"vertex": "VERTEX", "pixel": "FRAGMENT", "compute": "COMPUTE"}
-STAGE_SLOTS = {"vertex": 0, "pixel": 4, "compute": 5}
-#: The source and destination factors of each way to blend.
-BLENDS = {
-    "none": ("ONE", "ZERO"),
-    "add": ("ONE", "ONE"),
-    "alpha": ("SRC_ALPHA", "ONE_MINUS_SRC_ALPHA"),
-    "dual": ("ONE", "SRC1_COLOR"),
+STAGE_BITS = {
+    "vertex": "VERTEX",
+    "hull": "TESSELLATION_CONTROL",
+    "domain": "TESSELLATION_EVALUATION",
+    "geometry": "GEOMETRY",
+    "pixel": "FRAGMENT",
+    "compute": "COMPUTE",
 }
 
 # RADV takes its settings from the environment, which all threads share.
@@ -34,47 +35,27 @@ class Gpu:
     arch: str
     wave: int
     ngg: bool = False
+    #: Lets RADV add its culling code to an NGG shader, where it sees fit.
+    ngg_culling: bool = False
 
     def environment(self) -> dict[str, str]:
         return {
             "RADV_FORCE_FAMILY": {"gfx700": "bonaire", "gfx1030": "navi21"}[self.arch],
-            "RADV_DEBUG": "nonggc" if self.ngg else "nongg",
+            "RADV_DEBUG": "" if self.ngg_culling else "nonggc" if self.ngg else "nongg",
             "RADV_PERFTEST": "gewave32,pswave32" if self.wave == 32 else "",
             "MESA_SHADER_CACHE_DISABLE": "true",
             "MESA_VK_IGNORE_CONFORMANCE_WARNING": "true",
         }
 
 
-class Binary:
-    """One stage's record in the pipeline cache."""
-
-    def __init__(self, record: bytes) -> None:
-        config = binary.unpack_from("<13I", record, 12)
-        self.scratch_bytes_per_wave, self.rsrc1, self.rsrc2, self.rsrc3 = config[9:13]
-        self.inline_constants: int = binary.unpack_from("<Q", record, 64)[0]
-        self.wave = record[83]
-        self.ngg = bool(record[192])
-        # Where each kind of user data goes: the first user SGPR or -1, and how many.
-        self.sets = [(first, n) for first, n in binary.iter_unpack("<bB", record[88:152])]
-        self.user_data = [(first, n) for first, n in binary.iter_unpack("<bB", record[152:188])]
-        self.vertex_buffers_used: int = binary.unpack_from("<I", record, 436)[0]
-        size, _, _, _, statistics = binary.unpack_from("<5I", record, 1304)
-        self.code = record[1324 + statistics :][:size]
-
-
 @dataclass
 class Compiled:
+    #: By the job's key, in pipeline order. Merged code is under the later stage's.
     stages: dict[str, Binary]
     #: By set and binding, where the descriptor lies in its set.
     offsets: dict[tuple[int, int], int]
     #: By dword address.
     context_registers: dict[int, int]
-
-
-def read_cache(data: bytes, stages: list[str]) -> dict[str, Binary]:
-    sizes = binary.unpack_from("<14I", data, 52)
-    starts = {stage: 232 + sum(sizes[: STAGE_SLOTS[stage]]) for stage in stages}
-    return {s: Binary(data[start:][: sizes[STAGE_SLOTS[s]]]) for s, start in starts.items()}
 
 
 def read_context_registers(pipeline: int) -> dict[int, int]:
@@ -173,7 +154,8 @@ class NullDevice:
         if "compute" in program.modules:
             kind, state = "Compute", {"stage": stages[0]}
         else:
-            kind, state = "Graphics", {"stageCount": 2, "pStages": stages, **fixed_state(program)}
+            kind = "Graphics"
+            state = {"stageCount": len(stages), "pStages": stages, **fixed_state(program.draw)}
         cache = self.create("PipelineCache")
         info = struct(kind + "PipelineCreateInfo", layout=layout, **state)
         pipeline = self.driver.create(kind + "Pipelines", self.device, cache, 1, info)
@@ -182,81 +164,7 @@ class NullDevice:
         data = ctypes.create_string_buffer(size.value)
         self.driver.call("GetPipelineCacheData", self.device, cache, size, data)
         registers = read_context_registers(pipeline.value or 0) if kind == "Graphics" else {}
-        return Compiled(read_cache(data.raw, list(program.modules)), offsets, registers)
-
-
-def vertex_input_state(program: Program) -> Any:
-    buffers = list(enumerate(program.vertex_buffers))
-    bindings = [
-        struct("VertexInputBindingDescription", binding=i, stride=b.stride, inputRate=b.instanced)
-        for i, b in buffers
-    ]
-    attributes = [
-        struct(
-            "VertexInputAttributeDescription",
-            location=location,
-            binding=index,
-            format=element.vulkan_name,
-            offset=offset,
-        )
-        for index, buffer in buffers
-        for location, element, offset in buffer.attributes
-    ]
-    return struct(
-        "PipelineVertexInputStateCreateInfo",
-        vertexBindingDescriptionCount=len(bindings),
-        pVertexBindingDescriptions=bindings,
-        vertexAttributeDescriptionCount=len(attributes),
-        pVertexAttributeDescriptions=attributes,
-    )
-
-
-def blend_state(blend: str) -> Any:
-    source, destination = ("BLEND_FACTOR_" + factor for factor in BLENDS[blend])
-    return struct(
-        "PipelineColorBlendAttachmentState",
-        blendEnable=blend != "none",
-        srcColorBlendFactor=source,
-        dstColorBlendFactor=destination,
-        srcAlphaBlendFactor=source,
-        dstAlphaBlendFactor=destination,
-        colorWriteMask=15,
-    )
-
-
-def fixed_state(program: Program) -> dict[str, Any]:
-    """As much of a graphics pipeline's state as changes its shaders or their registers."""
-    targets = program.targets.values()
-    return {
-        "pNext": struct(
-            "PipelineRenderingCreateInfo",
-            colorAttachmentCount=len(targets),
-            pColorAttachmentFormats=[target.format.vulkan_name for target in targets],
-            depthAttachmentFormat="FORMAT_D32_SFLOAT" if program.has_depth else 0,
-        ),
-        "pVertexInputState": vertex_input_state(program),
-        "pInputAssemblyState": struct(
-            "PipelineInputAssemblyStateCreateInfo", topology="PRIMITIVE_TOPOLOGY_TRIANGLE_LIST"
-        ),
-        "pViewportState": struct(
-            "PipelineViewportStateCreateInfo", viewportCount=1, scissorCount=1
-        ),
-        "pRasterizationState": struct("PipelineRasterizationStateCreateInfo", lineWidth=1),
-        "pMultisampleState": struct(
-            "PipelineMultisampleStateCreateInfo", rasterizationSamples=program.get("samples", 1)
-        ),
-        "pDepthStencilState": struct("PipelineDepthStencilStateCreateInfo"),
-        "pColorBlendState": struct(
-            "PipelineColorBlendStateCreateInfo",
-            attachmentCount=len(targets),
-            pAttachments=[blend_state(target.blend) for target in targets],
-        ),
-        "pDynamicState": struct(
-            "PipelineDynamicStateCreateInfo",
-            dynamicStateCount=2,
-            pDynamicStates=["DYNAMIC_STATE_VIEWPORT", "DYNAMIC_STATE_SCISSOR"],
-        ),
-    }
+        return Compiled(read_cache(data.raw), offsets, registers)
 
 
 @functools.cache

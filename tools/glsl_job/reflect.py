@@ -13,7 +13,11 @@ NAME, EXECUTION_MODE, DECORATE, MEMBER_DECORATE, VARIABLE, CONSTANT = 5, 16, 71,
 INT, VECTOR, IMAGE, SAMPLER, SAMPLED_IMAGE, ARRAY, POINTER = 21, 23, 25, 26, 27, 28, 32
 NON_WRITABLE, LOCATION, INDEX, BINDING, SET = 24, 30, 32, 33, 34
 INPUT, UNIFORM, OUTPUT, PUSH_CONSTANT, STORAGE_BUFFER = 1, 2, 3, 9, 12
-LOCAL_SIZE = 17
+XFB_OFFSET, XFB_BUFFER = 35, 36
+LOCAL_SIZE, OUTPUT_VERTICES = 17, 26
+INPUT_PRIMITIVES = {
+    19: "points", 20: "lines", 21: "lines_adjacency", 22: "triangles", 23: "triangles_adjacency"
+}  # fmt: skip
 DIMENSIONS = {0: "1d", 1: "2d", 2: "3d", 3: "cube"}
 
 
@@ -46,6 +50,12 @@ class Module:
     outputs: list[Varying] = field(default_factory=list)
     push_block: str | None = None
     workgroup_size: tuple[int, ...] = ()
+    #: A geometry shader's.
+    input_primitive: str | None = None
+    #: A hull shader's control points, or the most that a geometry shader emits.
+    output_vertices: int = 0
+    #: The bindings that transform feedback writes.
+    stream_buffers: set[int] = field(default_factory=set)
 
 
 def expand_includes(path: Path) -> str:
@@ -66,7 +76,11 @@ def compile_glsl(text: str, stage: str) -> Module:
         )
         if done.returncode:
             raise ValueError(f"glslang refused the {stage} shader:\n{done.stdout.strip()}")
-        return Reflector(output.read_bytes()).module
+        return reflect(output.read_bytes())
+
+
+def reflect(spirv: bytes) -> Module:
+    return Reflector(spirv).module
 
 
 class Reflector:
@@ -89,10 +103,14 @@ class Reflector:
             self.names[operands[0]] = text.rstrip(b"\0").decode()
         elif opcode == DECORATE:
             self.decorations[operands[0]][operands[1]] = operands[-1]
-        elif opcode == MEMBER_DECORATE and operands[2] == NON_WRITABLE:
-            self.decorations[operands[0]][NON_WRITABLE] = 1
+        elif opcode == MEMBER_DECORATE and operands[2] in (NON_WRITABLE, XFB_OFFSET):
+            self.decorations[operands[0]][operands[2]] = 1
         elif opcode == EXECUTION_MODE and operands[1] == LOCAL_SIZE:
             self.module.workgroup_size = operands[2:]
+        elif opcode == EXECUTION_MODE and operands[1] == OUTPUT_VERTICES:
+            self.module.output_vertices = operands[2]
+        elif opcode == EXECUTION_MODE and operands[1] in INPUT_PRIMITIVES:
+            self.module.input_primitive = INPUT_PRIMITIVES[operands[1]]
         elif INT <= opcode <= POINTER:
             self.types[operands[0]] = (opcode, *operands[1:])
         elif opcode == CONSTANT:
@@ -107,6 +125,8 @@ class Reflector:
         # A block goes by its type's name, since its instance often has none.
         name = self.names.get(pointee, self.names.get(variable, ""))
         marks = self.decorations[pointee] | self.decorations[variable]
+        if storage == OUTPUT and XFB_BUFFER in marks and XFB_OFFSET in marks:
+            self.module.stream_buffers.add(marks[XFB_BUFFER])
         if storage == PUSH_CONSTANT:
             self.module.push_block = name
         elif storage in (INPUT, OUTPUT) and LOCATION in marks and not marks.get(INDEX):

@@ -1,0 +1,194 @@
+"""Makes a Program from GLSL files, whose annotations say what it runs on."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .annotations import find_annotations, read_annotations
+from .formats import Format
+from .inputs import Attribute, Data, Generators, Image, Sampler, Target
+from .meshes import Mesh
+from .program import (
+    STAGES,
+    Draw,
+    Program,
+    VertexBuffer,
+    check_stages,
+    last_vertex_module,
+    required_primitive,
+)
+from .reflect import Resource, Varying, compile_glsl, expand_includes
+
+T = TypeVar("T")
+#: The annotations by which a pixel shader names the other stages' files, and their extensions.
+PARTNERS = {
+    "vertex": ".vert", "tess_control": ".tesc", "tess_evaluation": ".tese", "geometry": ".geom"
+}  # fmt: skip
+#: The annotations that name nothing in the shader.
+DISPATCH_SETTINGS = {"groups", "needs_waves"}
+DRAW_SETTINGS = {
+    "base_vertex", "clear", "cull", "depth", "instances", "mesh", "needs_waves", "patch_size",
+    "samples", "size", "topology", "vertices", "viewports", *PARTNERS,
+}  # fmt: skip
+
+
+def stage_files(paths: list[Path]) -> dict[str, Path]:
+    """In pipeline order. The pixel shader's annotations name any partner that is not given."""
+    files: dict[str, Path] = {}
+    for path in paths:
+        if path.suffix not in STAGES:
+            raise ValueError(f"{path} does not end in one of {', '.join(STAGES)}")
+        if files.setdefault(STAGES[path.suffix], path) != path:
+            raise ValueError(f"there are two {path.suffix} files")
+    if pixel := files.get("pixel"):
+        for name, source in find_annotations(expand_includes(pixel)).items():
+            if name in PARTNERS:
+                partner = pixel.parent / source.strip("\"'")
+                if partner.suffix != PARTNERS[name]:
+                    raise ValueError(f"{name} must name a {PARTNERS[name]} file")
+                files.setdefault(STAGES[partner.suffix], partner)
+    check_stages(set(files))
+    return {stage: files[stage] for stage in STAGES.values() if stage in files}
+
+
+def read_program(paths: list[Path]) -> Program:
+    return AnnotatedFiles(paths).program()
+
+
+class AnnotatedFiles:
+    def __init__(self, paths: list[Path]) -> None:
+        files = stage_files(paths)
+        texts = {stage: expand_includes(path) for stage, path in files.items()}
+        self.folder = paths[-1].parent
+        self.annotations = read_annotations("\n".join(texts.values()), self.folder)
+        self.modules = {
+            stage: compile_glsl(texts[stage], path.suffix[1:]) for stage, path in files.items()
+        }
+        self.check_annotation_names()
+        self.mesh = self.get("mesh", Mesh())
+
+    def program(self) -> Program:
+        modules = self.modules.values()
+        resources = {(r.set, r.binding): r for module in modules for r in module.resources}
+        block = next((module.push_block for module in modules if module.push_block), None)
+        pushed = self.get(block, self.generators("push").floats(32)).block if block else b""
+        return Program(
+            self.modules,
+            {resource: self.contents(resource) for resource in resources.values()},
+            pushed,
+            self.get("groups", (1,)),
+            self.draw() if "pixel" in self.modules else Draw(),
+            self.get("needs_waves", ""),
+        )
+
+    def draw(self) -> Draw:
+        hull = self.modules.get("hull")
+        unwritten = self.generators("streams").zero_floats(16384)
+        return Draw(
+            vertices=self.vertex_count,
+            indices=self.mesh.indices,
+            instances=self.get("instances", 1),
+            base_vertex=self.get("base_vertex", 0),
+            vertex_buffers=self.vertex_buffers(self.modules["vertex"].inputs),
+            topology=self.get("topology", required_primitive(self.modules) or "triangles"),
+            patch_size=self.get("patch_size", hull.output_vertices if hull else 0),
+            stream_buffers={at: self.get(name, unwritten) for name, at in self.streams().items()},
+            cull=self.get("cull", "none"),
+            viewports=self.get("viewports", ()),
+            size=self.get("size", (64, 64)),
+            samples=self.get("samples", 1),
+            targets=self.targets(self.modules["pixel"].outputs),
+            clear=self.get("clear", (0, 0, 0, 0)),
+            depth=bool(self.get("depth", bool(self.mesh.indices))),
+        )
+
+    def streams(self) -> dict[str, int]:
+        """The annotation for each of transform feedback's bindings."""
+        bindings = sorted(last_vertex_module(self.modules).stream_buffers)
+        return {f"xfb_buffer{binding}": binding for binding in bindings}
+
+    def check_annotation_names(self) -> None:
+        """One that is misspelt would leave its subject with a default, and so test less."""
+        known = {r.name for module in self.modules.values() for r in module.resources}
+        known |= {module.push_block for module in self.modules.values() if module.push_block}
+        if "compute" in self.modules:
+            known |= DISPATCH_SETTINGS
+        else:
+            varyings = self.modules["vertex"].inputs + self.modules["pixel"].outputs
+            known |= DRAW_SETTINGS | {varying.name for varying in varyings} | set(self.streams())
+        for name in self.annotations:
+            if name not in known:
+                hint = "".join(f"; did you mean {x}?" for x in get_close_matches(name, known, 1))
+                raise ValueError(f"the annotation {name} names nothing in this program{hint}")
+
+    def generators(self, seed: str) -> Generators:
+        return Generators(seed, self.folder)
+
+    def get(self, name: str, default: T) -> T:
+        value = self.annotations.get(name, default)
+        if not isinstance(value, type(default)):
+            raise ValueError(f"{name} must be annotated with a {type(default).__name__.lower()}")
+        return value
+
+    def contents(self, resource: Resource) -> Any:
+        make = self.generators(resource.name)
+        if resource.kind == "SAMPLER":
+            return self.get(resource.name, Sampler())
+        if isinstance(self.annotations.get(resource.name), Image if resource.shape else Data):
+            return self.annotations[resource.name]
+        if not resource.shape:
+            return self.get(resource.name, make.floats(16384))
+        height = 1 if resource.shape.startswith("1d") else 32
+        layers = 1 if resource.shape in ("1d", "2d") else 6
+        return self.get(resource.name, make.texture("rgba8", 32, height, layers))
+
+    def vertex_buffers(self, inputs: list[Varying]) -> list[VertexBuffer]:
+        attributes = {}
+        for varying in inputs:
+            in_mesh = varying.name in self.mesh.streams
+            make = self.generators(varying.name)
+            noise = make.uints(1024, 4) if varying.integer else make.floats(1024, -1, 1)
+            element = Format.named("rgba32ui" if varying.integer else "rgba32f")
+            default = Attribute(element, varying.name if in_mesh else noise)
+            attributes[varying.location] = self.get(varying.name, default)
+        buffers = []
+        for instanced in (False, True):
+            chosen = {at: a for at, a in attributes.items() if a.instanced == instanced}
+            if chosen:
+                buffers.append(self.interleave(chosen, instanced))
+        return buffers
+
+    def interleave(self, attributes: dict[int, Attribute], instanced: bool) -> VertexBuffer:
+        buffer = VertexBuffer(instanced)
+        count = self.get("instances", 1) if instanced else self.vertex_count
+        elements = [b""] * count
+        for location, attribute in sorted(attributes.items()):
+            element, source = attribute.format, attribute.source
+            if isinstance(source, str):
+                if source not in self.mesh.streams:
+                    raise ValueError(f"the mesh has no stream named {source}")
+                values, step = tuple(self.mesh.streams[source]), 4
+            else:
+                values, step = source.format.decode(source.block), element.channels
+            if len(values) < count * step:
+                raise ValueError(f"the attribute at location {location} has too few values")
+            buffer.attributes.append((location, element, buffer.stride))
+            buffer.stride += (element.size + 3) // 4 * 4
+            for index in range(count):
+                encoded = element.encode(values[index * step : index * step + element.channels])
+                elements[index] = (elements[index] + encoded).ljust(buffer.stride, b"\0")
+        buffer.data = b"".join(elements)
+        return buffer
+
+    def targets(self, outputs: list[Varying]) -> dict[str, Target]:
+        targets = {}
+        for index, varying in enumerate(sorted(outputs, key=lambda output: output.location)):
+            if varying.location != index:
+                raise ValueError("colour outputs must be numbered from 0, without gaps")
+            default = Target(Format.named("rgba32ui" if varying.integer else "rgba8"))
+            targets[varying.name] = self.get(varying.name, default)
+        return targets
+
+    @property
+    def vertex_count(self) -> int:
+        return self.get("vertices", self.mesh.vertex_count or 3)
