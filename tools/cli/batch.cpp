@@ -30,9 +30,10 @@ Status batch(Session& session) {
   for (std::string line; std::getline(std::cin, line);) {
     const Status status = execute_line(commands, line);
     if (status != Status::Done) overall = Status::Refused;
-    const auto [output, errors, lacks_feature] = commands.take_transcript();
+    const auto [output, errors, lacks_feature, route] = commands.take_transcript();
     nlohmann::ordered_json reply{{"status", status}, {"output", output}, {"errors", errors}};
     if (lacks_feature) reply["lacks_feature"] = true;
+    if (route) reply["route"] = route_name(*route);
     session.print(json_text(reply, false));
   }
   return overall;

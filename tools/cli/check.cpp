@@ -63,7 +63,8 @@ Status check(Session& session, const RunCommand& command) {
     session.report_error(
         fmt::format("the results differ, first at {}: the interpreter has {} and Vulkan {}",
                     place_of(job, *address), word_at(reference, *address), word_at(job, *address)));
-    if (!job.draw) session.note(trace_difference(session, command, *address));
+    session.note(job.draw ? "Only a dispatch can be traced to the first instruction that differs"
+                          : trace_difference(session, command, *address));
     return Status::Refused;
   }
   job.write_saves(files);

@@ -23,6 +23,8 @@ struct CompilerFlags {
 struct HostFlags {
   Host host;
   Layout layout;
+
+  runner::CompileTarget target() const { return runner::target_of(host, layout); }
 };
 
 struct InspectCommand {

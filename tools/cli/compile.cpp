@@ -10,18 +10,17 @@ namespace relane::cli {
 namespace {
 
 struct Compiled {
-  container::StoredShader program;
-  runner::CompiledShader shader;
+  std::vector<container::StoredShader> parts;
+  runner::CompiledProgram program;
   std::vector<std::filesystem::path> inputs;
 };
 
 Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
                             const runner::CompileOptions& options) {
   const Input input(command.files[0], contents, command.input);
-  container::StoredShader program = input.program();
-  runner::CompiledShader shader =
-      input.compile(program, command.host.host, command.host.layout, options);
-  return {std::move(program), std::move(shader), input.files()};
+  auto parts = input.is_whole_draw() ? input.programs() : input.group_of(input.program());
+  runner::CompiledProgram program = input.compile(parts, command.host.target(), options);
+  return {std::move(parts), std::move(program), input.files()};
 }
 
 }  // namespace
@@ -39,12 +38,14 @@ Status compile(Session& session, const CompileCommand& command) {
     compile_from_bytes(contents, command, command.compiler.options);
   }
   IrDump dump(session, command.compiler);
-  const auto [program, shader, inputs] = compile_from_bytes(contents, command, dump.options());
+  const auto [parts, program, inputs] = compile_from_bytes(contents, command, dump.options());
   dump.check_names();
 
   runner::OutputFiles files(inputs);
-  files.add(command.output, std::as_bytes(std::span(shader.module.spirv)));
-  if (!command.reflect.empty()) files.add(command.reflect, json_text(reflect(program, shader)));
+  for (const auto& [path, bytes] : module_files(program, command.output)) files.add(path, bytes);
+  if (!command.reflect.empty())
+    files.add(command.reflect, json_text(reflect_modules(parts, program)));
+  session.report_route(program.program);
   files.commit();
   return Status::Done;
 }

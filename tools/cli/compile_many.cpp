@@ -109,27 +109,32 @@ class ManyCompiles {
         outputs_.protect(input.files());
       }
       const std::vector<container::StoredShader> programs = input.programs();
+      if (input.is_whole_draw()) {
+        carry_on(file.string() + ": ",
+                 [&] { compile_program(input, programs, fs::path(name) += ".spv"); });
+        return;
+      }
       share_out(programs.size(), kernel_threads_, [&](size_t index) {
         const container::StoredShader& program = programs[index];
         fs::path output = name;
         if (programs.size() > 1) output += "." + file_safe_name(program.name, index);
         carry_on(fmt::format("{}: {}: ", file.string(), program.name),
-                 [&] { compile_program(input, program, output += ".spv"); });
+                 [&] { compile_program(input, input.group_of(program), output += ".spv"); });
       });
     });
     const std::scoped_lock lock(mutex_);
     session_.show_progress(fmt::format("{} of {} files", ++files_done_, file_count_));
   }
 
-  void compile_program(const Input& input, const container::StoredShader& program,
+  void compile_program(const Input& input, std::span<const container::StoredShader> parts,
                        const fs::path& name) {
-    const runner::CompiledShader shader =
-        input.compile(program, command_.host.host, command_.host.layout, command_.compiler.options);
+    const runner::CompiledProgram program =
+        input.compile(parts, command_.host.target(), command_.compiler.options);
     const fs::path output = command_.output / name;
     fs::create_directories(output.parent_path());
-    write(output, std::as_bytes(std::span(shader.module.spirv)));
+    for (const auto& [path, bytes] : module_files(program, output)) write(path, bytes);
     const std::scoped_lock lock(mutex_);
-    reflections_[name.generic_string()] = reflect(program, shader);
+    reflections_[name.generic_string()] = reflect_modules(parts, program);
   }
 
   template <typename Work>

@@ -72,6 +72,30 @@ std::string spirv_listing(const std::vector<u32>& words) {
   return text;
 }
 
+/// The modules that run this stage's code, or all of them if that went into another stage's.
+std::vector<size_t> modules_of(Stage stage, std::span<const container::StoredShader> parts,
+                               const Program& program) {
+  std::vector<size_t> own;
+  std::vector<size_t> all;
+  for (size_t index = 0; index < program.shaders.size(); ++index) {
+    all.push_back(index);
+    if (parts[program.shaders[index].part()].stage == stage) own.push_back(index);
+  }
+  return own.empty() ? all : own;
+}
+
+std::string spirv_listings(const runner::CompiledProgram& compiled, std::span<const size_t> shown) {
+  std::string text;
+  for (const size_t index : shown) {
+    if (compiled.shaders.size() > 1) {
+      text += fmt::format("; the {} module of the {} route\n", module_name(compiled.program, index),
+                          route_name(compiled.program.route));
+    }
+    text += spirv_listing(compiled.shaders[index].module.spirv);
+  }
+  return text;
+}
+
 /// The page's script puts the data into the document as text. Without a '<', no name in the data
 /// can end the element that holds it.
 std::string fill_page(const PageData& data) {
@@ -99,14 +123,21 @@ Status explain(Session& session, const ExplainCommand& command) {
   std::vector<u32> lifted_offsets;
   runner::CompileOptions options = command.compiler;
   options.guest_offsets = true;
+  const std::vector<container::StoredShader> parts = input.group_of(program);
   const auto compile_program = [&] {
-    return runner::catching(
-        [&] { return input.compile(program, command.host.host, command.host.layout, options); });
+    return runner::catching([&] { return input.compile(parts, command.host.target(), options); });
   };
-  const Result<runner::CompiledShader> shader = compile_program();
-  if (shader ? shader->module.spirv.size() > kMostSpirvWordsWithIr
-             : shader.error().kind == ErrorKind::LimitExceeded) {
+  const auto is_huge = [](const runner::CompiledShader& shader) {
+    return shader.module.spirv.size() > kMostSpirvWordsWithIr;
+  };
+  const Result<runner::CompiledProgram> compiled = compile_program();
+  if (compiled ? std::ranges::any_of(compiled->shaders, is_huge)
+               : compiled.error().kind == ErrorKind::LimitExceeded) {
     data["passes"].push_back({{"name", "none"}, {"text", "; the IR is too large to show"}});
+  } else if (parts.size() > 1) {
+    data["passes"].push_back(
+        {{"name", "none"},
+         {"text", "; the IR mixes several stages' offsets; compile --dump-ir prints it"}});
   } else {
     options.ir_listener = [&](std::string_view pass, std::string_view text) {
       if (data["passes"].empty()) lifted_offsets = offsets_in(text);
@@ -114,13 +145,14 @@ Status explain(Session& session, const ExplainCommand& command) {
     };
     compile_program();
   }
-  if (shader) {
-    data["module"] = reflect(program, *shader);
-    data["spirv"] = spirv_listing(shader->module.spirv);
+  if (compiled) {
+    const std::vector<size_t> shown = modules_of(program.stage, parts, compiled->program);
+    data["module"] = reflect(program, compiled->shaders[shown.front()]);
+    data["spirv"] = spirv_listings(*compiled, shown);
   } else {
-    data["refusal"] = reflect(shader.error());
+    data["refusal"] = reflect(compiled.error());
     session.note(fmt::format("The page shows why this is refused: {}",
-                             container::printable(describe(shader.error()))));
+                             container::printable(describe(compiled.error()))));
   }
   data["blocks"] = describe_blocks(program, lifted_offsets);
   runner::OutputFiles files(input.files());

@@ -98,13 +98,25 @@ container::StoredShader Input::program() const {
   return must(container::select_shader(stages, flags_.kernel));
 }
 
-runner::CompiledShader Input::compile(const container::StoredShader& program, const Host& host,
-                                      const Layout& layout,
-                                      const runner::CompileOptions& options) const {
-  if (!job_) return runner::compile_program(program, host, layout, options);
-  const auto shader = std::ranges::find(job_->shaders, program.stage,
-                                        [](const auto& each) { return each.program.stage; });
-  return runner::compile_shader(*shader, job_->memory, host, layout, options);
+std::vector<container::StoredShader> Input::group_of(const container::StoredShader& program) const {
+  if (!job_ || !job_->draw || program.stage == Stage::Pixel) return {program};
+  std::vector<container::StoredShader> group;
+  for (const runner::GuestShader& shader : job_->shaders) group.push_back(shader.program);
+  group.pop_back();
+  return group;
+}
+
+runner::CompiledProgram Input::compile(std::span<const container::StoredShader> parts,
+                                       const runner::CompileTarget& target,
+                                       const runner::CompileOptions& options) const {
+  if (!job_) {
+    const runner::Part part{parts[0].shader()};
+    return runner::compile_parts({&part, 1}, nullptr, target, options);
+  }
+  const std::vector<runner::Part> all = runner::parts_of(*job_);
+  const auto first = std::ranges::find(all, parts[0].stage,
+                                       [](const runner::Part& part) { return part.shader.stage; });
+  return runner::compile_parts({first, parts.size()}, &job_->memory, target, options);
 }
 
 runner::Job Input::job(const LaunchFlags& launch) && {

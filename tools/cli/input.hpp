@@ -42,9 +42,14 @@ class Input {
   /// The one that --kernel names, or else the only one.
   container::StoredShader program() const;
 
-  /// A job's shader is specialised to the job's descriptors.
-  runner::CompiledShader compile(const container::StoredShader& program, const Host& host,
-                                 const Layout& layout, const runner::CompileOptions& options) const;
+  /// Whether it is a draw job, of which --kernel picks no shader.
+  bool is_whole_draw() const { return job_ && job_->draw && flags_.kernel.empty(); }
+  /// The shaders that are compiled along with this one: in a draw, all before the rasteriser.
+  std::vector<container::StoredShader> group_of(const container::StoredShader& program) const;
+  /// Compiles neighbouring shaders together. A job's are specialised to the job's descriptors.
+  runner::CompiledProgram compile(std::span<const container::StoredShader> parts,
+                                  const runner::CompileTarget& target,
+                                  const runner::CompileOptions& options) const;
   const std::optional<runner::Job>& job_file() const { return job_; }
   runner::Job job(const LaunchFlags& launch) &&;
 

@@ -1,5 +1,8 @@
 #include "cli/reflection.hpp"
 
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "embedding/names.hpp"
@@ -29,7 +32,62 @@ std::string_view binding_kind_name(BindingKind kind) {
   return "unknown";
 }
 
+std::string_view pass_kind_name(PassKind kind) {
+  switch (kind) {
+    case PassKind::GuestDispatch: return "guest-dispatch";
+    case PassKind::GuestDraw: return "guest-draw";
+    case PassKind::Dispatch: return "dispatch";
+    case PassKind::Draw: return "draw";
+    case PassKind::MeshDraw: return "mesh-draw";
+  }
+  return "unknown";
+}
+
+std::string_view host_stage_name(u32 vk_stage) {
+  switch (vk_stage) {
+    case VK_SHADER_STAGE_VERTEX_BIT: return "vertex";
+    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT: return "hull";
+    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT: return "domain";
+    case VK_SHADER_STAGE_GEOMETRY_BIT: return "geometry";
+    case VK_SHADER_STAGE_MESH_BIT_EXT: return "mesh";
+    case VK_SHADER_STAGE_FRAGMENT_BIT: return "pixel";
+    default: return "compute";
+  }
+}
+
+Json reflect_pass(const Pass& pass) {
+  Json result = {{"kind", pass_kind_name(pass.kind)},
+                 {"first_shader", pass.first_shader},
+                 {"shader_count", pass.shader_count}};
+  if (pass.vk_topology) result["vk_topology"] = *pass.vk_topology;
+  if (pass.patch_size != 0) result["patch_size"] = pass.patch_size;
+  if (pass.indirect_offset) result["indirect_offset"] = *pass.indirect_offset;
+  return result;
+}
+
 }  // namespace
+
+std::string module_name(const Program& program, size_t shader) {
+  std::string name(host_stage_name(program.shaders[shader].vk_stage()));
+  const auto pass = std::ranges::find(program.passes, shader, &Pass::first_shader);
+  if (pass != program.passes.end() && pass->kind == PassKind::Dispatch)
+    name += std::to_string(pass - program.passes.begin());
+  return name;
+}
+
+std::vector<std::pair<std::filesystem::path, Bytes>> module_files(
+    const runner::CompiledProgram& compiled, const std::filesystem::path& output) {
+  std::vector<std::pair<std::filesystem::path, Bytes>> files;
+  for (size_t index = 0; index < compiled.shaders.size(); ++index) {
+    std::filesystem::path path = output;
+    if (compiled.shaders.size() > 1) {
+      path.replace_extension(module_name(compiled.program, index));
+      path += output.extension();
+    }
+    files.emplace_back(path, std::as_bytes(std::span(compiled.shaders[index].module.spirv)));
+  }
+  return files;
+}
 
 Json reflect_binding(const Binding& binding) {
   return {{"binding", binding.binding}, {"kind", binding_kind_name(binding.kind)},
@@ -69,6 +127,30 @@ Json reflect(const container::StoredShader& program, const runner::CompiledShade
     result["bindings"].push_back(reflect_binding(binding));
   }
   return result;
+}
+
+Json reflect_program(std::span<const container::StoredShader> parts,
+                     const runner::CompiledProgram& compiled) {
+  const Program& program = compiled.program;
+  Json result = {{"route", route_name(program.route)},
+                 {"route_cause", program.route_cause ? reflect(*program.route_cause) : Json()}};
+  for (const Pass& pass : program.passes) result["passes"].push_back(reflect_pass(pass));
+  for (size_t index = 0; index < compiled.shaders.size(); ++index) {
+    const runner::CompiledShader& shader = compiled.shaders[index];
+    Json module = reflect(parts[shader.analysis.part()], shader);
+    module["module"] = module_name(program, index);
+    module["vk_stage"] = shader.analysis.vk_stage();
+    module["set"] = shader.layout.set;
+    module["push_constant_offset"] = shader.layout.push_constant_offset;
+    result["shaders"].push_back(std::move(module));
+  }
+  return result;
+}
+
+Json reflect_modules(std::span<const container::StoredShader> parts,
+                     const runner::CompiledProgram& compiled) {
+  if (compiled.shaders.size() != 1) return reflect_program(parts, compiled);
+  return reflect(parts[compiled.shaders[0].analysis.part()], compiled.shaders[0]);
 }
 
 std::string json_text(const Json& value, bool indented) {

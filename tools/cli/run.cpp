@@ -5,7 +5,6 @@
 #include "cli/ir_dump.hpp"
 #include "cli/reflection.hpp"
 #include "cli/usc.hpp"
-#include "embedding/names.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::cli {
@@ -19,6 +18,7 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
                                           .addressing = command.addressing,
                                           .timed_runs = command.timed_runs}));
   dump.check_names();
+  session.report_route(report.program);
 
   nlohmann::ordered_json reflection = {{"pipeline_seconds", report.pipeline_seconds}};
   if (command.timed_runs != 0) {
@@ -29,14 +29,21 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
   for (const Fault& fault : report.unmapped) {
     reflection["unmapped"].push_back({{"offset", fault.offset}, {"address", fault.value}});
   }
-  for (size_t index = 0; index < report.shaders.size(); ++index) {
-    const container::StoredShader& program = job.shaders[index].program;
-    const runner::CompiledShader& shader = report.shaders[index];
-    reflection["shaders"].push_back(reflect(program, shader));
-    if (command.save_spirv.empty()) continue;
+  if (report.ring_bytes != 0) reflection["ring_bytes"] = report.ring_bytes;
+  for (size_t stream = 0; stream < report.streams.size(); ++stream) {
+    if (const std::optional<StreamCounts>& counts = report.streams[stream]) {
+      reflection["streams"].push_back({{"stream", stream},
+                                       {"primitives_needed", counts->primitives_needed},
+                                       {"primitives_written", counts->primitives_written}});
+    }
+  }
+  std::vector<container::StoredShader> parts;
+  for (const runner::GuestShader& shader : job.shaders) parts.push_back(shader.program);
+  if (!job.source) reflection.update(reflect_program(parts, report));
+  for (size_t index = 0; index < report.shaders.size() && !command.save_spirv.empty(); ++index) {
     files.add(
-        fmt::format("{}.{}.spv", command.save_spirv.string(), embedding::name_of(program.stage)),
-        std::as_bytes(std::span(shader.module.spirv)));
+        fmt::format("{}.{}.spv", command.save_spirv.string(), module_name(report.program, index)),
+        std::as_bytes(std::span(report.shaders[index].module.spirv)));
   }
   if (!command.reflect.empty()) files.add(command.reflect, json_text(reflection));
 }

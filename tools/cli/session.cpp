@@ -54,6 +54,15 @@ void Session::report_failure(const Error& error) {
   transcript_.lacks_feature = error.kind == ErrorKind::MissingFeature;
 }
 
+void Session::report_route(const Program& program) {
+  if (program.passes.empty() || program.passes[0].kind == PassKind::GuestDispatch) return;
+  transcript_.route = program.route;
+  if (program.route == Route::Fast) return;
+  note(fmt::format(
+      "Taking the {} route{}", route_name(program.route),
+      program.route_cause ? ": " + container::printable(describe(*program.route_cause)) : ""));
+}
+
 void Session::show_progress(std::string_view line) {
   if (printing_ == Printing::Captured || isatty(kStandardError) == 0) return;
   std::fputs(fmt::format("{}{}", kEraseLine, line).c_str(), stderr);

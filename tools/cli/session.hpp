@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -32,6 +33,8 @@ class Session {
     std::string output;
     std::string errors;
     bool lacks_feature = false;
+    /// That of a draw or of its shaders.
+    std::optional<Route> route;
   };
 
   explicit Session(Printing printing);
@@ -43,6 +46,8 @@ class Session {
   void note(std::string_view line);
   void report_error(std::string_view message);
   void report_failure(const Error& error);
+  /// Says so if the program did not take the fast route.
+  void report_route(const Program& program);
   /// A line that the next one replaces. Only a terminal shows it.
   void show_progress(std::string_view line);
   Transcript take_transcript();

@@ -144,6 +144,7 @@ std::optional<Stage> stage_of_rsrc1(Register address) {
     case Register::ComputePgmRsrc1: return Stage::Compute;
     case Register::SpiShaderPgmRsrc1Vs: return Stage::Vertex;
     case Register::SpiShaderPgmRsrc1Ps: return Stage::Pixel;
+    case Register::SpiShaderPgmRsrc1Hs: return Stage::Hull;
     case Register::SpiShaderPgmRsrc1Gs: return Stage::Geometry;
     default: return std::nullopt;
   }

@@ -17,22 +17,24 @@ constexpr u32 kFooterPointer = 0xbeeb03ff;
 struct Ps4Stage {
   std::string_view name;
   Stage stage;
+  /// That of the hardware stage which runs it. RSRC2 follows.
+  Register rsrc1;
   /// VGT_SHADER_STAGES_EN, where the name says that a vertex shader feeds another stage.
   u32 stages_enabled = 0;
 };
 
 /// By the footer's type field.
 constexpr std::array<Ps4Stage, 10> kPs4Stages{{
-    {"pixel", Stage::Pixel},
-    {"vertex", Stage::Vertex},
-    {"vertex, before geometry (ES)", Stage::Vertex, 0xb0},
-    {"vertex, before tessellation (LS)", Stage::Vertex, 0x45},
-    {"compute", Stage::Compute},
-    {"geometry", Stage::Geometry},
-    {"geometry copy", Stage::Geometry},
-    {"hull", Stage::Hull},
-    {"domain", Stage::Domain},
-    {"domain, before geometry (ES)", Stage::Domain},
+    {"pixel", Stage::Pixel, Register::SpiShaderPgmRsrc1Ps},
+    {"vertex", Stage::Vertex, Register::SpiShaderPgmRsrc1Vs},
+    {"vertex, before geometry (ES)", Stage::Vertex, Register::SpiShaderPgmRsrc1Es, 0xb0},
+    {"vertex, before tessellation (LS)", Stage::Vertex, Register::SpiShaderPgmRsrc1Ls, 0x45},
+    {"compute", Stage::Compute, Register::ComputePgmRsrc1},
+    {"geometry", Stage::Geometry, Register::SpiShaderPgmRsrc1Gs},
+    {"geometry copy", Stage::Copy, Register::SpiShaderPgmRsrc1Vs},
+    {"hull", Stage::Hull, Register::SpiShaderPgmRsrc1Hs},
+    {"domain", Stage::Domain, Register::SpiShaderPgmRsrc1Vs},
+    {"domain, before geometry (ES)", Stage::Domain, Register::SpiShaderPgmRsrc1Es},
 }};
 
 /// The footer's type for each of a .sb file's, which count from 1.
@@ -97,25 +99,31 @@ Result<void> read_footer(u32 footer, Container& container) {
 }
 
 /// `header` starts at RSRC1.
-void read_stage_registers(Bytes header, StoredShader& stored) {
+void read_stage_registers(Bytes header, Register rsrc1, StoredShader& stored) {
   using enum Register;
-  std::vector<Register> order;
-  if (stored.stage == Stage::Compute) {
-    order = {ComputePgmRsrc1, ComputePgmRsrc2};
+  std::vector<Register> order{rsrc1, Register{static_cast<u32>(rsrc1) + 1}};
+  if (rsrc1 == ComputePgmRsrc1) {
     for (u32 axis = 0; axis < 3; ++axis) {
       stored.workgroup_size[axis] = load_le<u16>(header, 8 + 4 * axis);
     }
-  } else if (stored.stage == Stage::Pixel) {
-    order = {SpiShaderPgmRsrc1Ps, SpiShaderPgmRsrc2Ps, SpiShaderZFormat, SpiShaderColFormat,
-             SpiPsInputEna,       SpiPsInputAddr,      SpiPsInControl,   SpiBarycCntl,
-             DbShaderControl,     CbShaderMask};
-  } else if (stored.stage == Stage::Vertex && stored.registers.empty()) {
-    order = {SpiShaderPgmRsrc1Vs, SpiShaderPgmRsrc2Vs, SpiVsOutConfig, SpiShaderPosFormat,
-             PaClVsOutCntl};
+  } else if (rsrc1 == SpiShaderPgmRsrc1Ps) {
+    order.insert(order.end(), {SpiShaderZFormat, SpiShaderColFormat, SpiPsInputEna, SpiPsInputAddr,
+                               SpiPsInControl, SpiBarycCntl, DbShaderControl, CbShaderMask});
+  } else if (rsrc1 == SpiShaderPgmRsrc1Vs) {
+    order.insert(order.end(), {SpiVsOutConfig, SpiShaderPosFormat, PaClVsOutCntl});
   }
   for (u64 i = 0; i < order.size(); ++i) {
     stored.registers.push_back({order[i], load_le<u32>(header, 4 * i)});
   }
+}
+
+/// A .sb file's type names only the hardware stage. Its footer, which has been read already, also
+/// tells a domain or copy shader from a vertex shader.
+const Ps4Stage& refine_by_footer(const Ps4Stage& stage, Bytes code) {
+  const auto footer = find_ps4_footer(code);
+  if (!footer) return stage;
+  const Ps4Stage& named = kPs4Stages[bit_field(load_le<u32>(code, *footer + 8), 2, 4)];
+  return named.rsrc1 == stage.rsrc1 ? named : stage;
 }
 
 Result<Container> wrap_ps4_code(Bytes file, u64 start, Format format, Arch arch,
@@ -172,7 +180,6 @@ Result<Container> load_ps4_binary(Bytes file, const Options& options) {
   if (type == 0 || type > kFooterTypes.size()) {
     return fail(ErrorKind::InvalidInput, "the .sb file has the unknown shader type {}", type);
   }
-  const Ps4Stage& stage = kPs4Stages[kFooterTypes[type - 1]];
   const u32 code_bytes = bit_field(load_le<u32>(binary, kStageHeader), 0, 23);
   const auto program_low = load_le<u32>(binary, 0x18);
   const u64 start = program_low != 0 ? u64{kStageHeader} + program_low : header_end;
@@ -185,6 +192,7 @@ Result<Container> load_ps4_binary(Bytes file, const Options& options) {
   auto container =
       wrap_ps4_code(binary, start, Format::Ps4Binary, neo_only ? Arch::Ps4Pro : Arch::Ps4, options);
   if (!container) return container;
+  const Ps4Stage& stage = refine_by_footer(kPs4Stages[kFooterTypes[type - 1]], *container->code);
   container->text.front().size = std::min(container->text.front().size, code_bytes);
   if (container->facts.empty()) container->facts.push_back({"type", std::string(stage.name)});
   container->facts.push_back(
@@ -192,7 +200,7 @@ Result<Container> load_ps4_binary(Bytes file, const Options& options) {
   StoredShader& stored = container->shaders.front();
   set_ps4_stage(stage, stored);
   stored.scratch_bytes = 4U * load_le<u16>(binary, 0x16);
-  read_stage_registers(binary.subspan(kRsrc1, header_end - kRsrc1), stored);
+  read_stage_registers(binary.subspan(kRsrc1, header_end - kRsrc1), stage.rsrc1, stored);
   return container;
 }
 

@@ -62,15 +62,26 @@ Result<void> read_register_list(Bytes header, u64 field, u32 count, u32 base,
 }
 
 std::optional<u32> wave_size_in_registers(const Shader& shader) {
+  using namespace isa::fields;
   const auto narrow = isa::GivenRegisters(shader).find(
-      shader.stage == Stage::Pixel ? isa::fields::SPI_PS_IN_CONTROL::PS_W32_EN
-                                   : isa::fields::VGT_SHADER_STAGES_EN::GS_W32_EN);
+      shader.stage == Stage::Pixel  ? SPI_PS_IN_CONTROL::PS_W32_EN
+      : shader.stage == Stage::Hull ? VGT_SHADER_STAGES_EN::HS_W32_EN
+                                    : VGT_SHADER_STAGES_EN::GS_W32_EN);
   if (!narrow || shader.stage == Stage::Compute) return std::nullopt;
   return *narrow != 0 ? 32 : 64;
 }
 
+/// The header's type says only that the code runs on the hardware's geometry stage.
+Stage stage_of_ngg_code(const Shader& shader) {
+  using namespace isa::fields::VGT_SHADER_STAGES_EN;
+  const isa::GivenRegisters registers(shader);
+  if (registers.is_set(GS_EN)) return Stage::Geometry;
+  return registers.is_set(HS_EN) ? Stage::Domain : Stage::Vertex;
+}
+
 void complete_ps5_state(const Options& options, Container& container) {
   StoredShader& stored = container.shaders.front();
+  if (stored.stage == Stage::Vertex) stored.stage = stage_of_ngg_code(stored.shader());
   const auto wave_size =
       options.wave_size ? options.wave_size : wave_size_in_registers(stored.shader());
   container.wave_size = stored.wave_size = wave_size.value_or(64);

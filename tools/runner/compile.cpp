@@ -1,8 +1,12 @@
 #include "runner/compile.hpp"
 
+#include <vulkan/vulkan_core.h>
+
 #include <algorithm>
 
+#include "embedding/names.hpp"
 #include "inspect/inspect.hpp"
+#include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 
 namespace relane::runner {
@@ -49,65 +53,122 @@ Resolution resolve_part(const Analysis& analysis, const Draw& draw, const GuestM
   }
 }
 
+Host host_for(const CompileTarget& target, u32 vk_stage, const CompileOptions& options) {
+  Host host = target.host(vk_stage);
+  for (const Feature feature : options.without) host.features.remove(feature);
+  if (options.spill_scratch) host.private_memory_bytes = 0;
+  host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
+  return host;
+}
+
+/// Each stage of a pass has an equal share of the push constants, and a set of its own while they
+/// last.
+Layout layout_for(const CompileTarget& target, u32 stage, u32 stages) {
+  constexpr u32 kMostPushBytes = 64;
+  constexpr u32 kBindingsOfAStage = 1024;
+  Layout layout = target.layout;
+  if (stages == 1) return layout;
+  layout.set = stage % target.descriptor_sets;
+  layout.first_binding = stage / target.descriptor_sets * kBindingsOfAStage;
+  layout.push_constant_bytes =
+      std::min(kMostPushBytes, target.push_constant_bytes / stages / 8 * 8);
+  layout.push_constant_offset = stage * layout.push_constant_bytes;
+  return layout;
+}
+
+/// Among more than a vertex and a pixel shader, an offset alone does not find the code.
+template <typename T>
+T must_compile(Result<T> result, std::span<const Part> parts) {
+  if (!result && result.error().part < parts.size() && parts.size() > 1 &&
+      (parts.size() > 2 || parts[0].shader.stage != Stage::Vertex)) {
+    const Stage stage = parts[result.error().part].shader.stage;
+    result.error().message.insert(0, fmt::format("{} shader: ", embedding::name_of(stage)));
+  }
+  return must(std::move(result));
+}
+
+Part part_of(const GuestShader& shader) {
+  return {shader.shader(),
+          {.user_data = shader.user_data,
+           .code_address = shader.code_address,
+           .registers = shader.program.registers}};
+}
+
 }  // namespace
 
-std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const GuestMemory* memory,
-                                          const CompileOptions& options) {
+std::vector<Part> parts_of(const Job& job) {
+  std::vector<Part> parts;
+  for (const GuestShader& shader : job.shaders) {
+    Draw& draw = parts.emplace_back(part_of(shader)).draw;
+    if (!job.draw) continue;
+    draw.count = job.draw->count;
+    draw.instances = job.draw->instances;
+    draw.base_vertex = job.draw->base_vertex;
+    draw.index_bytes = job.draw->index_bits / 8;
+    draw.index_address = job.draw->index_address;
+  }
+  return parts;
+}
+
+CompileTarget target_of(const Host& host, const Layout& layout) {
+  return {.host = [host](u32) { return host; }, .layout = layout};
+}
+
+CompiledProgram compile_parts(std::span<const Part> parts, const GuestMemory* memory,
+                              const CompileTarget& target, const CompileOptions& options) {
   std::vector<Shader> shaders;
   for (const Part& part : parts) {
     Shader& shader = shaders.emplace_back(part.shader);
     if (options.float_policy != FloatPolicy::Default) shader.float_policy = options.float_policy;
   }
-  const std::vector<Analysis> analyses =
-      must(inspect::analyse_probed(shaders,
-                                   {.memory = memory,
-                                    .keep_waves = options.keep_waves,
-                                    .ir_listener = options.ir_listener},
-                                   options.probe))
-          .shaders;
+  const AnalyseOptions analyse_options{
+      .memory = memory,
+      .keep_waves = options.keep_waves,
+      .ir_listener = options.ir_listener,
+      .features = host_for(target, VK_SHADER_STAGE_VERTEX_BIT, options).features};
+  CompiledProgram compiled{
+      must_compile(inspect::analyse_probed(shaders, analyse_options, options.probe), parts)};
+  const std::vector<Analysis>& analyses = compiled.program.shaders;
 
-  std::vector<CompiledShader> compiled;
+  std::vector<Layout> layouts(analyses.size());
+  for (const Pass& pass : compiled.program.passes) {
+    for (u32 stage = 0; stage < pass.shader_count; ++stage)
+      layouts[pass.first_shader + stage] = layout_for(target, stage, pass.shader_count);
+  }
   std::vector<VariantKey> keys;
   std::vector<EmitOptions> emit_options;
-  for (const Part& part : parts) {
-    const Analysis& analysis = analyses[compiled.size()];
-    Host host = part.host;
-    for (const Feature feature : options.without) host.features.remove(feature);
-    if (options.spill_scratch) host.private_memory_bytes = 0;
-    host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
-    compiled.push_back({analysis, memory != nullptr
-                                      ? resolve_part(analysis, part.draw, *memory, options, host)
-                                      : Resolution(analysis, host)});
-    keys.push_back(memory != nullptr ? compiled.back().resolution.key() : analysis.default_key());
+  for (const Analysis& analysis : analyses) {
+    const Layout& layout = layouts[keys.size()];
+    Host host = host_for(target, analysis.vk_stage(), options);
+    Resolution resolution = memory != nullptr ? resolve_part(analysis, parts[analysis.part()].draw,
+                                                             *memory, options, host)
+                                              : Resolution(analysis, host);
+    keys.push_back(memory != nullptr ? resolution.key() : analysis.default_key());
+    compiled.shaders.push_back({analysis, std::move(resolution), {}, layout});
     emit_options.push_back({.host = host,
-                            .layout = part.layout,
+                            .layout = layout,
                             .allowed_approximations = options.allowed_approximations,
                             .ir_listener = options.ir_listener,
                             .guest_offsets = options.guest_offsets});
   }
 
-  std::vector<Module> modules = must(inspect::emit_repeating(
-      analyses, keys, emit_options, options.compact ? 0 : inspect::kMostRepeated));
-  for (size_t i = 0; i < modules.size(); ++i) compiled[i].module = std::move(modules[i]);
+  std::vector<Module> modules =
+      must_compile(inspect::emit_repeating(analyses, keys, emit_options,
+                                           options.compact ? 0 : inspect::kMostRepeated),
+                   parts);
+  for (size_t i = 0; i < modules.size(); ++i) compiled.shaders[i].module = std::move(modules[i]);
   return compiled;
-}
-
-Part part_of(const GuestShader& shader, const Host& host, const Layout& layout) {
-  const Draw draw{.user_data = shader.user_data, .code_address = shader.code_address};
-  return {shader.shader(), draw, host, layout};
 }
 
 CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memory,
                               const Host& host, const Layout& layout,
                               const CompileOptions& options) {
-  const Part part = part_of(shader, host, layout);
-  return std::move(compile_parts({&part, 1}, &memory, options).front());
-}
-
-CompiledShader compile_program(const container::StoredShader& program, const Host& host,
-                               const Layout& layout, const CompileOptions& options) {
-  const Part part{program.shader(), {}, host, layout};
-  return std::move(compile_parts({&part, 1}, nullptr, options).front());
+  const Part part = part_of(shader);
+  CompiledProgram compiled = compile_parts({&part, 1}, &memory, target_of(host, layout), options);
+  if (compiled.shaders.size() != 1)
+    give_up(ErrorKind::Unsupported, "the shader gives {} modules, not one",
+            compiled.shaders.size());
+  return std::move(compiled.shaders.front());
 }
 
 }  // namespace relane::runner

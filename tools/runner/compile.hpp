@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "inspect/probe.hpp"
-#include "relane/relane.hpp"
+#include "relane/program.hpp"
 #include "runner/job.hpp"
 
 namespace relane::runner {
@@ -36,30 +36,49 @@ struct CompiledShader {
   Analysis analysis;
   Resolution resolution;
   Module module;
-};
-
-/// One part of a program, and what it is compiled for.
-struct Part {
-  Shader shader;
-  Draw draw;
-  Host host;
   Layout layout;
 };
 
-Part part_of(const GuestShader& shader, const Host& host, const Layout& layout);
+struct CompiledProgram {
+  Program program;
+  /// One for each of `program.shaders`.
+  std::vector<CompiledShader> shaders;
 
-/// Analyses, resolves against `memory` and emits. With no memory, each part gets its default key.
+  std::span<const CompiledShader> shaders_of(const Pass& pass) const {
+    return std::span(shaders).subspan(pass.first_shader, pass.shader_count);
+  }
+};
+
+/// One part of a program, and the draw that it is resolved for.
+struct Part {
+  Shader shader;
+  Draw draw;
+};
+
+/// They point into the job.
+std::vector<Part> parts_of(const Job& job);
+
+/// What a program is compiled for. By default it has the least limits that Vulkan allows.
+struct CompileTarget {
+  /// For a VkShaderStageFlagBits.
+  std::function<Host(u32 vk_stage)> host;
+  /// That of a pass with one stage. Several share out the sets and the push constants.
+  Layout layout;
+  u32 descriptor_sets = 4;
+  u32 push_constant_bytes = 128;
+};
+
+/// With the same host for every stage.
+CompileTarget target_of(const Host& host, const Layout& layout);
+
+/// Analyses, resolves against `memory` and emits. With no memory, each module gets its default key.
 /// Throws a Failure.
-std::vector<CompiledShader> compile_parts(std::span<const Part> parts, const GuestMemory* memory,
-                                          const CompileOptions& options);
+CompiledProgram compile_parts(std::span<const Part> parts, const GuestMemory* memory,
+                              const CompileTarget& target, const CompileOptions& options);
 
-/// For a program of one part.
+/// For a program of one part, which must give one module.
 CompiledShader compile_shader(const GuestShader& shader, const GuestMemory& memory,
                               const Host& host, const Layout& layout,
                               const CompileOptions& options);
-
-/// For a shader whose user data is not known yet: as above, with the default key.
-CompiledShader compile_program(const container::StoredShader& program, const Host& host,
-                               const Layout& layout, const CompileOptions& options);
 
 }  // namespace relane::runner

@@ -86,6 +86,13 @@ VkDescriptorBufferInfo DeviceMemory::find(BufferRange range, u64 most) const {
   return {*buffer_, span->offset + skipped, std::min({range.size, span->end - address, most})};
 }
 
+CompileTarget DeviceMemory::target() const {
+  return {.host = [device = device_](u32 vk_stage) { return device->host(vk_stage); },
+          .layout = {.addressing = addressing_},
+          .descriptor_sets = device_->limits().maxBoundDescriptorSets,
+          .push_constant_bytes = device_->limits().maxPushConstantsSize};
+}
+
 CompileOptions DeviceMemory::with_bindable_ranges(CompileOptions options) const {
   options.can_bind = [this](BufferRange range) {
     const auto span = std::ranges::upper_bound(spans_, range.address, {}, &Span::end);

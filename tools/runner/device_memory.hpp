@@ -17,8 +17,8 @@ class DeviceMemory {
   /// With direct addressing, this first moves the job to where the buffer is.
   DeviceMemory(vulkan::Device& device, Job& job, Addressing addressing = Addressing::PageTable);
 
-  /// For `emit`.
-  Layout layout() const { return {.addressing = addressing_}; }
+  /// The device, with this memory's addressing.
+  CompileTarget target() const;
   /// `options`, told which ranges can be bound. They must not outlive this.
   CompileOptions with_bindable_ranges(CompileOptions options) const;
   /// As much of the range as is mapped, up to `most` bytes; zeroes if none is.

@@ -1,80 +1,198 @@
 #include "runner/draw.hpp"
 
 #include <chrono>
+#include <deque>
 
+#include "isa/launch/launch.hpp"
 #include "runner/failure.hpp"
 #include "runner/stage_resources.hpp"
+#include "runner/vulkan/compute_pipeline.hpp"
 
 namespace relane::runner {
 namespace {
 
-/// Each stage has a descriptor set of its own, and half of the push constants that Vulkan promises.
-Layout stage_layout(const DeviceMemory& memory, u32 index) {
-  constexpr u32 kPushBytes = 64;
-  Layout layout = memory.layout();
-  layout.set = index;
-  layout.push_constant_offset = index * kPushBytes;
-  layout.push_constant_bytes = kPushBytes;
-  return layout;
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
+
+/// Runs a program's passes. Each is submitted and checked before the next is made, so that an
+/// indirect command is known by the time that spills are sized for it.
+class PassRunner {
+ public:
+  PassRunner(vulkan::Device& device, Job& job, const RunOptions& options)
+      : device_(device),
+        job_(job),
+        options_(options),
+        memory_(device, job, options.addressing),
+        parts_(parts_of(job)),
+        report_{compile_parts(parts_, &job.memory, memory_.target(),
+                              memory_.with_bindable_ranges(options.compile))} {}
+
+  RunReport run() && {
+    check_point_size();
+    make_rings();
+    const auto last = static_cast<u32>(report_.program.passes.size() - 1);
+    for (u32 pass = 0; pass < last; ++pass) dispatch(pass);
+    draw(last);
+    return std::move(report_);
+  }
+
+ private:
+  const Shader& last_vertex_stage() const { return parts_[parts_.size() - 2].shader; }
+
+  void check_point_size() const {
+    const isa::GivenRegisters registers(last_vertex_stage());
+    const Module& last = report_.shaders[report_.shaders.size() - 2].module;
+    if (isa::rasterised_shape(registers) == isa::PrimitiveShape::Point &&
+        !last.stage.writes_point_size)
+      give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
+  }
+
+  void make_rings() {
+    constexpr u32 kPattern = 0xdeadbeef;
+    const u64 asked = ring_bytes(report_.program, parts_[0].draw);
+    if (asked == 0) return;
+    const u64 bytes = std::max(asked, options_.ring_bytes);
+    if (const u32 most = device_.limits().maxStorageBufferRange; bytes > most) {
+      give_up(ErrorKind::MissingFeature, "the draw needs rings of {} bytes; the device allows {}",
+              bytes, most);
+    }
+    if (bytes > kMaxJobBytes) {
+      give_up(ErrorKind::LimitExceeded, "the draw needs rings of {} bytes; the limit is {} MiB",
+              bytes, kMaxJobBytes >> 20);
+    }
+    report_.ring_bytes = bytes;
+    rings_.emplace(device_, bytes);
+    // New memory is often zero, which would hide a pass that reads what none wrote.
+    if (device_.validates()) rings_->clear(kPattern);
+  }
+
+  template <typename T>
+  T read_rings(u64 offset) const {
+    T value{};
+    if (!rings_ || offset + sizeof value > rings_->size())
+      give_up(ErrorKind::Internal, "the rings are too small for their own header");
+    rings_->read(offset, std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+  }
+
+  vulkan::Command command_of(u32 index) const {
+    const std::optional<u32> offset = report_.program.passes[index].indirect_offset;
+    if (!offset) return {pass_size(report_.program, index, parts_[0].draw)};
+    return {read_rings<std::array<u32, 3>>(*offset), *rings_, *offset};
+  }
+
+  const vulkan::BoundResources& bind(const Pass& pass, u64 workgroups) {
+    StageResources& resources =
+        resources_.emplace_back(device_, memory_, rings_ ? VkBuffer{*rings_} : VK_NULL_HANDLE);
+    for (const CompiledShader& shader : report_.shaders_of(pass)) {
+      const bool is_pixel = shader.analysis.vk_stage() == VK_SHADER_STAGE_FRAGMENT_BIT;
+      resources.add(shader, is_pixel ? 1 : workgroups);
+    }
+    return bound_.emplace_back(resources.bind());
+  }
+
+  void check_faults() {
+    for (const Fault& fault : resources_.back().check_faults()) report_.unmapped.push_back(fault);
+  }
+
+  void dispatch(u32 index) {
+    const Pass& pass = report_.program.passes[index];
+    const vulkan::Command command = command_of(index);
+    const vulkan::BoundResources& bound = bind(pass, command.product());
+    const Module& module = report_.shaders[pass.first_shader].module;
+    const auto start = std::chrono::steady_clock::now();
+    pipelines_.emplace_back(device_, module.spirv, bound, module.subgroup_size);
+    report_.pipeline_seconds += seconds_since(start);
+    device_.submit(dispatches_.emplace_back(pipelines_.back().run(command)));
+    check_faults();
+  }
+
+  vulkan::DrawModules modules_of(const Pass& pass) const {
+    vulkan::DrawModules modules{
+        .patch_size = pass.patch_size,
+        .written_targets = report_.shaders.back().module.stage.output_locations};
+    for (const CompiledShader& shader : report_.shaders_of(pass)) {
+      modules.stages.push_back({static_cast<VkShaderStageFlagBits>(shader.analysis.vk_stage()),
+                                shader.module.spirv, shader.module.subgroup_size});
+    }
+    if (pass.vk_topology) {
+      modules.topology = static_cast<VkPrimitiveTopology>(*pass.vk_topology);
+    } else if (pass.kind == PassKind::GuestDraw) {
+      modules.topology = vulkan::topology_of(job_.draw->topology);
+    }
+    return modules;
+  }
+
+  void read_stream_counts() {
+    const u32 enabled = must(isa::describe_launch(last_vertex_stage())).graphics.streams.enabled;
+    for (u32 stream = 0; stream < isa::kStreamCount && rings_; ++stream) {
+      if (test_bit(enabled, stream))
+        report_.streams[stream] = read_rings<StreamCounts>(stream * sizeof(StreamCounts));
+    }
+  }
+
+  void draw(u32 index) {
+    const Pass& pass = report_.program.passes[index];
+    DrawSteps steps{.earlier = dispatches_,
+                    .check = [this] { check_faults(); },
+                    .drawn = [this] { read_stream_counts(); },
+                    .timed_runs = options_.timed_runs};
+    if (pass.kind != PassKind::GuestDraw) steps.command = command_of(index);
+    const u64 workgroups =
+        steps.command && pass.kind == PassKind::MeshDraw ? steps.command->product() : 1;
+    submit_draw(device_, job_, memory_, modules_of(pass), bind(pass, workgroups), steps, report_);
+  }
+
+  vulkan::Device& device_;
+  Job& job_;
+  const RunOptions& options_;
+  DeviceMemory memory_;
+  std::vector<Part> parts_;
+  RunReport report_;
+  std::optional<vulkan::Buffer> rings_;
+  // One for each pass so far. They are pointed to, so they must not move.
+  std::deque<StageResources> resources_;
+  std::deque<vulkan::BoundResources> bound_;
+  std::deque<vulkan::ComputePipeline> pipelines_;
+  std::vector<vulkan::Recording> dispatches_;
+};
 
 }  // namespace
 
-RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
-                      const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
-                      u32 timed_runs, const std::function<void()>& check,
-                      const std::function<void()>& drawn) {
+void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
+                 const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
+                 const DrawSteps& steps, RunReport& report) {
   const DrawJob& state = *job.draw;
   const vulkan::Attachments attachments(device, state, job.memory);
   std::optional<vulkan::Buffer> indices;
-  if (state.index_bits != 0 && state.count != 0) {
+  if (!steps.command && state.index_bits != 0 && state.count != 0) {
     indices.emplace(device, job.read(state.index_address, u64{state.count} * state.index_bits / 8));
   }
 
-  RunReport report;
   const auto start = std::chrono::steady_clock::now();
   const vulkan::DrawPipeline pipeline(device, state, modules, resources);
-  report.pipeline_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.pipeline_seconds += seconds_since(start);
 
   const vulkan::Recording draw =
-      pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
+      steps.command ? pipeline.run(attachments, *steps.command)
+                    : pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
   device.submit(draw);
-  if (check) check();
+  if (steps.check) steps.check();
   memory.download(job.memory);
   attachments.download(job.memory);
-  if (drawn) drawn();
-  report.run_seconds = device.fastest_of(timed_runs, draw);
-  return report;
+  if (steps.drawn) steps.drawn();
+  report.run_seconds = device.fastest_of(steps.timed_runs, [&](VkCommandBuffer commands) {
+    for (const vulkan::Recording& pass : steps.earlier) {
+      pass(commands);
+      vulkan::full_barrier(commands);
+    }
+    draw(commands);
+  });
 }
 
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
-  if (job.shaders.size() != 2) give_up(ErrorKind::Unsupported, "a draw takes two shaders");
-  DeviceMemory memory(device, job, options.addressing);
-  const std::array parts{
-      part_of(job.shaders[0], device.host(VK_SHADER_STAGE_VERTEX_BIT), stage_layout(memory, 0)),
-      part_of(job.shaders[1], device.host(VK_SHADER_STAGE_FRAGMENT_BIT), stage_layout(memory, 1))};
-  std::vector<CompiledShader> compiled =
-      compile_parts(parts, &job.memory, memory.with_bindable_ranges(options.compile));
-  const CompiledShader& vertex = compiled[0];
-  const CompiledShader& pixel = compiled[1];
-  if (job.draw->topology == isa::PrimitiveType::Points && !vertex.module.stage.writes_point_size) {
-    give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
-  }
-
-  StageResources resources(device, memory);
-  resources.add(vertex, stage_layout(memory, 0));
-  resources.add(pixel, stage_layout(memory, 1));
-  const vulkan::DrawModules modules{.stages = {{VK_SHADER_STAGE_VERTEX_BIT, vertex.module.spirv},
-                                               {VK_SHADER_STAGE_FRAGMENT_BIT, pixel.module.spirv}},
-                                    .topology = vulkan::topology_of(job.draw->topology),
-                                    .written_targets = pixel.module.stage.output_locations};
-  std::vector<Fault> unmapped;
-  RunReport report = submit_draw(device, job, memory, modules, resources.bind(), options.timed_runs,
-                                 [&] { unmapped = resources.check_faults(); });
-  report.unmapped = std::move(unmapped);
-  report.shaders = std::move(compiled);
-  return report;
+  return PassRunner(device, job, options).run();
 }
 
 Result<void> draw_on_interpreter(Job& job, u64 step_limit) {

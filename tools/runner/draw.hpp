@@ -6,15 +6,26 @@
 
 namespace relane::runner {
 
-/// Recompiles a draw job's two shaders and draws with them. Throws a Failure.
+/// Recompiles a draw job's shaders and runs the passes that they give. Throws a Failure.
 RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options);
 
-/// Draws with any two modules, and copies the memory and the targets back. `check` is called before
-/// that, and `drawn` after it, before the timed runs change them again.
-RunReport submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
-                      const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
-                      u32 timed_runs, const std::function<void()>& check,
-                      const std::function<void()>& drawn = {});
+/// What surrounds a draw's pipeline. Each may be left out.
+struct DrawSteps {
+  /// Passes that have run already, and that each timed run repeats.
+  std::span<const vulkan::Recording> earlier;
+  /// In place of the job's own draw.
+  std::optional<vulkan::Command> command;
+  /// Called before the results are copied back.
+  std::function<void()> check;
+  /// Called after that, before the timed runs change them again.
+  std::function<void()> drawn;
+  u32 timed_runs = 0;
+};
+
+/// Draws with any modules, copies the memory and the targets back, and adds the times to `report`.
+void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
+                 const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
+                 const DrawSteps& steps, RunReport& report);
 
 Result<void> draw_on_interpreter(Job& job, u64 step_limit);
 

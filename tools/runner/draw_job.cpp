@@ -28,6 +28,8 @@ constexpr float kPixelTolerance = 2.01F / 255;
 constexpr Stage kDrawStages[] = {Stage::Vertex,   Stage::Hull, Stage::Domain,
                                  Stage::Geometry, Stage::Copy, Stage::Pixel};
 
+constexpr std::string_view kBackHalf = "back_half";
+
 struct TargetFormat {
   std::string_view name;
   isa::Format format;
@@ -210,7 +212,8 @@ std::vector<GuestShader> read_stages(const JsonValue& root, Arch arch) {
   for (const Stage stage : kDrawStages) {
     const std::string_view key = embedding::name_of(stage);
     if (stage != Stage::Pixel && !root.find(key)) continue;
-    GuestShader& shader = shaders.emplace_back(read_shader(root[key], arch, stage));
+    GuestShader& shader =
+        shaders.emplace_back(read_shader(root[key], arch, stage, {&kBackHalf, 1}));
     if (const auto shared = root.find(job_key::kRegisters)) read_registers(*shared, shader.program);
   }
   if (shaders.size() == 1)
@@ -290,7 +293,9 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
   DrawJob draw;
   draw.topology = settle_topology(root, shaders);
   for (GuestShader& shader : shaders) {
-    settle_launch(root[embedding::name_of(shader.program.stage)], shader.program);
+    const JsonValue object = root[embedding::name_of(shader.program.stage)];
+    if (const auto back = object.find(kBackHalf)) read_back_half(*back, shader.program, job);
+    settle_launch(object, shader.program);
     job.add_shader(std::move(shader));
   }
   read_geometry(root, draw, job);

@@ -176,6 +176,7 @@ Error trace_dispatch(vulkan::Device& device, const Job& job, Job& reference,
 Result<std::string> find_first_difference(vulkan::Device& device, const Job& job, Job reference,
                                           const CompileOptions& options, u64 differing_address,
                                           u64 step_limit) {
+  if (job.draw) return fail(ErrorKind::Unsupported, "only a dispatch can be traced");
   return catching([&] {
     return describe(trace_dispatch(device, job, reference, options, differing_address, step_limit));
   });

@@ -36,14 +36,19 @@ void Job::map(u64 address, ByteVector bytes) {
   must(memory.map(address, std::move(bytes)));
 }
 
-void Job::add_shader(GuestShader shader) {
-  ByteVector code = *shader.program.code;
-  if (shader.code_address == 0) shader.code_address = find_room_for_code(memory, code.size());
-  for (const u32 at : *shader.program.pointers) {
-    const u64 address = shader.code_address + load_le<u64>(*shader.program.code, at);
-    std::memcpy(&code[at], &address, sizeof address);
+u64 Job::map_code(const container::StoredShader& program, u64 address) {
+  ByteVector code = *program.code;
+  if (address == 0) address = find_room_for_code(memory, code.size());
+  for (const u32 at : *program.pointers) {
+    const u64 pointer = address + load_le<u64>(*program.code, at);
+    std::memcpy(&code[at], &pointer, sizeof pointer);
   }
-  map(shader.code_address, std::move(code));
+  map(address, std::move(code));
+  return address;
+}
+
+void Job::add_shader(GuestShader shader) {
+  shader.code_address = map_code(shader.program, shader.code_address);
   shaders.push_back(std::move(shader));
 }
 

@@ -53,7 +53,9 @@ struct Job {
 
   /// Throws past the limit on a job's memory, or on an overlap.
   void map(u64 address, ByteVector bytes);
-  /// Maps the shader's code, somewhere free if its `code_address` is 0. Map the data first.
+  /// Maps code, somewhere free if `address` is 0, and says where. Map the data first.
+  u64 map_code(const container::StoredShader& program, u64 address);
+  /// Likewise, at the shader's `code_address`.
   void add_shader(GuestShader shader);
   /// Unmapped bytes read as zero.
   ByteVector read(u64 address, u64 size) const;

@@ -48,8 +48,7 @@ std::vector<std::string_view> shader_keys(std::span<const std::string_view> othe
   return keys;
 }
 
-container::StoredShader read_code(const JsonValue& object, Arch arch) {
-  container::Options options{.arch = arch};
+container::StoredShader read_code(const JsonValue& object, container::Options options) {
   if (const auto wave = object.find(job_key::kWave)) {
     options.wave_size = wave->word();
     if (options.wave_size != 32 && options.wave_size != 64) wave->reject("expected 32 or 64");
@@ -163,7 +162,7 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
                         std::span<const std::string_view> other_keys) {
   object.allow_keys(shader_keys(other_keys));
 
-  GuestShader shader{.program = read_code(object, arch)};
+  GuestShader shader{.program = read_code(object, {.arch = arch})};
   container::StoredShader& program = shader.program;
   program.stage = stage;
   if (stage != Stage::Compute) program.name = embedding::name_of(stage);
@@ -180,6 +179,26 @@ GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
     shader.code_address = address->number(1);
   if (const auto registers = object.find(job_key::kRegisters)) read_registers(*registers, program);
   return shader;
+}
+
+void read_back_half(const JsonValue& object, container::StoredShader& front, Job& job) {
+  constexpr u32 kAddressShift = 8;
+  if (!isa::traits_of(front.arch).merges_stages || front.stage == Stage::Pixel ||
+      front.stage == Stage::Copy) {
+    object.reject("only a merged stage has halves");
+  }
+  object.allow_keys({job_key::kCode, job_key::kCodeFormat, job_key::kCodeAddress});
+  const container::StoredShader back =
+      read_code(object, {.arch = front.arch, .wave_size = front.wave_size});
+  const auto given = object.find(job_key::kCodeAddress);
+  const u64 entry = job.map_code(back, given ? given->number(1) : 0) + back.entry;
+  if (entry % (1U << kAddressShift) != 0) object.reject("it must start at a multiple of 256");
+  // Later values count.
+  front.registers.insert(front.registers.begin(), back.registers.begin(), back.registers.end());
+  const Register low =
+      front.stage == Stage::Hull ? Register::SpiShaderPgmLoHs : Register::SpiShaderPgmLoGs;
+  front.registers.push_back({low, low_half(entry >> kAddressShift)});
+  front.registers.push_back({isa::register_after(low, 1), high_half(entry >> kAddressShift)});
 }
 
 Result<Job> parse_job(std::string_view text, const std::filesystem::path& folder, JobPaths paths) {

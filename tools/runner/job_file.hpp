@@ -20,4 +20,7 @@ void read_registers(const JsonValue& registers, container::StoredShader& program
 GuestShader read_shader(const JsonValue& object, Arch arch, Stage stage,
                         std::span<const std::string_view> other_keys = {});
 
+/// Maps the back half of a fused shader, and points the front half's s[6:7] to it.
+void read_back_half(const JsonValue& object, container::StoredShader& front, Job& job);
+
 }  // namespace relane::runner

@@ -34,15 +34,14 @@ void check_cube_filtering(const vulkan::Device& device, const CompiledShader& sh
 }
 
 RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
-  RunReport report;
   DeviceMemory memory(device, job, options.addressing);
-  const CompiledShader& shader = report.shaders.emplace_back(
-      compile_shader(job.shaders[0], job.memory, device.host(), memory.layout(),
-                     memory.with_bindable_ranges(options.compile)));
+  RunReport report{compile_parts(parts_of(job), &job.memory, memory.target(),
+                                 memory.with_bindable_ranges(options.compile))};
+  const CompiledShader& shader = report.shaders.front();
   check_cube_filtering(device, shader);
 
   StageResources resources(device, memory);
-  resources.add(shader, memory.layout(), u64{job.groups[0]} * job.groups[1] * job.groups[2]);
+  resources.add(shader, vulkan::Command{job.groups}.product());
   const vulkan::BoundResources bound = resources.bind();
 
   const auto start = std::chrono::steady_clock::now();
@@ -60,7 +59,7 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
 }
 
 /// A run that faults leaves the job's memory as it was, so it can start again.
-RunReport run_until_tables_suffice(vulkan::Device& device, Job& job, RunOptions options) {
+RunReport run_until_room_suffices(vulkan::Device& device, Job& job, RunOptions options) {
   u32& entries = options.compile.table_entries;
   for (entries = std::max(entries, device.host().max_table_entries);;) {
     try {
@@ -69,6 +68,9 @@ RunReport run_until_tables_suffice(vulkan::Device& device, Job& job, RunOptions 
     } catch (const TableTooShort& fault) {
       if (fault.index < entries || fault.index >= inspect::most_table_entries()) throw;
       entries = std::bit_ceil(low_half(fault.index) + 1);
+    } catch (const RingsTooSmall& fault) {
+      // The rings at least double on every later try, so their limit ends this.
+      options.ring_bytes = std::max(fault.bytes, 2 * options.ring_bytes + 4);
     }
   }
 }
@@ -79,7 +81,7 @@ Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptio
   if (const auto runnable = check_runnable(job); !runnable) return pass_on(runnable);
   return catching([&] {
     if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
-    return run_until_tables_suffice(device, job, options);
+    return run_until_room_suffices(device, job, options);
   });
 }
 

@@ -17,17 +17,21 @@ struct RunOptions {
   Addressing addressing = Addressing::PageTable;
   /// After the run that gives the result, run this many more and time them.
   u32 timed_runs = 0;
+  /// The rings are at least this large.
+  u64 ring_bytes = 0;
 };
 
-struct RunReport {
-  /// In the order of `Job::shaders`.
-  std::vector<CompiledShader> shaders;
-  /// What the driver took to compile the pipeline.
+/// A source job has no shaders here.
+struct RunReport : CompiledProgram {
+  /// What the driver took to compile the pipelines.
   double pipeline_seconds = 0;
   /// The fastest of the timed runs.
   double run_seconds = 0;
   /// The pages that the shaders reached for and the job lacks.
   std::vector<Fault> unmapped;
+  u64 ring_bytes = 0;
+  /// For each stream that is written to buffers.
+  std::array<std::optional<StreamCounts>, 4> streams;
 };
 
 /// Recompiles the job's shaders and runs them, leaving the result in `job.memory`.

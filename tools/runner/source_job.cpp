@@ -251,6 +251,7 @@ RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs)
   DeviceMemory memory(device, job);
   SourceResources resources(device, job, memory);
   const vulkan::BoundResources bound(device, resources.bindings(), source.push_constants);
+  RunReport report;
   if (job.draw) {
     vulkan::DrawModules modules{.topology = vulkan::topology_of(job.draw->topology),
                                 .patch_size = source.patch_size,
@@ -261,11 +262,11 @@ RunReport run_source_on_vulkan(vulkan::Device& device, Job& job, u32 timed_runs)
       modules.stream_buffers.push_back(memory.find(range));
     for (const BufferRange& range : source.vertex_buffers)
       modules.input.buffers.push_back(memory.find(range));
-    return submit_draw(device, job, memory, modules, bound, timed_runs, {},
-                       [&] { resources.download_images(); });
+    submit_draw(device, job, memory, modules, bound,
+                {.drawn = [&] { resources.download_images(); }, .timed_runs = timed_runs}, report);
+    return report;
   }
 
-  RunReport report;
   const auto start = std::chrono::steady_clock::now();
   const vulkan::ComputePipeline pipeline(device, source.modules[0], bound);
   report.pipeline_seconds =

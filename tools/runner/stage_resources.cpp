@@ -7,12 +7,14 @@
 
 namespace relane::runner {
 
-void StageResources::add(const CompiledShader& shader, const Layout& layout, u64 workgroups) {
+void StageResources::add(const CompiledShader& shader, u64 workgroups) {
+  const Layout& layout = shader.layout;
   for (const Binding& wanted : shader.module.bindings) {
     vulkan::Binding& binding =
         bindings_.emplace_back(make_binding(wanted, shader.resolution, workgroups));
     binding.set = layout.set;
     binding.binding = wanted.binding;
+    binding.stages = shader.analysis.vk_stage();
     if (wanted.kind == BindingKind::Faults)
       fault_buffers_.emplace_back(shader.analysis, buffers_.size() - 1);
   }
@@ -30,6 +32,8 @@ std::vector<Fault> StageResources::check_faults() const {
     for (const Fault& fault : read_faults(contents)) {
       if (fault.kind == FaultKind::IndexPastTable)
         throw TableTooShort(inspect::error_of(analysis, fault), fault.value);
+      if (fault.kind == FaultKind::RingsTooSmall)
+        throw RingsTooSmall(inspect::error_of(analysis, fault), fault.value);
       if (fault.kind != FaultKind::UnmappedPage) throw Failure(inspect::error_of(analysis, fault));
       unmapped.push_back(fault);
     }
@@ -58,6 +62,9 @@ vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolu
     case BindingKind::PageTable: return storage(memory_->page_table());
     case BindingKind::Faults: return storage(upload({}, wanted.bytes));
     case BindingKind::Gds: return storage(memory_->gds());
+    case BindingKind::Rings:
+      if (rings_ == VK_NULL_HANDLE) give_up(ErrorKind::Internal, "a module binds rings of no size");
+      return storage({rings_, 0, VK_WHOLE_SIZE});
     case BindingKind::LdsSpill:
     case BindingKind::ScratchSpill:
       if (workgroups > limits.maxStorageBufferRange / std::max(wanted.bytes, 1U)) {

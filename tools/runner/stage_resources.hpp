@@ -17,14 +17,21 @@ struct TableTooShort : Failure {
   u64 index;
 };
 
+/// Tessellation made more than the rings have room for.
+struct RingsTooSmall : Failure {
+  RingsTooSmall(Error error, u64 wanted) : Failure(std::move(error)), bytes(wanted) {}
+
+  u64 bytes;
+};
+
 /// What the stages of one pipeline need bound: an emulator's part of the contract.
 class StageResources {
  public:
-  StageResources(vulkan::Device& device, DeviceMemory& memory)
-      : device_(&device), memory_(&memory) {}
+  /// `rings` may be null if no stage has that binding.
+  StageResources(vulkan::Device& device, DeviceMemory& memory, VkBuffer rings = VK_NULL_HANDLE)
+      : device_(&device), memory_(&memory), rings_(rings) {}
 
-  /// Adds a stage that was emitted for `layout`.
-  void add(const CompiledShader& shader, const Layout& layout, u64 workgroups = 1);
+  void add(const CompiledShader& shader, u64 workgroups);
   /// Once every stage is added. This object must outlive the result.
   vulkan::BoundResources bind() const { return {*device_, bindings_, push_constants_}; }
   /// After the run. Gives up if a shader recorded a fault, other than an unmapped page, which a job
@@ -37,6 +44,7 @@ class StageResources {
 
   vulkan::Device* device_;
   DeviceMemory* memory_;
+  VkBuffer rings_;
   std::vector<vulkan::Buffer> buffers_;
   /// For each stage that can fault: its analysis, and its fault buffer's place in `buffers_`.
   std::vector<std::pair<Analysis, size_t>> fault_buffers_;

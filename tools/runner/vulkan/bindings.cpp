@@ -15,20 +15,28 @@ void check_limits(const VkPhysicalDeviceLimits& limits, std::span<const Binding>
     give_up(ErrorKind::MissingFeature, "the job needs {} {}, and the device allows {}", used, what,
             limit);
   };
-  const auto count = [&](VkDescriptorType type) {
+  const auto count = [&](VkDescriptorType type, VkShaderStageFlags stages) {
     u64 total = 0;
-    for (const Binding& binding : bindings) total += binding.type == type ? binding.count() : 0;
+    for (const Binding& binding : bindings)
+      total += binding.type == type && (binding.stages & stages) != 0 ? binding.count() : 0;
     return total;
   };
-  within(count(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), limits.maxPerStageDescriptorStorageBuffers,
-         "storage buffers");
-  within(count(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER), limits.maxPerStageDescriptorUniformBuffers,
-         "uniform buffers");
-  within(count(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE), limits.maxPerStageDescriptorSampledImages,
-         "sampled images");
-  within(count(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE), limits.maxPerStageDescriptorStorageImages,
-         "storage images");
-  within(count(VK_DESCRIPTOR_TYPE_SAMPLER), limits.maxPerStageDescriptorSamplers, "samplers");
+  const auto check_type = [&](VkDescriptorType type, u32 in_stage, u32 in_all,
+                              std::string_view what) {
+    for (VkShaderStageFlags stage = 1; stage <= VK_SHADER_STAGE_MESH_BIT_EXT; stage <<= 1)
+      within(count(type, stage), in_stage, what);
+    within(count(type, VK_SHADER_STAGE_ALL), in_all, what);
+  };
+  check_type(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, limits.maxPerStageDescriptorStorageBuffers,
+             limits.maxDescriptorSetStorageBuffers, "storage buffers");
+  check_type(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, limits.maxPerStageDescriptorUniformBuffers,
+             limits.maxDescriptorSetUniformBuffers, "uniform buffers");
+  check_type(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, limits.maxPerStageDescriptorSampledImages,
+             limits.maxDescriptorSetSampledImages, "sampled images");
+  check_type(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, limits.maxPerStageDescriptorStorageImages,
+             limits.maxDescriptorSetStorageImages, "storage images");
+  check_type(VK_DESCRIPTOR_TYPE_SAMPLER, limits.maxPerStageDescriptorSamplers,
+             limits.maxDescriptorSetSamplers, "samplers");
   within(push_constants.size_bytes(), limits.maxPushConstantsSize, "bytes of push constants");
   for (const Binding& binding : bindings) {
     within(u64{binding.set} + 1, limits.maxBoundDescriptorSets, "descriptor sets");
@@ -40,7 +48,7 @@ Handle<VkDescriptorSetLayout> make_set_layout(Device& device, std::span<const Bi
   std::vector<VkDescriptorSetLayoutBinding> entries;
   for (const Binding& binding : bindings) {
     if (binding.set != set) continue;
-    entries.push_back({binding.binding, binding.type, binding.count(), VK_SHADER_STAGE_ALL});
+    entries.push_back({binding.binding, binding.type, binding.count(), binding.stages});
   }
   const VkDescriptorSetLayoutCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,

@@ -15,13 +15,14 @@ struct Binding {
   std::vector<VkDescriptorBufferInfo> buffers;
   std::vector<VkDescriptorImageInfo> images;
   std::vector<VkBufferView> texel_buffers;
+  VkShaderStageFlags stages = VK_SHADER_STAGE_ALL;
 
   u32 count() const {
     return static_cast<u32>(buffers.size() + images.size() + texel_buffers.size());
   }
 };
 
-/// Descriptor sets and push constants, visible to every stage, with the layout that matches them.
+/// Descriptor sets, and push constants that every stage sees, with the layout that matches them.
 class BoundResources {
  public:
   BoundResources(Device& device, std::span<const Binding> bindings,
