@@ -68,15 +68,16 @@ void expect_on_vulkan(runner::Job job, const std::vector<Picture>& pictures, dou
   expect_pictures(job, pictures, tolerance);
 }
 
-/// Compiles both shaders, and validates them.
+/// Compiles the shaders, and validates them.
 Result<void> compile_scene(const runner::Job& job, const Host& host) {
   return runner::catching([&] {
-    for (const runner::GuestShader& shader : job.shaders) {
-      const Module module = runner::compile_shader(shader, job.memory, host, {}, {}).module;
+    const runner::CompiledProgram compiled =
+        runner::compile_parts(runner::parts_of(job), &job.memory, runner::target_of(host, {}), {});
+    for (const runner::CompiledShader& shader : compiled.shaders) {
       spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
       tools.SetMessageConsumer(
           [](auto, auto, auto, const char* message) { ADD_FAILURE() << message; });
-      EXPECT_TRUE(tools.Validate(module.spirv));
+      EXPECT_TRUE(tools.Validate(shader.module.spirv));
     }
   });
 }
