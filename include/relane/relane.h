@@ -26,6 +26,7 @@ typedef struct relane_error relane_error;
 typedef struct relane_analysis relane_analysis;
 typedef struct relane_resolution relane_resolution;
 typedef struct relane_module relane_module;
+typedef struct relane_program relane_program;
 typedef struct relane_cache relane_cache;
 
 /* Such as "0.1.0". */
@@ -49,6 +50,8 @@ RELANE_API const char* relane_error_message(const relane_error* error);
 RELANE_API int64_t relane_error_offset(const relane_error* error);
 /* The approximation that would let the shader compile, or null. */
 RELANE_API const char* relane_error_approximation(const relane_error* error);
+/* Which part of a program is the cause. */
+RELANE_API uint32_t relane_error_part(const relane_error* error);
 RELANE_API void relane_error_destroy(relane_error* error);
 
 /* The guest */
@@ -105,6 +108,13 @@ typedef struct relane_draw {
   const uint32_t* user_data;
   size_t user_data_count;
   uint64_t code_address;
+  const relane_register* registers;
+  size_t register_count;
+  uint32_t count;
+  uint32_t instances;
+  uint32_t base_vertex;
+  uint32_t index_bytes;
+  uint64_t index_address;
 } relane_draw;
 
 RELANE_API void relane_draw_init(relane_draw* draw, size_t struct_size);
@@ -160,6 +170,8 @@ enum { RELANE_PER_LANE, RELANE_WHOLE_WAVE, RELANE_NARROW_WAVE };
 /* `memory` may be null. */
 RELANE_API relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
                                         relane_analysis** analysis, relane_error** error);
+RELANE_API uint32_t relane_analysis_vk_stage(const relane_analysis* analysis);
+RELANE_API uint32_t relane_analysis_part(const relane_analysis* analysis);
 RELANE_API uint32_t relane_analysis_lowering(const relane_analysis* analysis);
 /* Null for RELANE_PER_LANE. */
 RELANE_API const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
@@ -316,6 +328,63 @@ RELANE_API bool relane_describe_sampler(const relane_resolution* resolution,
                                         const relane_module* module, uint32_t index,
                                         uint32_t element, relane_sampler* sampler);
 RELANE_API void relane_module_destroy(relane_module* module);
+
+/* Programs: the shaders of one draw, taken together, as relane/program.hpp describes. */
+
+enum { RELANE_ROUTE_FAST, RELANE_ROUTE_MESH, RELANE_ROUTE_COMPUTE };
+enum {
+  RELANE_PASS_GUEST_DISPATCH,
+  RELANE_PASS_GUEST_DRAW,
+  RELANE_PASS_DISPATCH,
+  RELANE_PASS_DRAW,
+  RELANE_PASS_MESH_DRAW
+};
+
+typedef struct relane_pass {
+  size_t struct_size;
+  uint32_t kind;
+  uint32_t first_shader;
+  uint32_t shader_count;
+  uint32_t vk_topology; /* If `has_topology`. */
+  uint32_t patch_size;
+  uint32_t indirect_offset; /* If `is_indirect`. */
+  bool has_topology;
+  bool is_indirect;
+} relane_pass;
+
+/* A RELANE_RINGS buffer starts with one of these for each of the four streams. */
+typedef struct relane_stream_counts {
+  uint32_t primitives_needed;
+  uint32_t primitives_written;
+} relane_stream_counts;
+
+/* `features` are the host's, as in relane_target. `memory` may be null. If one part keeps its
+ * waves, all do. */
+RELANE_API relane_status relane_analyse_program(const relane_shader* const* parts,
+                                                size_t part_count, const relane_memory* memory,
+                                                uint64_t features, relane_program** program,
+                                                relane_error** error);
+RELANE_API uint32_t relane_program_route(const relane_program* program);
+/* Null for RELANE_ROUTE_FAST. */
+RELANE_API const relane_error* relane_program_route_cause(const relane_program* program);
+RELANE_API uint32_t relane_program_shader_count(const relane_program* program);
+/* The program owns it. Null past the last. */
+RELANE_API const relane_analysis* relane_program_shader(const relane_program* program,
+                                                        uint32_t index);
+/* False past the last. */
+RELANE_API bool relane_program_pass(const relane_program* program, uint32_t index,
+                                    relane_pass* pass);
+/* Each array has `count` elements, one for each of the program's shaders. The caller destroys each
+ * module; after a failure all are null. */
+RELANE_API relane_status relane_emit_program(const relane_program* program, const relane_key* keys,
+                                             const relane_target* const* targets,
+                                             relane_module** modules, size_t count,
+                                             relane_error** error);
+/* False for a pass that is the guest's, is indirect or does not exist. */
+RELANE_API bool relane_pass_size(const relane_program* program, uint32_t index,
+                                 const relane_draw* draw, uint32_t size[3]);
+RELANE_API uint64_t relane_ring_bytes(const relane_program* program, const relane_draw* draw);
+RELANE_API void relane_program_destroy(relane_program* program);
 
 /* The shader cache and captures. Paths are UTF-8. */
 

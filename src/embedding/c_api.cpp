@@ -1,42 +1,10 @@
-#include <new>
-
-#include "embedding/c_structs.hpp"
+#include "embedding/c_handles.hpp"
 #include "relane/cache.hpp"
 #include "relane/calls.hpp"
 #include "relane/capture.hpp"
 #include "support/error.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
-struct relane_error {
-  std::string message;
-  std::string approximation;
-  std::int64_t offset = -1;
-
-  explicit relane_error(const relane::Error& error)
-      : message(relane::describe(error)), approximation(error.approximation) {
-    if (error.offset) offset = *error.offset;
-  }
-};
-
-struct relane_analysis {
-  relane::Analysis analysis;
-  relane::VariantKey default_key = analysis.default_key();
-  std::optional<relane_error> lowering_cause{analysis.lowering_cause()};
-};
-
-struct relane_resolution {
-  relane::Resolution resolution;
-};
-
-struct relane_module {
-  relane::Module module;
-  std::vector<const char*> approximations;
-
-  explicit relane_module(relane::Module made) : module(std::move(made)) {
-    for (const std::string& name : module.approximations) approximations.push_back(name.c_str());
-  }
-};
-
 struct relane_cache {
   relane::ShaderCache cache;
   std::vector<std::uint64_t> ids = cache.ids();
@@ -46,39 +14,6 @@ struct relane_cache {
 
 namespace relane::embedding {
 namespace {
-
-/// Runs `call`, which returns a Result, unless a required pointer is null. Nothing is thrown.
-template <typename Call>
-relane_status guarded(std::initializer_list<const void*> required, relane_error** error,
-                      Call call) {
-  if (error != nullptr) *error = nullptr;
-  try {
-    const bool missing = std::find(required.begin(), required.end(), nullptr) != required.end();
-    const Result<void> result =
-        missing ? fail(ErrorKind::InvalidInput, "a required pointer is null") : call();
-    if (result) return RELANE_OK;
-    if (error != nullptr) *error = new relane_error(result.error());
-    return static_cast<relane_status>(static_cast<u32>(result.error().kind) + 1);
-  } catch (const std::bad_alloc&) {
-    return RELANE_OUT_OF_MEMORY;
-  } catch (...) {
-    return RELANE_INTERNAL;
-  }
-}
-
-/// As `guarded`, and wraps the call's value in a new handle. A failure leaves `*handle` null.
-template <typename Handle, typename Call>
-relane_status make_handle(std::initializer_list<const void*> required, Handle** handle,
-                          relane_error** error, Call call) {
-  if (handle != nullptr) *handle = nullptr;
-  return guarded(required, error, [&]() -> Result<void> {
-    if (handle == nullptr) return fail(ErrorKind::InvalidInput, "a required pointer is null");
-    auto made = call();
-    if (!made) return pass_on(made);
-    *handle = new Handle{*std::move(made)};
-    return {};
-  });
-}
 
 /// Calls `analyser(shader, options)` with the C++ forms of the two.
 template <typename Analyser>
@@ -91,10 +26,6 @@ Result<Analysis> analyse_from_c(const relane_shader* shader, const relane_memory
 }
 
 relane_key key_to_c(const VariantKey& key) { return {key.words.data(), key.words.size()}; }
-
-VariantKey key_from_c(relane_key key) {
-  return {{key.words, key.words + (key.words != nullptr ? key.word_count : 0)}};
-}
 
 std::filesystem::path path_from_c(std::string_view path) {
   return std::u8string(path.begin(), path.end());
@@ -128,13 +59,14 @@ int64_t relane_error_offset(const relane_error* error) {
 const char* relane_error_approximation(const relane_error* error) {
   return error != nullptr && !error->approximation.empty() ? error->approximation.c_str() : nullptr;
 }
+uint32_t relane_error_part(const relane_error* error) { return error != nullptr ? error->part : 0; }
 void relane_error_destroy(relane_error* error) { delete error; }
 
 void relane_shader_init(relane_shader* shader, size_t struct_size) {
   give_struct(default_c_shader(), shader, struct_size);
 }
 void relane_draw_init(relane_draw* draw, size_t struct_size) {
-  give_struct(relane_draw{}, draw, struct_size);
+  give_struct(default_c_draw(), draw, struct_size);
 }
 void relane_target_init(relane_target* target, size_t struct_size) {
   give_struct(default_c_target(), target, struct_size);
@@ -148,6 +80,12 @@ uint64_t relane_feature(const char* name) {
 relane_status relane_analyse(const relane_shader* shader, const relane_memory* memory,
                              relane_analysis** analysis, relane_error** error) {
   return make_handle({}, analysis, error, [&] { return analyse_from_c(shader, memory, analyse); });
+}
+uint32_t relane_analysis_vk_stage(const relane_analysis* analysis) {
+  return analysis != nullptr ? analysis->analysis.vk_stage() : 0;
+}
+uint32_t relane_analysis_part(const relane_analysis* analysis) {
+  return analysis != nullptr ? analysis->analysis.part() : 0;
 }
 uint32_t relane_analysis_lowering(const relane_analysis* analysis) {
   if (analysis == nullptr) return 0;
@@ -219,9 +157,8 @@ relane_status relane_emit(const relane_analysis* analysis, relane_key key,
                           const relane_target* target, relane_module** module,
                           relane_error** error) {
   return make_handle({analysis}, module, error, [&] {
-    return from_c(target).and_then([&](const EmitOptions& options) {
-      return emit(analysis->analysis, key_from_c(key), options);
-    });
+    return from_c(target).and_then(
+        [&](const EmitOptions& options) { return emit(analysis->analysis, from_c(key), options); });
   });
 }
 void relane_module_describe(const relane_module* module, relane_module_info* info) {
@@ -304,7 +241,7 @@ relane_status relane_cache_add_key(relane_cache* cache, uint64_t id, relane_key 
     if (!std::binary_search(cache->ids.begin(), cache->ids.end(), id)) {
       return fail(ErrorKind::InvalidInput, "the cache has no shader {:#x}", id);
     }
-    cache->cache.add_key(id, key_from_c(key));
+    cache->cache.add_key(id, from_c(key));
     return {};
   });
 }

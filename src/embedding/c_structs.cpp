@@ -1,5 +1,6 @@
 #include "embedding/c_structs.hpp"
 
+#include <cstddef>
 #include <type_traits>
 
 #include "embedding/shader_state.hpp"
@@ -19,6 +20,9 @@ static_assert(same_number(Arch::Ps5, RELANE_PS5) && same_number(Stage::Copy, REL
               same_number(Lowering::NarrowWave, RELANE_NARROW_WAVE) &&
               same_number(BindingKind::Rings, RELANE_RINGS) &&
               same_number(FaultKind::RingsTooSmall, RELANE_FAULT_RINGS_TOO_SMALL) &&
+              same_number(Route::Compute, RELANE_ROUTE_COMPUTE) &&
+              same_number(PassKind::MeshDraw, RELANE_PASS_MESH_DRAW) &&
+              sizeof(StreamCounts) == sizeof(relane_stream_counts) &&
               sizeof(Fault) == sizeof(relane_fault) &&
               same_number(ErrorKind::Internal, RELANE_INTERNAL - 1));
 
@@ -71,6 +75,8 @@ relane_shader default_c_shader() {
   return c;
 }
 
+relane_draw default_c_draw() { return {.instances = Draw().instances}; }
+
 relane_target default_c_target() {
   const Host host;
   const Layout layout;
@@ -110,7 +116,7 @@ Result<ShaderFromC> from_c(const relane_shader* given) {
 Result<EmitOptions> from_c(const relane_target* given) {
   const Result<relane_target> c = take_struct(given, default_c_target());
   if (!c) return pass_on(c);
-  EmitOptions options{.host = {.features = {},
+  EmitOptions options{.host = {.features = features_from_c(c->features),
                                .subgroup_size = c->subgroup_size,
                                .shared_memory_bytes = c->shared_memory_bytes,
                                .max_workgroup_invocations = c->max_workgroup_invocations,
@@ -129,9 +135,6 @@ Result<EmitOptions> from_c(const relane_target* given) {
                                  .page_table = {c->address_bits, c->page_bits, c->directory_bits}},
                       .next_stage_inputs = c->next_stage_inputs,
                       .guest_offsets = c->guest_offsets != 0};
-  for (const Feature feature : all_features()) {
-    if (test_bit(c->features, static_cast<u32>(feature))) options.host.features.add(feature);
-  }
   for (const char* name : span_from_c(c->allowed_approximations, c->allowed_approximation_count)) {
     if (name != nullptr) options.allowed_approximations.emplace_back(name);
   }
@@ -139,9 +142,33 @@ Result<EmitOptions> from_c(const relane_target* given) {
 }
 
 Draw from_c(const relane_draw* given) noexcept {
-  relane_draw c{};
+  relane_draw c = default_c_draw();
   if (given != nullptr) std::memcpy(&c, given, std::min(given->struct_size, sizeof c));
-  return {span_from_c(c.user_data, c.user_data_count), c.code_address};
+  // `resolve` may not allocate, so the registers are read where they lie.
+  static_assert(sizeof(RegisterValue) == sizeof(relane_register) &&
+                offsetof(RegisterValue, value) == offsetof(relane_register, value));
+  const auto* registers = reinterpret_cast<const RegisterValue*>(c.registers);
+  return {.user_data = span_from_c(c.user_data, c.user_data_count),
+          .code_address = c.code_address,
+          .registers = span_from_c(registers, c.register_count),
+          .count = c.count,
+          .instances = c.instances,
+          .base_vertex = c.base_vertex,
+          .index_bytes = c.index_bytes,
+          .index_address = c.index_address};
+}
+
+VariantKey from_c(relane_key key) {
+  const std::span<const u32> words = span_from_c(key.words, key.word_count);
+  return {{words.begin(), words.end()}};
+}
+
+FeatureSet features_from_c(u64 bits) {
+  FeatureSet features;
+  for (const Feature feature : all_features()) {
+    if (test_bit(bits, static_cast<u32>(feature))) features.add(feature);
+  }
+  return features;
 }
 
 u64 to_c(FeatureSet features) {
@@ -194,6 +221,17 @@ relane_sampler to_c(const SamplerState& sampler) {
   copy_array(sampler.words, c.words);
   copy_array(sampler.vk_address_mode, c.vk_address_mode);
   return c;
+}
+
+relane_pass to_c(const Pass& pass) {
+  return {.kind = static_cast<u32>(pass.kind),
+          .first_shader = pass.first_shader,
+          .shader_count = pass.shader_count,
+          .vk_topology = pass.vk_topology.value_or(0),
+          .patch_size = pass.patch_size,
+          .indirect_offset = pass.indirect_offset.value_or(0),
+          .has_topology = pass.vk_topology.has_value(),
+          .is_indirect = pass.indirect_offset.has_value()};
 }
 
 relane_module_info to_c(const Module& module) {

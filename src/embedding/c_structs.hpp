@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "relane/images.hpp"
+#include "relane/program.hpp"
 #include "relane/relane.h"
-#include "relane/relane.hpp"
 #include "support/bits.hpp"
 
 namespace relane::embedding {
@@ -27,6 +27,7 @@ void give_struct(const Struct& value, Struct* out) {
 }
 
 relane_shader default_c_shader();
+relane_draw default_c_draw();
 relane_target default_c_target();
 
 /// `shader` points to `registers`, and to the caller's own code and user data.
@@ -39,11 +40,14 @@ struct ShaderFromC {
 Result<ShaderFromC> from_c(const relane_shader* given);
 Result<EmitOptions> from_c(const relane_target* given);
 Draw from_c(const relane_draw* given) noexcept;
+VariantKey from_c(relane_key key);
+FeatureSet features_from_c(u64 bits);
 
 u64 to_c(FeatureSet features);
 relane_binding to_c(const Binding& binding);
 relane_image_view to_c(const ImageView& view);
 relane_sampler to_c(const SamplerState& sampler);
+relane_pass to_c(const Pass& pass);
 relane_module_info to_c(const Module& module);
 
 class MemoryFromC final : public GuestMemory {

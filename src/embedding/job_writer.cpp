@@ -86,7 +86,9 @@ std::string job_json(const Shader& shader, const Draw& draw, const std::array<u3
   if (draw.code_address != 0) add(job_key::kCodeAddress, json_hex(draw.code_address));
   const size_t user_sgprs = std::min<size_t>(draw.user_data.size(), isa::kMaxUserSgprs);
   add(job_key::kUserData, json_list(draw.user_data.first(user_sgprs), json_hex));
-  add(job_key::kRegisters, registers_json(shader.registers));
+  std::vector<RegisterValue> registers(shader.registers.begin(), shader.registers.end());
+  registers.insert(registers.end(), draw.registers.begin(), draw.registers.end());
+  add(job_key::kRegisters, registers_json(registers));
   if (shader.stage == Stage::Compute) add(job_key::kGroups, json_value(groups));
   add(job_key::kMemory, json_list(memory, range_json, ","));
   return fmt::format("{{\n  {}\n}}\n", fmt::join(members, ",\n  "));

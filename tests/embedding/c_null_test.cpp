@@ -24,6 +24,7 @@ TEST(CNulls, NoFunctionCrashes) {
   EXPECT_NE(RELANE_CALL(error_message), nullptr);
   EXPECT_EQ(RELANE_CALL(error_offset), -1);
   EXPECT_FALSE(RELANE_CALL(error_approximation));
+  EXPECT_FALSE(RELANE_CALL(error_part));
   RELANE_CALL(error_destroy);
   RELANE_CALL(shader_init);
   RELANE_CALL(draw_init);
@@ -51,6 +52,18 @@ TEST(CNulls, NoFunctionCrashes) {
   EXPECT_FALSE(RELANE_CALL(describe_image));
   EXPECT_FALSE(RELANE_CALL(describe_sampler));
   RELANE_CALL(module_destroy);
+  EXPECT_FALSE(RELANE_CALL(analysis_vk_stage));
+  EXPECT_FALSE(RELANE_CALL(analysis_part));
+  EXPECT_EQ(RELANE_CALL(analyse_program), RELANE_INVALID_INPUT);
+  EXPECT_FALSE(RELANE_CALL(program_route));
+  EXPECT_FALSE(RELANE_CALL(program_route_cause));
+  EXPECT_FALSE(RELANE_CALL(program_shader_count));
+  EXPECT_FALSE(RELANE_CALL(program_shader));
+  EXPECT_FALSE(RELANE_CALL(program_pass));
+  EXPECT_EQ(RELANE_CALL(emit_program), RELANE_INVALID_INPUT);
+  EXPECT_FALSE(RELANE_CALL(pass_size));
+  EXPECT_FALSE(RELANE_CALL(ring_bytes));
+  RELANE_CALL(program_destroy);
   EXPECT_EQ(RELANE_CALL(cache_load), RELANE_INVALID_INPUT);
   EXPECT_FALSE(RELANE_CALL(cache_damage));
   EXPECT_EQ(RELANE_CALL(cache_save), RELANE_INVALID_INPUT);

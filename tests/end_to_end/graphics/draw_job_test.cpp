@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "end_to_end/graphics/scene.hpp"
+#include "isa/launch/launch.hpp"
 #include "runner/run.hpp"
 
 namespace relane::test {
@@ -19,10 +20,21 @@ TEST(DrawJob, NamesWhatIsWrongWithIt) {
       {R"({"viewports": [[4, 4, 8, 8]]})", "within the targets"},
       {R"({"registers": {"CB_BLEND0_CONTROL": "0x4000000d"}})", "blend factor 13"},
       {R"({"pixel": null})", "pixel"},
+      {R"({"vertex": null})", "a draw needs \"vertex\""},
+      {R"({"topology": "lines", "registers": {"VGT_PRIMITIVE_TYPE": 4}})", "says otherwise"},
+      {R"({"topology": "patches"})", "patches need tessellation"},
+      {R"({"vertex": {"back_half": {}}})", "only a merged stage has halves"},
   };
   for (const auto& [change, error] : cases) {
     Scene{.job = nlohmann::json::parse(change)}.expect_refused(error);
   }
+}
+
+TEST(DrawJob, GivesItsTopologyToTheStagesBeforeTheRasteriser) {
+  const runner::Job job = Scene{.job = {{"topology", "triangle_fan"}}}.make_job().value();
+  EXPECT_EQ(job.draw->topology, isa::PrimitiveType::TriangleFan);
+  EXPECT_EQ(isa::find_register(job.shaders[0].shader(), Register::VgtPrimitiveType), 5U);
+  EXPECT_FALSE(isa::find_register(job.shaders[1].shader(), Register::VgtPrimitiveType));
 }
 
 TEST(DrawJob, AnEndlessDrawRunsOutOfSteps) {

@@ -102,7 +102,7 @@ TEST(Ps4Footer, TakesADialectButNoOtherGeneration) {
 
 TEST(Ps4Footer, AVertexShaderThatFeedsAnotherStageIsNotTakenForAPlainOne) {
   const StoredShader program = select_shader(load_source(ps4_code(2)).value()).value();
-  EXPECT_EQ(isa::describe_launch(program.shader()).error().kind, ErrorKind::Unsupported);
+  EXPECT_THAT(isa::describe_launch(program.shader()).error().message, HasSubstr("geometry shader"));
 }
 
 TEST(Ps4Binary, GivesAComputeShaderItsRegistersWithOrWithoutAnOuterHeader) {
@@ -124,6 +124,40 @@ TEST(Ps4Binary, GivesAPixelShaderItsRegisters) {
   EXPECT_EQ(shader.stage, Stage::Pixel);
   EXPECT_EQ(isa::find_register(shader, Register::SpiShaderColFormat), 4U);
   EXPECT_EQ(isa::find_register(shader, Register::CbShaderMask), 10U);
+}
+
+TEST(Ps4Binary, GivesEachStageTheRegistersOfItsHardwareStage) {
+  const std::tuple<u32, u32, Stage, Register> cases[] = {
+      {1, 1, Stage::Vertex, Register::SpiShaderPgmRsrc2Vs},
+      {1, 6, Stage::Copy, Register::SpiShaderPgmRsrc2Vs},
+      {1, 8, Stage::Domain, Register::SpiShaderPgmRsrc2Vs},
+      {3, 5, Stage::Geometry, Register::SpiShaderPgmRsrc2Gs},
+      {5, 2, Stage::Vertex, Register::SpiShaderPgmRsrc2Es},
+      {5, 9, Stage::Domain, Register::SpiShaderPgmRsrc2Es},
+      {6, 3, Stage::Vertex, Register::SpiShaderPgmRsrc2Ls},
+      {7, 7, Stage::Hull, Register::SpiShaderPgmRsrc2Hs}};
+  for (const auto& [type, footer_type, stage, rsrc2] : cases) {
+    SCOPED_TRACE(footer_type);
+    const Container container = load_source(ps4_binary(type, footer_type, "1, 2, 3, 4, 5")).value();
+    const Shader shader = container.shaders.at(0).shader();
+    EXPECT_EQ(shader.stage, stage);
+    EXPECT_EQ(isa::find_register(shader, rsrc2), 2U);
+  }
+}
+
+TEST(Ps5Header, TakesTheStageAndItsWaveSizeFromTheEnabledStages) {
+  // VGT_SHADER_STAGES_EN, with HS_W32_EN in each.
+  const std::tuple<u32, u32, Stage, u32> cases[] = {{2, 0x202000, Stage::Vertex, 64},
+                                                    {2, 0x202030, Stage::Geometry, 64},
+                                                    {2, 0x20200d, Stage::Domain, 64},
+                                                    {3, 0x20200d, Stage::Hull, 32}};
+  for (const auto& [type, enabled, stage, wave_size] : cases) {
+    std::string source = ps5_header(type) + "s_endpgm";
+    source.replace(source.find("0x1b6, 0x8002"), 13, fmt::format("0x2d5, {}", enabled));
+    const StoredShader stored = select_shader(load_source(source).value()).value();
+    EXPECT_EQ(stored.stage, stage);
+    EXPECT_EQ(stored.wave_size, wave_size);
+  }
 }
 
 TEST(Ps5Header, GivesRegistersAndTheWaveSizeWhereTheyHoldIt) {
