@@ -40,19 +40,6 @@ Wave launch_wave(const isa::Launch& launch, std::span<const u32> user_data,
   return wave;
 }
 
-/// A barrier opens once every wave has either reached one or ended.
-Result<void> run_workgroup(Machine& machine, std::span<Wave> waves) {
-  for (bool waiting = true; waiting;) {
-    waiting = false;
-    for (Wave& wave : waves) {
-      if (wave.status == WaveStatus::AtBarrier) wave.status = WaveStatus::Running;
-      if (auto ran = run_wave(machine, wave); !ran) return ran;
-      waiting |= wave.status == WaveStatus::AtBarrier;
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<void> run_dispatch(const Shader& shader, const Dispatch& dispatch, AddressSpace& memory) {

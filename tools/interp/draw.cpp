@@ -1,34 +1,72 @@
 #include "interp/draw.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "interp/framebuffer.hpp"
+#include "interp/patch_pipeline.hpp"
 #include "interp/rasteriser.hpp"
+#include "interp/stage_order.hpp"
 #include "support/error.hpp"
 
 namespace relane::interp {
 namespace {
 
+using isa::HardwareStage;
+
 class DrawRun {
  public:
-  DrawRun(const DrawCall& draw, const isa::Launch& vertex, const isa::Launch& pixel,
-          AddressSpace& memory)
+  DrawRun(const DrawCall& draw, std::span<const isa::Launch> launches, AddressSpace& memory)
       : state_(draw.state),
-        memory_(memory),
-        vertex_(draw.parts[0], vertex, memory, gds_, draw.step_limit),
-        pixel_(draw.parts[1], pixel, memory, gds_, draw.step_limit),
+        memory_{.guest = memory},
+        pixel_(draw.parts.back(), launches.back(), memory_, draw.step_limit),
         framebuffer_(draw.state, memory),
-        quads_left_(draw.step_limit) {}
+        quads_left_(draw.step_limit) {
+    for (size_t part = 0; part + 1 < launches.size(); ++part) {
+      const isa::Launch& launch = launches[part];
+      last_ = &stages_.try_emplace(launch.stage, draw.parts[part], launch, memory_, draw.step_limit)
+                   .first->second;
+    }
+    share_lds();
+  }
 
   Result<void> run() {
-    for (u32 instance = 0; instance < state_.instances && state_.count != 0; ++instance) {
-      if (auto drawn = draw_instance(instance); !drawn) return drawn;
+    const auto streams = StreamOutput::of(*last_);
+    if (!streams) return pass_on(streams);
+    const VertexStage* hs = stage(HardwareStage::Hs);
+    const isa::TessellationState* tessellation =
+        hs ? &*hs->launch().graphics.tessellation : nullptr;
+    GeometryPipeline pipeline({stage(HardwareStage::Es), stage(HardwareStage::Gs), last_},
+                              tessellation ? tessellation->shape() : isa::shape_of(state_.topology),
+                              *streams, [&](const Primitive& primitive, isa::PrimitiveShape shape) {
+                                return draw_primitive(primitive, shape);
+                              });
+    const u32 count = tessellation ? state_.count / tessellation->input_points
+                                   : primitive_count(state_.topology, state_.count);
+    for (u32 instance = 0; instance < state_.instances && count != 0; ++instance) {
+      auto drawn = tessellation ? add_patches(*tessellation, count, instance, pipeline)
+                                : add_primitives(count, instance, pipeline);
+      if (!drawn) return drawn;
     }
-    framebuffer_.resolve(memory_);
+    framebuffer_.resolve(memory_.guest);
     return {};
   }
 
  private:
+  VertexStage* stage(HardwareStage which) {
+    const auto found = stages_.find(which);
+    return found == stages_.end() ? nullptr : &found->second;
+  }
+
+  /// LS allocates for HS, and for a domain shader that stays on chip.
+  void share_lds() {
+    const VertexStage* ls = stage(HardwareStage::Ls);
+    if (ls == nullptr) return;
+    stage(HardwareStage::Hs)->share_lds_of(*ls);
+    VertexStage* es = stage(HardwareStage::Es);
+    if (!ls->launch().graphics.tessellation->off_chip) (es ? es : last_)->share_lds_of(*ls);
+  }
+
   bool tests_early() const {
     const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
     return pixel.early_tests || pixel.prefers_early_tests;
@@ -38,40 +76,44 @@ class DrawRun {
     if (state_.index_bits == 0) return state_.base_vertex + low_half(position);
     const u32 size = state_.index_bits / 8;
     u32 index = 0;
-    memory_.load(state_.index_address + position * size,
-                 std::as_writable_bytes(std::span(&index, 1)).first(size));
+    memory_.guest.load(state_.index_address + position * size,
+                       std::as_writable_bytes(std::span(&index, 1)).first(size));
     return state_.base_vertex + index;
   }
 
-  /// Each wave takes whole primitives, so in a strip it starts two vertices back.
-  Result<void> draw_instance(u32 instance) {
-    const u32 corners = state_.topology == isa::PrimitiveType::Points ? 1 : 3;
-    const u32 stride = state_.topology == isa::PrimitiveType::Triangles ? 3 : 1;
-    const u32 per_wave = (vertex_.launch().wave_size - corners) / stride + 1;
-    for (u64 first = 0; first + corners <= state_.count; first += u64{per_wave} * stride) {
-      std::vector<u32> indices(
-          std::min<u64>(state_.count - first, (per_wave - 1) * stride + corners));
-      for (u32 lane = 0; lane < indices.size(); ++lane) indices[lane] = vertex_index(first + lane);
-      std::vector<isa::NggCorners> given;
-      for (u32 at = 0; at + corners <= indices.size(); at += stride) {
-        given.push_back({at, at + corners / 2, at + corners - 1});
-        if (state_.topology == isa::PrimitiveType::TriangleStrip && (first + at) % 2 != 0) {
-          std::swap(given.back()[1], given.back()[2]);
-        }
-      }
-      std::vector<ShadedVertex> vertices(vertex_.launch().wave_size);
-      const auto primitives = vertex_.shade(indices, instance, given, vertices);
-      if (!primitives) return pass_on(primitives);
-      for (const isa::NggCorners& each : *primitives) {
-        const Primitive primitive{&vertices[each[0]], &vertices[each[corners / 2]],
-                                  &vertices[each[corners - 1]]};
-        if (auto drawn = draw_primitive(primitive); !drawn) return drawn;
-      }
+  VertexThread vertex_at(u32 position, u32 instance, u32 primitive_id) const {
+    return {position, vertex_index(position), instance, primitive_id};
+  }
+
+  Result<void> add_primitives(u32 count, u32 instance, GeometryPipeline& pipeline) const {
+    for (u32 index = 0; index < count; ++index) {
+      AssembledPrimitive assembled = assemble_primitive(state_.topology, state_.count, index);
+      if (!last_->launch().graphics.geometry.has_shader) assembled = without_adjacency(assembled);
+      InputPrimitive primitive{assembled.id, assembled.corners};
+      for (u32 corner = 0; corner < assembled.corners; ++corner)
+        primitive.vertices[corner] = vertex_at(assembled.vertices[corner], instance, assembled.id);
+      if (auto added = pipeline.add(primitive); !added) return added;
+    }
+    return pipeline.flush();
+  }
+
+  Result<void> add_patches(const isa::TessellationState& tessellation, u32 count, u32 instance,
+                           GeometryPipeline& pipeline) {
+    const u32 points = tessellation.input_points;
+    for (u32 first = 0; first < count;) {
+      const u32 end = first + std::min(tessellation.patches_in_group, count - first);
+      std::vector<VertexThread> control_points;
+      for (u32 position = first * points; position < end * points; ++position)
+        control_points.push_back(vertex_at(position, instance, position / points));
+      auto drawn = draw_patches({stage(HardwareStage::Ls), stage(HardwareStage::Hs)},
+                                std::move(control_points), first, memory_.rings, pipeline);
+      if (!drawn) return drawn;
+      first = end;
     }
     return {};
   }
 
-  Result<void> draw_primitive(const Primitive& primitive) {
+  Result<void> draw_primitive(const Primitive& primitive, isa::PrimitiveShape shape) {
     const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
     const auto add_quad = [&](FragmentQuad quad) -> Result<void> {
       for (Fragment& fragment : quad) {
@@ -83,7 +125,7 @@ class DrawRun {
       return waiting_.size() == pixel_.launch().wave_size ? shade_waiting(primitive)
                                                           : Result<void>{};
     };
-    const auto covered = rasterise(primitive, state_, vertex_.launch().graphics.vertex,
+    const auto covered = rasterise(primitive, shape, state_, last_->launch().graphics.vertex,
                                    pixel.per_sample, quads_left_, add_quad);
     return covered && !waiting_.empty() ? shade_waiting(primitive) : covered;
   }
@@ -104,9 +146,10 @@ class DrawRun {
   }
 
   const DrawState& state_;
-  AddressSpace& memory_;
-  std::vector<std::byte> gds_ = std::vector<std::byte>(kGdsBytes);
-  VertexStage vertex_;
+  DrawMemory memory_;
+  std::map<HardwareStage, VertexStage> stages_;
+  /// The one that exports vertices.
+  VertexStage* last_ = nullptr;
   PixelStage pixel_;
   Framebuffer framebuffer_;
   u64 quads_left_;
@@ -116,19 +159,9 @@ class DrawRun {
 }  // namespace
 
 Result<void> run_draw(const DrawCall& draw, AddressSpace& memory) {
-  if (draw.parts.size() != 2 || draw.parts[0].shader.stage != Stage::Vertex ||
-      draw.parts[1].shader.stage != Stage::Pixel) {
-    return fail(ErrorKind::Unsupported, "a draw takes a vertex shader and a pixel shader");
-  }
-  using enum isa::PrimitiveType;
-  const isa::PrimitiveType type = draw.state.topology;
-  if (type != Points && type != Triangles && type != TriangleStrip)
-    return fail(ErrorKind::Unsupported, "the interpreter draws points, triangles and their strips");
-  const auto vertex = isa::describe_launch(draw.parts[0].shader);
-  if (!vertex) return pass_on(vertex);
-  const auto pixel = isa::describe_launch(draw.parts[1].shader);
-  if (!pixel) return pass_on(pixel);
-  return DrawRun(draw, *vertex, *pixel, memory).run();
+  const auto launches = describe_parts(draw);
+  if (!launches) return pass_on(launches);
+  return DrawRun(draw, *launches, memory).run();
 }
 
 }  // namespace relane::interp

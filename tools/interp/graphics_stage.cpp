@@ -7,77 +7,91 @@
 namespace relane::interp {
 
 GraphicsStage::GraphicsStage(const BoundShader& bound, const isa::Launch& launch,
-                             AddressSpace& memory, std::span<std::byte> gds, u64 step_limit)
+                             DrawMemory& memory, u64 step_limit)
     : bound_(bound),
       launch_(launch),
       lds_(launch.graphics.lds_bytes),
       machine_{.shader = bound.shader,
-               .memory = memory,
+               .memory = memory.guest,
                .code_address = bound.code_address,
                .lds = lds_,
-               .gds = gds,
+               .gds = memory.gds,
                .graphics = this,
+.rings = &memory.rings,
                .steps_left = step_limit} {}
 
-Result<void> GraphicsStage::admit(const isa::Instruction& instruction) {
+Result<void> GraphicsStage::admit(const Wave& wave, const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();
-  if (lds_.empty() && info.space == isa::Space::Lds && !instruction.gds &&
+  if (machine_.lds.empty() && info.space == isa::Space::Lds && !instruction.gds &&
       info.family != isa::Family::CrossLane) {
     return fail(ErrorKind::Unsupported,
                 "the shader has no LDS; SPI_SHADER_PGM_RSRC2_PS.EXTRA_LDS_SIZE and "
-                "SPI_SHADER_PGM_RSRC2_GS.LDS_SIZE allocate it");
+                "SPI_SHADER_PGM_RSRC2_GS.LDS_SIZE allocate it, as does LDS_SIZE for LS or HS");
   }
-  if (!unset_.any()) return {};
+  UnsetSgprs& unset = unset_[wave.index_in_group];
+  if (!unset.all.any()) return {};
   // Scalar arithmetic hands an unset value on, and anything else uses it.
   const isa::ScalarUse use = isa::scalar_use(instruction, launch_.wave_size);
-  if (!use.reads.meets(unset_)) {
-    unset_ -= use.writes;
+  if (!use.reads.meets(unset.all)) {
+    unset.all -= use.writes;
   } else if (info.family == isa::Family::ScalarAlu) {
-    if (first_unset_ == nullptr) first_unset_ = find_unset_input(use.reads);
-    use.writes.for_each([&](u32 sgpr) { unset_.assign(sgpr, sgpr < Wave::kExec); });
+    if (unset.first_copied == nullptr) unset.first_copied = find_unset_input(unset, use.reads);
+    use.writes.for_each([&](u32 sgpr) { unset.all.assign(sgpr, sgpr < Wave::kExec); });
   } else {
-    const isa::StageInput* input = find_unset_input(use.reads);
-    return fail(ErrorKind::InvalidInput, "{}", isa::why_unset(input ? *input : *first_unset_));
+    const isa::StageInput* input = find_unset_input(unset, use.reads);
+    return fail(ErrorKind::InvalidInput, "{}",
+                isa::why_unset(input ? *input : *unset.first_copied));
   }
   return {};
 }
 
-const isa::StageInput* GraphicsStage::find_unset_input(const isa::ScalarSet& among) const {
+const isa::StageInput* GraphicsStage::find_unset_input(const UnsetSgprs& unset,
+                                                       const isa::ScalarSet& among) const {
   for (const isa::StageInput& input : launch_.graphics.sgprs) {
-    const bool unset = input.kind == isa::InputKind::Unset && unset_.has(input.index);
-    if (unset && among.has(input.index)) return &input;
+    if (input.kind == isa::InputKind::Unset && unset.all.has(input.index) && among.has(input.index))
+      return &input;
   }
   return nullptr;
 }
 
-Result<void> GraphicsStage::run(u32 lanes, u64 exec,
-                                const std::function<u32(const isa::StageInput&, u32)>& initial) {
+Wave GraphicsStage::start_wave(u32 index, const InitialValue& sgpr) {
   Wave wave{.size = launch_.wave_size,
             .pc = bound_.code_address + bound_.shader.entry,
             .files = isa::register_files_of(launch_),
             .first_shared_vgpr = launch_.first_shared_vgpr,
             .apertures = isa::traits_of(launch_.arch).apertures,
             .mode = launch_.mode.bits,
-            .scratch = std::vector<std::byte>(size_t{launch_.scratch_bytes} * launch_.wave_size)};
+            .scratch = std::vector<std::byte>(size_t{launch_.scratch_bytes} * launch_.wave_size),
+            .index_in_group = index};
   std::copy_n(bound_.user_data.begin(),
               std::min<size_t>(bound_.user_data.size(), launch_.user_sgpr_count),
               wave.sgprs.begin() + launch_.first_user_sgpr);
-  std::ranges::fill(lds_, std::byte{});
-  unset_ = {};
   for (const isa::StageInput& input : launch_.graphics.sgprs) {
-    wave.sgprs[input.index] = input.kind == isa::InputKind::Unset ? 0 : initial(input, 0);
-    unset_.assign(input.index, input.kind == isa::InputKind::Unset);
+    const bool is_unset = input.kind == isa::InputKind::Unset;
+    wave.sgprs[input.index] = is_unset ? 0 : sgpr(input, index);
+    unset_[index].all.assign(input.index, is_unset);
+    if (input.kind == isa::InputKind::RingOffset)
+      wave.ring_marks.mark_sgpr(input.index, static_cast<isa::Ring>(input.argument));
   }
-  for (const isa::StageInput& input : launch_.graphics.vgprs) {
-    for (u32 lane = 0; lane < lanes; ++lane) wave.vgprs[input.index][lane] = initial(input, lane);
+  return wave;
+}
+
+Result<void> GraphicsStage::run(u32 threads, u64 exec, const InitialValue& sgpr,
+                                const InitialValue& vgpr) {
+  const u32 size = launch_.wave_size;
+  std::ranges::fill(lds_, std::byte{});
+  unset_.assign(divide_up(threads, size), {});
+  std::vector<Wave> waves;
+  for (u32 first = 0; first < threads; first += size) {
+    Wave& wave = waves.emplace_back(start_wave(first / size, sgpr));
+    const u32 lanes = std::min(size, threads - first);
+    for (const isa::StageInput& input : launch_.graphics.vgprs) {
+      for (u32 lane = 0; lane < lanes; ++lane)
+        wave.vgprs[input.index][lane] = vgpr(input, first + lane);
+    }
+    wave.set_mask(Wave::kExec, exec & ~u64{0} >> (kMaxLanes - lanes));
   }
-  wave.set_mask(Wave::kExec, exec);
-  // Each wave is a workgroup of its own, so a barrier opens at once.
-  while (wave.status != WaveStatus::Ended) {
-    wave.status = WaveStatus::Running;
-    if (auto ran = run_wave(machine_, wave); !ran) return ran;
-  }
-  return {};
+  return run_workgroup(machine_, waves);
 }
 
 }  // namespace relane::interp

@@ -1,4 +1,4 @@
-// The waves of a vertex or pixel shader, and the hardware around them.
+// The waves of a graphics shader, and the hardware around them.
 #pragma once
 
 #include <array>
@@ -7,23 +7,13 @@
 #include <vector>
 
 #include "interp/draw.hpp"
+#include "interp/vertex_exports.hpp"
 #include "isa/launch/launch.hpp"
 #include "isa/register_use.hpp"
 
 namespace relane::interp {
 
-using Quad32 = std::array<u32, 4>;
-
-struct ShadedVertex {
-  std::array<float, 4> position{};
-  std::array<float, 8> distances{};
-  float point_size = 1;
-  u32 layer = 0;
-  u32 viewport = 0;
-  std::array<Quad32, isa::kAttributeCount> parameters{};
-};
-
-/// A point has one vertex three times.
+/// A point or a line repeats its last vertex.
 using Primitive = std::array<const ShadedVertex*, 3>;
 
 /// Where a pixel lies in its primitive: the weights of the second and third vertex.
@@ -57,49 +47,50 @@ struct ShadedPixel {
   u32 sample_mask = ~0U;
 };
 
-/// What the two stages share.
+/// What all the stages of a draw reach.
+struct DrawMemory {
+  AddressSpace& guest;
+  std::vector<std::byte> gds = std::vector<std::byte>(kGdsBytes);
+  Rings rings;
+};
+
+/// What every stage shares.
 class GraphicsStage : public GraphicsUnit {
  public:
-  GraphicsStage(const BoundShader& bound, const isa::Launch& launch, AddressSpace& memory,
-                std::span<std::byte> gds, u64 step_limit);
+  GraphicsStage(const BoundShader& bound, const isa::Launch& launch, DrawMemory& memory,
+                u64 step_limit);
+  GraphicsStage(const GraphicsStage&) = delete;
+  GraphicsStage& operator=(const GraphicsStage&) = delete;
+
   const isa::Launch& launch() const { return launch_; }
+  const Shader& shader() const { return bound_.shader; }
+  /// From now on, its waves find LDS as the other stage's left it.
+  void share_lds_of(const GraphicsStage& other) { machine_.lds = other.machine_.lds; }
 
  protected:
-  const Shader& shader() const { return bound_.shader; }
-  /// Runs one wave. `initial(input, lane)` gives each system register of the first `lanes` lanes.
-  Result<void> run(u32 lanes, u64 exec,
-                   const std::function<u32(const isa::StageInput&, u32)>& initial);
+  using InitialValue = std::function<u32(const isa::StageInput&, u32)>;
+  /// Runs one workgroup. System SGPRs are given by wave, and VGPRs by thread. EXEC starts as those
+  /// lanes of `exec` that have a thread.
+  Result<void> run(u32 threads, u64 exec, const InitialValue& sgpr, const InitialValue& vgpr);
 
  private:
-  Result<void> admit(const isa::Instruction& instruction) override;
-  const isa::StageInput* find_unset_input(const isa::ScalarSet& among) const;
+  /// A wave's SGPRs whose values come from a register that was not given, and the first to be
+  /// copied.
+  struct UnsetSgprs {
+    isa::ScalarSet all;
+    const isa::StageInput* first_copied = nullptr;
+  };
+
+  Result<void> admit(const Wave& wave, const isa::Instruction& instruction) override;
+  const isa::StageInput* find_unset_input(const UnsetSgprs& unset,
+                                          const isa::ScalarSet& among) const;
+  Wave start_wave(u32 index, const InitialValue& sgpr);
 
   BoundShader bound_;
   isa::Launch launch_;
   std::vector<std::byte> lds_;
   Machine machine_;
-  /// The SGPRs whose values come from a register that was not given, and the first to be copied.
-  isa::ScalarSet unset_;
-  const isa::StageInput* first_unset_ = nullptr;
-};
-
-class VertexStage final : public GraphicsStage {
- public:
-  using GraphicsStage::GraphicsStage;
-  /// Shades at most a wave of vertices into `out`, which has room for a whole wave. Returns the
-  /// primitives to draw: those given, unless an NGG shader exports others.
-  Result<std::vector<isa::NggCorners>> shade(std::span<const u32> indices, u32 instance,
-                                             std::span<const isa::NggCorners> primitives,
-                                             std::span<ShadedVertex> out);
-
- private:
-  Result<void> execute(Wave& wave, const isa::Instruction& instruction) override;
-  Result<void> export_primitives(const Wave& wave, const isa::Instruction& instruction);
-  void export_position(isa::PositionExport what, u32 channel, u32 bits, ShadedVertex& out) const;
-
-  std::span<ShadedVertex> out_;
-  /// By lane. A null primitive is none.
-  std::vector<std::optional<isa::NggCorners>> primitives_;
+  std::vector<UnsetSgprs> unset_;
 };
 
 class PixelStage final : public GraphicsStage {

@@ -83,6 +83,15 @@ Result<void> execute(Machine& machine, Wave& wave, const isa::Instruction& instr
   return {};
 }
 
+Result<void> execute_with_rings(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+  auto executed = execute(machine, wave, instruction);
+  if (!executed || !wave.ring_marks.is_used()) return executed;
+  wave.ring_marks.follow(wave, instruction);
+  if (!machine.rings->contents.is_overfull() && !machine.rings->factors.is_overfull()) return {};
+  return fail(ErrorKind::LimitExceeded, "the draw's rings take more than {} MiB",
+              Overlay::kMostBytes >> 20);
+}
+
 Result<void> step(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
   if (machine.steps_left == 0) {
     return fail(ErrorKind::LimitExceeded,
@@ -91,14 +100,14 @@ Result<void> step(Machine& machine, Wave& wave, const isa::Instruction& instruct
   --machine.steps_left;
   if (auto checked = check_operands(instruction); !checked) return checked;
   if (machine.graphics != nullptr) {
-    if (auto checked = machine.graphics->admit(instruction); !checked) return checked;
+    if (auto checked = machine.graphics->admit(wave, instruction); !checked) return checked;
   }
   wave.pc += instruction.size;
   const isa::OpcodeInfo& info = instruction.info();
   if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
-    return execute(machine, wave, add_register_indices(wave, instruction));
+    return execute_with_rings(machine, wave, add_register_indices(wave, instruction));
   }
-  return execute(machine, wave, instruction);
+  return execute_with_rings(machine, wave, instruction);
 }
 
 }  // namespace
@@ -112,6 +121,18 @@ Result<void> run_wave(Machine& machine, Wave& wave) {
       return isa::fail_at(instruction, done.error().kind, done.error().message);
     }
     if (machine.observer) machine.observer(wave, instruction, instruction.offset);
+  }
+  return {};
+}
+
+Result<void> run_workgroup(Machine& machine, std::span<Wave> waves) {
+  for (bool waiting = true; waiting;) {
+    waiting = false;
+    for (Wave& wave : waves) {
+      if (wave.status == WaveStatus::AtBarrier) wave.status = WaveStatus::Running;
+      if (auto ran = run_wave(machine, wave); !ran) return ran;
+      waiting |= wave.status == WaveStatus::AtBarrier;
+    }
   }
   return {};
 }

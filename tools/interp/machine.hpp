@@ -22,7 +22,7 @@ class GraphicsUnit {
  public:
   virtual ~GraphicsUnit() = default;
   /// Sees each instruction first, and refuses one that needs what the stage was not given.
-  virtual Result<void> admit(const isa::Instruction& instruction) = 0;
+  virtual Result<void> admit(const Wave& wave, const isa::Instruction& instruction) = 0;
   /// Runs an export, an interpolation or an s_sendmsg.
   virtual Result<void> execute(Wave& wave, const isa::Instruction& instruction) = 0;
 };
@@ -39,6 +39,8 @@ struct Machine {
   std::span<std::byte> gds;
   /// Without one, exports and interpolation are errors.
   GraphicsUnit* graphics = nullptr;
+  /// Loads look here before they look in `memory`.
+  Rings* rings = nullptr;
   /// Counts down by one for each instruction of each wave; running out is an error.
   u64 steps_left = u64{1} << 24;
   Observer observer;
@@ -48,6 +50,9 @@ struct Machine {
 
 /// Runs a wave from its program counter until it ends or waits at a barrier.
 Result<void> run_wave(Machine& machine, Wave& wave);
+
+/// Runs each wave in turn up to its next barrier, which opens once all have reached one or ended.
+Result<void> run_workgroup(Machine& machine, std::span<Wave> waves);
 
 /// Runs one MIMG instruction. An error needs no offset: `run_wave` adds it.
 Result<void> execute_image(Machine& machine, Wave& wave, const isa::Instruction& instruction);

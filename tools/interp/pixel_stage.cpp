@@ -49,9 +49,10 @@ Result<std::vector<ShadedPixel>> PixelStage::shade(const Primitive& primitive,
   const auto lanes = static_cast<u32>(fragments.size());
   u64 covered = 0;
   for (u32 lane = 0; lane < lanes; ++lane) covered |= u64{fragments[lane].coverage != 0} << lane;
-  const auto ran = run(lanes, covered, [&](const isa::StageInput& input, u32 lane) {
+  const auto initial = [&](const isa::StageInput& input, u32 lane) {
     return initial_value(input, fragments[lane]);
-  });
+  };
+  const auto ran = run(lanes, covered, initial, initial);
   if (!ran) return pass_on(ran);
   return std::move(out_);
 }

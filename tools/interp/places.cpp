@@ -124,7 +124,9 @@ Place buffer_place(const Access& access, u32 first, u32 size) {
   const u32 index = (idxen ? low_half(registers) : 0) + (buffer.adds_lane(idxen) ? access.lane : 0);
   u32 offset = static_cast<u32>(instruction.immediate);
   if (instruction.offen) offset += idxen ? high_half(registers) : low_half(registers);
-  if (buffer.is_scratch() && !idxen && !access.wave.scratch.empty()) {
+  // The V# of a swizzled ring looks just like that of scratch memory.
+  if (buffer.is_scratch() && !idxen && !access.wave.scratch.empty() &&
+      access.wave.ring_marks.of_address(instruction, access.lane) == 0) {
     const u32 address = offset + scalar_offset / access.wave.size;
     return {lane_scratch(access), align_down(address, alignment) + first, size};
   }
@@ -184,6 +186,13 @@ Place::Place(std::span<std::byte> window, u64 offset, u32 size) {
   if (offset + size <= window.size()) local_ = window.subspan(offset, size);
 }
 
+Place Place::in_rings(RingSet rings, u64 base) const {
+  Place place = *this;
+  place.rings_ = rings;
+  place.ring_base_ = base;
+  return place;
+}
+
 u64 Place::load() const {
   u64 value = 0;
   const auto bytes = std::as_writable_bytes(std::span(&value, 1));
@@ -197,6 +206,8 @@ u64 Place::load() const {
       if (offset < code.size()) bytes[i] = code[offset];
     }
   }
+  if (machine_ != nullptr && machine_->rings != nullptr)
+    machine_->rings->contents.cover(address_, bytes.first(size_));
   return value;
 }
 
@@ -204,15 +215,22 @@ void Place::store(u64 value) const {
   const auto bytes = std::as_bytes(std::span(&value, 1));
   if (machine_ == nullptr) {
     std::copy_n(bytes.begin(), local_.size(), local_.begin());
-  } else {
+  } else if (rings_ == 0) {
     machine_->memory.store(address_, bytes.first(size_));
+  } else {
+    machine_->rings->contents.store(address_, bytes.first(size_));
+    if ((rings_ & ring_bit(isa::Ring::Factors)) != 0)
+      machine_->rings->factors.store(address_ - ring_base_, bytes.first(size_));
   }
 }
 
 Place Access::place(u32 first, u32 size) const {
   switch (instruction.info().space) {
     case isa::Space::Lds: return share_place(*this, first, size);
-    case isa::Space::Buffer: return buffer_place(*this, first, size);
+    case isa::Space::Buffer:
+      if (const RingSet rings = wave.ring_marks.of_address(instruction, lane); rings != 0)
+        return buffer_place(*this, first, size).in_rings(rings, buffer().base());
+      return buffer_place(*this, first, size);
     case isa::Space::Flat:
     case isa::Space::Global:
     case isa::Space::Scratch: return flat_place(*this, first, size);

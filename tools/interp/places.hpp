@@ -20,6 +20,9 @@ class Place {
   /// In LDS, GDS or scratch; nowhere unless all of it fits.
   Place(std::span<std::byte> window, u64 offset, u32 size);
 
+  /// The same place, whose stores go to the draw's rings if the set has any. `base` is the V#'s.
+  Place in_rings(RingSet rings, u64 base) const;
+
   bool is_nowhere() const { return machine_ == nullptr && local_.empty(); }
   u64 load() const;
   void store(u64 value) const;
@@ -29,6 +32,8 @@ class Place {
   u64 address_ = 0;
   u32 size_ = 0;
   std::span<std::byte> local_;
+  RingSet rings_ = 0;
+  u64 ring_base_ = 0;
 };
 
 /// One lane's access, or the scalar unit's, by its address space's rules for range and alignment.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "support/error.hpp"
@@ -18,8 +19,10 @@ constexpr double kGuardBand = 16;
 using ScreenPoint = std::array<double, 2>;
 /// A point of the primitive, as the weights of its three vertices.
 using Mixture = std::array<double, 3>;
+using Triangle = std::array<Mixture, 3>;
 using ClipPosition = std::array<double, 4>;
 
+constexpr Triangle kVertices{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 constexpr ScreenPoint kPixelCentre{0.5, 0.5};
 constexpr ScreenPoint kFourSamples[] = {
     {0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
@@ -39,6 +42,7 @@ double edge_function(const ScreenPoint& a, const ScreenPoint& b, const ScreenPoi
 class Rasteriser {
  public:
   const Primitive& primitive;
+  isa::PrimitiveShape shape;
   const DrawState& state;
   const isa::VertexState& outputs;
   bool per_sample;
@@ -46,8 +50,27 @@ class Rasteriser {
   const std::function<Result<void>(const FragmentQuad&)>& visit;
 
   Result<void> run() {
-    if (is_culled() || primitive[0]->layer >= state.layers) return {};
-    const std::vector<Corner> polygon = is_point() ? point_corners() : clipped_corners();
+    if (!is_finite() || primitive[0]->layer >= state.layers) return {};
+    auto drawn = draw(kVertices);
+    if (!drawn || shape != isa::PrimitiveShape::Rectangle) return drawn;
+    const u32 corner = right_angle();
+    mirrored = corner;
+    return draw({kVertices[(corner + 1) % 3], opposite(corner), kVertices[(corner + 2) % 3]});
+  }
+
+  /// The triangle being filled, clockwise.
+  std::array<Corner, 3> corners{};
+  bool front = true;
+  /// In a rectangle's second half: the vertex that lies opposite its fourth.
+  std::optional<u32> mirrored{};
+
+ private:
+  Result<void> draw(const Triangle& triangle) {
+    if (is_culled(triangle)) return {};
+    const std::vector<Corner> polygon = shape == isa::PrimitiveShape::Point ? point_corners()
+                                        : shape == isa::PrimitiveShape::Line
+                                            ? line_corners()
+                                            : clipped_corners(triangle);
     for (size_t last = 2; last < polygon.size(); ++last) {
       corners = {polygon[0], polygon[last - 1], polygon[last]};
       if (auto filled = fill(); !filled) return filled;
@@ -55,12 +78,23 @@ class Rasteriser {
     return {};
   }
 
-  /// The triangle being filled, clockwise.
-  std::array<Corner, 3> corners{};
-  bool front = true;
+  /// The vertex that shares its x with one of the others, and its y with the third.
+  u32 right_angle() const {
+    for (u32 corner = 0; corner < 3; ++corner) {
+      const auto shares = [&](u32 step, u32 axis) {
+        return primitive[corner]->position[axis] == primitive[(corner + step) % 3]->position[axis];
+      };
+      if ((shares(1, 0) && shares(2, 1)) || (shares(2, 0) && shares(1, 1))) return corner;
+    }
+    return 0;
+  }
+  static Mixture opposite(u32 corner) {
+    Mixture mixture{1, 1, 1};
+    mixture[corner] = -1;
+    return mixture;
+  }
 
- private:
-  bool is_point() const { return state.topology == isa::PrimitiveType::Points; }
+  bool has_faces() const { return shape >= isa::PrimitiveShape::Triangle; }
   const Viewport& viewport() const {
     const u32 index = primitive[0]->viewport;
     return state.viewports[index < state.viewports.size() ? index : 0];
@@ -68,8 +102,11 @@ class Rasteriser {
 
   template <typename Get>
   double mix(const Mixture& mixture, Get get) const {
-    return mixture[0] * get(*primitive[0]) + mixture[1] * get(*primitive[1]) +
-           mixture[2] * get(*primitive[2]);
+    double sum = 0;
+    // An infinite distance must not reach the other vertices.
+    for (u32 vertex = 0; vertex < 3; ++vertex)
+      sum += mixture[vertex] == 0 ? 0 : mixture[vertex] * get(*primitive[vertex]);
+    return sum;
   }
   ClipPosition clip_position(const Mixture& mixture) const {
     ClipPosition position;
@@ -79,17 +116,21 @@ class Rasteriser {
     return position;
   }
 
-  bool is_culled() const {
+  bool is_finite() const {
+    return std::ranges::all_of(primitive, [](const ShadedVertex* vertex) {
+      return std::ranges::all_of(vertex->position, [](float x) { return std::isfinite(x); });
+    });
+  }
+
+  bool is_culled(const Triangle& triangle) const {
     for (u32 index = 0; index < 8; ++index) {
-      const auto outside = [&](const ShadedVertex* v) { return v->distances[index] < 0; };
+      const auto outside = [&](const Mixture& corner) { return distance(corner, 6 + index) < 0; };
       if (test_bit(outputs.cull_distances | outputs.clip_distances, index) &&
-          std::ranges::all_of(primitive, outside)) {
+          std::ranges::all_of(triangle, outside)) {
         return true;
       }
     }
-    return std::ranges::any_of(primitive, [](const ShadedVertex* vertex) {
-      return !std::ranges::all_of(vertex->position, [](float x) { return std::isfinite(x); });
-    });
+    return false;
   }
 
   /// How far inside one of the view's six planes, or of the eight user planes after them.
@@ -126,14 +167,36 @@ class Rasteriser {
     return {mixture, {std::nearbyint(x * kSubpixels), std::nearbyint(y * kSubpixels)}, p[3]};
   }
 
-  std::vector<Corner> clipped_corners() const {
-    std::vector<Mixture> polygon{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  std::vector<Mixture> clip_to_view(std::vector<Mixture> polygon) const {
     for (u32 plane = 0; plane < 14; ++plane) {
       if (plane < 6 || test_bit(outputs.clip_distances, plane - 6)) polygon = clip(polygon, plane);
     }
+    return polygon;
+  }
+
+  std::vector<Corner> clipped_corners(const Triangle& triangle) const {
     std::vector<Corner> projected;
-    for (const Mixture& mixture : polygon) projected.push_back(project(mixture));
+    for (const Mixture& mixture : clip_to_view({triangle.begin(), triangle.end()}))
+      projected.push_back(project(mixture));
     return projected;
+  }
+
+  /// Vulkan's strict line: a rectangle one pixel wide, whose ends are square to it.
+  std::vector<Corner> line_corners() const {
+    const std::vector<Mixture> kept = clip_to_view({kVertices[0], kVertices[1]});
+    if (kept.empty()) return {};
+    const auto [first, last] = std::ranges::minmax(kept, {}, [](const Mixture& m) { return m[1]; });
+    const Corner from = project(first);
+    const Corner to = project(last);
+    const ScreenPoint along{to.screen[0] - from.screen[0], to.screen[1] - from.screen[1]};
+    const double scale = kSubpixels / 2 / std::hypot(along[0], along[1]);
+    if (!std::isfinite(scale)) return {};
+    const auto beside = [&](Corner end, double side) {
+      end.screen[0] -= side * std::nearbyint(along[1] * scale);
+      end.screen[1] += side * std::nearbyint(along[0] * scale);
+      return end;
+    };
+    return {beside(from, -1), beside(to, -1), beside(to, 1), beside(from, 1)};
   }
 
   /// A point's vertices are all one, so the weights are free to carry its coordinates.
@@ -192,8 +255,14 @@ class Rasteriser {
     Weights weights;
     for (u32 index = 0; index < 2; ++index) {
       weights.perspective[index] = static_cast<float>(mixture[index + 1]);
-      weights.linear[index] =
-          static_cast<float>(mixture[index + 1] * primitive[index + 1]->position[3] / w);
+      const double own_w = primitive[index + 1]->position[3];
+      double scaled = mixture[index + 1] * own_w;
+      if (mirrored) {
+        // What comes by way of a rectangle's fourth vertex has that vertex's W.
+        const Mixture fourth = opposite(*mirrored);
+        scaled -= mixture[*mirrored] * fourth[index + 1] * (clip_position(fourth)[3] - own_w);
+      }
+      weights.linear[index] = static_cast<float>(scaled / w);
     }
     return weights;
   }
@@ -264,8 +333,8 @@ class Rasteriser {
   Result<void> fill() {
     const double area = edge_function(corners[0].screen, corners[1].screen, corners[2].screen);
     if (area == 0 || !std::isfinite(area)) return {};
-    front = area < 0 || is_point();
-    if (!is_point() && state.cull == (front ? Cull::Front : Cull::Back)) return {};
+    front = area < 0 || !has_faces();
+    if (has_faces() && state.cull == (front ? Cull::Front : Cull::Back)) return {};
     if (area < 0) std::swap(corners[1], corners[2]);
 
     const auto [left, right] = extent(0, state.width);
@@ -284,10 +353,11 @@ class Rasteriser {
 
 }  // namespace
 
-Result<void> rasterise(const Primitive& primitive, const DrawState& state,
-                       const isa::VertexState& outputs, bool per_sample, u64& quads_left,
+Result<void> rasterise(const Primitive& primitive, isa::PrimitiveShape shape,
+                       const DrawState& state, const isa::VertexState& outputs, bool per_sample,
+                       u64& quads_left,
                        const std::function<Result<void>(const FragmentQuad&)>& visit) {
-  return Rasteriser{primitive, state, outputs, per_sample, quads_left, visit}.run();
+  return Rasteriser{primitive, shape, state, outputs, per_sample, quads_left, visit}.run();
 }
 
 }  // namespace relane::interp

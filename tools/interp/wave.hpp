@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "interp/rings.hpp"
 #include "isa/launch/register_files.hpp"
 #include "isa/traits.hpp"
 #include "support/bits.hpp"
@@ -43,6 +44,7 @@ struct Wave {
   std::array<u32, 2> flat_scratch{};
   /// Each lane's private memory in turn.
   std::vector<std::byte> scratch;
+  RingMarks ring_marks;
 
   /// Which wave of which workgroup this is.
   std::array<u32, 3> group_id{};

@@ -221,8 +221,8 @@ class SimulatedDraw {
       if (waiting.size() == usc::kTaskLanes) shade_fragments(triangle, std::exchange(waiting, {}));
       return {};
     };
-    must(interp::rasterise(primitive, state_, {}, pixel_.program().per_sample, quads_left_,
-                           add_quad));
+    must(interp::rasterise(primitive, isa::shape_of(state_.topology), state_, {},
+                           pixel_.program().per_sample, quads_left_, add_quad));
     if (!waiting.empty()) shade_fragments(triangle, waiting);
   }
 

@@ -1,0 +1,54 @@
+#include "interp/vertex_exports.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "interp/operands.hpp"
+#include "support/error.hpp"
+
+namespace relane::interp {
+namespace {
+
+void export_position(const isa::VertexState& state, isa::PositionExport what, u32 channel, u32 bits,
+                     ShadedVertex& out) {
+  const auto number = std::bit_cast<float>(bits);
+  switch (what) {
+    case isa::PositionExport::Unused: break;
+    case isa::PositionExport::Position: out.position[channel] = number; break;
+    case isa::PositionExport::Distances0To3: out.distances[channel] = number; break;
+    case isa::PositionExport::Distances4To7: out.distances[4 + channel] = number; break;
+    case isa::PositionExport::Misc:
+      if (channel == 0 && state.point_size) {
+        const auto limits = state.point_size_limits;
+        out.point_size = limits ? std::fmin(std::fmax(number, (*limits)[0]), (*limits)[1]) : number;
+      }
+      if (channel == 2 && state.layer) out.layer = bit_field(bits, 0, 16);
+      if (channel == (state.viewport_above_layer ? 2 : 3) && state.viewport) {
+        out.viewport = bit_field(bits, state.viewport_above_layer ? 16 : 0, 4);
+      }
+  }
+}
+
+}  // namespace
+
+Result<void> export_vertices(const Wave& wave, const isa::Instruction& instruction,
+                             const isa::VertexState& state, std::span<ShadedVertex> out) {
+  namespace target = isa::export_target;
+  const u32 position = instruction.export_target - target::kPosition0;
+  for (u32 lane = 0; lane < out.size(); ++lane) {
+    for (u32 channel = 0; channel < 4 && wave.is_active(lane); ++channel) {
+      if (!instruction.src[channel].present()) continue;
+      const u32 bits = read_dword(wave, instruction.src[channel], 0, lane);
+      if (instruction.export_target >= target::kParameter0) {
+        out[lane].parameters[instruction.export_target - target::kParameter0][channel] = bits;
+      } else if (position < state.positions.size()) {
+        export_position(state, state.positions[position], channel, bits, out[lane]);
+      } else {
+        return fail(ErrorKind::InvalidInput, "a vertex shader has no such export");
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace relane::interp
