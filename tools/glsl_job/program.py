@@ -127,6 +127,11 @@ class Program:
                 raise ValueError("patches and patch_size need a .tesc and a .tese shader")
         elif not 1 <= draw.patch_size <= 32:
             raise ValueError("patch_size must be from 1 to 32")
+        elif geometry := self.modules.get("geometry"):
+            said = self.modules["hull"].tessellates_to | self.modules["domain"].tessellates_to
+            made = next((shape for shape in ("points", "lines") if shape in said), "triangles")
+            if made != geometry.input_primitive:
+                raise ValueError(f"tessellation makes {made}, not {geometry.input_primitive}")
         if set(draw.stream_buffers) != last_vertex_module(self.modules).stream_buffers:
             raise ValueError("the stream buffers are not those that the shader writes")
 

@@ -37,11 +37,14 @@ class Gpu:
     ngg: bool = False
     #: Lets RADV add its culling code to an NGG shader, where it sees fit.
     ngg_culling: bool = False
+    #: Compiles with LLVM in place of ACO.
+    llvm: bool = False
 
     def environment(self) -> dict[str, str]:
+        geometry = [] if self.ngg_culling else ["nonggc" if self.ngg else "nongg"]
         return {
             "RADV_FORCE_FAMILY": {"gfx700": "bonaire", "gfx1030": "navi21"}[self.arch],
-            "RADV_DEBUG": "" if self.ngg_culling else "nonggc" if self.ngg else "nongg",
+            "RADV_DEBUG": ",".join(geometry + ["llvm"] * self.llvm),
             "RADV_PERFTEST": "gewave32,pswave32" if self.wave == 32 else "",
             "MESA_SHADER_CACHE_DISABLE": "true",
             "MESA_VK_IGNORE_CONFORMANCE_WARNING": "true",
@@ -179,5 +182,10 @@ def null_device(gpu: Gpu) -> NullDevice:
 
 
 def compile_program(program: Program, gpu: Gpu) -> Compiled:
+    if gpu.llvm and gpu.arch == "gfx700":
+        if program.draw.vertex_buffers:
+            raise ValueError("for gfx700, RADV's LLVM compiler loads vertex attributes wrongly")
+        if any(module.reads_group_count for module in program.modules.values()):
+            raise ValueError("for gfx700, RADV's LLVM compiler crashes on gl_NumWorkGroups")
     with environment_lock:
         return null_device(gpu).compile(program)

@@ -53,8 +53,13 @@ class Binary:
         #: Four bits for each stream, which say which buffers it writes.
         self.stream_buffer_mask = word(1236)
 
-        size, statistics = word(1304), word(1320)
+        is_elf, size, statistics = word(0), word(1304), word(1320)
         self.code = record[1324 + statistics :][:size]
+        if is_elf:
+            # Imported here, so that only LLVM's code needs pyelftools.
+            from .linking import link
+
+            self.code = link(record[1312:][:size])
 
     def user_sgprs(self, has_high_bit: bool) -> int:
         return self.rsrc2 >> 1 & 31 | (self.rsrc2 >> 27 & has_high_bit) << 5

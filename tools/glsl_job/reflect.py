@@ -13,8 +13,9 @@ NAME, EXECUTION_MODE, DECORATE, MEMBER_DECORATE, VARIABLE, CONSTANT = 5, 16, 71,
 INT, VECTOR, IMAGE, SAMPLER, SAMPLED_IMAGE, ARRAY, POINTER = 21, 23, 25, 26, 27, 28, 32
 NON_WRITABLE, LOCATION, INDEX, BINDING, SET = 24, 30, 32, 33, 34
 INPUT, UNIFORM, OUTPUT, PUSH_CONSTANT, STORAGE_BUFFER = 1, 2, 3, 9, 12
-XFB_OFFSET, XFB_BUFFER = 35, 36
-LOCAL_SIZE, OUTPUT_VERTICES = 17, 26
+BUILT_IN, XFB_OFFSET, XFB_BUFFER = 11, 35, 36
+NUM_WORKGROUPS = 24
+POINT_MODE, LOCAL_SIZE, ISOLINES, OUTPUT_VERTICES = 10, 17, 25, 26
 INPUT_PRIMITIVES = {
     19: "points", 20: "lines", 21: "lines_adjacency", 22: "triangles", 23: "triangles_adjacency"
 }  # fmt: skip
@@ -50,10 +51,13 @@ class Module:
     outputs: list[Varying] = field(default_factory=list)
     push_block: str | None = None
     workgroup_size: tuple[int, ...] = ()
+    reads_group_count: bool = False
     #: A geometry shader's.
     input_primitive: str | None = None
     #: A hull shader's control points, or the most that a geometry shader emits.
     output_vertices: int = 0
+    #: What a tessellation shader says that patches are cut into, if not triangles.
+    tessellates_to: set[str] = field(default_factory=set)
     #: The bindings that transform feedback writes.
     stream_buffers: set[int] = field(default_factory=set)
 
@@ -111,6 +115,8 @@ class Reflector:
             self.module.output_vertices = operands[2]
         elif opcode == EXECUTION_MODE and operands[1] in INPUT_PRIMITIVES:
             self.module.input_primitive = INPUT_PRIMITIVES[operands[1]]
+        elif opcode == EXECUTION_MODE and operands[1] in (POINT_MODE, ISOLINES):
+            self.module.tessellates_to.add("points" if operands[1] == POINT_MODE else "lines")
         elif INT <= opcode <= POINTER:
             self.types[operands[0]] = (opcode, *operands[1:])
         elif opcode == CONSTANT:
@@ -125,6 +131,7 @@ class Reflector:
         # A block goes by its type's name, since its instance often has none.
         name = self.names.get(pointee, self.names.get(variable, ""))
         marks = self.decorations[pointee] | self.decorations[variable]
+        self.module.reads_group_count |= marks.get(BUILT_IN) == NUM_WORKGROUPS
         if storage == OUTPUT and XFB_BUFFER in marks and XFB_OFFSET in marks:
             self.module.stream_buffers.add(marks[XFB_BUFFER])
         if storage == PUSH_CONSTANT:
