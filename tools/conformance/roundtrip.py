@@ -1,6 +1,7 @@
 """GLSL, compiled by RADV and recompiled by relane, must give what the GLSL itself gives."""
 
 import functools
+import json
 import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
@@ -9,37 +10,58 @@ from pathlib import Path
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
-from conformance.worker import Failed, Worker
+from conformance.worker import Failed, Skipped, Worker
 from glsl_job.annotated import read_program, stage_files
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
-from glsl_job.radv import Gpu, compile_program
+from glsl_job.program import Program
+from glsl_job.radv import Compiled, Gpu, compile_program
 from glsl_job.reflect import expand_includes
 
 references = References()
+Targets = Callable[[str, Program], dict[str, Gpu]]
 
 
-def targets_for(shader: Path) -> dict[str, Gpu]:
-    """gfx7 has only classic vertex shaders. On gfx10.3 each draw has both kinds, one in each wave
-    size, and which is which changes from shader to shader."""
-    ngg_in_wave32 = len(shader.stem) % 2 == 0
-    return {
-        "gfx700": Gpu("gfx700", 64),
-        "gfx1030-w32": Gpu("gfx1030", 32, ngg_in_wave32),
-        "gfx1030-w64": Gpu("gfx1030", 64, not ngg_in_wave32),
-    }
+#: The features to do without, so that a draw takes each form of the exact route.
+NO_STAGES = ("geometry-shaders", "tessellation-shaders")
+NO_STAGES_OR_MESH = (*NO_STAGES, "mesh-shaders")
+#: A bit of VGT_SHADER_STAGES_EN.
+PRIMGEN_EN = 1 << 13
+#: By shader and target, those that RADV's LLVM compiler builds wrongly.
+MISCOMPILED = {("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop"}
+
+
+def targets_for(name: str, program: Program) -> dict[str, Gpu]:
+    """gfx7 has no NGG. On gfx10.3 a pair is NGG in one wave size and classic in the other, and
+    which is which changes from shader to shader. A longer pipeline is both in both."""
+    is_pair = set(program.modules) == {"vertex", "pixel"}
+    wave, other_wave = (32, 64) if len(name) % 2 == 0 else (64, 32)
+    targets = {"gfx700": Gpu("gfx700", 64)}
+    for size in (32, 64):
+        targets[f"gfx1030-w{size}"] = Gpu("gfx1030", size, ngg=is_pair and size == wave)
+        if "pixel" in program.modules and not is_pair:
+            targets[f"gfx1030-w{size}-ngg"] = Gpu("gfx1030", size, ngg=True)
+    if "pixel" in program.modules:
+        targets["gfx1030-culling"] = Gpu("gfx1030", other_wave, ngg=True, ngg_culling=True)
+    targets["gfx1030-llvm"] = Gpu("gfx1030", wave, ngg=len(name) % 4 < 2, llvm=True)
+    return targets
+
+
+def repeats_another(target: str, compiled: Compiled) -> bool:
+    """RADV makes no NGG shader that streams out, and culls only in some."""
+    if target.endswith("-culling"):
+        return not any(binary.culls for binary in compiled.stages.values())
+    return target.endswith("-ngg") and not any(binary.ngg for binary in compiled.stages.values())
 
 
 def shaders_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.suffix in (".comp", ".frag"))
 
 
-def write_jobs(shaders: Iterable[Path], folder: Path) -> None:
+def write_jobs(shaders: Iterable[Path], folder: Path, targets: Targets) -> None:
     """Writes folder/SHADER/TARGET, unless it was made from the same text by the same tool."""
-    tool = [
-        *sorted((ROOT / "tools/glsl_job").glob("*.py")),
-        Path(__file__).with_name("descriptors.py"),
-    ]
+    tool = sorted((ROOT / "tools/glsl_job").glob("*.py"))
+    tool += (Path(__file__).with_stem(name) for name in ("descriptors", "roundtrip", "workloads"))
     for shader in shaders:
         texts = [expand_includes(path) for path in stage_files([shader]).values()]
         made_from = digest([*texts, *(path.read_text() for path in tool)])
@@ -48,8 +70,10 @@ def write_jobs(shaders: Iterable[Path], folder: Path) -> None:
             continue
         shutil.rmtree(stamp.parent, ignore_errors=True)
         program = read_program([shader])
-        for name, gpu in targets_for(shader).items():
-            write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
+        for name, gpu in targets(shader.stem, program).items():
+            compiled = compile_program(program, gpu)
+            if not repeats_another(name, compiled):
+                write_job(program, compiled, gpu, stamp.parent / name)
         stamp.write_text(made_from)
 
 
@@ -64,26 +88,49 @@ def is_chosen(options: Namespace, name: str) -> bool:
     return not options.shader or name in options.shader
 
 
-def prepare(options: Namespace, folder: Path) -> None:
+def prepare(options: Namespace, folder: Path, targets: Targets = targets_for) -> None:
     shaders = shaders_in(options.shaders)
     for stale in {path.name for path in folder.iterdir()} - {shader.stem for shader in shaders}:
         shutil.rmtree(folder / stale)
-    write_jobs((shader for shader in shaders if is_chosen(options, shader.stem)), folder)
+    write_jobs((shader for shader in shaders if is_chosen(options, shader.stem)), folder, targets)
 
 
-def run_case(case: Path, worker: Worker) -> None:
+def hosts_for(case: Path) -> dict[str, tuple[str, ...]]:
+    """By the ending of each case's name, the features that it does without."""
+    job = json.loads((case / "job.json").read_text())
+    hosts: dict[str, tuple[str, ...]] = {"": ()}
+    if job["stage"] != "draw":
+        return hosts
+    has_stages = "hull" in job or "geometry" in job
+    # Only NGG code can be a mesh shader.
+    if has_stages and int(job["registers"]["VGT_SHADER_STAGES_EN"], 16) & PRIMGEN_EN:
+        hosts["/no-stages"] = NO_STAGES
+    if has_stages or case.name.endswith("-culling"):
+        hosts["/no-stages-or-mesh"] = NO_STAGES_OR_MESH
+    return hosts
+
+
+def run_case(case: Path, flags: list[str], worker: Worker) -> None:
+    if fault := MISCOMPILED.get((case.parent.name, case.name)):
+        raise Skipped(f"RADV builds it wrongly: {fault}")
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
-    worker.run(worker.folder / "job.json")
+    worker.run(worker.folder / "job.json", *flags)
     references.write(case.parent, worker)
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 
 
 def cases(
-    options: Namespace, folder: Path, run: Callable[[Path, Worker], None] = run_case
+    options: Namespace, folder: Path, run: Callable[[Path, list[str], Worker], None] = run_case
 ) -> list[Case]:
     return [
-        Case(f"{case.parent.name}/{case.name}", functools.partial(run, case), case.name)
+        Case(
+            f"{case.parent.name}/{case.name}{ending}",
+            functools.partial(run, case, [f"--without={feature}" for feature in without]),
+            case.name,
+        )
         for case in sorted(folder.glob("*/gfx*"))
         if is_chosen(options, case.parent.name)
+        for ending, without in hosts_for(case).items()
+        if options.on == "vulkan" or not without
     ]

@@ -36,6 +36,7 @@ class Reply:
     output: str
     errors: str
     lacks_feature: bool = False
+    route: str | None = None
 
 
 class Batch:
@@ -135,6 +136,10 @@ class Worker:
             for module in self.folder.glob("module.*.spv"):
                 validate_spirv(module)
         reflection = json.loads(report.read_text())
+        if "route" in reflection:
+            cause = reflection["route_cause"]
+            reason = f": {cause['message']}" if cause else ""
+            self.tallies.append(("Routes", reflection["route"] + reason))
         for shader in reflection.get("shaders", [reflection]):
             cause = shader["lowering_cause"]
             reason = f": {cause['message']}" if cause else ""

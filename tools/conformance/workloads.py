@@ -14,6 +14,8 @@ from conformance import roundtrip
 from conformance.driver import ROOT, Case
 from conformance.worker import Failed, Worker
 from glsl_job.compare import first_difference
+from glsl_job.program import Program
+from glsl_job.radv import Gpu
 
 #: The end of each result, which is as much as Python can compare in a moment.
 CHECKED = slice(-(1 << 18), None)
@@ -23,7 +25,8 @@ CHECKED = slice(-(1 << 18), None)
 class Timing:
     workload: str
     target: str
-    lowering: str
+    #: For a pipeline with more than a plain vertex stage, its route. Otherwise, the lowering.
+    method: str
     ours: dict[str, Any]
     source: dict[str, Any]
 
@@ -33,6 +36,7 @@ class Timing:
 
 
 timings: list[Timing] = []
+route_timings: list[Timing] = []
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,26 +48,45 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(shaders=ROOT / "bench/workloads", jobs=1, validation=False)
 
 
-prepare = roundtrip.prepare
+def targets_for(name: str, program: Program) -> dict[str, Gpu]:
+    """A pair that culls faces is there to time NGG culling, and any other is not."""
+    targets = roundtrip.targets_for(name, program)
+    del targets["gfx1030-llvm"]
+    if len(program.modules) > 2:
+        return targets
+    culls = program.draw.cull != "none"
+    return {target: gpu for target, gpu in targets.items() if gpu.ngg_culling == culls}
 
 
-def time_job(worker: Worker, name: str, runs: int) -> Any:
+def prepare(options: Namespace, folder: Path) -> None:
+    roundtrip.prepare(options, folder, targets_for)
+
+
+def time_job(worker: Worker, name: str, runs: int, *without: str) -> Any:
     report = worker.folder / "report.json"
-    flags = [*worker.options.relane_flag, "--time", str(runs), "--reflect", report]
+    flags = [*worker.options.relane_flag, *without, "--time", str(runs), "--reflect", report]
     worker.relane("run", worker.folder / name, *flags)
     return json.loads(report.read_text())
 
 
-def run_case(case: Path, worker: Worker) -> None:
+def count_runs(worker: Worker, trial: Any) -> int:
+    return max(int(worker.options.runs), int(worker.options.seconds / trial["run_seconds"]))
+
+
+def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
     first = time_job(worker, "source.json", 3)
-    runs = max(worker.options.runs, int(worker.options.seconds / first["run_seconds"]))
-    ours = time_job(worker, "job.json", runs)
+    runs = count_runs(worker, first)
+    has_routes = len(roundtrip.hosts_for(case)) > 1
+    # Another route may be many times slower than the source.
+    our_runs = count_runs(worker, time_job(worker, "job.json", 1, *flags)) if has_routes else runs
+    ours = time_job(worker, "job.json", our_runs, *flags)
     source = first | {"run_seconds": time_job(worker, "source.json", runs)["run_seconds"]}
-    timings.append(
-        Timing(case.parent.name, case.name, ours["shaders"][-1]["lowering"], ours, source)
-    )
-    if found := first_difference(worker.folder, CHECKED):
+    method = ours["route"] if has_routes else ours["shaders"][-1]["lowering"]
+    timing = Timing(case.parent.name, case.name, method, ours, source)
+    (route_timings if has_routes else timings).append(timing)
+    # Geometry may lie anywhere in the picture.
+    if found := first_difference(worker.folder, slice(None) if has_routes else CHECKED):
         raise Failed("the results differ", found)
 
 
@@ -74,26 +97,36 @@ def cases(options: Namespace, folder: Path) -> list[Case]:
 
 
 def summarise() -> None:
+    if timings:
+        print_table("Lowering", timings)
+    if route_timings:
+        print_table("Route", route_timings)
+        for route in sorted({each.method for each in route_timings}):
+            print_mean(f"{route} route", [e.ratio for e in route_timings if e.method == route])
+
+
+def print_mean(title: str, ratios: list[float]) -> None:
+    mean = statistics.geometric_mean(ratios)
+    print(f"{title}: {len(ratios)} workloads, geometric mean {mean:.2f}x, worst {max(ratios):.2f}x")
+
+
+def print_table(method: str, timings: list[Timing]) -> None:
     # A driver may remember a module within one process, so only the source's first compile counts.
     first_compile = {each.workload: each.source["pipeline_seconds"] for each in reversed(timings)}
     print(
-        "| Workload | Target | Lowering | ms | GLSL ms | Ratio | Pipeline ms | GLSL pipeline ms |"
+        f"| Workload | Target | {method} | ms | GLSL ms | Ratio | Pipeline ms | GLSL pipeline ms |"
     )
     print("|---|---|---|--:|--:|--:|--:|--:|")
     groups = defaultdict(list)
     for each in timings:
         print(
-            f"| {each.workload} | {each.target} | {each.lowering} "
+            f"| {each.workload} | {each.target} | {each.method} "
             f"| {each.ours['run_seconds'] * 1e3:.3f} | {each.source['run_seconds'] * 1e3:.3f} "
             f"| {each.ratio:.2f} | {each.ours['pipeline_seconds'] * 1e3:.1f} "
             f"| {first_compile[each.workload] * 1e3:.1f} |"
         )
-        groups[each.lowering, each.target].append(each.ratio)
+        groups[each.method, each.target].append(each.ratio)
     slower = [each.ours["pipeline_seconds"] / first_compile[each.workload] for each in timings]
     print(f"pipeline creation: median {statistics.median(slower):.2f}x, worst {max(slower):.2f}x")
-    for (lowering, target), ratios in sorted(groups.items()):
-        mean = statistics.geometric_mean(ratios)
-        print(
-            f"{lowering}, {target}: {len(ratios)} workloads, geometric mean {mean:.2f}x, "
-            f"worst {max(ratios):.2f}x"
-        )
+    for group, ratios in sorted(groups.items()):
+        print_mean(", ".join(group), ratios)
