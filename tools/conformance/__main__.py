@@ -8,17 +8,21 @@ from pathlib import Path
 from conformance import driver
 
 
-def suite_names() -> list[str]:
-    modules = Path(__file__).parent.glob("*.py")
-    return sorted(module.stem for module in modules if "\ndef cases(" in module.read_text())
+def find_suites() -> dict[str, str]:
+    """Each suite's module, by the suite's name."""
+    home = Path(__file__).parent
+    suites = {m.stem: m.stem for m in home.glob("*.py") if "\ndef cases(" in m.read_text()}
+    packages = [module.parent.name for module in home.glob("*/suite.py")]
+    return suites | {package.replace("_", "-"): f"{package}.suite" for package in packages}
 
 
 def main() -> int:
     name = sys.argv[1] if len(sys.argv) > 1 else ""
-    if name not in suite_names():
-        print(f"usage: scripts/conformance {'|'.join(suite_names())} [--help]", file=sys.stderr)
+    suites = find_suites()
+    if name not in suites:
+        print(f"usage: scripts/conformance {'|'.join(sorted(suites))} [--help]", file=sys.stderr)
         return 0 if name in ("-h", "--help") else 2
-    suite = importlib.import_module(f"conformance.{name}")
+    suite = importlib.import_module(f"conformance.{suites[name]}")
     parser = argparse.ArgumentParser(f"scripts/conformance {name}", description=suite.__doc__)
     driver.add_common_arguments(parser)
     if hasattr(suite, "add_arguments"):

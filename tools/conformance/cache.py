@@ -19,11 +19,15 @@ def digest(ingredients: Iterable[str | bytes]) -> str:
     return state.hexdigest()[:32]
 
 
+def cache_path(group: str, suffix: str, ingredients: Iterable[str | bytes]) -> Path:
+    return cache_root() / group / (digest(ingredients) + suffix)
+
+
 def cached(
     group: str, suffix: str, ingredients: Iterable[str | bytes], make: Callable[[Path], object]
 ) -> Path:
     """The file that `make` writes, made only if these ingredients are new."""
-    path = cache_root() / group / (digest(ingredients) + suffix)
+    path = cache_path(group, suffix, ingredients)
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:

@@ -1,6 +1,7 @@
 """Runs a suite's cases and reports on them.
 
-A suite is a module of this package with these functions, of which only `cases` is required:
+A suite is a module of this package, or the `suite` module of a package within it. It has these
+functions, of which only `cases` is required:
 
     add_arguments(parser)     flags of its own
     prepare(options, folder)  writes self-contained cases under `folder`; may need LLVM, say
@@ -72,7 +73,7 @@ def run_case(case: Case, worker: Worker) -> Outcome:
         excused = isinstance(failure, Refused) and worker.options.driver
         return Outcome(case, "refused" if excused else "failed", failure.cause, failure.detail)
     except Skipped as skip:
-        return Outcome(case, "skipped", str(skip))
+        return Outcome(case, "skipped", str(skip), skip.detail)
     return Outcome(case, tallies=worker.tallies)
 
 

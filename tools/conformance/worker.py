@@ -27,7 +27,11 @@ class Refused(Failed):
 
 
 class Skipped(Exception):
-    """Ends a case that cannot apply, with the reason."""
+    """Ends a case that cannot apply. Skips are grouped by `cause`, as failures are."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.detail = detail
 
 
 @dataclass
@@ -36,7 +40,8 @@ class Reply:
     output: str
     errors: str
     lacks_feature: bool = False
-    route: str | None = None
+    #: How a draw's vertex stages ran.
+    route: str = ""
 
 
 class Batch:
@@ -112,14 +117,22 @@ class Worker:
         reply = batch.call([str(argument) for argument in arguments])
         if reply.status != 0:
             message = reply.errors.partition("error: ")[2] or reply.errors or reply.output
+            # Failures are grouped by their cause, so it must not name this worker's folder.
+            message = message.replace(f"{self.folder}/", "")
             cause, _, place = message.strip().partition(" (at offset ")
             raise (Refused if reply.lacks_feature else Failed)(cause, place.removesuffix(")"))
+        if reply.route and ("Routes", reply.route) not in self.tallies:
+            self.tallies.append(("Routes", reply.route))
         return reply.output
 
-    def run(self, *arguments: str | Path) -> None:
-        """`relane run` as the suite's flags ask, with each module checked and counted."""
+    def run(self, *arguments: str | Path, repeat: bool = False) -> None:
+        """`relane run` as the suite's flags ask, with each module checked and counted. A `repeat`
+        runs the code of an earlier run on other data, so only the layers check it."""
         if self.options.on == "interpreter":
             self.relane("run", *arguments, "--on", "interpreter")
+            return
+        if repeat:
+            self.relane("run", *arguments, *self._flags, *["--validate"] * self.options.validation)
             return
         checks = ["--validate", f"--save-spirv={self.folder}/module"]
         self._translate("run", *arguments, *(checks if self.options.validation else []))
@@ -128,10 +141,14 @@ class Worker:
         """`relane compile`, likewise."""
         self._translate("compile", *arguments, "-o", self.folder / "module.only.spv")
 
+    @property
+    def _flags(self) -> list[str]:
+        without = [f"--without={feature}" for feature in self.options.without]
+        return [*without, *self.options.relane_flag]
+
     def _translate(self, *arguments: str | Path) -> None:
         report = self.folder / "reflection.json"
-        without = [f"--without={feature}" for feature in self.options.without]
-        self.relane(*arguments, *without, *self.options.relane_flag, "--reflect", report)
+        self.relane(*arguments, *self._flags, "--reflect", report)
         if self.options.validation:
             for module in self.folder.glob("module.*.spv"):
                 validate_spirv(module)
