@@ -148,6 +148,15 @@ TEST(Vertex, EachNggLaneIsGivenItsOwnPrimitive) {
   scene.expect_interpreted_only(first_corner, "culls");
 }
 
+TEST(Vertex, AFrontHalfJumpsToItsBackHalf) {
+  // One file serves as both. The front half starts at its second word, and the back at its first.
+  Scene scene = ngg_scene("", {{"VGT_SHADER_STAGES_EN", 0x2002000}});
+  scene.vertex = "s_branch back\ns_setpc_b64 s[6:7]\nback:\n" + scene.vertex;
+  scene.job["vertex"]["entry"] = 4;
+  scene.job["vertex"]["back_half"] = {{"code", "vertex"}};
+  scene.expect(first_corner);
+}
+
 TEST(Vertex, NggAddressSgprsComeFromTheirRegisters) {
   const auto scene = [](const char* pair, const nlohmann::json& registers) {
     Scene made = ngg_scene("", registers);
