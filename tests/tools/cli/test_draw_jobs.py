@@ -71,7 +71,11 @@ class DrawJobs(CommandCase):
         self.write_draw(
             hull={"code": "vertex.hex"},
             domain={"code": "vertex.hex"},
-            registers={"VGT_SHADER_STAGES_EN": 0x45, "VGT_LS_HS_CONFIG": 0x4201, "VGT_TF_PARAM": 32},
+            registers={
+                "VGT_SHADER_STAGES_EN": 0x45,
+                "VGT_LS_HS_CONFIG": 0x4201,
+                "VGT_TF_PARAM": 0x20,
+            },
             source={
                 "modules": [f"{stage}.spv" for stage in stages],
                 "patch_size": 2,
