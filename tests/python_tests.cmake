@@ -19,6 +19,8 @@ relane_add_suite_sample(piglit piglit --sample)
 relane_add_suite_sample(piglit_interpreted piglit --sample --on interpreter)
 relane_add_suite_sample(piglit_fallbacks piglit --sample --target gfx1013 --page-table
                         --without storage8 --without storage16)
+relane_add_suite_sample(piglit_glsl piglit-glsl --sample)
+relane_add_suite_sample(piglit_glsl_interpreted piglit-glsl --sample --on interpreter)
 relane_add_suite_sample(rocrand rocrand --filter "philox through|Ij20uniform")
 relane_add_suite_sample(kernels kernels --small --runs 1)
 relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader foliage --shader matrix_product

@@ -121,8 +121,6 @@ class Worker:
             message = message.replace(f"{self.folder}/", "")
             cause, _, place = message.strip().partition(" (at offset ")
             raise (Refused if reply.lacks_feature else Failed)(cause, place.removesuffix(")"))
-        if reply.route and ("Routes", reply.route) not in self.tallies:
-            self.tallies.append(("Routes", reply.route))
         return reply.output
 
     def run(self, *arguments: str | Path, repeat: bool = False) -> None:

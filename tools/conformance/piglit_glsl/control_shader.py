@@ -1,12 +1,20 @@
 """Writes the control shader that OpenGL lets a program leave out, and Vulkan does not."""
 
 import re
+from collections.abc import Iterator
 
 from conformance.piglit_glsl import statements
 from conformance.piglit_glsl.script import INNER_LEVELS, OUTER_LEVELS
 
 #: An output cannot have the name of an input. Linking ignores this ending.
 COPY = "_passed_on"
+
+
+def one_name_each(parts: list[str]) -> Iterator[str]:
+    """Splits `in vec4 a[], b[];` in two."""
+    for part in parts:
+        listed = re.fullmatch(r"([\w\s]*\bin\s[\w\s]*\s)(\w+\s*\[[^{]*);", part)
+        yield from [f"{listed[1]}{name};" for name in listed[2].split(",")] if listed else [part]
 
 
 def default_control_shader(vertex: str, evaluation: str, patch_size: int) -> str:
@@ -24,7 +32,7 @@ def default_control_shader(vertex: str, evaluation: str, patch_size: int) -> str
     for member in ("gl_Position", "gl_PointSize"):
         if member in vertex:
             copy("gl_in", "gl_out", "." + member)
-    for statement in statements.split(evaluation):
+    for statement in one_name_each(statements.split(evaluation)):
         words = statements.head(statement)
         declared = re.search(r"(\w+)\s*(\[[^{}]*)$", statement)
         if "in" in words and declared and declared[1] != "gl_in":

@@ -3,7 +3,11 @@
 import re
 
 #: A pattern for the case's name, and what the code does wrong. Only a failed probe is excused.
-FAULTS: dict[str, str] = {}
+FAULTS: dict[str, str] = {
+    r"/[fv]s-packHalf2x16$": (
+        "packHalf2x16 becomes v_cvt_pkrtz_f16_f32, which makes -65568 into -65504, not -infinity"
+    ),
+}
 
 
 def fault_in(case: str) -> str | None:
