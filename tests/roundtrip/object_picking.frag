@@ -3,7 +3,7 @@
 //! vertex = "mesh.vert"
 //! mesh = torus_on_plane(48, 24)
 //! cull = "back"
-layout(location = 0) in vec3 world;
+layout(location = 0) flat in vec3 world;
 layout(location = 0) out vec4 hit;  //! hit = target("rgba16f")
 layout(location = 1) out uint triangle;  //! triangle = target("r32ui")
 

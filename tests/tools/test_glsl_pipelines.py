@@ -88,6 +88,8 @@ class Pipelines(unittest.TestCase):
                 self.assertEqual(registers["VGT_STRMOUT_BUFFER_CONFIG"], 2)
                 self.assertEqual(len(job["source"]["modules"]), 5)
                 self.assertEqual(len(job["source"]["stream_buffers"]), 2)
+        geometry = job["geometry"]["registers"]
+        self.assertTrue(int(geometry["SPI_SHADER_PGM_RSRC2_GS"], 16) >> 19 & 0xFF, "it has no LDS")
 
     def test_a_program_needs_only_spirv(self) -> None:
         read = self.program('geometry = "fins.geom"')

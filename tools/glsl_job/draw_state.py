@@ -43,6 +43,9 @@ CONTEXT_REGISTERS = {
     **{0xA191 + index: f"SPI_PS_INPUT_CNTL_{index}" for index in range(32)},
 }
 
+#: Where each hardware stage has its RSRC1. RSRC2 follows.
+RSRC1 = {"PS": 0x2C0A, "VS": 0x2C4A, "GS": 0x2C8A, "ES": 0x2CCA, "HS": 0x2D0A, "LS": 0x2D4A}
+
 RING_BYTES = 1 << 22
 # Fields of a V#'s second and last words.
 SWIZZLE, ADD_LANE, FOUR_BYTE_ELEMENTS, INDEX_STRIDE_SHIFT = 1 << 31, 1 << 23, 1 << 19, 21
@@ -68,7 +71,11 @@ def is_merged_geometry(compiled: Compiled) -> bool:
 def program_registers(stage: str, compiled: Compiled) -> dict[str, int]:
     binary, unit = compiled.stages[stage], hardware_stage(stage, compiled)
     name = "SPI_SHADER_PGM_RSRC{}_{}".format
-    registers = {name(1, unit): binary.rsrc1, name(2, unit): binary.rsrc2}
+    # The pipeline adds to what the compiler chose, as with the LDS of a merged geometry shader.
+    registers = {
+        name(1, unit): compiled.registers[RSRC1[unit]],
+        name(2, unit): compiled.registers.get(RSRC1[unit] + 1, binary.rsrc2),
+    }
     if unit in ("LS", "HS"):
         # The size of their LDS is added at the draw, to the first of the two.
         blocks = compiled.stages["hull"].lds_blocks
@@ -91,7 +98,7 @@ def tessellator_parameters(domain: Binary, gfx10: bool) -> int:
 
 
 def shared_registers(draw: Draw, compiled: Compiled, gfx10: bool) -> dict[str, int]:
-    given, stages = compiled.context_registers, compiled.stages
+    given, stages = compiled.registers, compiled.stages
     registers = {name: given[at] for at, name in CONTEXT_REGISTERS.items() if at in given}
     registers["VGT_PRIMITIVE_TYPE"] = TOPOLOGIES[draw.topology].amd_number
     if hull := stages.get("hull"):

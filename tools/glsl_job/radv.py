@@ -58,19 +58,24 @@ class Compiled:
     #: By set and binding, where the descriptor lies in its set.
     offsets: dict[tuple[int, int], int]
     #: By dword address.
-    context_registers: dict[int, int]
+    registers: dict[int, int]
 
 
-def read_context_registers(pipeline: int) -> dict[int, int]:
-    """Replays the SET_CONTEXT_REG packets that binding the pipeline would send."""
-    count, _, address = binary.unpack("<IIQ", ctypes.string_at(pipeline + 248, 16))
+def read_registers(pipeline: int) -> dict[int, int]:
+    """Replays the packets that binding the pipeline would send."""
+    shader = replay(pipeline + 224, opcode=0x76, base=0x2C00)
+    return shader | replay(pipeline + 248, opcode=0x69, base=0xA000)
+
+
+def replay(stream: int, opcode: int, base: int) -> dict[int, int]:
+    count, _, address = binary.unpack("<IIQ", ctypes.string_at(stream, 16))
     words = binary.unpack(f"<{count}I", ctypes.string_at(address, 4 * count))
     registers: dict[int, int] = {}
     at = 0
     while at < count:
         length = (words[at] >> 16 & 0x3FFF) + 2
-        if words[at] >> 8 & 0xFF == 0x69:
-            first = 0xA000 + (words[at + 1] & 0xFFFF)
+        if words[at] >> 8 & 0xFF == opcode:
+            first = base + (words[at + 1] & 0xFFFF)
             registers.update(enumerate(words[at + 2 : at + length], first))
         at += length
     return registers
@@ -166,7 +171,7 @@ class NullDevice:
         self.driver.call("GetPipelineCacheData", self.device, cache, size, None)
         data = ctypes.create_string_buffer(size.value)
         self.driver.call("GetPipelineCacheData", self.device, cache, size, data)
-        registers = read_context_registers(pipeline.value or 0) if kind == "Graphics" else {}
+        registers = read_registers(pipeline.value or 0) if kind == "Graphics" else {}
         return Compiled(read_cache(data.raw), offsets, registers)
 
 
