@@ -232,6 +232,9 @@ typedef struct relane_module_info {
   bool writes_depth;
   bool discards;
   bool per_sample;
+  bool unclipped;
+  bool depth_from_minus_w;
+  bool whole_pixel_centres;
 } relane_module_info;
 
 enum {

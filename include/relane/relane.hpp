@@ -103,6 +103,14 @@ struct StageInterface {
   bool writes_depth = false;
   bool discards = false;
   bool per_sample = false;
+
+  // Of the stage that feeds the rasteriser. docs/registers.md gives the viewport for each.
+  /// Clipping is off. Enable depthClamp, and set the viewport to the whole screen scissor.
+  bool unclipped = false;
+  /// The viewport's depth starts at ZOFFSET - ZSCALE, not at ZOFFSET.
+  bool depth_from_minus_w = false;
+  /// Move the viewport right and down by half a pixel.
+  bool whole_pixel_centres = false;
 };
 
 struct Module {

@@ -250,7 +250,10 @@ relane_module_info to_c(const Module& module) {
                        .dual_source = module.stage.dual_source,
                        .writes_depth = module.stage.writes_depth,
                        .discards = module.stage.discards,
-                       .per_sample = module.stage.per_sample};
+                       .per_sample = module.stage.per_sample,
+                       .unclipped = module.stage.unclipped,
+                       .depth_from_minus_w = module.stage.depth_from_minus_w,
+                       .whole_pixel_centres = module.stage.whole_pixel_centres};
   copy_array(module.workgroup_size, c.workgroup_size);
   return c;
 }

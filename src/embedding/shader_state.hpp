@@ -39,7 +39,7 @@ constexpr void for_each_setting(Visit visit, Shaders&... shaders) {
       Setting{
           .job_key = job_key::kWorkgroupSize, .stage = Stage::Compute, .default_is_unset = true},
       shaders.workgroup_size...);
-  visit(Setting{"lds_bytes", isa::kMaxLdsBytes, Stage::Compute}, shaders.lds_bytes...);
+  visit(Setting{"lds_bytes", isa::kMaxLdsBytes}, shaders.lds_bytes...);
   visit(Setting{"scratch_bytes", isa::kMaxScratchBytes}, shaders.scratch_bytes...);
   visit(Setting{.job_key = job_key::kTargetSwizzles, .stage = Stage::Pixel},
         shaders.target_swizzles...);

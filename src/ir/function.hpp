@@ -112,6 +112,8 @@ struct Header {
   u32 shared_bytes = 0;
   /// For each invocation.
   u32 scratch_bytes = 0;
+  /// For each invocation, until append_private_lds makes it part of scratch memory.
+  u32 private_lds_bytes = 0;
   /// For each workgroup.
   u32 spilled_scratch_bytes = 0;
   HostDenormals denormals32 = HostDenormals::Unknown;
@@ -122,6 +124,7 @@ struct Header {
   /// The guest's MODE register on entry.
   u32 mode = 0;
   PixelModes pixel;
+  ViewportModes viewport;
 
   u32 thread_count() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
 };

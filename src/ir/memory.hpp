@@ -9,6 +9,9 @@ namespace relane::ir {
 /// Marks an access to LDS whose address counts dwords, as confine_memory leaves them.
 inline constexpr u16 kIndexedMark = 1;
 
+/// Marks an access to scratch memory whose address counts from the start of a private copy of LDS.
+inline constexpr u16 kPrivateLdsMark = 1;
+
 /// Marks an access through a pointer as one of the pieces of the latest Span.
 inline constexpr u16 kInSpanMark = 1;
 
@@ -28,6 +31,12 @@ inline Value atomic(Builder& b, Access access, Value predicate, Value address, V
                  .type = b.type_of(data),
                  .imm = access.pack(),
                  .args = {predicate, address, data, other}});
+}
+
+/// The bytes that a Load, Store or Atomic spans.
+inline u32 span_of(const Function& function, const Inst& inst) {
+  const Type type = inst.op == Op::Store ? function[inst.args[2]].type : inst.type;
+  return u32{type.count} << Access::unpack(inst.imm).bytes_log2;
 }
 
 /// The room that each workgroup has in the LDS spill buffer.

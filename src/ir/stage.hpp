@@ -83,6 +83,13 @@ struct Output {
 /// How a depth output may differ from the fragment's own depth.
 enum class DepthBound : u8 { Any, Less, Greater };
 
+/// What positions count on from the host's viewport, as StageInterface reports it.
+struct ViewportModes {
+  bool unclipped = false;
+  bool depth_from_minus_w = false;
+  bool whole_pixel_centres = false;
+};
+
 struct PixelModes {
   bool early_tests = false;
   /// As `early_tests`, if the shader stores to memory or discards.

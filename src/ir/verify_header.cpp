@@ -17,7 +17,9 @@ const char* stage_fault(const Header& header, Op op) {
 
 const char* grouping_fault(const Header& header, const Inst& inst) {
   const bool reaches_lds = has(inst.op, kAccess) && Access::unpack(inst.imm).space == Space::Shared;
-  const bool needs_workgroup = has(inst.op, kNeedsWorkgroup) || reaches_lds;
+  // A wave may have LDS to itself, until a pass finds it a place.
+  const bool needs_workgroup =
+      has(inst.op, kNeedsWorkgroup) || (reaches_lds && header.form != Form::Wave);
   return needs_workgroup && header.grouping != Grouping::Workgroup ? "needs a workgroup" : nullptr;
 }
 

@@ -50,6 +50,7 @@ Context::Context(const Shader& guest, const isa::Launch& start, u32 expected_siz
       registers(b, masks, flag_count),
       exec_last_(isa::kExecLo + registers.mask_size() - 1) {
   registers.set(kModeRegister, {.value = b.constant(launch.mode.bits)});
+  registers.set(kValidPixels, {.value = ir::Builder::kTrue});
 }
 
 Value Context::read_other(const isa::Instruction& instruction, const isa::Operand& operand,

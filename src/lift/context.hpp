@@ -29,8 +29,9 @@ class Context {
   RegisterArrays* arrays = nullptr;
   /// EXEC as the wave started.
   ir::Value initial_exec;
-  /// EXEC at the last export that had the `vm` bit.
-  ir::Value valid_pixels;
+  u32 loop_depth = 0;
+  /// A loop has written kValidPixels, which loops do not carry.
+  bool validates_in_loop = false;
   /// The end of the block that is being lifted, and the scalars that are live there. Without the
   /// former, every result counts as read.
   const isa::Instruction* block_end = nullptr;

@@ -5,6 +5,7 @@
 #include "lift/flow/changing_code.hpp"
 #include "lift/flow/untangle.hpp"
 #include "lift/flow/walk.hpp"
+#include "lift/stages/adjusted_inputs.hpp"
 #include "lift/stages/stage.hpp"
 #include "support/error.hpp"
 
@@ -58,6 +59,7 @@ Result<Lifted> lift(const Shader& shader, const isa::Launch& launch, const LiftO
   while (round.guessed_wrong) {
     round = walk(shader, launch, *structured, findings, guesses_after(++wrong_rounds));
   }
+  if (auto unread = refuse_withheld_reads(round.function, launch); !unread) return pass_on(unread);
   if (auto settled = settle_unset_inputs(round.function, launch); !settled) return pass_on(settled);
   if (round.refusal) return tl::unexpected(std::move(*round.refusal));
   if (round.refetches_code) {

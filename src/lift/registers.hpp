@@ -13,8 +13,10 @@ inline constexpr u32 kModeRegister = isa::RegisterSet::kSize;
 inline constexpr u32 kFirstSelector = kModeRegister + 1;
 /// The two halves of the address that a checked jump goes to.
 inline constexpr u32 kJumpAddress = kFirstSelector + 2;
+/// A Bool: EXEC at the last export that had the `vm` bit.
+inline constexpr u32 kValidPixels = kJumpAddress + 2;
 /// One Bool for each of the structurizer's flags.
-inline constexpr u32 kFirstFlag = kJumpAddress + 2;
+inline constexpr u32 kFirstFlag = kValidPixels + 1;
 
 constexpr bool is_vgpr(u32 reg) { return reg >= kFirstVgpr && reg < kModeRegister; }
 

@@ -42,6 +42,10 @@ Result<void> emit_part(const Analysis::Contents& shader, const VariantKey& key,
       lower_for_vulkan(shader, *descriptors, options, most_repeated, *approximations, module);
   if (!function) return pass_on(function);
   if (auto fits = check_workgroup(function->header, options.host); !fits) return fits;
+  const ir::ViewportModes& viewport = function->header.viewport;
+  module.stage.unclipped = viewport.unclipped;
+  module.stage.depth_from_minus_w = viewport.depth_from_minus_w;
+  module.stage.whole_pixel_centres = viewport.whole_pixel_centres;
   auto emitted = spirv::emit_module(*function, options, next_stage_inputs, *approximations, module);
   module.approximations = approximations->names_of_made();
   return emitted;

@@ -18,8 +18,10 @@
 #include "passes/lanes/recognise_scans.hpp"
 #include "passes/lanes/separate_lanes.hpp"
 #include "passes/lanes/spread_lanes.hpp"
+#include "passes/memory/append_private_lds.hpp"
 #include "passes/memory/confine_memory.hpp"
 #include "passes/memory/expand_atomics.hpp"
+#include "passes/memory/privatise_lds.hpp"
 #include "passes/memory/spill_scratch.hpp"
 #include "passes/memory/vulkan_memory.hpp"
 #include "passes/memory/word_memory.hpp"
@@ -47,6 +49,13 @@ Result<lift::Lifted> lift_wave(const Shader& shader, const isa::Launch& launch,
   log.after(options.gather_barriers ? "gather-barriers" : "lift", lifted->function);
   passes::settle_waits(lifted->function);
   log.after("settle-waits", lifted->function);
+  if (passes::has_lds_to_itself(launch) && passes::uses_lds(lifted->function)) {
+    auto own = passes::privatise_lds(lifted->function, launch);
+    if (!own) return pass_on(own);
+    lifted->function = std::move(*own);
+    lifted->truth = std::make_unique<analysis::Truth>(lifted->function);
+    log.after("privatise-lds", lifted->function);
+  }
   return lifted;
 }
 
@@ -158,6 +167,10 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   const PassLog log(options.ir_listener);
   const auto done = [&](std::string_view pass) { log.after(pass, function); };
   done("specialise");
+  if (function.header.private_lds_bytes != 0) {
+    function = passes::append_private_lds(function);
+    done("append-private-lds");
+  }
 
   const u32 key_flags = key.words[resources::KeyLayout::kFlags];
   passes::narrow_barriers(function, (key_flags & resources::kBuffersAlias) != 0);

@@ -57,12 +57,16 @@ void visit_header(AnyHeader& header, Visit&& visit) {
   visit(named("z", {}), header.workgroup_size[2]);
   visit(TextField{"shared"}, header.shared_bytes);
   visit(TextField{"scratch"}, header.scratch_bytes);
+  visit(TextField{"private-lds"}, header.private_lds_bytes);
   visit(TextField{"spilled-scratch"}, header.spilled_scratch_bytes);
   visit(TextField{"mode"}, header.mode);
   visit(TextField{"denormals", ~0U, {{1, "kept"}, {2, "results-flushed"}, {3, "flushed"}}},
         header.denormals32);
   visit(TextField{"denormals-by-hand", 1}, header.denormals_by_hand);
   visit(TextField{"pointers-meet", 1}, header.pointers_meet);
+  visit(TextField{"unclipped", 1}, header.viewport.unclipped);
+  visit(TextField{"depth-from-minus-w", 1}, header.viewport.depth_from_minus_w);
+  visit(TextField{"whole-pixel-centres", 1}, header.viewport.whole_pixel_centres);
   visit(TextField{"early-tests", 1}, header.pixel.early_tests);
   visit(TextField{"prefers-early-tests", 1}, header.pixel.prefers_early_tests);
   visit(TextField{"per-sample", 1}, header.pixel.per_sample);

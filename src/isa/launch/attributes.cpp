@@ -1,10 +1,16 @@
 // Where a pixel shader's attributes come from.
 #include "isa/launch/graphics.hpp"
+#include "support/error.hpp"
 
 namespace relane::isa {
 namespace {
 
 namespace interpolation = fields::SPI_INTERP_CONTROL_0;
+
+constexpr FixedField kFurtherAttributes[] = {
+    {fields::SPI_PS_IN_CONTROL::PARAM_GEN, "a generated attribute is not supported"},
+    {fields::SPI_PS_IN_CONTROL::NUM_PRIM_INTERP,
+     "attributes for each primitive are not supported"}};
 
 /// What a PNT_SPRITE_OVRD field puts in its channel.
 enum SpriteChannel : u32 { kSpriteZero, kSpriteOne, kSpriteS, kSpriteT, kSpriteParameter };
@@ -40,6 +46,11 @@ Result<AttributeChannel> find_attribute(const Shader& shader, u32 attribute, u32
                                         bool high_half) {
   using namespace fields::SPI_PS_INPUT_CNTL;
   const GivenRegisters registers(shader);
+  // Such attributes follow the ordinary ones.
+  if (attribute >= registers.get(fields::SPI_PS_IN_CONTROL::NUM_INTERP)) {
+    if (auto checked = check_fields(registers, kFurtherAttributes); !checked)
+      return pass_on(checked);
+  }
   const Register address = spi_ps_input_cntl(attribute);
   const u32 control = registers.get(address, OFFSET.placed(attribute));
   const u32 common = registers.get(interpolation::kAddress, kUsualInterpolation);
@@ -47,7 +58,7 @@ Result<AttributeChannel> find_attribute(const Shader& shader, u32 attribute, u32
       FP16_INTERP_MODE.exists_on(shader.arch) && FP16_INTERP_MODE.is_set_in(control);
   const bool second = halves && high_half;
   if (DUP.is_set_in(control)) {
-    return registers.refuse(DUP.of(address), "half-packed parameters are not supported");
+    return registers.refuse(DUP.of(address), "duplicated parameters are not supported");
   }
   if (test_bit(CYL_WRAP.in(control), channel)) {
     return registers.refuse(CYL_WRAP.of(address), "Vulkan has no cylindrical wrapping");

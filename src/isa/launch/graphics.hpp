@@ -106,18 +106,70 @@ inline std::string why_unset(const StageInput& input) {
 /// What one of the four position exports carries.
 enum class PositionExport : u8 { Unused, Position, Misc, Distances0To3, Distances4To7 };
 
+/// SPI_SHADER_POS_FORMAT, by the hardware's numbers.
+enum class PositionFormat : u8 { Unknown, X, XY, Compressed, Whole };
+
+/// Which primitives a vertex's kill flag removes.
+enum class VertexKill : u8 { Never, IfAllFlagged, IfAnyFlagged };
+
+inline constexpr u32 kUserPlaneCount = 6;
+
+/// PA_CL_VTE_CNTL, for x, y and z.
+struct WindowTransform {
+  std::array<bool, 3> divides{};
+  std::array<bool, 3> scales{};
+  std::array<bool, 3> offsets{};
+  /// The fourth component is 1 / W.
+  bool has_reciprocal_w = false;
+};
+
 struct VertexState {
   bool ngg = false;
   std::array<PositionExport, 4> positions{PositionExport::Position};
+  std::array<PositionFormat, 4> formats{};
   /// Which of the eight distances clip, and which only cull.
   u8 clip_distances = 0;
   u8 cull_distances = 0;
+  /// Likewise for the planes of PA_CL_UCP.
+  u8 clip_planes = 0;
+  u8 cull_planes = 0;
+  VertexKill kill = VertexKill::Never;
+  /// Set where nothing is clipped.
+  std::optional<WindowTransform> unclipped;
+  /// The near plane is z = -w, not z = 0.
+  bool depth_from_minus_w = false;
+  bool whole_pixel_centres = false;
+  /// The shader exports it, and PA_SU_POINT_MINMAX limits it.
   bool point_size = false;
   std::optional<std::array<float, 2>> point_size_limits;
+  /// Points may be drawn, and take PA_SU_POINT_SIZE.
+  bool fixed_point_size = false;
   bool layer = false;
   bool viewport = false;
   /// As in Traits.
   bool viewport_above_layer = false;
+};
+
+/// The value of a register that may change from draw to draw: the shader's, or else its default.
+u32 draw_default(const GivenRegisters& registers, Register address);
+/// Why an export to one of pos0 to pos3 is refused, if it is. `channels` has a bit for each that is
+/// on.
+Result<void> check_position_export(const VertexState& vertex, u32 index, u32 channels,
+                                   bool compressed);
+
+/// The registers between whose values a vertex's index is clamped, after VGT_INDX_OFFSET is added.
+struct IndexClamp {
+  Register least;
+  Register most;
+};
+
+/// An input that is enabled, but that no host can give. Only a shader that reads it is refused.
+struct WithheldInput {
+  bool is_vgpr = true;
+  u8 index = 0;
+  /// From bit 0 up.
+  u8 bits = 32;
+  std::string why;
 };
 
 /// A primitive's vertices, by their lanes.
@@ -242,6 +294,8 @@ struct GraphicsLaunch {
   u32 lds_bytes = 0;
   std::vector<StageInput> sgprs;
   std::vector<StageInput> vgprs;
+  std::vector<WithheldInput> withheld;
+  std::optional<IndexClamp> index_clamp;
   /// Every stage but the pixel shader has these four.
   PrimitiveType primitive_type = PrimitiveType::None;
   std::optional<TessellationState> tessellation;

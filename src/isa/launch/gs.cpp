@@ -15,8 +15,7 @@ constexpr ProgramRegisters kGsProgram{.rsrc1 = Register::SpiShaderPgmRsrc1Gs,
                                       .wave32 = VGT_SHADER_STAGES_EN::GS_W32_EN};
 
 constexpr FixedField kFixedForNgg[] = {
-    {VGT_SHADER_STAGES_EN::GS_FAST_LAUNCH, "mesh shaders are not supported"},
-    {VGT_SHADER_STAGES_EN::NGG_WAVE_ID_EN, kNoWaveNumbers}};
+    {VGT_SHADER_STAGES_EN::GS_FAST_LAUNCH, "mesh shaders are not supported"}};
 
 /// Returns the SGPR that the scratch offset would take.
 u32 read_merged_gs_inputs(const GivenRegisters& registers, Launch& launch) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "isa/launch/stage_registers.hpp"
 
 namespace relane::isa {
@@ -6,6 +8,8 @@ namespace {
 using namespace fields;
 namespace input = SPI_PS_INPUT_ENA;
 
+constexpr u32 kPerspectiveInputs = input::PERSP_SAMPLE_ENA.mask() | input::PERSP_CENTER_ENA.mask() |
+                                   input::PERSP_CENTROID_ENA.mask();
 constexpr u32 kLinearInputs = input::LINEAR_SAMPLE_ENA.mask() | input::LINEAR_CENTER_ENA.mask() |
                               input::LINEAR_CENTROID_ENA.mask();
 constexpr u32 kPositionInputs = input::POS_X_FLOAT_ENA.mask() | input::POS_Y_FLOAT_ENA.mask() |
@@ -25,32 +29,30 @@ constexpr std::string_view kNoOtherCoverage = "only the rasteriser's own coverag
 constexpr std::string_view kNoMovedWeights = "weights that are taken elsewhere are not supported";
 
 constexpr FixedField kFixedForPixels[] = {
-    {SPI_PS_INPUT_ENA::LINE_STIPPLE_TEX_ENA, "Vulkan has no line stipple coordinate"},
-    {SPI_PS_IN_CONTROL::PARAM_GEN, "a generated attribute is not supported"},
-    {PA_SU_SC_MODE_CNTL::PERSP_CORR_DIS, "turning perspective correction off is not supported"},
     {DB_SHADER_CONTROL::STENCIL_OP_VAL_EXPORT_ENABLE,
      "exporting the stencil operation's value is not supported"},
     {DB_SHADER_CONTROL::COVERAGE_TO_MASK_ENABLE,
-     "coverage from the depth export's alpha is not supported"},
-    {DB_SHADER_CONTROL::PRIMITIVE_ORDERED_PIXEL_SHADER, kNoOrderedShading},
-    {SPI_SHADER_PGM_RSRC2_PS::LOAD_COLLISION_WAVEID, kNoOrderedShading},
-    {SPI_SHADER_PGM_RSRC2_PS::LOAD_INTRAWAVE_COLLISION, kNoOrderedShading},
-    {SPI_PS_IN_CONTROL::NUM_PRIM_INTERP, "attributes for each primitive are not supported"}};
+     "coverage from the depth export's alpha is not supported"}};
 
-/// A field that matters only if SPI_PS_INPUT_ENA has one of these bits.
+constexpr FixedField kOrderingSgprs[] = {
+    {SPI_SHADER_PGM_RSRC2_PS::LOAD_COLLISION_WAVEID, kNoOrderedShading},
+    {SPI_SHADER_PGM_RSRC2_PS::LOAD_INTRAWAVE_COLLISION, kNoOrderedShading}};
+
+/// A field that matters only to the inputs that these bits of SPI_PS_INPUT_ENA enable.
 struct FixedForInputs {
   u32 inputs;
   FixedField fixed;
 };
 
 constexpr FixedForInputs kFixedForInputs[] = {
+    {input::LINE_STIPPLE_TEX_ENA.mask(),
+     {input::LINE_STIPPLE_TEX_ENA, "Vulkan has no line stipple coordinate"}},
     {input::PERSP_CENTER_ENA.mask(), {SPI_BARYC_CNTL::PERSP_CENTER_CNTL, kNoMovedWeights}},
     {input::PERSP_CENTROID_ENA.mask(), {SPI_BARYC_CNTL::PERSP_CENTROID_CNTL, kNoMovedWeights}},
     {input::LINEAR_CENTER_ENA.mask(), {SPI_BARYC_CNTL::LINEAR_CENTER_CNTL, kNoMovedWeights}},
     {input::LINEAR_CENTROID_ENA.mask(), {SPI_BARYC_CNTL::LINEAR_CENTROID_CNTL, kNoMovedWeights}},
-    {kLinearInputs,
-     {PA_CL_CLIP_CNTL::DX_LINEAR_ATTR_CLIP_ENA,
-      "Vulkan keeps a linear attribute linear when it clips", 1}},
+    {input::PERSP_PULL_MODEL_ENA.mask() | input::POS_W_FLOAT_ENA.mask(),
+     {PA_SU_SC_MODE_CNTL::PERSP_CORR_DIS, "W is not known without perspective correction"}},
     {input::SAMPLE_COVERAGE_ENA.mask(),
      {PA_SC_AA_CONFIG::COVERAGE_TO_SHADER_SELECT, kNoOtherCoverage}},
     {input::SAMPLE_COVERAGE_ENA.mask(),
@@ -60,14 +62,27 @@ constexpr FixedForInputs kFixedForInputs[] = {
 
 constexpr u32 kPositionAtSample = 2;
 
-Result<void> check_pixel_state(const GivenRegisters& registers, u32 enabled) {
-  if (auto checked = check_fields(registers, kFixedForPixels); !checked) return checked;
+u32 linear_inputs(const GivenRegisters& registers) {
+  return kLinearInputs |
+         (registers.is_set(PA_SU_SC_MODE_CNTL::PERSP_CORR_DIS) ? kPerspectiveInputs : 0);
+}
+
+/// Why a host can't give the input that one bit of SPI_PS_INPUT_ENA enables, if it can't.
+Result<void> check_pixel_input(const GivenRegisters& registers, u32 bit) {
+  using namespace PA_CL_CLIP_CNTL;
   for (const auto& [inputs, fixed] : kFixedForInputs) {
-    if ((enabled & inputs) == 0) continue;
+    if (!test_bit(inputs, bit)) continue;
     if (auto checked = check_fields(registers, {&fixed, 1}); !checked) return checked;
   }
-  if ((enabled & kPositionInputs) != 0 &&
-      registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 != 0) {
+  if (test_bit(linear_inputs(registers), bit) && registers.find(DX_LINEAR_ATTR_CLIP_ENA) == 0U &&
+      !registers.is_set(CLIP_DISABLE)) {
+    return registers.refuse(DX_LINEAR_ATTR_CLIP_ENA,
+                            "Vulkan keeps a linear attribute linear when it clips");
+  }
+  // With one sample, the centroid is the centre.
+  if (test_bit(kPositionInputs, bit) &&
+      registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 != 0 &&
+      registers.find(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES) != 0U) {
     return registers.refuse(SPI_BARYC_CNTL::POS_FLOAT_LOCATION,
                             "Vulkan has no position of the centroid");
   }
@@ -103,7 +118,7 @@ void append_pixel_input(const GivenRegisters& registers, u32 bit, u32& index,
     case input::PERSP_PULL_MODEL_ENA.first:
       for (u32 component = 0; component < 3; ++component) append(InputKind::PullModel, component);
       return;
-    case input::LINE_STIPPLE_TEX_ENA.first: return append(InputKind::Constant);  // never filled
+    case input::LINE_STIPPLE_TEX_ENA.first: return append(InputKind::Constant);
     case input::POS_X_FLOAT_ENA.first:
     case input::POS_Y_FLOAT_ENA.first:
     case input::POS_Z_FLOAT_ENA.first:
@@ -120,13 +135,13 @@ void append_pixel_input(const GivenRegisters& registers, u32 bit, u32& index,
     case input::POS_FIXED_PT_ENA.first: return append(InputKind::FixedPosition);
     default:
       const auto location = static_cast<u32>(kLocations[bit % 4]);
-      const bool linear = test_bit(kLinearInputs, bit);
+      const bool linear = test_bit(linear_inputs(registers), bit);
       append(linear ? InputKind::LinearI : InputKind::PerspectiveI, location);
       append(linear ? InputKind::LinearJ : InputKind::PerspectiveJ, location);
   }
 }
 
-void read_pixel_inputs(const GivenRegisters& registers, u32 enabled, Launch& launch) {
+void read_pixel_sgprs(const GivenRegisters& registers, Launch& launch) {
   GraphicsLaunch& graphics = launch.graphics;
   const u32 rsrc2 = registers.get(Register::SpiShaderPgmRsrc2Ps);
   u32 sgpr = launch.user_sgpr_count;
@@ -139,16 +154,29 @@ void read_pixel_inputs(const GivenRegisters& registers, u32 enabled, Launch& lau
     append_input(graphics.sgprs, sgpr, InputKind::Constant);
   }
   if (COMPUTE_PGM_RSRC2::SCRATCH_EN.is_set_in(rsrc2))
-    launch.scratch_offset_sgpr = static_cast<u8>(sgpr);
-  graphics.lds_bytes = SPI_SHADER_PGM_RSRC2_PS::EXTRA_LDS_SIZE.in(rsrc2)*kLdsGranule;
+    launch.scratch_offset_sgpr = static_cast<u8>(sgpr++);
+  // Their place among the SGPRs after the primitive mask is not documented, so none is trusted.
+  const auto unordered = check_fields(registers, kOrderingSgprs);
+  const size_t end = unordered ? 0 : sgpr + std::size(kOrderingSgprs);
+  for (u32 index = launch.user_sgpr_count + 1; index < end; ++index) {
+    graphics.withheld.push_back(
+        {.is_vgpr = false, .index = static_cast<u8>(index), .why = unordered.error().message});
+  }
+}
 
+void read_pixel_vgprs(const GivenRegisters& registers, u32 enabled, GraphicsLaunch& graphics) {
   const u32 allocated = registers.get(Register::SpiPsInputAddr, enabled);
   u32 vgpr = 0;
   for (u32 bit = 0; bit <= input::POS_FIXED_PT_ENA.first; ++bit) {
     if (!test_bit(allocated, bit)) continue;
     const size_t filled = graphics.vgprs.size();
     append_pixel_input(registers, bit, vgpr, graphics.vgprs);
-    if (!test_bit(enabled, bit)) graphics.vgprs.resize(filled);
+    if (!test_bit(enabled, bit)) {
+      graphics.vgprs.resize(filled);
+    } else if (const auto given = check_pixel_input(registers, bit); !given) {
+      for (const StageInput& each : std::span(graphics.vgprs).subspan(filled))
+        graphics.withheld.push_back({.index = each.index, .why = given.error().message});
+    }
   }
   graphics.pixel.corner_positions = registers.is_set(SPI_BARYC_CNTL::POS_FLOAT_ULC);
 }
@@ -158,10 +186,13 @@ void read_pixel_inputs(const GivenRegisters& registers, u32 enabled, Launch& lau
 Result<void> read_ps_registers(const GivenRegisters& registers, Launch& launch) {
   const u32 enabled = registers.get(Register::SpiPsInputEna, input::PERSP_CENTER_ENA.mask());
   PixelState& pixel = launch.graphics.pixel;
-  if (auto checked = check_pixel_state(registers, enabled); !checked) return checked;
+  if (auto checked = check_fields(registers, kFixedForPixels); !checked) return checked;
   if (auto read = read_program_registers(registers, kPixelProgram, launch); !read) return read;
   if (auto read = read_sample_shading(registers, enabled, pixel); !read) return read;
-  read_pixel_inputs(registers, enabled, launch);
+  read_pixel_sgprs(registers, launch);
+  read_pixel_vgprs(registers, enabled, launch.graphics);
+  launch.graphics.lds_bytes = registers.get(SPI_SHADER_PGM_RSRC2_PS::EXTRA_LDS_SIZE) * kLdsGranule;
+  launch.lds_bytes = std::max(launch.graphics.lds_bytes, registers.shader().lds_bytes);
   return read_pixel_exports(registers, pixel);
 }
 

@@ -37,7 +37,6 @@ Result<void> read_ps_registers(const GivenRegisters& registers, Launch& launch);
 Result<void> read_pixel_exports(const GivenRegisters& registers, PixelState& pixel);
 
 inline constexpr std::string_view kNoDispatchDraw = "a draw that a dispatch feeds is not supported";
-inline constexpr std::string_view kNoWaveNumbers = "Vulkan does not number a draw's waves";
 
 /// For the stages that export vertices.
 Result<void> read_vertex_outputs(const GivenRegisters& registers, VertexState& vertex);
@@ -54,8 +53,15 @@ void append_control_point_ids(const GivenRegisters& registers, u32 index, u32 la
 void append_merged_addresses(const GivenRegisters& registers, Register user_data, Register code,
                              std::vector<StageInput>& sgprs);
 
-/// Refuses the ways to clip, transform and assemble positions that Vulkan does not share.
-Result<void> check_position_state(const GivenRegisters& registers, const VertexState& vertex);
+/// How positions are clipped, culled and transformed, once `vertex` says what is exported.
+Result<void> read_position_state(const GivenRegisters& registers, VertexState& vertex);
+/// What changes or withholds the inputs of a stage before the rasteriser, once they are listed.
+void read_vertex_input_state(const GivenRegisters& registers, Launch& launch);
+
+inline std::string why_withheld(const GivenRegisters& registers, const Field& field,
+                                std::string_view why) {
+  return registers.refuse(field, why).value().message;
+}
 
 inline void append_input(std::vector<StageInput>& inputs, u32& index, InputKind kind,
                          u32 argument = 0) {

@@ -55,6 +55,16 @@ void append_stepped_instance(const GivenRegisters& registers, Register step, u32
                steps ? rate : 0);
 }
 
+Result<void> read_own_registers(const GivenRegisters& registers, Launch& launch) {
+  switch (launch.stage) {
+    case HardwareStage::Ls: return read_ls_registers(registers, launch);
+    case HardwareStage::Hs: return read_hs_registers(registers, launch);
+    case HardwareStage::Es: return read_es_registers(registers, launch);
+    case HardwareStage::Vs: return read_vs_registers(registers, launch);
+    default: return read_gs_registers(registers, launch);
+  }
+}
+
 }  // namespace
 
 void append_vertex_ids(const GivenRegisters& registers, u32 index, u32 last,
@@ -108,13 +118,9 @@ Result<void> read_vertex_stage(const GivenRegisters& registers, Launch& launch) 
   launch.stage = *stage;
   launch.graphics.vertex.ngg = ngg;
   if (auto read = read_primitive_state(registers, launch.graphics); !read) return read;
-  switch (launch.stage) {
-    case HardwareStage::Ls: return read_ls_registers(registers, launch);
-    case HardwareStage::Hs: return read_hs_registers(registers, launch);
-    case HardwareStage::Es: return read_es_registers(registers, launch);
-    case HardwareStage::Vs: return read_vs_registers(registers, launch);
-    default: return read_gs_registers(registers, launch);
-  }
+  if (auto read = read_own_registers(registers, launch); !read) return read;
+  read_vertex_input_state(registers, launch);
+  return {};
 }
 
 }  // namespace relane::isa

@@ -14,10 +14,7 @@ constexpr ProgramRegisters kVsProgram{.rsrc1 = Register::SpiShaderPgmRsrc1Vs,
                                       .shared_vgprs = SPI_SHADER_PGM_RSRC2_VS::SHARED_VGPR_CNT,
                                       .wave32 = VGT_SHADER_STAGES_EN::VS_W32_EN};
 
-constexpr FixedField kFixedForVs[] = {
-    {VGT_SHADER_STAGES_EN::VS_WAVE_ID_EN, kNoWaveNumbers},
-    {SPI_SHADER_PGM_RSRC2_VS::PC_BASE_EN, "a host has no parameter cache"},
-    {SPI_SHADER_PGM_RSRC2_VS::DISPATCH_DRAW_EN, kNoDispatchDraw}};
+constexpr FixedField kFixedForVs[] = {{SPI_SHADER_PGM_RSRC2_VS::DISPATCH_DRAW_EN, kNoDispatchDraw}};
 
 void read_vs_sgprs(const GivenRegisters& registers, Launch& launch) {
   using namespace SPI_SHADER_PGM_RSRC2_VS;
@@ -53,6 +50,7 @@ void read_vs_vgprs(const GivenRegisters& registers, GraphicsLaunch& graphics) {
 Result<void> read_vs_registers(const GivenRegisters& registers, Launch& launch) {
   if (auto checked = check_fields(registers, kFixedForVs); !checked) return checked;
   if (auto read = read_program_registers(registers, kVsProgram, launch); !read) return read;
+  if (!launch.graphics.tessellation) launch.lds_bytes = registers.shader().lds_bytes;
   read_vs_sgprs(registers, launch);
   read_vs_vgprs(registers, launch.graphics);
   return read_vertex_outputs(registers, launch.graphics.vertex);

@@ -6,6 +6,7 @@
 #include "lift/flow/arms.hpp"
 #include "lift/flow/branches.hpp"
 #include "lift/register_arrays.hpp"
+#include "lift/stages/adjusted_inputs.hpp"
 #include "support/work.hpp"
 
 namespace relane::lift {
@@ -33,6 +34,7 @@ class Walker {
 
   Round run() {
     start_wave(context_);
+    adjust_inputs(context_);
     const auto plan = plan_register_arrays(structured_.graph, context_.launch);
     if (plan) context_.arrays = &arrays_.emplace(context_, *plan);
     const std::span<const Statement> statements = structured_.structure.statements;
@@ -86,12 +88,14 @@ class Walker {
         conditions_.pop_back();
         break;
       case Statement::Kind::Loop: {
+        ++context_.loop_depth;
         const LoopFacts& facts = structured_.facts.loops.at(statement.block);
         loops_.begin_loop(statement.block, arrays_ ? arrays_->begin_loop(facts) : facts,
                           structured_.facts.live[statement.block]);
         break;
       }
       case Statement::Kind::EndLoop:
+        --context_.loop_depth;
         loops_.end_loop(take_flag(structured_.structure.repeat_flag[statement.block]),
                         statement.live);
         break;

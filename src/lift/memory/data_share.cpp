@@ -26,7 +26,8 @@ class ShareLifter {
       limit_ = b_.bit_and(m0(), 0xffff);
     } else if (instruction.traits().m0_limits_lds && info_.family != isa::Family::CrossLane) {
       limit_ = b_.bit_and(m0(), 0x1ffff);
-      if (b_.function().constant(limit_) >= context.launch.lds_bytes) limit_ = {};
+      const u32 size = context.launch.lds_bytes;
+      if (b_.function().constant(limit_) >= (size != 0 ? size : isa::kMaxLdsBytes)) limit_ = {};
     }
   }
 
@@ -227,9 +228,6 @@ class ShareLifter {
 }  // namespace
 
 void lift_data_share(Context& context, const isa::Instruction& instruction) {
-  if (context.b.header().grouping != ir::Grouping::Workgroup && !instruction.gds) {
-    return context.refuse("LDS is supported only in compute shaders");
-  }
   ShareLifter(context, instruction).lift();
 }
 

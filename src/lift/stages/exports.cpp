@@ -1,6 +1,6 @@
-#include <bit>
 #include <string>
 
+#include "lift/stages/positions.hpp"
 #include "lift/stages/stage.hpp"
 
 namespace relane::lift {
@@ -25,13 +25,11 @@ class ExportLifter {
   void lift_for_vertex() {
     const u32 target = instruction_.export_target;
     if (target == export_target::kNull) return;
-    if (instruction_.compressed)
-      return context_.refuse("a compressed vertex export is not supported");
     if (target >= export_target::kParameter0) return parameter(target - export_target::kParameter0);
-    if (target == export_target::kPrimitive && vertex_.ngg)
+    if (target == export_target::kPrimitive && vertex_.ngg && !instruction_.compressed)
       return lift_primitive_export(context_, word(0));
     if (const u32 index = target - export_target::kPosition0; index < vertex_.positions.size()) {
-      return position(vertex_.positions[index]);
+      return position(index);
     }
     context_.refuse("a vertex shader has no such export", ErrorKind::InvalidInput);
   }
@@ -43,8 +41,10 @@ class ExportLifter {
     }
     if (target < export_target::kDepth) color(pixel_.colors[target]);
     if (target == export_target::kDepth) depth();
-    if (instruction_.valid_mask) context_.valid_pixels = context_.exec();
-    if (instruction_.done) discard_invalid_pixels();
+    if (instruction_.done) return discard_invalid_pixels();
+    if (!instruction_.valid_mask) return;
+    context_.registers.set(kValidPixels, {.value = context_.exec()});
+    context_.validates_in_loop |= context_.loop_depth > 0;
   }
 
  private:
@@ -52,11 +52,6 @@ class ExportLifter {
   Value word(u32 index) const {
     const isa::Operand& operand = instruction_.src[index];
     return operand.present() ? context_.read(instruction_, operand) : Value{};
-  }
-
-  Value bits(u32 index, u32 first, u32 count) const {
-    const Value whole = word(index);
-    return whole ? b_.field(whole, first, count) : whole;
   }
 
   Value channel(ExportFormat format, u32 index) const {
@@ -84,48 +79,26 @@ class ExportLifter {
     if (value) b_.op_imm(Op::StoreOutput, output.pack(), context_.exec(), value);
   }
 
+  Channels vertex_channels() const {
+    const ExportFormat format = instruction_.compressed ? ExportFormat::Fp16 : ExportFormat::Abgr32;
+    return {channel(format, 0), channel(format, 1), channel(format, 2), channel(format, 3)};
+  }
+
   void parameter(u32 location) {
+    const Channels channels = vertex_channels();
     for (u8 index = 0; index < 4; ++index) {
-      store({.location = static_cast<u8>(location), .component = index}, word(index));
+      store({.location = static_cast<u8>(location), .component = index}, channels[index]);
     }
   }
 
-  void position(isa::PositionExport what) {
-    switch (what) {
-      case isa::PositionExport::Unused: return;
-      case isa::PositionExport::Position:
-        for (u8 index = 0; index < 4; ++index) store({OutputKind::Position, 0, index}, word(index));
-        return;
-      case isa::PositionExport::Misc: return miscellaneous();
-      case isa::PositionExport::Distances0To3: return distances(0);
-      case isa::PositionExport::Distances4To7: return distances(4);
-    }
-  }
-
-  Value limited_size(Value size) const {
-    if (!size || !vertex_.point_size_limits) return size;
-    const auto [least, most] = *vertex_.point_size_limits;
-    return b_.op(Op::FMin, b_.op(Op::FMax, size, b_.f32(least)), b_.f32(most));
-  }
-
-  void miscellaneous() {
-    if (vertex_.point_size) store({OutputKind::PointSize}, limited_size(word(0)));
-    if (vertex_.layer) store({OutputKind::Layer}, bits(2, 0, 16));
-    if (vertex_.viewport) {
-      store({OutputKind::Viewport}, vertex_.viewport_above_layer ? bits(2, 16, 4) : bits(3, 0, 4));
-    }
-  }
-
-  /// Vulkan's arrays have no gaps, so each enabled distance takes the next element.
-  void distances(u32 first) {
-    for (u32 index = first; index < first + 4; ++index) {
-      for (const auto& [kind, enabled] :
-           {std::pair{OutputKind::ClipDistance, vertex_.clip_distances},
-            {OutputKind::CullDistance, vertex_.cull_distances}}) {
-        const auto element = static_cast<u8>(std::popcount(enabled & low_mask(index)));
-        if (test_bit(enabled, index)) store({kind, 0, element}, word(index - first));
-      }
-    }
+  void position(u32 index) {
+    const Channels channels = vertex_channels();
+    u32 present = 0;
+    for (u32 each = 0; each < 4; ++each) present |= channels[each] ? 1U << each : 0;
+    const auto allowed =
+        isa::check_position_export(vertex_, index, present, instruction_.compressed);
+    if (!allowed) return context_.refuse(allowed.error().message, allowed.error().kind);
+    if (present != 0) export_position(context_, vertex_.positions[index], channels);
   }
 
   bool agrees_with(ExportFormat format) {
@@ -166,10 +139,11 @@ class ExportLifter {
   }
 
   void discard_invalid_pixels() {
-    const Value valid = context_.valid_pixels;
-    if (!valid || !b_.in_scope(valid)) {
-      return context_.refuse("the last export does not say which pixels are valid");
+    if (!instruction_.valid_mask && context_.validates_in_loop) {
+      return context_.refuse("only an export inside a loop says which pixels are valid");
     }
+    const Value valid =
+        instruction_.valid_mask ? context_.exec() : context_.registers[kValidPixels].value;
     // A module that can discard loses early depth testing, even if it never does.
     if (context_.masks.implies(context_.initial_exec, valid)) return;
     b_.op(Op::Demote, b_.bit_and(context_.initial_exec, b_.bit_not(valid)));

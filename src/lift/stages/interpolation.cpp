@@ -1,3 +1,4 @@
+#include "lift/alu/float_unit.hpp"
 #include "lift/stages/stage.hpp"
 
 namespace relane::lift {
@@ -108,6 +109,17 @@ Value interpolated(Context& context, const isa::Instruction& instruction,
   return context.b.op(Op::FMad, slope, weight, base);
 }
 
+/// The bits for the destination. Without a modifier they are left alone: they may be an integer's.
+Value with_modifiers(Context& context, const isa::Instruction& instruction, Value result) {
+  if (instruction.omod != isa::OutputModifier::None) {
+    Operands operands(context, instruction);
+    return FloatUnit(operands, instruction.dst.type).finish(result);
+  }
+  if (instruction.clamp) result = context.b.op(Op::Saturate, result);
+  const bool narrows = instruction.opcode == isa::Opcode::v_interp_p2_f16;
+  return narrows ? context.b.op(Op::FloatToHalf, result) : result;
+}
+
 }  // namespace
 
 void lift_interpolation(Context& context, const isa::Instruction& instruction) {
@@ -117,19 +129,16 @@ void lift_interpolation(Context& context, const isa::Instruction& instruction) {
   if (instruction.attribute >= isa::kAttributeCount) {
     return context.refuse("there are only 32 attributes", ErrorKind::InvalidInput);
   }
-  if (instruction.omod != isa::OutputModifier::None) {
-    return context.refuse("an output modifier on an interpolation is not supported");
-  }
   const auto attribute = isa::find_attribute(context.shader, instruction.attribute,
                                              instruction.attribute_channel, instruction.high);
   if (!attribute) return context.refuse(attribute.error().message);
   ir::Builder& b = context.b;
-  Value result = interpolated(context, instruction, {b, instruction, *attribute});
-  if (instruction.clamp) result = b.op(Op::Saturate, result);
+  Value result = with_modifiers(context, instruction,
+                                interpolated(context, instruction, {b, instruction, *attribute}));
   if (instruction.opcode == isa::Opcode::v_interp_p2_f16) {
     const u32 shift = isa::select_shift(instruction.dst.select);
     const Value kept = b.bit_and(context.vector(instruction.dst.index), 0xffff0000 >> shift);
-    result = b.bit_or(kept, b.shl(b.op(Op::FloatToHalf, result), shift));
+    result = b.bit_or(kept, b.shl(result, shift));
   }
   context.write(instruction.dst, result);
 }
