@@ -5,6 +5,7 @@
 
 #include "interp/framebuffer.hpp"
 #include "interp/patch_pipeline.hpp"
+#include "interp/position_state.hpp"
 #include "interp/rasteriser.hpp"
 #include "interp/stage_order.hpp"
 #include "support/error.hpp"
@@ -113,7 +114,15 @@ class DrawRun {
     return {};
   }
 
-  Result<void> draw_primitive(const Primitive& primitive, isa::PrimitiveShape shape) {
+  Result<void> draw_primitive(const Primitive& shaded, isa::PrimitiveShape shape) {
+    if (is_killed(shaded, last_->launch().graphics.vertex)) return {};
+    const auto placed = [&](u32 corner) {
+      return place_vertex(*shaded[corner], *last_, state_.viewport(shaded[0]->viewport));
+    };
+    const ShadedVertex first = placed(0);
+    const ShadedVertex second = placed(1);
+    const ShadedVertex third = placed(2);
+    const Primitive primitive{&first, &second, &third};
     const isa::PixelState& pixel = pixel_.launch().graphics.pixel;
     const auto add_quad = [&](FragmentQuad quad) -> Result<void> {
       for (Fragment& fragment : quad) {

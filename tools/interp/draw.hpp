@@ -85,11 +85,17 @@ struct DrawState {
   /// 1 or 4, at Vulkan's standard positions.
   u32 samples = 1;
   std::vector<Viewport> viewports;
+  /// What depth is clamped to.
+  float least_depth = 0;
+  float most_depth = 1;
   std::vector<Target> targets;
   /// Always 32-bit floats.
   std::optional<Target> depth;
   DepthCompare depth_compare = DepthCompare::Less;
 
+  const Viewport& viewport(u32 index) const {
+    return viewports[index < viewports.size() ? index : 0];
+  }
   u64 pixel_count() const { return u64{width} * height * layers; }
   u64 bytes_of(const Target& target) const {
     return pixel_count() * isa::element_layout(target.format.data).bytes;

@@ -136,7 +136,8 @@ u32 Framebuffer::test_depth(const Fragment& fragment, u32 coverage, std::optiona
   for (u32 sample = 0; sample < state_.samples && depths_; ++sample) {
     if (!test_bit(coverage, sample)) continue;
     const std::span<std::byte> bytes = depths_->at(first_sample(fragment) + sample);
-    const float depth = std::clamp(exported.value_or(fragment.sample_depths[sample]), 0.0F, 1.0F);
+    const float depth = std::clamp(exported.value_or(fragment.sample_depths[sample]),
+                                   state_.least_depth, state_.most_depth);
     float old = 0;
     std::memcpy(&old, bytes.data(), sizeof old);
     const u32 order = depth < old ? 0 : depth == old ? 1 : 2;

@@ -10,24 +10,30 @@ GraphicsStage::GraphicsStage(const BoundShader& bound, const isa::Launch& launch
                              DrawMemory& memory, u64 step_limit)
     : bound_(bound),
       launch_(launch),
-      lds_(launch.graphics.lds_bytes),
+      lds_(std::max(launch.graphics.lds_bytes, launch.lds_bytes)),
       machine_{.shader = bound.shader,
                .memory = memory.guest,
                .code_address = bound.code_address,
                .lds = lds_,
                .gds = memory.gds,
                .graphics = this,
-.rings = &memory.rings,
+               .rings = &memory.rings,
                .steps_left = step_limit} {}
 
 Result<void> GraphicsStage::admit(const Wave& wave, const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();
   if (machine_.lds.empty() && info.space == isa::Space::Lds && !instruction.gds &&
       info.family != isa::Family::CrossLane) {
-    return fail(ErrorKind::Unsupported,
-                "the shader has no LDS; SPI_SHADER_PGM_RSRC2_PS.EXTRA_LDS_SIZE and "
-                "SPI_SHADER_PGM_RSRC2_GS.LDS_SIZE allocate it, as does LDS_SIZE for LS or HS");
+    if (launch_.stage != isa::HardwareStage::Vs || launch_.graphics.tessellation) {
+      return fail(ErrorKind::Unsupported,
+                  "the shader has no LDS; SPI_SHADER_PGM_RSRC2_PS.EXTRA_LDS_SIZE and "
+                  "SPI_SHADER_PGM_RSRC2_GS.LDS_SIZE allocate it, as does LDS_SIZE for LS or HS");
+    }
+    // No register allocates a vertex shader's.
+    lds_.resize(isa::kMaxLdsBytes);
+    machine_.lds = lds_;
   }
+  if (auto allowed = check_withheld(wave, instruction); !allowed) return allowed;
   UnsetSgprs& unset = unset_[wave.index_in_group];
   if (!unset.all.any()) return {};
   // Scalar arithmetic hands an unset value on, and anything else uses it.
@@ -45,6 +51,21 @@ Result<void> GraphicsStage::admit(const Wave& wave, const isa::Instruction& inst
   return {};
 }
 
+/// A register that is withheld only in part holds a wave's number, and 0 serves for that.
+Result<void> GraphicsStage::check_withheld(const Wave& wave, const isa::Instruction& instruction) {
+  if (launch_.graphics.withheld.empty()) return {};
+  isa::RegisterSet& written = written_[wave.index_in_group];
+  isa::RegisterSet reads;
+  isa::add_reads(instruction, launch_.wave_size, reads);
+  reads -= written;
+  for (const isa::WithheldInput& input : launch_.graphics.withheld) {
+    const u32 number = input.index + (input.is_vgpr ? isa::RegisterSet::kFirstVgpr : 0);
+    if (input.bits == 32 && reads.has(number)) return fail(ErrorKind::Unsupported, "{}", input.why);
+  }
+  isa::add_writes(instruction, launch_.wave_size, written);
+  return {};
+}
+
 const isa::StageInput* GraphicsStage::find_unset_input(const UnsetSgprs& unset,
                                                        const isa::ScalarSet& among) const {
   for (const isa::StageInput& input : launch_.graphics.sgprs) {
@@ -52,6 +73,13 @@ const isa::StageInput* GraphicsStage::find_unset_input(const UnsetSgprs& unset,
       return &input;
   }
   return nullptr;
+}
+
+u32 GraphicsStage::clamped(const isa::StageInput& input, u32 value) const {
+  const auto& clamp = launch_.graphics.index_clamp;
+  if (!clamp || input.kind != isa::InputKind::VertexIndex) return value;
+  const isa::GivenRegisters registers(shader());
+  return std::min(std::max(value, registers.get(clamp->least)), registers.get(clamp->most, ~0U));
 }
 
 Wave GraphicsStage::start_wave(u32 index, const InitialValue& sgpr) {
@@ -81,13 +109,14 @@ Result<void> GraphicsStage::run(u32 threads, u64 exec, const InitialValue& sgpr,
   const u32 size = launch_.wave_size;
   std::ranges::fill(lds_, std::byte{});
   unset_.assign(divide_up(threads, size), {});
+  written_.assign(unset_.size(), {});
   std::vector<Wave> waves;
   for (u32 first = 0; first < threads; first += size) {
     Wave& wave = waves.emplace_back(start_wave(first / size, sgpr));
     const u32 lanes = std::min(size, threads - first);
     for (const isa::StageInput& input : launch_.graphics.vgprs) {
       for (u32 lane = 0; lane < lanes; ++lane)
-        wave.vgprs[input.index][lane] = vgpr(input, first + lane);
+        wave.vgprs[input.index][lane] = clamped(input, vgpr(input, first + lane));
     }
     wave.set_mask(Wave::kExec, exec & ~u64{0} >> (kMaxLanes - lanes));
   }

@@ -84,6 +84,8 @@ class GraphicsStage : public GraphicsUnit {
   Result<void> admit(const Wave& wave, const isa::Instruction& instruction) override;
   const isa::StageInput* find_unset_input(const UnsetSgprs& unset,
                                           const isa::ScalarSet& among) const;
+  Result<void> check_withheld(const Wave& wave, const isa::Instruction& instruction);
+  u32 clamped(const isa::StageInput& input, u32 value) const;
   Wave start_wave(u32 index, const InitialValue& sgpr);
 
   BoundShader bound_;
@@ -91,6 +93,8 @@ class GraphicsStage : public GraphicsUnit {
   std::vector<std::byte> lds_;
   Machine machine_;
   std::vector<UnsetSgprs> unset_;
+  /// By wave, and only where some input is withheld.
+  std::vector<isa::RegisterSet> written_;
 };
 
 class PixelStage final : public GraphicsStage {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "interp/components.hpp"
+#include "interp/float_unit.hpp"
 #include "interp/graphics_stage.hpp"
 #include "interp/operands.hpp"
 #include "support/error.hpp"
@@ -27,6 +28,19 @@ isa::NumberFormat compressed_number(ExportFormat format) {
     case ExportFormat::Sint16: return isa::NumberFormat::Sint;
     default: return isa::NumberFormat::Float;
   }
+}
+
+/// An f16 result is given and returned as an f32.
+u32 with_output_modifier(const isa::Instruction& instruction, isa::Mode mode, u32 bits) {
+  const FloatUnit unit =
+      FloatUnit::from_mode(instruction.dst.type == isa::Type::F16 ? 16 : 32, mode);
+  if (instruction.omod == isa::OutputModifier::None || unit.ieee || unit.writes_denormals)
+    return bits;
+  constexpr std::array<int, 4> kExponents{0, 1, 2, -1};
+  const double value = unit.round(pixel_float(bits));
+  if (unit.biased_exponent(value) == 0) return 0;
+  return pixel_bits(
+      static_cast<float>(unit.ldexp(value, kExponents[static_cast<u32>(instruction.omod)])));
 }
 
 /// None if the channel is off.
@@ -128,6 +142,7 @@ u32 PixelStage::interpolate(const Wave& wave, const isa::Instruction& instructio
   if (slope != 0) {
     result = pixel_bits(std::fma(pixel_float(slope), pixel_float(source(0)), pixel_float(result)));
   }
+  result = with_output_modifier(instruction, {wave.mode}, result);
   if (instruction.clamp) result = pixel_bits(std::fmin(std::fmax(pixel_float(result), 0.0F), 1.0F));
   return opcode == v_interp_p2_f16 ? encode_component(result, 16, isa::NumberFormat::Float)
                                    : result;
@@ -183,9 +198,6 @@ Result<void> PixelStage::execute(Wave& wave, const isa::Instruction& instruction
   if (instruction.opcode == isa::Opcode::exp) return export_pixels(wave, instruction);
   if (instruction.attribute >= isa::kAttributeCount) {
     return fail(ErrorKind::InvalidInput, "there are only 32 attributes");
-  }
-  if (instruction.omod != isa::OutputModifier::None) {
-    return fail(ErrorKind::Unsupported, "an output modifier on an interpolation is not supported");
   }
   const auto attribute = isa::find_attribute(shader(), instruction.attribute,
                                              instruction.attribute_channel, instruction.high);

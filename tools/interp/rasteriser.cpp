@@ -95,10 +95,7 @@ class Rasteriser {
   }
 
   bool has_faces() const { return shape >= isa::PrimitiveShape::Triangle; }
-  const Viewport& viewport() const {
-    const u32 index = primitive[0]->viewport;
-    return state.viewports[index < state.viewports.size() ? index : 0];
-  }
+  const Viewport& viewport() const { return state.viewport(primitive[0]->viewport); }
 
   template <typename Get>
   double mix(const Mixture& mixture, Get get) const {
@@ -122,22 +119,25 @@ class Rasteriser {
     });
   }
 
+  u32 clipping() const { return outputs.clip_distances | outputs.clip_planes << kFirstUserPlane; }
+
   bool is_culled(const Triangle& triangle) const {
-    for (u32 index = 0; index < 8; ++index) {
+    const u32 culling = outputs.cull_distances | outputs.cull_planes << kFirstUserPlane;
+    for (u32 index = 0; index < kDistanceCount; ++index) {
       const auto outside = [&](const Mixture& corner) { return distance(corner, 6 + index) < 0; };
-      if (test_bit(outputs.cull_distances | outputs.clip_distances, index) &&
-          std::ranges::all_of(triangle, outside)) {
+      if (test_bit(culling | clipping(), index) && std::ranges::all_of(triangle, outside)) {
         return true;
       }
     }
     return false;
   }
 
-  /// How far inside one of the view's six planes, or of the eight user planes after them.
+  /// How far inside one of the view's six planes, or of the vertices' distances after them.
   double distance(const Mixture& mixture, u32 plane) const {
     if (plane >= 6)
       return mix(mixture, [&](const ShadedVertex& v) { return v.distances[plane - 6]; });
     const ClipPosition p = clip_position(mixture);
+    if (plane >= 4 && outputs.unclipped) return 0;
     if (plane >= 4) return plane == 4 ? p[2] : p[3] - p[2];
     return kGuardBand * p[3] + (plane % 2 == 0 ? p[plane / 2] : -p[plane / 2]);
   }
@@ -168,8 +168,8 @@ class Rasteriser {
   }
 
   std::vector<Mixture> clip_to_view(std::vector<Mixture> polygon) const {
-    for (u32 plane = 0; plane < 14; ++plane) {
-      if (plane < 6 || test_bit(outputs.clip_distances, plane - 6)) polygon = clip(polygon, plane);
+    for (u32 plane = 0; plane < 6 + kDistanceCount; ++plane) {
+      if (plane < 6 || test_bit(clipping(), plane - 6)) polygon = clip(polygon, plane);
     }
     return polygon;
   }

@@ -11,9 +11,14 @@ namespace relane::interp {
 
 using Quad32 = std::array<u32, 4>;
 
+/// A vertex's distances are those that it exports, and then those from the user planes.
+inline constexpr u32 kFirstUserPlane = 8;
+inline constexpr u32 kDistanceCount = kFirstUserPlane + isa::kUserPlaneCount;
+
 struct ShadedVertex {
   std::array<float, 4> position{};
-  std::array<float, 8> distances{};
+  std::array<float, kDistanceCount> distances{};
+  bool kill_flag = false;
   float point_size = 1;
   u32 layer = 0;
   u32 viewport = 0;

@@ -51,10 +51,8 @@ Result<void> VertexStage::execute(Wave& wave, const isa::Instruction& instructio
   if (out_.vertices.empty()) {
     return fail(ErrorKind::InvalidInput, "only the last stage before the rasteriser can export");
   }
-  if (instruction.compressed) {
-    return fail(ErrorKind::Unsupported, "a compressed vertex export is not supported");
-  }
-  if (instruction.export_target == target::kPrimitive && launch().stage == isa::HardwareStage::Ngg) {
+  if (instruction.export_target == target::kPrimitive && !instruction.compressed &&
+      launch().stage == isa::HardwareStage::Ngg) {
     export_primitives(wave, instruction);
     return {};
   }

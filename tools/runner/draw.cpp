@@ -29,7 +29,6 @@ class PassRunner {
                               memory_.with_bindable_ranges(options.compile))} {}
 
   RunReport run() && {
-    check_point_size();
     make_rings();
     const auto last = static_cast<u32>(report_.program.passes.size() - 1);
     for (u32 pass = 0; pass < last; ++pass) dispatch(pass);
@@ -39,14 +38,6 @@ class PassRunner {
 
  private:
   const Shader& last_vertex_stage() const { return parts_[parts_.size() - 2].shader; }
-
-  void check_point_size() const {
-    const isa::GivenRegisters registers(last_vertex_stage());
-    const Module& last = report_.shaders[report_.shaders.size() - 2].module;
-    if (isa::rasterised_shape(registers) == isa::PrimitiveShape::Point &&
-        !last.stage.writes_point_size)
-      give_up(ErrorKind::Unsupported, "to draw points, the vertex shader must export their size");
-  }
 
   void make_rings() {
     constexpr u32 kPattern = 0xdeadbeef;
@@ -111,7 +102,8 @@ class PassRunner {
   vulkan::DrawModules modules_of(const Pass& pass) const {
     vulkan::DrawModules modules{
         .patch_size = pass.patch_size,
-        .written_targets = report_.shaders.back().module.stage.output_locations};
+        .written_targets = report_.shaders.back().module.stage.output_locations,
+        .vertices = report_.shaders[report_.shaders.size() - 2].module.stage};
     for (const CompiledShader& shader : report_.shaders_of(pass)) {
       modules.stages.push_back({static_cast<VkShaderStageFlagBits>(shader.analysis.vk_stage()),
                                 shader.module.spirv, shader.module.subgroup_size});

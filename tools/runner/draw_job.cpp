@@ -13,6 +13,7 @@
 #include "runner/failure.hpp"
 #include "runner/job_file.hpp"
 #include "runner/job_registers.hpp"
+#include "runner/job_viewport.hpp"
 
 namespace relane::runner {
 namespace {
@@ -301,6 +302,7 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
   read_geometry(root, draw, job);
   read_screen(root, draw);
   read_draw_registers(root, job, draw);
+  settle_viewport(job.shaders[job.shaders.size() - 2].program, draw);
   read_targets(root, draw, job);
   job.draw = std::make_shared<DrawJob>(std::move(draw));
 }

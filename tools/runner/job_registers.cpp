@@ -17,7 +17,7 @@ using isa::GivenRegisters;
 
 constexpr std::string_view kNoFirstGroup = "a job's workgroups count from 0";
 constexpr std::string_view kNoDepthBias = "a job cannot bias depth";
-constexpr std::string_view kNoDepthClamp = "a job cannot turn depth clipping off";
+constexpr std::string_view kNoDepthClamp = "a job turns depth clipping off only by CLIP_DISABLE";
 
 constexpr FixedField kFixedForDispatches[] = {{COMPUTE_START_X::START, kNoFirstGroup},
                                               {COMPUTE_START_Y::START, kNoFirstGroup},

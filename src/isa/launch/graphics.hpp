@@ -141,7 +141,6 @@ struct VertexState {
   bool whole_pixel_centres = false;
   /// The shader exports it, and PA_SU_POINT_MINMAX limits it.
   bool point_size = false;
-  std::optional<std::array<float, 2>> point_size_limits;
   /// Points may be drawn, and take PA_SU_POINT_SIZE.
   bool fixed_point_size = false;
   bool layer = false;

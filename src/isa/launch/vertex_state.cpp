@@ -115,10 +115,6 @@ Result<void> read_vertex_outputs(const GivenRegisters& registers, VertexState& v
   vertex.layer = misc && USE_VTX_RENDER_TARGET_INDX.is_set_in(control);
   vertex.viewport = misc && USE_VTX_VIEWPORT_INDX.is_set_in(control);
   vertex.viewport_above_layer = registers.traits().viewport_above_layer;
-  if (const auto sizes = registers.find(Register::PaSuPointMinmax)) {
-    vertex.point_size_limits = {static_cast<float>(PA_SU_POINT_MINMAX::MIN_SIZE.in(*sizes)) / 8,
-                                static_cast<float>(PA_SU_POINT_MINMAX::MAX_SIZE.in(*sizes)) / 8};
-  }
   if (auto read = read_fixed_point_size(registers, vertex); !read) return read;
   if (auto read = read_position_state(registers, vertex); !read) return read;
   return read_position_formats(registers, vertex);

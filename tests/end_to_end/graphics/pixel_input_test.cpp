@@ -188,10 +188,33 @@ TEST(PixelInputs, Ps4ProComputesInSixteenBits) {
       });
 }
 
-TEST(PixelInputs, RefusesWhatVulkanCannotSupply) {
-  Scene{.job = with_registers({{"SPI_PS_INPUT_ENA", 0x82}})}.expect_refused("line stipple");
-  Scene{.job = with_registers({{"SPI_PS_INPUT_ENA", 0x102}, {"SPI_BARYC_CNTL", 0x10000}})}
-      .expect_refused("centroid");
+TEST(PixelInputs, TheCentroidOfOneSampleIsTheCentre) {
+  Scene{.pixel = "v_mov_b32 v20, v2",
+        .job = with_registers(
+            {{"SPI_PS_INPUT_ENA", 0x102}, {"SPI_BARYC_CNTL", 0x10000}, {"PA_SC_AA_CONFIG", 0}})}
+      .expect([](u32 x, u32) { return Pixel{x + 0.5, 0, 0, 0}; });
+}
+
+TEST(PixelInputs, AnInterpolationTakesAnOutputModifier) {
+  Scene scene{.arch = Arch::Gfx1030, .pixel = R"(v_interp_p1_f32 v20, v0, attr0.x
+                                                 v_interp_p2_f32_e64 v20, v1, attr0.x mul:4
+                                                 v_interp_p1_f32 v21, v0, attr0.z
+                                                 v_interp_p2_f32_e64 v21, v1, attr0.z div:2
+                                                 v_interp_p1_f32 v22, v0, attr0.w
+                                                 v_interp_p2_f32_e64 v22, v1, attr0.w clamp mul:2)"};
+  const auto picture = [](double up, double down) {
+    return [=](u32 x, u32 y) {
+      const auto [i, j] = perspective_weights(x + 0.5, y + 0.5);
+      return Pixel{up * i, down * (7 + i + 2 * j), 1, 0};
+    };
+  };
+  scene.expect(picture(4, 0.5));
+  // Where results keep their denormals, the modifier is ignored.
+  scene.job = with_registers({{"SPI_SHADER_PGM_RSRC1_PS", 0xf0000}});
+  scene.expect(picture(1, 1));
+}
+
+TEST(PixelInputs, ThereAreOnly32Attributes) {
   Scene{.pixel = "v_interp_mov_f32 v20, p0, attr32.x"}.expect_refused("32 attributes");
 }
 

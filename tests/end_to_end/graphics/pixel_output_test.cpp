@@ -149,6 +149,33 @@ TEST(PixelOutputs, KilledPixelsStillHelpTheirQuad) {
       });
 }
 
+TEST(PixelOutputs, TheLastExportWithVmSaysWhichPixelsAreValid) {
+  const auto scene = [](const char* before) {
+    return Scene{
+        .pixel = fmt::format("s_mov_b64 s[10:11], exec\n{}\ns_mov_b64 exec, s[10:11]\n"
+                             "exp mrt0 v2, v2, v2, v2 done\ns_endpgm",
+                             before),
+        .job = {{"pixel", {{"user_data", {1}}}}, {"registers", {{"SPI_PS_INPUT_ENA", 0x102}}}}};
+  };
+  const auto from = [](u32 first) {
+    return
+        [=](u32 x, u32) { return x < first ? kClear : Pixel{x + 0.5, x + 0.5, x + 0.5, x + 0.5}; };
+  };
+  scene("").expect(from(0));
+  Scene branches = scene(R"(s_cmp_eq_u32 s0, 0
+                            s_cbranch_scc1 skip
+                            v_cmpx_lt_f32 vcc, 1.0, v2
+                            exp null off, off, off, off vm
+                          skip:)");
+  branches.expect(from(1));
+  branches.job["pixel"]["user_data"] = {0};
+  branches.expect(from(0));
+  scene(R"(again: exp null off, off, off, off vm
+           s_sub_u32 s0, s0, 1
+           s_cbranch_scc0 again)")
+      .expect_interpreted_only(from(0), "inside a loop");
+}
+
 TEST(PixelOutputs, RefusesExportsThatMakeNoSense) {
   Scene{.pixel = "exp pos0 v0, v0, v0, v0"}.expect_refused("no such export");
   Scene{.pixel = "exp mrt0 v0, v0, v1, v1 compr"}.expect_refused("compress");

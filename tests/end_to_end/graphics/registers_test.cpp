@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "end_to_end/graphics/scene.hpp"
+#include "harness/assemble.hpp"
 #include "isa/launch/launch.hpp"
+#include "relane/relane.hpp"
 
 namespace relane::test {
 namespace {
@@ -37,30 +39,17 @@ std::string attribute_zero() {
 
 TEST(Registers, StateThatDiffersFromVulkansIsRefusedByName) {
   const std::tuple<const char*, u32, const char*> cases[] = {
-      {"PA_CL_CLIP_CNTL", 0x80004, "UCP_ENA_2"},
-      {"PA_CL_CLIP_CNTL", 0x90000, "CLIP_DISABLE"},
-      {"PA_CL_CLIP_CNTL", 0, "DX_CLIP_SPACE_DEF"},
       {"PA_CL_CLIP_CNTL", 0x4080000, "ZCLIP_NEAR_DISABLE"},
       {"PA_CL_CLIP_CNTL", 0x480000, "DX_RASTERIZATION_KILL"},
-      {"PA_CL_VTE_CNTL", 0x300, "VPORT_X_SCALE_ENA"},
-      {"PA_CL_VTE_CNTL", 0x3f, "VTX_W0_FMT"},
+      {"PA_CL_CLIP_CNTL", 0x10080000, "ZCLIP_PROG_NEAR_ENA"},
+      {"VGT_PRIMITIVE_TYPE", 8, "PRIM_TYPE"},
       {"PA_CL_NANINF_CNTL", 0x10, "VTE_XY_NAN_RETAIN"},
-      {"PA_CL_VS_OUT_CNTL", 0x220000, "USE_VTX_EDGE_FLAG"},
       {"PA_CL_VS_OUT_CNTL", 0x10200000, "USE_VTX_VRS_RATE"},
-      {"PA_SU_VTX_CNTL", 0x2c, "PIX_CENTER"},
       {"PA_SU_SC_MODE_CNTL", 1 << 19, "PROVOKING_VTX_LAST"},
-      {"PA_SU_SC_MODE_CNTL", 1 << 20, "PERSP_CORR_DIS"},
       {"PA_SC_AA_CONFIG", 2, "MSAA_NUM_SAMPLES"},
-      {"VGT_PRIMITIVE_TYPE", 7, "PRIM_TYPE"},
-      {"VGT_PRIMITIVE_TYPE", 9, "PRIM_TYPE"},
-      {"VGT_PRIMITIVE_TYPE", 1, "PRIM_TYPE"},
-      {"VGT_MAX_VTX_INDX", 1, "MAX_INDX"},
       {"VGT_SHADER_STAGES_EN", 0x82000, "GS_FAST_LAUNCH"},
-      {"GE_USER_VGPR_EN", 2, "EN_USER_VGPR2"},
       {"SPI_SHADER_POS_FORMAT", 0x2, "POS0_EXPORT_FORMAT"},
-      {"SPI_VS_OUT_CONFIG", 0x40, "VS_HALF_PACK"},
       {"SPI_SHADER_PGM_RSRC2_PS", 0x10040, "EXCP_EN"},
-      {"SPI_SHADER_PGM_RSRC2_PS", 1 << 25, "LOAD_COLLISION_WAVEID"},
       {"SPI_PS_IN_CONTROL", 0x40, "PARAM_GEN"},
       {"SPI_PS_IN_CONTROL", 0x8000, "PS_W32_EN"},
       {"SPI_BARYC_CNTL", 1, "PERSP_CENTER_CNTL"},
@@ -87,6 +76,88 @@ TEST(Registers, WhatDriversUsuallySetIsAccepted) {
                       {"SPI_INTERP_CONTROL_0", 0x86b},  {"SPI_PS_INPUT_CNTL_9", 0xffffffff},
                       {"DB_SHADER_CONTROL", 0x10},      {"CB_COLOR0_INFO", 0x60738}};
   Scene{.pixel = kOneToFour, .job = {{"registers", usual}}}.expect(filled({1, 2, 0.5, 4}));
+}
+
+TEST(Registers, WhatChangesNothingInThisDrawIsAccepted) {
+  const std::pair<const char*, u32> cases[] = {{"PA_CL_VS_OUT_CNTL", 0x8220000},
+                                               {"SPI_VS_OUT_CONFIG", 0x40},
+                                               {"SPI_PS_IN_CONTROL", 0x241},
+                                               {"DB_SHADER_CONTROL", 1 << 16}};
+  for (const auto& [name, value] : cases) {
+    SCOPED_TRACE(name);
+    Scene{.arch = Arch::Gfx1030,
+          .pixel = kOneToFour + "v_interp_mov_f32 v20, p0, attr0.z",
+          .job = {{"registers", {{name, value}}}}}
+        .expect(filled({7, 2, 0.5, 4}));
+  }
+}
+
+TEST(Registers, AnInputThatNoHostHasIsRefusedOnlyIfRead) {
+  const std::tuple<json, bool, const char*, const char*> cases[] = {
+      {{{"SPI_PS_INPUT_ENA", 0x82}}, true, "v2", "LINE_STIPPLE_TEX_ENA"},
+      {{{"SPI_PS_INPUT_ENA", 0x102}, {"SPI_BARYC_CNTL", 0x10000}},
+       true,
+       "v2",
+       "POS_FLOAT_LOCATION"},
+      {{{"SPI_BARYC_CNTL", 1}}, true, "v1", "PERSP_CENTER_CNTL"},
+      {{{"SPI_PS_INPUT_ENA", 0x20}, {"PA_CL_CLIP_CNTL", 0x80000}}, true, "v0", "DX_LINEAR_ATTR"},
+      {{{"SPI_SHADER_PGM_RSRC2_PS", 1 << 25}}, true, "s1", "LOAD_COLLISION_WAVEID"},
+      {{{"GE_USER_VGPR_EN", 2}}, false, "v2", "EN_USER_VGPR2"},
+      {{{"VGT_VTX_CNT_EN", 1}}, false, "v1", "VTX_CNT_EN"},
+      {{{"SPI_SHADER_PGM_RSRC2_VS", 1 << 22}}, false, "s0", "PC_BASE_EN"},
+      {{{"VGT_SHADER_STAGES_EN", 1 << 12}}, false, "s0", "VS_WAVE_ID_EN"}};
+  for (const auto& [registers, in_pixel, input, field] : cases) {
+    SCOPED_TRACE(field);
+    const auto scene = [&, &given = registers, pixel = in_pixel](const std::string& into_v20) {
+      const std::string vertex = (pixel ? "" : into_v20) + "exp param0 v20, v20, v20, v20\n";
+      return Scene{.arch = Arch::Gfx1030,
+                   .vertex = big_triangle() + vertex + "s_endpgm",
+                   .pixel = kOneToFour + (pixel ? into_v20 : "v_interp_mov_f32 v20, p0, attr0.x"),
+                   .job = {{"registers", given}}};
+    };
+    const std::string read = fmt::format("v_mov_b32 v20, {}\n", input);
+    scene(fmt::format("{}_mov_b32 {}, 4.0\n", *input, input) + read).expect(filled({4, 2, 0.5, 4}));
+    scene(read).expect_refused(field);
+  }
+}
+
+TEST(Registers, AnNggShaderMayReadItsCountsButNotItsOrderedId) {
+  const auto analysed = [](const char* field) {
+    const auto code = assemble(fmt::format("s_bfe_u32 s2, s2, {}\nv_mov_b32 v1, s2\n"
+                                           "exp pos0 v1, v1, v1, v1 done\ns_endpgm",
+                                           field),
+                               Arch::Gfx1030, 64);
+    const RegisterValue registers[] = {{Register::VgtShaderStagesEn, 0x1002000}};
+    return analyse(
+        {.arch = Arch::Gfx1030, .stage = Stage::Vertex, .code = code, .registers = registers});
+  };
+  EXPECT_TRUE(analysed("0x9000c"));
+  const auto refused = analysed("0xc0000");
+  ASSERT_FALSE(refused);
+  EXPECT_THAT(refused.error().message, testing::HasSubstr("NGG_WAVE_ID_EN"));
+}
+
+TEST(Registers, MayTurnPerspectiveCorrectionOff) {
+  Scene{.pixel = attribute_zero(), .job = {{"registers", {{"PA_SU_SC_MODE_CNTL", 1 << 20}}}}}
+      .expect([](u32 x, u32 y) {
+        const auto [i, j] = linear_weights(x + 0.5, y + 0.5);
+        return Pixel{i, j, 7 + i + 2 * j, 1};
+      });
+}
+
+TEST(Registers, ClampTheVertexIndexAfterItsOffset) {
+  // 3, 5 and 15 become 4, 5 and 6, whose low bits pick big_triangle's corners.
+  for (const auto& [arch, prefix] : {std::pair{Arch::Gfx700, "VGT"}, {Arch::Gfx1030, "GE"}}) {
+    Scene{.arch = arch,
+          .pixel = kOneToFour + "v_interp_mov_f32 v20, p0, attr0.z",
+          .job = {{"base_vertex", 3},
+                  {"indices", {{"address", kDataAddress}, {"bits", 32}}},
+                  {"registers",
+                   {{fmt::format("{}_MIN_VTX_INDX", prefix), 4},
+                    {fmt::format("{}_MAX_VTX_INDX", prefix), 6}}}},
+          .data = {0, 2, 12}}
+        .expect(filled({7, 2, 0.5, 4}));
+  }
 }
 
 TEST(Registers, AJobTakesItsCullingFromThem) {

@@ -76,10 +76,18 @@ FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
   rendering.pColorAttachmentFormats = formats.data();
   blend.pAttachments = blends.data();
 
+  const float shift = modules.vertices.whole_pixel_centres ? 0.5F : 0;
   for (const auto& [x, y, width, height] : draw.viewports) {
-    viewports.push_back({x, y, width, height, 0, 1});
+    viewports.push_back({x + shift, y + shift, width, height, 0, 1});
     scissors.push_back({{static_cast<i32>(x), static_cast<i32>(y)},
                         {static_cast<u32>(width), static_cast<u32>(height)}});
+  }
+  if (modules.vertices.unclipped) {
+    viewports.front() = {.width = static_cast<float>(draw.width),
+                         .height = static_cast<float>(draw.height),
+                         .minDepth = draw.least_depth,
+                         .maxDepth = draw.most_depth};
+    raster.depthClampEnable = VK_TRUE;
   }
   view.viewportCount = view.scissorCount = count_of(viewports);
   view.pViewports = viewports.data();
@@ -147,6 +155,8 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
       has_mesh_shader_(modules.stages.front().stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
   check_blending(device, draw);
   check_streams(device, modules);
+  if (modules.vertices.unclipped && !device.capabilities().features.features.depthClamp)
+    give_up(ErrorKind::MissingFeature, "the device cannot turn depth clipping off");
   const bool adjacency = modules.topology >= VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY &&
                          modules.topology <= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
   if (adjacency && !device.capabilities().features.features.geometryShader)

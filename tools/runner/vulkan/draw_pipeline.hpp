@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "relane/relane.hpp"
 #include "runner/vulkan/attachments.hpp"
 #include "runner/vulkan/bindings.hpp"
 #include "runner/vulkan/stage.hpp"
@@ -26,6 +27,8 @@ struct DrawModules {
   u32 patch_size = 0;
   /// A bit for each. Vulkan would fill the others with undefined values.
   u32 written_targets = ~0U;
+  /// Of the stage that feeds the rasteriser.
+  StageInterface vertices;
   VertexInput input;
   /// For another compiler's transform feedback, by binding.
   std::vector<VkDescriptorBufferInfo> stream_buffers;
