@@ -129,6 +129,13 @@ TEST(Positions, WithoutClippingATriangleLeavesItsViewport) {
       .expect(drawn_where([](u32 x, u32 y) { return x >= 1 && y >= 2 && x + y < 9; }));
 }
 
+TEST(Positions, AJobRefusesAViewportThatItWouldNotDrawWith) {
+  corners(whole_target(), {{"PA_CL_VPORT_XSCALE", bits_of(4)}}).expect(kAll);
+  corners(whole_target(), {{"PA_CL_VPORT_XSCALE", bits_of(2)}})
+      .expect_refused("PA_CL_VPORT_XSCALE");
+  corners(whole_target(), {{"PA_SC_SCREEN_SCISSOR_BR", 0x80004}}).expect_refused("BR_X");
+}
+
 TEST(Positions, MayBeInWindowSpace) {
   // The fourth component is 1 / W, which only weighs the parameter.
   Scene scene = with_depth(corners({{2, 1, 0.25, 1}, {18, 1, 0.75, 0.5}, {2, 17, 0.25, 0.25}},

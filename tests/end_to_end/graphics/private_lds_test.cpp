@@ -8,9 +8,10 @@ namespace relane::test {
 namespace {
 
 /// The code is given the lane's number in v3, four times that in v4, x in v5 and y in v6. It leaves
-/// integers in v[20:23].
+/// integers in v[20:23]. Helpers run it too, since a host's clipper may cut a quad in two.
 Scene pixel_scene(const std::string& code, Arch arch = Arch::Gfx700) {
   std::string pixel = R"(s_mov_b32 m0, -1
+                         s_wqm_b64 exec, exec
                          v_mbcnt_lo_u32_b32 v3, -1, 0
                          v_mbcnt_hi_u32_b32 v3, -1, v3
                          v_lshlrev_b32 v4, 2, v3

@@ -138,10 +138,19 @@ TEST(Registers, AnNggShaderMayReadItsCountsButNotItsOrderedId) {
 }
 
 TEST(Registers, MayTurnPerspectiveCorrectionOff) {
-  Scene{.pixel = attribute_zero(), .job = {{"registers", {{"PA_SU_SC_MODE_CNTL", 1 << 20}}}}}
+  // The triangle is half of the target, since lavapipe 22.3 spoils linear inputs when it clips.
+  Scene{.vertex = big_triangle("") + corner_parameter() + R"(v_fma_f32 v10, v10, 2.0, -1.0
+                                                             v_fma_f32 v11, v11, 2.0, -1.0
+                                                             v_mul_f32 v16, v10, v19
+                                                             v_mul_f32 v17, v11, v19
+                                                             exp pos0 v16, v17, v18, v19 done
+                                                             s_endpgm)",
+        .pixel = attribute_zero(),
+        .job = {{"registers", {{"PA_SU_SC_MODE_CNTL", 1 << 20}}}}}
       .expect([](u32 x, u32 y) {
-        const auto [i, j] = linear_weights(x + 0.5, y + 0.5);
-        return Pixel{i, j, 7 + i + 2 * j, 1};
+        const double i = (x + 0.5) / kSide;
+        const double j = (y + 0.5) / kSide;
+        return x + y < 7 ? Pixel{i, j, 7 + i + 2 * j, 1} : kClear;
       });
 }
 
