@@ -132,9 +132,9 @@ TEST(Names, AreThoseOfTheJobFormat) {
   EXPECT_THAT(all(names_of<Arch>()),
               ElementsAre("gfx700", "gfx1013", "gfx1030", "ps4", "ps4pro", "ps5"));
   EXPECT_THAT(all(names_of<Stage>()),
-              ElementsAre("compute", "vertex", "pixel", "geometry", "hull", "domain"));
+              ElementsAre("compute", "vertex", "pixel", "geometry", "hull", "domain", "copy"));
   EXPECT_THAT(all(names_of<FloatPolicy>()), ElementsAre("default", "strict"));
-  EXPECT_EQ(name_of(Stage{6}), "unknown");
+  EXPECT_EQ(name_of(Stage{7}), "unknown");
 }
 
 }  // namespace

@@ -225,6 +225,12 @@ TEST(Positions, ExportsMayBeCompressedOrShort) {
   scene.expect_refused("POS0_EXPORT_FORMAT");
 }
 
+TEST(Positions, APositionThatIsTransformedMustBeExportedWhole) {
+  Scene{.vertex = "exp pos0 v0, v0, off, off done\ns_endpgm",
+        .job = {{"registers", {{"PA_CL_CLIP_CNTL", 0}}}}}
+      .expect_refused("the whole position");
+}
+
 TEST(Positions, PlanesAreConstantsOfADraw) {
   const auto code = assemble("exp pos0 v0, v0, v0, v0 done\ns_endpgm", Arch::Gfx700, 64);
   const RegisterValue analysed[] = {{Register::PaClClipCntl, 1}, {Register::PaClUcp0X, bits_of(3)}};

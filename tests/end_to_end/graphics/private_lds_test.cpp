@@ -103,6 +103,38 @@ TEST(PrivateLds, AQuadsAtomicsMeet) {
       .expect([](u32 x, u32 y) { return numbers(2 * (y | 1) + 1, 4, x % 2 + y % 2 * 2); });
 }
 
+TEST(PrivateLds, LanesMayLeaveALoopOfAtomicsOneByOne) {
+  // Each lane adds 1 to its left or right neighbour's word, x + 1 times.
+  pixel_scene(R"(v_mov_b32 v8, 0
+                 ds_write_b32 v4, v8
+                 v_xor_b32 v7, 4, v4
+                 v_mov_b32 v9, 1
+                 s_mov_b64 s[10:11], exec
+               again:
+                 ds_add_u32 v7, v9
+                 v_add_i32 v8, vcc, 1, v8
+                 v_cmpx_le_u32 vcc, v8, v5
+                 s_cbranch_execnz again
+                 s_mov_b64 exec, s[10:11]
+                 ds_read_b32 v20, v4)")
+      .expect([](u32 x, u32) { return numbers((x ^ 1) + 1); });
+}
+
+TEST(PrivateLds, M0LimitsItOnGfx7) {
+  pixel_scene(R"(ds_write2st64_b32 v4, v5, v6 offset1:1
+                 s_mov_b32 m0, 256
+                 ds_read2st64_b32 v[20:21], v4 offset1:1)")
+      .expect([](u32 x, u32) { return numbers(x, 0); });
+}
+
+TEST(PrivateLds, MayBeAddressedByTheLanesNumberAlone) {
+  pixel_scene(R"(s_mov_b32 m0, 256
+                 ds_write_addtid_b32 v5
+                 ds_read_b32 v20, v4 offset:256)",
+              Arch::Gfx1030)
+      .expect([](u32 x, u32) { return numbers(x); });
+}
+
 TEST(PrivateLds, LanesThatWereNotLaunchedTakePart) {
   pixel_scene(R"(s_or_saveexec_b64 s[10:11], -1
                  v_mbcnt_lo_u32_b32 v7, -1, 0
