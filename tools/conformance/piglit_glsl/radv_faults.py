@@ -7,6 +7,10 @@ FAULTS: dict[str, str] = {
     r"/[fv]s-packHalf2x16$": (
         "packHalf2x16 becomes v_cvt_pkrtz_f16_f32, which makes -65568 into -65504, not -infinity"
     ),
+    r"-conversion-explicit-(float-uint64_t|vec\d-u64vec\d)$": (
+        "a uniform float of 2^24 or more becomes a u64 by s_lshl_b64 of a pair that holds the"
+        " mantissa in its high word, so the result is 2^32 times too large"
+    ),
 }
 
 
