@@ -7,5 +7,5 @@ layout(location = 0) out float weight[];
 void main() {
   weight[gl_InvocationID] = state[gl_InvocationID].w;
   gl_TessLevelOuter[gl_InvocationID] = 4.5 + 5 * state[gl_InvocationID].x;
-  if (gl_InvocationID == 2) gl_TessLevelInner[0] = 3 + 4 * state[1].y;
+  if (gl_InvocationID == 2) gl_TessLevelInner[0] = 4.5 + 3 * state[1].y;
 }

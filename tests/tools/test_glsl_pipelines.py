@@ -1,8 +1,11 @@
 """Jobs of pipelines with more stages than two. The round trip shows that they run."""
 
 import json
+import os
+import subprocess
 import tempfile
 import unittest
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +107,22 @@ class Pipelines(unittest.TestCase):
         job = self.job(program, Gpu("gfx1030", 64, ngg=True, ngg_culling=True))
         x, y = "0x42000000", "0x41000000"
         self.assertEqual(job["vertex"]["user_data"][-5:], ["0xf800000e", x, y, x, y])
+
+    def picture(self, program: Program, gpu: Gpu, rasteriser_culls: str) -> bytes:
+        job = self.job(program, gpu) | {"cull": rasteriser_culls}
+        del job["source"]
+        (self.folder / "job/changed.json").write_text(json.dumps(job))
+        command = [os.environ["RELANE"], "run", "changed.json", "--on", "interpreter"]
+        subprocess.run(command, cwd=self.folder / "job", check=True, capture_output=True)
+        return (self.folder / "job/source.triangle.out").read_bytes()
+
+    def test_culling_code_culls_with_no_help_from_the_rasteriser(self) -> None:
+        program = read_program([Path(__file__).parents[1] / "roundtrip/object_picking.frag"])
+        program.draw = replace(program.draw, cull="front")
+        classic, culling = Gpu("gfx1030", 64), Gpu("gfx1030", 64, ngg=True, ngg_culling=True)
+        culled = self.picture(program, culling, "none")
+        self.assertEqual(culled, self.picture(program, classic, "front"))
+        self.assertNotEqual(culled, self.picture(program, classic, "none"))
 
 
 class Meshes(unittest.TestCase):

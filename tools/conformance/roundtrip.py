@@ -29,6 +29,8 @@ NO_STAGES_OR_MESH = (*NO_STAGES, "mesh-shaders")
 PRIMGEN_EN = 1 << 13
 #: By shader and target, those that RADV's LLVM compiler builds wrongly.
 MISCOMPILED = {("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop"}
+#: Under NGG it leaves out the export of a domain shader's primitive id.
+CLASSIC_UNDER_LLVM = {"pn_triangles"}
 
 
 def targets_for(name: str, program: Program) -> dict[str, Gpu]:
@@ -43,7 +45,8 @@ def targets_for(name: str, program: Program) -> dict[str, Gpu]:
             targets[f"gfx1030-w{size}-ngg"] = Gpu("gfx1030", size, ngg=True)
     if "pixel" in program.modules:
         targets["gfx1030-culling"] = Gpu("gfx1030", other_wave, ngg=True, ngg_culling=True)
-    targets["gfx1030-llvm"] = Gpu("gfx1030", wave, ngg=len(name) % 4 < 2, llvm=True)
+    llvm_ngg = len(name) % 4 < 2 and name not in CLASSIC_UNDER_LLVM
+    targets["gfx1030-llvm"] = Gpu("gfx1030", wave, ngg=llvm_ngg, llvm=True)
     return targets
 
 

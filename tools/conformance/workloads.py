@@ -1,5 +1,6 @@
 """Times round trips that fill a GPU beside their source GLSL, and checks their results too."""
 
+import filecmp
 import json
 import os
 import shutil
@@ -60,6 +61,20 @@ def targets_for(name: str, program: Program) -> dict[str, Gpu]:
 
 def prepare(options: Namespace, folder: Path) -> None:
     roundtrip.prepare(options, folder, targets_for)
+    for workload in folder.iterdir():
+        keep_one_copy(workload)
+
+
+def keep_one_copy(workload: Path) -> None:
+    """Meshes are large, and the prepared folder is carried to other machines."""
+    first, *others = sorted(workload.glob("gfx*"))
+    (workload / "shared").mkdir(exist_ok=True)
+    for file in list(first.glob("*.bin")):
+        twins = [other / file.name for other in others]
+        if all(twin.exists() and filecmp.cmp(file, twin, shallow=False) for twin in twins):
+            file.rename(workload / "shared" / file.name)
+            for twin in twins:
+                twin.unlink()
 
 
 def time_job(worker: Worker, name: str, runs: int, *without: str) -> Any:
@@ -74,7 +89,8 @@ def count_runs(worker: Worker, trial: Any) -> int:
 
 
 def run_case(case: Path, flags: list[str], worker: Worker) -> None:
-    shutil.copytree(case, worker.folder, dirs_exist_ok=True)
+    for inputs in (case.with_name("shared"), case):
+        shutil.copytree(inputs, worker.folder, dirs_exist_ok=True)
     first = time_job(worker, "source.json", 3)
     runs = count_runs(worker, first)
     has_routes = len(roundtrip.hosts_for(case)) > 1
