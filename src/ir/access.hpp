@@ -63,7 +63,9 @@ inline constexpr u16 kLdsSpillBuffer = 0xfffd;
 inline constexpr u16 kDescriptorMapBuffer = 0xfffc;
 inline constexpr u16 kFaultsBuffer = 0xfffb;
 inline constexpr u16 kScratchSpillBuffer = 0xfffa;
-inline constexpr u16 kFirstSpecialBuffer = kScratchSpillBuffer;
+inline constexpr u16 kRingsBuffer = 0xfff9;
+/// Until a route is chosen, those from here on stand for the guest's own rings.
+inline constexpr u16 kFirstSpecialBuffer = 0xfff0;
 
 /// No binding reaches this far, so an access that is sent here is out of bounds on any host.
 inline constexpr u32 kUnboundOffset = 0xffc0'0000;

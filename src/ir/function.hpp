@@ -92,11 +92,19 @@ enum class Form : u8 {
 enum class Grouping : u8 { Lane, Quad, Workgroup };
 
 /// The Vulkan stage that runs the function.
-enum class HostStage : u8 { Compute, Vertex, Fragment };
+enum class HostStage : u8 { Compute, Vertex, Fragment, TessControl, TessEval, Geometry, Mesh };
 
+/// Whether the stage has workgroups with shared memory.
+constexpr bool is_dispatched(HostStage stage) {
+  return stage == HostStage::Compute || stage == HostStage::Mesh;
+}
+
+/// A compute pass may also run lanes that are each a wave by themselves.
 constexpr Grouping grouping_of(HostStage stage) {
   switch (stage) {
-    case HostStage::Vertex: return Grouping::Lane;
+    case HostStage::Vertex:
+    case HostStage::TessEval:
+    case HostStage::Geometry: return Grouping::Lane;
     case HostStage::Fragment: return Grouping::Quad;
     default: return Grouping::Workgroup;
   }
@@ -121,10 +129,13 @@ struct Header {
   bool denormals_by_hand = false;
   /// Whether lanes of a wave may reach the same bytes through different pointers.
   bool pointers_meet = false;
+  /// Whether it passes data to a later stage before the rasteriser.
+  bool feeds_stages = false;
   /// The guest's MODE register on entry.
   u32 mode = 0;
   PixelModes pixel;
   ViewportModes viewport;
+  PrimitiveModes primitives;
 
   u32 thread_count() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
 };

@@ -97,6 +97,7 @@ enum class Immediate : u8 {
   System,
   Varying,
   Output,
+  Link,
   Array,
 };
 

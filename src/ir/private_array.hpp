@@ -15,8 +15,12 @@ struct PrivateArray {
     Vgprs,
     /// What loops over a wave's slots pass to one another.
     Slots,
+    // A geometry thread's. They are apart so that a driver can keep some in registers.
+    Counters,
+    Cuts,
+    Ring,
   };
-  static constexpr u32 kKinds = 3;
+  static constexpr u32 kKinds = 6;
 
   Kind kind : 8 = Kind::Sgprs;
   /// The array has at least so many.

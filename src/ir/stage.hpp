@@ -1,4 +1,4 @@
-// The inputs and outputs of vertex and pixel shaders, in Vulkan's terms.
+// The inputs and outputs of the graphics stages, in Vulkan's terms.
 #pragma once
 
 #include <bit>
@@ -27,7 +27,21 @@ enum class SystemValue : u8 {
   SampleId,
   SampleMask,
   Layer,
+  PrimitiveId,
+  /// A geometry shader's instance.
+  InvocationId,
+  TessU,
+  TessV,
+  // No host has the rest, so a route replaces them.
+  /// The PrimitiveId of a domain shader's patch.
+  PatchId,
+  PatchInGroup,
+  ControlPointInGroup,
+  /// Among the vertices that one geometry thread emitted.
+  CopiedVertex,
+  StreamIndex,
 };
+inline constexpr u32 kSystemValueCount = static_cast<u32>(SystemValue::StreamIndex) + 1;
 
 enum class Interpolation : u8 {
   Perspective,
@@ -65,6 +79,10 @@ enum class OutputKind : u8 {
   Depth,
   Stencil,
   SampleMask,
+  TessOuter,
+  TessInner,
+  /// As NGG exports it: three vertices' numbers, ten bits apart, and in bit 31 whether it is null.
+  Primitive,
 };
 
 enum class NumberType : u8 { Float, Uint, Sint };
@@ -78,6 +96,36 @@ struct Output {
 
   u32 pack() const { return std::bit_cast<u32>(*this); }
   static Output unpack(u32 imm) { return std::bit_cast<Output>(imm); }
+};
+
+/// One dword that a host stage passes to the next. Four slots make a location.
+struct Link {
+  u16 slot = 0;
+  u16 per_patch = 0;
+
+  u32 pack() const { return std::bit_cast<u32>(*this); }
+  static Link unpack(u32 imm) { return std::bit_cast<Link>(imm); }
+};
+
+enum class TessDomain : u8 { Isolines, Triangles, Quads };
+enum class TessSpacing : u8 { Equal, FractionalOdd, FractionalEven };
+
+/// Of the stages before the rasteriser.
+struct PrimitiveModes {
+  /// How many slots the stage passes on for each vertex, and then for each patch. It declares them
+  /// all, so that the next stage links even where a store has been folded away.
+  u32 vertex_slots = 0;
+  u32 patch_slots = 0;
+  /// With any adjacent vertices.
+  u32 input_corners = 0;
+  u32 output_corners = 0;
+  /// The most.
+  u32 output_vertices = 0;
+  u32 output_primitives = 0;
+  u32 instances = 0;
+  TessDomain domain = TessDomain::Isolines;
+  TessSpacing spacing = TessSpacing::Equal;
+  bool clockwise = false;
 };
 
 /// How a depth output may differ from the fragment's own depth.

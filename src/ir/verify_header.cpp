@@ -17,10 +17,11 @@ const char* stage_fault(const Header& header, Op op) {
 
 const char* grouping_fault(const Header& header, const Inst& inst) {
   const bool reaches_lds = has(inst.op, kAccess) && Access::unpack(inst.imm).space == Space::Shared;
-  // A wave may have LDS to itself, until a pass finds it a place.
+  // Other stages' LDS is made private, or routed, straight after lifting.
   const bool needs_workgroup =
-      has(inst.op, kNeedsWorkgroup) || (reaches_lds && header.form != Form::Wave);
-  return needs_workgroup && header.grouping != Grouping::Workgroup ? "needs a workgroup" : nullptr;
+      has(inst.op, kNeedsWorkgroup) || (reaches_lds && header.form == Form::Host);
+  const bool has_workgroup = header.grouping == Grouping::Workgroup || is_dispatched(header.stage);
+  return needs_workgroup && !has_workgroup ? "needs a workgroup" : nullptr;
 }
 
 const char* form_fault(const Header& header, Op op) {
@@ -38,7 +39,9 @@ const char* form_fault(const Header& header, Op op) {
 
 Result<void> verify_header(const Function& function) {
   const Header& header = function.header;
-  if (header.grouping != grouping_of(header.stage)) {
+  const bool runs_lone_lanes =
+      header.stage == HostStage::Compute && header.grouping == Grouping::Lane;
+  if (header.grouping != grouping_of(header.stage) && !runs_lone_lanes) {
     return fail(ErrorKind::Internal, "invalid IR: the host stage does not group lanes that way");
   }
   const Liveness live = find_live(function);

@@ -6,17 +6,17 @@
 namespace relane::lift {
 namespace {
 
-ir::HostStage host_stage_for(const isa::Launch& launch) {
+ir::HostStage host_stage_for(const isa::Launch& launch, const Placement& placement) {
   switch (launch.stage) {
-    case isa::HardwareStage::Vs:
-    case isa::HardwareStage::Ngg: return ir::HostStage::Vertex;
+    case isa::HardwareStage::Cs: return ir::HostStage::Compute;
     case isa::HardwareStage::Ps: return ir::HostStage::Fragment;
-    default: return ir::HostStage::Compute;
+    case isa::HardwareStage::Hs: return ir::HostStage::TessControl;
+    default: return placement.as_workgroup ? ir::HostStage::Mesh : ir::HostStage::Vertex;
   }
 }
 
-ir::Header header_for(const isa::Launch& launch) {
-  const ir::HostStage stage = host_stage_for(launch);
+ir::Header header_for(const isa::Launch& launch, const Placement& placement) {
+  const ir::HostStage stage = host_stage_for(launch, placement);
   return {.grouping = ir::grouping_of(stage),
           .stage = stage,
           .wave_size = launch.wave_size,
@@ -42,10 +42,12 @@ using ir::Op;
 using ir::Value;
 using isa::OperandKind;
 
-Context::Context(const Shader& guest, const isa::Launch& start, u32 expected_size, u32 flag_count)
+Context::Context(const Shader& guest, const isa::Launch& start, const Placement& where,
+                 u32 expected_size, u32 flag_count)
     : shader(guest),
       launch(start),
-      b(header_for(start), expected_size),
+      placement(where),
+      b(header_for(start, where), expected_size),
       masks(b),
       registers(b, masks, flag_count),
       exec_last_(isa::kExecLo + registers.mask_size() - 1) {

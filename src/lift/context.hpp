@@ -7,6 +7,7 @@
 #include "isa/instruction.hpp"
 #include "isa/launch/launch.hpp"
 #include "lift/masks.hpp"
+#include "lift/placement.hpp"
 #include "lift/registers.hpp"
 #include "relane/error.hpp"
 
@@ -18,10 +19,12 @@ class RegisterArrays;
 /// the wave's: a handler opens no region, and gives memory operations exec() as their predicate.
 class Context {
  public:
-  Context(const Shader& guest, const isa::Launch& start, u32 expected_size, u32 flag_count);
+  Context(const Shader& guest, const isa::Launch& start, const Placement& where, u32 expected_size,
+          u32 flag_count);
 
   const Shader& shader;
   const isa::Launch& launch;
+  Placement placement;
   ir::Builder b;
   Masks masks;
   Registers registers;

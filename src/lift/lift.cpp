@@ -29,8 +29,8 @@ Result<StructuredCode> arrange(CodeMap& code, const Shader& shader, const isa::L
   LoopForest forest = find_loops(*graph);
   FlowFacts facts = find_flow_facts(*graph, forest, launch.wave_size);
   Structure structure = structurize(*graph, forest, facts);
-  return StructuredCode{std::move(*graph), std::move(forest), std::move(facts),
-                        std::move(structure), options.probe};
+  return StructuredCode{std::move(*graph),    std::move(forest), std::move(facts),
+                        std::move(structure), options.probe,     options.placement};
 }
 
 Lifted lifted_from(Round& round, const FlowGraph& graph, CodeMap& code) {

@@ -13,6 +13,7 @@
 #include "ir/function.hpp"
 #include "isa/launch/launch.hpp"
 #include "lift/flow/code_map.hpp"
+#include "lift/placement.hpp"
 #include "lift/probe.hpp"
 
 namespace relane::lift {
@@ -23,6 +24,7 @@ struct LiftOptions {
   /// For barriers that waves may reach in different places, or not at all.
   bool gather_barriers = false;
   const inspect::Probe* probe = nullptr;
+  Placement placement;
 };
 
 struct Lifted {

@@ -54,18 +54,6 @@ void lift_hardware_register(Context& context, const isa::Instruction& instructio
   context.refuse("this hardware register has no meaning on a host");
 }
 
-void lift_message(Context& context, const isa::Instruction& instruction) {
-  constexpr u32 kGeometry = 2;
-  constexpr u32 kGeometryDone = 3;
-  const u32 message = bit_field(static_cast<u32>(instruction.immediate), 0, 4);
-  if (message == isa::kNggAllocateMessage) return lift_ngg_allocation(context);
-  // The others, such as an interrupt, ask for nothing that a shader can observe.
-  if (context.launch.stage != isa::HardwareStage::Cs &&
-      (message == kGeometry || message == kGeometryDone)) {
-    context.refuse("geometry messages are not supported");
-  }
-}
-
 }  // namespace
 
 void lift_system(Context& context, const isa::Instruction& instruction) {

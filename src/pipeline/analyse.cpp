@@ -1,5 +1,8 @@
 #include "inspect/inspect.hpp"
+#include "isa/decode/decoder.hpp"
+#include "isa/text/disassembler.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/parts.hpp"
 #include "pipeline/pass_order.hpp"
 #include "resources/trace/trace.hpp"
 #include "support/error.hpp"
@@ -7,65 +10,124 @@
 namespace relane {
 namespace {
 
-Result<void> check_parts(std::span<const Shader> parts) {
-  if (parts.size() == 1) return {};
-  if (parts.size() != 2 || parts[0].stage != Stage::Vertex || parts[1].stage != Stage::Pixel) {
-    return fail(ErrorKind::InvalidInput,
-                "a program is one shader, or a vertex shader and then a pixel shader");
+class Lifter final : public routes::FrontEnd {
+ public:
+  Lifter(const AnalyseOptions& options, const inspect::Probe* probe)
+      : options_(options), probe_(probe) {}
+
+  Result<routes::HostShader> lift(const routes::Part& part, const isa::Launch& launch,
+                                  const lift::Placement& placement) override {
+    auto result = lift_shader(*part.shader, launch, options_,
+                              {.memory = options_.memory, .probe = probe_, .placement = placement});
+    if (!result) {
+      result.error().part = part.index;
+      return pass_on(result);
+    }
+    auto& [lifted, dependence] = *result;
+    return routes::HostShader{std::move(lifted.function), part.index,
+                              lifted.code_begin,          lifted.code_end,
+                              std::move(lifted.called),   std::move(dependence)};
   }
-  if (parts[0].arch != parts[1].arch) {
-    return fail(ErrorKind::InvalidInput, "the parts of a program are for different architectures");
+
+  void make_one_lane(ir::Function& function) override {
+    lower_lone_lane(function, PassLog(options_.ir_listener));
   }
-  return {};
+
+ private:
+  const AnalyseOptions& options_;
+  const inspect::Probe* probe_;
+};
+
+Error with_instruction(Error error, std::span<const routes::Part> parts) {
+  if (error.offset == ir::kNoOffset) error.offset.reset();
+  if (!error.offset || !error.instruction.empty()) return error;
+  const routes::Part& part = parts[error.part];
+  if (const auto instruction = isa::decode(part.shader->code, *error.offset, part.launch.dialect()))
+    error.instruction = isa::disassemble(*instruction);
+  return error;
 }
 
-Result<Analysis> analyse_part(const Shader& shader, u32 part, const AnalyseOptions& options,
-                              const inspect::Probe* probe) {
-  const auto launch = isa::describe_launch(shader);
-  if (!launch) return pass_on(launch);
-  if (launch->graphics.tessellation || launch->graphics.geometry.has_shader)
-    return fail(ErrorKind::Unsupported, "geometry and tessellation are not supported");
-  auto result = lift_shader(shader, *launch, options, probe);
-  if (!result) return pass_on(result);
-  auto& [lifted, dependence] = *result;
+Result<routes::Plan> plan_program(std::span<const routes::Part> parts,
+                                  const AnalyseOptions& options, Lifter& lifter) {
+  const routes::Part& last = parts.back();
+  const Stage stage = last.shader->stage;
+  const bool last_is_unrouted = stage == Stage::Compute || stage == Stage::Pixel;
+  const auto routed = parts.first(parts.size() - (last_is_unrouted ? 1 : 0));
+  Result<routes::Plan> plan = routes::Plan{};
+  if (routed.empty()) {
+    plan->end_pass(
+        {.kind = stage == Stage::Compute ? PassKind::GuestDispatch : PassKind::GuestDraw});
+  } else {
+    plan = arrange_parts(routed).and_then([&](const routes::Parts& arranged) {
+      return routes::plan_route(arranged, options.features, lifter);
+    });
+    if (!plan) return plan;
+    const bool is_plain = plan->shaders.size() == 1 && !plan->cause;
+    for (size_t i = 0; i < plan->shaders.size() && !is_plain; ++i)
+      PassLog(options.ir_listener).after("route", plan->shaders[i].function);
+  }
+  if (!last_is_unrouted) return plan;
+  auto shader = lifter.lift(last, last.launch, {});
+  if (!shader) return pass_on(shader);
+  plan->shaders.push_back(std::move(*shader));
+  ++plan->passes.back().shader_count;
+  return plan;
+}
 
+Result<Analysis> finish_analysis(routes::HostShader& shader, const routes::Part& part, u32 pass) {
   auto contents = std::make_shared<Analysis::Contents>();
-  const auto code = shader.code.subspan(lifted.code_begin, lifted.code_end - lifted.code_begin);
-  contents->function = std::move(lifted.function);
-  contents->stage = shader.stage;
-  contents->part = part;
-  contents->dialect = launch->dialect();
-  contents->code_begin = lifted.code_begin;
+  const auto code =
+      part.shader->code.subspan(shader.code_begin, shader.code_end - shader.code_begin);
+  contents->function = std::move(shader.function);
+  contents->stage = part.shader->stage;
+  contents->part = part.index;
+  contents->pass = pass;
+  contents->dialect = part.launch.dialect();
+  contents->code_begin = shader.code_begin;
   contents->code.assign(code.begin(), code.end());
-  contents->called = std::move(lifted.called);
-  if (dependence) contents->lowering_cause = contents->with_instruction(std::move(*dependence));
+  contents->called = std::move(shader.called);
+  if (shader.dependence)
+    contents->lowering_cause = contents->with_instruction(std::move(*shader.dependence));
 
-  auto recipe = resources::trace(contents->function, shader.arch);
-  if (!recipe) return tl::unexpected(contents->with_instruction(std::move(recipe.error())));
+  auto recipe = resources::trace(contents->function, part.shader->arch);
+  if (!recipe) {
+    recipe.error().part = part.index;
+    return tl::unexpected(contents->with_instruction(std::move(recipe.error())));
+  }
   contents->recipe = std::move(*recipe);
-  contents->recipe.identity = identify_shader(*contents, shader.entry);
+  contents->recipe.identity = identify_shader(*contents, part.shader->entry);
   return Analysis::Contents::publish(std::move(contents));
+}
+
+Result<Program> analyse_parts(std::span<const Shader> shaders, const AnalyseOptions& options,
+                              const inspect::Probe* probe) {
+  const auto parts = describe_parts(shaders);
+  if (!parts) return pass_on(parts);
+  Lifter lifter(options, probe);
+  auto plan = plan_program(*parts, options, lifter);
+  if (!plan) return tl::unexpected(with_instruction(std::move(plan.error()), *parts));
+
+  Program program{.route = plan->route, .passes = std::move(plan->passes)};
+  if (plan->cause) {
+    program.route_cause = with_instruction(std::move(*plan->cause), *parts);
+    program.sizes = std::make_shared<Program::Sizes>(Program::Sizes{std::move(plan->sizes)});
+  }
+  for (u32 pass = 0; pass < program.passes.size(); ++pass) {
+    for (u32 i = 0; i < program.passes[pass].shader_count; ++i) {
+      routes::HostShader& shader = plan->shaders[program.shaders.size()];
+      auto analysis = finish_analysis(shader, (*parts)[shader.part], pass);
+      if (!analysis) return pass_on(analysis);
+      program.shaders.push_back(std::move(*analysis));
+    }
+  }
+  return program;
 }
 
 }  // namespace
 
 Result<Program> inspect::analyse_probed(std::span<const Shader> parts,
                                         const AnalyseOptions& options, const Probe* probe) {
-  if (const auto checked = check_parts(parts); !checked) return pass_on(checked);
-  std::vector<Analysis> analyses;
-  for (const Shader& part : parts) {
-    auto analysis = guarded(
-        [&] { return analyse_part(part, static_cast<u32>(analyses.size()), options, probe); });
-    if (!analysis) {
-      analysis.error().part = static_cast<u32>(analyses.size());
-      return pass_on(analysis);
-    }
-    analyses.push_back(std::move(*analysis));
-  }
-  const PassKind kind =
-      parts[0].stage == Stage::Compute ? PassKind::GuestDispatch : PassKind::GuestDraw;
-  const auto count = static_cast<u32>(analyses.size());
-  return Program{.shaders = std::move(analyses), .passes = {{.kind = kind, .shader_count = count}}};
+  return guarded([&] { return analyse_parts(parts, options, probe); });
 }
 
 Result<Program> analyse_program(std::span<const Shader> parts, const AnalyseOptions& options) {
@@ -73,9 +135,14 @@ Result<Program> analyse_program(std::span<const Shader> parts, const AnalyseOpti
 }
 
 Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
-  auto parts = analyse_program({&shader, 1}, options);
-  if (!parts) return pass_on(parts);
-  return std::move(parts->shaders.front());
+  auto program = analyse_program({&shader, 1}, options);
+  if (!program) return pass_on(program);
+  if (program->shaders.size() == 1 && !program->route_cause)
+    return std::move(program->shaders.front());
+  Error cause = program->route_cause.value_or(Error{.message = "a rectangle needs a second stage"});
+  cause.kind = ErrorKind::Unsupported;
+  cause.message += ", so the shader needs the passes of analyse_program";
+  return tl::unexpected(std::move(cause));
 }
 
 }  // namespace relane

@@ -9,7 +9,7 @@
 namespace relane {
 
 Lowering Analysis::Contents::lowering() const {
-  if (function.header.form == ir::Form::Lane) return Lowering::PerLane;
+  if (!lowering_cause) return Lowering::PerLane;
   return function.header.grouping == ir::Grouping::Workgroup ? Lowering::WholeWave
                                                              : Lowering::NarrowWave;
 }

@@ -6,8 +6,11 @@
 #include "lift/flow/code_map.hpp"
 #include "relane/relane.hpp"
 #include "resources/recipe.hpp"
+#include "routes/sizes.hpp"
 
 namespace relane {
+
+struct Program::Sizes : routes::Sizes {};
 
 struct Analysis::Contents {
   ir::Function function;
@@ -15,6 +18,7 @@ struct Analysis::Contents {
   std::optional<Error> lowering_cause;
   Stage stage = Stage::Compute;
   u32 part = 0;
+  u32 pass = 0;
   isa::Dialect dialect;
 
   /// The guest's code, from `code_begin` on, kept so that a later error can name its instruction.

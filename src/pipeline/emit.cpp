@@ -59,12 +59,12 @@ Result<void> check_apart(const Module& one, const Layout& one_layout, const Modu
   if (one_layout.set == other_layout.set &&
       overlap(one_layout.first_binding, one.bindings.size(), other_layout.first_binding,
               other.bindings.size())) {
-    return fail(ErrorKind::InvalidInput, "two parts claim the same binding of set {}",
+    return fail(ErrorKind::InvalidInput, "two shaders claim the same binding of set {}",
                 one_layout.set);
   }
   if (overlap(one_layout.push_constant_offset, one.push_constant_bytes,
               other_layout.push_constant_offset, other.push_constant_bytes)) {
-    return fail(ErrorKind::InvalidInput, "two parts claim the same push constants");
+    return fail(ErrorKind::InvalidInput, "two shaders claim the same push constants");
   }
   return {};
 }
@@ -78,25 +78,28 @@ Result<std::vector<Module>> inspect::emit_repeating(std::span<const Analysis> pa
   if (parts.empty() || keys.size() != parts.size() || options.size() != parts.size()) {
     return fail(
         ErrorKind::InvalidInput,
-        "a program needs a key and options for each of its parts; here are {} and {} for {}",
+        "a program needs a key and options for each of its shaders; here are {} and {} for {}",
         keys.size(), options.size(), parts.size());
   }
   std::vector<Module> modules(parts.size());
   // Backwards, since a part has to declare what the next one reads.
   u32 read_by_next = 0;
+  const auto pass_of = [&](size_t index) { return Analysis::Contents::of(parts[index]).pass; };
   for (size_t index = parts.size(); index-- > 0;) {
     const Analysis::Contents& shader = Analysis::Contents::of(parts[index]);
+    if (index + 1 < parts.size() && pass_of(index + 1) != shader.pass) read_by_next = 0;
     Result<void> done = guarded([&] {
       return emit_part(shader, keys[index], options[index],
                        read_by_next | options[index].next_stage_inputs, most_repeated,
                        modules[index]);
     });
-    for (size_t later = index + 1; done && later < parts.size(); ++later) {
+    for (size_t later = index + 1; done && later < parts.size() && pass_of(later) == shader.pass;
+         ++later) {
       done =
           check_apart(modules[index], options[index].layout, modules[later], options[later].layout);
     }
     if (!done) {
-      done.error().part = static_cast<u32>(index);
+      done.error().part = shader.part;
       return tl::unexpected(shader.with_instruction(std::move(done.error())));
     }
     read_by_next = modules[index].stage.input_locations;

@@ -17,6 +17,8 @@ u64 identify_shader(const Analysis::Contents& shader, u32 entry) {
                          static_cast<u32>(shader.dialect.arch),
                          shader.dialect.wave_size,
                          static_cast<u32>(shader.stage),
+                         static_cast<u32>(header.stage),
+                         shader.pass,
                          entry - shader.code_begin,
                          x,
                          y,

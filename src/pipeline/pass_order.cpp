@@ -129,9 +129,8 @@ void lower_memory_for_usc(ir::Function& function, bool checked, const PassLog& l
 }  // namespace
 
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
-                                 const AnalyseOptions& options, const inspect::Probe* probe) {
+                                 const AnalyseOptions& options, lift::LiftOptions how) {
   const PassLog log(options.ir_listener);
-  lift::LiftOptions how{.memory = options.memory, .probe = probe};
   auto lifted = lift_wave(shader, launch, how, log);
   if (!lifted) return pass_on(lifted);
 
@@ -153,6 +152,15 @@ Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch
   }
   log.after("keep-lock-step", lifted->function);
   return LiftedShader{std::move(*lifted), std::move(dependence)};
+}
+
+void lower_lone_lane(ir::Function& function, const PassLog& log) {
+  if (function.header.form == ir::Form::Lane) return;
+  // With one invocation, the shape is the same on every host and nothing is left that crosses
+  // lanes.
+  function = passes::spread_lanes(function, passes::WaveShape::choose(function.header, {}));
+  function.header.form = ir::Form::Lane;
+  log.after("spread-lanes", function);
 }
 
 Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const VariantKey& key,

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "inspect/probe.hpp"
 #include "isa/launch/launch.hpp"
 #include "lift/lift.hpp"
 #include "pipeline/analysis.hpp"
@@ -21,7 +20,9 @@ struct LiftedShader {
 
 /// Once for a shader: from guest code to a function that is the same for every host and draw.
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
-                                 const AnalyseOptions& options, const inspect::Probe* probe);
+                                 const AnalyseOptions& options, lift::LiftOptions how);
+/// For a wave of one lane that a route is to put code around. It leaves the lane form.
+void lower_lone_lane(ir::Function& function, const PassLog& log);
 
 /// Once for a key: from that to a function for the SPIR-V emitter. Fills in what `module` says of
 /// images, subgroups and features.

@@ -1,6 +1,6 @@
 #include "relane/program.hpp"
 
-#include "support/bits.hpp"
+#include "pipeline/analysis.hpp"
 
 namespace relane {
 
@@ -9,8 +9,14 @@ std::string_view route_name(Route route) {
   return route <= Route::Compute ? kNames[static_cast<u32>(route)] : "unknown";
 }
 
-std::array<u32, 3> pass_size(const Program&, u32, const Draw&) noexcept { return {}; }
+std::array<u32, 3> pass_size(const Program& program, u32 pass, const Draw& draw) noexcept {
+  if (!program.sizes || pass >= std::min(program.passes.size(), program.sizes->passes.size()))
+    return {};
+  return program.sizes->of_pass(program.passes[pass], pass, draw);
+}
 
-u64 ring_bytes(const Program&, const Draw&) noexcept { return 0; }
+u64 ring_bytes(const Program& program, const Draw& draw) noexcept {
+  return program.sizes ? program.sizes->of_rings(draw) : 0;
+}
 
 }  // namespace relane

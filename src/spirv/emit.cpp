@@ -12,6 +12,7 @@
 #include "spirv/regions.hpp"
 #include "spirv/routines.hpp"
 #include "spirv/stages/inputs.hpp"
+#include "spirv/stages/links.hpp"
 #include "spirv/stages/models.hpp"
 
 namespace relane::spirv {
@@ -39,6 +40,7 @@ class ModuleEmitter {
     e_.label(writer.new_id());
     if (e_.function.uses(ir::Op::ArrayLoad) || e_.function.uses(ir::Op::ArrayStore))
       arrays_.declare();
+    if (e_.function.header.stage == ir::HostStage::Mesh) begin_mesh(e_);
     faults_.begin_entry_point();
     emit_range(1, e_.function.size());
     faults_.check_other_loops();
@@ -122,6 +124,7 @@ class ModuleEmitter {
         return images_.emit(value);
 
       case ir::Group::Stage:
+        if (ir::info(op).immediate == ir::Immediate::Link) return links_.emit(value);
         return has(op, ir::kEffect) ? outputs_.emit(value) : inputs_.emit(value);
 
       case ir::Group::Private: return arrays_.emit(value);
@@ -131,10 +134,17 @@ class ModuleEmitter {
   }
 
   spv::ExecutionModel finish_stage() {
-    switch (e_.function.header.stage) {
-      case ir::HostStage::Vertex: return finish_vertex(outputs_, next_stage_inputs_);
-      case ir::HostStage::Fragment: return finish_fragment(e_, outputs_);
-      default: return finish_compute(e_);
+    const ir::HostStage stage = e_.function.header.stage;
+    if (stage == ir::HostStage::Compute) return finish_compute(e_);
+    if (stage == ir::HostStage::Fragment) return finish_fragment(e_, outputs_);
+    links_.declare_outputs();
+    outputs_.declare_locations(next_stage_inputs_);
+    switch (stage) {
+      case ir::HostStage::TessControl: return finish_tess_control(e_);
+      case ir::HostStage::TessEval: return finish_tess_eval(e_);
+      case ir::HostStage::Geometry: return finish_geometry(e_);
+      case ir::HostStage::Mesh: return finish_mesh(e_);
+      default: return spv::ExecutionModelVertex;
     }
   }
 
@@ -149,6 +159,7 @@ class ModuleEmitter {
   Images images_{e_};
   StageInputs inputs_;
   StageOutputs outputs_;
+  StageLinks links_{e_};
   u32 next_stage_inputs_;
   Id guest_file_;
 };

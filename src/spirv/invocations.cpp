@@ -47,7 +47,11 @@ Id emit_vote_or_id(Emitter& e, const ir::Inst& inst) {
     case Op::GroupId: return builtin_axis(e, spv::BuiltInWorkgroupId, inst.imm);
     case Op::GroupCount: return builtin_axis(e, spv::BuiltInNumWorkgroups, inst.imm);
     case Op::LocalId: return builtin_axis(e, spv::BuiltInLocalInvocationId, inst.imm);
-    case Op::LocalIndex: return e.load_builtin(spv::BuiltInLocalInvocationIndex, e.uint_type());
+    case Op::LocalIndex:
+      return e.load_builtin(ir::is_dispatched(e.function.header.stage)
+                                ? spv::BuiltInLocalInvocationIndex
+                                : spv::BuiltInInvocationId,
+                            e.uint_type());
     case Op::LaneId: return subgroup_lane(e);
     case Op::WaveId: return subgroup_builtin(e, spv::BuiltInSubgroupId);
     case Op::Any:
@@ -120,7 +124,15 @@ void emit_meeting_by_vote(Emitter& e, u32 semantics) {
 }
 
 void emit_barrier(Emitter& e, const ir::Inst& inst) {
-  const bool compute = e.function.header.stage == ir::HostStage::Compute;
+  if (e.function.header.stage == ir::HostStage::TessControl && inst.op == Op::Barrier) {
+    // It orders the stage's outputs by itself, and may name no other memory.
+    if (inst.imm != ir::kOrdersSharedOnly && e.module.features.has(Feature::VertexStores))
+      emit_barrier(e, {.op = Op::Fence});
+    return e.writer.effect(spv::OpControlBarrier,
+                           {e.uint_constant(spv::ScopeWorkgroup),
+                            e.uint_constant(spv::ScopeInvocation), e.uint_constant(0)});
+  }
+  const bool compute = ir::is_dispatched(e.function.header.stage);
   u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
   if (compute && inst.op != Op::Fence) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
   if (inst.imm != ir::kOrdersSharedOnly || !compute) {

@@ -20,6 +20,7 @@ BindingKind binding_kind(Space space, u16 buffer) {
   if (buffer == ir::kDescriptorMapBuffer) return BindingKind::DescriptorMap;
   if (buffer == ir::kLdsSpillBuffer) return BindingKind::LdsSpill;
   if (buffer == ir::kScratchSpillBuffer) return BindingKind::ScratchSpill;
+  if (buffer == ir::kRingsBuffer) return BindingKind::Rings;
   return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
 }
 
@@ -122,6 +123,7 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::Gds: binding.bytes = ir::kGdsBytes; break;
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
     case BindingKind::ScratchSpill: binding.bytes = e_.function.header.spilled_scratch_bytes; break;
+    case BindingKind::Rings: e_.rely_on(Feature::RobustBuffers); break;
     case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
     default: binding.index = used.buffer; e_.rely_on(Feature::RobustBuffers);

@@ -37,7 +37,7 @@ void PrivateArrays::declare() {
   for (u32 kind = 0; kind < lengths.size(); ++kind) {
     if (lengths[kind] == 0) continue;
     variables_[kind] = e_.writer.variable(spv::StorageClassPrivate, array_type(lengths[kind]));
-    if (Kind{kind} != Kind::Slots) clear(variables_[kind], lengths[kind]);
+    if (Kind{kind} <= Kind::Vgprs) clear(variables_[kind], lengths[kind]);
   }
 }
 

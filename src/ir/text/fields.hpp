@@ -50,7 +50,14 @@ void visit_header(AnyHeader& header, Visit&& visit) {
   };
   visit(named("form", {{0, "wave"}, {1, "lane"}, {2, "host"}}), header.form);
   visit(named("grouping", {{0, "lane"}, {1, "quad"}, {2, "workgroup"}}), header.grouping);
-  visit(named("stage", {{0, "compute"}, {1, "vertex"}, {2, "fragment"}}), header.stage);
+  visit(named("stage", {{0, "compute"},
+                        {1, "vertex"},
+                        {2, "fragment"},
+                        {3, "tess-control"},
+                        {4, "tess-eval"},
+                        {5, "geometry"},
+                        {6, "mesh"}}),
+        header.stage);
   visit(named("wave", {}), header.wave_size);
   visit(named("x", {}), header.workgroup_size[0]);
   visit(named("y", {}), header.workgroup_size[1]);
@@ -59,6 +66,17 @@ void visit_header(AnyHeader& header, Visit&& visit) {
   visit(TextField{"scratch"}, header.scratch_bytes);
   visit(TextField{"private-lds"}, header.private_lds_bytes);
   visit(TextField{"spilled-scratch"}, header.spilled_scratch_bytes);
+  visit(TextField{"feeds-stages"}, header.feeds_stages);
+  visit(TextField{"vertex-slots"}, header.primitives.vertex_slots);
+  visit(TextField{"patch-slots"}, header.primitives.patch_slots);
+  visit(TextField{"input-corners"}, header.primitives.input_corners);
+  visit(TextField{"output-corners"}, header.primitives.output_corners);
+  visit(TextField{"output-vertices"}, header.primitives.output_vertices);
+  visit(TextField{"output-primitives"}, header.primitives.output_primitives);
+  visit(TextField{"instances"}, header.primitives.instances);
+  visit(TextField{"domain"}, header.primitives.domain);
+  visit(TextField{"spacing"}, header.primitives.spacing);
+  visit(TextField{"clockwise"}, header.primitives.clockwise);
   visit(TextField{"mode"}, header.mode);
   visit(TextField{"denormals", ~0U, {{1, "kept"}, {2, "results-flushed"}, {3, "flushed"}}},
         header.denormals32);

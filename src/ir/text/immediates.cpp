@@ -69,6 +69,7 @@ Fields access_fields() {
             {kPageTableBuffer, "page-table"},
             {kLdsSpillBuffer, "lds-spill"},
             {kScratchSpillBuffer, "scratch-spill"},
+            {kRingsBuffer, "rings"},
             {kDescriptorMapBuffer, "descriptor-map"},
             {kFaultsBuffer, "faults"}}},
           size_in_bytes(RELANE_BITS(Access, bytes_log2)),
@@ -148,12 +149,13 @@ Fields varying_fields() {
 }
 
 Fields output_fields() {
-  return {choice("to", RELANE_BITS(Output, kind),
-                 counted("location second-source position point-size clip-distance cull-distance "
-                         "layer viewport depth stencil sample-mask")),
-          {"location", RELANE_BITS(Output, location)},
-          {"component", RELANE_BITS(Output, component)},
-          {"type", RELANE_BITS(Output, type), counted("float uint sint")}};
+  return {
+      choice("to", RELANE_BITS(Output, kind),
+             counted("location second-source position point-size clip-distance cull-distance "
+                     "layer viewport depth stencil sample-mask tess-outer tess-inner primitive")),
+      {"location", RELANE_BITS(Output, location)},
+      {"component", RELANE_BITS(Output, component)},
+      {"type", RELANE_BITS(Output, type), counted("float uint sint")}};
 }
 
 Fields make_fields(Immediate immediate) {
@@ -168,10 +170,11 @@ Fields make_fields(Immediate immediate) {
       return {
           choice("for", kAll, {{kWaitsForStores, "stores"}, {kEmptiesGroupCache, "group-cache"}})};
     case Immediate::Fault:
-      return {choice("kind", kAll,
-                     counted("unmapped-page index-past-table unknown-jump-target loop-cut-short "
-                             "unsupported-buffer unusable-descriptor split-subgroup",
-                             1))};
+      return {
+          choice("kind", kAll,
+                 counted("unmapped-page index-past-table unknown-jump-target loop-cut-short "
+                         "unsupported-buffer unusable-descriptor split-subgroup rings-too-small",
+                         1))};
     case Immediate::Packing:
       return {choice("as", kAll, counted("half2x16 unorm2x16 snorm2x16 unorm4x8 snorm4x8"))};
     case Immediate::Access: return access_fields();
@@ -181,14 +184,20 @@ Fields make_fields(Immediate immediate) {
     case Immediate::Sample: return sample_fields();
     case Immediate::Atomic: return {choice("atomic", kAll, atomic_names())};
     case Immediate::System:
-      return {choice("value", kAll,
-                     counted("vertex-index instance-index base-vertex base-instance draw-index "
-                             "frag-x frag-y frag-z frag-w centre-x centre-y centre-z centre-w "
-                             "point-x point-y sample-id sample-mask layer"))};
+      return {choice(
+          "value", kAll,
+          counted(
+              "vertex-index instance-index base-vertex base-instance draw-index "
+              "frag-x frag-y frag-z frag-w centre-x centre-y centre-z centre-w "
+              "point-x point-y sample-id sample-mask layer primitive-id invocation-id tess-u "
+              "tess-v patch-id patch-in-group control-point-in-group copied-vertex stream-index"))};
     case Immediate::Varying: return varying_fields();
     case Immediate::Output: return output_fields();
+    case Immediate::Link:
+      return {number("slot", RELANE_BITS(Link, slot)), {"per-patch", RELANE_BITS(Link, per_patch)}};
     case Immediate::Array:
-      return {choice("array", RELANE_BITS(PrivateArray, kind), counted("sgprs vgprs slots")),
+      return {choice("array", RELANE_BITS(PrivateArray, kind),
+                     counted("sgprs vgprs slots counters cuts ring")),
               number("dwords", RELANE_BITS(PrivateArray, dwords))};
   }
   return {};

@@ -175,6 +175,7 @@ struct WithheldInput {
 using NggCorners = std::array<u32, 3>;
 /// A shader that is given this primitive and exports it again is an ordinary vertex shader.
 constexpr NggCorners kNggLonePrimitive{0, 1, 2};
+constexpr u32 kNggNullPrimitive = 1U << 31;
 constexpr u32 kNggEdgeFlags = (1 << 9) | (1 << 19) | (1 << 29);
 
 constexpr u32 ngg_exported_primitive(const NggCorners& corners) {
@@ -184,7 +185,10 @@ constexpr u32 ngg_exported_primitive(const NggCorners& corners) {
 constexpr u32 corner_pair(const GeometryState& state, u32 first, u32 pair) {
   if (state.passthrough)
     return pair == 0 ? ngg_exported_primitive({first, first + 1, first + 2}) : 0;
-  return state.input_dwords * ((first + 2 * pair) * 0x10001 + 0x10000);
+  const auto offset = [&](u32 corner) {
+    return corner < 3 || corner < state.corners ? state.input_dwords * (first + corner) : 0;
+  };
+  return offset(2 * pair) + (offset(2 * pair + 1) << 16);
 }
 constexpr u32 stream_config(u32 stream, u32 vertices) { return stream << 24 | vertices << 16; }
 constexpr u32 ngg_group_info(u32 vertices, u32 primitives) {

@@ -69,6 +69,8 @@ struct TessellationState {
   float least_factor = 0;
   float most_factor = 64;
 
+  bool operator==(const TessellationState&) const = default;
+
   /// A patch's outer factors come first, then its inner ones, each in Vulkan's order; but an
   /// isoline's two are swapped.
   constexpr u32 outer_factors() const { return static_cast<u32>(domain) + 2; }
@@ -101,6 +103,8 @@ struct GeometryState {
   /// The most ES threads and GS threads of a merged workgroup.
   u32 vertices_in_group = 0;
   u32 primitives_in_group = 0;
+
+  bool operator==(const GeometryState&) const = default;
 };
 
 struct StreamState {
@@ -109,6 +113,8 @@ struct StreamState {
   u8 rasterised = 0;
   /// For each stream, a bit for each of its buffers.
   std::array<u8, kStreamCount> buffers{};
+
+  bool operator==(const StreamState&) const = default;
 };
 
 /// A buffer's own size, stride or offset register. All three count dwords.

@@ -27,7 +27,8 @@ class Walker {
   Walker(const Shader& shader, const isa::Launch& launch, const StructuredCode& structured,
          FindingsByLoop& findings, Guesses guesses)
       : structured_(structured),
-        context_(shader, launch, expected_size(structured.graph), structured.structure.flag_count),
+        context_(shader, launch, structured.placement, expected_size(structured.graph),
+                 structured.structure.flag_count),
         b_(context_.b),
         arms_(context_, outer_lanes_),
         loops_(context_, outer_lanes_, findings, guesses) {}

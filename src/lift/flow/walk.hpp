@@ -14,6 +14,7 @@
 
 #include "lift/flow/loops.hpp"
 #include "lift/flow/structurize.hpp"
+#include "lift/placement.hpp"
 #include "lift/probe.hpp"
 
 namespace relane::lift {
@@ -25,6 +26,7 @@ struct StructuredCode {
   FlowFacts facts;
   Structure structure;
   const inspect::Probe* probe = nullptr;
+  Placement placement;
 };
 
 /// One round of lifting. Its function counts only if the guesses were right.

@@ -50,11 +50,6 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
                                    system_value(b, SystemValue::BaseInstance));
       return input.argument == 1 ? instance : b.op(Op::DivU, instance, b.constant(input.argument));
     }
-    // A vertex is a wave of one lane, which leaves no other for an NGG shader to wait for.
-    case InputKind::NggGroupInfo: return b.constant(isa::ngg_group_info(1, 1));
-    case InputKind::MergedWaveInfo: return b.constant(isa::merged_wave_info(1, 1));
-    case InputKind::CornerPair:
-      return b.constant(isa::corner_pair(context.launch.graphics.geometry, 0, input.argument));
     case InputKind::DrawRegister:
       return ir::draw_register(b, Register{input.argument},
                                isa::GivenRegisters(context.shader).get(Register{input.argument}));
@@ -88,7 +83,7 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
       return b.bit_or(layer, b.shl(system_value(b, SystemValue::SampleId), 8));
     }
     case InputKind::Coverage: return system_value(b, SystemValue::SampleMask);
-    default: return b.constant(0);
+    default: return initial_primitive_value(context, input);
   }
 }
 
@@ -134,7 +129,7 @@ void start_graphics_wave(Context& context) {
   for (const isa::StageInput& input : graphics.vgprs) {
     context.set_vector(input.index, initial_stage_value(context, input), ir::Builder::kTrue);
   }
-  context.initial_exec = b.op(Op::Launched);
+  context.initial_exec = initial_lanes(context);
   if (context.launch.stage == isa::HardwareStage::Ps) {
     context.initial_exec = b.bit_and(context.initial_exec, b.bit_not(b.op(Op::IsHelper)));
     b.header().pixel = {.early_tests = graphics.pixel.early_tests,

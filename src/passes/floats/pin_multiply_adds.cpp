@@ -25,7 +25,10 @@ void pin_multiply_adds(ir::Function& function) {
 }
 
 void pin_positions(ir::Function& function) {
-  if (function.header.stage != ir::HostStage::Vertex || !function.uses(Op::FMad)) return;
+  if (!function.uses(Op::FMad)) return;
+  // What goes on to another stage may yet become a position.
+  if (function.header.feeds_stages) return pin_multiply_adds(function);
+  if (function.header.stage == ir::HostStage::Fragment || !function.uses(Op::StoreOutput)) return;
   ir::ValueMap<u8> reached(function);
   std::vector<Value> pending;
   const auto reach = [&](Value value) {

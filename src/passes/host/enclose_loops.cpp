@@ -16,11 +16,11 @@ using ir::Value;
 /// end can.
 Value opaque_true(ir::Builder& b) {
   const ir::HostStage stage = b.header().stage;
-  const auto which =
-      stage == ir::HostStage::Fragment ? ir::SystemValue::FragCoordX : ir::SystemValue::VertexIndex;
-  const Value number = stage == ir::HostStage::Compute
-                           ? b.op_imm(Op::GroupId, 0)
-                           : b.op_imm(Op::System, static_cast<u32>(which));
+  const auto which = stage == ir::HostStage::Fragment ? ir::SystemValue::FragCoordX
+                     : stage == ir::HostStage::Vertex ? ir::SystemValue::VertexIndex
+                                                      : ir::SystemValue::PrimitiveId;
+  const Value number = ir::is_dispatched(stage) ? b.op_imm(Op::GroupId, 0)
+                                                : b.op_imm(Op::System, static_cast<u32>(which));
   return b.eq(b.bit_and(b.op(Op::Mul, number, number), 2), 0);
 }
 

@@ -349,7 +349,9 @@ class LaneSpreader {
     if (!has(inst.op, ir::kPredicated) || inst.args[0] == Builder::kFalse) return b_.make(inst);
     if (has(inst.op, ir::kEffect) && inst.op != Op::ArrayStore) {
       // Only the first slot of a vertex or a quad has outputs.
-      if (slot != 0 && ir::group_of(inst.op) == ir::Group::Stage) return {};
+      if (slot != 0 && ir::group_of(inst.op) == ir::Group::Stage &&
+          shape_.grouping != ir::Grouping::Workgroup)
+        return {};
       // An idle invocation calls no routine that has an effect.
       if (!in_routine_) inst.args[0] = b_.bit_and(inst.args[0], lanes_.is_used());
     }

@@ -29,7 +29,8 @@ void use_sample_shading(Emitter& e, spv::Capability capability) {
 }
 
 bool is_float(SystemValue which) {
-  return which >= SystemValue::FragCoordX && which <= SystemValue::PointCoordY;
+  return (which >= SystemValue::FragCoordX && which <= SystemValue::PointCoordY) ||
+         which == SystemValue::TessU || which == SystemValue::TessV;
 }
 
 }  // namespace
@@ -220,6 +221,10 @@ Id StageInputs::load_system(SystemValue which) {
   switch (which) {
     case SystemValue::VertexIndex: return word(spv::BuiltInVertexIndex);
     case SystemValue::InstanceIndex: return word(spv::BuiltInInstanceIndex);
+    case SystemValue::PrimitiveId: return word(spv::BuiltInPrimitiveId);
+    case SystemValue::InvocationId: return word(spv::BuiltInInvocationId);
+    case SystemValue::TessU:
+    case SystemValue::TessV: return part(spv::BuiltInTessCoord, 3, SystemValue::TessU);
     case SystemValue::BaseVertex: return draw_parameter(spv::BuiltInBaseVertex);
     case SystemValue::DrawIndex: return draw_parameter(spv::BuiltInDrawIndex);
     case SystemValue::BaseInstance:

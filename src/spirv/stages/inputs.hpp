@@ -7,7 +7,7 @@
 
 namespace relane::spirv {
 
-/// A pixel shader's interpolated inputs, and the system values of both graphics stages.
+/// A pixel shader's interpolated inputs, and the system values of every graphics stage.
 ///
 /// A Vulkan input has one interpolation. One that the guest reads in several ways, or with weights
 /// of its own, is declared per vertex and interpolated by hand, which needs Barycentrics.

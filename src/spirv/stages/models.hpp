@@ -6,8 +6,12 @@
 namespace relane::spirv {
 
 spv::ExecutionModel finish_compute(Emitter& e);
-/// Declares at least the locations in `next_stage_inputs`.
-spv::ExecutionModel finish_vertex(StageOutputs& outputs, u32 next_stage_inputs);
+spv::ExecutionModel finish_tess_control(Emitter& e);
+spv::ExecutionModel finish_tess_eval(Emitter& e);
+spv::ExecutionModel finish_geometry(Emitter& e);
+/// Makes room for the most vertices and primitives. Those that are not used are culled.
+void begin_mesh(Emitter& e);
+spv::ExecutionModel finish_mesh(Emitter& e);
 spv::ExecutionModel finish_fragment(Emitter& e, const StageOutputs& outputs);
 
 }  // namespace relane::spirv

@@ -1,5 +1,7 @@
 #include "spirv/stages/outputs.hpp"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 
 namespace relane::spirv {
@@ -10,18 +12,20 @@ using ir::OutputKind;
 
 bool holds_integer(Output output) {
   return output.type != ir::NumberType::Float || output.kind == OutputKind::Layer ||
-         output.kind == OutputKind::Viewport || output.kind >= OutputKind::Stencil;
+         output.kind == OutputKind::Viewport || output.kind == OutputKind::Stencil ||
+         output.kind == OutputKind::SampleMask;
 }
 
 bool has_elements(OutputKind kind) {
   return kind <= OutputKind::Position || kind == OutputKind::ClipDistance ||
-         kind == OutputKind::CullDistance || kind == OutputKind::SampleMask;
+         kind == OutputKind::CullDistance || kind >= OutputKind::SampleMask;
 }
 
 }  // namespace
 
 StageOutputs::StageOutputs(Emitter& e, const ir::Liveness& live) : e_(e) {
-  if (e.function.header.stage != ir::HostStage::Vertex) return;
+  const ir::HostStage stage = e.function.header.stage;
+  if (stage == ir::HostStage::Compute || stage == ir::HostStage::Fragment) return;
   for (ir::Value value{1}; value.id < e.function.size(); ++value.id) {
     if (e.function[value].op != ir::Op::StoreOutput || live[value] == 0) continue;
     const Output output = Output::unpack(e.function[value].imm);
@@ -36,8 +40,22 @@ Id StageOutputs::scalar_type(Output output) {
   return holds_integer(output) ? e_.uint_type() : e_.float_type();
 }
 
+Id StageOutputs::declare_variable(Id type, bool per_primitive) {
+  const ir::Header& header = e_.function.header;
+  if (header.stage != ir::HostStage::Mesh) return e_.writer.variable(spv::StorageClassOutput, type);
+  const Id length = e_.uint_constant(per_primitive ? header.primitives.output_primitives
+                                                   : header.primitives.output_vertices);
+  return e_.writer.variable(spv::StorageClassOutput,
+                            e_.writer.type(spv::OpTypeArray, {type, length}));
+}
+
 Id StageOutputs::declare_builtin(spv::BuiltIn builtin, Id type) {
-  const Id variable = e_.writer.variable(spv::StorageClassOutput, type);
+  const bool per_primitive =
+      e_.function.header.stage == ir::HostStage::Mesh &&
+      (builtin == spv::BuiltInLayer || builtin == spv::BuiltInViewportIndex ||
+       builtin == spv::BuiltInCullPrimitiveEXT);
+  const Id variable = declare_variable(type, per_primitive);
+  if (per_primitive) e_.writer.decorate(variable, spv::DecorationPerPrimitiveEXT);
   e_.writer.decorate(variable, spv::DecorationBuiltIn, {static_cast<u32>(builtin)});
   return variable;
 }
@@ -64,6 +82,10 @@ Id StageOutputs::declare(Output output) {
     }
     case OutputKind::PointSize:
       reflected.writes_point_size = true;
+      if (e_.function.header.stage == ir::HostStage::TessEval)
+        writer.capability(spv::CapabilityTessellationPointSize);
+      if (e_.function.header.stage == ir::HostStage::Geometry)
+        writer.capability(spv::CapabilityGeometryPointSize);
       return declare_builtin(spv::BuiltInPointSize, scalar);
     case OutputKind::ClipDistance:
       return optional(Feature::ClipDistance, spv::CapabilityClipDistance, spv::BuiltInClipDistance,
@@ -86,11 +108,20 @@ Id StageOutputs::declare(Output output) {
       return optional(Feature::StencilExport, spv::CapabilityStencilExportEXT,
                       spv::BuiltInFragStencilRefEXT, scalar);
     case OutputKind::SampleMask: return declare_builtin(spv::BuiltInSampleMask, array(1));
+    case OutputKind::TessOuter:
+    case OutputKind::TessInner: {
+      const bool outer = output.kind == OutputKind::TessOuter;
+      const Id variable = declare_builtin(
+          outer ? spv::BuiltInTessLevelOuter : spv::BuiltInTessLevelInner, array(outer ? 4 : 2));
+      writer.decorate(variable, spv::DecorationPatch);
+      return variable;
+    }
+    case OutputKind::Primitive:
+      return declare_builtin(spv::BuiltInCullPrimitiveEXT, e_.bool_type());
     case OutputKind::Location:
     case OutputKind::SecondSource: break;
   }
-  const Id variable =
-      writer.variable(spv::StorageClassOutput, writer.type(spv::OpTypeVector, {scalar, 4}));
+  const Id variable = declare_variable(writer.type(spv::OpTypeVector, {scalar, 4}), false);
   writer.decorate(variable, spv::DecorationLocation, {output.location});
   reflected.output_locations |= 1U << output.location % 32;
   if (output.kind == OutputKind::SecondSource) {
@@ -108,6 +139,41 @@ Id StageOutputs::variable_for(Output output) {
   return variables_.back().id;
 }
 
+void StageOutputs::store_primitive(const ir::Inst& inst) {
+  Writer& writer = e_.writer;
+  const ir::PrimitiveModes& modes = e_.function.header.primitives;
+  const Id type = e_.uint_type(modes.output_corners);
+  if (corners_ == 0) {
+    corners_ = declare_variable(type, true);
+    writer.decorate(corners_, spv::DecorationBuiltIn,
+                    {spv::BuiltInPrimitivePointIndicesEXT + modes.output_corners - 1});
+  }
+  const Id word = e_.get(inst.args[1]);
+  SmallVector<Id, 3> corners;
+  for (u32 corner = 0; corner < modes.output_corners; ++corner) {
+    const Id number = writer.op(spv::OpBitFieldUExtract, e_.uint_type(),
+                                {word, e_.uint_constant(10 * corner), e_.uint_constant(9)});
+    corners.push_back(writer.glsl(GLSLstd450UMin, e_.uint_type(),
+                                  {number, e_.uint_constant(modes.output_vertices - 1)}));
+  }
+  const auto store = [&](Id variable, Id element_type, Id value) {
+    const Id pointer =
+        writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassOutput, element_type),
+                  {variable, e_.get(inst.args[2])});
+    writer.effect(spv::OpStore, {pointer, value});
+  };
+  store(corners_, type,
+        corners.size() == 1 ? corners[0] : writer.op(spv::OpCompositeConstruct, type, {}, corners));
+  store(variable_for({OutputKind::Primitive}), e_.bool_type(),
+        writer.binary(spv::OpSLessThan, e_.bool_type(), word, e_.uint_constant(0)));
+}
+
+void StageOutputs::declare_locations(u32 locations) {
+  for (u8 location = 0; location < 32; ++location) {
+    if (test_bit(locations, location)) variable_for({.location = location});
+  }
+}
+
 void StageOutputs::emit(ir::Value value) {
   Writer& writer = e_.writer;
   const ir::Inst& inst = e_.function[value];
@@ -121,14 +187,21 @@ void StageOutputs::emit(ir::Value value) {
                          {discarded_, writer.constant(spv::OpConstantTrue, e_.bool_type())});
   }
 
+  if (inst.op == ir::Op::EmitVertex) return writer.effect(spv::OpEmitVertex, {});
+  if (inst.op == ir::Op::EndPrimitive) return writer.effect(spv::OpEndPrimitive, {});
+
   const Output output = Output::unpack(inst.imm);
+  if (output.kind == OutputKind::Primitive) return store_primitive(inst);
   const Id scalar = scalar_type(output);
   Id stored = e_.get(inst.args[1], holds_integer(output) ? View::Uint : View::Float);
   if (output.type == ir::NumberType::Sint) stored = writer.op(spv::OpBitcast, scalar, {stored});
   Id pointer = variable_for(output);
-  if (has_elements(output.kind)) {
+  SmallVector<Id, 2> path;
+  if (inst.args[2]) path.push_back(e_.get(inst.args[2]));
+  if (has_elements(output.kind)) path.push_back(e_.uint_constant(output.component));
+  if (!path.empty()) {
     pointer = writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassOutput, scalar),
-                        {pointer, e_.uint_constant(output.component)});
+                        {pointer}, path);
   }
   writer.effect(spv::OpStore, {pointer, stored});
 }

@@ -7,15 +7,15 @@
 
 namespace relane::spirv {
 
-/// The outputs of a vertex or pixel shader.
+/// What a stage gives to the rasteriser, the tessellator or the targets.
 class StageOutputs {
  public:
   StageOutputs(Emitter& e, const ir::Liveness& live);
 
-  /// A StoreOutput or a Demote.
+  /// A StoreOutput, EmitVertex, EndPrimitive or Demote.
   void emit(ir::Value value);
-  /// Declares it on first use.
-  Id variable_for(ir::Output output);
+  /// One for each bit, whether it is written or not.
+  void declare_locations(u32 locations);
   /// The private variable that a Demote sets, or zero if there was none.
   Id discarded() const { return discarded_; }
 
@@ -26,7 +26,12 @@ class StageOutputs {
     Id id;
   };
 
+  /// Declares it on first use.
+  Id variable_for(ir::Output output);
   Id declare(ir::Output output);
+  /// In a mesh shader, an array of `type`.
+  Id declare_variable(Id type, bool per_primitive);
+  void store_primitive(const ir::Inst& inst);
   Id declare_builtin(spv::BuiltIn builtin, Id type);
   Id scalar_type(ir::Output output);
 
@@ -35,6 +40,7 @@ class StageOutputs {
   u32 clip_distances_ = 0;
   u32 cull_distances_ = 0;
   Id discarded_ = 0;
+  Id corners_ = 0;
 };
 
 }  // namespace relane::spirv

@@ -1,0 +1,37 @@
+// What a shader exports for each vertex, for a route that has to carry it somewhere else.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ir/builder.hpp"
+
+namespace relane::routes {
+
+/// Each dword that some StoreOutput writes has a slot.
+class Exports {
+ public:
+  explicit Exports(const ir::Function& function);
+
+  u32 size() const { return static_cast<u32>(outputs_.size()); }
+  /// Of a StoreOutput; none for a primitive's.
+  std::optional<u32> slot_of(const ir::Inst& store) const;
+  /// What they count for against a host's limits.
+  u32 components() const;
+
+  /// Gives a slot of the primitive's corner.
+  using Fetch = std::function<ir::Value(ir::Value corner, u32 slot)>;
+  void export_corner(ir::Builder& b, ir::Value corner, const Fetch& fetch) const;
+  /// Vertex `number` of the two triangles that fill a rectangle. Both start with its first corner.
+  void export_rectangle(ir::Builder& b, ir::Value number, const Fetch& fetch) const;
+
+ private:
+  ir::Value right_angle(ir::Builder& b, const Fetch& fetch) const;
+
+  /// Packed, and in order.
+  std::vector<u32> outputs_;
+};
+
+inline constexpr u32 kRectangleVertices = 6;
+
+}  // namespace relane::routes
