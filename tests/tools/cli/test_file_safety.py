@@ -154,10 +154,15 @@ class Terminal(SafetyCase):
 
 class Sizes(SafetyCase):
     def fails_in_little_memory(self, line: str, message: str) -> None:
-        command = ["prlimit", f"--as={200 << 20}", RELANE, *line.split()]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        self.assertEqual(done.returncode, 1)
-        self.assertIn(message, done.stderr)
+        with subprocess.Popen(
+            [RELANE, *line.split()], cwd=self.folder, stderr=subprocess.PIPE, text=True
+        ) as child:
+            assert child.stderr
+            self.assertIn(message, child.stderr.read())
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+        self.assertEqual(child.returncode, 1)
+        self.assertLess(usage.ru_maxrss, 200 << 10)
 
     def test_an_oversized_file_is_not_read(self) -> None:
         self.write("large", b"")
