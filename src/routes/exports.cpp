@@ -9,7 +9,7 @@ using ir::Op;
 using ir::OutputKind;
 using ir::Value;
 
-Exports::Exports(const ir::Function& function) {
+Exports::Exports(const ir::Function& function) : viewport_(function.header.viewport) {
   std::set<u32> found;
   for (const Value event : function.events) {
     const ir::Inst& inst = function[event];

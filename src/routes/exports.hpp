@@ -19,6 +19,8 @@ class Exports {
   /// What they count for against a host's limits.
   u32 components() const;
 
+  ir::ViewportModes viewport() const { return viewport_; }
+
   /// Gives a slot of the primitive's corner.
   using Fetch = std::function<ir::Value(ir::Value corner, u32 slot)>;
   void export_corner(ir::Builder& b, ir::Value corner, const Fetch& fetch) const;
@@ -30,6 +32,7 @@ class Exports {
 
   /// Packed, and in order.
   std::vector<u32> outputs_;
+  ir::ViewportModes viewport_;
 };
 
 inline constexpr u32 kRectangleVertices = 6;

@@ -65,7 +65,8 @@ enum class InputKind : u8 {
   StreamConfig,
   /// How many vertices of its stream were written before the wave's first.
   StreamIndex,
-  /// The counts of vertices and primitives in an NGG workgroup.
+  /// The counts of vertices and primitives in an NGG workgroup. With a geometry shader, they are
+  /// the most that it may export.
   NggGroupInfo,
   /// See merged_wave_info().
   MergedWaveInfo,

@@ -51,6 +51,10 @@ TermRegisters::TermRegisters(Terms& terms, const isa::Launch& launch)
   for (u32 i = 0; i < launch.user_sgpr_count; ++i) {
     set(launch.first_user_sgpr + i, terms.make(TermKind::UserData, i));
   }
+  // A front half is given the address of its back half.
+  for (const isa::StageInput& input : launch.graphics.sgprs) {
+    if (input.kind == isa::InputKind::Constant) set(input.index, terms.number(input.argument));
+  }
   set(isa::kExecLo, terms.number(~0U).as_unproved());
 }
 

@@ -106,6 +106,13 @@ Value initial_primitive_value(Context& context, const isa::StageInput& input) {
     case InputKind::StreamIndex:
       return stream ? system_input(b, SystemValue::StreamIndex) : b.constant(0);
     case InputKind::NggGroupInfo:
+      if (geometry.has_shader) {
+        const u32 made =
+            isa::GivenRegisters(context.shader)
+                .get(isa::fields::GE_NGG_SUBGRP_CNTL::PRIM_AMP_FACTOR, geometry.most_vertices);
+        return b.mul(threads_in_half(context, 1),
+                     isa::ngg_group_info(geometry.most_vertices, made));
+      }
       return b.bit_or(b.mul(threads_in_half(context, 0), isa::ngg_group_info(1, 0)),
                       b.mul(threads_in_half(context, 1), isa::ngg_group_info(0, 1)));
     case InputKind::MergedWaveInfo: return wave_info(context);

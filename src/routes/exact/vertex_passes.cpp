@@ -94,8 +94,10 @@ ir::Function record_pass(const RingLayout& layout, const Source& source, const i
 }
 
 ir::Function record_draw(const RingLayout& layout, const ExportRecord& record) {
-  Builder b(
-      {.form = ir::Form::Lane, .grouping = ir::Grouping::Lane, .stage = ir::HostStage::Vertex});
+  Builder b({.form = ir::Form::Lane,
+             .grouping = ir::Grouping::Lane,
+             .stage = ir::HostStage::Vertex,
+             .viewport = record.exports.viewport()});
   const Value number = system_value(b, SystemValue::VertexIndex);
   const Value own = layout.record(b, divide(b, number, record.drawn()));
   const Value primitive = divide(b, remainder(b, number, record.drawn()), record.drawn_for_each());

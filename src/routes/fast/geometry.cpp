@@ -33,6 +33,7 @@ class GeometryLinker {
 
   ir::Function run(const Varyings& inputs) {
     b_.header().stage = ir::HostStage::Geometry;
+    b_.header().viewport = copy_.header.viewport;
     b_.header().primitives = {.input_corners = state_.corners,
                               .output_corners = isa::corners_of(state_.shapes[0]),
                               .output_vertices = cuts_.dwords,
@@ -195,6 +196,7 @@ Result<HostShader> link_rectangles(HostShader& vertex) {
   Builder b({.form = ir::Form::Lane,
              .grouping = ir::Grouping::Lane,
              .stage = ir::HostStage::Geometry,
+             .viewport = vertex.function.header.viewport,
              .primitives = {.input_corners = 3,
                             .output_corners = 3,
                             .output_vertices = kRectangleVertices,
