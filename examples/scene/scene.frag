@@ -1,6 +1,10 @@
 #version 450
-// A glazed ring on a tiled floor, lit by a sun that casts a soft shadow.
+// A glazed ring on cobbled ground, lit by a sun that casts a soft shadow.
 #include "../../tests/roundtrip/include/brdf.glsl"
+#include "ground.glsl"
+//! tess_control = "scene.tesc"
+//! tess_evaluation = "scene.tese"
+//! View = pack(camera(1.2, 1.9, 3.6, 1.6, 2.4), 1.2, 1.9, 3.6, 0.0)
 //! size = (640, 400)
 //! samples = 4
 //! clear = (0.07, 0.08, 0.11, 1)
@@ -9,6 +13,7 @@ layout(binding = 1) uniform sampler2D glaze;  //! glaze = texture("rgba8", 64, 6
 layout(location = 0) in vec3 world;
 layout(location = 1) in vec3 world_normal;
 layout(location = 2) in vec2 texcoord;
+layout(location = 3) flat in float on_ground;
 layout(location = 0) out vec4 scene;
 
 const vec3 SUN = normalize(vec3(-0.6, 0.9, 0.35));
@@ -35,13 +40,12 @@ vec3 marbled(vec3 paint) {
 }
 
 void main() {
-  vec3 normal = normalize(world_normal), to_eye = normalize(eye - world);
-  vec3 paint = texture(glaze, texcoord).rgb;
-  vec2 to_joint = abs(fract(texcoord * 2) - 0.5), blur = fwidth(texcoord * 2);
-  vec2 tile = smoothstep(0.48 + blur, 0.48 - blur, to_joint);
-  bool on_floor = world.y < -0.849;
+  bool on_floor = on_ground != 0;
+  vec3 normal = on_floor ? ground_normal(world.xz) : normalize(world_normal);
+  vec3 to_eye = normalize(eye - world), paint = texture(glaze, texcoord).rgb;
+  float stone = 0.25 + 0.75 * smoothstep(0.1, 0.5, cobble(world.xz));
 
-  Surface s = on_floor ? Surface(mix(vec3(0.3), paint.ggg, 0.2) * (0.3 + 0.7 * tile.x * tile.y), normal, 0.6, 0)
+  Surface s = on_floor ? Surface(mix(vec3(0.27, 0.24, 0.2), paint.ggg, 0.15) * stone, normal, 0.6, 0)
                        : Surface(marbled(paint), normal, 0.4, 0.1);
   float open = on_floor ? clamp(0.3 + distance_to_ring(world), 0, 1) : 0.65 + 0.35 * normal.y;
   vec3 light = 3 * vec3(1, 0.92, 0.8) * sunlight(world + 0.04 * normal) * shade(s, to_eye, SUN) +

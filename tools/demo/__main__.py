@@ -59,11 +59,11 @@ def draw_scene() -> None:
     shaders = [SCENE / "scene.vert", SCENE / "scene.frag"]
     command = [sys.executable, "-m", "glsl_job", *map(str, shaders), "-o", str(FOLDER / "scene")]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    print(f"\nRADV built {SCENE.name}.vert and {SCENE.name}.frag for an AMD gfx700")
+    print("\nRADV built the scene's vertex, tessellation and pixel shaders for an AMD gfx700")
     picture = FOLDER / "scene/scene.png"
     picture.unlink(missing_ok=True)
     relane("run scene/job.json")
-    print(f"A lit, textured scene is in {picture} ({picture.stat().st_size // 1024} KiB).")
+    print(f"A ring on tessellated ground is in {picture} ({picture.stat().st_size // 1024} KiB).")
 
 
 FOLDER.mkdir(exist_ok=True)
