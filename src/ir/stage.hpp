@@ -82,6 +82,8 @@ enum class OutputKind : u8 {
   TessOuter,
   TessInner,
   /// As NGG exports it: three vertices' numbers, ten bits apart, and in bit 31 whether it is null.
+  /// A
+  /// mesh shader stores a vector of the numbers.
   Primitive,
 };
 

@@ -16,9 +16,11 @@ class Lifter final : public routes::FrontEnd {
       : options_(options), probe_(probe) {}
 
   Result<routes::HostShader> lift(const routes::Part& part, const isa::Launch& launch,
-                                  const lift::Placement& placement) override {
+                                  const lift::Placement& placement,
+                                  const routes::Preparation& preparation) override {
     auto result = lift_shader(*part.shader, launch, options_,
-                              {.memory = options_.memory, .probe = probe_, .placement = placement});
+                              {.memory = options_.memory, .probe = probe_, .placement = placement},
+                              preparation);
     if (!result) {
       result.error().part = part.index;
       return pass_on(result);
@@ -67,7 +69,7 @@ Result<routes::Plan> plan_program(std::span<const routes::Part> parts,
       PassLog(options.ir_listener).after("route", plan->shaders[i].function);
   }
   if (!last_is_unrouted) return plan;
-  auto shader = lifter.lift(last, last.launch, {});
+  auto shader = lifter.lift(last, last.launch, {}, {});
   if (!shader) return pass_on(shader);
   plan->shaders.push_back(std::move(*shader));
   ++plan->passes.back().shader_count;

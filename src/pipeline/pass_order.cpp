@@ -60,7 +60,7 @@ Result<lift::Lifted> lift_wave(const Shader& shader, const isa::Launch& launch,
 }
 
 /// The function for one lane, or what stands in its way, in which case `lifted` is left as it was.
-Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const PassLog& log) {
+Result<ir::Function> lower_per_lane(lift::Lifted& lifted, bool lds_is_ordered, const PassLog& log) {
   const ir::Function& wave = lifted.function;
   const auto because_of = [](const ir::Function& function, ir::Value cause, const char* reason) {
     return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
@@ -70,7 +70,7 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const PassLog& log) {
   }
   if (!passes::speaks_of_waves(wave) && !wave.uses(Op::Barrier)) {
     // With nothing to separate, the wave's function is a lane's as it stands.
-    const bool writes_lds = analysis::find_share_use(wave).writes;
+    const bool writes_lds = !lds_is_ordered && analysis::find_share_use(wave).writes;
     ir::Function lane = writes_lds ? ir::Function(wave) : std::move(lifted.function);
     lane.header.form = ir::Form::Lane;
     if (!writes_lds) return lane;
@@ -87,6 +87,7 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, const PassLog& log) {
   if (const ir::Value barrier = analysis::find_divergent_barrier(lane)) {
     return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
   }
+  if (lds_is_ordered) return lane;
   return passes::keep_lock_step_in_groups(std::move(lane));
 }
 
@@ -129,15 +130,21 @@ void lower_memory_for_usc(ir::Function& function, bool checked, const PassLog& l
 }  // namespace
 
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
-                                 const AnalyseOptions& options, lift::LiftOptions how) {
+                                 const AnalyseOptions& options, lift::LiftOptions how,
+                                 const routes::Preparation& preparation) {
   const PassLog log(options.ir_listener);
   auto lifted = lift_wave(shader, launch, how, log);
   if (!lifted) return pass_on(lifted);
+  if (preparation.rewrite) {
+    lifted->function = preparation.rewrite(lifted->function);
+    lifted->truth = std::make_unique<analysis::Truth>(lifted->function);
+    log.after("prepare-route", lifted->function);
+  }
 
   std::optional<Error> dependence;
   if (options.keep_waves) {
     dependence = Error{ErrorKind::Unsupported, "the caller asked to keep waves"};
-  } else if (auto lane = lower_per_lane(*lifted, log)) {
+  } else if (auto lane = lower_per_lane(*lifted, preparation.orders_lds, log)) {
     lifted->function = std::move(*lane);
   } else {
     dependence = std::move(lane.error());

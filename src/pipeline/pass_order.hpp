@@ -7,6 +7,7 @@
 #include "lift/lift.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/pass_log.hpp"
+#include "routes/plan.hpp"
 #include "support/approximations.hpp"
 
 namespace relane {
@@ -20,7 +21,8 @@ struct LiftedShader {
 
 /// Once for a shader: from guest code to a function that is the same for every host and draw.
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
-                                 const AnalyseOptions& options, lift::LiftOptions how);
+                                 const AnalyseOptions& options, lift::LiftOptions how,
+                                 const routes::Preparation& preparation);
 /// For a wave of one lane that a route is to put code around. It leaves the lane form.
 void lower_lone_lane(ir::Function& function, const PassLog& log);
 

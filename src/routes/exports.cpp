@@ -87,4 +87,12 @@ void Exports::export_rectangle(ir::Builder& b, Value number, const Fetch& fetch)
   }
 }
 
+void export_nowhere(ir::Builder& b, Value predicate, Value vertex) {
+  for (u8 axis = 0; axis < 4; ++axis) {
+    b.make({.op = Op::StoreOutput,
+            .imm = ir::Output{OutputKind::Position, 0, axis}.pack(),
+            .args = {predicate, b.f32(axis == 3 ? -1 : 2), vertex}});
+  }
+}
+
 }  // namespace relane::routes

@@ -35,6 +35,9 @@ class Exports {
   ir::ViewportModes viewport_;
 };
 
+/// Puts a vertex behind the eye, and outside every plane of the view. A mesh shader says which.
+void export_nowhere(ir::Builder& b, ir::Value predicate, ir::Value vertex = {});
+
 inline constexpr u32 kRectangleVertices = 6;
 
 }  // namespace relane::routes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "routes/fast/patch_masks.hpp"
 #include "routes/rings.hpp"
 #include "support/error.hpp"
 
@@ -13,13 +14,14 @@ struct Request {
   u32 threads = 1;
   u32 lds_bytes = 0;
   RingUse use;
+  Preparation preparation;
 };
 
 Result<HostShader> lift_isolated(FrontEnd& front, const Part& part, const Request& request) {
   isa::Launch launch = part.launch;
   launch.workgroup_size = {request.threads, 1, 1};
   launch.lds_bytes = request.lds_bytes;
-  auto shader = front.lift(part, launch, request.placement);
+  auto shader = front.lift(part, launch, request.placement, request.preparation);
   if (!shader) return shader;
   if (shader->function.header.grouping == ir::Grouping::Lane) front.make_one_lane(shader->function);
   auto isolated = isolate_rings(shader->function, launch, request.use);
@@ -57,12 +59,6 @@ bool uses_lds(const ir::Function& function) {
 
 }  // namespace
 
-u32 threads_for_patch(const Parts& parts) {
-  const isa::TessellationState& state = *parts.state().tessellation;
-  return parts.vertex == parts.hull ? std::max(state.input_points, state.output_points)
-                                    : state.output_points;
-}
-
 Result<HostShader> Halves::ls() {
   return lift_isolated(front_, *parts_.vertex,
                        {.lds_bytes = parts_.hull_lds_bytes, .use = {.lds = Channel::Lds}});
@@ -73,13 +69,14 @@ Result<HostShader> Halves::hs_for_patch() {
   return lift_isolated(
       front_, *parts_.hull,
       {.placement = {.threads = std::array{state.input_points, state.output_points}},
-       .threads = threads_for_patch(parts_),
+       .threads = parts_.threads_for_patch(),
        .lds_bytes = parts_.hull_lds_bytes,
-       .use = {.lds = Channel::Lds}});
+       .use = {.lds = Channel::Lds},
+       .preparation = {settle_patch_masks, true}});
 }
 
 Result<HostShader> Halves::hs_for_group() {
-  const u32 threads = parts_.state().tessellation->patches_in_group * threads_for_patch(parts_);
+  const u32 threads = parts_.patches_in_block() * parts_.threads_for_patch();
   return lift_isolated(front_, *parts_.hull,
                        {.placement = {.threads = std::nullopt},
                         .threads = align_up(threads, parts_.hull->launch.wave_size),
@@ -111,7 +108,7 @@ Result<HostShader> Halves::last(std::optional<u32> stream) {
   isa::Launch launch = part.launch;
   launch.lds_bytes = request.lds_bytes;
   auto shader = has_rings ? lift_isolated(front_, part, request)
-                          : front_.lift(part, launch, request.placement);
+                          : front_.lift(part, launch, request.placement, {});
   if (shader && is_ngg && uses_lds(shader->function)) {
     return tl::unexpected(Error{.kind = ErrorKind::Unsupported,
                                 .message = "the NGG shader's threads may pass data through LDS",

@@ -30,7 +30,4 @@ class Halves {
   FrontEnd& front_;
 };
 
-/// How many threads a hull workgroup has for each patch.
-u32 threads_for_patch(const Parts& parts);
-
 }  // namespace relane::routes

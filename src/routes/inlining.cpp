@@ -13,12 +13,13 @@ class Inliner {
   Inliner(ir::Builder& b, const ir::Function& source)
       : b_(b), source_(source), live_(ir::find_live(source)), map_(source) {}
 
-  void run(const Replace& replace) {
+  void run(const Replace& replace, const std::function<void(ir::Value)>& before) {
     WorkBudget::spend(source_.size());
     for (ir::Value old{1}; old.id < source_.size(); ++old.id) {
       ir::Inst inst = source_[old];
       if (live_[old] == 0 || ir::is_constant(inst.op)) continue;
       b_.set_offset(source_.offsets[old.id]);
+      if (before) before(old);
       if (has(inst.op, ir::kControl)) {
         old = copy_control(old, inst);
         continue;
@@ -99,8 +100,9 @@ class Inliner {
 
 }  // namespace
 
-void inline_function(ir::Builder& b, const ir::Function& function, const Replace& replace) {
-  Inliner(b, function).run(replace);
+void inline_function(ir::Builder& b, const ir::Function& function, const Replace& replace,
+                     const std::function<void(ir::Value)>& before) {
+  Inliner(b, function).run(replace, before);
 }
 
 ir::Value find_system_value(const ir::Function& function, ir::SystemValue which) {

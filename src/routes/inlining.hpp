@@ -13,8 +13,10 @@ namespace relane::routes {
 /// for an effect, or nothing if the instruction is to be copied.
 using Replace = std::function<std::optional<ir::Value>(ir::Value old, const ir::Inst& inst)>;
 
-/// Folds every instruction anew, and leaves out those that are dead.
-void inline_function(ir::Builder& b, const ir::Function& function, const Replace& replace);
+/// Folds every instruction anew, and leaves out those that are dead. `before` sees each that
+/// is left, control too, and may put code in front of it.
+void inline_function(ir::Builder& b, const ir::Function& function, const Replace& replace,
+                     const std::function<void(ir::Value old)>& before = {});
 
 /// What to put for each ir::SystemValue.
 class Systems {

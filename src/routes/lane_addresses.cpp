@@ -2,96 +2,15 @@
 
 #include <numeric>
 
-#include "ir/fold/fold.hpp"
 #include "ir/known_bits/upper_bounds.hpp"
-#include "ir/liveness.hpp"
 #include "routes/rings.hpp"
-#include "support/work.hpp"
+#include "routes/thread_run.hpp"
 
 namespace relane::routes {
 namespace {
 
 using ir::Op;
 using ir::Value;
-using Known = std::optional<u64>;
-
-class ThreadRun {
- public:
-  ThreadRun(const ir::Function& function, u32 thread)
-      : function_(function), thread_(thread), known_(function) {}
-
-  /// Calls `visit(access, address)` for each access to a channel that the thread may make.
-  template <typename Visit>
-  void run(const ir::Liveness& live, Visit visit) {
-    WorkBudget::spend(function_.size() / 4);
-    for (Value value{1}; value.id < function_.size(); ++value.id) {
-      if (function_[value].op == Op::Const) known_[value] = function_[value].imm;
-    }
-    for (Value value{1}; value.id < function_.size(); ++value.id) {
-      const ir::Inst& inst = function_[value];
-      if (live[value] == 0 || ir::is_constant(inst.op)) continue;
-      if (inst.op == Op::If) {
-        known_[value] = known_[Value{inst.imm}] = known_[inst.args[0]];
-        if (known_[value] == 0U) value.id = inst.imm;
-      } else if (inst.op == Op::Else) {
-        if (known_[value] == 1U) value.id = inst.imm;
-      } else if (channel_of(inst)) {
-        if (known_[inst.args[0]] != 0U) visit(value, known_[inst.args[1]]);
-      } else {
-        known_[value] = evaluate(inst);
-      }
-    }
-  }
-
- private:
-  Known choose(Known condition, Value first, Value second) const {
-    if (condition) return known_[*condition != 0 ? first : second];
-    if (function_[first].op == Op::Undef) return known_[second];
-    return function_[second].op == Op::Undef || known_[first] == known_[second] ? known_[first]
-                                                                                : Known{};
-  }
-
-  Known evaluate(const ir::Inst& inst) const {
-    const auto [x, y, z, w] = inst.args;
-    const u32 wave_size = function_.header.wave_size;
-    switch (inst.op) {
-      case Op::LocalIndex: return thread_;
-      case Op::LaneId: return thread_ % wave_size;
-      case Op::WaveId: return thread_ / wave_size;
-      case Op::System:
-        return inst.imm == static_cast<u32>(ir::SystemValue::ControlPointInGroup) ? Known(thread_)
-                                                                                  : Known{};
-      case Op::Select: return choose(known_[x], y, z);
-      case Op::Phi: return choose(known_[Value{inst.imm}], x, y);
-      case Op::And:
-        if (known_[x] == 0U || known_[y] == 0U) return 0;
-        break;
-      case Op::Or:
-        if (inst.type == ir::kBool && (known_[x] == 1U || known_[y] == 1U)) return 1;
-        break;
-      default: break;
-    }
-    if (!x || !has(inst.op, ir::kPure) || has(inst.op, ir::kVarying | ir::kCrossLane | ir::kFloat))
-      return std::nullopt;
-    std::array<u64, 4> in{};
-    for (u32 i = 0; i < in.size() && inst.args[i]; ++i) {
-      if (!known_[inst.args[i]]) return std::nullopt;
-      in[i] = *known_[inst.args[i]];
-    }
-    if (inst.op == Op::Pack) return join_halves(low_half(in[0]), low_half(in[1]));
-    if (inst.op == Op::Low || inst.op == Op::High)
-      return inst.op == Op::Low ? low_half(in[0]) : high_half(in[0]);
-    if (!has(inst.op, ir::kInteger)) return std::nullopt;
-    if (function_[x].type == ir::kB64) return ir::evaluate64(inst.op, in[0], in[1]);
-    const auto result =
-        ir::evaluate(inst.op, {low_half(in[0]), low_half(in[1]), low_half(in[2]), low_half(in[3])});
-    return result ? Known(inst.type == ir::kBool ? *result & 1 : *result) : Known{};
-  }
-
-  const ir::Function& function_;
-  u32 thread_;
-  ir::ValueMap<Known> known_;
-};
 
 /// The largest power of two that divides every value, or zero if they are all zero.
 u32 alignment_of(AddressSpread x) { return (x.least | x.stride) & (0 - (x.least | x.stride)); }
@@ -155,8 +74,11 @@ ChannelAddresses::ChannelAddresses(const ir::Function& function, u32 threads)
     : function_(function), spreads_(find_spreads(function)) {
   const ir::Liveness live = ir::find_live(function);
   for (u32 thread = 0; thread < threads; ++thread) {
-    ThreadRun(function, thread).run(live, [&](Value access, Known address) {
-      accesses_[access.id].push_back(
+    run_thread(function, live, thread, [&](Value value, const ir::ValueMap<Known>& known) {
+      const ir::Inst& inst = function[value];
+      if (!channel_of(inst) || known[inst.args[0]] == 0U) return;
+      const Known address = known[inst.args[1]];
+      accesses_[value.id].push_back(
           {thread, address ? std::optional(low_half(*address)) : std::nullopt});
     });
   }

@@ -1,6 +1,8 @@
 // How a program's parts become the host's shaders and passes.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -28,6 +30,17 @@ struct Parts {
   const Part* last = nullptr;
   /// For LS, HS and an on-chip domain shader.
   u32 hull_lds_bytes = 0;
+
+  /// How many threads a hull workgroup has for each patch.
+  u32 threads_for_patch() const {
+    const isa::TessellationState& patch = *state().tessellation;
+    return vertex == hull ? std::max(patch.input_points, patch.output_points) : patch.output_points;
+  }
+  /// The hardware may launch fewer than the register allows. A wave's worth wait for no other.
+  u32 patches_in_block() const {
+    return std::min(state().tessellation->patches_in_group,
+                    hull->launch.wave_size / threads_for_patch());
+  }
 
   /// All parts agree on it.
   const isa::GraphicsLaunch& state() const { return vertex->launch.graphics; }
@@ -65,13 +78,22 @@ struct Plan {
   }
 };
 
+/// What a route does between lifting and the per-lane proof.
+struct Preparation {
+  /// Rewrites the wave's function.
+  std::function<ir::Function(const ir::Function&)> rewrite;
+  /// The route keeps the accesses to LDS in lock-step by itself.
+  bool orders_lds = false;
+};
+
 /// The lifter and the passes that follow it.
 class FrontEnd {
  public:
   virtual ~FrontEnd() = default;
   /// `launch` is the part's, with its workgroup and LDS filled in.
   virtual Result<HostShader> lift(const Part& part, const isa::Launch& launch,
-                                  const lift::Placement& placement) = 0;
+                                  const lift::Placement& placement,
+                                  const Preparation& preparation) = 0;
   /// Gives a wave of one lane the lane form, if it lacks it.
   virtual void make_one_lane(ir::Function& function) = 0;
 };

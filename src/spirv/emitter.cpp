@@ -1,5 +1,7 @@
 #include "spirv/emitter.hpp"
 
+#include <algorithm>
+
 #include "support/error.hpp"
 
 namespace relane::spirv {
@@ -122,6 +124,16 @@ bool Emitter::require_or(Feature feature, Approximation approximation) {
     refusal_->approximation = name_of(approximation);
   }
   return false;
+}
+
+bool Emitter::has_many_wave_barriers() {
+  constexpr std::ptrdiff_t kFew = 4;
+  if (!has_many_wave_barriers_) {
+    has_many_wave_barriers_ =
+        std::ranges::count(function.events, Op::WaveBarrier,
+                           [&](ir::Value event) { return function[event].op; }) > kFew;
+  }
+  return *has_many_wave_barriers_;
 }
 
 void Emitter::require_stores() {

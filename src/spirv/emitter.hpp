@@ -74,6 +74,8 @@ class Emitter {
     if (host.features.has(feature)) module.features.add(feature);
     return host.features.has(feature);
   }
+  /// A driver that runs on a CPU compiles many barriers of a workgroup very slowly.
+  bool has_many_wave_barriers();
   /// Requires what this stage needs in order to write to buffers and images.
   void require_stores();
   /// No module comes out; the error names the current guest instruction. The first one counts.
@@ -115,6 +117,7 @@ class Emitter {
   u32 scope_ = 0;
   Id label_ = 0;
   Id caller_offset_ = 0;
+  std::optional<bool> has_many_wave_barriers_;
   ir::Value current_;
   std::optional<Error> refusal_;
 };

@@ -140,7 +140,8 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   }
   if (inst.op == Op::WaveBarrier && !e.rely_on(Feature::SubgroupBarriers)) {
     const bool is_whole_group = e.function.header.thread_count() == e.module.subgroup_size;
-    if (compute && is_whole_group) return emit_barrier(e, {.op = Op::Barrier, .imm = inst.imm});
+    if (compute && is_whole_group && !e.has_many_wave_barriers())
+      return emit_barrier(e, {.op = Op::Barrier, .imm = inst.imm});
     return emit_meeting_by_vote(e, semantics);
   }
   if (inst.op == Op::Fence) {

@@ -56,17 +56,6 @@ Value fold_lane_bit(Builder& b, const Inst& inst) {
       (narrow || (high.op == Op::Ballot && high.imm == 1 && high.args[0] == low.args[0]))) {
     return low.args[0];
   }
-  // A merged hull shader makes its EXEC from a count, which for one patch is of launched lanes.
-  if (b.header().stage == HostStage::TessControl &&
-      b.header().thread_count() < b.header().wave_size && low.op == Op::Const && low.imm != 0 &&
-      (narrow || b.function().is_constant(inst.args[1], 0))) {
-    const auto count = static_cast<u32>(std::countr_one(low.imm));
-    if (low.imm == low_mask(count) && count <= b.header().thread_count()) {
-      const Value launched = b.op(Op::Launched);
-      if (count == b.header().thread_count()) return launched;
-      return b.bit_and(launched, b.below(b.op(Op::LaneId), count));
-    }
-  }
   if (!narrow && inst.args[0] != inst.args[1]) return {};
   if (low.op == Op::Const && (low.imm == 0 || low.imm == ~0U))
     return Builder::boolean(low.imm != 0);

@@ -10,6 +10,7 @@ Result<void> read_es_registers(const GivenRegisters& registers, Launch& launch) 
                                       .exceptions = SPI_SHADER_PGM_RSRC2_ES::EXCP_EN};
   if (auto read = read_program_registers(registers, kProgram, launch); !read) return read;
   GraphicsLaunch& graphics = launch.graphics;
+  graphics.lds_bytes = registers.get(SPI_SHADER_PGM_RSRC2_ES::LDS_SIZE) * kLdsGranule;
   u32 sgpr = launch.user_sgpr_count;
   if (registers.is_set(SPI_SHADER_PGM_RSRC2_ES::OC_LDS_EN)) {
     append_ring_offset(graphics.sgprs, sgpr, Ring::OffChip);

@@ -122,8 +122,14 @@ class LdsPrivatiser {
 }  // namespace
 
 bool has_lds_to_itself(const isa::Launch& launch) {
-  return launch.stage == isa::HardwareStage::Ps ||
-         (launch.stage == isa::HardwareStage::Vs && !launch.graphics.tessellation);
+  const auto& tessellation = launch.graphics.tessellation;
+  switch (launch.stage) {
+    case isa::HardwareStage::Ps: return true;
+    case isa::HardwareStage::Es:
+    case isa::HardwareStage::Vs: return !tessellation || tessellation->off_chip;
+    case isa::HardwareStage::Gs: return !isa::traits_of(launch.arch).merges_stages;
+    default: return false;
+  }
 }
 
 bool uses_lds(const ir::Function& function) {

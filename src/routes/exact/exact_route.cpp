@@ -117,7 +117,8 @@ class ExactPlanner {
                      state.input_points);
     }
     hs->function = hs_pass(layout_, *assembled_, hs->function);
-    add_pass(std::move(*hs), PassKind::Dispatch, *assembled_, {.divisor = state.patches_in_group});
+    add_pass(std::move(*hs), PassKind::Dispatch, *assembled_,
+             {.divisor = parts_.patches_in_block()});
     add_scan(kTessellationScan, parts_.hull->index);
     tessellated_ = tessellated_primitives(layout_);
     return {};

@@ -95,6 +95,17 @@ class PrimitiveOutputs {
   SmallVector<OutputKind, 2> used_;
 };
 
+/// A null primitive gets the spare vertex that follows the guest's.
+Value corners_in(Builder& b, Value word, const ExportRecord& record) {
+  SmallVector<Value, 3> corners;
+  for (u32 corner = 0; corner < isa::corners_of(record.shape); ++corner) {
+    const Value vertex = least(b, b.field(word, 10 * corner, 9), record.vertices - 1);
+    corners.push_back(
+        b.select(b.below(word, isa::kNggNullPrimitive), vertex, b.constant(record.vertices)));
+  }
+  return b.compose(corners);
+}
+
 }  // namespace
 
 NggShape NggShape::of(const isa::Launch& launch) {
@@ -122,14 +133,14 @@ bool fits_mesh_shader(const ir::Function& ngg, const ExportRecord& record) {
   return record.shape != isa::PrimitiveShape::Rectangle && threads <= kInvocations &&
          components <= kComponents &&
          ngg.header.shared_bytes + PrimitiveOutputs::bytes_for(threads) + 8 <= kSharedBytes &&
-         4 * (components + 8) * align_up(threads, 32U) <= kOutputBytes;
+         4 * (components + 8) * align_up(threads + 1, 32U) <= kOutputBytes;
 }
 
 ir::Function ngg_mesh(const RingLayout& layout, const Source& inputs, const ir::Function& ngg,
                       const ExportRecord& record) {
   Builder b(ngg.header, ngg.size());
   b.header().primitives = {.output_corners = isa::corners_of(record.shape),
-                           .output_vertices = record.vertices,
+                           .output_vertices = record.vertices + 1,
                            .output_primitives = record.primitives};
   PrimitiveOutputs by_primitive(b, record.exports);
   const Value thread = b.op(Op::LocalIndex);
@@ -142,9 +153,11 @@ ir::Function ngg_mesh(const RingLayout& layout, const Source& inputs, const ir::
     if (kind == OutputKind::Layer || kind == OutputKind::Viewport) return;
     inst.args[0] =
         b.bit_and(inst.args[0], kind == OutputKind::Primitive ? has_primitive : has_vertex);
+    if (kind == OutputKind::Primitive) inst.args[1] = corners_in(b, inst.args[1], record);
     inst.args[2] = thread;
     b.make(inst);
   };
+  export_nowhere(b, b.eq(thread, 0), b.constant(record.vertices));
   store({.op = Op::StoreOutput,
          .imm = ir::Output{OutputKind::Primitive}.pack(),
          .args = {Builder::kTrue, b.constant(isa::kNggNullPrimitive)}});

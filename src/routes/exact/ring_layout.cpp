@@ -13,10 +13,10 @@ void RingLayout::lay_out_hull(u32 off_chip_bytes) {
   hull_.lds = align_up(off_chip_bytes, 16U);
   hull_.factors = hull_.lds + (passes_lds_on ? align_up(parts_.hull_lds_bytes, 16U) : 0);
   hull_.patch_starts =
-      hull_.factors + 4 * (state.first_factor_dword + state.patches_in_group * state.factors());
-  hull_.count = hull_.patch_starts + 4 * state.patches_in_group;
+      hull_.factors + 4 * (state.first_factor_dword + parts_.patches_in_block() * state.factors());
+  hull_.count = hull_.patch_starts + 4 * parts_.patches_in_block();
   hull_.bytes = align_up(hull_.start() + 4, 16U);
-  sizes_.patches_in_group = state.patches_in_group;
+  sizes_.patches_in_group = parts_.patches_in_block();
   sizes_.block_bytes = hull_.bytes;
 }
 

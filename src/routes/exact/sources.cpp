@@ -137,11 +137,12 @@ class Tessellated final : public Source {
     const auto start_of = [&](Value patch) {
       return load_ring(b, b.add(b.add(block, layout_.hull().patch_starts), b.shl(patch, 2)));
     };
-    const Value patch = search(b, b.constant(state.patches_in_group), in_block, start_of);
+    const Value patch =
+        search(b, b.constant(layout_.parts().patches_in_block()), in_block, start_of);
     const auto factors = load_factors(b, layout_, block, patch);
     const auto [u, v] =
         tessellated_corner(b, state, factors, b.sub(in_block, start_of(patch)), corner);
-    const Value in_draw = b.add(b.mul(number, state.patches_in_group), patch);
+    const Value in_draw = b.add(b.mul(number, layout_.parts().patches_in_block()), patch);
     Work work{.block = block};
     work.systems[SystemValue::TessU] = u;
     work.systems[SystemValue::TessV] = v;

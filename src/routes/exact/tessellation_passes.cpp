@@ -1,5 +1,4 @@
 #include "routes/exact/passes.hpp"
-#include "routes/halves.hpp"
 #include "routes/lane_addresses.hpp"
 #include "routes/tessellator.hpp"
 
@@ -31,24 +30,25 @@ void copy_lds(Builder& b, const RingLayout& layout, Value block, bool inwards) {
 void count_primitives(Builder& b, const RingLayout& layout, Value block, Value patches) {
   const isa::TessellationState& state = *layout.parts().state().tessellation;
   const HullBlock& hull = layout.hull();
+  const u32 in_block = layout.parts().patches_in_block();
   const Value thread = b.op(Op::LocalIndex);
-  const Value has_slot = b.below(thread, state.patches_in_group);
+  const Value has_slot = b.below(thread, in_block);
   const auto slot_of = [&](Value patch) {
     return b.add(b.add(block, hull.patch_starts), b.shl(patch, 2));
   };
-  const auto factors = load_factors(b, layout, block, least(b, thread, state.patches_in_group - 1));
+  const auto factors = load_factors(b, layout, block, least(b, thread, in_block - 1));
   const Value own =
       b.select(b.below(thread, patches), count_tessellated(b, state, factors), b.constant(0));
   store_ring(b, has_slot, slot_of(thread), own);
   b.op(Op::Barrier);
   const Value before =
-      accumulate(b, b.constant(state.patches_in_group), b.constant(0), [&](Value patch, Value sum) {
+      accumulate(b, b.constant(in_block), b.constant(0), [&](Value patch, Value sum) {
         return b.add(sum,
                      b.select(b.below(patch, thread), load_ring(b, slot_of(patch)), b.constant(0)));
       });
   b.op(Op::Barrier);
   store_ring(b, has_slot, slot_of(thread), before);
-  const Value is_last = b.bit_and(has_slot, b.eq(thread, state.patches_in_group - 1));
+  const Value is_last = b.bit_and(has_slot, b.eq(thread, in_block - 1));
   store_ring(b, is_last, b.add(block, hull.count), b.add(before, own));
 }
 
@@ -57,8 +57,7 @@ void count_primitives(Builder& b, const RingLayout& layout, Value block, Value p
 u32 off_chip_bytes(const Parts& parts, const ir::Function& hs) {
   // The largest block that the hardware gives a workgroup.
   constexpr u32 kWholeBlock = 32768;
-  const ChannelAddresses addresses(
-      hs, parts.state().tessellation->patches_in_group * threads_for_patch(parts));
+  const ChannelAddresses addresses(hs, parts.patches_in_block() * parts.threads_for_patch());
   u32 end = 0;
   for (const auto& [id, threads] : addresses.accesses()) {
     if (channel_of(hs[Value{id}]) != Channel::OffChip) continue;
@@ -85,12 +84,13 @@ ir::Function ls_pass(const RingLayout& layout, const Source& patches, const ir::
 ir::Function hs_pass(const RingLayout& layout, const Source& patches, const ir::Function& hs) {
   const Parts& parts = layout.parts();
   const isa::TessellationState& state = *parts.state().tessellation;
+  const u32 in_block = parts.patches_in_block();
   Builder b(hs.header, hs.size());
   b.header().stage = ir::HostStage::Compute;
   b.header().feeds_stages = true;
   const Value group = ir::group_number(b);
-  const Value first = b.mul(group, state.patches_in_group);
-  const Value count = least(b, excess(b, patches.count(b), first), state.patches_in_group);
+  const Value first = b.mul(group, in_block);
+  const Value count = least(b, excess(b, patches.count(b), first), in_block);
   const Value thread = b.op(Op::LocalIndex);
   const auto work_among = [&](u32 points) {
     const Value patch = b.add(first, divide(b, thread, points));

@@ -113,11 +113,7 @@ ir::Function record_draw(const RingLayout& layout, const ExportRecord& record) {
   record.shape == isa::PrimitiveShape::Rectangle ? record.exports.export_rectangle(b, corner, fetch)
                                                  : record.exports.export_corner(b, corner, fetch);
   b.begin_else();
-  // Behind the eye, and outside every plane of the view.
-  for (u8 axis = 0; axis < 4; ++axis) {
-    b.op_imm(Op::StoreOutput, ir::Output{ir::OutputKind::Position, 0, axis}.pack(), Builder::kTrue,
-             b.f32(axis == 3 ? -1 : 2));
-  }
+  export_nowhere(b, Builder::kTrue);
   b.end_if();
   return b.finish();
 }

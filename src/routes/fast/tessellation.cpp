@@ -1,5 +1,6 @@
 // A workgroup of one patch is the host's control shader. Where LS is merged, it runs there too.
 #include "routes/fast/fast_route.hpp"
+#include "routes/fast/patch_order.hpp"
 #include "routes/inlining.hpp"
 #include "support/error.hpp"
 
@@ -61,7 +62,7 @@ class TessellationLinker {
         ls_(ls),
         hs_(hs),
         domain_(domain),
-        of_hs_(hs.function, threads_for_patch(parts)),
+        of_hs_(hs.function, parts.threads_for_patch()),
         of_domain_(domain.function, 1) {
     if (ls != nullptr) of_ls_.emplace(ls->function, state_.input_points);
   }
@@ -70,6 +71,9 @@ class TessellationLinker {
     if (auto found = find_varyings(); !found) return found;
     if (auto numbered = number_slots(); !numbered) return numbered;
     if (auto checked = in_part(hs_.part, check_hull_accesses()); !checked) return checked;
+    auto barriers = in_part(hs_.part, find_needed_barriers(of_hs_));
+    if (!barriers) return pass_on(barriers);
+    barriers_ = std::move(*barriers);
     if (ls_ != nullptr) {
       ls_->function = rewrite(*of_ls_, {.vertex_slots = inputs_.vertex});
       if (find_system_value(ls_->function, SystemValue::ControlPointInGroup))
@@ -106,7 +110,7 @@ class TessellationLinker {
     const u32 patch_slots = align_up(outputs_.patch, 4U);
     for (Varyings* each : {&off_chip_, &lds_}) each->start_patch_slots_at(vertex_slots);
     if (std::max(inputs_.vertex, vertex_slots + patch_slots) > 4 * kMostPatchLocations ||
-        vertex_slots * threads_for_patch(parts_) + patch_slots > kMostPatchComponents) {
+        vertex_slots * parts_.threads_for_patch() + patch_slots > kMostPatchComponents) {
       return not_fast("a patch has more data than the host's stages pass on", hs_.part);
     }
     return {};
@@ -170,20 +174,24 @@ class TessellationLinker {
     b.header().primitives = modes;
     b.header().feeds_stages = &addresses != &of_domain_;
     Systems systems;
-    if (&addresses == &of_hs_ && ls_ == nullptr) {
+    const bool is_hull = &addresses == &of_hs_;
+    if (is_hull && ls_ == nullptr) {
       const Value vertex =
           b.op(Op::MinU, b.op(Op::LocalIndex), b.constant(state_.input_points - 1));
       systems[SystemValue::VertexIndex] = b.op_imm(Op::LoadLinked, kVertexIndexLink.pack(), vertex);
       systems[SystemValue::InstanceIndex] = b.op_imm(Op::LoadLinked, kInstanceLink.pack(), vertex);
       systems[SystemValue::BaseInstance] = b.constant(0);
     }
-    inline_function(b, function, [&](Value old, const ir::Inst& inst) -> std::optional<Value> {
+    const auto replace = [&](Value old, const ir::Inst& inst) -> std::optional<Value> {
       if (const Value value = systems.of(inst)) return value;
-      if (channel_of(inst) == Channel::Factors && &addresses == &of_hs_) {
+      if (channel_of(inst) == Channel::Factors && is_hull) {
         store_factor(b, old, inst);
         return Value{};
       }
       return (channel_of(inst) == Channel::Lds ? lds_ : off_chip_).rewrite(b, addresses, old, inst);
+    };
+    inline_function(b, function, replace, [&](Value old) {
+      if (is_hull && barriers_.contains(old.id)) b.op_imm(Op::Barrier, ir::kOrdersSharedOnly);
     });
     return b.finish_pass(function);
   }
@@ -199,6 +207,7 @@ class TessellationLinker {
   Varyings lds_{Channel::Lds};
   Varyings off_chip_{Channel::OffChip};
   SlotCounts inputs_;
+  std::set<u32> barriers_;
   SlotCounts outputs_;
 };
 

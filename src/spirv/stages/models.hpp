@@ -9,7 +9,7 @@ spv::ExecutionModel finish_compute(Emitter& e);
 spv::ExecutionModel finish_tess_control(Emitter& e);
 spv::ExecutionModel finish_tess_eval(Emitter& e);
 spv::ExecutionModel finish_geometry(Emitter& e);
-/// Makes room for the most vertices and primitives. Those that are not used are culled.
+/// Makes room for the most vertices and primitives.
 void begin_mesh(Emitter& e);
 spv::ExecutionModel finish_mesh(Emitter& e);
 spv::ExecutionModel finish_fragment(Emitter& e, const StageOutputs& outputs);

@@ -1,7 +1,5 @@
 #include "spirv/stages/outputs.hpp"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include <algorithm>
 
 namespace relane::spirv {
@@ -50,10 +48,8 @@ Id StageOutputs::declare_variable(Id type, bool per_primitive) {
 }
 
 Id StageOutputs::declare_builtin(spv::BuiltIn builtin, Id type) {
-  const bool per_primitive =
-      e_.function.header.stage == ir::HostStage::Mesh &&
-      (builtin == spv::BuiltInLayer || builtin == spv::BuiltInViewportIndex ||
-       builtin == spv::BuiltInCullPrimitiveEXT);
+  const bool per_primitive = e_.function.header.stage == ir::HostStage::Mesh &&
+                             (builtin == spv::BuiltInLayer || builtin == spv::BuiltInViewportIndex);
   const Id variable = declare_variable(type, per_primitive);
   if (per_primitive) e_.writer.decorate(variable, spv::DecorationPerPrimitiveEXT);
   e_.writer.decorate(variable, spv::DecorationBuiltIn, {static_cast<u32>(builtin)});
@@ -116,8 +112,13 @@ Id StageOutputs::declare(Output output) {
       writer.decorate(variable, spv::DecorationPatch);
       return variable;
     }
-    case OutputKind::Primitive:
-      return declare_builtin(spv::BuiltInCullPrimitiveEXT, e_.bool_type());
+    case OutputKind::Primitive: {
+      const u32 corners = e_.function.header.primitives.output_corners;
+      const Id variable = declare_variable(e_.uint_type(corners), true);
+      writer.decorate(variable, spv::DecorationBuiltIn,
+                      {spv::BuiltInPrimitivePointIndicesEXT + corners - 1});
+      return variable;
+    }
     case OutputKind::Location:
     case OutputKind::SecondSource: break;
   }
@@ -141,31 +142,11 @@ Id StageOutputs::variable_for(Output output) {
 
 void StageOutputs::store_primitive(const ir::Inst& inst) {
   Writer& writer = e_.writer;
-  const ir::PrimitiveModes& modes = e_.function.header.primitives;
-  const Id type = e_.uint_type(modes.output_corners);
-  if (corners_ == 0) {
-    corners_ = declare_variable(type, true);
-    writer.decorate(corners_, spv::DecorationBuiltIn,
-                    {spv::BuiltInPrimitivePointIndicesEXT + modes.output_corners - 1});
-  }
-  const Id word = e_.get(inst.args[1]);
-  SmallVector<Id, 3> corners;
-  for (u32 corner = 0; corner < modes.output_corners; ++corner) {
-    const Id number = writer.op(spv::OpBitFieldUExtract, e_.uint_type(),
-                                {word, e_.uint_constant(10 * corner), e_.uint_constant(9)});
-    corners.push_back(writer.glsl(GLSLstd450UMin, e_.uint_type(),
-                                  {number, e_.uint_constant(modes.output_vertices - 1)}));
-  }
-  const auto store = [&](Id variable, Id element_type, Id value) {
-    const Id pointer =
-        writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassOutput, element_type),
-                  {variable, e_.get(inst.args[2])});
-    writer.effect(spv::OpStore, {pointer, value});
-  };
-  store(corners_, type,
-        corners.size() == 1 ? corners[0] : writer.op(spv::OpCompositeConstruct, type, {}, corners));
-  store(variable_for({OutputKind::Primitive}), e_.bool_type(),
-        writer.binary(spv::OpSLessThan, e_.bool_type(), word, e_.uint_constant(0)));
+  const u32 count = e_.function.header.primitives.output_corners;
+  const Id type = e_.uint_type(count);
+  const Id pointer = writer.op(spv::OpAccessChain, writer.pointer(spv::StorageClassOutput, type),
+                               {variable_for({OutputKind::Primitive}), e_.get(inst.args[2])});
+  writer.effect(spv::OpStore, {pointer, e_.get(inst.args[1])});
 }
 
 void StageOutputs::declare_locations(u32 locations) {

@@ -40,7 +40,6 @@ class StageOutputs {
   u32 clip_distances_ = 0;
   u32 cull_distances_ = 0;
   Id discarded_ = 0;
-  Id corners_ = 0;
 };
 
 }  // namespace relane::spirv
