@@ -64,10 +64,6 @@ def hardware_stage(stage: str, compiled: Compiled) -> str:
     return "ES" if "geometry" in stages else "GS" if stages[stage].ngg else "VS"
 
 
-def is_merged_geometry(compiled: Compiled) -> bool:
-    return not any(hardware_stage(stage, compiled) == "ES" for stage in compiled.stages)
-
-
 def program_registers(stage: str, compiled: Compiled) -> dict[str, int]:
     binary, unit = compiled.stages[stage], hardware_stage(stage, compiled)
     name = "SPI_SHADER_PGM_RSRC{}_{}".format
@@ -83,8 +79,6 @@ def program_registers(stage: str, compiled: Compiled) -> dict[str, int]:
             registers[name(2, "LS")] = local.rsrc2 | blocks << 7
         else:
             registers[name(2, "HS")] |= blocks << 18
-    if stage == "geometry" and not binary.ngg and is_merged_geometry(compiled):
-        registers[name(2, "GS")] |= binary.ring_lds_blocks << 19
     return registers
 
 

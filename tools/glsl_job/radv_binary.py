@@ -52,8 +52,6 @@ class Binary:
         self.stream_strides: tuple[int, ...] = struct.unpack_from("<4H", record, 1226)
         #: Four bits for each stream, which say which buffers it writes.
         self.stream_buffer_mask = word(1236)
-        #: A classic geometry shader's LDS, where it is merged with the stage before.
-        self.ring_lds_blocks = word(1252)
 
         is_elf, size, statistics = word(0), word(1304), word(1320)
         self.code = record[1324 + statistics :][:size]
