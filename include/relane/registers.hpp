@@ -44,6 +44,7 @@ enum class Register : std::uint32_t {
   PaScVportZmax0 = 0xa0b5,
   VgtMaxVtxIndx = 0xa100,
   VgtMinVtxIndx = 0xa101,
+  VgtMultiPrimIbResetIndx = 0xa103,
   PaClVportXscale = 0xa10f,
   PaClVportXoffset = 0xa110,
   PaClVportYscale = 0xa111,
@@ -68,6 +69,8 @@ enum class Register : std::uint32_t {
   VgtShaderStagesEn = 0xa2d5,
   PaSuVtxCntl = 0xa2f9,
   GeMinVtxIndx = 0xc249,
+  /// gfx10's VGT_MULTI_PRIM_IB_RESET_EN.
+  GeMultiPrimIbResetEn = 0xc24b,
   GeMaxVtxIndx = 0xc259,
   GeStereoCntl = 0xc25f,
   GeUserVgprEn = 0xc262,

@@ -69,6 +69,8 @@ struct Traits {
   bool defaults_to_ngg = false;
   /// LS runs in HS's code and waves, and ES in GS's.
   bool merges_stages = false;
+  /// All 32 bits of an index are compared with the one that restarts a strip.
+  bool restarts_by_all_bits = true;
   /// Off-chip tessellation factors follow a control word.
   bool has_factor_control_word = true;
   /// Two of a vertex's VGPRs hold its instance over VGT_INSTANCE_STEP_RATE_0 and 1.
@@ -168,6 +170,7 @@ constexpr Traits make_traits(Arch arch) {
            .has_memory_bases = true,
            .counts_stores_apart = true,
            .merges_stages = true,
+           .restarts_by_all_bits = false,
            .has_factor_control_word = false,
            .has_instance_step_rates = false,
            .viewport_above_layer = true,

@@ -27,6 +27,8 @@ Result<void> check_fast_state(const Parts& parts, FeatureSet features) {
   }
   if (state.primitive_type != isa::PrimitiveType::None && !vk_topology_of(state.primitive_type))
     return not_fast("Vulkan lacks the topology", part);
+  if (state.restart && (state.restart->index & 0xffff) != 0xffff)
+    return not_fast("Vulkan restarts strips only at the greatest index", part);
   const bool makes_primitives = parts.hull != nullptr || parts.geometry != nullptr;
   if (makes_primitives && (state.streams.enabled != 0 || state.streams.rasterised != 0))
     return not_fast("new primitives are written to streams in order", part);
@@ -77,6 +79,7 @@ Result<Plan> plan_route(const Parts& parts, FeatureSet features, FrontEnd& front
   const u32 patch_size = state.tessellation ? state.tessellation->input_points : 0;
   Plan plan;
   plan.sizes.assembly = Assembly::of(state.primitive_type, patch_size);
+  plan.sizes.restarts = state.restart.has_value();
   Halves halves(parts, front);
 
   const bool is_ngg = state.vertex.ngg;

@@ -50,14 +50,16 @@ u64 Sizes::of_rings(const Draw& draw) const {
   constexpr u64 kCheapBytes = 16U << 20;
   if (!has_rings) return 0;
   const u64 primitives = primitives_in(assembly, draw);
-  if (patches_in_group == 0) return kHeaderBytes + records.of(primitives) * record_bytes;
+  const u64 strips = restarts ? align_up<u64>(u64{draw.count} + kSpareStrips, 2) * kStripBytes : 0;
+  const u64 first_block = kHeaderBytes + strips;
+  if (patches_in_group == 0) return first_block + records.of(primitives) * record_bytes;
   const u64 blocks = divide_up<u64>(primitives, patches_in_group);
   const auto bytes_for = [&](u64 each) {
     return records.of(std::min(primitives * each + blocks * padding, kMostPrimitives)) *
            record_bytes;
   };
   const u64 usual = std::max(bytes_for(kUsualTessellated), kCheapBytes);
-  return kHeaderBytes + blocks * block_bytes + std::min(bytes_for(most_tessellated), usual);
+  return first_block + blocks * block_bytes + std::min(bytes_for(most_tessellated), usual);
 }
 
 }  // namespace relane::routes

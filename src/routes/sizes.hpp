@@ -39,15 +39,21 @@ inline constexpr u32 kGroupsInRow = 32768;
 /// Of a pass whose threads are each a wave.
 inline constexpr u32 kLoneLanesInGroup = 64;
 
-/// The rings hold a header, a block for each hull workgroup, and then records to the end.
+/// The rings hold a header, the strips if indices restart them, a block for each hull workgroup,
+/// and then records to the end.
 inline constexpr u32 kTotalsOffset = isa::kStreamCount * sizeof(StreamCounts);
 inline constexpr u32 kCommandsOffset = 64;
 inline constexpr u32 kCommandBytes = 16;
 inline constexpr u32 kHeaderBytes = 256;
+/// There is one for each index and one to start with, and the last has an end.
+inline constexpr u32 kStripBytes = 8;
+inline constexpr u32 kSpareStrips = 2;
 
 struct Sizes {
   Assembly assembly;
   bool has_rings = false;
+  /// Then the counts here are the most that there may be.
+  bool restarts = false;
   /// Zero without tessellation.
   u32 patches_in_group = 0;
   u32 block_bytes = 0;

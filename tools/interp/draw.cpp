@@ -15,6 +15,15 @@ namespace {
 
 using isa::HardwareStage;
 
+u32 index_at(const DrawState& state, u32 position, const AddressSpace& memory) {
+  if (state.index_bits == 0) return position;
+  const u32 size = state.index_bits / 8;
+  u32 index = 0;
+  memory.load(state.index_address + u64{position} * size,
+              std::as_writable_bytes(std::span(&index, 1)).first(size));
+  return index;
+}
+
 class DrawRun {
  public:
   DrawRun(const DrawCall& draw, std::span<const isa::Launch> launches, AddressSpace& memory)
@@ -42,18 +51,51 @@ class DrawRun {
                               *streams, [&](const Primitive& primitive, isa::PrimitiveShape shape) {
                                 return draw_primitive(primitive, shape);
                               });
-    const u32 count = tessellation ? state_.count / tessellation->input_points
-                                   : primitive_count(state_.topology, state_.count);
-    for (u32 instance = 0; instance < state_.instances && count != 0; ++instance) {
-      auto drawn = tessellation ? add_patches(*tessellation, count, instance, pipeline)
-                                : add_primitives(count, instance, pipeline);
-      if (!drawn) return drawn;
+    const std::vector<Strip> strips = find_strips(tessellation ? tessellation->input_points : 0);
+    for (u32 instance = 0; instance < state_.instances && !strips.empty(); ++instance) {
+      for (const Strip& strip : strips) {
+        auto drawn = tessellation ? add_patches(*tessellation, strip, instance, pipeline)
+                                  : add_primitives(strip, instance, pipeline);
+        if (!drawn) return drawn;
+      }
+      if (auto drawn = pipeline.flush(); !drawn) return drawn;
     }
     framebuffer_.resolve(memory_.guest);
     return {};
   }
 
  private:
+  /// The vertices between two restarts.
+  struct Strip {
+    u32 first = 0;
+    u32 vertices = 0;
+    u32 primitives = 0;
+    u32 first_id = 0;
+  };
+
+  /// Those that make any primitive.
+  std::vector<Strip> find_strips(u32 patch_size) const {
+    std::vector<Strip> strips;
+    Strip strip;
+    const auto end_at = [&](u32 end) {
+      strip.vertices = end - strip.first;
+      strip.primitives = patch_size != 0 ? strip.vertices / patch_size
+                                         : primitive_count(state_.topology, strip.vertices);
+      if (strip.primitives != 0) strips.push_back(strip);
+      if (state_.topology == isa::PrimitiveType::Polygon) {
+        ++strip.first_id;
+      } else if (strip.primitives != 0) {
+        strip.first_id +=
+            assemble_primitive(state_.topology, strip.vertices, strip.primitives - 1).id + 1;
+      }
+      strip.first = end + 1;
+    };
+    for (const u32 end : restarts_in(state_, last_->launch().graphics.restart, memory_.guest))
+      end_at(end);
+    end_at(state_.count);
+    return strips;
+  }
+
   VertexStage* stage(HardwareStage which) {
     const auto found = stages_.find(which);
     return found == stages_.end() ? nullptr : &found->second;
@@ -73,41 +115,37 @@ class DrawRun {
     return pixel.early_tests || pixel.prefers_early_tests;
   }
 
-  u32 vertex_index(u64 position) const {
-    if (state_.index_bits == 0) return state_.base_vertex + low_half(position);
-    const u32 size = state_.index_bits / 8;
-    u32 index = 0;
-    memory_.guest.load(state_.index_address + position * size,
-                       std::as_writable_bytes(std::span(&index, 1)).first(size));
-    return state_.base_vertex + index;
-  }
-
   VertexThread vertex_at(u32 position, u32 instance, u32 primitive_id) const {
-    return {position, vertex_index(position), instance, primitive_id};
+    return {position, state_.base_vertex + index_at(state_, position, memory_.guest), instance,
+            primitive_id};
   }
 
-  Result<void> add_primitives(u32 count, u32 instance, GeometryPipeline& pipeline) const {
-    for (u32 index = 0; index < count; ++index) {
-      AssembledPrimitive assembled = assemble_primitive(state_.topology, state_.count, index);
+  Result<void> add_primitives(const Strip& strip, u32 instance, GeometryPipeline& pipeline) const {
+    for (u32 index = 0; index < strip.primitives; ++index) {
+      AssembledPrimitive assembled = assemble_primitive(state_.topology, strip.vertices, index);
+      assembled.id += strip.first_id;
       if (!last_->launch().graphics.geometry.has_shader) assembled = without_adjacency(assembled);
       InputPrimitive primitive{assembled.id, assembled.corners};
       for (u32 corner = 0; corner < assembled.corners; ++corner)
-        primitive.vertices[corner] = vertex_at(assembled.vertices[corner], instance, assembled.id);
+        primitive.vertices[corner] =
+            vertex_at(strip.first + assembled.vertices[corner], instance, assembled.id);
       if (auto added = pipeline.add(primitive); !added) return added;
     }
-    return pipeline.flush();
+    return {};
   }
 
-  Result<void> add_patches(const isa::TessellationState& tessellation, u32 count, u32 instance,
-                           GeometryPipeline& pipeline) {
+  Result<void> add_patches(const isa::TessellationState& tessellation, const Strip& strip,
+                           u32 instance, GeometryPipeline& pipeline) {
     const u32 points = tessellation.input_points;
-    for (u32 first = 0; first < count;) {
-      const u32 end = first + std::min(tessellation.patches_in_group, count - first);
+    for (u32 first = 0; first < strip.primitives;) {
+      const u32 end = first + std::min(tessellation.patches_in_group, strip.primitives - first);
       std::vector<VertexThread> control_points;
       for (u32 position = first * points; position < end * points; ++position)
-        control_points.push_back(vertex_at(position, instance, position / points));
-      auto drawn = draw_patches({stage(HardwareStage::Ls), stage(HardwareStage::Hs)},
-                                std::move(control_points), first, memory_.rings, pipeline);
+        control_points.push_back(
+            vertex_at(strip.first + position, instance, strip.first_id + position / points));
+      auto drawn =
+          draw_patches({stage(HardwareStage::Ls), stage(HardwareStage::Hs)},
+                       std::move(control_points), strip.first_id + first, memory_.rings, pipeline);
       if (!drawn) return drawn;
       first = end;
     }
@@ -166,6 +204,17 @@ class DrawRun {
 };
 
 }  // namespace
+
+std::vector<u32> restarts_in(const DrawState& state, const std::optional<isa::Restart>& restart,
+                             const AddressSpace& memory) {
+  std::vector<u32> positions;
+  if (!restart || state.index_bits == 0) return positions;
+  for (u32 position = 0; position < state.count; ++position) {
+    if (index_at(state, position, memory) == restart->for_indices_of(state.index_bits))
+      positions.push_back(position);
+  }
+  return positions;
+}
 
 Result<void> run_draw(const DrawCall& draw, AddressSpace& memory) {
   const auto launches = describe_parts(draw);

@@ -119,4 +119,8 @@ struct DrawCall {
 /// Draws primitives in order, each with pixel waves of its own.
 Result<void> run_draw(const DrawCall& draw, AddressSpace& memory);
 
+/// The places among the draw's indices at which a strip restarts.
+std::vector<u32> restarts_in(const DrawState& state, const std::optional<isa::Restart>& restart,
+                             const AddressSpace& memory);
+
 }  // namespace relane::interp

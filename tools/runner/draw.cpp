@@ -113,7 +113,23 @@ class PassRunner {
     } else if (pass.kind == PassKind::GuestDraw) {
       modules.topology = vulkan::topology_of(job_.draw->topology);
     }
+    modules.restarts = pass.kind == PassKind::GuestDraw && restarts_strips();
     return modules;
+  }
+
+  bool restarts_strips() const {
+    using enum isa::PrimitiveType;
+    const DrawJob& draw = *job_.draw;
+    const auto restart = must(isa::describe_launch(last_vertex_stage())).graphics.restart;
+    if (interp::restarts_in(draw, restart, job_.memory).empty()) return false;
+    constexpr std::array kStrips{LineStrip, TriangleStrip, TriangleFan, LineStripAdjacency,
+                                 TriangleStripAdjacency};
+    if (std::ranges::count(kStrips, draw.topology) == 0 ||
+        restart->for_indices_of(draw.index_bits) != low_mask(draw.index_bits)) {
+      give_up(ErrorKind::Unsupported,
+              "Vulkan restarts only strips and fans, at the greatest index");
+    }
+    return true;
   }
 
   void read_stream_counts() {

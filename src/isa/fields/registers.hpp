@@ -417,6 +417,12 @@ inline constexpr Register kAddress = Register::VgtMultiPrimIbResetEn;
 RELANE_FIELD(RESET_EN, 0, 1);
 }  // namespace VGT_MULTI_PRIM_IB_RESET_EN
 
+namespace GE_MULTI_PRIM_IB_RESET_EN {
+inline constexpr Register kAddress = Register::GeMultiPrimIbResetEn;
+RELANE_FIELD(RESET_EN, 0, 1);
+RELANE_FIELD(MATCH_ALL_BITS, 1, 1);
+}  // namespace GE_MULTI_PRIM_IB_RESET_EN
+
 namespace VGT_GSVS_RING_ITEMSIZE {
 inline constexpr Register kAddress = Register::VgtGsvsRingItemsize;
 RELANE_FIELD(ITEMSIZE, 0, 15);

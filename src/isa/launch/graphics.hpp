@@ -300,8 +300,9 @@ struct GraphicsLaunch {
   std::vector<StageInput> vgprs;
   std::vector<WithheldInput> withheld;
   std::optional<IndexClamp> index_clamp;
-  /// Every stage but the pixel shader has these four.
+  /// Every stage but the pixel shader has these five.
   PrimitiveType primitive_type = PrimitiveType::None;
+  std::optional<Restart> restart;
   std::optional<TessellationState> tessellation;
   GeometryState geometry;
   StreamState streams;

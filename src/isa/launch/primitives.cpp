@@ -142,6 +142,16 @@ Result<void> read_streams(const GivenRegisters& registers, GraphicsLaunch& graph
   return {};
 }
 
+std::optional<Restart> read_restart(const GivenRegisters& registers) {
+  const bool by_old_register = registers.is_set(VGT_MULTI_PRIM_IB_RESET_EN::RESET_EN);
+  if (!by_old_register && !registers.is_set(GE_MULTI_PRIM_IB_RESET_EN::RESET_EN))
+    return std::nullopt;
+  const auto index = registers.find(Register::VgtMultiPrimIbResetIndx);
+  if (!index) return Restart{};
+  return Restart{*index, registers.traits().restarts_by_all_bits ||
+                             registers.is_set(GE_MULTI_PRIM_IB_RESET_EN::MATCH_ALL_BITS)};
+}
+
 }  // namespace
 
 PrimitiveShape shape_of(PrimitiveType type) {
@@ -195,6 +205,7 @@ Result<void> read_primitive_state(const GivenRegisters& registers, GraphicsLaunc
   } else if (type != PrimitiveType::None && shape_of(type) == PrimitiveShape::Unknown) {
     return registers.refuse(PRIM_TYPE, "this kind of primitive is not supported");
   }
+  graphics.restart = read_restart(registers);
   if (auto read = read_geometry(registers, graphics); !read) return read;
   return read_streams(registers, graphics);
 }

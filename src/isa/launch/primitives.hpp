@@ -107,6 +107,16 @@ struct GeometryState {
   bool operator==(const GeometryState&) const = default;
 };
 
+/// An index that ends one strip, so that the next vertex starts another.
+struct Restart {
+  u32 index = ~0U;
+  /// If not, only as many bits are compared as the draw's indices have.
+  bool matches_all_bits = false;
+
+  u32 for_indices_of(u32 bits) const { return matches_all_bits ? index : index & low_mask(bits); }
+  bool operator==(const Restart&) const = default;
+};
+
 struct StreamState {
   /// A bit for each stream that is written to buffers.
   u8 enabled = 0;

@@ -95,6 +95,8 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::VgtGsvsRingOffset2, "VGT_GSVS_RING_OFFSET_2"},
     {Register::VgtGsvsRingOffset3, "VGT_GSVS_RING_OFFSET_3"},
     {Register::VgtMultiPrimIbResetEn, "VGT_MULTI_PRIM_IB_RESET_EN"},
+    {Register::VgtMultiPrimIbResetIndx, "VGT_MULTI_PRIM_IB_RESET_INDX"},
+    {Register::GeMultiPrimIbResetEn, "GE_MULTI_PRIM_IB_RESET_EN"},
     {Register::VgtGsvsRingItemsize, "VGT_GSVS_RING_ITEMSIZE"},
     {Register::VgtStrmoutBufferSize0, "VGT_STRMOUT_BUFFER_SIZE_{}", 4, 4},
     {Register::VgtStrmoutVtxStride0, "VGT_STRMOUT_VTX_STRIDE_{}", 4, 4},

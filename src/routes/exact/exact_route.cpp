@@ -20,7 +20,7 @@ class ExactPlanner {
         assembled_(assembled_primitives(layout_)) {}
 
   Result<void> plan_all(FeatureSet features, std::optional<HostShader> last) {
-    if (auto checked = check_assembly(); !checked) return checked;
+    if (auto begun = begin_assembly(); !begun) return begun;
     const Source* inputs = assembled_.get();
     if (parts_.hull != nullptr) {
       if (auto added = add_tessellation(); !added) return added;
@@ -41,9 +41,9 @@ class ExactPlanner {
   }
 
   Result<void> plan_streams() {
-    if (auto checked = check_assembly(); !checked) return checked;
+    if (auto begun = begin_assembly(); !begun) return begun;
     sources_.fill(assembled_.get());
-    return add_streams();
+    return add_streams().map([&] { write_scans(*assembled_); });
   }
 
  private:
@@ -53,16 +53,13 @@ class ExactPlanner {
     std::vector<Command> commands;
   };
 
-  Result<void> check_assembly() const {
-    const isa::GivenRegisters registers(*parts_.vertex->shader);
-    const isa::Field& restart = isa::fields::VGT_MULTI_PRIM_IB_RESET_EN::RESET_EN;
+  Result<void> begin_assembly() {
     if (state_.primitive_type == isa::PrimitiveType::None) {
-      return fail(ErrorKind::InvalidInput,
-                  "the shader works on whole primitives, so it needs VGT_PRIMITIVE_TYPE");
+      Error error = *plan_.cause;
+      error.message += "; a route that can draw this needs VGT_PRIMITIVE_TYPE";
+      return tl::unexpected(std::move(error));
     }
-    const Assembly& assembly = plan_.sizes.assembly;
-    if (registers.is_set(restart) && assembly.first != assembly.step)
-      return registers.refuse(restart, "only the fast route can restart strips");
+    if (state_.restart) add_scan(kStripScan, parts_.vertex->index);
     return {};
   }
 
@@ -71,7 +68,7 @@ class ExactPlanner {
                 isa::PrimitiveShape shape = isa::PrimitiveShape::Unknown) {
     Pass pass{.kind = kind};
     if (kind == PassKind::Draw) pass.vk_topology = vk_list_of(shape);
-    if (source.scan()) {
+    if (source.scan() && scale.multiplier != 0) {
       pass.indirect_offset = kCommandsOffset + kCommandBytes * command_count_++;
       scans_[*source.scan()]->commands.push_back({*pass.indirect_offset, kind, scale});
     }
@@ -96,6 +93,8 @@ class ExactPlanner {
   }
 
   void write_scans(const Source& inputs) {
+    if (const auto& scan = scans_[kStripScan])
+      plan_.shaders[scan->shader].function = scan_strips(layout_, scan->commands);
     if (const auto& scan = scans_[kTessellationScan])
       plan_.shaders[scan->shader].function = scan_tessellation(layout_, scan->commands);
     for (u32 stream = 0; stream < isa::kStreamCount; ++stream) {
@@ -206,7 +205,7 @@ class ExactPlanner {
   std::array<std::unique_ptr<Source>, isa::kStreamCount> emitted_;
   /// What the last stage takes, by stream.
   std::array<const Source*, isa::kStreamCount> sources_{};
-  std::array<std::optional<Scan>, 1 + isa::kStreamCount> scans_;
+  std::array<std::optional<Scan>, kScanCount> scans_;
   u32 command_count_ = 0;
 };
 

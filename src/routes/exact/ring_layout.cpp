@@ -32,12 +32,16 @@ void RingLayout::lay_out_geometry(u32 used_streams) {
   sizes_.record_bytes = geometry_.vertices_bytes + state.instances * geometry_.instance_bytes;
 }
 
-Value RingLayout::primitives_in_instance(ir::Builder& b) const {
+Value RingLayout::primitives_in_strip(ir::Builder& b, Value vertices) const {
   const Assembly& assembly = sizes_.assembly;
-  const Value vertices = ir::draw_field(b, ir::DrawField::Count);
   const Value later = divide(b, b.add(vertices, 0 - assembly.first), assembly.step);
   const Value count = b.add(b.mul(later, assembly.pieces), assembly.pieces + assembly.extra);
   return b.select(b.below(vertices, assembly.first), b.constant(0), count);
+}
+
+Value RingLayout::primitives_in_instance(ir::Builder& b) const {
+  if (sizes_.restarts) return load_ring(b, b.constant(kInInstanceOffset));
+  return primitives_in_strip(b, ir::draw_field(b, ir::DrawField::Count));
 }
 
 Value RingLayout::primitives_in_draw(ir::Builder& b) const {
@@ -51,7 +55,10 @@ Value RingLayout::block_count(ir::Builder& b) const {
 }
 
 Value RingLayout::block(ir::Builder& b, Value number) const {
-  return b.add(b.mul(number, hull_.bytes), kHeaderBytes);
+  Value strips = b.constant(0);
+  if (sizes_.restarts)
+    strips = b.bit_and(b.add(ir::draw_field(b, ir::DrawField::Count), kSpareStrips + 1), ~1U);
+  return b.add(b.mul(number, hull_.bytes), strip_start_address(b, strips));
 }
 
 Value RingLayout::record(ir::Builder& b, Value number) const {

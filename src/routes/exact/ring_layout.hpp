@@ -17,6 +17,26 @@ inline void store_ring(ir::Builder& b, ir::Value predicate, ir::Value address, i
   ir::store(b, kRingDword, predicate, address, data);
 }
 
+/// The passes that count primitives.
+inline constexpr u32 kStripScan = 0;
+inline constexpr u32 kTessellationScan = 1;
+constexpr u32 scan_of_stream(u32 stream) { return 2 + stream; }
+inline constexpr u32 kScanCount = scan_of_stream(isa::kStreamCount);
+
+/// In the header: each scan's total, and then the strips and the primitives of one instance.
+constexpr u32 total_offset(u32 scan) { return kTotalsOffset + 4 * scan; }
+inline constexpr u32 kStripCountOffset = total_offset(kScanCount);
+inline constexpr u32 kInInstanceOffset = kStripCountOffset + 4;
+static_assert(kInInstanceOffset < kCommandsOffset);
+
+/// Where a strip's first index lies in the draw, and how many primitives come before the strip.
+inline ir::Value strip_start_address(ir::Builder& b, ir::Value strip) {
+  return b.add(b.mul(strip, kStripBytes), kHeaderBytes);
+}
+inline ir::Value strip_primitives_address(ir::Builder& b, ir::Value strip) {
+  return b.add(b.mul(strip, kStripBytes), kHeaderBytes + 4);
+}
+
 /// What one hull workgroup leaves, as offsets into its block. Its part of the off-chip ring is
 /// first.
 struct HullBlock {
@@ -64,6 +84,7 @@ class RingLayout {
   const Parts& parts() const { return parts_; }
   const Sizes& sizes() const { return sizes_; }
 
+  ir::Value primitives_in_strip(ir::Builder& b, ir::Value vertices) const;
   ir::Value primitives_in_instance(ir::Builder& b) const;
   /// Of all instances, before any tessellation.
   ir::Value primitives_in_draw(ir::Builder& b) const;

@@ -1,5 +1,6 @@
 #include "routes/exact/scans.hpp"
 
+#include "ir/draw_value.hpp"
 #include "ir/fault.hpp"
 
 namespace relane::routes {
@@ -22,9 +23,11 @@ Builder start_scan() {
 Value add_counts(Builder& b, Value x, Value y) { return least(b, b.add(x, y), kMostScanned); }
 
 /// Each thread takes a run of the items. `count_of(item, exists)` gives one's count, which is kept
-/// at `address_of(item)` until its start replaces it. Returns the total.
+/// at `address_of(item)` until its start replaces it. `placed(item, count, start)` then sees it,
+/// with a count of zero if it does not exist. Returns the total.
 template <typename AddressOf, typename CountOf>
-Value scan(Builder& b, Value items, AddressOf address_of, CountOf count_of) {
+Value scan(Builder& b, Value items, AddressOf address_of, CountOf count_of,
+           const std::function<void(Value, Value, Value)>& placed = {}) {
   constexpr ir::Access kSums{.space = ir::Space::Shared, .align_log2 = 2};
   const Value thread = b.op(Op::LocalIndex);
   const Value run = scaled(b, items, {.divisor = kScanThreads});
@@ -65,6 +68,7 @@ Value scan(Builder& b, Value items, AddressOf address_of, CountOf count_of) {
   for_each_item(sum_before(1), [&](Value item, Value exists, Value start) {
     const Value count = ir::load(b, kRingDword, ir::kB32, exists, address_of(item));
     store_ring(b, exists, address_of(item), start);
+    if (placed) placed(item, b.select(exists, count, b.constant(0)), start);
     return count;
   });
   return total;
@@ -111,6 +115,38 @@ Value fit_in_records(Builder& b, const RingLayout& layout, Value total) {
 }
 
 }  // namespace
+
+ir::Function scan_strips(const RingLayout& layout, std::span<const Command> commands) {
+  const isa::Restart& restart = *layout.parts().state().restart;
+  Builder b = start_scan();
+  const auto slot_of = [&](Value item) { return strip_primitives_address(b, item); };
+  const Value indices = ir::draw_field(b, ir::DrawField::Count);
+  const Value mark = ir::draw_register(b, Register::VgtMultiPrimIbResetIndx, restart.index);
+  const auto ends_strip = [&](Value position, Value) {
+    const auto [value, mask] = index_at(b, layout, position);
+    const Value matches = b.eq(value, restart.matches_all_bits ? mark : b.bit_and(mark, mask));
+    return b.select(b.bit_and(matches, b.ne(mask, 0)), b.constant(1), b.constant(0));
+  };
+  const auto note_start = [&](Value position, Value count, Value before) {
+    store_ring(b, b.ne(count, 0), strip_start_address(b, b.add(before, 1)), b.add(position, 1));
+  };
+  const Value strips = b.add(scan(b, indices, slot_of, ends_strip, note_start), 1);
+  store_ring(b, is_first_thread(b), strip_start_address(b, b.constant(0)), b.constant(0));
+  store_ring(b, is_first_thread(b), strip_start_address(b, strips), b.add(indices, 1));
+  store_ring(b, is_first_thread(b), b.constant(kStripCountOffset), strips);
+  b.op(Op::Barrier);
+
+  const Value each = scan(b, strips, slot_of, [&](Value strip, Value exists) {
+    const auto start_of = [&](Value number) {
+      return ir::load(b, kRingDword, ir::kB32, exists, strip_start_address(b, number));
+    };
+    const Value end = b.add(start_of(b.add(strip, 1)), ~0U);
+    return layout.primitives_in_strip(b, b.sub(end, start_of(strip)));
+  });
+  store_ring(b, is_first_thread(b), b.constant(kInInstanceOffset), each);
+  write_commands(b, kStripScan, b.mul(each, ir::draw_field(b, ir::DrawField::Instances)), commands);
+  return b.finish();
+}
 
 ir::Function scan_tessellation(const RingLayout& layout, std::span<const Command> commands) {
   const HullBlock& hull = layout.hull();

@@ -15,6 +15,8 @@ struct Command {
   Scale scale;
 };
 
+/// Finds the indices that restart strips.
+ir::Function scan_strips(const RingLayout& layout, std::span<const Command> commands);
 /// It also stops the total where the records would overflow, and reports that.
 ir::Function scan_tessellation(const RingLayout& layout, std::span<const Command> commands);
 ir::Function scan_stream(const RingLayout& layout, const Source& inputs, u32 stream,

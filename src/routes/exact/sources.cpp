@@ -34,25 +34,48 @@ class Assembled final : public Source {
   using Source::Source;
 
   Work work(Builder& b, Value primitive, Value corner) const override {
+    const Value zero = b.constant(0);
     const Value each = b.op(Op::MaxU, layout_.primitives_in_instance(b), b.constant(1));
     const Value instance = b.op(Op::DivU, primitive, each);
     const Value own = b.sub(primitive, b.mul(instance, each));
+    const Strip strip =
+        layout_.sizes().restarts ? strip_with(b, own) : Strip{zero, zero, zero, each};
+    const Value in_strip = position(b, b.sub(own, strip.first_primitive), corner, strip.primitives);
     Work work;
-    work.systems[SystemValue::VertexIndex] = vertex_at(b, position(b, own, corner, each));
+    work.systems[SystemValue::VertexIndex] =
+        b.add(index_at(b, layout_, b.add(strip.first_index, in_strip)).value,
+              ir::draw_field(b, ir::DrawField::BaseVertex));
     work.systems[SystemValue::InstanceIndex] = instance;
     work.systems[SystemValue::PrimitiveId] =
         layout_.parts().state().primitive_type == isa::PrimitiveType::Polygon
-            ? b.constant(0)
+            ? strip.number
             : divide(b, own, layout_.sizes().assembly.pieces);
     return work;
   }
 
  private:
+  struct Strip {
+    Value number;
+    Value first_index;
+    Value first_primitive;
+    Value primitives;
+  };
+
+  Strip strip_with(Builder& b, Value primitive) const {
+    const auto before = [&](Value strip) {
+      return load_ring(b, strip_primitives_address(b, strip));
+    };
+    const Value number = search(b, load_ring(b, b.constant(kStripCountOffset)), primitive, before);
+    const Value first = load_ring(b, strip_start_address(b, number));
+    const Value end = b.add(load_ring(b, strip_start_address(b, b.add(number, 1))), ~0U);
+    return {number, first, before(number), layout_.primitives_in_strip(b, b.sub(end, first))};
+  }
+
   static Value nibble(Builder& b, u32 nibbles, Value index) {
     return b.bit_and(b.op(Op::ShrU, b.constant(nibbles), b.shl(index, 2)), 15);
   }
 
-  /// Of the corner's vertex, in the draw.
+  /// Of the corner's vertex, in its strip.
   Value position(Builder& b, Value primitive, Value corner, Value count) const {
     using enum isa::PrimitiveType;
     const isa::GraphicsLaunch& state = layout_.parts().state();
@@ -82,38 +105,6 @@ class Assembled final : public Source {
       }
       default: return plain;
     }
-  }
-
-  /// The indices are an ordinary buffer of the shader's, whose V# `resolve` makes from the draw.
-  Value vertex_at(Builder& b, Value position) const {
-    using namespace isa::vsharp;
-    const Arch arch = layout_.parts().vertex->launch.arch;
-    std::array<u32, 4> raw{};
-    DST_SEL.set(raw, isa::encode_swizzle(isa::kIdentitySwizzle));
-    DATA_FORMAT.on(arch).set(raw, isa::DataFormat::D32_32_32_32);
-    NUM_FORMAT.on(arch).set(raw, isa::NumberFormat::Float);
-    FORMAT.on(arch).set(raw, isa::kUnifiedFourFloats);
-    OOB_SELECT.on(arch).set(raw, isa::BoundsRule::Bytes);
-
-    const auto field = [&](ir::DrawField which) { return ir::draw_field(b, which); };
-    const Value width = field(ir::DrawField::IndexBytes);
-    const Value low = field(ir::DrawField::IndexAddressLow);
-    const Value skew = b.bit_and(low, 3);
-    const Value bytes = b.add(b.mul(field(ir::DrawField::Count), width), skew);
-    const Value descriptor = b.compose(
-        std::array{b.bit_and(low, ~3U),
-                   b.bit_and(field(ir::DrawField::IndexAddressHigh), BASE_ADDRESS_HI.mask()),
-                   b.bit_and(b.add(bytes, 3), ~3U), b.constant(raw[3])});
-    const Value offset = b.add(b.mul(position, width), skew);
-    const Value place = b.compose(std::array{b.constant(0), b.bit_and(offset, ~3U), b.constant(0)});
-    const Value is_indexed = b.ne(width, 0);
-    const Value dword = b.make({.op = Op::BufferLoad,
-                                .type = ir::kB32,
-                                .imm = ir::BufferAccess{}.pack(),
-                                .args = {is_indexed, descriptor, place}});
-    const Value mask = b.op(Op::ShrU, b.constant(~0U), b.sub(b.constant(32), b.shl(width, 3)));
-    const Value index = b.bit_and(b.op(Op::ShrU, dword, b.shl(offset, 3)), mask);
-    return b.add(b.select(is_indexed, index, position), field(ir::DrawField::BaseVertex));
   }
 };
 
@@ -195,6 +186,38 @@ Value Source::count(Builder& b) const {
   return scan_ ? load_ring(b, b.constant(total_offset(*scan_))) : layout_.primitives_in_draw(b);
 }
 
+// The indices are an ordinary buffer of the shader's, whose V# `resolve` makes from the draw.
+DrawnIndex index_at(Builder& b, const RingLayout& layout, Value position) {
+  using namespace isa::vsharp;
+  const Arch arch = layout.parts().vertex->launch.arch;
+  std::array<u32, 4> raw{};
+  DST_SEL.set(raw, isa::encode_swizzle(isa::kIdentitySwizzle));
+  DATA_FORMAT.on(arch).set(raw, isa::DataFormat::D32_32_32_32);
+  NUM_FORMAT.on(arch).set(raw, isa::NumberFormat::Float);
+  FORMAT.on(arch).set(raw, isa::kUnifiedFourFloats);
+  OOB_SELECT.on(arch).set(raw, isa::BoundsRule::Bytes);
+
+  const auto field = [&](ir::DrawField which) { return ir::draw_field(b, which); };
+  const Value width = field(ir::DrawField::IndexBytes);
+  const Value low = field(ir::DrawField::IndexAddressLow);
+  const Value skew = b.bit_and(low, 3);
+  const Value bytes = b.add(b.mul(field(ir::DrawField::Count), width), skew);
+  const Value descriptor = b.compose(
+      std::array{b.bit_and(low, ~3U),
+                 b.bit_and(field(ir::DrawField::IndexAddressHigh), BASE_ADDRESS_HI.mask()),
+                 b.bit_and(b.add(bytes, 3), ~3U), b.constant(raw[3])});
+  const Value offset = b.add(b.mul(position, width), skew);
+  const Value place = b.compose(std::array{b.constant(0), b.bit_and(offset, ~3U), b.constant(0)});
+  const Value is_indexed = b.ne(width, 0);
+  const Value dword = b.make({.op = Op::BufferLoad,
+                              .type = ir::kB32,
+                              .imm = ir::BufferAccess{}.pack(),
+                              .args = {is_indexed, descriptor, place}});
+  const Value mask = b.op(Op::ShrU, b.constant(~0U), b.sub(b.constant(32), b.shl(width, 3)));
+  const Value index = b.bit_and(b.op(Op::ShrU, dword, b.shl(offset, 3)), mask);
+  return {b.select(is_indexed, index, position), b.select(is_indexed, mask, b.constant(0))};
+}
+
 SmallVector<Value, 6> load_factors(Builder& b, const RingLayout& layout, Value block, Value patch) {
   const isa::TessellationState& state = *layout.parts().state().tessellation;
   const Value first = b.add(b.add(block, layout.hull().factors + 4 * state.first_factor_dword),
@@ -208,7 +231,8 @@ std::unique_ptr<Source> assembled_primitives(const RingLayout& layout) {
   const isa::GraphicsLaunch& state = layout.parts().state();
   const u32 corners =
       state.tessellation ? state.tessellation->input_points : state.geometry.corners;
-  return std::make_unique<Assembled>(layout, corners, std::nullopt);
+  const auto scan = layout.sizes().restarts ? std::optional(kStripScan) : std::nullopt;
+  return std::make_unique<Assembled>(layout, corners, scan);
 }
 
 std::unique_ptr<Source> tessellated_primitives(const RingLayout& layout) {

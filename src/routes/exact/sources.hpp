@@ -9,11 +9,6 @@
 
 namespace relane::routes {
 
-/// Where the header has a scan's total: tessellation's first, then each stream's.
-constexpr u32 total_offset(u32 scan) { return kTotalsOffset + 4 * scan; }
-inline constexpr u32 kTessellationScan = 0;
-constexpr u32 scan_of_stream(u32 stream) { return 1 + stream; }
-
 class Source {
  public:
   Source(const RingLayout& layout, u32 corners, std::optional<u32> scan)
@@ -42,6 +37,14 @@ std::unique_ptr<Source> tessellated_primitives(const RingLayout& layout);
 /// What a classic geometry shader made of `inputs`.
 std::unique_ptr<Source> emitted_primitives(const RingLayout& layout, const Source& inputs,
                                            u32 stream);
+
+struct DrawnIndex {
+  /// The position itself, if the draw has no indices.
+  ir::Value value;
+  /// The bits that an index has; none if there are no indices.
+  ir::Value mask;
+};
+DrawnIndex index_at(ir::Builder& b, const RingLayout& layout, ir::Value position);
 
 /// The factors of a patch in a block.
 SmallVector<ir::Value, 6> load_factors(ir::Builder& b, const RingLayout& layout, ir::Value block,

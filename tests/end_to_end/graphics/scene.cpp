@@ -136,6 +136,8 @@ Result<runner::Job> Scene::make_job() const {
   write_file(folder / "pixel",
              assemble(ends ? pixel : pixel + "\nexp mrt0 v20, v21, v22, v23 done vm\ns_endpgm",
                       assembled_as, wave_size));
+  for (const auto& [name, text] : more_code)
+    write_file(folder / name, assemble(text, assembled_as, wave_size));
   write_file(folder / "data", std::as_bytes(std::span(data)));
 
   nlohmann::json document = {
@@ -155,7 +157,7 @@ Result<runner::Job> Scene::make_job() const {
   document.merge_patch(job);
   Result<runner::Job> made = runner::parse_job(document.dump(), folder);
   std::filesystem::remove_all(folder);
-  if (made) made->shaders[1].program.target_swizzles[0] = swizzle;
+  if (made) made->shaders.back().program.target_swizzles[0] = swizzle;
   return made;
 }
 

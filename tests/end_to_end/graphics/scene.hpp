@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct Scene {
   std::string pixel;
   /// Merged into a job that draws three vertices to a 32_32_32_32_float target.
   nlohmann::json job = nlohmann::json::object();
+  /// By file name, for the job to name.
+  std::map<std::string, std::string> more_code;
   /// At kDataAddress.
   std::vector<u32> data;
   /// Wraps the vertex shader's code in a container.

@@ -129,12 +129,12 @@ TEST(Vertex, NggBecomesAnOrdinaryVertexShader) {
       .expect(first_corner);
 }
 
-TEST(Vertex, OnlyTheInterpreterCullsNggPrimitives) {
+TEST(Vertex, AnNggShaderMayCullItsPrimitive) {
   Scene scene = ngg_scene(
       "v_cmp_eq_u32 vcc_lo, 0, v9\nv_cndmask_b32 v4, 0, 1, vcc_lo\n"
       "v_lshl_or_b32 v0, v4, 31, v0",
       {{"VGT_SHADER_STAGES_EN", 0x2002000}});
-  scene.expect_interpreted_only([](u32, u32) { return kClear; }, "culls");
+  scene.expect([](u32, u32) { return kClear; });
 }
 
 TEST(Vertex, EachNggLaneIsGivenItsOwnPrimitive) {
@@ -145,7 +145,7 @@ TEST(Vertex, EachNggLaneIsGivenItsOwnPrimitive) {
       {{"VGT_SHADER_STAGES_EN", 0x2002000}});
   scene.job["count"] = 6;
   scene.job["vertex"]["user_data"] = {0};
-  scene.expect_interpreted_only(first_corner, "culls");
+  scene.expect(first_corner);
 }
 
 TEST(Vertex, AFrontHalfJumpsToItsBackHalf) {
@@ -172,11 +172,7 @@ TEST(Vertex, NggAddressSgprsComeFromTheirRegisters) {
   scene("s[6:7]", {}).expect_refused("SPI_SHADER_PGM_LO_GS");
 }
 
-TEST(Vertex, RefusesWhatNeedsAnotherStage) {
-  Scene{.job = {{"registers", {{"VGT_SHADER_STAGES_EN", 0xb0}}}}}.expect_refused("geometry");
-  Scene{.job = {{"registers", {{"VGT_SHADER_STAGES_EN", 0x45}}}}}.expect_refused("tessellation");
-  Scene{.job = {{"registers", {{"SPI_SHADER_PGM_RSRC2_VS", 0x1100}}}}}.expect_refused(
-      "stream output");
+TEST(Vertex, RefusesAPixelShadersExport) {
   Scene{.vertex = "exp mrt0 v0, v0, v0, v0\ns_endpgm"}.expect_refused("no such export");
 }
 

@@ -94,6 +94,7 @@ FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
   view.pScissors = scissors.data();
 
   assembly.topology = modules.topology;
+  assembly.primitiveRestartEnable = modules.restarts ? VK_TRUE : VK_FALSE;
   patches.patchControlPoints = modules.patch_size;
   raster.cullMode = static_cast<VkCullModeFlags>(draw.cull);
   raster.lineWidth = 1;

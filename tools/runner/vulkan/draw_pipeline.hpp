@@ -24,6 +24,7 @@ struct DrawModules {
   std::vector<StageModule> stages;
   /// A mesh shader has none.
   VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  bool restarts = false;
   u32 patch_size = 0;
   /// A bit for each. Vulkan would fill the others with undefined values.
   u32 written_targets = ~0U;
