@@ -113,6 +113,9 @@ enum class Feature : std::uint32_t {
   TessellationShaders,
   /// VK_EXT_mesh_shader's meshShader, with subgroups of `Host::subgroup_size`.
   MeshShaders,
+  /// A subgroup runs in lock-step, and all see its volatile accesses in order, so it needs no
+  /// memory barrier. Mesa 22.3's lavapipe has this, and takes a memory barrier for the workgroup's.
+  InOrderMemory,
 };
 
 class FeatureSet {

@@ -84,7 +84,8 @@ RELANE_API std::array<std::uint32_t, 3> pass_size(const Program& program, std::u
 /// small, and `FaultKind::RingsTooSmall` then gives the size to draw again with.
 RELANE_API std::uint64_t ring_bytes(const Program& program, const Draw& draw) noexcept;
 
-/// The rings start with one of these for each of the four streams, if it is enabled.
+/// The rings start with one of these for each of the four streams. It is written if the stream is
+/// enabled, and is rasterised or has a buffer.
 struct StreamCounts {
   std::uint32_t primitives_needed = 0;
   /// Fewer, if a buffer filled up.

@@ -69,8 +69,9 @@ constexpr std::string_view kFeatureNames[] = {
     "geometry-shaders",
     "tessellation-shaders",
     "mesh-shaders",
+    "in-order-memory",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::MeshShaders) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::InOrderMemory) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

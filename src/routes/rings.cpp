@@ -1,5 +1,6 @@
 #include "routes/rings.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/liveness.hpp"
@@ -79,8 +80,24 @@ class RingIsolator {
 
   bool may_be_in_ring(Value old) const { return (origins_[old] & ~kFromNoRing) != 0; }
 
+  /// Whether it could pass data to another wave, or take any, other than through a ring.
+  bool shares_guest_memory() const {
+    return std::ranges::any_of(source_.events, [&](Value event) {
+      const ir::Inst& inst = source_[event];
+      if (has(inst.op, ir::kBufferAccess)) {
+        return !may_be_in_ring(inst.args[2]) &&
+               (has(inst.op, ir::kEffect) || ir::BufferAccess::unpack(inst.imm).coherent);
+      }
+      if (!has(inst.op, ir::kAccess)) return inst.op == Op::GuestImageWrite;
+      const auto access = ir::Access::unpack(inst.imm);
+      return ir::has_pointers(access.space) && (inst.op != Op::Load || access.coherent);
+    });
+  }
+
   std::optional<Value> replace(Value old, const ir::Inst& inst) {
     if (inst.op == Op::RingAddress) return inst.args[0];
+    // The route orders the rings between stages.
+    if (inst.op == Op::Fence && !shares_guest_memory_) return b_.op(Op::Wait);
     if (!has(inst.op, ir::kPredicated) || inst.args[0] == ir::Builder::kFalse) return std::nullopt;
     const auto& before = source_[old].args;
     if (has(inst.op, ir::kBufferAccess) && may_be_in_ring(before[2]))
@@ -204,6 +221,7 @@ class RingIsolator {
   const isa::GeometryState& geometry_;
   RingUse use_;
   ir::ValueMap<u8> origins_;
+  bool shares_guest_memory_ = shares_guest_memory();
   ir::Builder b_;
   std::optional<Error> refusal_;
 };

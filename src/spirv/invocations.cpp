@@ -132,6 +132,8 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
                            {e.uint_constant(spv::ScopeWorkgroup),
                             e.uint_constant(spv::ScopeInvocation), e.uint_constant(0)});
   }
+  const bool is_for_memory = inst.op == Op::Fence || inst.op == Op::WaveBarrier;
+  if (is_for_memory && e.rely_on(Feature::InOrderMemory)) return;
   const bool compute = ir::is_dispatched(e.function.header.stage);
   u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
   if (compute && inst.op != Op::Fence) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;

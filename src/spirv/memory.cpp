@@ -52,8 +52,14 @@ class AccessEmitter {
     if (inst_.op == Op::Atomic) return atomic(pointer);
 
     const u32 alignment = std::min(1U << access_.align_log2, 16U);
-    const std::array<u32, 2> aligned{spv::MemoryAccessAlignedMask, alignment};
-    const std::span<const u32> operands = std::span(aligned).first(physical ? 2 : 0);
+    const bool is_volatile =
+        (e_.function.uses(Op::Fence) || e_.function.uses(Op::WaveBarrier)) &&
+        (physical || access_.space == Space::Storage || access_.space == Space::Shared) &&
+        e_.rely_on(Feature::InOrderMemory);
+    const u32 mask = (physical ? u32{spv::MemoryAccessAlignedMask} : 0) |
+                     (is_volatile ? u32{spv::MemoryAccessVolatileMask} : 0);
+    const std::array both{mask, alignment};
+    const std::span<const u32> operands = std::span(both).first(physical ? 2 : mask != 0);
     const bool narrow = element_ < Element::Dword;
     if (inst_.op == Op::Load) {
       const Id loaded = writer_.op(spv::OpLoad, type_, {pointer}, operands);

@@ -19,7 +19,8 @@ constexpr Feature kBehaviours[] = {
     Feature::RobustBuffers,      Feature::RobustImages,     Feature::LoopResults,
     Feature::SubgroupBarriers,   Feature::GuardedLoads,     Feature::UnboundedLoops,
     Feature::FlushesDenormals32, Feature::KeepsDenormals32, Feature::KeepsDenormals64,
-    Feature::IeeeFunctions32,    Feature::IeeeFunctions64,  Feature::KeepsDenormals16};
+    Feature::IeeeFunctions32,    Feature::IeeeFunctions64,  Feature::KeepsDenormals16,
+    Feature::InOrderMemory};
 
 bool binds(const Module& module, BindingKind kind) {
   return std::ranges::count(module.bindings, kind, &Binding::kind) != 0;

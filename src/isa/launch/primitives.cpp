@@ -138,6 +138,8 @@ Result<void> read_streams(const GivenRegisters& registers, GraphicsLaunch& graph
   for (u32 stream = 0; stream < kStreamCount; ++stream) {
     streams.buffers[stream] =
         static_cast<u8>(bit_field(registers.get(Register::VgtStrmoutBufferConfig), 4 * stream, 4));
+    // Drivers enable all four. One that goes nowhere has no effect.
+    if (streams.buffers[stream] == 0 && stream != rasterised) streams.enabled &= ~(1U << stream);
   }
   return {};
 }

@@ -1,4 +1,5 @@
 #include "passes/lanes/spread_lanes.hpp"
+#include "passes/lanes/separate_lanes.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -58,6 +59,9 @@ class LaneSpreader {
   }
 
   ir::Function run() {
+    // The guest's loops may count on a wave having a pixel, and a host may run a quad without one.
+    const bool skips_empty = wave_.uses(Op::IsHelper) && wave_.uses(Op::Loop);
+    if (skips_empty) b_.begin_if(any_in_quad(b_, b_.bit_not(b_.op(Op::IsHelper))));
     u32 next = 1;
     for (u32 loop = 1; loop <= loops_.stretches.size(); ++loop) {
       const SlotLoops::Stretch stretch = loops_.stretches[loop - 1];
@@ -67,6 +71,7 @@ class LaneSpreader {
       next = stretch.end;
     }
     walk(next, wave_.size());
+    if (skips_empty) b_.end_if();
     return b_.finish_pass(wave_);
   }
 

@@ -97,7 +97,8 @@ ir::Function without_waits(ir::Function function) {
 ir::Function order_memory(ir::Function function, Approximations& approximations) {
   const bool lanes_are_separate = function.header.form == ir::Form::Lane;
   // Which vertices or pixels share a wave is not for a shader to know.
-  if (function.header.grouping != ir::Grouping::Workgroup || function.header.thread_count() == 1 ||
+  if (function.header.grouping != ir::Grouping::Workgroup ||
+      std::min(function.header.thread_count(), function.header.wave_size) == 1 ||
       plainly_needs_no_order(function)) {
     return without_waits(std::move(function));
   }

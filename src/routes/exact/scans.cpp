@@ -16,6 +16,7 @@ constexpr u32 kMostScanned = 1U << 28;
 
 Builder start_scan() {
   return Builder({.form = ir::Form::Lane,
+                  .wave_size = 1,
                   .workgroup_size = {kScanThreads, 1, 1},
                   .shared_bytes = 4 * kScanThreads});
 }

@@ -134,5 +134,28 @@ TEST(Quads, WhatTheHostCannotDoIsRefused) {
       testing::HasSubstr("pixel-subgroups"));
 }
 
+TEST(Quads, ALoopMayCountOnItsWaveHavingAPixel) {
+  // LLVM writes a plain jump as s_cbranch_execnz. The triangle leaves whole quads empty.
+  Scene{.vertex = R"(v_and_b32 v1, 1, v0
+                     v_lshrrev_b32 v2, 1, v0
+                     v_cvt_f32_u32 v1, v1
+                     v_cvt_f32_u32 v2, v2
+                     v_mov_b32 v3, 1.0
+                     v_mul_f32 v1, 0.4, v1
+                     v_mul_f32 v2, 0.4, v2
+                     exp pos0 v1, v2, v3, v3 done
+                     s_endpgm)",
+        .pixel = R"(v_mov_b32 v20, 0
+                  again:
+                    v_add_f32 v20, 1.0, v20
+                    v_readfirstlane_b32 s4, v20
+                    s_cmp_lt_u32 s4, 0x40400000
+                    s_cbranch_scc1 again
+                    s_cbranch_execz again
+                    exp mrt0 v20, v20, v20, v20 done vm
+                    s_endpgm)"}
+      .expect([](u32 x, u32 y) { return x == 4 && y == 4 ? Pixel{3, 3, 3, 3} : kClear; });
+}
+
 }  // namespace
 }  // namespace relane::test

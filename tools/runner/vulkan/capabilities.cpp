@@ -148,6 +148,7 @@ Host Capabilities::host(VkShaderStageFlags stage) const {
       {Feature::UnboundedLoops, nvidia || radv || new_lavapipe || swiftshader},
       {Feature::SubgroupBarriers, nvidia || radv || swiftshader},
       {Feature::GuardedLoads, nvidia || radv || swiftshader || is_old_lavapipe()},
+      {Feature::InOrderMemory, is_old_lavapipe()},
       {Feature::QuadDerivatives, nvidia || radv || lavapipe || swiftshader},
       {Feature::IeeeFunctions32, nvidia || radv || lavapipe},
       {Feature::IeeeFunctions64, nvidia || lavapipe},
