@@ -27,8 +27,11 @@ NO_STAGES = ("geometry-shaders", "tessellation-shaders")
 NO_STAGES_OR_MESH = (*NO_STAGES, "mesh-shaders")
 #: A bit of VGT_SHADER_STAGES_EN.
 PRIMGEN_EN = 1 << 13
-#: By shader and target, those that RADV's LLVM compiler builds wrongly.
-MISCOMPILED = {("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop"}
+#: By shader and target, those that RADV builds wrongly.
+MISCOMPILED = {
+    ("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop",
+    ("object_picking", "gfx1030-culling"): "culled primitives race to store their ids",
+}
 #: Under NGG it leaves out the export of a domain shader's primitive id.
 CLASSIC_UNDER_LLVM = {"pn_triangles"}
 

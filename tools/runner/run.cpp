@@ -79,6 +79,8 @@ RunReport run_until_room_suffices(vulkan::Device& device, Job& job, RunOptions o
 
 Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& options) {
   if (const auto runnable = check_runnable(job); !runnable) return pass_on(runnable);
+  // Making them is timed too.
+  if (options.timed_runs != 0) device.pipelines().forget();
   return catching([&] {
     if (job.source) return run_source_on_vulkan(device, job, options.timed_runs);
     return run_until_room_suffices(device, job, options);

@@ -72,10 +72,8 @@ class ExactPlanner {
       pass.indirect_offset = kCommandsOffset + kCommandBytes * command_count_++;
       scans_[*source.scan()]->commands.push_back({*pass.indirect_offset, kind, scale});
     }
-    if (kind == PassKind::Dispatch) {
-      plan_.route = Route::Compute;
-      plan_.sizes.has_rings = true;
-    }
+    plan_.route = kind == PassKind::MeshDraw ? Route::Mesh : Route::Compute;
+    plan_.sizes.has_rings |= kind == PassKind::Dispatch;
     plan_.shaders.push_back(std::move(shader));
     plan_.end_pass(pass, scale);
   }
@@ -184,7 +182,6 @@ class ExactPlanner {
     if (features.has(Feature::MeshShaders) && fits_mesh_shader(ngg->function, record)) {
       ngg->function = ngg_mesh(layout_, inputs, ngg->function, record);
       add_pass(std::move(*ngg), PassKind::MeshDraw, inputs, groups);
-      plan_.route = Route::Mesh;
       return {};
     }
     plan_.sizes.records = groups;

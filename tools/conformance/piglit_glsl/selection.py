@@ -12,7 +12,7 @@ from conformance.piglit import PIGLIT
 SUFFIX = ".shader_test"
 GEOMETRY, VERTEX = "geometry and tessellation", "vertex and pixel"
 #: Three generated folders hold most vertex and pixel tests, so the spread is even by folder.
-MOST_FROM_A_FOLDER = 50
+MOST_FROM_A_FOLDER = 60
 
 
 def path_of(name: str) -> Path:

@@ -66,18 +66,22 @@ BoundResources::BoundResources(Device& device, std::span<const Binding> bindings
   u32 set_count = 0;
   for (const Binding& binding : bindings) set_count = std::max(set_count, binding.set + 1);
   for (u32 set = 0; set < set_count; ++set) {
-    set_layouts_.push_back(make_set_layout(device, bindings, set));
+    layout_->sets.push_back(make_set_layout(device, bindings, set));
   }
 
-  const std::vector<VkDescriptorSetLayout> layouts(set_layouts_.begin(), set_layouts_.end());
+  const std::vector<VkDescriptorSetLayout> layouts(layout_->sets.begin(), layout_->sets.end());
   const VkPushConstantRange range{.stageFlags = VK_SHADER_STAGE_ALL,
                                   .size = static_cast<u32>(push_constants.size_bytes())};
-  layout_ = {device, vkCreatePipelineLayout, vkDestroyPipelineLayout,
-             VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                        .setLayoutCount = set_count,
-                                        .pSetLayouts = layouts.data(),
-                                        .pushConstantRangeCount = push_constants.empty() ? 0U : 1U,
-                                        .pPushConstantRanges = &range}};
+  layout_->handle = {
+      device, vkCreatePipelineLayout, vkDestroyPipelineLayout,
+      VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                 .setLayoutCount = set_count,
+                                 .pSetLayouts = layouts.data(),
+                                 .pushConstantRangeCount = push_constants.empty() ? 0U : 1U,
+                                 .pPushConstantRanges = &range}};
+  layout_->key.add(push_constants.size());
+  for (const Binding& each : bindings)
+    layout_->key.add(each.set, each.binding, each.type, each.count(), each.stages);
   if (bindings.empty()) return;
 
   allocate_sets(device, bindings);
@@ -95,7 +99,7 @@ BoundResources::BoundResources(Device& device, std::span<const Binding> bindings
 }
 
 void BoundResources::allocate_sets(Device& device, std::span<const Binding> bindings) {
-  const std::vector<VkDescriptorSetLayout> layouts(set_layouts_.begin(), set_layouts_.end());
+  const std::vector<VkDescriptorSetLayout> layouts(layout_->sets.begin(), layout_->sets.end());
   std::vector<VkDescriptorPoolSize> sizes;
   for (const Binding& binding : bindings) sizes.push_back({binding.type, binding.count()});
   pool_ = {device, vkCreateDescriptorPool, vkDestroyDescriptorPool,
@@ -113,11 +117,11 @@ void BoundResources::allocate_sets(Device& device, std::span<const Binding> bind
 
 void BoundResources::bind(VkCommandBuffer commands, VkPipelineBindPoint point) const {
   if (!sets_.empty()) {
-    vkCmdBindDescriptorSets(commands, point, layout_, 0, static_cast<u32>(sets_.size()),
+    vkCmdBindDescriptorSets(commands, point, layout_->handle, 0, static_cast<u32>(sets_.size()),
                             sets_.data(), 0, nullptr);
   }
   if (!push_constants_.empty()) {
-    vkCmdPushConstants(commands, layout_, VK_SHADER_STAGE_ALL, 0,
+    vkCmdPushConstants(commands, layout_->handle, VK_SHADER_STAGE_ALL, 0,
                        static_cast<u32>(push_constants_.size() * sizeof(u32)),
                        push_constants_.data());
   }

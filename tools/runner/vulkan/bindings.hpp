@@ -28,15 +28,14 @@ class BoundResources {
   BoundResources(Device& device, std::span<const Binding> bindings,
                  std::span<const u32> push_constants = {});
 
-  VkPipelineLayout layout() const { return layout_; }
+  std::shared_ptr<const PipelineLayout> layout() const { return layout_; }
   void bind(VkCommandBuffer commands, VkPipelineBindPoint point) const;
 
  private:
   void allocate_sets(Device& device, std::span<const Binding> bindings);
 
   std::vector<u32> push_constants_;
-  std::vector<Handle<VkDescriptorSetLayout>> set_layouts_;
-  Handle<VkPipelineLayout> layout_;
+  std::shared_ptr<PipelineLayout> layout_ = std::make_shared<PipelineLayout>();
   Handle<VkDescriptorPool> pool_;
   std::vector<VkDescriptorSet> sets_;
 };

@@ -23,7 +23,7 @@ class ComputePipeline {
  private:
   const Device* device_;
   const BoundResources* resources_;
-  Handle<VkPipeline> pipeline_;
+  std::shared_ptr<const Pipeline> pipeline_;
 };
 
 }  // namespace relane::runner::vulkan

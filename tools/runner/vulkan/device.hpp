@@ -8,6 +8,7 @@
 #include "runner/vulkan/capabilities.hpp"
 #include "runner/vulkan/handle.hpp"
 #include "runner/vulkan/instance.hpp"
+#include "runner/vulkan/recent_pipelines.hpp"
 
 namespace relane::runner::vulkan {
 
@@ -37,6 +38,7 @@ class Device {
   Host host(VkShaderStageFlags stage = VK_SHADER_STAGE_COMPUTE_BIT) const {
     return capabilities_.host(stage);
   }
+  RecentPipelines& pipelines() { return pipelines_; }
   bool validates() const { return validates_; }
   /// A command of an extension that is enabled.
   template <typename Function>
@@ -72,6 +74,7 @@ class Device {
   VkQueue queue_ = VK_NULL_HANDLE;
   Handle<VkCommandPool> pool_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  RecentPipelines pipelines_;
 };
 
 /// Makes every earlier write visible to every later command, and to the host.

@@ -41,7 +41,8 @@ VkPipelineColorBlendAttachmentState blend_state(const interp::Target& target, bo
           .colorWriteMask = written ? 0xfU : 0};
 }
 
-/// The parts of a pipeline that follow from the draw alone. They point into one another.
+/// The parts of a pipeline that follow from the draw alone. They point into one another, and
+/// `key_of` lists all that varies.
 struct FixedState {
   FixedState(const DrawJob& draw, const DrawModules& modules);
   FixedState(const FixedState&) = delete;
@@ -126,6 +127,55 @@ void check_streams(const Device& device, const DrawModules& modules) {
           modules.stream_buffers.size(), most);
 }
 
+PipelineKey key_of(const FixedState& fixed, const DrawModules& modules) {
+  PipelineKey key;
+  for (const StageModule& module : modules.stages) module.add_to(key);
+  key.add_list(modules.input.bindings);
+  key.add_list(modules.input.attributes);
+  key.add_list(fixed.formats);
+  key.add_list(fixed.blends);
+  key.add_list(fixed.viewports);
+  key.add_list(fixed.scissors);
+  key.add(modules.topology, modules.restarts, modules.patch_size, fixed.raster.cullMode,
+          fixed.raster.depthClampEnable, fixed.multisample.rasterizationSamples,
+          fixed.depth.depthTestEnable, fixed.depth.depthCompareOp);
+  return key;
+}
+
+Handle<VkPipeline> make_draw_pipeline(Device& device, const FixedState& fixed,
+                                      const DrawModules& modules, VkPipelineLayout layout) {
+  std::deque<PipelineStage> made;
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  for (const StageModule& module : modules.stages)
+    stages.push_back(made.emplace_back(device, module).info());
+  const VkPipelineVertexInputStateCreateInfo input{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count_of(modules.input.bindings),
+      .pVertexBindingDescriptions = modules.input.bindings.data(),
+      .vertexAttributeDescriptionCount = count_of(modules.input.attributes),
+      .pVertexAttributeDescriptions = modules.input.attributes.data()};
+  const VkGraphicsPipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = &fixed.rendering,
+      .stageCount = count_of(stages),
+      .pStages = stages.data(),
+      .pVertexInputState = &input,
+      .pInputAssemblyState = &fixed.assembly,
+      .pTessellationState = modules.patch_size != 0 ? &fixed.patches : nullptr,
+      .pViewportState = &fixed.view,
+      .pRasterizationState = &fixed.raster,
+      .pMultisampleState = &fixed.multisample,
+      .pDepthStencilState = &fixed.depth,
+      .pColorBlendState = &fixed.blend,
+      .layout = layout};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "compile the pipeline");
+  Handle<VkPipeline> handle(device, pipeline, vkDestroyPipeline);
+  device.check_messages();
+  return handle;
+}
+
 }  // namespace
 
 VkPrimitiveTopology topology_of(isa::PrimitiveType type) {
@@ -162,36 +212,10 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
                          modules.topology <= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
   if (adjacency && !device.capabilities().features.features.geometryShader)
     give_up(ErrorKind::MissingFeature, "the device cannot draw primitives with adjacency");
-  std::deque<PipelineStage> made;
-  std::vector<VkPipelineShaderStageCreateInfo> stages;
-  for (const StageModule& module : modules.stages)
-    stages.push_back(made.emplace_back(device, module).info());
-  const VkPipelineVertexInputStateCreateInfo input{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-      .vertexBindingDescriptionCount = count_of(modules.input.bindings),
-      .pVertexBindingDescriptions = modules.input.bindings.data(),
-      .vertexAttributeDescriptionCount = count_of(modules.input.attributes),
-      .pVertexAttributeDescriptions = modules.input.attributes.data()};
   const FixedState fixed(draw, modules);
-  const VkGraphicsPipelineCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-      .pNext = &fixed.rendering,
-      .stageCount = count_of(stages),
-      .pStages = stages.data(),
-      .pVertexInputState = &input,
-      .pInputAssemblyState = &fixed.assembly,
-      .pTessellationState = modules.patch_size != 0 ? &fixed.patches : nullptr,
-      .pViewportState = &fixed.view,
-      .pRasterizationState = &fixed.raster,
-      .pMultisampleState = &fixed.multisample,
-      .pDepthStencilState = &fixed.depth,
-      .pColorBlendState = &fixed.blend,
-      .layout = resources.layout()};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "compile the pipeline");
-  pipeline_ = {device, pipeline, vkDestroyPipeline};
-  device.check_messages();
+  pipeline_ = device.pipelines().find_or_make(key_of(fixed, modules), resources.layout(), [&] {
+    return make_draw_pipeline(device, fixed, modules, resources.layout()->handle);
+  });
 }
 
 #define RELANE_COMMAND(name) device_->command<PFN_##name>(#name)
@@ -199,7 +223,7 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
 Recording DrawPipeline::render(const Attachments& attachments, Recording draw) const {
   return [this, &attachments, draw = std::move(draw)](VkCommandBuffer commands) {
     attachments.begin(commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_->handle);
     resources_->bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
     for (u32 index = 0; index < vertex_buffers_.size(); ++index) {
       vkCmdBindVertexBuffers(commands, index, 1, &vertex_buffers_[index].buffer,

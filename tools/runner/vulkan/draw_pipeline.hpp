@@ -57,7 +57,7 @@ class DrawPipeline {
   std::vector<VkDescriptorBufferInfo> vertex_buffers_;
   std::vector<VkDescriptorBufferInfo> stream_buffers_;
   bool has_mesh_shader_ = false;
-  Handle<VkPipeline> pipeline_;
+  std::shared_ptr<const Pipeline> pipeline_;
 };
 
 }  // namespace relane::runner::vulkan

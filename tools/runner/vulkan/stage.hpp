@@ -14,6 +14,11 @@ struct StageModule {
   std::span<const u32> spirv;
   /// Other than 0, it asks for full subgroups of that size.
   u32 subgroup_size = 0;
+
+  void add_to(PipelineKey& key) const {
+    key.add(stage, subgroup_size);
+    key.add_list(spirv);
+  }
 };
 
 /// One stage of a pipeline that is about to be made.
