@@ -122,6 +122,8 @@ enum class Register : std::uint32_t {
   CbBlend0Control = 0xa1e0,
   DbEqaa = 0xa201,
   DbShaderControl = 0xa203,
+  DbDepthControl = 0xa200,
+  DbStencilControl = 0xa10b,
   PaScModeCntl1 = 0xa293,
   DbAlphaToMask = 0xa2dc,
   PaScAaConfig = 0xa2f8,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "ir/liveness.hpp"
 #include "ir/memory.hpp"
@@ -20,11 +21,38 @@ using ir::Value;
 /// from none.
 constexpr u8 kFromNoRing = 0x80;
 
-u8 origin_of(const ir::ValueMap<u8>& origins, const ir::Inst& inst) {
+/// Compilers spill SGPRs to the lanes of one VGPR, so each lane has an origin of its own.
+u8 origin_in_lane(const ir::Function& function, const ir::ValueMap<u8>& origins, Value vector,
+                  Value lane) {
+  u8 origin = 0;
+  std::set<u32> seen;
+  for (SmallVector<Value> pending{vector}; !pending.empty();) {
+    WorkBudget::spend(1);
+    const Value value = pending.back();
+    pending.pop_back();
+    const ir::Inst& inst = function[value];
+    const auto [x, y, z, w] = inst.args;
+    const ir::Inst& test = function[x];
+    if (inst.op == Op::Select && test.op == Op::Eq && function[test.args[0]].op == Op::LaneId &&
+        function.constant(test.args[1])) {
+      pending.push_back(test.args[1] == lane ? y : z);
+    } else if (inst.op != Op::Phi && inst.op != Op::LoopPhi && inst.op != Op::Exit) {
+      origin |= origins[value];
+    } else if (seen.insert(value.id).second) {
+      pending.push_back(x);
+      pending.push_back(y);
+    }
+  }
+  return origin;
+}
+
+u8 origin_of(const ir::Function& function, const ir::ValueMap<u8>& origins, const ir::Inst& inst) {
   const auto [x, y, z, w] = inst.args;
   switch (inst.op) {
     case Op::RingAddress: return static_cast<u8>(1U << inst.imm);
     case Op::Undef: return 0;
+    case Op::ReadLane:
+      return function.constant(y) ? origin_in_lane(function, origins, x, y) : origins[x];
     case Op::Select: return origins[y] | origins[z];
     case Op::Phi:
     case Op::LoopPhi:
@@ -47,10 +75,11 @@ ir::ValueMap<u8> find_origins(const ir::Function& function) {
     WorkBudget::spend(function.size());
     changed = false;
     for (Value value{1}; value.id < function.size(); ++value.id) {
-      const u8 origin = origins[value] | origin_of(origins, function[value]);
-      changed |= function[value].op == Op::LoopPhi && origin != origins[value];
+      const u8 origin = origins[value] | origin_of(function, origins, function[value]);
+      changed |= origin != origins[value];
       origins[value] = origin;
     }
+    changed &= function.uses(Op::Loop);
   }
   return origins;
 }

@@ -32,9 +32,10 @@ struct Fragment {
   bool front = true;
   /// By isa::PixelLocation.
   std::array<Weights, 3> weights;
-  /// x, y, z and w: where the lane is shaded, and at the pixel's centre.
+  /// x, y, z and w: where the lane is shaded, at the pixel's centre, and at its centroid.
   std::array<float, 4> position{};
   std::array<float, 4> centre{};
+  std::array<float, 4> centroid{};
   std::array<float, 2> point_coord{};
   std::array<float, 4> sample_depths{};
 };

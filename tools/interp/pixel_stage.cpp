@@ -84,7 +84,8 @@ u32 PixelStage::initial_value(const isa::StageInput& input, const Fragment& frag
                         fragment.centre[3]);
     case Position: {
       const isa::PixelState& state = launch().graphics.pixel;
-      const float value = (state.centre_positions ? fragment.centre : fragment.position)[argument];
+      const auto& elsewhere = state.centre_positions ? fragment.centre : fragment.position;
+      const float value = (state.centroid_samples > 1 ? fragment.centroid : elsewhere)[argument];
       return pixel_bits(value - (argument < 2 && state.corner_positions ? 0.5F : 0));
     }
     case FixedPosition: return fragment.x | fragment.y << 16;

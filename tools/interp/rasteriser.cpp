@@ -278,18 +278,18 @@ class Rasteriser {
     const ScreenPoint centre = in_subpixels(x, y, kPixelCentre);
     const bool partial = coverage != 0 && coverage != low_mask(state.samples);
     const ScreenPoint shaded = per_sample ? at(sample) : centre;
-    Fragment fragment{
-        .x = x,
-        .y = y,
-        .layer = primitive[0]->layer,
-        .sample = sample,
-        .coverage = per_sample ? coverage & 1U << sample : coverage,
-        .front = front,
-        .weights = {weights_at(centre),
-                    weights_at(partial ? at(static_cast<u32>(std::countr_zero(coverage))) : centre),
-                    weights_at(shaded)},
-        .position = position_at(shaded),
-        .centre = position_at(centre)};
+    const ScreenPoint centroid =
+        partial ? at(static_cast<u32>(std::countr_zero(coverage))) : centre;
+    Fragment fragment{.x = x,
+                      .y = y,
+                      .layer = primitive[0]->layer,
+                      .sample = sample,
+                      .coverage = per_sample ? coverage & 1U << sample : coverage,
+                      .front = front,
+                      .weights = {weights_at(centre), weights_at(centroid), weights_at(shaded)},
+                      .position = position_at(shaded),
+                      .centre = position_at(centre),
+                      .centroid = position_at(centroid)};
     fragment.point_coord = fragment.weights[0].perspective;
     for (u32 index = 0; index < state.samples; ++index) {
       const ClipPosition there = clip_position(mixture_at(at(index)));

@@ -44,10 +44,12 @@ bool leave_unbindable_to_pointers(const Resolution& resolution, const CompileOpt
 
 /// May lower the host's limit on a binding.
 Resolution resolve_part(const Analysis& analysis, const Draw& draw, const GuestMemory& memory,
-                        const CompileOptions& options, Host& host) {
+                        const CompileOptions& options, Host& host, bool uses_uniform_buffers) {
   const PartlyGpuOwned readable(memory, options.gpu_owned);
   while (true) {
-    Resolution resolution(analysis, host);
+    Host limits = host;
+    if (!uses_uniform_buffers) limits.max_uniform_buffer_bytes = 0;
+    Resolution resolution(analysis, limits);
     resolve(draw, readable, resolution);
     if (!leave_unbindable_to_pointers(resolution, options, host)) return resolution;
   }
@@ -94,6 +96,48 @@ Part part_of(const GuestShader& shader) {
            .registers = shader.program.registers}};
 }
 
+bool has_doubles_on_uniforms(const CompiledShader& shader) {
+  return shader.module.features.has(Feature::Float64) &&
+         std::ranges::count(shader.module.bindings, BindingKind::UniformBuffer, &Binding::kind) !=
+             0;
+}
+
+/// Resolves and emits each of the program's shaders.
+void emit_shaders(CompiledProgram& compiled, std::span<const Part> parts, const GuestMemory* memory,
+                  const CompileTarget& target, const CompileOptions& options,
+                  bool uses_uniform_buffers) {
+  const std::vector<Analysis>& analyses = compiled.program.shaders;
+  compiled.shaders.clear();
+  std::vector<Layout> layouts(analyses.size());
+  for (const Pass& pass : compiled.program.passes) {
+    for (u32 stage = 0; stage < pass.shader_count; ++stage)
+      layouts[pass.first_shader + stage] = layout_for(target, stage, pass.shader_count);
+  }
+  std::vector<VariantKey> keys;
+  std::vector<EmitOptions> emit_options;
+  for (const Analysis& analysis : analyses) {
+    const Layout& layout = layouts[keys.size()];
+    Host host = host_for(target, analysis.vk_stage(), options);
+    Resolution resolution = memory != nullptr
+                                ? resolve_part(analysis, parts[analysis.part()].draw, *memory,
+                                               options, host, uses_uniform_buffers)
+                                : Resolution(analysis, host);
+    keys.push_back(memory != nullptr ? resolution.key() : analysis.default_key());
+    compiled.shaders.push_back({analysis, std::move(resolution), {}, layout});
+    emit_options.push_back({.host = host,
+                            .layout = layout,
+                            .allowed_approximations = options.allowed_approximations,
+                            .ir_listener = options.ir_listener,
+                            .guest_offsets = options.guest_offsets});
+  }
+
+  std::vector<Module> modules =
+      must_compile(inspect::emit_repeating(analyses, keys, emit_options,
+                                           options.compact ? 0 : inspect::kMostRepeated),
+                   parts);
+  for (size_t i = 0; i < modules.size(); ++i) compiled.shaders[i].module = std::move(modules[i]);
+}
+
 }  // namespace
 
 std::vector<Part> parts_of(const Job& job) {
@@ -128,35 +172,9 @@ CompiledProgram compile_parts(std::span<const Part> parts, const GuestMemory* me
       .features = host_for(target, VK_SHADER_STAGE_VERTEX_BIT, options).features};
   CompiledProgram compiled{
       must_compile(inspect::analyse_probed(shaders, analyse_options, options.probe), parts)};
-  const std::vector<Analysis>& analyses = compiled.program.shaders;
-
-  std::vector<Layout> layouts(analyses.size());
-  for (const Pass& pass : compiled.program.passes) {
-    for (u32 stage = 0; stage < pass.shader_count; ++stage)
-      layouts[pass.first_shader + stage] = layout_for(target, stage, pass.shader_count);
-  }
-  std::vector<VariantKey> keys;
-  std::vector<EmitOptions> emit_options;
-  for (const Analysis& analysis : analyses) {
-    const Layout& layout = layouts[keys.size()];
-    Host host = host_for(target, analysis.vk_stage(), options);
-    Resolution resolution = memory != nullptr ? resolve_part(analysis, parts[analysis.part()].draw,
-                                                             *memory, options, host)
-                                              : Resolution(analysis, host);
-    keys.push_back(memory != nullptr ? resolution.key() : analysis.default_key());
-    compiled.shaders.push_back({analysis, std::move(resolution), {}, layout});
-    emit_options.push_back({.host = host,
-                            .layout = layout,
-                            .allowed_approximations = options.allowed_approximations,
-                            .ir_listener = options.ir_listener,
-                            .guest_offsets = options.guest_offsets});
-  }
-
-  std::vector<Module> modules =
-      must_compile(inspect::emit_repeating(analyses, keys, emit_options,
-                                           options.compact ? 0 : inspect::kMostRepeated),
-                   parts);
-  for (size_t i = 0; i < modules.size(); ++i) compiled.shaders[i].module = std::move(modules[i]);
+  emit_shaders(compiled, parts, memory, target, options, true);
+  if (target.is_slow_on_uniforms && std::ranges::any_of(compiled.shaders, has_doubles_on_uniforms))
+    emit_shaders(compiled, parts, memory, target, options, false);
   return compiled;
 }
 

@@ -66,6 +66,9 @@ struct CompileTarget {
   Layout layout;
   u32 descriptor_sets = 4;
   u32 push_constant_bytes = 128;
+  /// Mesa 22's lavapipe takes exponential time over long arithmetic on a uniform buffer's values,
+  /// as an emulated fma is. Such a program is given storage buffers.
+  bool is_slow_on_uniforms = false;
 };
 
 /// With the same host for every stage.

@@ -90,7 +90,8 @@ CompileTarget DeviceMemory::target() const {
   return {.host = [device = device_](u32 vk_stage) { return device->host(vk_stage); },
           .layout = {.addressing = addressing_},
           .descriptor_sets = device_->limits().maxBoundDescriptorSets,
-          .push_constant_bytes = device_->limits().maxPushConstantsSize};
+          .push_constant_bytes = device_->limits().maxPushConstantsSize,
+          .is_slow_on_uniforms = device_->capabilities().is_old_lavapipe()};
 }
 
 CompileOptions DeviceMemory::with_bindable_ranges(CompileOptions options) const {

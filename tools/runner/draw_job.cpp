@@ -295,6 +295,7 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
   draw.topology = settle_topology(root, shaders);
   for (GuestShader& shader : shaders) {
     const JsonValue object = root[embedding::name_of(shader.program.stage)];
+    give_sample_count(root, shader);
     if (const auto back = object.find(kBackHalf)) read_back_half(*back, shader.program, job);
     settle_launch(object, shader.program);
     job.add_shader(std::move(shader));

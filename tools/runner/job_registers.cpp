@@ -33,6 +33,7 @@ constexpr FixedField kFixedForDraws[] = {
     {PA_SU_SC_MODE_CNTL::POLY_OFFSET_BACK_ENABLE, kNoDepthBias},
     {PA_SU_SC_MODE_CNTL::POLY_OFFSET_PARA_ENABLE, kNoDepthBias},
     {PA_SU_SC_MODE_CNTL::PROVOKING_VTX_LAST, "in a job, the first vertex provokes"},
+    {DB_DEPTH_CONTROL::STENCIL_ENABLE, "a job has no stencil buffer"},
     {DB_EQAA::OVERRASTERIZATION_AMOUNT, "a job cannot widen its triangles"},
     {DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE, "a job takes no coverage from alpha"}};
 
@@ -132,6 +133,19 @@ void settle_launch(const JsonValue& object, container::StoredShader& program) {
   const GivenRegisters registers(shader);
   if (registers.get(COMPUTE_DISPATCH_INITIATOR::FORCE_START_AT_000) == 0)
     must(isa::check_fields(registers, kFixedForDispatches));
+}
+
+void give_sample_count(const JsonValue& root, GuestShader& shader) {
+  const Shader given = shader.shader();
+  const GivenRegisters registers(given);
+  if (registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 == 0 ||
+      registers.find(PA_SC_AA_CONFIG::kAddress)) {
+    return;
+  }
+  const auto samples = root.find("samples");
+  shader.program.registers.push_back(
+      {PA_SC_AA_CONFIG::kAddress,
+       samples ? static_cast<u32>(std::countr_zero(samples->word())) : 0});
 }
 
 PrimitiveType settle_topology(const JsonValue& root, std::span<GuestShader> shaders) {

@@ -10,6 +10,9 @@ namespace relane::runner {
 /// `object` is what describes the program in the job file.
 void settle_launch(const JsonValue& object, container::StoredShader& program);
 
+/// Gives PA_SC_AA_CONFIG to a shader that lacks it and takes positions at the centroid.
+void give_sample_count(const JsonValue& root, GuestShader& shader);
+
 /// Takes a draw's topology from the job's key or its registers, and gives VGT_PRIMITIVE_TYPE to
 /// each stage before the rasteriser that lacks it.
 isa::PrimitiveType settle_topology(const JsonValue& root, std::span<GuestShader> shaders);

@@ -37,6 +37,18 @@ Value fold_component(Builder& b, const Inst& inst) {
 }
 
 /// A vector's own components, in order, are that vector.
+/// A wave has a thread, and in a pixel shader one that is no helper.
+bool holds_a_lane(const Builder& b, Value mask) {
+  const auto is_pixels = [&](Value value) {
+    return b[value].op == Op::Not && b[b[value].args[0]].op == Op::IsHelper;
+  };
+  const auto is_launched = [&](Value value) { return b[value].op == Op::Launched; };
+  const auto [x, y, z, w] = b[mask].args;
+  if (b[mask].op == Op::QuadAny) return holds_a_lane(b, x);
+  if (b[mask].op != Op::And) return is_launched(mask) || is_pixels(mask);
+  return (is_launched(x) && is_pixels(y)) || (is_pixels(x) && is_launched(y));
+}
+
 Value fold_compose(Builder& b, const Inst& inst) {
   const Value source = b[inst.args[0]].args[0];
   if (inst.type.count > inst.args.size() || b.type_of(source) != inst.type) return {};
@@ -68,12 +80,12 @@ Value fold_lane_bit(Builder& b, const Inst& inst) {
 
 /// Looks through what v_writelane leaves, which is how compilers spill scalars.
 Value fold_read_lane(Builder& b, const Inst& inst) {
-  constexpr u32 kMostLanes = 64;
+  constexpr u32 kMostWrites = 512;
   const Value lane = inst.args[1];
   Value value = inst.args[0];
   if (b[value].op == Op::Const) return value;
   if (b[lane].op != Op::Const) return {};
-  for (u32 step = 0; step < kMostLanes && b[value].op == Op::Select; ++step) {
+  for (u32 step = 0; step < kMostWrites && b[value].op == Op::Select; ++step) {
     const Inst& test = b[b[value].args[0]];
     if (test.op != Op::Eq || b[test.args[0]].op != Op::LaneId || b[test.args[1]].op != Op::Const) {
       break;
@@ -102,7 +114,7 @@ Value fold_structure(Builder& b, const Inst& inst) {
     case Op::Compose: return fold_compose(b, inst);
     case Op::LaneBit: return fold_lane_bit(b, inst);
     case Op::Any:
-      if (first.op == Op::Launched) return Builder::kTrue;
+      if (holds_a_lane(b, operand)) return Builder::kTrue;
       return first.op == Op::Const || first.op == Op::Any ? operand : Value{};
     case Op::QuadAny: return first.op == Op::Const || first.op == Op::QuadAny ? operand : Value{};
     case Op::Ballot:

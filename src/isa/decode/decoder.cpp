@@ -21,7 +21,8 @@ constexpr OperandTable make_operand_table(bool gfx10, u32 last_inline_float) {
   const auto add = [&](u32 first, u32 last, OperandKind kind) {
     for (u32 i = first; i <= last; ++i) table[i] = {.kind = kind, .size = 2};
   };
-  add_bank(0, gfx10 ? kVccLo : kFlatScratchLo);
+  // LLVM has no name for a tuple that runs on into VCC, but ACO makes them.
+  add_bank(0, gfx10 ? kFirstTrapRegister : kFlatScratchLo);
   add_bank(kVccLo, kFirstTrapRegister);
   add_bank(kM0, kM0 + 1);
   add_bank(kExecLo, kScalarRegisters);

@@ -579,6 +579,14 @@ RELANE_FIELD(PS_ITER_SAMPLES, 4, 3);
 RELANE_FIELD(OVERRASTERIZATION_AMOUNT, 24, 3);
 }  // namespace DB_EQAA
 
+namespace DB_DEPTH_CONTROL {
+inline constexpr Register kAddress = Register::DbDepthControl;
+RELANE_FIELD(STENCIL_ENABLE, 0, 1);
+RELANE_FIELD(BACKFACE_ENABLE, 7, 1);
+RELANE_FIELD(STENCILFUNC, 8, 3);
+RELANE_FIELD(STENCILFUNC_BF, 20, 3);
+}  // namespace DB_DEPTH_CONTROL
+
 namespace DB_SHADER_CONTROL {
 inline constexpr Register kAddress = Register::DbShaderControl;
 RELANE_FIELD(Z_EXPORT_ENABLE, 0, 1);

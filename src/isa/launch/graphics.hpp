@@ -282,6 +282,8 @@ struct PixelState {
   DepthBound depth_bound = DepthBound::Any;
   bool exports_depth = false;
   bool exports_stencil = false;
+  /// It is the operation's value, a byte above the test's, that becomes the host's reference.
+  bool exports_stencil_operand = false;
   bool exports_sample_mask = false;
   bool early_tests = false;
   /// The tests are early too, but only a shader that stores or discards can tell.
@@ -289,6 +291,8 @@ struct PixelState {
   bool per_sample = false;
   /// Each sample is shaded, yet given the position of its pixel's centre.
   bool centre_positions = false;
+  /// If positions are the centroid's, the samples of a pixel; and else one.
+  u8 centroid_samples = 1;
   /// Positions name a pixel's corner, not its centre.
   bool corner_positions = false;
 };

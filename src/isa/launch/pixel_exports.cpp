@@ -97,6 +97,38 @@ Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pix
   return {};
 }
 
+/// Vulkan has one reference for both the test and the operation, so only one value can be exported.
+Result<void> read_stencil_operand(const GivenRegisters& registers, PixelState& pixel) {
+  using namespace DB_DEPTH_CONTROL;
+  using DB_SHADER_CONTROL::STENCIL_OP_VAL_EXPORT_ENABLE;
+  constexpr u32 kAlways = 7;
+  constexpr u32 kReplaceWithTest = 3;
+  constexpr u32 kReplaceWithOperand = 4;
+  constexpr u32 kInvert = 7;
+  if (!registers.is_set(STENCIL_OP_VAL_EXPORT_ENABLE) || !registers.is_set(STENCIL_ENABLE))
+    return {};
+  bool uses_test_value = false;
+  bool replaces = false;
+  bool computes = false;
+  for (u32 face = 0; face <= registers.get(BACKFACE_ENABLE); ++face) {
+    uses_test_value |= registers.get(face == 0 ? STENCILFUNC : STENCILFUNC_BF) % kAlways != 0;
+    for (u32 outcome = 0; outcome < 3; ++outcome) {
+      const u32 operation =
+          bit_field(registers.get(Register::DbStencilControl), 4 * (3 * face + outcome), 4);
+      uses_test_value |= operation == kReplaceWithTest;
+      replaces |= operation == kReplaceWithOperand;
+      computes |= operation > kReplaceWithOperand && operation != kInvert;
+    }
+  }
+  if (computes || (replaces && uses_test_value)) {
+    return registers.refuse(STENCIL_OP_VAL_EXPORT_ENABLE,
+                            "Vulkan can only store the value, and would test with it too");
+  }
+  pixel.exports_stencil |= replaces;
+  pixel.exports_stencil_operand = replaces;
+  return {};
+}
+
 Result<void> read_depth_export(const GivenRegisters& registers, PixelState& pixel) {
   using namespace DB_SHADER_CONTROL;
   const u32 control = registers.get(kAddress);
@@ -115,12 +147,13 @@ Result<void> read_depth_export(const GivenRegisters& registers, PixelState& pixe
 
   // Z_ORDER asks for early tests, and gets them unless the registers say that the shader has a say.
   constexpr u32 kExportsOrKills = Z_EXPORT_ENABLE.mask() | STENCIL_TEST_VAL_EXPORT_ENABLE.mask() |
-                                  KILL_ENABLE.mask() | MASK_EXPORT_ENABLE.mask();
+                                  STENCIL_OP_VAL_EXPORT_ENABLE.mask() | KILL_ENABLE.mask() |
+                                  MASK_EXPORT_ENABLE.mask();
   const bool alpha_to_mask = registers.is_set(DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE) &&
                              !ALPHA_TO_MASK_DISABLE.is_set_in(control);
   pixel.prefers_early_tests =
       test_bit(Z_ORDER.in(control), 0) && (control & kExportsOrKills) == 0 && !alpha_to_mask;
-  return {};
+  return read_stencil_operand(registers, pixel);
 }
 
 }  // namespace

@@ -29,8 +29,6 @@ constexpr std::string_view kNoOtherCoverage = "only the rasteriser's own coverag
 constexpr std::string_view kNoMovedWeights = "weights that are taken elsewhere are not supported";
 
 constexpr FixedField kFixedForPixels[] = {
-    {DB_SHADER_CONTROL::STENCIL_OP_VAL_EXPORT_ENABLE,
-     "exporting the stencil operation's value is not supported"},
     {DB_SHADER_CONTROL::COVERAGE_TO_MASK_ENABLE,
      "coverage from the depth export's alpha is not supported"}};
 
@@ -61,6 +59,11 @@ constexpr FixedForInputs kFixedForInputs[] = {
      {DB_SHADER_CONTROL::PRE_SHADER_DEPTH_COVERAGE_ENABLE, kNoOtherCoverage}}};
 
 constexpr u32 kPositionAtSample = 2;
+constexpr u32 kMostSamplesLog2 = 4;
+
+bool takes_centroid_positions(const GivenRegisters& registers) {
+  return registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 != 0;
+}
 
 u32 linear_inputs(const GivenRegisters& registers) {
   return kLinearInputs |
@@ -68,7 +71,7 @@ u32 linear_inputs(const GivenRegisters& registers) {
 }
 
 /// Why a host can't give the input that one bit of SPI_PS_INPUT_ENA enables, if it can't.
-Result<void> check_pixel_input(const GivenRegisters& registers, u32 bit) {
+Result<void> check_pixel_input(const GivenRegisters& registers, u32 bit, bool per_sample) {
   using namespace PA_CL_CLIP_CNTL;
   for (const auto& [inputs, fixed] : kFixedForInputs) {
     if (!test_bit(inputs, bit)) continue;
@@ -79,12 +82,11 @@ Result<void> check_pixel_input(const GivenRegisters& registers, u32 bit) {
     return registers.refuse(DX_LINEAR_ATTR_CLIP_ENA,
                             "Vulkan keeps a linear attribute linear when it clips");
   }
-  // With one sample, the centroid is the centre.
-  if (test_bit(kPositionInputs, bit) &&
-      registers.get(SPI_BARYC_CNTL::POS_FLOAT_LOCATION) % 2 != 0 &&
-      registers.find(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES) != 0U) {
+  if (!test_bit(kPositionInputs, bit) || !takes_centroid_positions(registers)) return {};
+  const auto samples_log2 = registers.find(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES);
+  if (!samples_log2 || *samples_log2 > kMostSamplesLog2 || (per_sample && *samples_log2 != 0)) {
     return registers.refuse(SPI_BARYC_CNTL::POS_FLOAT_LOCATION,
-                            "Vulkan has no position of the centroid");
+                            "the centroid needs PA_SC_AA_CONFIG, and one shader run for a pixel");
   }
   return {};
 }
@@ -98,6 +100,10 @@ Result<void> read_sample_shading(const GivenRegisters& registers, u32 enabled, P
   pixel.per_sample = iterates || shaded_log2 ? iterates != 0U && shaded_log2 != 0U
                                              : (enabled & kAtSample) != 0 || at_sample;
   pixel.centre_positions = pixel.per_sample && !at_sample;
+  if (takes_centroid_positions(registers) && !pixel.per_sample) {
+    pixel.centroid_samples = static_cast<u8>(
+        1U << std::min(registers.get(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES), kMostSamplesLog2));
+  }
   if (pixel.per_sample && shaded_log2 &&
       *shaded_log2 < registers.get(PA_SC_AA_CONFIG::MSAA_NUM_SAMPLES)) {
     return registers.refuse(DB_EQAA::PS_ITER_SAMPLES,
@@ -173,7 +179,8 @@ void read_pixel_vgprs(const GivenRegisters& registers, u32 enabled, GraphicsLaun
     append_pixel_input(registers, bit, vgpr, graphics.vgprs);
     if (!test_bit(enabled, bit)) {
       graphics.vgprs.resize(filled);
-    } else if (const auto given = check_pixel_input(registers, bit); !given) {
+    } else if (const auto given = check_pixel_input(registers, bit, graphics.pixel.per_sample);
+               !given) {
       for (const StageInput& each : std::span(graphics.vgprs).subspan(filled))
         graphics.withheld.push_back({.index = each.index, .why = given.error().message});
     }

@@ -121,6 +121,8 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::CbBlend0Control, "CB_BLEND{}_CONTROL", 8},
     {Register::DbEqaa, "DB_EQAA"},
     {Register::DbShaderControl, "DB_SHADER_CONTROL"},
+    {Register::DbDepthControl, "DB_DEPTH_CONTROL"},
+    {Register::DbStencilControl, "DB_STENCIL_CONTROL"},
     {Register::SpiInterpControl0, "SPI_INTERP_CONTROL_0"},
     {Register::PaScModeCntl1, "PA_SC_MODE_CNTL_1"},
     {Register::DbAlphaToMask, "DB_ALPHA_TO_MASK"},

@@ -133,7 +133,7 @@ class ExportLifter {
     // Depth, stencil and sample mask are red, green and blue.
     if (pixel_.exports_depth) store({OutputKind::Depth}, channel(format, 0));
     if (const Value stencil = pixel_.exports_stencil ? channel(format, 1) : Value{}) {
-      store({OutputKind::Stencil}, b_.bit_and(stencil, 0xff));
+      store({OutputKind::Stencil}, b_.field(stencil, pixel_.exports_stencil_operand ? 8 : 0, 8));
     }
     if (pixel_.exports_sample_mask) store({OutputKind::SampleMask}, channel(format, 2));
   }

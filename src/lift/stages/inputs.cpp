@@ -25,13 +25,51 @@ Value vertex_weight(Context& context, ir::Interpolation how, isa::PixelLocation 
   return context.b.op_imm(Op::Barycentric, weight.pack());
 }
 
+/// From the pixel's centre to its first covered sample, at Vulkan's standard places, unless all are
+/// covered or none.
+Value centroid_offset(ir::Builder& b, u32 samples, u32 axis) {
+  // For 2, 4, 8 and 16 samples, a digit for each in sixteenths of a pixel. The first is lowest.
+  constexpr u64 kPlaces[4][2] = {{0x4c, 0x4c},
+                                 {0xa2e6, 0xea62},
+                                 {0xfb135d79, 0x1f7d39b5},
+                                 {0x1ef02486bda3c579, 0xf48c21e3bd67a59}};
+  const u64 places = kPlaces[std::countr_zero(samples) - 1][axis];
+  const Value covered = b.bit_and(system_value(b, SystemValue::SampleMask), low_mask(samples));
+  const Value first = b.op(Op::FindLsb, covered);
+  const Value word =
+      b.select(b.below(first, 8), b.constant(low_half(places)), b.constant(high_half(places)));
+  const Value place = b.bit_and(b.op(Op::ShrU, word, b.shl(first, 2)), 15);
+  const Value is_partial = b.below(b.add(covered, ~0U), low_mask(samples) - 1);
+  const Value steps =
+      b.make({.op = Op::SToFloat, .type = ir::kB32, .args = {b.add(place, 0U - 8)}});
+  return b.select(is_partial, b.op(Op::FMul, steps, b.f32(1.0F / 16)), b.f32(0));
+}
+
+/// Each component of the host's position is linear across the screen.
+Value at_centroid(ir::Builder& b, u32 samples, u32 component, Value centre) {
+  if (component < 2) return b.op(Op::FAdd, centre, centroid_offset(b, samples, component));
+  Value value = centre;
+  for (u32 axis = 0; axis < 2; ++axis) {
+    const auto step_of = [&](Value x) {
+      return b.op(Op::FSub, b.op_imm(Op::QuadSwap, 1 + axis, x), x);
+    };
+    // The neighbour is one pixel away, on either side.
+    const Value side = step_of(system_value(b, SystemValue::FragCoordX, axis));
+    const Value distance = b.op(Op::FMul, side, centroid_offset(b, samples, axis));
+    value = b.op(Op::FAdd, value, b.op(Op::FMul, step_of(centre), distance));
+  }
+  return value;
+}
+
 Value pixel_position(Context& context, u32 component) {
   ir::Builder& b = context.b;
-  const Value coordinate =
+  Value coordinate =
       system_value(b,
                    context.launch.graphics.pixel.centre_positions ? SystemValue::CentreX
                                                                   : SystemValue::FragCoordX,
                    component);
+  if (const u32 samples = context.launch.graphics.pixel.centroid_samples; samples > 1)
+    coordinate = at_centroid(b, samples, component, coordinate);
   if (component == 3) return b.op(Op::FDiv, b.f32(1), coordinate);
   const bool corner = component < 2 && context.launch.graphics.pixel.corner_positions;
   return corner ? b.op(Op::FSub, coordinate, b.f32(0.5F)) : coordinate;

@@ -95,10 +95,6 @@ TEST(Registers, WhatChangesNothingInThisDrawIsAccepted) {
 TEST(Registers, AnInputThatNoHostHasIsRefusedOnlyIfRead) {
   const std::tuple<json, bool, const char*, const char*> cases[] = {
       {{{"SPI_PS_INPUT_ENA", 0x82}}, true, "v2", "LINE_STIPPLE_TEX_ENA"},
-      {{{"SPI_PS_INPUT_ENA", 0x102}, {"SPI_BARYC_CNTL", 0x10000}},
-       true,
-       "v2",
-       "POS_FLOAT_LOCATION"},
       {{{"SPI_BARYC_CNTL", 1}}, true, "v1", "PERSP_CENTER_CNTL"},
       {{{"SPI_PS_INPUT_ENA", 0x20}, {"PA_CL_CLIP_CNTL", 0x80000}}, true, "v0", "DX_LINEAR_ATTR"},
       {{{"SPI_SHADER_PGM_RSRC2_PS", 1 << 25}}, true, "s1", "LOAD_COLLISION_WAVEID"},
@@ -263,6 +259,52 @@ TEST(Registers, EachSampleMayBeGivenItsPixelsCentre) {
   scene.expect(picture(false));
   scene.job["registers"]["SPI_PS_INPUT_ENA"] = 0x2b01;
   scene.expect_interpreted_only(picture(true), "POS_FLOAT_LOCATION");
+}
+
+TEST(Registers, PositionsMayBeTheCentroids) {
+  // The triangle's left edge is x = 0.75, so in the first column it covers only the second sample.
+  Scene{.vertex = big_triangle("done").insert(big_triangle().find("v_add_f32 v19"),
+                                              "v_add_f32 v12, 0x3f980000, v12\n") +
+                  "s_endpgm",
+        .pixel = "v_mov_b32 v20, v2\nv_mov_b32 v21, v3\nv_mov_b32 v22, v4\nv_mov_b32 v23, v5",
+        .job = {{"samples", 4},
+                {"registers", {{"SPI_PS_INPUT_ENA", 0xf02}, {"SPI_BARYC_CNTL", 0x10000}}}}}
+      .expect([](u32 x, u32 y) {
+        const double across = x == 0 ? 0.875 : x + 0.5;
+        const double down = y + (x == 0 ? 0.375 : 0.5);
+        const auto [i, j] = linear_weights(across - 4.75, down);
+        Pixel pixel{across, down, 0.5, 1 / (1 - i / 2 - j * 2 / 3)};
+        for (double& each : pixel) each = x == 0 ? (each + 3 * kClear[0]) / 4 : each;
+        return pixel;
+      });
+}
+
+TEST(Registers, EachSampleCannotBeGivenTheCentroid) {
+  Scene{.pixel = "v_mov_b32 v20, v2",
+        .job = {{"samples", 4},
+                {"registers", {{"SPI_PS_INPUT_ENA", 0x101}, {"SPI_BARYC_CNTL", 0x10000}}}}}
+      .expect_refused("POS_FLOAT_LOCATION");
+}
+
+TEST(Registers, TheStencilOperationsValueIsTheReferenceIfNoTestNeedsThat) {
+  const auto code = assemble("exp mrtz off, v0, off, off done vm\ns_endpgm", Arch::Gfx700, 64);
+  const auto compiled = [&](u32 depth_control, u32 operations) -> std::string {
+    const RegisterValue registers[] = {{Register::SpiPsInputEna, 0x8000},
+                                       {Register::DbShaderControl, 4},
+                                       {Register::DbDepthControl, depth_control},
+                                       {Register::DbStencilControl, operations}};
+    std::string text;
+    const auto analysis =
+        analyse({.arch = Arch::Gfx700, .stage = Stage::Pixel, .code = code, .registers = registers},
+                {.ir_listener = [&](std::string_view, std::string_view ir) { text = ir; }});
+    return analysis ? text : analysis.error().message;
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(compiled(0x701, 0x40), testing::ContainsRegex(" 8 (8 )?@.*to=stencil"));
+  EXPECT_THAT(compiled(0x700, 0x40), Not(HasSubstr("stencil")));
+  EXPECT_THAT(compiled(0x201, 0x70), Not(HasSubstr("stencil")));
+  EXPECT_THAT(compiled(0x201, 0x40), HasSubstr("STENCIL_OP_VAL_EXPORT_ENABLE"));
+  EXPECT_THAT(compiled(0x701, 0x50), HasSubstr("STENCIL_OP_VAL_EXPORT_ENABLE"));
 }
 
 TEST(Registers, EachSampleMayBeGivenItsOwnDepth) {

@@ -110,7 +110,18 @@ TEST(Stages, ADomainShaderOnChipReadsTheHullShadersLds) {
 
 TEST(Stages, ARingLeavesGuestMemoryAloneHoweverItsOffsetTravels) {
   for (const char* text : {"s_add_u32 s9, s8, 0", "v_add_i32 v1, vcc, s8, v1",
-                           "v_writelane_b32 v9, s8, 40\nv_readlane_b32 s9, v9, 40"}) {
+                           "v_writelane_b32 v9, s8, 40\nv_readlane_b32 s9, v9, 40",
+                           R"(v_writelane_b32 v9, s8, 40
+    again:
+      v_readlane_b32 s9, v9, 3
+      s_add_u32 s9, s9, 4
+      v_writelane_b32 v9, s9, 3
+      s_cmp_lt_u32 s9, 12
+      s_cbranch_scc1 again
+      s_mov_b32 s10, s9
+      s_mov_b32 s11, 0
+      s_load_dword s10, s[10:11], 0
+      v_readlane_b32 s9, v9, 40)"}) {
     const Drawing::Outcome outcome = on_chip_squares(text).run();
     EXPECT_EQ(outcome.picture, "2244 2664 0660 0000") << text;
     EXPECT_THAT(outcome.output, testing::Each(0)) << text;

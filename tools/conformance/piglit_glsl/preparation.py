@@ -5,6 +5,7 @@ import functools
 import json
 import multiprocessing
 import multiprocessing.connection
+import resource
 import signal
 import tempfile
 import zipfile
@@ -18,6 +19,9 @@ from conformance.piglit_glsl.shader_test import LeftOut
 
 GROUP = "piglit-glsl"
 TESTS_FOR_EACH_GLSLC = 200
+#: A few tests make RADV take all the memory and time that there is.
+MOST_BYTES, MOST_SECONDS = 3 << 30, 30
+ENDINGS = -signal.SIGSEGV, -signal.SIGABRT, -signal.SIGVTALRM
 #: These only choose or run tests, so a change to them spoils no archive.
 NOT_INGREDIENTS = {"radv_faults.py", "replay.py", "selection.py", "suite.py"}
 
@@ -54,6 +58,7 @@ def leave_out(name: str, cause: str, detail: str = "") -> None:
 
 def build_share(names: list[str], building: ctypes.c_int) -> None:
     """`building` is the index of the test that RADV may be working on, or -1."""
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
     for start in range(0, len(names), TESTS_FOR_EACH_GLSLC):
         tests = {}
         for at, name in enumerate(names[start : start + TESTS_FOR_EACH_GLSLC], start):
@@ -67,10 +72,12 @@ def build_share(names: list[str], building: ctypes.c_int) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 try:
                     building.value = at
+                    signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
                     plan = build.build(test, results, build.gpu_for(names[at]), Path(folder))
                     store(names[at], plan, Path(folder))
                 except LeftOut as reason:
                     leave_out(names[at], *reason.args)
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
                 building.value = -1
 
 
@@ -91,8 +98,8 @@ def build_missing(names: list[str], jobs: int) -> None:
         multiprocessing.connection.wait(running)
         for sentinel in [key for key, (each, _, _) in running.items() if not each.is_alive()]:
             process, share, building = running.pop(sentinel)
-            if process.exitcode in (-signal.SIGSEGV, -signal.SIGABRT) and building.value >= 0:
-                leave_out(share[building.value], "RADV cannot build it: it crashes")
+            if process.exitcode in ENDINGS and building.value >= 0:
+                leave_out(share[building.value], "RADV cannot build it: it crashes or never ends")
                 start(share)
             elif process.exitcode:
                 at = f" at {share[building.value]}" if building.value >= 0 else ""

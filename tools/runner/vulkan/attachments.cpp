@@ -46,7 +46,8 @@ Attachments::Plane Attachments::make_plane(const Attachment& attachment, u32 sam
   VkMemoryRequirements needs{};
   vkGetImageMemoryRequirements(*device_, plane.image, &needs);
   plane.memory = device_->allocate(needs, Placement::Device);
-  check(vkBindImageMemory(*device_, plane.image, plane.memory, 0), "bind a target's memory");
+  check(vkBindImageMemory(*device_, plane.image, plane.memory->handle, 0),
+        "bind a target's memory");
   const VkImageSubresourceRange range{attachment.aspect, 0, 1, 0, draw_->layers};
   plane.view = {*device_, vkCreateImageView, vkDestroyImageView,
                 VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

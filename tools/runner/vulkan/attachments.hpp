@@ -18,7 +18,7 @@ class Attachments {
 
  private:
   struct Plane {
-    Handle<VkDeviceMemory> memory;
+    std::shared_ptr<const Memory> memory;
     Handle<VkImage> image;
     Handle<VkImageView> view;
   };

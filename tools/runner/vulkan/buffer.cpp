@@ -30,12 +30,7 @@ Buffer::Buffer(Device& device, u64 size, Placement placement) : device_(&device)
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device, buffer_, &needs);
   memory_ = device.allocate(needs, placement);
-  check(vkBindBufferMemory(device, buffer_, memory_, 0), "bind memory");
-  if (placement == Placement::Host) {
-    void* mapped = nullptr;
-    check(vkMapMemory(device, memory_, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory");
-    mapped_ = static_cast<std::byte*>(mapped);
-  }
+  check(vkBindBufferMemory(device, buffer_, memory_->handle, 0), "bind memory");
 }
 
 Buffer::Buffer(Device& device, std::span<const std::byte> contents, Placement placement)
@@ -56,8 +51,8 @@ void Buffer::clear(u32 word) {
 }
 
 void Buffer::write(u64 offset, std::span<const std::byte> bytes) {
-  if (mapped_ != nullptr) {
-    std::ranges::copy(bytes, mapped_ + offset);
+  if (memory_->mapped != nullptr) {
+    std::ranges::copy(bytes, memory_->mapped + offset);
   } else if (!bytes.empty()) {
     const Buffer staging(*device_, bytes, Placement::Host);
     copy_between(*device_, staging, buffer_, {.dstOffset = offset, .size = bytes.size()});
@@ -65,8 +60,8 @@ void Buffer::write(u64 offset, std::span<const std::byte> bytes) {
 }
 
 void Buffer::read(u64 offset, std::span<std::byte> out) const {
-  if (mapped_ != nullptr) {
-    std::copy_n(mapped_ + offset, out.size(), out.begin());
+  if (memory_->mapped != nullptr) {
+    std::copy_n(memory_->mapped + offset, out.size(), out.begin());
   } else if (!out.empty()) {
     const Buffer staging(*device_, out.size(), Placement::Host);
     copy_between(*device_, buffer_, staging, {.srcOffset = offset, .size = out.size()});

@@ -26,9 +26,8 @@ class Buffer {
  private:
   Device* device_;
   u64 size_;
-  Handle<VkDeviceMemory> memory_;
+  std::shared_ptr<const Memory> memory_;
   Handle<VkBuffer> buffer_;
-  std::byte* mapped_ = nullptr;
 };
 
 }  // namespace relane::runner::vulkan

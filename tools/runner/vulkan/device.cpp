@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 
 #include "runner/failure.hpp"
@@ -60,28 +61,51 @@ std::string Device::name() const {
                      capabilities_.properties12.driverInfo);
 }
 
-Handle<VkDeviceMemory> Device::allocate(const VkMemoryRequirements& needs,
-                                        Placement placement) const {
+u32 Device::memory_type(u32 allowed, Placement placement) const {
   const VkFlags visible =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const auto best_first = placement == Placement::Host
                               ? std::array{visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, visible}
                               : std::array<VkFlags, 2>{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0};
-  const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkPhysicalDeviceMemoryProperties& memory = capabilities_.memory;
   for (const VkFlags wanted : best_first) {
     for (u32 type = 0; type < memory.memoryTypeCount; ++type) {
-      if (!test_bit(needs.memoryTypeBits, type)) continue;
-      if ((memory.memoryTypes[type].propertyFlags & wanted) != wanted) continue;
-      const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                      .pNext = &addressable,
-                                      .allocationSize = needs.size,
-                                      .memoryTypeIndex = type};
-      return {*this, vkAllocateMemory, vkFreeMemory, info};
+      if (test_bit(allowed, type) && (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
+        return type;
     }
   }
   give_up(ErrorKind::MissingFeature, "the Vulkan device has no suitable type of memory");
+}
+
+std::shared_ptr<const Memory> Device::allocate(const VkMemoryRequirements& needs,
+                                               Placement placement) {
+  constexpr u64 kMostSmallBytes = 4 << 20;
+  constexpr size_t kMostKept = 128;
+  const bool is_small = needs.size <= kMostSmallBytes;
+  const bool is_mapped = placement == Placement::Host;
+  Memory memory{.type = memory_type(needs.memoryTypeBits, placement),
+                .size = is_small ? std::bit_ceil(std::max<u64>(needs.size, 1 << 16)) : needs.size};
+  for (const auto& kept : small_memories_) {
+    if (kept.use_count() == 1 && kept->type == memory.type && kept->size == memory.size &&
+        (kept->mapped != nullptr) == is_mapped) {
+      return kept;
+    }
+  }
+  const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  memory.handle = {*this, vkAllocateMemory, vkFreeMemory,
+                   VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                        .pNext = &addressable,
+                                        .allocationSize = memory.size,
+                                        .memoryTypeIndex = memory.type}};
+  if (is_mapped) {
+    void* mapped = nullptr;
+    check(vkMapMemory(*this, memory.handle, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory");
+    memory.mapped = static_cast<std::byte*>(mapped);
+  }
+  auto made = std::make_shared<const Memory>(std::move(memory));
+  if (is_small && small_memories_.size() < kMostKept) small_memories_.push_back(made);
+  return made;
 }
 
 void Device::submit(const Recording& record) {

@@ -21,6 +21,14 @@ struct DeviceOptions {
 
 enum class Placement { Device, Host };
 
+struct Memory {
+  Handle<VkDeviceMemory> handle;
+  u32 type = 0;
+  u64 size = 0;
+  /// Null unless it is placed on the host.
+  std::byte* mapped = nullptr;
+};
+
 using Recording = std::function<void(VkCommandBuffer)>;
 
 /// A Vulkan 1.3 device with every feature on and one queue. Everything here and in the classes
@@ -48,7 +56,7 @@ class Device {
   /// The device and its driver, for a person.
   std::string name() const;
 
-  Handle<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, Placement placement) const;
+  std::shared_ptr<const Memory> allocate(const VkMemoryRequirements& needs, Placement placement);
   /// Records commands, runs them and waits. They see all that ran before, and the host sees them.
   void submit(const Recording& record);
   /// For a new image: whatever it held is lost.
@@ -60,6 +68,7 @@ class Device {
   void check_messages() { instance_.check_messages(); }
 
  private:
+  u32 memory_type(u32 allowed, Placement placement) const;
   double fastest_in_a_row(u32 runs, const Recording& record);
 
   struct DestroyDevice {
@@ -75,6 +84,8 @@ class Device {
   Handle<VkCommandPool> pool_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   RecentPipelines pipelines_;
+  /// Allocating costs more than a small job does. One that nothing else holds is free.
+  std::vector<std::shared_ptr<const Memory>> small_memories_;
 };
 
 /// Makes every earlier write visible to every later command, and to the host.

@@ -74,7 +74,7 @@ Image::Image(Device& device, const ImageShape& shape) : device_(&device), shape_
   VkMemoryRequirements needs{};
   vkGetImageMemoryRequirements(device, image_, &needs);
   memory_ = device.allocate(needs, Placement::Device);
-  check(vkBindImageMemory(device, image_, memory_, 0), "bind an image's memory");
+  check(vkBindImageMemory(device, image_, memory_->handle, 0), "bind an image's memory");
 
   device.make_layout_general(image_, {aspect(), 0, shape.levels, 0, shape.layers});
 }

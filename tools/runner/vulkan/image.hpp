@@ -58,7 +58,7 @@ class Image {
 
   Device* device_;
   ImageShape shape_;
-  Handle<VkDeviceMemory> memory_;
+  std::shared_ptr<const Memory> memory_;
   Handle<VkImage> image_;
   std::vector<Handle<VkImageView>> views_;
 };
