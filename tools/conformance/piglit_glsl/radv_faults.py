@@ -11,6 +11,10 @@ FAULTS: dict[str, str] = {
         "a uniform float of 2^24 or more becomes a u64 by s_lshl_b64 of a pair that holds the"
         " mantissa in its high word, so the result is 2^32 times too large"
     ),
+    r"-conversion-explicit-(double-float|dvec\d-vec\d|dmat[\dx]+-mat[\dx]+)$": (
+        "it sets MODE to flush f32 denormals, and the test expects one; Mesa's own list of"
+        " failures on a Navi 10 has these too"
+    ),
     r"/const-unpack[SU]norm2x16$": "the whole shader is folded to the colour of failure",
     r"/vs-out-conversion-int-to-float-vec4-index$": "the divisor, which is 4, is folded to 0",
 }
