@@ -46,7 +46,8 @@ struct InputPrimitive {
 struct BatchLimits {
   u32 vertices = 0;
   u32 primitives = 0;
-  /// Each primitive has `invocations` threads. If that is more than these, it takes several batches.
+  /// Each primitive has `invocations` threads. If that is more than these, it takes several
+  /// batches.
   u32 primitive_threads = 1;
   u32 invocations = 1;
   bool shares_vertices = true;

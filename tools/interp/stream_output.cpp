@@ -17,7 +17,8 @@ Result<StreamOutput> StreamOutput::of(const VertexStage& stage) {
     for (u32 buffer = 0; buffer < isa::kStreamCount; ++buffer) {
       if (!test_bit(streams.buffers[stream], buffer)) continue;
       const auto own = [&](Register of_first) { return isa::stream_register(of_first, buffer); };
-      for (const Register needed : {Register::VgtStrmoutBufferSize0, Register::VgtStrmoutVtxStride0}) {
+      for (const Register needed :
+           {Register::VgtStrmoutBufferSize0, Register::VgtStrmoutVtxStride0}) {
         if (registers.find(own(needed))) continue;
         return fail(ErrorKind::InvalidInput, "stream output needs {}", register_name(own(needed)));
       }
@@ -36,7 +37,8 @@ StreamWave StreamOutput::reserve(u32 stream, const Batch& batch) {
   const u32 room = capacity_[stream] - written_[stream];
   StreamWave wave{stream, written_[stream], vertices};
   if (room < vertices) {
-    const auto corners = static_cast<u32>(divide_up(batch.vertices.size(), batch.primitives.size()));
+    const auto corners =
+        static_cast<u32>(divide_up(batch.vertices.size(), batch.primitives.size()));
     wave.vertices_to_write = room - room % corners;
   }
   written_[stream] += wave.vertices_to_write;

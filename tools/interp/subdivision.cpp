@@ -41,7 +41,8 @@ u32 Subdivision::position(u32 point) const {
     const u32 count = 2 * half - u32{odd_};
     return (kFixedOne + count / 2) / count;
   };
-  const u32 sum = coarse_point * step(coarse_) * (kFixedOne - blend_) + point * step(fine_) * blend_;
+  const u32 sum =
+      coarse_point * step(coarse_) * (kFixedOne - blend_) + point * step(fine_) * blend_;
   return (sum + kFixedOne / 2) / kFixedOne;
 }
 

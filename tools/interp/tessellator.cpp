@@ -101,8 +101,9 @@ class Tessellator {
   Subdivision subdivide(u32 factor) const { return {factors_[factor], state_.spacing}; }
 
   bool is_uncut() const {
-    return std::ranges::all_of(
-        factors_, [&](float factor) { return Subdivision(factor, state_.spacing).segments() == 1; });
+    return std::ranges::all_of(factors_, [&](float factor) {
+      return Subdivision(factor, state_.spacing).segments() == 1;
+    });
   }
 
   /// A patch that is cut at all has a point inside, so an inner factor is then more than 1.

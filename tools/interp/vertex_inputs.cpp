@@ -79,7 +79,9 @@ u32 VertexStage::wave_input(const isa::StageInput& input, const Batch& batch,
   const u32 size = launch().wave_size;
   const u32 vertices = count_of(batch.vertices);
   const u32 primitives = count_of(batch.primitives);
-  const auto in_wave = [&](u32 count) { return std::min(count - std::min(count, wave * size), size); };
+  const auto in_wave = [&](u32 count) {
+    return std::min(count - std::min(count, wave * size), size);
+  };
   switch (input.kind) {
     case RingOffset: {
       const auto ring = static_cast<isa::Ring>(input.argument);
@@ -87,7 +89,8 @@ u32 VertexStage::wave_input(const isa::StageInput& input, const Batch& batch,
       return ring == isa::Ring::GsVs ? 4 * wave * size * geometry.output_dwords : 0;
     }
     case HullGroupSize:
-      return isa::Launch{.arch = launch().arch, .wave_size = size, .workgroup_size = {primitives, 1, 1}}
+      return isa::Launch{
+          .arch = launch().arch, .wave_size = size, .workgroup_size = {primitives, 1, 1}}
           .group_size_value(wave);
     case StreamConfig: return isa::stream_config(stream.stream, stream.vertices_to_write);
     case StreamIndex: return stream.written_before;
@@ -152,12 +155,15 @@ Result<StageOutput> VertexStage::shade(const Batch& batch, const StreamWave& str
   if (stage == HardwareStage::Gs) out_.emitted.resize(batch.primitives.size());
   if (stage == HardwareStage::Ngg && !launch().graphics.geometry.has_shader) {
     for (const PrimitiveThread& each : batch.primitives)
-      out_.primitives.emplace_back(isa::NggCorners{each.corners[0], each.corners[1], each.corners[2]});
+      out_.primitives.emplace_back(
+          isa::NggCorners{each.corners[0], each.corners[1], each.corners[2]});
   }
 
   const auto ran = run(
       threads, ~u64{0},
-      [&](const isa::StageInput& input, u32 wave) { return wave_input(input, batch, stream, wave); },
+      [&](const isa::StageInput& input, u32 wave) {
+        return wave_input(input, batch, stream, wave);
+      },
       [&](const isa::StageInput& input, u32 thread) {
         return is_primitive_input(input) ? primitive_input(input, batch, thread)
                                          : vertex_input(input, batch, thread);

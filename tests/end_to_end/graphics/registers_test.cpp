@@ -266,8 +266,9 @@ TEST(Registers, PositionsMayBeTheCentroids) {
   Scene{.vertex = big_triangle("done").insert(big_triangle().find("v_add_f32 v19"),
                                               "v_add_f32 v12, 0x3f980000, v12\n") +
                   "s_endpgm",
-        .pixel = "v_mov_b32 v20, v2\nv_mov_b32 v21, v3\nv_mov_b32 v22, v4\nv_mov_b32 v23, v5\n"
- "v_cmpx_gt_f32 vcc, 2.0, v2\nv_cmpx_gt_f32 vcc, 4.0, v3",
+        .pixel =
+            "v_mov_b32 v20, v2\nv_mov_b32 v21, v3\nv_mov_b32 v22, v4\nv_mov_b32 v23, v5\n"
+            "v_cmpx_gt_f32 vcc, 2.0, v2\nv_cmpx_gt_f32 vcc, 4.0, v3",
         .job = {{"samples", 4},
                 {"registers", {{"SPI_PS_INPUT_ENA", 0xf02}, {"SPI_BARYC_CNTL", 0x10000}}}}}
       .expect([](u32 x, u32 y) {
