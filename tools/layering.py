@@ -50,7 +50,8 @@ MAY_NAME_A_GENERATION = (
     "tools/runner/opcode_samples.cpp",
 )
 NAMES_A_GENERATION = re.compile(
-    r"\bGeneration::|\bOpcodeSet::|\b(is_)?gfx(\d|1\d)_?\b|([=!<>]=|[<>]|case) Arch::|Arch::\w+ [=!]="
+    r"\bGeneration::|\bOpcodeSet::|\b(is_)?gfx(\d|1\d)_?\b"
+    r"|([=!<>]=|[<>]|case) Arch::|Arch::\w+ [=!]="
 )
 COMMENT_OR_STRING = re.compile(r'//.*|"(\\.|[^"\\])*"')
 INCLUDE = re.compile(r'#include "(\w+)/')

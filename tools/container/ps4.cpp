@@ -119,7 +119,7 @@ void read_stage_registers(Bytes header, Register rsrc1, StoredShader& stored) {
 
 /// A .sb file's type names only the hardware stage. Its footer, which has been read already, also
 /// tells a domain or copy shader from a vertex shader.
-const Ps4Stage& refine_by_footer(const Ps4Stage& stage, Bytes code) {
+Ps4Stage refine_by_footer(const Ps4Stage& stage, Bytes code) {
   const auto footer = find_ps4_footer(code);
   if (!footer) return stage;
   const Ps4Stage& named = kPs4Stages[bit_field(load_le<u32>(code, *footer + 8), 2, 4)];

@@ -138,7 +138,7 @@ u32 VertexStage::primitive_input(const isa::StageInput& input, const Batch& batc
                    : 0;
       }
       const u32 first = 2 * input.argument;
-      return bit_field(corners[first] * dwords, 0, 16) | corners[first + 1] * dwords << 16;
+      return (corners[first] * dwords & 0xffff) | corners[first + 1] * dwords << 16;
     }
     case GeometryInstance: return primitive.invocation;
     default: return primitive.id;

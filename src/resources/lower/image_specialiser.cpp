@@ -38,7 +38,7 @@ ImageSpecialiser::ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe,
       recipe_(recipe),
       key_(key),
       host_(host),
-      binder_(binder),
+      binder_(std::move(binder)),
       accesses_left_(static_cast<u32>(recipe.images.accesses.size()) + kMostExtraAccesses) {}
 
 void ImageSpecialiser::refuse(ErrorKind kind, std::string message) {

@@ -88,7 +88,7 @@ TEST(Quads, TheLevelIsTheSameWithGradientsFromQuadOperations) {
       const auto ran = runner::run_on_vulkan(device(), job, options);
       ASSERT_TRUE(ran) << describe(ran.error());
       for (u32 at = 0; at < kSide * kSide; ++at) {
-        ASSERT_EQ(load_le<float>(job.read(target_address(0) + 16 * at, 4), 0),
+        ASSERT_EQ(load_le<float>(job.read(target_address(0) + 16 * u64{at}, 4), 0),
                   at % kSide < 4 ? level : -1)
             << operation << " at " << at << (by_hand ? ", by hand" : "");
       }

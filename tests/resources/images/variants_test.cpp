@@ -186,9 +186,9 @@ TEST_F(TableMemory, AFieldThatIsNotFollowedIsRefusedByName) {
   };
   for (const auto& [arch, word, flipped, name] : cases) {
     const std::string dim = is_gfx10(arch) ? " dim:2D" : "";
-    runner::GuestShader shader =
-        image_shader("image_sample_d v[4:7], v[0:5], s[0:7], s[8:11] dmask:0xf" + dim + kKeep, arch,
-                     plain_image(), {.linear_mag = true});
+    runner::GuestShader shader = image_shader(
+        fmt::format("image_sample_d v[4:7], v[0:5], s[0:7], s[8:11] dmask:0xf{}{}", dim, kKeep),
+        arch, plain_image(), {.linear_mag = true});
     shader.user_data[word] ^= flipped;
     EXPECT_THAT(refusal(shader), HasSubstr(name));
     runner::Job interpreted = job;

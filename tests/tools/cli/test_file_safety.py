@@ -136,8 +136,8 @@ class Terminal(SafetyCase):
 
     def test_a_jobs_text_is_shown_harmlessly_on_one_line(self) -> None:
         text = "é\x1b[2J\x07\r\n\x9b\u202e"
-        for change in ({text: 1}, {"arch": text}, {"code": text}, {"registers": {text: 0}}):
-            self.write_job(**change)
+        for key, value in (text, 1), ("arch", text), ("code", text), ("registers", {text: 0}):
+            self.write_job(**{key: value})
             message = self.printed("info", "job.json")
             self.assertIn("é", message)
             self.assertEqual(message.count("\n"), 1)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runner/vulkan/handle.hpp"
+#include "support/bytes.hpp"
 
 namespace relane::runner::vulkan {
 
