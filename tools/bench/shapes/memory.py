@@ -9,7 +9,7 @@ PICK_IMAGE = (
 FLAT_PAIR = "flat_load_dwordx4 v[2:5], v[2:3]; flat_store_dwordx4 v[4:5], v[2:5]"
 MIX = "v_xor_b32 v2, v2, v3"
 LDS = {"lds_bytes": 32768}
-TWO_WAVES = LDS | { "workgroup_size": [128, 1, 1]}
+TWO_WAVES = LDS | {"workgroup_size": [128, 1, 1]}
 
 
 @shape(100)
