@@ -1,6 +1,7 @@
 #include "runner/source_job.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cstring>
 #include <deque>
@@ -64,8 +65,25 @@ void read_source_stages(const JsonValue& object, const Job& job, SourceJob& sour
   if (patches) source.patch_size = object["patch_size"].word(1, isa::kMostControlPoints);
 }
 
+/// A shader copies the samples in and out, through views of an integer format.
+void read_source_samples(const JsonValue& samples, SourceJob::Texture& texture) {
+  constexpr VkFormat kBySize[] = {VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
+                                  VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
+  vulkan::ImageShape& shape = texture.shape;
+  shape.samples = samples.word(2, 16);
+  if (!std::has_single_bit(shape.samples)) samples.reject("expected 2, 4, 8 or 16");
+  if (shape.type != VK_IMAGE_TYPE_2D || vulkan::is_cube(texture.view) || shape.levels != 1 ||
+      shape.format >= VK_FORMAT_D16_UNORM || !std::has_single_bit(texture.texel_bytes)) {
+    samples.reject(
+        "expected a 2D colour image of one level, with texels of 1, 2, 4, 8 or 16 bytes");
+  }
+  shape.format = kBySize[std::countr_zero(texture.texel_bytes)];
+  shape.general = true;
+}
+
 SourceJob::Texture read_source_texture(const JsonValue& image) {
-  image.allow_keys({"vk_format", "vk_view_type", "extent", "layers", "levels", "texel_bytes"});
+  image.allow_keys(
+      {"vk_format", "vk_view_type", "extent", "layers", "levels", "texel_bytes", "samples"});
   const ImageView view{.extent = image["extent"].extent(),
                        .vk_format = image["vk_format"].word(1, kLastCoreFormat),
                        .vk_view_type = image["vk_view_type"].word(0, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY),
@@ -74,10 +92,12 @@ SourceJob::Texture read_source_texture(const JsonValue& image) {
   constexpr VkImageType kTypes[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D,
                                     VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D,
                                     VK_IMAGE_TYPE_2D};
-  return {{kTypes[view.vk_view_type], static_cast<VkFormat>(view.vk_format), view.extent,
-           view.levels, view.layers},
-          view,
-          image["texel_bytes"].word(1, 16)};
+  SourceJob::Texture texture{{kTypes[view.vk_view_type], static_cast<VkFormat>(view.vk_format),
+                              view.extent, view.levels, view.layers},
+                             view,
+                             image["texel_bytes"].word(1, 16)};
+  if (const auto samples = image.find("samples")) read_source_samples(*samples, texture);
+  return texture;
 }
 
 SamplerState read_source_sampler(const JsonValue& sampler) {
@@ -107,7 +127,7 @@ SourceJob::Resource read_source_resource(const JsonValue& object) {
     resource.sampler = read_source_sampler(object["sampler"]);
   if (type != VK_DESCRIPTOR_TYPE_SAMPLER && type < VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) {
     resource.texture = read_source_texture(object["image"]);
-    resource.texture->shape.general = type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    if (type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) resource.texture->shape.general = true;
   }
   return resource;
 }
@@ -159,6 +179,16 @@ void check_capabilities(const vulkan::Device& device, std::span<const u32> modul
       {spv::CapabilityInt64, core.shaderInt64, "shaderInt64"},
       {spv::CapabilityImageGatherExtended, core.shaderImageGatherExtended,
        "shaderImageGatherExtended"},
+      {spv::CapabilityStorageImageMultisample, core.shaderStorageImageMultisample,
+       "shaderStorageImageMultisample"},
+      {spv::CapabilityRuntimeDescriptorArray, later.runtimeDescriptorArray,
+       "runtimeDescriptorArray"},
+      {spv::CapabilitySampledImageArrayNonUniformIndexing,
+       later.shaderSampledImageArrayNonUniformIndexing,
+       "shaderSampledImageArrayNonUniformIndexing"},
+      {spv::CapabilityStorageImageArrayNonUniformIndexing,
+       later.shaderStorageImageArrayNonUniformIndexing,
+       "shaderStorageImageArrayNonUniformIndexing"},
       {spv::CapabilityMinLod, core.shaderResourceMinLod, "shaderResourceMinLod"}};
   constexpr u32 kDeclaration = 2U << spv::WordCountShift | spv::OpCapability;
   for (size_t at = kHeaderWords; at + 1 < module.size() && module[at] == kDeclaration; at += 2) {
@@ -167,6 +197,33 @@ void check_capabilities(const vulkan::Device& device, std::span<const u32> modul
       give_up(ErrorKind::MissingFeature, "the source needs {}, which the device lacks", name);
     }
   }
+}
+
+/// A texel buffer is described as an image that is one texel high.
+vulkan::Handle<VkBufferView> view_source_texels(vulkan::Device& device,
+                                                const SourceJob::Resource& resource,
+                                                const DeviceMemory& memory) {
+  const auto& [shape, view, texel_bytes] = *resource.texture;
+  const bool storage = resource.binding.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+  const VkDescriptorBufferInfo place = memory.find(resource.range);
+  if (place.range != u64{texel_bytes} * shape.extent[0])
+    refuse("a source texel buffer must fill its range, which must be mapped");
+  VkFormatProperties format{};
+  vkGetPhysicalDeviceFormatProperties(device.physical(), shape.format, &format);
+  if ((format.bufferFeatures & (storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
+                                        : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT)) == 0 ||
+      shape.extent[0] > device.limits().maxTexelBufferElements ||
+      place.offset % device.limits().minTexelBufferOffsetAlignment != 0) {
+    give_up(ErrorKind::MissingFeature,
+            "the device has no texel buffer of VkFormat {}, with {} texels, at {:#x}",
+            view.vk_format, shape.extent[0], resource.range.address);
+  }
+  return {device, vkCreateBufferView, vkDestroyBufferView,
+          VkBufferViewCreateInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                 .buffer = place.buffer,
+                                 .format = shape.format,
+                                 .offset = place.offset,
+                                 .range = place.range}};
 }
 
 /// The descriptors of a source job, and what they point to.
@@ -184,6 +241,11 @@ class SourceResources {
         binding.buffers.push_back(memory.find(resource.range));
         continue;
       }
+      if (binding.type >= VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER) {
+        binding.texel_buffers.push_back(
+            texel_views_.emplace_back(view_source_texels(device, resource, memory)));
+        continue;
+      }
       VkDescriptorImageInfo& info = binding.images.emplace_back();
       if (resource.sampler)
         info.sampler = samplers_.emplace_back(make_sampler(device, *resource.sampler));
@@ -195,10 +257,9 @@ class SourceResources {
   std::span<const vulkan::Binding> bindings() const { return bindings_; }
 
   void download_images() {
-    for (auto& [image, range] : images_) {
-      if (!image.shape().general) continue;
+    for (const auto& [image, range] : storage_images_) {
       ByteVector texels(range.size);
-      image.read({.layers = image.shape().layers}, texels);
+      image->read({.layers = image->shape().layers}, texels);
       job_.memory.store(range.address, texels);
     }
   }
@@ -206,22 +267,25 @@ class SourceResources {
  private:
   VkImageView upload(vulkan::Device& device, const SourceJob::Resource& resource) {
     const auto& [shape, view, texel_bytes] = *resource.texture;
-    vulkan::Image& image = images_.emplace_back(vulkan::Image(device, shape), resource.range).first;
+    const bool storage = resource.binding.type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    vulkan::Image& image = images_.emplace_back(device, shape);
+    if (storage) storage_images_.emplace_back(&image, resource.range);
     u64 offset = 0;
     for (u32 level = 0; level < shape.levels; ++level) {
-      u64 size = u64{texel_bytes} * shape.layers;
+      u64 size = u64{texel_bytes} * shape.layers * shape.samples;
       for (const u32 side : shape.extent) size *= std::max(side >> level, 1U);
       if (offset + size > resource.range.size) refuse("a source image is larger than its range");
       image.write({.level = level, .layers = shape.layers},
                   job_.read(resource.range.address + offset, size));
       offset += size;
     }
-    return image.view(view,
-                      shape.general ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
+    return image.view(view, storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
   }
 
   Job& job_;
-  std::deque<std::pair<vulkan::Image, BufferRange>> images_;
+  std::deque<vulkan::Image> images_;
+  std::vector<std::pair<vulkan::Image*, BufferRange>> storage_images_;
+  std::vector<vulkan::Handle<VkBufferView>> texel_views_;
   std::vector<vulkan::Handle<VkSampler>> samplers_;
   std::vector<vulkan::Binding> bindings_;
 };
