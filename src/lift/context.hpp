@@ -32,9 +32,6 @@ class Context {
   RegisterArrays* arrays = nullptr;
   /// EXEC as the wave started.
   ir::Value initial_exec;
-  u32 loop_depth = 0;
-  /// A loop has written kValidPixels, which loops do not carry.
-  bool validates_in_loop = false;
   /// The end of the block that is being lifted, and the scalars that are live there. Without the
   /// former, every result counts as read.
   const isa::Instruction* block_end = nullptr;

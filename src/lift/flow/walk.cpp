@@ -89,14 +89,12 @@ class Walker {
         conditions_.pop_back();
         break;
       case Statement::Kind::Loop: {
-        ++context_.loop_depth;
         const LoopFacts& facts = structured_.facts.loops.at(statement.block);
         loops_.begin_loop(statement.block, arrays_ ? arrays_->begin_loop(facts) : facts,
                           structured_.facts.live[statement.block]);
         break;
       }
       case Statement::Kind::EndLoop:
-        --context_.loop_depth;
         loops_.end_loop(take_flag(structured_.structure.repeat_flag[statement.block]),
                         statement.live);
         break;

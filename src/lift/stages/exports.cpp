@@ -42,9 +42,7 @@ class ExportLifter {
     if (target < export_target::kDepth) color(pixel_.colors[target]);
     if (target == export_target::kDepth) depth();
     if (instruction_.done) return discard_invalid_pixels();
-    if (!instruction_.valid_mask) return;
-    context_.registers.set(kValidPixels, {.value = context_.exec()});
-    context_.validates_in_loop |= context_.loop_depth > 0;
+    if (instruction_.valid_mask) context_.registers.set(kValidPixels, {.value = context_.exec()});
   }
 
  private:
@@ -139,9 +137,6 @@ class ExportLifter {
   }
 
   void discard_invalid_pixels() {
-    if (!instruction_.valid_mask && context_.validates_in_loop) {
-      return context_.refuse("only an export inside a loop says which pixels are valid");
-    }
     const Value valid =
         instruction_.valid_mask ? context_.exec() : context_.registers[kValidPixels].value;
     // A module that can discard loses early depth testing, even if it never does.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "end_to_end/graphics/scene.hpp"
@@ -170,15 +171,28 @@ TEST(PixelOutputs, TheLastExportWithVmSaysWhichPixelsAreValid) {
   branches.expect(from(1));
   branches.job["pixel"]["user_data"] = {0};
   branches.expect(from(0));
-  scene(R"(again: exp null off, off, off, off vm
-           s_sub_u32 s0, s0, 1
-           s_cbranch_scc0 again)")
-      .expect_interpreted_only(from(0), "inside a loop");
+  // Each trip drops one more column, and only the first three export.
+  Scene loops = scene(R"(s_mov_b32 s2, 0
+                       again:
+                         s_add_u32 s2, s2, 1
+                         v_cvt_f32_u32 v3, s2
+                         v_cmpx_lt_f32 vcc, v3, v2
+                         s_cmp_gt_u32 s2, 3
+                         s_cbranch_scc1 skip
+                         exp null off, off, off, off vm
+                       skip:
+                         s_cmp_lt_u32 s2, s0
+                         s_cbranch_scc1 again)");
+  for (const u32 trips : {1U, 2U, 5U}) {
+    loops.job["pixel"]["user_data"] = {trips};
+    loops.expect(from(std::min(trips, 3U)));
+  }
 }
 
 TEST(PixelOutputs, RefusesExportsThatMakeNoSense) {
   Scene{.pixel = "exp pos0 v0, v0, v0, v0"}.expect_refused("no such export");
   Scene{.pixel = "exp mrt0 v0, v0, v1, v1 compr"}.expect_refused("compress");
+  Scene{.job = {{"registers", {{"SPI_SHADER_COL_FORMAT", 4}}}}}.expect_refused("compress");
   Scene{.job = {{"registers", {{"SPI_SHADER_COL_FORMAT", 10}}}}}.expect_refused(
       "unknown export format");
 }
