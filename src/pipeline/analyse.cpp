@@ -1,6 +1,7 @@
 #include "inspect/inspect.hpp"
 #include "isa/decode/decoder.hpp"
 #include "isa/text/disassembler.hpp"
+#include "passes/lanes/spread_lanes.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/parts.hpp"
 #include "pipeline/pass_order.hpp"
@@ -49,6 +50,41 @@ Error with_instruction(Error error, std::span<const routes::Part> parts) {
   return error;
 }
 
+Result<routes::Plan> plan_stages(const routes::Parts& parts, const AnalyseOptions& options,
+                                 Lifter& lifter) {
+  auto plan = routes::plan_route(parts, options.features, lifter);
+  if (!plan) return plan;
+  const bool is_plain = plan->shaders.size() == 1 && !plan->cause;
+  for (size_t i = 0; i < plan->shaders.size() && !is_plain; ++i)
+    PassLog(options.ir_listener).after("route", plan->shaders[i].function);
+  return plan;
+}
+
+/// A wave keeps the launch's weights for lanes that no quad has, until it is laid over the host's.
+bool needs_barycentrics_on_host(const ir::Function& pixel) {
+  return routes::needs_barycentrics(pixel) &&
+         (pixel.header.form != ir::Form::Wave ||
+          routes::needs_barycentrics(
+              passes::spread_lanes(pixel, passes::WaveShape::choose(pixel.header, {}))));
+}
+
+/// Plans the stages anew, so that they pass the pixel shader what barycentrics would give it.
+Result<void> feed_pixels(routes::Parts parts, const AnalyseOptions& options, Lifter& lifter,
+                         routes::HostShader& pixel, routes::Plan& plan) {
+  auto feed = routes::PixelFeed::plan(pixel.function, isa::corners_of(parts.rasterised_shape()));
+  if (!feed) {
+    feed.error().part = pixel.part;
+    return pass_on(feed);
+  }
+  parts.feed = &*feed;
+  auto fed = plan_stages(parts, options, lifter);
+  if (!fed) return pass_on(fed);
+  plan = std::move(*fed);
+  pixel.function = feed->rewrite_pixels(pixel.function);
+  PassLog(options.ir_listener).after("route", pixel.function);
+  return {};
+}
+
 Result<routes::Plan> plan_program(std::span<const routes::Part> parts,
                                   const AnalyseOptions& options, Lifter& lifter) {
   const routes::Part& last = parts.back();
@@ -56,27 +92,39 @@ Result<routes::Plan> plan_program(std::span<const routes::Part> parts,
   const bool last_is_unrouted = stage == Stage::Compute || stage == Stage::Pixel;
   const auto routed = parts.first(parts.size() - (last_is_unrouted ? 1 : 0));
   Result<routes::Plan> plan = routes::Plan{};
+  Result<routes::Parts> arranged = routes::Parts{};
   if (routed.empty()) {
     plan->end_pass(
         {.kind = stage == Stage::Compute ? PassKind::GuestDispatch : PassKind::GuestDraw});
   } else {
-    plan = arrange_parts(routed).and_then([&](const routes::Parts& arranged) {
-      return routes::plan_route(arranged, options.features, lifter);
-    });
-    if (!plan) return plan;
-    const bool is_plain = plan->shaders.size() == 1 && !plan->cause;
-    for (size_t i = 0; i < plan->shaders.size() && !is_plain; ++i)
-      PassLog(options.ir_listener).after("route", plan->shaders[i].function);
+    arranged = arrange_parts(routed);
+    if (!arranged) return pass_on(arranged);
+    plan = plan_stages(*arranged, options, lifter);
   }
-  if (!last_is_unrouted) return plan;
+  if (!plan || !last_is_unrouted) return plan;
   auto shader = lifter.lift(last, last.launch, {}, {});
   if (!shader) return pass_on(shader);
+
+  // The host's barycentrics would be those of a rectangle's halves.
+  const bool is_rectangle =
+      !routed.empty() && arranged->rasterised_shape() == isa::PrimitiveShape::Rectangle;
+  if (!routed.empty() && (is_rectangle || !options.features.has(Feature::Barycentrics)) &&
+      needs_barycentrics_on_host(shader->function)) {
+    if (auto fed = feed_pixels(*arranged, options, lifter, *shader, *plan); !fed) {
+      Error& error = fed.error();
+      if (is_rectangle) return pass_on(fed);
+      // Only `emit` knows the host for sure: the default features leave barycentrics out.
+      error.message.insert(0, "the host lacks barycentrics: ");
+      plan->feed_refusal = with_instruction(std::move(error), parts);
+    }
+  }
   plan->shaders.push_back(std::move(*shader));
   ++plan->passes.back().shader_count;
   return plan;
 }
 
-Result<Analysis> finish_analysis(routes::HostShader& shader, const routes::Part& part, u32 pass) {
+Result<Analysis> finish_analysis(routes::HostShader& shader, const routes::Part& part, u32 pass,
+                                 const std::optional<Error>& feed_refusal) {
   auto contents = std::make_shared<Analysis::Contents>();
   const auto code =
       part.shader->code.subspan(shader.code_begin, shader.code_end - shader.code_begin);
@@ -88,6 +136,7 @@ Result<Analysis> finish_analysis(routes::HostShader& shader, const routes::Part&
   contents->code_begin = shader.code_begin;
   contents->code.assign(code.begin(), code.end());
   contents->called = std::move(shader.called);
+  if (contents->stage == Stage::Pixel) contents->feed_refusal = feed_refusal;
   if (shader.dependence)
     contents->lowering_cause = contents->with_instruction(std::move(*shader.dependence));
 
@@ -117,7 +166,7 @@ Result<Program> analyse_parts(std::span<const Shader> shaders, const AnalyseOpti
   for (u32 pass = 0; pass < program.passes.size(); ++pass) {
     for (u32 i = 0; i < program.passes[pass].shader_count; ++i) {
       routes::HostShader& shader = plan->shaders[program.shaders.size()];
-      auto analysis = finish_analysis(shader, (*parts)[shader.part], pass);
+      auto analysis = finish_analysis(shader, (*parts)[shader.part], pass, plan->feed_refusal);
       if (!analysis) return pass_on(analysis);
       program.shaders.push_back(std::move(*analysis));
     }

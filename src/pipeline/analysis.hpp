@@ -16,6 +16,8 @@ struct Analysis::Contents {
   ir::Function function;
   resources::Recipe recipe;
   std::optional<Error> lowering_cause;
+  /// Why a pixel shader that was analysed for a host without barycentrics still needs them.
+  std::optional<Error> feed_refusal;
   Stage stage = Stage::Compute;
   u32 part = 0;
   u32 pass = 0;

@@ -48,6 +48,10 @@ Result<void> emit_part(const Analysis::Contents& shader, const VariantKey& key,
   module.stage.whole_pixel_centres = viewport.whole_pixel_centres;
   auto emitted = spirv::emit_module(*function, options, next_stage_inputs, *approximations, module);
   module.approximations = approximations->names_of_made();
+  if (shader.feed_refusal && module.features.has(Feature::Barycentrics) &&
+      !options.host.features.has(Feature::Barycentrics)) {
+    return tl::unexpected(*shader.feed_refusal);
+  }
   return emitted;
 }
 

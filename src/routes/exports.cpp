@@ -9,7 +9,8 @@ using ir::Op;
 using ir::OutputKind;
 using ir::Value;
 
-Exports::Exports(const ir::Function& function) : viewport_(function.header.viewport) {
+Exports::Exports(const ir::Function& function, const PixelFeed* feed)
+    : viewport_(function.header.viewport), feed_(feed) {
   std::set<u32> found;
   for (const Value event : function.events) {
     const ir::Inst& inst = function[event];
@@ -36,12 +37,35 @@ u32 Exports::components() const {
       ++others;
     }
   }
-  return 4 * static_cast<u32>(std::popcount(locations)) + others;
+  return 4 * (feed_ != nullptr ? feed_->locations() : static_cast<u32>(std::popcount(locations))) +
+         others;
+}
+
+void Exports::export_vertex(ir::Builder& b, const Fetch& fetch, const Blend& blend) const {
+  for (u32 slot = 0; slot < size(); ++slot) {
+    const OutputKind kind = ir::Output::unpack(outputs_[slot]).kind;
+    const auto store_of = [&](Value value) {
+      return ir::Inst{
+          .op = Op::StoreOutput, .imm = outputs_[slot], .args = {ir::Builder::kTrue, value}};
+    };
+    const ir::Inst own = store_of(blend([&](Value corner) { return fetch(corner, slot); },
+                                        kind == OutputKind::Layer || kind == OutputKind::Viewport));
+    if (feed_ == nullptr) {
+      b.make(own);
+      continue;
+    }
+    feed_->pass_store(b, own);
+    for (u32 corner = 0; corner < feed_->corners(); ++corner)
+      feed_->pass_store(b, store_of(fetch(b.constant(corner), slot)), corner);
+  }
+  if (feed_ == nullptr) return;
+  feed_->pass_weights(b, [&](u32 weighed) {
+    return blend([&](Value corner) { return weight_at_corner(b, corner, weighed); }, false);
+  });
 }
 
 void Exports::export_corner(ir::Builder& b, Value corner, const Fetch& fetch) const {
-  for (u32 slot = 0; slot < size(); ++slot)
-    b.op_imm(Op::StoreOutput, outputs_[slot], ir::Builder::kTrue, fetch(corner, slot));
+  export_vertex(b, fetch, [&](const AtCorner& quantity, bool) { return quantity(corner); });
 }
 
 /// The corner that shares its x with one of the others and its y with the third; or else the first.
@@ -76,15 +100,12 @@ void Exports::export_rectangle(ir::Builder& b, Value number, const Fetch& fetch)
   const Value corner = past_angle(look_up(0x2110, place));
   const Value last = past_angle(b.constant(2));
   const Value is_new = b.eq(place, 2);
-  for (u32 slot = 0; slot < size(); ++slot) {
-    const OutputKind kind = ir::Output::unpack(outputs_[slot]).kind;
-    Value value = fetch(corner, slot);
-    if (kind != OutputKind::Layer && kind != OutputKind::Viewport) {
-      const Value sum = b.op(Op::FAdd, value, fetch(last, slot));
-      value = b.select(is_new, b.op(Op::FSub, sum, fetch(angle, slot)), value);
-    }
-    b.op_imm(Op::StoreOutput, outputs_[slot], ir::Builder::kTrue, value);
-  }
+  export_vertex(b, fetch, [&](const AtCorner& quantity, bool is_index) {
+    const Value value = quantity(corner);
+    if (is_index) return value;
+    const Value sum = b.op(Op::FAdd, value, quantity(last));
+    return b.select(is_new, b.op(Op::FSub, sum, quantity(angle)), value);
+  });
 }
 
 void export_nowhere(ir::Builder& b, Value predicate, Value vertex) {

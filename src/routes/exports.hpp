@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "ir/builder.hpp"
+#include "routes/pixel_feed.hpp"
 
 namespace relane::routes {
 
 /// Each dword that some StoreOutput writes has a slot.
 class Exports {
  public:
-  explicit Exports(const ir::Function& function);
+  /// With a `feed`, that is exported in place of the parameters.
+  explicit Exports(const ir::Function& function, const PixelFeed* feed = nullptr);
 
   u32 size() const { return static_cast<u32>(outputs_.size()); }
   /// Of a StoreOutput; none for a primitive's.
@@ -28,11 +30,17 @@ class Exports {
   void export_rectangle(ir::Builder& b, ir::Value number, const Fetch& fetch) const;
 
  private:
+  using AtCorner = std::function<ir::Value(ir::Value corner)>;
+  /// Gives a quantity at the vertex that is being exported, from its value at each corner.
+  using Blend = std::function<ir::Value(const AtCorner& quantity, bool is_index)>;
+
+  void export_vertex(ir::Builder& b, const Fetch& fetch, const Blend& blend) const;
   ir::Value right_angle(ir::Builder& b, const Fetch& fetch) const;
 
   /// Packed, and in order.
   std::vector<u32> outputs_;
   ir::ViewportModes viewport_;
+  const PixelFeed* feed_;
 };
 
 /// Puts a vertex behind the eye, and outside every plane of the view. A mesh shader says which.

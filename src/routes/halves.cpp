@@ -57,6 +57,11 @@ bool uses_lds(const ir::Function& function) {
   });
 }
 
+Result<HostShader> feeding(const PixelFeed* feed, Result<HostShader> shader) {
+  if (shader && feed != nullptr) shader->function = feed->rewrite_vertices(shader->function);
+  return shader;
+}
+
 }  // namespace
 
 Result<HostShader> Halves::ls() {
@@ -114,14 +119,14 @@ Result<HostShader> Halves::last(std::optional<u32> stream) {
                                 .message = "the NGG shader's threads may pass data through LDS",
                                 .part = part.index});
   }
-  return shader;
+  return feeding(parts_.feed, std::move(shader));
 }
 
 Result<HostShader> Halves::ngg_group(u32 threads) {
-  return lift_isolated(front_, *parts_.last,
-                       {.placement = {.as_workgroup = true, .threads = std::nullopt},
+  const Request request{.placement = {.as_workgroup = true, .threads = std::nullopt},
                         .threads = threads,
-                        .lds_bytes = own_lds_bytes(*parts_.last)});
+                        .lds_bytes = own_lds_bytes(*parts_.last)};
+  return feeding(parts_.feed, lift_isolated(front_, *parts_.last, request));
 }
 
 }  // namespace relane::routes

@@ -13,12 +13,27 @@ bool draws_rectangles(const Parts& parts) {
   return parts.state().geometry.shapes[0] == isa::PrimitiveShape::Rectangle;
 }
 
+/// Vulkan may rotate the corners of a strip's triangle or a fan's for a geometry shader, and its
+/// tessellator gives them in any order.
+bool keeps_corners_in_order(const Parts& parts) {
+  using enum isa::PrimitiveType;
+  const isa::PrimitiveType type = parts.state().primitive_type;
+  return parts.geometry == nullptr &&
+         (type == Lines || type == LineStrip || type == Triangles || type == Rectangles);
+}
+
+bool generates_geometry(const Parts& parts) {
+  return draws_rectangles(parts) || parts.primitive_feed() != nullptr;
+}
+
 /// All that rules the fast route out before any code is looked at.
 Result<void> check_fast_state(const Parts& parts, FeatureSet features) {
   const isa::GraphicsLaunch& state = parts.state();
   const u32 part = parts.vertex->index;
-  const bool needs_geometry = parts.geometry != nullptr || draws_rectangles(parts) ||
+  const bool needs_geometry = parts.geometry != nullptr || generates_geometry(parts) ||
                               isa::has_adjacency(state.primitive_type);
+  if (parts.primitive_feed() != nullptr && !keeps_corners_in_order(parts))
+    return not_fast("the pixel shader needs its primitive's corners in order", part);
   for (const auto& [needed, feature] :
        {std::pair{parts.hull != nullptr, Feature::TessellationShaders},
         {needs_geometry, Feature::GeometryShaders}}) {
@@ -48,7 +63,7 @@ Result<std::vector<HostShader>> link_host_stages(const Parts& parts, Halves& hal
                                   "Vulkan tells a vertex shader nothing of its primitive",
                                   last.function.offsets[use.id]});
     }
-    if (!draws_rectangles(parts)) {
+    if (!generates_geometry(parts)) {
       shaders.push_back(std::move(last));
       return shaders;
     }
@@ -62,8 +77,8 @@ Result<std::vector<HostShader>> link_host_stages(const Parts& parts, Halves& hal
   }
   std::optional<HostShader> geometry;
   if (parts.geometry != nullptr || is_plain) {
-    auto linked =
-        is_plain ? link_rectangles(*vertices) : link_geometry(parts, halves, *vertices, last);
+    auto linked = is_plain ? link_generated_geometry(parts, *vertices)
+                           : link_geometry(parts, halves, *vertices, last);
     if (!linked) return pass_on(linked);
     geometry = std::move(*linked);
   }

@@ -8,6 +8,7 @@
 
 #include "lift/lift.hpp"
 #include "relane/program.hpp"
+#include "routes/pixel_feed.hpp"
 #include "routes/sizes.hpp"
 
 namespace relane::routes {
@@ -30,6 +31,16 @@ struct Parts {
   const Part* last = nullptr;
   /// For LS, HS and an on-chip domain shader.
   u32 hull_lds_bytes = 0;
+  /// Null if the pixel shader reads the parameters as they are exported.
+  const PixelFeed* feed = nullptr;
+
+  /// The feed, if it is the route that has to pass it.
+  const PixelFeed* primitive_feed() const {
+    return feed != nullptr && feed->needs_primitive() ? feed : nullptr;
+  }
+  isa::PrimitiveShape rasterised_shape() const {
+    return state().geometry.shapes[state().streams.rasterised];
+  }
 
   /// How many threads a hull workgroup has for each patch.
   u32 threads_for_patch() const {
@@ -64,6 +75,8 @@ struct HostShader {
 struct Plan {
   Route route = Route::Fast;
   std::optional<Error> cause;
+  /// Why the pixel shader has no feed, though it needs one.
+  std::optional<Error> feed_refusal;
   std::vector<HostShader> shaders;
   std::vector<Pass> passes;
   Sizes sizes;

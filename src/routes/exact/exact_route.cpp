@@ -159,15 +159,23 @@ class ExactPlanner {
   }
 
   void add_draw(const Source& source, HostShader last) {
-    const isa::PrimitiveShape shape = state_.geometry.shapes[state_.streams.rasterised];
-    if (shape != isa::PrimitiveShape::Rectangle || source.corners() != 3) {
+    const u32 corners = source.corners();
+    const bool is_rectangle =
+        parts_.rasterised_shape() == isa::PrimitiveShape::Rectangle && corners == 3;
+    const auto shape = is_rectangle ? isa::PrimitiveShape::Rectangle
+                                    : static_cast<isa::PrimitiveShape>(corners - 1);
+    const PixelFeed* feed = parts_.primitive_feed();
+    // A geometry shader's vertices are in the rings already, so the draw copies each corner again.
+    const bool shares_corners =
+        feed != nullptr && feed->takes_corners() && !parts_.has_classic_geometry();
+    if (!is_rectangle && !shares_corners) {
       last.function = vertex_draw(layout_, source, last.function);
-      return add_pass(std::move(last), PassKind::Draw, source, {.factor = source.corners()},
-                      static_cast<isa::PrimitiveShape>(source.corners() - 1));
+      return add_pass(std::move(last), PassKind::Draw, source, {.factor = corners}, shape);
     }
-    const ExportRecord record{.exports = Exports(last.function), .vertices = 3, .shape = shape};
+    const ExportRecord record{
+        .exports = Exports(last.function, feed), .vertices = corners, .shape = shape};
     plan_.sizes.record_bytes = record.bytes();
-    add_lone_lanes(last, record_pass(layout_, source, last.function, record), source, 3);
+    add_lone_lanes(last, record_pass(layout_, source, last.function, record), source, corners);
     add_record_draw(source, record, last.part);
   }
 
@@ -175,11 +183,13 @@ class ExactPlanner {
     const NggShape shape = NggShape::of(parts_.last->launch);
     auto ngg = halves_.ngg_group(shape.threads);
     if (!ngg) return pass_on(ngg);
-    const ExportRecord record{Exports(ngg->function), shape.vertices, shape.primitives,
-                              state_.geometry.shapes[0]};
+    const ExportRecord record{Exports(ngg->function, parts_.primitive_feed()), shape.vertices,
+                              shape.primitives, state_.geometry.shapes[0]};
     const Scale groups{state_.geometry.instances, shape.units};
     plan_.sizes.padding = shape.units - 1;
-    if (features.has(Feature::MeshShaders) && fits_mesh_shader(ngg->function, record)) {
+    // A mesh shader's primitives may share vertices, each of which can pass only one's feed.
+    if (features.has(Feature::MeshShaders) && parts_.primitive_feed() == nullptr &&
+        fits_mesh_shader(ngg->function, record)) {
       ngg->function = ngg_mesh(layout_, inputs, ngg->function, record);
       add_pass(std::move(*ngg), PassKind::MeshDraw, inputs, groups);
       return {};

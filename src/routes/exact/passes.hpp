@@ -45,7 +45,7 @@ ir::Function vertex_draw(const RingLayout& layout, const Source& source, const i
 ir::Function stream_pass(const RingLayout& layout, const Source& source, const ir::Function& last,
                          u32 stream);
 
-/// How a record holds what one workgroup, or one rectangle, exported: a word for each primitive,
+/// How a record holds what one workgroup, or one primitive, exported: a word for each primitive,
 /// and then a row of vertices for each slot.
 struct ExportRecord {
   Exports exports;

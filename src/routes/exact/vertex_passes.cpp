@@ -51,7 +51,25 @@ ir::Function LoneLanes::finish() {
 
 ir::Function vertex_draw(const RingLayout& layout, const Source& source, const ir::Function& last) {
   Builder b(last.header, last.size());
-  layout.run(b, last, work_of_vertex(b, source, system_value(b, SystemValue::VertexIndex)));
+  const Value number = system_value(b, SystemValue::VertexIndex);
+  const PixelFeed* feed = layout.parts().primitive_feed();
+  if (feed == nullptr) {
+    layout.run(b, last, work_of_vertex(b, source, number));
+    return b.finish_pass(last);
+  }
+  const Value primitive = divide(b, number, source.corners());
+  const Value own = remainder(b, number, source.corners());
+  const auto shade = [&](std::optional<u32> corner) {
+    layout.run(b, last, source.work(b, primitive, corner ? b.constant(*corner) : own),
+               [&](Value, const ir::Inst& inst) -> std::optional<Value> {
+                 if (inst.op != Op::StoreOutput) return std::nullopt;
+                 feed->pass_store(b, inst, corner);
+                 return Value{};
+               });
+  };
+  shade(std::nullopt);
+  for (u32 corner = 0; corner < source.corners() && feed->takes_corners(); ++corner) shade(corner);
+  feed->pass_weights(b, [&](u32 corner) { return weight_at_corner(b, own, corner); });
   return b.finish_pass(last);
 }
 

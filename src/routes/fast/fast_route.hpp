@@ -18,8 +18,9 @@ Result<void> link_tessellation(const Parts& parts, Halves& halves, HostShader& d
 Result<HostShader> link_geometry(const Parts& parts, Halves& halves, HostShader& es,
                                  const HostShader& copy);
 
-/// Likewise, for a generated geometry shader that draws a rectangle from three vertices.
-Result<HostShader> link_rectangles(HostShader& vertex);
+/// Likewise, for a generated geometry shader that draws a rectangle from three vertices, or passes
+/// the pixel shader's feed, or both.
+Result<HostShader> link_generated_geometry(const Parts& parts, HostShader& vertex);
 
 inline tl::unexpected<Error> not_fast(std::string why, u32 part) {
   return tl::unexpected(

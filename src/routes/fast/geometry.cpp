@@ -178,8 +178,8 @@ Result<HostShader> link_geometry(const Parts& parts, Halves& halves, HostShader&
   return gs;
 }
 
-Result<HostShader> link_rectangles(HostShader& vertex) {
-  const Exports exports(vertex.function);
+Result<HostShader> link_generated_geometry(const Parts& parts, HostShader& vertex) {
+  const Exports exports(vertex.function, parts.primitive_feed());
   if (exports.size() > kMostGeometryInputs || exports.components() > kMostVertexComponents)
     return not_fast("a vertex has more data than the host's geometry shader takes", vertex.part);
   Builder before(vertex.function.header, vertex.function.size());
@@ -193,20 +193,25 @@ Result<HostShader> link_rectangles(HostShader& vertex) {
                   });
   vertex.function = before.finish_pass(vertex.function);
 
+  const bool is_rectangle = parts.rasterised_shape() == isa::PrimitiveShape::Rectangle;
+  const u32 corners = isa::corners_of(parts.rasterised_shape());
+  const u32 vertices = is_rectangle ? kRectangleVertices : corners;
   Builder b({.form = ir::Form::Lane,
              .grouping = ir::Grouping::Lane,
              .stage = ir::HostStage::Geometry,
              .viewport = vertex.function.header.viewport,
-             .primitives = {.input_corners = 3,
-                            .output_corners = 3,
-                            .output_vertices = kRectangleVertices,
+             .primitives = {.input_corners = corners,
+                            .output_corners = corners,
+                            .output_vertices = vertices,
                             .instances = 1}});
-  for (u32 number = 0; number < kRectangleVertices; ++number) {
-    exports.export_rectangle(b, b.constant(number), [&](Value corner, u32 slot) {
-      return b.op_imm(Op::LoadLinked, ir::Link{static_cast<u16>(slot)}.pack(), corner);
-    });
+  const auto fetch = [&](Value corner, u32 slot) {
+    return b.op_imm(Op::LoadLinked, ir::Link{static_cast<u16>(slot)}.pack(), corner);
+  };
+  for (u32 number = 0; number < vertices; ++number) {
+    is_rectangle ? exports.export_rectangle(b, b.constant(number), fetch)
+                 : exports.export_corner(b, b.constant(number), fetch);
     b.op(Op::EmitVertex, Builder::kTrue);
-    if (number % 3 == 2) b.op(Op::EndPrimitive, Builder::kTrue);
+    if (number % corners == corners - 1) b.op(Op::EndPrimitive, Builder::kTrue);
   }
   return HostShader{b.finish(), vertex.part};
 }

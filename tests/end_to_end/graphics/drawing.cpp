@@ -19,9 +19,11 @@ std::vector<float> floats_at(const runner::Job& job, u64 address, u32 count) {
 
 std::string picture_in(const runner::Job& job) {
   std::string text;
+  u32 shown = 0;
   for (const float value : floats_at(job, target_address(0), kDrawingSide * kDrawingSide)) {
-    const bool ends_row = text.size() % (kDrawingSide + 1) == kDrawingSide;
-    text += fmt::format("{}{:.3g}", ends_row ? " " : "", value);
+    const bool starts_row = shown != 0 && shown % kDrawingSide == 0;
+    text += fmt::format("{}{:.3g}", starts_row ? " " : "", value);
+    ++shown;
   }
   return text;
 }
@@ -33,10 +35,7 @@ Result<runner::Job> Drawing::make_job() const {
   const nlohmann::json user_data{kDataAddress,   16 << 16, ~0U, kFourFloats,
                                  kOutputAddress, 0,        ~0U, kFourFloats};
   Scene scene{.arch = arch,
-              .pixel = R"(v_interp_p1_f32 v2, v0, attr0.x
-                          v_interp_p2_f32 v2, v1, attr0.x
-                          exp mrt0 v2, off, off, off done vm
-                          s_endpgm)",
+              .pixel = pixel + "\nexp mrt0 v2, off, off, off done vm\ns_endpgm",
               .job = {{"vertex", nullptr},
                       {"topology", topology},
                       {"count", indices.empty() ? vertices.size() : indices.size()},
@@ -76,11 +75,11 @@ Drawing::Outcome Drawing::run() const {
   Outcome outcome{picture_in(interpreted), floats_at(interpreted, kOutputAddress, kOutputWords)};
 
   using enum Feature;
-  for (const auto& without :
-       std::vector<std::vector<Feature>>{{},
-                                         {GeometryShaders, TessellationShaders},
-                                         {GeometryShaders, TessellationShaders, MeshShaders}}) {
-    SCOPED_TRACE(fmt::format("on Vulkan, without {} stages", without.size()));
+  for (const auto& without : std::vector<std::vector<Feature>>{
+           {Barycentrics},
+           {Barycentrics, GeometryShaders, TessellationShaders},
+           {Barycentrics, GeometryShaders, TessellationShaders, MeshShaders}}) {
+    SCOPED_TRACE(fmt::format("on Vulkan, without {} features", without.size()));
     runner::Job recompiled = *made;
     auto ran = runner::run_on_vulkan(device(), recompiled, {.compile = {.without = without}});
     if (!ran) return {"on Vulkan: " + describe(ran.error())};

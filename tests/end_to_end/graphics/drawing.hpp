@@ -35,20 +35,22 @@ struct Drawing {
   nlohmann::json registers = nlohmann::json::object();
   /// By the job's keys.
   std::map<std::string, std::string> stages{{"vertex", fmt::format("{}{}", kFetch, kExportVertex)}};
+  /// Leaves what the pixel shows in v2.
+  std::string pixel = "v_interp_p1_f32 v2, v0, attr0.x\nv_interp_p2_f32 v2, v1, attr0.x";
   /// The geometry stage's.
   std::string back_half;
   /// Merged into the job.
   nlohmann::json job = nlohmann::json::object();
 
   struct Outcome {
-    /// Each pixel's value as a digit, row after row; or the error.
+    /// Each pixel's value to three digits, row after row; or the error.
     std::string picture;
     std::vector<float> output;
     /// What Vulkan took, with all the device's stages and then with fewer.
     std::set<Route> routes;
     runner::RunReport last_report;
   };
-  /// Every run must give the same.
+  /// Every run must give the same. None has barycentrics.
   Outcome run() const;
   std::string picture() const { return run().picture; }
   /// The error of the job, or else of the compiler.

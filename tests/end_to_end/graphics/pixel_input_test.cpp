@@ -26,42 +26,67 @@ Pixel both_weights(double x, double y) {
   return {i, j, linear_i, linear_j};
 }
 
+/// A quarter of the usual triangle, since lavapipe 22.3 spoils linear inputs when it clips.
+const std::string kUnclipped = big_triangle("") + corner_parameter() + R"(
+    exp param1 v10, v11, v14, v15
+    v_fma_f32 v10, v10, 2.0, -1.0
+    v_fma_f32 v11, v11, 2.0, -1.0
+    v_mul_f32 v16, v10, v19
+    v_mul_f32 v17, v11, v19
+    exp pos0 v16, v17, v18, v19 done
+    s_endpgm)";
+
+Pixel both_unclipped_weights(u32 x, u32 y) {
+  return x + y < 7 ? both_weights(4 * x + 2 - kSide / 2.0, 4 * y + 2 - kSide / 2.0) : kClear;
+}
+
 TEST(PixelInputs, InterpolatesWithAndWithoutPerspective) {
-  // A quarter of the usual triangle, since lavapipe 22.3 spoils linear inputs when it clips.
-  const std::string vertex = big_triangle("") + corner_parameter() + R"(
-      exp param1 v10, v11, v14, v15
-      v_fma_f32 v10, v10, 2.0, -1.0
-      v_fma_f32 v11, v11, 2.0, -1.0
-      v_mul_f32 v16, v10, v19
-      v_mul_f32 v17, v11, v19
-      exp pos0 v16, v17, v18, v19 done
-      s_endpgm)";
   for (const Arch arch : {Arch::Gfx700, Arch::Gfx1030}) {
     Scene{.arch = arch,
-          .vertex = vertex,
+          .vertex = kUnclipped,
           .pixel = interpolate(20, 0, "attr0.x") + interpolate(21, 0, "attr0.y") +
                    interpolate(22, 2, "attr1.x") + interpolate(23, 2, "attr1.y"),
           .job = with_registers({{"SPI_PS_INPUT_ENA", 0x22}})}
-        .expect([](u32 x, u32 y) {
-          return x + y < 7 ? both_weights(4 * x + 2 - kSide / 2.0, 4 * y + 2 - kSide / 2.0)
-                           : kClear;
-        });
+        .expect(both_unclipped_weights);
   }
 }
 
-TEST(PixelInputs, OneParameterInTwoWaysNeedsBarycentrics) {
-  Scene{.pixel = interpolate(20, 0, "attr0.x") + interpolate(21, 0, "attr0.y") +
+TEST(PixelInputs, OneParameterMayBeReadInTwoWays) {
+  Scene{.vertex = kUnclipped,
+        .pixel = interpolate(20, 0, "attr0.x") + interpolate(21, 0, "attr0.y") +
                  interpolate(22, 2, "attr0.x") + interpolate(23, 2, "attr0.y"),
         .job = with_registers({{"SPI_PS_INPUT_ENA", 0x22}})}
-      .expect_with(Feature::Barycentrics,
-                   [](u32 x, u32 y) { return both_weights(x + 0.5, y + 0.5); });
+      .expect_with_any_weights(both_unclipped_weights);
 }
 
-TEST(PixelInputs, WeightsOfTheShadersOwnNeedBarycentrics) {
+TEST(PixelInputs, TheWeightsThemselvesMayBeRead) {
+  Scene{.vertex = kUnclipped,
+        .pixel = "v_mov_b32 v20, v0\nv_mov_b32 v21, v1\nv_mov_b32 v22, v2\nv_mov_b32 v23, v3",
+        .job = with_registers({{"SPI_PS_INPUT_ENA", 0x22}})}
+      .expect_with_any_weights(both_unclipped_weights);
+}
+
+TEST(PixelInputs, EachSampleHasItsOwnWeightsAndTheCentres) {
+  // Only sample 1 is kept, so the mean of four is a quarter of it and three quarters of the clear.
+  Scene{.pixel = R"(v_mov_b32 v20, v0
+                    v_mov_b32 v21, v1
+                    v_mov_b32 v22, v2
+                    v_interp_mov_f32 v23, p20, attr0.z
+                    v_bfe_u32 v4, v4, 8, 4
+                    v_cmpx_eq_u32 vcc, 1, v4)",
+        .job = {{"samples", 4}, {"registers", {{"SPI_PS_INPUT_ENA", 0x2003}}}}}
+      .expect_with_any_weights([](u32 x, u32 y) {
+        const auto mean = [](double sample) { return (sample + 3 * kClear[0]) / 4; };
+        const auto [i, j] = perspective_weights(x + 0.875, y + 0.375);
+        return Pixel{mean(i), mean(j), mean(perspective_weights(x + 0.5, y + 0.5)[0]), mean(2)};
+      });
+}
+
+TEST(PixelInputs, TheShaderMayBringWeightsOfItsOwn) {
   Scene{.pixel = "v_mov_b32 v20, v1\nv_mov_b32 v2, 0.5\nv_mov_b32 v3, 2.0\n" +
                  interpolate(21, 2, "attr0.z") +
                  "v_interp_mov_f32 v22, p10, attr0.z\nv_interp_mov_f32 v23, p20, attr0.z"}
-      .expect_with(Feature::Barycentrics, [](u32 x, u32 y) {
+      .expect_with_any_weights([](u32 x, u32 y) {
         return Pixel{perspective_weights(x + 0.5, y + 0.5)[1], 7 + 0.5 * 1 + 2 * 2, 1, 2};
       });
 }
@@ -72,7 +97,7 @@ TEST(PixelInputs, PassThroughGivesEachVertexItsOwnValue) {
                     v_interp_mov_f32 v22, p20, attr0.z
                     v_mul_f32 v23, v0, 2.0)",
         .job = with_registers({{"SPI_PS_INPUT_CNTL_0", 0x420}, {"SPI_PS_INPUT_ENA", 0x08}})}
-      .expect_with(Feature::Barycentrics, [](u32 x, u32 y) {
+      .expect_with_any_weights([](u32 x, u32 y) {
         // The pull model's I/W is the linear weight over its own vertex's W, which is 2.
         return Pixel{7, 8, 9, linear_weights(x + 0.5, y + 0.5)[0]};
       });
@@ -91,7 +116,7 @@ TEST(PixelInputs, InterpolatesEachHalfOfAPackedParameter) {
                     v_mov_b32 v22, 0
                     v_mov_b32 v23, 0)",
         .job = with_registers({{"SPI_PS_INPUT_CNTL_0", 0x3080000}})}
-      .expect_with(Feature::Barycentrics, [](u32 x, u32 y) {
+      .expect_with_any_weights([](u32 x, u32 y) {
         const auto [i, j] = perspective_weights(x + 0.5, y + 0.5);
         return Pixel{i, j, 0, 0};
       });

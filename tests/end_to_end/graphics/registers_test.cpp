@@ -290,6 +290,13 @@ TEST(Registers, EachSampleCannotBeGivenTheCentroid) {
       .expect_refused("POS_FLOAT_LOCATION");
 }
 
+TEST(Registers, ACentroidThatIsNotReadIsNotRefused) {
+  Scene{.pixel = kOneToFour,
+        .job = {{"samples", 4},
+                {"registers", {{"SPI_PS_INPUT_ENA", 0x101}, {"SPI_BARYC_CNTL", 0x10000}}}}}
+      .expect(filled({1, 2, 0.5, 4}));
+}
+
 TEST(Registers, TheStencilOperationsValueIsTheReferenceIfNoTestNeedsThat) {
   const auto code = assemble("exp mrtz off, v0, off, off done vm\ns_endpgm", Arch::Gfx700, 64);
   const auto compiled = [&](u32 depth_control, u32 operations) -> std::string {

@@ -61,9 +61,10 @@ void expect_on_interpreter(runner::Job job, const std::vector<Picture>& pictures
   expect_pictures(job, pictures, tolerance);
 }
 
-void expect_on_vulkan(runner::Job job, const std::vector<Picture>& pictures, double tolerance) {
-  SCOPED_TRACE("on Vulkan");
-  const auto ran = runner::run_on_vulkan(device(), job);
+void expect_on_vulkan(runner::Job job, const std::vector<Picture>& pictures, double tolerance,
+                      const std::vector<Feature>& without = {}) {
+  SCOPED_TRACE(fmt::format("on Vulkan, without {} features", without.size()));
+  const auto ran = runner::run_on_vulkan(device(), job, {.compile = {.without = without}});
   ASSERT_TRUE(ran) << describe(ran.error());
   expect_pictures(job, pictures, tolerance);
 }
@@ -183,6 +184,21 @@ void Scene::expect_with(Feature feature, const Picture& picture) const {
   ASSERT_FALSE(without);
   EXPECT_EQ(without.error().kind, ErrorKind::MissingFeature);
   EXPECT_THAT(without.error().message, testing::HasSubstr(std::string(feature_name(feature))));
+}
+
+void Scene::expect_with_any_weights(const Picture& picture) const {
+  using enum Feature;
+  const Result<runner::Job> made = make_job();
+  ASSERT_TRUE(made) << describe(made.error());
+  expect_on_interpreter(*made, {picture}, 2e-3);
+  if (device().host().features.has(Barycentrics)) expect_on_vulkan(*made, {picture}, 2e-3);
+  expect_on_vulkan(*made, {picture}, 2e-3, {Barycentrics});
+  expect_on_vulkan(*made, {picture}, 2e-3, {Barycentrics, GeometryShaders});
+
+  Host host;
+  host.features.add(Barycentrics);
+  const Result<void> with = compile_scene(*made, host);
+  EXPECT_TRUE(with) << describe(with.error());
 }
 
 void Scene::expect_interpreted_only(const Picture& picture, std::string_view text) const {

@@ -57,6 +57,9 @@ struct Scene {
   /// The same where the device has `feature`. In any case the modules must be valid for a host that
   /// has it, and refused for one that has not.
   void expect_with(Feature feature, const Picture& picture) const;
+  /// The same with the device's barycentrics if it has them, then without, and then without
+  /// geometry shaders too. The modules must also be valid for a host that has barycentrics.
+  void expect_with_any_weights(const Picture& picture) const;
   /// The interpreter must draw the picture, and the compiler give an error with this text.
   void expect_interpreted_only(const Picture& picture, std::string_view text) const;
   /// The job, or else both the compiler and the interpreter, must give an error with this text.

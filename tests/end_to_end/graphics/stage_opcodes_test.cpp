@@ -6,6 +6,7 @@
 
 #include "end_to_end/graphics/scene.hpp"
 #include "harness/sweeps.hpp"
+#include "runner/coverage.hpp"
 
 namespace relane::test {
 namespace {
@@ -24,7 +25,7 @@ TEST(StageOpcodes, AreAllExecuted) {
                   v_mov_b32 v4, 0x3400
                   v_interp_p1lv_f16 v23, v0, attr1.x, v4)",
       .job = {{"registers", {{"SPI_PS_INPUT_CNTL_0", 0}, {"SPI_PS_INPUT_CNTL_1", 0x3080001}}}}};
-  scene.expect_with(Feature::Barycentrics, [](u32 x, u32 y) {
+  scene.expect_with_any_weights([](u32 x, u32 y) {
     const auto [i, j] = perspective_weights(x + 0.5, y + 0.5);
     return Pixel{j, 1, j, i + 0.25};
   });
@@ -33,6 +34,13 @@ TEST(StageOpcodes, AreAllExecuted) {
     if (sweep_of(opcode) != Sweep::Stages) continue;
     EXPECT_THAT(scene.vertex + scene.pixel,
                 testing::HasSubstr(std::string(isa::mnemonic(opcode)) + " "));
+  }
+}
+
+TEST(StageOpcodes, AreAllListedAsTranslated) {
+  for (const auto& [opcode, refusal] : runner::survey_opcodes(Arch::Gfx1030)) {
+    if (sweep_of(opcode) != Sweep::Stages) continue;
+    EXPECT_FALSE(refusal) << isa::mnemonic(opcode) << ": " << refusal.value_or("");
   }
 }
 

@@ -1,7 +1,7 @@
 // The stages and shapes that no GLSL compiler makes, so that the round trip can't reach them.
 #include <gmock/gmock.h>
 
-#include "end_to_end/graphics/drawing.hpp"
+#include "end_to_end/graphics/stage_drawings.hpp"
 
 namespace relane::test {
 namespace {
@@ -61,49 +61,6 @@ TEST(Stages, AStreamTakesWholePrimitivesWhileEveryBufferHasRoom) {
   EXPECT_THAT(outcome.last_report.streams[0], testing::Optional(testing::FieldsAre(3, 2)));
 }
 
-/// Each patch is one point, and becomes the square of two pixels below it and to its right. The
-/// hull shader doubles its value. Its factors' ring is the output buffer, and `pass_offset` moves
-/// that ring's offset from s8 to s9 or v1.
-Drawing on_chip_squares(std::string_view pass_offset) {
-  const std::string ls = fmt::format(R"({}
-      s_mov_b32 m0, -1
-      v_lshlrev_b32 v1, 4, v1
-      ds_write_b128 v1, v[4:7]
-      s_endpgm)",
-                                     kFetch);
-  const std::string hs = fmt::format(R"(
-      s_mov_b32 m0, -1
-      v_and_b32 v1, 0xff, v1
-      v_lshlrev_b32 v2, 4, v1
-      ds_read_b32 v3, v2 offset:8
-      v_add_f32 v3, v3, v3
-      ds_write_b32 v2, v3 offset:8
-      v_mul_u32_u24 v1, 24, v1
-      v_mov_b32 v4, 2.0
-      v_mov_b32 v5, 1.0
-      {}
-      buffer_store_dwordx2 v[4:5], v1, s[4:7], s9 offen
-      buffer_store_dwordx2 v[4:5], v1, s[4:7], s9 offen offset:8
-      buffer_store_dwordx2 v[4:5], v1, s[4:7], s9 offen offset:16
-      s_endpgm)",
-                                     pass_offset);
-  const std::string domain = fmt::format(R"(
-      s_mov_b32 m0, -1
-      v_lshlrev_b32 v2, 4, v2
-      ds_read_b128 v[4:7], v2
-      v_fma_f32 v4, v0, 2.0, v4
-      v_fma_f32 v5, v1, 2.0, v5
-      {})",
-                                         kExportVertex);
-  return {.topology = "patches",
-          .vertices = {{0, 0, 1}, {2, 0, 2}, {1, 1, 3}},
-          .registers = {{"VGT_SHADER_STAGES_EN", 0x45},
-                        {"VGT_LS_HS_CONFIG", 0x4102},
-                        {"VGT_TF_PARAM", 0x42},
-                        {"SPI_SHADER_PGM_RSRC2_LS", 0x90}},
-          .stages = {{"vertex", ls}, {"hull", hs}, {"domain", domain}}};
-}
-
 TEST(Stages, ADomainShaderOnChipReadsTheHullShadersLds) {
   EXPECT_EQ(on_chip_squares("s_mov_b32 s9, s8").picture(), "2244 2664 0660 0000");
 }
@@ -136,45 +93,7 @@ TEST(Stages, AStoreWithoutTheRingsOffsetIsAnOrdinaryOne) {
 }
 
 TEST(Stages, AFusedShaderJumpsToItsSecondHalf) {
-  Drawing drawing{.arch = Arch::Gfx1030,
-                  .topology = "points",
-                  .vertices = {{0, 0, 1}, {2, 2, 2}},
-                  .registers = {{"VGT_SHADER_STAGES_EN", 0x2030},
-                                {"VGT_GS_OUT_PRIM_TYPE", 3},
-                                {"VGT_GS_MAX_VERT_OUT", 3},
-                                {"VGT_ESGS_RING_ITEMSIZE", 4},
-                                {"SPI_SHADER_PGM_RSRC2_GS", 0xb0010}},
-                  .stages = {{"geometry", R"(
-      v_mbcnt_lo_u32_b32 v9, -1, 0
-      buffer_load_dwordx4 v[4:7], v5, s[8:11], 0 idxen
-      v_lshlrev_b32 v1, 4, v9
-      ds_write_b128 v1, v[4:7]
-      s_barrier
-      s_setpc_b64 s[6:7])"}}};
-  // Thread n exports corner n % 3 of point n / 3's rectangle. s2 counts those corners.
-  drawing.back_half = fmt::format(R"(
-      s_bfe_u32 s0, s2, 0x9000c
-      s_bfe_u32 s1, s3, 0x80008
-      s_lshl_b32 s1, s1, 12
-      s_or_b32 m0, s0, s1
-      s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
-      v_mul_lo_u32 v1, v9, 0x300c03
-      v_add_nc_u32 v1, 0x200400, v1
-      exp prim v1, off, off, off done
-      s_bfm_b64 exec, s0, 0
-      v_mul_hi_u32 v1, v9, 0x55555556
-      v_mad_i32_i24 v2, v1, -3, v9
-      v_lshlrev_b32 v1, 4, v1
-      ds_read_b128 v[4:7], v1
-      v_and_b32 v3, 2, v2
-      v_and_b32 v2, 1, v2
-      v_cvt_f32_u32 v3, v3
-      v_cvt_f32_u32 v2, v2
-      v_add_f32 v4, v4, v3
-      v_add_f32 v5, v5, v2
-      {})",
-                                  kExportVertex);
-  EXPECT_EQ(drawing.picture(), "1100 0000 0022 0000");
+  EXPECT_EQ(fused_rectangles().picture(), "1100 0000 0022 0000");
 }
 
 TEST(Stages, ThePartsMustBeTheEnabledStages) {
@@ -183,58 +102,6 @@ TEST(Stages, ThePartsMustBeTheEnabledStages) {
   EXPECT_THAT(lacking.refusal(), HasSubstr("VGT_SHADER_STAGES_EN"));
   EXPECT_THAT((Drawing{.topology = "patches", .vertices = {{}}}.refusal()),
               HasSubstr("tessellation"));
-}
-
-/// gfx7's three stages. `corner` picks the VGPR with the offset of the vertex that is emitted, as a
-/// point. Its value is raised by the primitive's id times `id_step`.
-Drawing emitting_corner(u32 corner, float id_step = 0) {
-  const std::string es = fmt::format(R"({}
-      s_bitset1_b32 s5, 31
-      s_or_b32 s7, s7, 0xe80000
-      s_andn2_b32 s7, s7, 0x78000
-      buffer_store_dword v4, off, s[4:7], s8 glc slc
-      buffer_store_dword v5, off, s[4:7], s8 offset:4 glc slc
-      buffer_store_dword v6, off, s[4:7], s8 offset:8 glc slc
-      s_endpgm)",
-                                     kFetch);
-  const std::string gs = fmt::format(R"(
-      v_lshlrev_b32 v8, 2, v{}
-      buffer_load_dword v9, v8, s[4:7], 0 offen glc
-      buffer_load_dword v10, v8, s[4:7], 0 offen offset:256 glc
-      buffer_load_dword v11, v8, s[4:7], 0 offen offset:512 glc
-      v_cvt_f32_u32 v2, v2
-      v_mac_f32 v11, {:.1f}, v2
-      s_addk_i32 s4, 0x4000
-      s_mov_b32 s5, 0x800c0000
-      s_or_b32 s7, s7, 0xa80000
-      s_andn2_b32 s7, s7, 0x78000
-      buffer_store_dword v9, off, s[4:7], s8 glc slc
-      buffer_store_dword v10, off, s[4:7], s8 offset:4 glc slc
-      buffer_store_dword v11, off, s[4:7], s8 offset:8 glc slc
-      s_mov_b32 m0, s9
-      s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0)
-      s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)
-      s_endpgm)",
-                                     corner < 2 ? corner : corner + 1, id_step);
-  const std::string copy = fmt::format(R"(
-      s_addk_i32 s4, 0x4000
-      v_lshlrev_b32 v0, 2, v0
-      buffer_load_dword v4, v0, s[4:7], 0 offen glc slc
-      buffer_load_dword v5, v0, s[4:7], 64 offen glc slc
-      buffer_load_dword v6, v0, s[4:7], 64 offen offset:64 glc slc
-      {})",
-                                       kExportVertex);
-  Drawing drawing{.registers = {{"VGT_SHADER_STAGES_EN", 0xb0},
-                                {"VGT_ESGS_RING_ITEMSIZE", 3},
-                                {"VGT_GSVS_RING_ITEMSIZE", 3},
-                                {"VGT_GS_MAX_VERT_OUT", 1},
-                                {"VGT_GS_OUT_PRIM_TYPE", 0}},
-                  .stages = {{"vertex", es}, {"geometry", gs}, {"copy", copy}}};
-  for (u32 y = 0; y < 3; ++y) {
-    for (u32 x = 0; x < 4; ++x)
-      drawing.vertices.push_back({static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F, 1});
-  }
-  return drawing;
 }
 
 TEST(Stages, AGeometryShaderSeesEachTopologysVertices) {
@@ -322,6 +189,16 @@ TEST(Stages, AVertexShaderIsToldItsPrimitive) {
       .registers = {{"VGT_PRIMITIVEID_EN", 1}},
       .stages = {{"vertex", fmt::format("{}v_cvt_f32_u32 v6, v2{}", kFetch, kExportVertex)}}};
   EXPECT_EQ(drawing.picture(), "0000 1111 0000 2222");
+}
+
+TEST(Stages, APrimitiveIdThatIsNotReadCostsNothing) {
+  const Drawing::Outcome outcome = Drawing{
+      .topology = "lines",
+      .vertices = {{0, 1.5, 3}, {4, 1.5, 3}},
+      .registers = {
+          {"VGT_PRIMITIVEID_EN", 1}}}.run();
+  EXPECT_EQ(outcome.picture, "0000 3333 0000 0000");
+  EXPECT_THAT(outcome.routes, ElementsAre(Route::Fast));
 }
 
 TEST(Stages, RingsThatContradictTheCodeAreNamed) {
