@@ -6,6 +6,7 @@
 #include "pipeline/parts.hpp"
 #include "pipeline/pass_order.hpp"
 #include "resources/trace/trace.hpp"
+#include "routes/unseen_weights.hpp"
 #include "support/error.hpp"
 
 namespace relane {
@@ -80,7 +81,7 @@ Result<void> feed_pixels(routes::Parts parts, const AnalyseOptions& options, Lif
   auto fed = plan_stages(parts, options, lifter);
   if (!fed) return pass_on(fed);
   plan = std::move(*fed);
-  pixel.function = feed->rewrite_pixels(pixel.function);
+  pixel.function = feed->fed_pixels();
   PassLog(options.ir_listener).after("route", pixel.function);
   return {};
 }
@@ -104,6 +105,7 @@ Result<routes::Plan> plan_program(std::span<const routes::Part> parts,
   if (!plan || !last_is_unrouted) return plan;
   auto shader = lifter.lift(last, last.launch, {}, {});
   if (!shader) return pass_on(shader);
+  if (stage == Stage::Pixel) routes::drop_unseen_weights(shader->function);
 
   // The host's barycentrics would be those of a rectangle's halves.
   const bool is_rectangle =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "ir/liveness.hpp"
 #include "routes/inlining.hpp"
@@ -20,13 +21,46 @@ constexpr u32 kLocations = 32;
 
 bool reads_input(Op op) { return ir::info(op).immediate == ir::Immediate::Varying; }
 bool is_step(Op op) { return op == Op::InterpolateI || op == Op::InterpolateJ; }
-/// The vertex whose difference from the first an interpolation's step adds.
-u32 far_vertex(Op step) { return step == Op::InterpolateI ? 1 : 2; }
+u32 channel_number(Varying read) { return 4 * (read.location % kLocations) + read.component % 4; }
 
-Varying at_vertex(Varying parameter, u32 vertex) {
-  parameter.interpolation = Interpolation::PerVertex;
-  parameter.vertex = vertex;
-  return parameter;
+Value at_vertex(ir::Builder& b, Varying parameter, u16 vertex) {
+  const Varying read{parameter.location, parameter.component, vertex, Interpolation::PerVertex};
+  return b.op_imm(Op::LoadInput, read.pack());
+}
+
+Value step_towards(ir::Builder& b, Varying parameter, u16 vertex, Value weight, Value from) {
+  const Value first = at_vertex(b, parameter, 0);
+  return b.op(Op::Fma, b.op(Op::FSub, at_vertex(b, parameter, vertex), first), weight, from);
+}
+
+/// Leaves no reads but LoadInput and Barycentric. A channel whose vertices are read is always
+/// interpolated from them, so that equal weights give equal bits, as they do on the guest.
+ir::Function interpolate_by_hand(const ir::Function& pixel) {
+  const ir::Liveness live = ir::find_live(pixel);
+  std::bitset<size_t{4} * kLocations> by_hand;
+  for (Value value{1}; value.id < pixel.size(); ++value.id) {
+    const ir::Inst& inst = pixel[value];
+    if (live[value] == 0 || !reads_input(inst.op)) continue;
+    const Varying read = Varying::unpack(inst.imm);
+    if (is_step(inst.op) || read.interpolation == Interpolation::PerVertex)
+      by_hand.set(channel_number(read));
+  }
+  ir::Builder b(pixel.header, pixel.size());
+  inline_function(b, pixel, [&](Value, const ir::Inst& inst) -> std::optional<Value> {
+    if (!reads_input(inst.op) || inst.op == Op::Barycentric) return std::nullopt;
+    const Varying read = Varying::unpack(inst.imm);
+    if (read.interpolation > Interpolation::Linear || !by_hand[channel_number(read)])
+      return std::nullopt;
+    if (inst.op == Op::InterpolateJ) return step_towards(b, read, 2, inst.args[1], inst.args[0]);
+    Value value = at_vertex(b, read, 0);
+    if (inst.op == Op::InterpolateI) return step_towards(b, read, 1, inst.args[0], value);
+    for (u16 vertex = 1; vertex < 3; ++vertex) {
+      const Varying weight{.vertex = vertex, .interpolation = read.interpolation, .at = read.at};
+      value = step_towards(b, read, vertex, b.op_imm(Op::Barycentric, weight.pack()), value);
+    }
+    return value;
+  });
+  return b.finish_pass(pixel);
 }
 
 bool stores_parameter(const ir::Inst& inst) {
@@ -65,19 +99,14 @@ u32 PixelFeed::Entry::output() const {
       .pack();
 }
 
-Result<PixelFeed> PixelFeed::plan(const ir::Function& pixel, u32 corners) {
-  PixelFeed feed(corners);
+Result<PixelFeed> PixelFeed::plan(const ir::Function& guest, u32 corners) {
+  PixelFeed feed(interpolate_by_hand(guest), corners);
+  const ir::Function& pixel = feed.pixel_;
   const ir::Liveness live = ir::find_live(pixel);
   for (Value value{1}; value.id < pixel.size(); ++value.id) {
     const ir::Inst& inst = pixel[value];
     if (live[value] == 0 || !reads_input(inst.op)) continue;
-    const Varying read = Varying::unpack(inst.imm);
-    if (is_step(inst.op)) {
-      for (const u32 vertex : {0U, far_vertex(inst.op)})
-        feed.add(Op::LoadInput, at_vertex(read, vertex));
-    } else {
-      feed.add(inst.op, read);
-    }
+    feed.add(inst.op, Varying::unpack(inst.imm));
     if (feed.locations_ > kLocations) {
       return tl::unexpected(Error{
           ErrorKind::LimitExceeded,
@@ -127,25 +156,15 @@ void PixelFeed::add(Op op, Varying read) {
   entries_.emplace(key, *entry);
 }
 
-Value PixelFeed::load(ir::Builder& b, Op op, Varying read) const {
-  const std::optional<Entry> entry = entry_for(op, read);
-  if (!entry) return b.f32(0);
-  return b.op_imm(Op::LoadInput, entries_.at({entry->origin, entry->read.pack()}).input.pack());
-}
-
-ir::Function PixelFeed::rewrite_pixels(const ir::Function& pixel) const {
-  ir::Builder b(pixel.header, pixel.size());
-  inline_function(b, pixel, [&](Value, const ir::Inst& inst) -> std::optional<Value> {
+ir::Function PixelFeed::fed_pixels() const {
+  ir::Builder b(pixel_.header, pixel_.size());
+  inline_function(b, pixel_, [&](Value, const ir::Inst& inst) -> std::optional<Value> {
     if (!reads_input(inst.op)) return std::nullopt;
-    const Varying read = Varying::unpack(inst.imm);
-    if (!is_step(inst.op)) return load(b, inst.op, read);
-    const Value first = load(b, Op::LoadInput, at_vertex(read, 0));
-    const Value far = load(b, Op::LoadInput, at_vertex(read, far_vertex(inst.op)));
-    const Value slope = b.op(Op::FSub, far, first);
-    return inst.op == Op::InterpolateI ? b.op(Op::Fma, slope, inst.args[0], first)
-                                       : b.op(Op::Fma, slope, inst.args[1], inst.args[0]);
+    const std::optional<Entry> entry = entry_for(inst.op, Varying::unpack(inst.imm));
+    if (!entry) return b.f32(0);
+    return b.op_imm(Op::LoadInput, entries_.at({entry->origin, entry->read.pack()}).input.pack());
   });
-  return b.finish_pass(pixel);
+  return b.finish_pass(pixel_);
 }
 
 ir::Function PixelFeed::rewrite_vertices(const ir::Function& last) const {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "ir/builder.hpp"
 #include "relane/error.hpp"
@@ -20,7 +20,7 @@ bool needs_barycentrics(const ir::Function& pixel);
 class PixelFeed {
  public:
   /// For primitives of so many corners. The last stands for those that a point or a line lacks.
-  static Result<PixelFeed> plan(const ir::Function& pixel, u32 corners);
+  static Result<PixelFeed> plan(const ir::Function& guest, u32 corners);
 
   u32 corners() const { return corners_; }
   u32 locations() const { return locations_; }
@@ -30,7 +30,7 @@ class PixelFeed {
   bool needs_primitive() const { return takes_corners() || has(Origin::Weight); }
 
   /// The pixel shader that `plan` was given, reading what the feed passes.
-  ir::Function rewrite_pixels(const ir::Function& pixel) const;
+  ir::Function fed_pixels() const;
   /// Drops the parameters that are not read. Unless the feed needs the primitive, that shader then
   /// passes all of it. Otherwise the route does, by the next two.
   ir::Function rewrite_vertices(const ir::Function& last) const;
@@ -55,13 +55,13 @@ class PixelFeed {
     u32 output() const;
   };
 
-  explicit PixelFeed(u32 corners) : corners_(corners) {}
+  PixelFeed(ir::Function pixel, u32 corners) : pixel_(std::move(pixel)), corners_(corners) {}
 
   bool has(Origin origin) const;
   std::optional<Entry> entry_for(ir::Op op, ir::Varying read) const;
   void add(ir::Op op, ir::Varying read);
-  ir::Value load(ir::Builder& b, ir::Op op, ir::Varying read) const;
 
+  ir::Function pixel_;
   u32 corners_;
   u32 locations_ = 0;
   /// By origin and packed `read`.

@@ -223,6 +223,31 @@ TEST(PixelFeed, APixelShaderAloneStillTakesTheHostsBarycentrics) {
   EXPECT_EQ(refused.error().kind, ErrorKind::MissingFeature);
 }
 
+TEST(PixelFeed, AStaleWeightCountsOnlyWhereItsQuadCanSeeIt) {
+  // v0 and v1 keep their weights in the lanes that are off, and a sample takes their derivatives.
+  const auto needs_barycentrics = [](const char* lanes, bool keep_waves) {
+    const Pair pair(fmt::format(R"(s_mov_b64 s[20:21], exec
+                          s_wqm_b64 exec, exec
+                          v_interp_p1_f32 v2, v0, attr0.x
+                          v_interp_p2_f32 v2, v1, attr0.x
+                          v_cmp_gt_f32 vcc, 3.0, v2
+                          s_and_b64 s[20:21], s[20:21], vcc
+                          {} exec, s[20:21]
+                          v_mul_f32 v0, v2, v2
+                          v_mov_b32 v1, 0
+                          image_sample v2, v[0:1], s[0:7], s[8:11] dmask:1
+                          s_mov_b64 exec, s[20:21])",
+                                lanes));
+    const Analysis analysis = analyse(pair.pixel(), {.keep_waves = keep_waves}).value();
+    const auto module = emit(analysis, analysis.default_key(), {.host = with_barycentrics()});
+    return module.value().features.has(Feature::Barycentrics);
+  };
+  for (const bool keep_waves : {false, true}) {
+    EXPECT_FALSE(needs_barycentrics("s_wqm_b64", keep_waves));
+    EXPECT_TRUE(needs_barycentrics("s_mov_b64", keep_waves));
+  }
+}
+
 TEST(PixelFeed, WhatRulesItOutMattersOnlyToAHostWithoutBarycentrics) {
   // Each channel takes three components.
   const auto reading = [](u32 channels) {

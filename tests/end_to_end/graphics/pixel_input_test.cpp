@@ -91,6 +91,14 @@ TEST(PixelInputs, TheShaderMayBringWeightsOfItsOwn) {
       });
 }
 
+TEST(PixelInputs, EqualWeightsGiveEqualBits) {
+  // Adding s0, which is zero, hides that the second weights are the launch's.
+  Scene{.pixel = interpolate(4, 0, "attr0.z") + "v_add_f32 v2, s0, v0\nv_add_f32 v3, s0, v1\n" +
+                 interpolate(5, 2, "attr0.z") + "v_xor_b32 v4, v4, v5\nv_cvt_f32_u32 v20, v4",
+        .job = {{"pixel", {{"user_data", {0}}}}}}
+      .expect_with_any_weights([](u32, u32) { return Pixel{}; });
+}
+
 TEST(PixelInputs, PassThroughGivesEachVertexItsOwnValue) {
   Scene{.pixel = R"(v_interp_mov_f32 v20, p0, attr0.z
                     v_interp_mov_f32 v21, p10, attr0.z
