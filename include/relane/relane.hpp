@@ -45,8 +45,8 @@ struct AnalyseOptions {
   /// Takes the whole-wave or narrow-wave lowering even where per-lane would be exact.
   bool keep_waves = false;
   IrListener ir_listener;
-  /// The host's. Only its geometry, tessellation and mesh stages count, which decide a program's
-  /// passes.
+  /// The host's. Only its geometry, tessellation and mesh stages and its barycentrics count, which
+  /// decide a program's passes.
   FeatureSet features = Host().features;
 };
 
