@@ -1,4 +1,4 @@
-"""Encodes T#s and S#s, for suites and for anyone who writes a job file with images.
+"""Encodes T#s, S#s and typed V#s, for suites and for anyone who writes a job file with images.
 
 The bit positions are those of AMD's manuals and of Mesa's register database. Nothing here is
 shared with src/isa, so that each checks the other.
@@ -42,6 +42,37 @@ DATA_FORMATS: dict[str, tuple[int, int, tuple[str, ...]]] = {
 _GFX10_SRGB = {"8": 128, "8_8": 129, "8_8_8_8": 130}
 
 
+def _selects(swizzle: str) -> int:
+    return sum("01..xyzw".index(c) << 3 * i for i, c in enumerate(swizzle))
+
+
+def _gfx10_format(name: str) -> int:
+    data, _, number = name.rpartition("_")
+    _, first, run = DATA_FORMATS[data]
+    if number in run:
+        return first + run.index(number)
+    return {f"{k}_srgb": v for k, v in _GFX10_SRGB.items()}[name]
+
+
+@dataclass(frozen=True)
+class TexelBuffer:
+    address: int
+    texels: int
+    stride: int
+    format: str
+    swizzle: str = "xyzw"
+
+    def words(self, gfx10: bool) -> list[int]:
+        """The four dwords of the V#."""
+        data, _, number = self.format.rpartition("_")
+        if gfx10:
+            last = _gfx10_format(self.format) << 12 | 1 << 24
+        else:
+            last = NUMBER_FORMATS[number] << 12 | DATA_FORMATS[data][0] << 15
+        second = self.address >> 32 | self.stride << 16
+        return [self.address & 0xFFFFFFFF, second, self.texels, last | _selects(self.swizzle)]
+
+
 @dataclass(frozen=True)
 class Image:
     """A view of linear texels at `address`. A cube has six layers."""
@@ -75,24 +106,19 @@ class Image:
         last_level = self.base_level + self.levels - 1
         if "msaa" in self.type:
             last_level = self.samples.bit_length() - 1
-        selects = sum("01..xyzw".index(c) << 3 * i for i, c in enumerate(self.swizzle))
         words = [self.address >> 8 & 0xFFFFFFFF, self.address >> 40, self.height - 1 << 14]
-        words.append(selects | self.base_level << 12 | last_level << 16)
+        words.append(_selects(self.swizzle) | self.base_level << 12 | last_level << 16)
         words[3] |= 8 + TYPES.index(self.type) << 28
 
         width = self.width - 1
-        data, first, run = DATA_FORMATS[self.data_format]
         if gfx10:
-            if self.number_format in run:
-                unified = first + run.index(self.number_format)
-            else:
-                unified = {f"{k}_srgb": v for k, v in _GFX10_SRGB.items()}[self.format]
-            words[1] |= unified << 20 | (width & 3) << 30
+            words[1] |= _gfx10_format(self.format) << 20 | (width & 3) << 30
             words[2] |= width >> 2 | 1 << 31
             words[3] |= BORDER_SWIZZLES.index(self.border_swizzle) << 25
             depth = self.depth - 1 if self.type == "3d" else last_layer | self.base_layer << 16
             return [*words, depth, last_level << 4, 0, 0]
 
+        data = DATA_FORMATS[self.data_format][0]
         words[1] |= data << 20 | NUMBER_FORMATS[self.number_format] << 26
         words[2] |= width
         depth = {"3d": self.depth - 1, "cube": last_layer // 6}.get(self.type, last_layer)

@@ -11,12 +11,12 @@ from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
 from conformance.worker import Failed, Skipped, Worker
-from glsl_job.annotated import read_program, stage_files
+from glsl_job.annotated import read_program
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
 from glsl_job.program import Program
 from glsl_job.radv import Compiled, Gpu, compile_program
-from glsl_job.reflect import expand_includes
+from glsl_job.shader_files import program_texts
 
 references = References()
 Targets = Callable[[str, Program], dict[str, Gpu]]
@@ -69,8 +69,7 @@ def write_jobs(shaders: Iterable[Path], folder: Path, targets: Targets) -> None:
     tool = sorted((ROOT / "tools/glsl_job").glob("*.py"))
     tool += (Path(__file__).with_stem(name) for name in ("descriptors", "roundtrip", "workloads"))
     for shader in shaders:
-        texts = [expand_includes(path) for path in stage_files([shader]).values()]
-        made_from = digest([*texts, *(path.read_text() for path in tool)])
+        made_from = digest([*program_texts(shader), *(path.read_text() for path in tool)])
         stamp = folder / shader.stem / "stamp"
         if stamp.exists() and stamp.read_text() == made_from:
             continue

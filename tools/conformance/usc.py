@@ -16,11 +16,11 @@ from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
 from conformance.worker import Failed, Skipped, Worker
-from glsl_job.annotated import read_program, stage_files
+from glsl_job.annotated import read_program
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
 from glsl_job.radv import Gpu, compile_program
-from glsl_job.reflect import expand_includes
+from glsl_job.shader_files import program_texts
 
 GPUS = {"gfx700": Gpu("gfx700", 64), "gfx1030": Gpu("gfx1030", 32)}
 
@@ -72,7 +72,7 @@ def prepare(options: Namespace, folder: Path) -> None:
         shutil.rmtree(folder / stale)
     tool = [path.read_text() for path in sorted((ROOT / "tools/glsl_job").glob("*.py"))]
     for shader in shaders:
-        made_from = digest([*map(expand_includes, stage_files([shader]).values()), *tool])
+        made_from = digest([*program_texts(shader), *tool])
         stamp = folder / shader.stem / "stamp"
         if not is_chosen(options, shader.stem) or stamp.exists() and stamp.read_text() == made_from:
             continue

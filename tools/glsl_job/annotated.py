@@ -1,29 +1,22 @@
-"""Makes a Program from GLSL files, whose annotations say what it runs on."""
+"""Makes a Program from shader files, whose annotations say what it runs on."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from .annotations import find_annotations, read_annotations
+from .annotations import read_annotations
+from .bindings import fill_bindings
 from .formats import Format
-from .inputs import Attribute, Data, Generators, Image, Sampler, Target
+from .glslang import Options
+from .inputs import Attribute, Generators, Target
 from .meshes import Mesh
-from .program import (
-    STAGES,
-    Draw,
-    Program,
-    VertexBuffer,
-    check_stages,
-    last_vertex_module,
-    required_primitive,
-)
-from .reflect import Resource, Varying, compile_glsl, expand_includes
+from .program import Draw, Program, VertexBuffer, last_vertex_module, required_primitive
+from .reflect import Module, Varying, reflect
+from .shader_files import PARTNERS, stage_files
+from .spirv import with_constants
 
 T = TypeVar("T")
-#: The annotations by which a pixel shader names the other stages' files, and their extensions.
-PARTNERS = {
-    "vertex": ".vert", "tess_control": ".tesc", "tess_evaluation": ".tese", "geometry": ".geom"
-}  # fmt: skip
 #: The annotations that name nothing in the shader.
 DISPATCH_SETTINGS = {"groups", "needs_waves"}
 DRAW_SETTINGS = {
@@ -32,49 +25,41 @@ DRAW_SETTINGS = {
 }  # fmt: skip
 
 
-def stage_files(paths: list[Path]) -> dict[str, Path]:
-    """In pipeline order. The pixel shader's annotations name any partner that is not given."""
-    files: dict[str, Path] = {}
-    for path in paths:
-        if path.suffix not in STAGES:
-            raise ValueError(f"{path} does not end in one of {', '.join(STAGES)}")
-        if files.setdefault(STAGES[path.suffix], path) != path:
-            raise ValueError(f"there are two {path.suffix} files")
-    if pixel := files.get("pixel"):
-        for name, source in find_annotations(expand_includes(pixel)).items():
-            if name in PARTNERS:
-                partner = pixel.parent / source.strip("\"'")
-                if partner.suffix != PARTNERS[name]:
-                    raise ValueError(f"{name} must name a {PARTNERS[name]} file")
-                files.setdefault(STAGES[partner.suffix], partner)
-    check_stages(set(files))
-    return {stage: files[stage] for stage in STAGES.values() if stage in files}
-
-
-def read_program(paths: list[Path]) -> Program:
-    return AnnotatedFiles(paths).program()
+def read_program(
+    paths: list[Path], options: Options = Options(), annotations: Sequence[str] = ()
+) -> Program:
+    """Each of `annotations` is `name = value`, and comes after those in the files."""
+    return AnnotatedFiles(paths, options, annotations).program()
 
 
 class AnnotatedFiles:
-    def __init__(self, paths: list[Path]) -> None:
-        files = stage_files(paths)
-        texts = {stage: expand_includes(path) for stage, path in files.items()}
+    def __init__(self, paths: list[Path], options: Options, annotations: Sequence[str]) -> None:
+        files = stage_files(paths, options)
+        comments = [file.comments for file in files.values()] + [f"//! {a}" for a in annotations]
         self.folder = paths[-1].parent
-        self.annotations = read_annotations("\n".join(texts.values()), self.folder)
-        self.modules = {
-            stage: compile_glsl(texts[stage], path.suffix[1:]) for stage, path in files.items()
-        }
+        self.annotations = read_annotations("\n".join(comments), self.folder)
+        self.modules = {stage: self.specialise(file.spirv()) for stage, file in files.items()}
         self.check_annotation_names()
         self.mesh = self.get("mesh", Mesh())
 
+    def specialise(self, spirv: bytes) -> Module:
+        module, values = reflect(spirv), {}
+        for number in sorted(module.constants):
+            if (value := self.annotations.get(f"constant{number}")) is not None:
+                if not isinstance(value, int | float):
+                    raise ValueError(f"constant{number} must be a number, True or False")
+                values[number] = str(value).lower()
+        return reflect(with_constants(spirv, values)) if values else module
+
     def program(self) -> Program:
         modules = self.modules.values()
-        resources = {(r.set, r.binding): r for module in modules for r in module.resources}
+        resources = [resource for module in modules for resource in module.resources]
         block = next((module.push_block for module in modules if module.push_block), None)
-        pushed = self.get(block, self.generators("push").floats(32)).block if block else b""
+        words = 32 if max(module.push_bytes for module in modules) <= 128 else 64
+        pushed = self.get(block, self.generators("push").floats(words)).block if block else b""
         return Program(
             self.modules,
-            {resource: self.contents(resource) for resource in resources.values()},
+            fill_bindings(resources, self.annotations, self.folder),
             pushed,
             self.get("groups", (1,)),
             self.draw() if "pixel" in self.modules else Draw(),
@@ -111,6 +96,7 @@ class AnnotatedFiles:
         """One that is misspelt would leave its subject with a default, and so test less."""
         known = {r.name for module in self.modules.values() for r in module.resources}
         known |= {module.push_block for module in self.modules.values() if module.push_block}
+        known |= {f"constant{n}" for module in self.modules.values() for n in module.constants}
         if "compute" in self.modules:
             known |= DISPATCH_SETTINGS
         else:
@@ -129,18 +115,6 @@ class AnnotatedFiles:
         if not isinstance(value, type(default)):
             raise ValueError(f"{name} must be annotated with a {type(default).__name__.lower()}")
         return value
-
-    def contents(self, resource: Resource) -> Any:
-        make = self.generators(resource.name)
-        if resource.kind == "SAMPLER":
-            return self.get(resource.name, Sampler())
-        if isinstance(self.annotations.get(resource.name), Image if resource.shape else Data):
-            return self.annotations[resource.name]
-        if not resource.shape:
-            return self.get(resource.name, make.floats(16384))
-        height = 1 if resource.shape.startswith("1d") else 32
-        layers = 1 if resource.shape in ("1d", "2d") else 6
-        return self.get(resource.name, make.texture("rgba8", 32, height, layers))
 
     def vertex_buffers(self, inputs: list[Varying]) -> list[VertexBuffer]:
         attributes = {}

@@ -3,6 +3,7 @@
 import ast
 import operator
 import re
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,6 @@ def read_annotations(text: str, folder: Path) -> dict[str, Any]:
     for name, source in find_annotations(text).items():
         try:
             values[name] = evaluate(ast.parse(source, mode="eval").body, Generators(name, folder))
-        except (SyntaxError, AttributeError, TypeError, ValueError) as error:
+        except (SyntaxError, AttributeError, TypeError, ValueError, struct.error) as error:
             raise ValueError(f"in the annotation of {name}: {error}") from error
     return values

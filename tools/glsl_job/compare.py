@@ -17,7 +17,7 @@ def allowance(element: Format, expected: float) -> float:
         return 0
     if element.number != "float":
         return TOLERANCE * element.scale + 1
-    step = math.ldexp(1, math.frexp(expected)[1] - {16: 11, 32: 24}[element.bits])
+    step = math.ldexp(1, math.frexp(expected)[1] - {10: 6, 16: 11, 32: 24}[element.bits])
     return TOLERANCE * max(1, abs(expected)) + step
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import meshes
+from .bvh import Instance, Point, Scene
 from .formats import Format
 
 FLOAT, UINT = Format.named("r32f"), Format.named("r32ui")
@@ -40,6 +41,14 @@ class Image:
     size: tuple[int, int, int]
     levels: int
     sampler: Sampler
+    #: Each sample of a layer is a plane of its own.
+    samples: int = 1
+
+
+#: What one descriptor describes.
+Element = Data | Image | Sampler | Scene
+#: What a binding holds. The elements of an array of buffers may also share one Data out equally.
+Contents = Element | tuple[Element, ...]
 
 
 @dataclass(frozen=True)
@@ -134,19 +143,20 @@ class Generators:
         low: float = 0,
         high: float = 1,
         sampler: Sampler | None = None,
+        samples: int = 1,
     ) -> Image:
-        """Smooth, seamless waves: each channel and layer its own, each level a little darker."""
-        element = Format.named(format)
-        phases = [self._random.uniform(0, math.tau) for _ in range(2 * element.channels * layers)]
+        """Smooth, seamless waves: each channel and plane its own, each level a little darker."""
+        element, planes = Format.named(format), layers * samples
+        phases = [self._random.uniform(0, math.tau) for _ in range(2 * element.channels * planes)]
         values: list[float] = []
         for level in range(levels):
             columns, rows = max(width >> level, 1), max(height >> level, 1)
-            for layer in range(layers):
+            for layer in range(planes):
                 own = phases[2 * element.channels * layer :][: 2 * element.channels]
                 plane = waves(columns, rows, own)
                 values += (low + (high - low) * value * 0.95**level for value in plane)
         data = Data(element.encode(values), element)
-        return Image(data, (width, height, layers), levels, sampler or Sampler())
+        return Image(data, (width, height, layers), levels, sampler or Sampler(), samples)
 
     def image(
         self,
@@ -156,13 +166,14 @@ class Generators:
         layers: int = 1,
         data: Data | None = None,
         sampler: Sampler | None = None,
+        samples: int = 1,
     ) -> Image:
         """One level of zeroes, or of `data` repeated to fill it."""
         element = Format.named(format)
         block = data.block if data else bytes(element.size)
-        repeats = width * height * layers * element.size // len(block)
+        repeats = width * height * layers * samples * element.size // len(block)
         return Image(
-            Data(block, element, repeats), (width, height, layers), 1, sampler or Sampler()
+            Data(block, element, repeats), (width, height, layers), 1, sampler or Sampler(), samples
         )
 
     def enlarged(self, image: Image, across: int, down: int) -> Image:
@@ -172,6 +183,16 @@ class Generators:
         rows = b"".join(block[at : at + pitch] * across for at in range(0, len(block), pitch))
         data = Data(rows, image.data.format, down)
         return replace(image, data=data, size=(width * across, height * down, 1))
+
+    def triangles(self, count: int, size: float = 0.2) -> Scene:
+        """An acceleration structure of opaque triangles, strewn from -1 to 1 along each axis."""
+
+        def near(centre: Point, reach: float) -> Point:
+            return tuple(c + self._random.uniform(-reach, reach) for c in centre)
+
+        centres = (near((0, 0, 0), 1) for _ in range(count))
+        strewn = tuple(tuple(near(centre, size) for _ in range(3)) for centre in centres)
+        return Scene((Instance(strewn),))
 
     def attribute(self, format: str, source: str | Data, instanced: int = 0) -> Attribute:
         return Attribute(Format.named(format), source, bool(instanced))

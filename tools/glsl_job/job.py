@@ -6,16 +6,16 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from conformance import descriptors
-
 from . import draw_state
+from .bvh import Scene, build_scene
+from .descriptor_words import STRIDES, buffer_words, image_words, sampler_words
 from .formats import Format
-from .inputs import FLOAT, Data, Image, Sampler
+from .inputs import FLOAT, Contents, Data, Element, Image, Sampler
 from .program import Program
 from .radv import Compiled, Gpu
 from .radv_binary import Binary, UserData
 from .reflect import Resource
-from .source import describe_binding, describe_vertex_buffer
+from .source import describe_binding, describe_vertex_buffer, why_no_source
 
 Json = dict[str, Any]
 
@@ -30,18 +30,6 @@ def halves(address: int) -> list[int]:
 
 def in_hex(words: list[int]) -> list[str]:
     return [hex(word) for word in words]
-
-
-def sampler_words(sampler: Sampler) -> list[int]:
-    mode = {"repeat": "wrap"}.get(sampler.wrap, sampler.wrap)
-    linear = sampler.filter == "linear"
-    return descriptors.Sampler(
-        linear=linear,
-        mip="linear" if linear else "point",
-        address=(mode, mode, mode),
-        compare="lequal" if sampler.shadow else "never",
-        truncates=not linear,
-    ).words()
 
 
 class JobWriter:
@@ -96,64 +84,62 @@ class JobWriter:
         self.memory.append(entry)
         return address
 
-    def buffer_words(self, address: int, records: int, stride: int = 0) -> list[int]:
-        gfx10_flags = 0x11016FAC if stride else 0x31016FAC
-        return [address, stride << 16, records, gfx10_flags if self.gfx10 else 0x27FAC]
+    def place_element(self, name: str, element: Element, written: bool) -> int:
+        if isinstance(element, Sampler):
+            return 0
+        if isinstance(element, Scene):
+            # A scene points into itself, so it is built for the place that it is about to get.
+            built, top_level = build_scene(element, self.next_address["table"])
+            return self.place(name, built) + top_level
+        data = element.data if isinstance(element, Image) else element
+        return self.place_data(name, data, written)
 
-    def image_words(self, resource: Resource, image: Image, address: int) -> list[int]:
-        width, height, third = image.size
-        channels = image.data.format.channels
-        shape = "cube" if "cube" in resource.shape else resource.shape.replace("_", "")
-        stores_to_cube = shape == "cube" and resource.kind == "STORAGE_IMAGE"
-        return descriptors.Image(
-            address=address,
-            width=width,
-            height=height,
-            depth=third if shape == "3d" else 1,
-            layers=1 if shape == "3d" else third,
-            type="2darray" if stores_to_cube else shape,
-            format=image.data.format.amd_name,
-            swizzle="xyzw"[:channels] + "0001"[channels:],
-            levels=image.levels,
-        ).words(self.gfx10)
+    def place_elements(self, resource: Resource, contents: Contents) -> list[tuple[Element, int]]:
+        """What each of a binding's descriptors describes, and where that is."""
+        if not isinstance(contents, tuple):
+            address = self.place_element(resource.name, contents, resource.written)
+            if not isinstance(contents, Data):
+                return [(contents, address)]
+            share = Data(b"\0", contents.format, contents.size // resource.count)
+            return [(share, address + index * share.size) for index in range(resource.count)]
+        placed = []
+        addresses: dict[int, int] = {}
+        for index, element in enumerate(contents):
+            # An element that is repeated, and only read, is in memory once.
+            if resource.written or id(element) not in addresses:
+                name = f"{resource.name}.{index}"
+                addresses[id(element)] = self.place_element(name, element, resource.written)
+            placed.append((element, addresses[id(element)]))
+        return placed
 
-    def describe(self, resource: Resource, contents: Data | Image | Sampler) -> list[int]:
-        """Places a resource, and returns what its descriptor set holds for it."""
-        data = contents.data if isinstance(contents, Image) else contents
-        address = (
-            self.place_data(resource.name, data, resource.written) if isinstance(data, Data) else 0
-        )
-        binding = describe_binding(resource, contents, address)
-        if isinstance(contents, Data):
-            size = contents.size // resource.count
-            starts = [address + element * size for element in range(resource.count)]
-            self.source["bindings"] += [
-                binding | {"address": hex(at), "size": size} for at in starts
-            ]
-            return [word for at in starts for word in self.buffer_words(at, size)]
-        self.source["bindings"].append(binding)
-        if isinstance(contents, Sampler):
-            return sampler_words(contents)
-        words = self.image_words(resource, contents, address)
-        combined = resource.kind == "COMBINED_IMAGE_SAMPLER"
-        return words + [0] * 12 + sampler_words(contents.sampler) if combined else words
+    def describe(self, resource: Resource, element: Element, address: int) -> list[int]:
+        """Tells the source of one descriptor, and returns what RADV's set holds for it."""
+        if isinstance(element, Scene):
+            return halves(address | (0xFFFF << 48) * self.gfx10)
+        self.source["bindings"].append(describe_binding(resource, element, address))
+        if isinstance(element, Data):
+            return buffer_words(address, element.size, self.gfx10)
+        if isinstance(element, Sampler):
+            return sampler_words(element)
+        return image_words(resource, element, address, self.gfx10)
 
     def place_sets(self) -> dict[int, int]:
-        sets: dict[int, bytes] = {}
+        sets: dict[int, bytearray] = {}
         for resource, contents in self.program.resources.items():
-            offset = self.compiled.offsets[resource.set, resource.binding]
-            before = sets.get(resource.set, b"").ljust(offset, b"\0")
-            sets[resource.set] = before + to_bytes(self.describe(resource, contents))
-        return {number: self.place(f"set{number}", contents) for number, contents in sets.items()}
+            table = sets.setdefault(resource.set, bytearray())
+            first = self.compiled.offsets[resource.set, resource.binding]
+            for index, placed in enumerate(self.place_elements(resource, contents)):
+                table += bytes(first + index * STRIDES[resource.kind] - len(table))
+                table += to_bytes(self.describe(resource, *placed))
+        return {number: self.place(f"set{number}", bytes(table)) for number, table in sets.items()}
 
     def place_vertex_buffers(self, used: int) -> int:
         words = []
         for index, buffer in enumerate(self.program.draw.vertex_buffers):
             address = self.place(f"vertices{index}", buffer.data, "data")
             if used >> index & 1:
-                words += self.buffer_words(
-                    address, len(buffer.data) // buffer.stride, buffer.stride
-                )
+                records = len(buffer.data) // buffer.stride
+                words += buffer_words(address, records, self.gfx10, buffer.stride)
             self.source["vertex_buffers"].append(describe_vertex_buffer(buffer, address))
         return self.place("vertex_table", to_bytes(words))
 
@@ -297,8 +283,9 @@ class JobWriter:
 def write_job(
     program: Program, compiled: Compiled, gpu: Gpu, folder: Path, pictures: bool = False
 ) -> None:
-    """Writes job.json; source.json, which runs the GLSL itself; and results.json, which gives the
-    format of each file that they save. With `pictures`, a draw saves its targets as PNGs."""
+    """Writes job.json; source.json, which runs the GLSL itself, if the runner can; and
+    results.json, which gives the format of each file that they save. With `pictures`, a draw saves
+    its targets as PNGs."""
     folder.mkdir(parents=True, exist_ok=True)
     writer = JobWriter(program, compiled, gpu, folder, pictures)
     work = writer.dispatch() if "compute" in program.modules else writer.draw()
@@ -315,3 +302,5 @@ def write_job(
         source["base_vertex"] = base_vertex
     for name, contents in (("job", job), ("source", source), ("results", writer.results)):
         (folder / f"{name}.json").write_text(json.dumps(contents, indent=2) + "\n")
+    if why_no_source(program):
+        (folder / "source.json").unlink()

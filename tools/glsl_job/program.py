@@ -7,7 +7,7 @@ from `reflect.reflect`, and pass the Program to `radv.compile_program` and `job.
 from dataclasses import dataclass, field
 
 from .formats import Format
-from .inputs import Data, Image, Sampler, Target
+from .inputs import Contents, Data, Target
 from .reflect import Module, Resource
 
 #: By file extension, in pipeline order.
@@ -90,7 +90,7 @@ class Draw:
 class Program:
     #: By stage.
     modules: dict[str, Module]
-    resources: dict[Resource, Data | Image | Sampler] = field(default_factory=dict)
+    resources: dict[Resource, Contents] = field(default_factory=dict)
     push_constants: bytes = b""
     #: For a compute shader.
     groups: tuple[int, ...] = (1,)

@@ -39,13 +39,17 @@ class Gpu:
     ngg_culling: bool = False
     #: Compiles with LLVM in place of ACO.
     llvm: bool = False
+    #: Intersects rays in plain instructions, as it must for gfx700.
+    software_rays: bool = False
 
     def environment(self) -> dict[str, str]:
         geometry = [] if self.ngg_culling else ["nonggc" if self.ngg else "nongg"]
+        tests = ["gewave32", "pswave32"] * (self.wave == 32)
+        tests += ["emulate_rt"] * (self.software_rays or self.arch == "gfx700")
         return {
             "RADV_FORCE_FAMILY": {"gfx700": "bonaire", "gfx1030": "navi21"}[self.arch],
             "RADV_DEBUG": ",".join(geometry + ["llvm"] * self.llvm),
-            "RADV_PERFTEST": "gewave32,pswave32" if self.wave == 32 else "",
+            "RADV_PERFTEST": ",".join(tests),
             "MESA_SHADER_CACHE_DISABLE": "true",
             "MESA_VK_IGNORE_CONFORMANCE_WARNING": "true",
         }

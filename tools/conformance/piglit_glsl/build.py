@@ -16,7 +16,7 @@ from conformance.piglit_glsl.spirv import INPUT
 from conformance.piglit_glsl.uniforms import Uniforms
 from glsl_job import program
 from glsl_job.formats import Format
-from glsl_job.inputs import UINT, Data, Image, Sampler, Target
+from glsl_job.inputs import UINT, Contents, Data, Target
 from glsl_job.job import write_job
 from glsl_job.radv import Compiled, Gpu, compile_program
 from glsl_job.reflect import Resource, reflect
@@ -86,11 +86,12 @@ class Builder:
         self.jobs: list[program.Program] = []
         self.pipelines: dict[tuple[str, int], Compiled] = {}
 
-    def contents(self, resource: Resource, draw: Draw) -> Data | Image | Sampler:
+    def contents(self, resource: Resource, draw: Draw) -> Contents:
         if resource.kind == "UNIFORM_BUFFER":
             # Anything but zeroes gets a file, which each draw then replaces.
             return Data(b"\xff" * len(self.uniforms.buffers[resource.name]), UINT)
-        if resource.kind != "COMBINED_IMAGE_SAMPLER" or resource.shape != "2d":
+        plain = resource.shape == "2d" and resource.count == 1 and not resource.multisampled
+        if resource.kind != "COMBINED_IMAGE_SAMPLER" or not plain:
             raise NotConverted("a resource other than a uniform block or a 2D texture")
         if texture := draw.textures.get(self.uniforms.texture_units[resource.name]):
             return texture
