@@ -15,9 +15,8 @@ Matrix = tuple[Point, ...]
 TRIANGLE, BOX16, BOX32, INSTANCE = 0, 4, 5, 6
 NO_NODE = 0xFFFFFFFF
 HEADER_BYTES, NODE_ALIGNMENT = 128, 64
-OPAQUE = 1 << 31
-#: An instance's flag for leaving opacity to its geometry.
-KEEPS_OPACITY = 1 << 30
+#: Among a triangle's geometry flags.
+OPAQUE = 1 << 28
 #: Which of the instruction's barycentrics are I and J.
 TRIANGLE_ID = 9
 IDENTITY = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0))
@@ -138,7 +137,7 @@ def instance_leaf(instance: Instance, number: int, bottom: Level, address: int) 
         return struct.pack("<12f", *(value for row in rows for value in row))
 
     root = address + bottom.root_offset
-    node = struct.pack("<Q2I", root, instance.mask << 24 | number, KEEPS_OPACITY)
+    node = struct.pack("<QI4x", root, instance.mask << 24 | number)
     node += pack_matrix(instance.to_object) + struct.pack("<2I8x", number, bottom.root_offset)
     node += pack_matrix(instance.to_world)
     xs, ys, zs = zip(*bottom.box)

@@ -46,7 +46,7 @@ def run_glslang(text: str, stage: str, options: Options, *flags: str | Path) -> 
         [*command, *flags], input=text, capture_output=True, text=True, check=False
     )
     if done.returncode:
-        complaint = done.stderr if "-E" in flags else done.stdout
+        complaint = done.stderr + ("" if "-E" in flags else done.stdout)
         raise ValueError(f"glslang refused the {stage} shader:\n{complaint.strip()}")
     return done.stdout
 

@@ -1,0 +1,1 @@
+"""Ray queries: `suite` is the entry, `scenes` makes what they walk, and `arithmetic` answers."""
