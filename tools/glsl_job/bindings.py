@@ -1,6 +1,7 @@
 """Gives each binding of a program its contents: those of its annotation, or random ones."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from .bvh import Scene
 from .inputs import Contents, Data, Element, Generators, Image, Sampler
 from .reflect import Resource
 
-#: An array without an annotation repeats this many elements, and an open one has as many.
+#: An array without an annotation repeats this many of each type, and an open one has as many.
 DEFAULT_ELEMENTS = 4
 MOST_ELEMENTS = 1 << 20
 
@@ -25,7 +26,12 @@ def fill_bindings(
     names = set()
     for (number, binding), aliases in declarations.items():
         resource = merged(aliases, annotations)
-        contents = contents_of(resource, annotations.get(resource.name), folder)
+        if resource.count > MOST_ELEMENTS:
+            raise ValueError(f"{resource.name} has more than {MOST_ELEMENTS} elements")
+        if resource.name in annotations:
+            contents = annotated_contents(resource, annotations[resource.name])
+        else:
+            contents = default_contents(resource, aliases, Generators(resource.name, folder))
         if isinstance(contents, tuple):
             resource = replace(resource, count=len(contents))
         # Each has files of its own.
@@ -51,15 +57,23 @@ def merged(aliases: list[Resource], annotations: dict[str, Any]) -> Resource:
     return replace(chosen, written=written, count=min(counts) and max(counts))
 
 
-def contents_of(resource: Resource, given: Any, folder: Path) -> Contents:
-    if resource.count > MOST_ELEMENTS:
-        raise ValueError(f"{resource.name} has more than {MOST_ELEMENTS} elements")
-    if given is None:
-        make = Generators(resource.name, folder)
-        if resource.count == 1 or (resource.count and element_type(resource) is Data):
-            return default_element(resource, make)
-        given = tuple(default_element(resource, make) for _ in range(DEFAULT_ELEMENTS))
-        given = given[: resource.count or None]
+def repeated(elements: Sequence[Element], count: int) -> tuple[Element, ...]:
+    return tuple(elements[index % len(elements)] for index in range(count or len(elements)))
+
+
+def default_contents(resource: Resource, aliases: list[Resource], make: Generators) -> Contents:
+    if resource.count == 1 or (resource.count and element_type(resource) is Data):
+        return default_element(resource, make)
+    # A heap that is declared with several types holds some of each.
+    kinds = {(a.shape, a.format, a.multisampled): a for a in aliases if a.shape}
+    elements = []
+    for alias in [*(kinds.values() or [resource])] * DEFAULT_ELEMENTS:
+        element = default_element(alias, make)
+        elements.append(replace(element, shape=alias.shape) if type(element) is Image else element)
+    return repeated(elements, resource.count)
+
+
+def annotated_contents(resource: Resource, given: Any) -> Contents:
     elements = given if isinstance(given, tuple) else (given,)
     count = resource.count or len(elements)
     if not 0 < len(elements) <= count:
@@ -69,7 +83,7 @@ def contents_of(resource: Resource, given: Any, folder: Path) -> Contents:
     if resource.count == 1 or (resource.count and isinstance(given, Data)):
         single: Element = elements[0]
         return single
-    return tuple(elements[index % len(elements)] for index in range(count))
+    return repeated(elements, count)
 
 
 def element_type(resource: Resource) -> type:

@@ -45,7 +45,8 @@ def image_words(resource: Resource, image: Image, address: int, gfx10: bool) -> 
     if resource.shape == "buffer":
         texels = descriptors.TexelBuffer(address, width, element.size, element.amd_name, swizzle)
         return texels.words(gfx10)
-    shape = "cube" if "cube" in resource.shape else resource.shape.replace("_", "")
+    shape, multisampled = image.shape or resource.shape, image.samples > 1
+    shape = "cube" if "cube" in shape else shape.replace("_", "")
     stores_to_cube = shape == "cube" and resource.kind == "STORAGE_IMAGE"
     words = descriptors.Image(
         address=address,
@@ -53,7 +54,7 @@ def image_words(resource: Resource, image: Image, address: int, gfx10: bool) -> 
         height=height,
         depth=third if shape == "3d" else 1,
         layers=1 if shape == "3d" else third,
-        type="2darray" if stores_to_cube else shape + "msaa" * resource.multisampled,
+        type="2darray" if stores_to_cube else shape + "msaa" * multisampled,
         format=element.amd_name,
         swizzle=swizzle,
         levels=image.levels,
@@ -63,4 +64,4 @@ def image_words(resource: Resource, image: Image, address: int, gfx10: bool) -> 
     no_fmask = [0] * 8
     if resource.kind == "COMBINED_IMAGE_SAMPLER":
         return words + no_fmask + [0] * 4 + sampler_words(image.sampler)
-    return words + no_fmask if resource.multisampled and resource.kind != "STORAGE_IMAGE" else words
+    return words + no_fmask if multisampled and resource.kind != "STORAGE_IMAGE" else words

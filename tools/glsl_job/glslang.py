@@ -40,7 +40,7 @@ def expand_includes(
 
 
 def run_glslang(text: str, stage: str, options: Options, *flags: str | Path) -> str:
-    command = ["glslangValidator", "--stdin", "-S", stage, "--target-env", options.target]
+    command = ["glslangValidator", "--stdin", "-S", stage]
     command += (f"-D{define}" for define in options.defines)
     done = subprocess.run(
         [*command, *flags], input=text, capture_output=True, text=True, check=False
@@ -54,7 +54,7 @@ def run_glslang(text: str, stage: str, options: Options, *flags: str | Path) -> 
 def compile_glsl(text: str, stage: str, options: Options) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "shader.spv"
-        run_glslang(text, stage, options, "-o", output)
+        run_glslang(text, stage, options, "--target-env", options.target, "-o", output)
         return output.read_bytes()
 
 
@@ -64,6 +64,8 @@ def live_annotations(text: str, stage: str, options: Options) -> str:
     if comments and re.search(r"^[ \t]*#[ \t]*if", text, re.MULTILINE):
         numbers = iter(range(len(comments)))
         marked = re.sub(r"//!.*", lambda _: f"\nrelane_annotation_{next(numbers)}", text)
-        kept = re.findall(r"relane_annotation_(\d+)", run_glslang(marked, stage, options, "-E"))
+        # glslang takes no target when it only preprocesses, and so would not define this.
+        preprocessed = run_glslang(marked, stage, options, "-E", "-DVULKAN=100")
+        kept = re.findall(r"relane_annotation_(\d+)", preprocessed)
         comments = [comments[int(number)] for number in kept]
     return "\n".join(comments)

@@ -43,6 +43,8 @@ class Image:
     sampler: Sampler
     #: Each sample of a layer is a plane of its own.
     samples: int = 1
+    #: In place of its binding's, where one array is declared with several shapes.
+    shape: str = ""
 
 
 #: What one descriptor describes.

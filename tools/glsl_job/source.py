@@ -54,7 +54,7 @@ def describe_binding(
     if isinstance(contents, Sampler):
         return binding | {"sampler": describe_sampler(contents)}
     if isinstance(contents, Image):
-        binding["image"] = describe_image(contents, resource.shape)
+        binding["image"] = describe_image(contents, contents.shape or resource.shape)
         binding["sampler"] = describe_sampler(contents.sampler)
         contents = contents.data
     return binding | {"address": hex(address), "size": contents.size}
