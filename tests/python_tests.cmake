@@ -25,6 +25,8 @@ relane_add_suite_sample(rocrand rocrand --filter "philox through|Ij20uniform")
 relane_add_suite_sample(kernels kernels --small --runs 1)
 relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader foliage --shader matrix_product
                         --shader wave_prefix_sum)
+relane_add_suite_sample(roundtrip_descriptors roundtrip --shader splat_layers --shader packed_streams
+                        --shader weighted_resolve --filter "(700|w32)$")
 relane_add_suite_sample(roundtrip_stages roundtrip --shader grass_blades --shader pn_triangles
                         --shader streamed_particles
                         --filter "(700|ngg|culling|w32-ngg/no-stages)$|w32/")

@@ -175,6 +175,25 @@ class Descriptors(Case):
             with self.subTest(declaration), self.assertRaisesRegex(ValueError, message):
                 read_program([self.write("a.comp", FOUR_LANES + text)])
 
+    def test_a_source_job_refuses_images_that_vulkan_forbids(self) -> None:
+        text = """layout(binding = 1) uniform sampler2DMS samples;
+            layout(binding = 2) uniform samplerBuffer texels;
+            void main() {}"""
+        program = read_program([self.write("a.comp", FOUR_LANES + text)])
+        write_job(program, compile_program(program, GPUS[0]), GPUS[0], self.folder / "job")
+        for binding, change, message in (
+            (1, {"samples": 3}, "expected 2, 4, 8 or 16"),
+            (1, {"levels": 2}, "of one level"),
+            (1, {"texel_bytes": 12}, "texels of 1, 2, 4, 8 or 16 bytes"),
+            (2, {"extent": [1025, 1, 1]}, "must fill its range"),
+        ):
+            job = json.loads((self.folder / "job/source.json").read_text())
+            job["source"]["bindings"][binding]["image"] |= change
+            command = [RELANE, "run", self.write("job/changed.json", json.dumps(job))]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(message, done.stderr)
+
     def test_packed_formats(self) -> None:
         for name, values, word, stored in (
             ("r11f_g11f_b10f", (1, 2, 0.5), 0x3C0 | 0x400 << 11 | 0x1C0 << 22, (1, 2, 0.5)),
