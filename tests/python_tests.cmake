@@ -30,7 +30,7 @@ relane_add_suite_sample(roundtrip_descriptors roundtrip --shader splat_layers --
 relane_add_suite_sample(roundtrip_stages roundtrip --shader grass_blades --shader pn_triangles
                         --shader streamed_particles
                         --filter "(700|ngg|culling|w32-ngg/no-stages)$|w32/")
-relane_add_suite_sample(rays rays --scene instances --filter "w32-software$")
+relane_add_suite_sample(rays rays --scene instances --filter "w32(-software)?$")
 relane_add_suite_sample(images_sample images --every 19 --filter "^gfx(700|1030)")
 relane_add_suite_sample(usc_sample usc --quick)
 

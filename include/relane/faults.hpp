@@ -26,7 +26,8 @@ enum class FaultKind : std::uint32_t {
   /// has the bits of the V#'s fourth dword that the access heeds.
   UnsupportedBuffer,
   /// An index picked a T# or S# that is not bound, so a load gave zero or a store vanished: its
-  /// texels are unmapped, or it would be refused if it were not in a table. The value is the index.
+  /// texels are unmapped, or it would be refused if it were not in a table. The value is the index,
+  /// or the first dword of one in a heap.
   UnusableDescriptor,
   /// Not all of a wave met for an operation across lanes: the subgroup had not reconverged, or was
   /// not of `Module::subgroup_size`. The value is how many invocations did.
@@ -34,6 +35,12 @@ enum class FaultKind : std::uint32_t {
   /// Tessellation made more primitives than `BindingKind::Rings` has room for, so the later ones
   /// were not drawn. The value is the size in bytes that would do.
   RingsTooSmall,
+  /// The wave called its trap handler or halted for a debugger, and went on without. The value is
+  /// the trap's number.
+  Trap,
+  /// The `DescriptorHeap` lacks a T# or S#, so a load gave zero or a store vanished. The value is
+  /// its first two dwords, and `read_missing_descriptors` gives all of it.
+  MissingDescriptor,
 };
 
 /// One record of a fault buffer, as the shader writes it.

@@ -142,6 +142,9 @@ RELANE_API std::span<const Feature> all_features();
 RELANE_API std::string_view feature_name(Feature feature);
 RELANE_API std::optional<Feature> find_feature(std::string_view name);
 
+/// A bit for each VkFormat below 192.
+using FormatSet = std::array<std::uint64_t, 3>;
+
 /// The device that will run the module. By default it has a desktop GPU's capabilities, which a
 /// module declares and Vulkan can check, and none of the behaviour that nothing can check.
 struct Host {
@@ -194,6 +197,9 @@ struct Host {
   /// The most scratch memory that the driver gives a compute invocation. Vulkan states no limit:
   /// past its own, a driver fails to make the pipeline.
   std::uint32_t private_memory_bytes = ~0U;
+  /// The uncompressed colour formats that the device can't sample, or can't filter though they are
+  /// not integers. The shader reads their texels as integers, and converts and filters them.
+  FormatSet missing_formats{};
 };
 
 }  // namespace relane

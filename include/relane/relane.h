@@ -126,6 +126,9 @@ RELANE_API uint64_t relane_feature(const char* name);
 
 enum { RELANE_ADDRESSING_DIRECT, RELANE_ADDRESSING_PAGE_TABLE };
 
+/* Stands for every approximation. */
+#define RELANE_ALL_APPROXIMATIONS "all"
+
 /* Host, Layout and the rest of EmitOptions. */
 typedef struct relane_target {
   size_t struct_size;
@@ -154,6 +157,7 @@ typedef struct relane_target {
   uint32_t max_storage_buffer_bytes;
   uint32_t private_memory_bytes;
   uint32_t reserved2; /* Leave it zero. */
+  uint64_t missing_formats[3];
 } relane_target;
 
 RELANE_API void relane_target_init(relane_target* target, size_t struct_size);
@@ -210,6 +214,33 @@ RELANE_API const uint32_t* relane_resolution_sampler(const relane_resolution* re
                                                      uint32_t index);
 RELANE_API void relane_resolution_destroy(relane_resolution* resolution);
 
+/* Descriptors that only the GPU can find, as relane/heap.hpp describes. */
+
+typedef struct relane_heap relane_heap;
+
+enum { RELANE_MISSING_NOTHING, RELANE_MISSING_IMAGE, RELANE_MISSING_SAMPLER };
+
+/* A RELANE_MISSING_DESCRIPTORS buffer is an array of these. */
+typedef struct relane_missing_descriptor {
+  uint32_t kind;
+  uint32_t words[8];
+} relane_missing_descriptor;
+
+RELANE_API relane_status relane_heap_create(uint32_t least_array_length, relane_heap** heap,
+                                            relane_error** error);
+RELANE_API relane_status relane_heap_add_image(relane_heap* heap, const uint32_t words[8],
+                                               relane_error** error);
+RELANE_API relane_status relane_heap_add_sampler(relane_heap* heap, const uint32_t words[4],
+                                                 relane_error** error);
+RELANE_API void relane_heap_clear(relane_heap* heap);
+RELANE_API const uint32_t* relane_heap_words(const relane_heap* heap, size_t* count);
+RELANE_API bool relane_needs_heap(const relane_resolution* resolution);
+RELANE_API relane_status relane_resolve_with_heap(const relane_draw* draw,
+                                                  const relane_memory* memory, relane_heap* heap,
+                                                  relane_resolution* resolution,
+                                                  relane_error** error);
+RELANE_API void relane_heap_destroy(relane_heap* heap);
+
 /* Emit: once for each key. */
 
 typedef struct relane_module_info {
@@ -250,7 +281,9 @@ enum {
   RELANE_DESCRIPTOR_MAP,
   RELANE_FAULTS,
   RELANE_SCRATCH_SPILL,
-  RELANE_RINGS
+  RELANE_RINGS,
+  RELANE_DESCRIPTOR_HEAP,
+  RELANE_MISSING_DESCRIPTORS
 };
 
 enum {
@@ -262,7 +295,9 @@ enum {
   RELANE_FAULT_UNSUPPORTED_BUFFER,
   RELANE_FAULT_UNUSABLE_DESCRIPTOR,
   RELANE_FAULT_SPLIT_SUBGROUP,
-  RELANE_FAULT_RINGS_TOO_SMALL
+  RELANE_FAULT_RINGS_TOO_SMALL,
+  RELANE_FAULT_TRAP,
+  RELANE_FAULT_MISSING_DESCRIPTOR
 };
 
 /* A RELANE_FAULTS buffer is an array of these, as relane/faults.hpp describes. */

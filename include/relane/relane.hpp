@@ -77,6 +77,8 @@ RELANE_API Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& 
 
 /// The names of the ways in which a caller may let a module differ from the guest.
 RELANE_API std::span<const std::string_view> all_approximations();
+/// Stands for all of them, in `EmitOptions::allowed_approximations`.
+inline constexpr const char* kAllApproximations = "all";
 
 struct EmitOptions {
   Host host;

@@ -13,6 +13,7 @@
 namespace relane {
 
 class Analysis;
+class DescriptorHeap;
 struct ImageView;
 struct SamplerState;
 
@@ -101,6 +102,11 @@ enum class BindingKind : std::uint32_t {
   /// One storage buffer of `ring_bytes` for all the passes of a draw, which also holds their
   /// indirect commands. It need not be cleared.
   Rings,
+  /// All of `DescriptorHeap::words()`, as a storage buffer.
+  DescriptorHeap,
+  /// A storage buffer of `bytes`, cleared to zero, for the descriptors that the heap lacked.
+  /// `read_missing_descriptors` reads it.
+  MissingDescriptors,
 };
 
 /// One descriptor binding of a module.
@@ -165,6 +171,8 @@ class Resolution {
 
  private:
   friend RELANE_API void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
+  friend RELANE_API void resolve(const Draw&, const GuestMemory&, DescriptorHeap&, Resolution&);
+  friend RELANE_API bool needs_heap(const Resolution&);
   friend RELANE_API ImageView describe_image(const Resolution&, const Binding&,
                                              std::uint32_t) noexcept;
   friend RELANE_API SamplerState describe_sampler(const Resolution&, const Binding&,

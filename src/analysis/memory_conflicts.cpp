@@ -69,9 +69,11 @@ MemoryKind memory_kind(const ir::Function& function, const ir::Inst& inst) {
     case Op::Atomic: {
       const auto access = ir::Access::unpack(inst.imm);
       if (access.space == ir::Space::Global) return MemoryKind::Pointer;
-      return access.space == ir::Space::Storage && access.buffer != ir::kDescriptorMapBuffer
-                 ? MemoryKind::Buffer
-                 : MemoryKind::None;
+      const bool finds_descriptors = access.buffer == ir::kDescriptorMapBuffer ||
+                                     access.buffer == ir::kDescriptorHeapBuffer ||
+                                     access.buffer == ir::kMissingDescriptorsBuffer;
+      return access.space == ir::Space::Storage && !finds_descriptors ? MemoryKind::Buffer
+                                                                      : MemoryKind::None;
     }
     default: return MemoryKind::None;
   }

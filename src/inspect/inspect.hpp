@@ -19,9 +19,6 @@ Result<std::vector<Module>> emit_repeating(std::span<const Analysis> parts,
                                            std::span<const VariantKey> keys,
                                            std::span<const EmitOptions> options, u32 most_repeated);
 
-/// No `Host::max_table_entries` makes `resolve` read a table further than this.
-u32 most_table_entries();
-
 /// A fault that a module of this shader recorded, with the text of its instruction.
 Error error_of(const Analysis& analysis, Fault fault);
 

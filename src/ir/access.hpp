@@ -64,6 +64,8 @@ inline constexpr u16 kDescriptorMapBuffer = 0xfffc;
 inline constexpr u16 kFaultsBuffer = 0xfffb;
 inline constexpr u16 kScratchSpillBuffer = 0xfffa;
 inline constexpr u16 kRingsBuffer = 0xfff9;
+inline constexpr u16 kDescriptorHeapBuffer = 0xfff8;
+inline constexpr u16 kMissingDescriptorsBuffer = 0xfff7;
 /// Until a route is chosen, those from here on stand for the guest's own rings.
 inline constexpr u16 kFirstSpecialBuffer = 0xfff0;
 

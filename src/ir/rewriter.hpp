@@ -20,6 +20,7 @@ class Rewriter {
   Rewriter(const Function& source, Liveness live);
 
   Builder& builder() { return builder_; }
+  const Function& source() const { return source_; }
 
   /// The new value that stands for `old`, which the walk has passed.
   Value mapped(Value old) {

@@ -72,9 +72,6 @@ class AddressCursor {
 
 Result<ImageAccess> image_access(const Instruction& instruction) {
   const OpcodeInfo& info = instruction.info();
-  if (info.family == Family::RayIntersect) {
-    return fail(ErrorKind::Unsupported, "ray intersection is not supported yet");
-  }
   const ImageVerb verb = image_verb(instruction);
   const u32 dim = static_cast<u32>(ImageType::D1) + static_cast<u32>(instruction.dim);
   const ImageAccess access{

@@ -76,7 +76,7 @@ struct ImageAccess {
   u32 data_mask() const { return gathers() ? 0xf : dmask; }
 };
 
-/// Fails for ray intersection, and for fields that the manuals call illegal.
+/// Not for ray intersection. Fails for fields that the manuals call illegal.
 Result<ImageAccess> image_access(const Instruction& instruction);
 
 /// One number among an address's dwords.

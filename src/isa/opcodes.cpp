@@ -40,6 +40,9 @@ constexpr OpcodeInfo interpolate(Type dst, Type a = None, Type b = None) {
 constexpr OpcodeInfo control(Flow flow, Type dst = None, Type a = None) {
   return {.family = Family::Control, .flow = flow, .dst = dst, .src = {a}};
 }
+constexpr OpcodeInfo forking(Flow flow, Type a, Type b = None) {
+  return OpcodeInfo{.family = Family::System, .flow = flow, .src = {a, b}} | kWritesExec;
+}
 constexpr OpcodeInfo scalar_compare(Condition condition, Type type) {
   return {.family = Family::ScalarCompare,
           .src = {type, type},

@@ -103,7 +103,7 @@ enum class Flow : u8 {
   Next,
   Branch,       ///< To Instruction::branch_target().
   Conditional,  ///< To Instruction::branch_target(), or on to the next instruction.
-  Jump,         ///< To the address in src0: a return or a jump table.
+  Jump,         ///< To the address in src0: a return or a jump table. Or as a fork or join says.
   Call,         ///< To the address in src0, or without one to Instruction::branch_target().
   End,
 };

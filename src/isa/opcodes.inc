@@ -55,7 +55,7 @@ OP(s_pack_lh_b32_b16, no,        no, sop2(51),  sop2(51),  salu(B32, B32, B32))
 OP(s_pack_hh_b32_b16, no,        no, sop2(52),  sop2(52),  salu(B32, B32, B32))
 OP(s_mul_hi_u32,      no,        no, sop2(53),  sop2(53),  salu(U32, U32, U32))
 OP(s_mul_hi_i32,      no,        no, sop2(54),  sop2(54),  salu(I32, I32, I32))
-OP(s_cbranch_g_fork,  sop2(43),  no, no,        no,        special(None, B64, B64) | kWritesExec)
+OP(s_cbranch_g_fork,  sop2(43),  no, no,        no,        forking(Jump, B64, B64))
 
 // SOPK
 OP(s_movk_i32,             sopk(0),   no, sopk(0),   sopk(0),   salu(I32, I32))
@@ -85,7 +85,7 @@ OP(s_waitcnt_expcnt,       no,        no, sopk(25),  sopk(25),  hint(B32))
 OP(s_waitcnt_lgkmcnt,      no,        no, sopk(26),  sopk(26),  hint(B32))
 OP(s_subvector_loop_begin, no,        no, sopk(27),  sopk(27),  control(Conditional, B32) | kAccumulates | kWritesExec)
 OP(s_subvector_loop_end,   no,        no, sopk(28),  sopk(28),  control(Conditional, B32) | kAccumulates | kWritesExec)
-OP(s_cbranch_i_fork,       sopk(17),  no, no,        no,        special(None, B64) | kWritesExec)
+OP(s_cbranch_i_fork,       sopk(17),  no, no,        no,        forking(Conditional, B64))
 
 // SOP1
 OP(s_mov_b32,              sop1(3),   no, sop1(3),   sop1(3),   salu(B32, B32))
@@ -153,7 +153,7 @@ OP(s_orn1_saveexec_b32,    no,        no, sop1(69),  sop1(69),  save_exec(Logic:
 OP(s_andn1_wrexec_b32,     no,        no, sop1(70),  sop1(70),  save_exec(Logic::AndN1, B32) | kResultToDst)
 OP(s_andn2_wrexec_b32,     no,        no, sop1(71),  sop1(71),  save_exec(Logic::AndN2, B32) | kResultToDst)
 OP(s_movrelsd_2_b32,       no,        no, sop1(73),  sop1(73),  salu(B32, B32) | kReadsM0 | kIndexedSrc | kIndexedDst)
-OP(s_cbranch_join,         sop1(50),  no, no,        no,        special(None, B32) | kWritesExec)
+OP(s_cbranch_join,         sop1(50),  no, no,        no,        forking(Jump, B32))
 
 // SOPC
 OP(s_cmp_eq_i32,  sopc(0),   no, sopc(0),   sopc(0),   scalar_compare(Eq, I32))

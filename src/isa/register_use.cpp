@@ -1,5 +1,7 @@
 #include "isa/register_use.hpp"
 
+#include "isa/hardware_registers.hpp"
+
 namespace relane::isa {
 namespace {
 
@@ -53,6 +55,17 @@ u32 exec_size(const Instruction& instruction, u32 wave_size) {
 }
 
 template <typename Set>
+void add_system_reads(const Instruction& instruction, u32 wave_size, Set& set) {
+  if (is_fork(instruction.opcode) || instruction.opcode == Opcode::s_cbranch_join)
+    set.add(0, kForkStackSgprs);
+  if (instruction.opcode == Opcode::s_getreg_b32 &&
+      RegisterField(instruction).name == HardwareRegister::Status) {
+    set.add(kScc);
+    set.add(kVccLo, wave_size / 32);
+  }
+}
+
+template <typename Set>
 void note_reads(const Instruction& instruction, u32 wave_size, Set& set) {
   const OpcodeInfo& info = instruction.info();
   if (instruction.nsa) {
@@ -69,6 +82,7 @@ void note_reads(const Instruction& instruction, u32 wave_size, Set& set) {
   if (info.has(kIndexedSrc)) add_rest_of_file(instruction.src[0], set);
   if (info.has(kIndexedDst)) add_rest_of_file(instruction.dst, set);
   if (info.has(kReadsScc)) set.add(kScc);
+  if (info.family == Family::System) add_system_reads(instruction, wave_size, set);
   if (reads_m0(instruction)) set.add(kM0);
   if (info.space == Space::Flat && instruction.traits().flat_scratch_in_sgprs)
     set.add(kFlatScratchLo, 2);
@@ -84,6 +98,7 @@ void note_writes(const Instruction& instruction, u32 wave_size, Set& set) {
   add_operand(instruction.sdst, set);
   if (info.has(kWritesScc)) set.add(kScc);
   if (info.has(kWritesExec)) set.add(kExecLo, exec_size(instruction, wave_size));
+  if (is_fork(instruction.opcode)) set.add(0, kForkStackSgprs);
   if (info.has(kIndexedDst)) add_rest_of_file(instruction.dst, set);
   if (swaps_registers(instruction.opcode)) {
     add_operand(instruction.src[0], set);

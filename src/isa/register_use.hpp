@@ -7,6 +7,13 @@
 
 namespace relane::isa {
 
+/// Forks keep their stack in the first SGPRs.
+inline constexpr u32 kForkStackSgprs = 32;
+
+constexpr bool is_fork(Opcode opcode) {
+  return opcode == Opcode::s_cbranch_i_fork || opcode == Opcode::s_cbranch_g_fork;
+}
+
 /// Numbers scalar registers from 0 (SCC is kScc) and vector registers from kFirstVgpr. It ignores
 /// those from `kCount` on.
 template <u32 kCount>

@@ -61,6 +61,10 @@ struct Traits {
   /// The TG_SIZE SGPR has the wave's number in bits 24:20 too.
   bool repeats_wave_number = false;
   bool has_cycle_counter = false;
+  /// HW_ID1 and HW_ID2 take the place of HW_ID.
+  bool splits_hardware_id = false;
+  /// ds_ordered_count may work on up to four counters, one for each lane.
+  bool counts_in_several_lanes = false;
   /// Stores have a counter of their own, which s_waitcnt does not wait on.
   bool counts_stores_apart = false;
 
@@ -168,6 +172,8 @@ constexpr Traits make_traits(Arch arch) {
            .sgprs = 106,
            .flat_scratch_in_sgprs = false,
            .has_memory_bases = true,
+           .splits_hardware_id = true,
+           .counts_in_several_lanes = true,
            .counts_stores_apart = true,
            .merges_stages = true,
            .restarts_by_all_bits = false,

@@ -1,6 +1,8 @@
 #include "lift/context.hpp"
 
+#include "ir/proviso.hpp"
 #include "isa/traits.hpp"
+#include "lift/families.hpp"
 #include "lift/register_arrays.hpp"
 
 namespace relane::lift {
@@ -78,8 +80,9 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
     case OperandKind::PrivateBase:
     case OperandKind::PrivateLimit:
       return b.constant(aperture_dword(isa::traits_of(shader.arch).apertures, operand, dword));
-    case OperandKind::PopsExitingWaveId: refuse("a host has no ordered pixel waves"); break;
-    case OperandKind::LdsDirect: refuse("a direct read of LDS is not supported"); break;
+    case OperandKind::PopsExitingWaveId:
+      return ir::with_proviso(b, Approximation::ZeroRegisters, b.constant(0));
+    case OperandKind::LdsDirect: return dword == 0 ? read_lds_directly(*this) : b.constant(0);
     case OperandKind::None:
     case OperandKind::Null: break;
   }
@@ -136,12 +139,6 @@ Value Context::condition_in(const RegisterState& scc) {
 }
 
 Value Context::scc() { return condition_in(registers[isa::kScc]); }
-
-isa::Mode Context::mode() {
-  if (const auto bits = b.function().constant(registers[kModeRegister].value)) return {*bits};
-  refuse("the float mode here is known only at run time");
-  return launch.mode;
-}
 
 void Context::refuse(std::string message, ErrorKind kind) {
   if (!refusal_) refusal_ = Error{.kind = kind, .message = std::move(message)};

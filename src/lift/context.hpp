@@ -7,6 +7,7 @@
 #include "isa/instruction.hpp"
 #include "isa/launch/launch.hpp"
 #include "lift/masks.hpp"
+#include "lift/mode.hpp"
 #include "lift/placement.hpp"
 #include "lift/registers.hpp"
 #include "relane/error.hpp"
@@ -28,6 +29,7 @@ class Context {
   ir::Builder b;
   Masks masks;
   Registers registers;
+  ModeCases modes{b};
   /// Null unless the shader has many indexed moves.
   RegisterArrays* arrays = nullptr;
   /// EXEC as the wave started.
@@ -99,8 +101,8 @@ class Context {
   void set_scc_any(ir::Value mask) { registers.set(isa::kScc, {.mask = mask}); }
   ir::Value condition_in(const RegisterState& scc);
 
-  /// Refuses the instruction if MODE is not known at compile time.
-  isa::Mode mode();
+  /// Only for use inside `modes.select`.
+  ModeView mode() { return modes.view(registers[kModeRegister].value); }
 
   /// Ends the translation with an error that names the current instruction. The handler may return
   /// at once or carry on; the first refusal counts.

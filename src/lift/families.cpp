@@ -42,7 +42,7 @@ void lift_by_family(Context& context, const isa::Instruction& instruction) {
     case Family::VectorCompare: lift_vector_compare(context, instruction); break;
     case Family::CrossLane: lift_cross_lane(context, instruction); break;
 
-    case Family::Atomic: check_atomic_mode(context, instruction); [[fallthrough]];
+    case Family::Atomic:
     case Family::Load:
     case Family::Store:
       if (info.space == isa::Space::Lds) {
@@ -55,8 +55,8 @@ void lift_by_family(Context& context, const isa::Instruction& instruction) {
       break;
 
     case Family::Sample:
-    case Family::ImageQuery:
-    case Family::RayIntersect: lift_image(context, instruction); break;
+    case Family::ImageQuery: lift_image(context, instruction); break;
+    case Family::RayIntersect: lift_ray_intersection(context, instruction); break;
 
     case Family::Interpolate: lift_interpolation(context, instruction); break;
     case Family::Export: lift_export(context, instruction); break;

@@ -24,10 +24,20 @@ void begin_dpp(Context& context, const isa::Instruction& instruction);
 void lift_system(Context& context, const isa::Instruction& instruction);
 /// LDS and GDS, ds_append and ds_consume included.
 void lift_data_share(Context& context, const isa::Instruction& instruction);
+void lift_ordered_count(Context& context, const isa::Instruction& instruction);
+/// The `lds_direct` operand.
+ir::Value read_lds_directly(Context& context);
+void lift_hardware_register(Context& context, const isa::Instruction& instruction);
+void lift_ray_intersection(Context& context, const isa::Instruction& instruction);
 void lift_image(Context& context, const isa::Instruction& instruction);
 
 /// Sets the registers that a wave starts with, EXEC included.
 void start_wave(Context& context);
+void set_mode_field(Context& context, ir::Value bits, u32 first, u32 width);
+/// A B64.
+ir::Value read_clock(Context& context);
+/// How many of the wave's lanes have `mask`.
+ir::Value count_lanes(Context& context, ir::Value mask);
 /// The B64 guest address of an offset in the code.
 ir::Value code_address_of(ir::Builder& b, u32 offset);
 

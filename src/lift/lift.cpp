@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lift/flow/changing_code.hpp"
+#include "lift/flow/hidden_branches.hpp"
 #include "lift/flow/untangle.hpp"
 #include "lift/flow/walk.hpp"
 #include "lift/stages/adjusted_inputs.hpp"
@@ -25,7 +26,11 @@ Result<StructuredCode> arrange(CodeMap& code, const Shader& shader, const isa::L
                                const LiftOptions& options) {
   auto graph = find_blocks(code, shader, launch);
   if (!graph) return pass_on(graph);
-  if (options.gather_barriers) gather_barriers(*graph);
+  const HiddenBranches hidden = find_hidden_branches(*graph);
+  if (hidden.kills) end_at_kills(*graph);
+  if (hidden.skips_vectors) branch_round_vectors(*graph);
+  if (options.gather_barriers || (hidden.counts_in_order && launch.waves_per_group() > 1))
+    gather_barriers(*graph);
   LoopForest forest = find_loops(*graph);
   FlowFacts facts = find_flow_facts(*graph, forest, launch.wave_size);
   Structure structure = structurize(*graph, forest, facts);

@@ -9,8 +9,14 @@ namespace relane::lift {
 /// Registers are numbered as isa::RegisterSet numbers them, and these follow.
 inline constexpr u32 kFirstVgpr = isa::RegisterSet::kFirstVgpr;
 inline constexpr u32 kModeRegister = isa::RegisterSet::kSize;
+/// MODE's VSKIP and its depth of forks, in their places. They are apart so that a loop which
+/// changes them leaves the float fields known.
+inline constexpr u32 kFlowMode = kModeRegister + 1;
+inline constexpr u32 kClockReads = kFlowMode + 1;
+/// The wave of the workgroup that may do an ordered count.
+inline constexpr u32 kTurn = kClockReads + 1;
 /// One register for each Selector of flow/flow_graph.hpp.
-inline constexpr u32 kFirstSelector = kModeRegister + 1;
+inline constexpr u32 kFirstSelector = kTurn + 1;
 /// The two halves of the address that a checked jump goes to.
 inline constexpr u32 kJumpAddress = kFirstSelector + 2;
 /// A Bool: EXEC at the last export that had the `vm` bit.

@@ -18,14 +18,19 @@ std::string cause_of(const Fault& fault) {
       return fmt::format("a jump went to {:#x}, which is not among its known targets", fault.value);
     case FaultKind::UnusableDescriptor:
       return fmt::format(
-          "entry {} of a table of descriptors has unmapped texels, or is of a kind that is not "
-          "translated",
+          "a descriptor picked at run time ({:#x}) is of a kind that is not translated, or has "
+          "unmapped texels",
           fault.value);
     case FaultKind::SplitSubgroup:
       return fmt::format("a wave's subgroup had {} invocations, not those that it was made for",
                          fault.value);
     case FaultKind::RingsTooSmall:
       return fmt::format("the draw needs {} bytes of rings", fault.value);
+    case FaultKind::Trap:
+      return fmt::format("the wave needs a trap handler or a debugger (trap {})", fault.value);
+    case FaultKind::MissingDescriptor:
+      return fmt::format("the heap lacks the descriptor that starts {:#x}, {:#x}",
+                         low_half(fault.value), high_half(fault.value));
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
     case FaultKind::UnsupportedBuffer:
       return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",

@@ -10,9 +10,11 @@
 #include "passes/floats/lower_floats.hpp"
 #include "passes/floats/pin_multiply_adds.hpp"
 #include "passes/floats/relax_denormals.hpp"
+#include "passes/floats/soften_floats.hpp"
 #include "passes/host/enclose_loops.hpp"
 #include "passes/host/give_explicit_gradients.hpp"
 #include "passes/host/lower_int64.hpp"
+#include "passes/host/settle_provisos.hpp"
 #include "passes/host/store_faults.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
 #include "passes/lanes/recognise_scans.hpp"
@@ -93,11 +95,15 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, bool lds_is_ordered, c
 
 /// Replaces the arithmetic that a host lacks, or is not bound to get right. Each step leaves only
 /// what later ones deal with, and on a desktop GPU most have no work.
-void lower_arithmetic(ir::Function& function, const Host& host,
+void lower_arithmetic(ir::Function& function, const Host& host, passes::Softened softened,
                       const Approximations& approximations, const PassLog& log) {
   if (passes::has_division_steps(function)) {
     function = passes::lower_division_steps(function);
     log.after("lower-division-steps", function);
+  }
+  if (softened != passes::Softened::Nothing) {
+    function = passes::soften_floats(std::move(function), softened);
+    log.after("soften-floats", function);
   }
   if (passes::has_exact_division(function)) {
     function = passes::lower_division(function, host);
@@ -173,15 +179,20 @@ void lower_lone_lane(ir::Function& function, const PassLog& log) {
 Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const VariantKey& key,
                                       const EmitOptions& options, u32 most_repeated,
                                       Approximations& approximations, Module& module) {
-  const Host& host = options.host;
+  const passes::Softened softened = passes::floats_to_soften(options.host, approximations);
+  const Host host = passes::without_unsafe_floats(options.host, softened);
   const Layout& layout = options.layout;
-  auto specialised =
-      resources::specialise(shader.function, shader.recipe, key, host, layout, module.bindings);
+  auto specialised = resources::specialise(shader.function, shader.recipe, key, host, layout,
+                                           approximations, module.bindings);
   if (!specialised) return specialised;
   ir::Function& function = *specialised;
   const PassLog log(options.ir_listener);
   const auto done = [&](std::string_view pass) { log.after(pass, function); };
   done("specialise");
+  specialised = passes::settle_provisos(std::move(function), shader.stage == Stage::Compute, host,
+                                        approximations);
+  if (!specialised) return specialised;
+  done("settle-provisos");
   if (function.header.private_lds_bytes != 0) {
     function = passes::append_private_lds(function);
     done("append-private-lds");
@@ -236,7 +247,7 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
     passes::pin_positions(function);
     done("pin-positions");
   }
-  lower_arithmetic(function, host, approximations, log);
+  lower_arithmetic(function, host, softened, approximations, log);
   function = passes::flatten_workgroup(std::move(function), host);
   done("flatten-workgroup");
   return specialised;
@@ -248,11 +259,14 @@ Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const Varia
   const Layout layout{.push_constant_bytes = 512, .addressing = Addressing::Direct};
   const Host host = usc::host();
   std::vector<Binding> images;  // The back end refuses what uses them.
-  auto specialised =
-      resources::specialise(shader.function, shader.recipe, key, host, layout, images);
+  auto specialised = resources::specialise(shader.function, shader.recipe, key, host, layout,
+                                           approximations, images);
   if (!specialised) return specialised;
   ir::Function& function = *specialised;
   log.after("specialise", function);
+  specialised = passes::settle_provisos(std::move(function), false, host, approximations);
+  if (!specialised) return specialised;
+  log.after("settle-provisos", function);
   const bool had_barriers = function.uses(Op::Barrier);
   function = passes::order_memory(std::move(function), approximations);
   log.after("order-memory", function);
@@ -271,7 +285,7 @@ Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const Varia
   lower_memory_for_usc(function, true, log);
   function = passes::store_faults(std::move(function));
   log.after("store-faults", function);
-  lower_arithmetic(function, host, approximations, log);
+  lower_arithmetic(function, host, passes::Softened::Nothing, approximations, log);
   function = usc::expand_operations(function);
   log.after("expand-operations", function);
   return specialised;

@@ -6,6 +6,7 @@
 #include "inspect/inspect.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/called_code.hpp"
+#include "relane/heap.hpp"
 #include "relane/images.hpp"
 #include "resources/resolve/resolver.hpp"
 #include "support/float_environment.hpp"
@@ -25,6 +26,12 @@ struct Resolution::State {
       : keeper(owner), analysis(&Analysis::Contents::of(owner)), resolver(analysis->recipe, host) {
     if (!analysis->called.empty())
       key_with_calls.words.reserve(resolver.key().words.capacity() + kCalledCodeWords);
+  }
+
+  void add_called_code(const Draw& draw, const GuestMemory& memory) {
+    if (analysis->called.empty()) return;
+    key_with_calls.words = resolver.key().words;
+    append_hash(key_with_calls, hash_called_code(analysis->called, draw, memory));
   }
 
   Analysis keeper;
@@ -64,9 +71,20 @@ std::span<const u32> Resolution::constants() const noexcept { return state_->res
 void resolve(const Draw& draw, const GuestMemory& memory, Resolution& resolution) noexcept {
   Resolution::State& state = *resolution.state_;
   state.resolver.run(draw, memory);
-  if (state.analysis->called.empty()) return;
-  state.key_with_calls.words = state.resolver.key().words;
-  append_hash(state.key_with_calls, hash_called_code(state.analysis->called, draw, memory));
+  state.add_called_code(draw, memory);
+}
+
+void resolve(const Draw& draw, const GuestMemory& memory, DescriptorHeap& heap,
+             Resolution& resolution) {
+  Resolution::State& state = *resolution.state_;
+  state.resolver.run(draw, memory, resources::Tables::LeftToHeap);
+  state.resolver.use_heap(heap.contents_);
+  state.add_called_code(draw, memory);
+}
+
+bool needs_heap(const Resolution& resolution) {
+  const resources::Resolver& resolver = resolution.state_->resolver;
+  return resolver.images().needs_heap(resolver.key().words);
 }
 
 ImageView describe_image(const Resolution& resolution, const Binding& binding,
@@ -80,8 +98,6 @@ SamplerState describe_sampler(const Resolution& resolution, const Binding& bindi
   const DefaultFloatEnvironment floats;
   return resolution.state_->resolver.images().describe_sampler(binding, element);
 }
-
-u32 inspect::most_table_entries() { return resources::kMostTableEntries; }
 
 VariantKey Analysis::default_key() const {
   VariantKey key = resources::default_key(contents_->recipe);

@@ -1,6 +1,6 @@
 // The layout of Resolution::descriptor_map(), which `resolve` fills and the shader reads. Each
 // source has a part. A table's has a word for each entry, and one for every index past them. Any
-// other's has two of the descriptor's own dwords, for the few fields that the host can't apply.
+// other's has the descriptor's own dwords, for the fields that the host can't apply.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +12,10 @@
 namespace relane::resources {
 
 /// A table's word is a group and an element of its array, or one of the three values that follow.
-inline constexpr u32 kMapGroupShift = 24;
+inline constexpr u32 kMapGroupShift = 20;
 inline constexpr u32 kNoDescriptor = ~0U;
 inline constexpr u32 kPastTable = ~1U;
 inline constexpr u32 kUnusableDescriptor = ~2U;
-
-/// The first of the two dwords: BASE_ARRAY's in a T#, and MIN_LOD's in an S#.
-inline constexpr u32 kMappedImageWord = 4;
-inline constexpr u32 kMappedSamplerWord = 1;
 
 /// In all the tables of one shader. An entry that takes many operations to work out counts as
 /// several.
@@ -39,9 +35,9 @@ inline std::vector<u32> descriptor_map_parts(const ImageRecipe& recipe, u32 host
   std::vector<u32> starts(recipe.sources.size() + 1);
   for (size_t i = 0; i < recipe.sources.size(); ++i) {
     const DescriptorTable& table = recipe.sources[i].table;
-    u32 words = 2;
+    u32 words = recipe.sources[i].is_sampler ? 4 : 8;
     if (recipe.sources[i].is_table()) {
-      const u32 limit = table.loads ? host_limit : std::max(host_limit, kComputedEntries);
+      const u32 limit = std::max(host_limit, table.loads ? 1 : kComputedEntries);
       const u32 cost = std::max(
           divide_up(table.end_operation - table.first_operation, kOperationsOfAnEntry), 1U);
       words = std::min({table.most_entries, limit, kMostTableEntries / recipe.tables / cost}) + 1;

@@ -19,6 +19,8 @@ constexpr std::array<HostFormat, kImageFormats> kHostFormats = [] {
   using enum isa::NumberFormat;
   using enum isa::ComponentSelect;
   std::array<HostFormat, kImageFormats> table{};
+  // GCC 12 would leave zeros, not the default order, in entries that are never assigned.
+  table.fill(HostFormat{});
   const auto add = [&](isa::DataFormat data, isa::NumberFormat number, u8 vk, u8 storage = 0,
                        isa::Swizzle order = isa::kIdentitySwizzle) {
     table[host_format_index(data, number)] = {vk, storage, order};

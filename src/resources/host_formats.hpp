@@ -1,6 +1,7 @@
 #pragma once
 
 #include "isa/descriptors/formats.hpp"
+#include "relane/host.hpp"
 
 namespace relane::resources {
 
@@ -28,6 +29,14 @@ enum class TexelView : u32 {
 };
 
 HostFormat host_format(isa::Format format, TexelView view = TexelView::Typed);
+
+/// Whether the format is among the host's missing ones, and the shader can convert it instead.
+inline bool lacks_format(const Host& host, isa::Format format) {
+  if (host.missing_formats == FormatSet{}) return false;
+  const u32 vk = host_format(format).vk;
+  return test_bit(host.missing_formats[vk / 64], vk % 64) &&
+         isa::element_layout(format.data).bytes != 0;
+}
 
 /// The T#'s selects, in terms of the components of a view in the format itself.
 isa::Swizzle host_swizzle(isa::Format format, const isa::Swizzle& swizzle);

@@ -73,7 +73,8 @@ ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& hos
   }
   if (type == isa::ImageType::Null || format.data == isa::DataFormat::Invalid) return ImageKey{};
 
-  const bool typed = host_has_format && is_converted_by_host(format, uses);
+  const bool is_missing = lacks_format(host, format);
+  const bool typed = host_has_format && !is_missing && is_converted_by_host(format, uses);
   ImageKey key = typed_key(type, format.number);
   if (typed && (uses & kUseFetch) && !host.features.has(Feature::RobustImages)) {
     key.selects =
@@ -85,12 +86,8 @@ ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& hos
   }
 
   const isa::ImageDescriptor image = isa::decode_image(words, arch);
-  if (image.first_slice != 0 && (uses & (kUseInTable | kUseSample))) {
+  if (image.first_slice != 0 && (uses & kUseSample)) {
     return ImageKey::refusing({isa::ImageField::BaseArray, image.first_slice});
-  }
-  if ((uses & kUseOwnLevel) && image.levels > 1 &&
-      image.min_lod > image.base_level * isa::SamplerDescriptor::kLodOne) {
-    return ImageKey::refusing({isa::ImageField::MinLod, image.min_lod});
   }
   key.extended =
       image.first_slice != 0 || (type == isa::ImageType::Cube && image.layers > isa::kCubeFaces);
@@ -98,6 +95,8 @@ ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& hos
   if (!typed) {
     const bool clamped = (uses & kUseCompare) && isa::clamps_reference(words, arch);
     key.data_format = static_cast<u32>(format.data);
+    if (is_missing && format.data == isa::DataFormat::D32_32_32_32)
+      key.data_format = ImageKey::kMissing32x4;
     key.number_format = clamped ? ImageKey::kClampedFloat : static_cast<u32>(format.number);
     key.selects = isa::encode_swizzle(image.swizzle);
   }
@@ -128,13 +127,12 @@ SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch) {
   key.skip_srgb = !sampler.force_srgb && isa::skips_srgb(words, arch);
   for (u32 axis = 0; axis < 3; ++axis) {
     const isa::AddressMode mode = sampler.address[axis];
-    if (mode == isa::AddressMode::Border) {
+    if (mode >= isa::AddressMode::HalfBorder) {
       key.black_border = sampler.border == isa::BorderColour::OpaqueBlack;
       key.custom_border = sampler.border == isa::BorderColour::FromTable;
       key.coloured_border =
           (uses & kUseWithBits) && sampler.border != isa::BorderColour::TransparentBlack;
-    } else if (mode > isa::AddressMode::MirrorOnce) {
-      key.odd_axes |= 1U << axis;
+      if (mode != isa::AddressMode::Border) key.odd_axes |= 1U << axis;
     }
   }
   if ((uses & kUseWithVolume) && sampler.splits_filter()) {
@@ -159,9 +157,9 @@ SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch) {
   return key;
 }
 
-u32 uses_of_partners(ImageKey key) {
+u32 uses_of_partners(ImageKey key, const Host& host) {
   const bool array = key.type == isa::ImageType::D1Array || key.type == isa::ImageType::D2Array;
-  return use_if(is_sampled_as_bits(key), kUseWithBits) | use_if(array, kUseWithLayers) |
+  return use_if(is_sampled_as_bits(key, host), kUseWithBits) | use_if(array, kUseWithLayers) |
          use_if(key.type == isa::ImageType::D3, kUseWithVolume);
 }
 
@@ -170,8 +168,10 @@ u32 uses_of_partners(SamplerKey key) {
          use_if(key.force_srgb, kUseWithForcedSrgb) | use_if(key.splits_filter, kUseLevels);
 }
 
-bool is_sampled_as_bits(ImageKey key) {
-  return key.type >= isa::ImageType::D1 && host_format(key.format()).vk == 0;
+bool is_sampled_as_bits(ImageKey key, const Host& host) {
+  if (key.type < isa::ImageType::D1) return false;
+  const bool is_class = key.data_format == static_cast<u32>(isa::DataFormat::D32_32_32_32);
+  return host_format(key.format()).vk == 0 || (!is_class && lacks_format(host, key.format()));
 }
 
 }  // namespace relane::resources

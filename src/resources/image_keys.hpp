@@ -22,13 +22,10 @@ enum DescriptorUse : u32 {
   kUseLevels = 1 << 5,
   kUseUnnormalized = 1 << 6,
   kUseAtomic = 1 << 7,
-  /// It does so for every sample, so that the host's clamps come too late.
-  kUseOwnLevel = 1 << 8,
-  kUseInTable = 1 << 9,
   kUseSample = 1 << 10,
 
   // The rest follow from the descriptors that this one is paired with in a draw.
-  /// An image that the shader has to convert, which only a point filter can serve.
+  /// An image that the shader has to convert, which the host can read only with a point filter.
   kUseWithBits = 1 << 11,
   kUseWithLayers = 1 << 12,
   kUseWithVolume = 1 << 13,
@@ -55,6 +52,8 @@ struct ImageKey {
   /// Values that the guest reserves.
   static constexpr auto kRefused = static_cast<isa::ImageType>(1);
   static constexpr u32 kClampedFloat = 8;
+  /// D32_32_32_32 on a host that lacks it. Otherwise that stands for a whole number class.
+  static constexpr u32 kMissing32x4 = 15;
 
   isa::ImageType type : 4 = isa::ImageType::Null;
   u32 data_format : 6 = 0;
@@ -83,7 +82,8 @@ struct ImageKey {
   }
 
   isa::Format format() const {
-    return {static_cast<isa::DataFormat>(data_format),
+    return {data_format == kMissing32x4 ? isa::DataFormat::D32_32_32_32
+                                        : static_cast<isa::DataFormat>(data_format),
             clamps_reference() ? isa::NumberFormat::Float
                                : static_cast<isa::NumberFormat>(number_format)};
   }
@@ -133,10 +133,10 @@ ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& hos
 SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch);
 
 /// What a descriptor adds to the uses of those that it is paired with.
-u32 uses_of_partners(ImageKey key);
+u32 uses_of_partners(ImageKey key, const Host& host);
 u32 uses_of_partners(SamplerKey key);
 
 /// Whether the shader samples the image as integers and converts them itself.
-bool is_sampled_as_bits(ImageKey key);
+bool is_sampled_as_bits(ImageKey key, const Host& host);
 
 }  // namespace relane::resources

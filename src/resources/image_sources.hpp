@@ -38,6 +38,8 @@ struct DescriptorSource {
   /// An S# has four.
   std::array<u32, 8> temps{};
   bool is_sampler = false;
+  /// Only the shader can find it, so it has no temps and needs a heap.
+  bool is_untraced = false;
   /// DescriptorUse bits.
   u32 uses = 0;
   /// What its accesses take it for.

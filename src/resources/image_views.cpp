@@ -31,7 +31,7 @@ u32 view_select(isa::ComponentSelect select) {
   return kVkZero + static_cast<u32>(select);
 }
 
-/// The modes that Vulkan lacks are refused at compile time on every axis that the image has.
+/// The shader applies the modes that Vulkan lacks.
 u32 address_mode(isa::AddressMode mode) {
   constexpr std::array<u32, 4> kModes{kVkRepeat, kVkMirror, kVkClamp, kVkMirrorOnce};
   return mode <= isa::AddressMode::MirrorOnce ? kModes[static_cast<u32>(mode)] : kVkBorder;
@@ -66,7 +66,7 @@ ImageView image_view(const ImageWords& words, Arch arch, const Binding& binding)
     view.levels = 1;
     return view;
   }
-  view.min_lod = static_cast<float>(image.min_lod) * kLodUnit;
+  if (!kind.no_min_lod) view.min_lod = static_cast<float>(image.min_lod) * kLodUnit;
   if (kind.texels <= TexelView::Srgb && !kind.unswizzled) {
     std::ranges::transform(host_swizzle(image.format, image.swizzle), view.vk_swizzle.begin(),
                            view_select);
@@ -81,6 +81,12 @@ SamplerState sampler_state(const SamplerWords& words, const Binding& binding) {
   const auto kind = std::bit_cast<SamplerKind>(binding.view);
   isa::SamplerDescriptor sampler = isa::decode_sampler(words);
   if (kind.never_repeats) sampler.stop_repeating();
+  if (kind.only_borders) {
+    for (isa::AddressMode& mode : sampler.address) {
+      if (mode < isa::AddressMode::HalfBorder) mode = isa::AddressMode::Clamp;
+    }
+    sampler.seamless_cube = true;
+  }
   if (kind.linear) sampler.linear_mag = sampler.linear_min = true;
   if (kind.border != BorderChoice::Guest) {
     sampler.border = kind.border == BorderChoice::White ? isa::BorderColour::OpaqueWhite

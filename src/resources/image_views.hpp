@@ -15,8 +15,10 @@ struct ImageViewKind {
   u32 level : 4 = 0;
   /// The shader applies the swizzle.
   u32 unswizzled : 1 = 0;
+  /// The shader applies the T#'s MIN_LOD.
+  u32 no_min_lod : 1 = 0;
   /// Which of a table's kinds of descriptor.
-  u32 group : 22 = 0;
+  u32 group : 21 = 0;
 };
 
 enum class BorderChoice : u32 { Guest, TransparentBlack, White };
@@ -33,7 +35,9 @@ struct SamplerKind {
   u32 linear : 1 = 0;
   u32 never_repeats : 1 = 0;
   BorderChoice border : 2 = BorderChoice::Guest;
-  u32 group : 24 = 0;
+  /// The shader applies the address modes, and goes outside the image only to read its border.
+  u32 only_borders : 1 = 0;
+  u32 group : 23 = 0;
 };
 
 ImageView image_view(const ImageWords& words, Arch arch, const Binding& binding);

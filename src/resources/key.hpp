@@ -5,9 +5,11 @@
 //
 // In order: flags, two words for the shader's identity, two for each buffer, those for images, the
 // alignments, and a bit for each operation of the recipe. That bit says a load is "left" to the
-// shader, because the GPU owns its memory or the shader may have written it.
+// shader, because the GPU owns its memory or the shader may have written it. Last come the groups
+// of any descriptors that are left to a heap.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -108,5 +110,19 @@ struct KeyLayout {
     key[left_loads + operation / 32] |= 1U << operation % 32;
   }
 };
+
+/// Nonzero for each temp that depends on a load which is left to the shader. Empty if none is.
+inline std::vector<u8> find_left_temps(const Recipe& recipe, std::span<const u32> key) {
+  if ((key[KeyLayout::kFlags] & kSomeLoadIsLeft) == 0) return {};
+  const KeyLayout layout(recipe);
+  std::vector<u8> left(recipe.initial_temps.size());
+  for (u32 i = 0; i < recipe.operations.size(); ++i) {
+    const Operation& operation = recipe.operations[i];
+    const auto is_left = [&](Temp temp) { return temp == kNoTemp || left[temp] != 0; };
+    if (layout.is_left(key, i) || std::ranges::any_of(operation.in, is_left))
+      std::fill_n(left.begin() + operation.out, operation.count, 1);
+  }
+  return left;
+}
 
 }  // namespace relane::resources

@@ -359,7 +359,10 @@ void Arithmetic::declare_denormal_modes() {
 void Arithmetic::finish() {
   for (const auto& [used, width] :
        {std::pair{uses_f16_, 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
-    if (used && e_.require_or(Feature::PreserveSpecialFloats, Approximation::HostSpecialFloats)) {
+    // Without the feature or the approximation, soften_floats has left only ordinary numbers.
+    if (used && !e_.host.features.has(Feature::PreserveSpecialFloats)) {
+      e_.approximations.make(Approximation::HostSpecialFloats);
+    } else if (used) {
       declare_mode(Feature::PreserveSpecialFloats, spv::CapabilitySignedZeroInfNanPreserve,
                    spv::ExecutionModeSignedZeroInfNanPreserve, width);
     }

@@ -117,15 +117,6 @@ void Emitter::require(Feature feature) {
          ErrorKind::MissingFeature);
 }
 
-bool Emitter::require_or(Feature feature, Approximation approximation) {
-  if (rely_on(feature)) return true;
-  if (!approximations.make(approximation) && !refusal_) {
-    require(feature);
-    refusal_->approximation = name_of(approximation);
-  }
-  return false;
-}
-
 bool Emitter::has_many_wave_barriers() {
   constexpr std::ptrdiff_t kFew = 4;
   if (!has_many_wave_barriers_) {

@@ -67,8 +67,6 @@ class Emitter {
 
   /// Notes that the device needs `feature`; refuses if the host lacks it.
   void require(Feature feature);
-  /// As `require`, but the approximation, if it is allowed, does in the feature's place.
-  bool require_or(Feature feature, Approximation approximation);
   /// Whether the host has `feature`. If so, notes that the module relies on it.
   bool rely_on(Feature feature) {
     if (host.features.has(feature)) module.features.add(feature);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/memory.hpp"
+#include "relane/heap.hpp"
 
 namespace relane::spirv {
 namespace {
@@ -18,6 +19,8 @@ BindingKind binding_kind(Space space, u16 buffer) {
   if (buffer == ir::kConstantsBuffer) return BindingKind::Constants;
   if (buffer == ir::kPageTableBuffer) return BindingKind::PageTable;
   if (buffer == ir::kDescriptorMapBuffer) return BindingKind::DescriptorMap;
+  if (buffer == ir::kDescriptorHeapBuffer) return BindingKind::DescriptorHeap;
+  if (buffer == ir::kMissingDescriptorsBuffer) return BindingKind::MissingDescriptors;
   if (buffer == ir::kLdsSpillBuffer) return BindingKind::LdsSpill;
   if (buffer == ir::kScratchSpillBuffer) return BindingKind::ScratchSpill;
   if (buffer == ir::kRingsBuffer) return BindingKind::Rings;
@@ -124,6 +127,10 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::LdsSpill: binding.bytes = ir::spill_bytes(e_.function.header); break;
     case BindingKind::ScratchSpill: binding.bytes = e_.function.header.spilled_scratch_bytes; break;
     case BindingKind::Rings: e_.rely_on(Feature::RobustBuffers); break;
+    case BindingKind::MissingDescriptors:
+      binding.bytes = kMissingDescriptorRecords * sizeof(MissingDescriptor);
+      break;
+    case BindingKind::DescriptorHeap:
     case BindingKind::DescriptorMap:
     case BindingKind::PageTable: break;
     default: binding.index = used.buffer; e_.rely_on(Feature::RobustBuffers);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "relane/relane.hpp"
 #include "support/error.hpp"
 
 namespace relane {
@@ -11,6 +12,10 @@ namespace relane {
 Result<Approximations> Approximations::allowing(std::span<const std::string> names) {
   Approximations result;
   for (const std::string& name : names) {
+    if (name == kAllApproximations) {
+      result.allowed_ = ~0U;
+      continue;
+    }
     const auto* const found = std::ranges::find(kApproximationNames, name);
     if (found == std::end(kApproximationNames)) {
       return fail(ErrorKind::InvalidInput, "there is no approximation named \"{}\"; there are {}",

@@ -11,10 +11,20 @@
 namespace relane {
 
 /// A way in which a module may differ from the guest, if its caller names it.
-enum class Approximation : u8 { FusedMad, HostDenormals, HostSpecialFloats, UnorderedLanes };
+enum class Approximation : u8 {
+  FusedMad,
+  HostDenormals,
+  HostSpecialFloats,
+  UnorderedLanes,
+  UnorderedGroups,
+  ZeroRegisters,
+  PlainSamplers,
+  BlankImages
+};
 
 inline constexpr std::string_view kApproximationNames[] = {
-    "fused-mad", "host-denormals", "host-special-floats", "unordered-lanes"};
+    "fused-mad",        "host-denormals", "host-special-floats", "unordered-lanes",
+    "unordered-groups", "zero-registers", "plain-samplers",      "blank-images"};
 
 constexpr std::string_view name_of(Approximation approximation) {
   return kApproximationNames[static_cast<u8>(approximation)];
@@ -23,7 +33,7 @@ constexpr std::string_view name_of(Approximation approximation) {
 /// Those that one compile may make, and those that it has made.
 class Approximations {
  public:
-  /// An unknown name is an error.
+  /// An unknown name is an error, and kAllApproximations allows every one.
   static Result<Approximations> allowing(std::span<const std::string> names);
 
   bool allows(Approximation approximation) const { return (allowed_ & bit(approximation)) != 0; }

@@ -201,8 +201,10 @@ Result<void> check_case(std::string text) {
   Result<void> verdict;
   for (const isa::Dialect target : test->targets) {
     auto run = CaseRun::assemble(*test, target);
-    const auto checked =
-        run.and_then(&CaseRun::interpret).and_then([&] { return run->compare_on_vulkan(); });
+    auto checked = run.and_then(&CaseRun::interpret);
+    const bool needs_hardware = !checked && checked.error().kind == ErrorKind::Unsupported;
+    if (checked || (run && needs_hardware && !test->refusal.empty()))
+      checked = run->compare_on_vulkan();
     if (checked) continue;
     verdict = fail(checked.error().kind, "{}: {}", target_name(target), describe(checked.error()));
     if (checked.error().kind != ErrorKind::MissingFeature) break;

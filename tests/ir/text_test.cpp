@@ -71,7 +71,7 @@ TEST(IrText, NamesWhatIsWrong) {
       {"shader colour=red", "not part of a header"},
       {"shader stage=vertex", "does not group lanes that way"},
       {"shader grouping=lane stage=vertex\nBarrier", "needs a workgroup"},
-      {"shader form=lane grouping=quad stage=fragment\nStore true 0 1 space=shared",
+      {"shader form=host grouping=quad stage=fragment\nStore true 0 1 space=shared",
        "needs a workgroup"},
       {"shader grouping=lane stage=vertex\nDemote true", "needs the fragment stage"},
       {"StoreOutput true 0", "needs a graphics stage"},

@@ -156,8 +156,8 @@ TEST(Decoder, RefusesWithTheCauseAndTheWords) {
       {Arch::Gfx1030, {0x7e0002f9, 0x00070600}, "reserved value"},
       {Arch::Gfx1030, {0xf0880f12, 0x00400000}, "ends in the middle"},
       {Arch::Gfx1030, {0xf0880f12, 0x00400000, 0}, "too few address registers"},
-      {Arch::Ps4Pro, {0x7e0002fa, 0xff013000}, "public sources don't settle"},  // wave_shl
-      {Arch::Ps5, {0xf0800f09, 0x00400000}, "public sources don't settle"},  // An "adjust" sample.
+      {Arch::Ps4Pro, {0x7e0002fa, 0xff013100}, "reserved value"},
+      {Arch::Ps4Pro, {0xf0800f01, 0x00400000}, "public sources don't settle"},
   };
   for (const Case& one : cases) {
     const auto decoded = decode_words(one.words, one.arch);

@@ -151,12 +151,22 @@ TEST(Approximations, AnUnknownNameIsAnError) {
 }
 
 TEST(Approximations, AnErrorNamesTheOneThatWouldAllowIt) {
+  const Source source{between_load_and_store("s_getreg_b32 s9, hwreg(3)\nv_mov_b32 v1, s9")};
+  EmitOptions options;
+  const auto refused = module_of(source, options);
+  ASSERT_FALSE(refused);
+  EXPECT_THAT(describe(refused.error()), HasSubstr("zero-registers"));
+  options.allowed_approximations = {refused.error().approximation};
+  EXPECT_THAT(module_of(source, options)->approximations, ElementsAre("zero-registers"));
+}
+
+TEST(Approximations, WithoutSpecialFloatsArithmeticIsInIntegersUnlessTheHostsIsAllowed) {
   const Source source{between_load_and_store("v_add_f32 v1, v1, v2")};
   EmitOptions options;
   options.host.features.remove(Feature::PreserveSpecialFloats);
-  const Error error = module_of(source, options).error();
-  EXPECT_THAT(describe(error), HasSubstr("host-special-floats"));
-  options.allowed_approximations = {error.approximation};
+  EXPECT_THAT(spirv_of(source, options), testing::Not(HasSubstr("OpFAdd")));
+  options.allowed_approximations = {"host-special-floats"};
+  EXPECT_THAT(spirv_of(source, options), HasSubstr("OpFAdd"));
   EXPECT_THAT(module_of(source, options)->approximations, ElementsAre("host-special-floats"));
 }
 

@@ -146,12 +146,13 @@ void add_compiler_flags(Flags& flags, runner::CompileOptions& options) {
                    enumerator_names<FloatPolicy>(), options.float_policy);
   flags.toggle("--keep-waves", "Lower whole waves even where per-lane is exact",
                options.keep_waves);
-  const Names approximations(all_approximations().begin(), all_approximations().end());
+  Names approximations(all_approximations().begin(), all_approximations().end());
+  approximations.emplace_back(kAllApproximations);
   flags
-      .choice("--allow", "Allow an approximation, such as fused-mad or host-denormals",
+      .choice("--allow", "Allow an approximation, such as fused-mad, or all of them with all",
               approximations,
-              [&](u32 index) {
-                options.allowed_approximations.emplace_back(all_approximations()[index]);
+              [&options, approximations](u32 index) {
+                options.allowed_approximations.emplace_back(approximations[index]);
               })
       ->option_text("NAME ...")
       ->take_all();

@@ -27,6 +27,8 @@ std::string_view binding_kind_name(BindingKind kind) {
     case BindingKind::StorageImage: return "storage-image";
     case BindingKind::Sampler: return "sampler";
     case BindingKind::DescriptorMap: return "descriptor-map";
+    case BindingKind::DescriptorHeap: return "descriptor-heap";
+    case BindingKind::MissingDescriptors: return "missing-descriptors";
     case BindingKind::Faults: return "faults";
   }
   return "unknown";

@@ -7,7 +7,16 @@ shared with src/isa, so that each checks the other.
 from dataclasses import dataclass
 
 TYPES = ("1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa")
-ADDRESS_MODES = {"wrap": 0, "mirror": 1, "clamp": 2, "mirror_once": 3, "border": 6}
+ADDRESS_MODES = {
+    "wrap": 0,
+    "mirror": 1,
+    "clamp": 2,
+    "mirror_once": 3,
+    "half_border": 4,
+    "mirror_once_half_border": 5,
+    "border": 6,
+    "mirror_once_border": 7,
+}
 COMPARES = ("never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always")
 BORDERS = ("transparent", "black", "white")
 BORDER_SWIZZLES = ("xyzw", "xwyz", "wzyx", "wxyz", "zyxw", "yxwz")

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "interp/operands.hpp"
+#include "interp/places.hpp"
 #include "interp/units.hpp"
+#include "isa/hardware_registers.hpp"
 #include "support/error.hpp"
 
 namespace relane::interp {
@@ -53,6 +55,10 @@ bool is_taken(Wave& wave, const isa::Instruction& instruction) {
   }
 }
 
+isa::Launch launch_of(const Machine& machine) {
+  return isa::describe_launch(machine.shader).value_or(isa::Launch{});
+}
+
 void set_field(u32& word, u32 first, u32 width, u64 value) {
   const u32 mask = low_mask(width) << first;
   word = (word & ~mask) | (low_half(value << first) & mask);
@@ -84,38 +90,63 @@ void join_wave(Wave& wave, u64 depth_before_fork) {
   wave.pc = wave.mask(4 * fork_depth(wave) + 2);
 }
 
-enum HardwareRegister : u32 {
-  Mode = 1,
-  MemoryBases = 15,
-  FlatScratchLo = 20,
-  FlatScratchHi = 21,
-  ShaderCycles = 29
-};
+u32 changing_bits(const Machine& machine, const Wave& wave, isa::HardwareRegister name) {
+  if (name == isa::HardwareRegister::Status) {
+    return (wave.scc ? isa::kStatusScc : 0) | (wave.exec() == 0 ? isa::kStatusExecZero : 0) |
+           (wave.vcc() == 0 ? isa::kStatusVccZero : 0);
+  }
+  if (name == isa::HardwareRegister::Cycles)
+    return bit_field(~machine.steps_left, 0, isa::kCycleBits);
+  const auto slot = isa::slot_fields(name, isa::traits_of(machine.shader.arch));
+  if (!slot) return 0;
+  const u32 simds = 1U << isa::SlotFields::kSimdBits;
+  return wave.index_in_group / simds | wave.index_in_group % simds << slot->simd |
+         bit_field(wave.group_number, 0, isa::SlotFields::kUnitBits) << slot->unit;
+}
 
 Result<void> access_hardware_register(const Machine& machine, Wave& wave,
                                       const isa::Instruction& instruction) {
-  const u32 id = bit_field(instruction.immediate, 0, 6);
-  const u32 first = bit_field(instruction.immediate, 6, 5);
-  const u32 width = bit_field(instruction.immediate, 11, 5) + 1;
+  using enum isa::HardwareRegister;
+  const isa::RegisterField field(instruction);
+  u32* word = field.name == Mode ? &wave.mode : nullptr;
+  if (!instruction.traits().flat_scratch_in_sgprs &&
+      (field.name == FlatScratchLow || field.name == FlatScratchHigh)) {
+    word = &wave.flat_scratch[field.name == FlatScratchLow ? 0 : 1];
+  }
+  if (instruction.opcode != isa::Opcode::s_getreg_b32) {
+    const u64 value = read_operand(wave, instruction, instruction.src[0]);
+    if (word != nullptr) set_field(*word, field.first, field.width, value);
+    return {};
+  }
+  const auto bits = word != nullptr ? *word : isa::fixed_bits(field.name, launch_of(machine));
+  if (!bits) {
+    return fail(ErrorKind::Unsupported, "the interpreter has no model of hardware register {}",
+                static_cast<u32>(field.name));
+  }
+  const u32 whole = *bits | changing_bits(machine, wave, field.name);
+  write_operand(wave, instruction.dst, bit_field(whole, field.first, field.width));
+  return {};
+}
 
-  u32 read_only = wave.apertures.memory_bases();
-  u32* word = id == Mode ? &wave.mode : nullptr;
-  if (id == MemoryBases && instruction.traits().has_memory_bases) word = &read_only;
-  if (!instruction.traits().flat_scratch_in_sgprs) {
-    if (id == FlatScratchLo || id == FlatScratchHi) word = &wave.flat_scratch[id - FlatScratchLo];
-  }
-  if (id == ShaderCycles && instruction.traits().has_cycle_counter) {
-    read_only = bit_field(~machine.steps_left, 0, 20);
-    word = &read_only;
-  }
-  if (word == nullptr) {
-    return fail(ErrorKind::Unsupported, "the interpreter has no model of hardware register {}", id);
-  }
-  if (instruction.opcode == isa::Opcode::s_getreg_b32) {
-    write_operand(wave, instruction.dst, bit_field(*word, first, width));
-  } else {
-    set_field(*word, first, width, read_operand(wave, instruction, instruction.src[0]));
-  }
+/// Waves run in the order of their making, each as far as its next barrier.
+Result<void> count_in_order(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
+  using Operation = isa::OrderedCount::Operation;
+  const isa::OrderedCount count(instruction);
+  if (count.operation > Operation::Swap)
+    return fail(ErrorKind::InvalidInput, "an ordered count has no such operation");
+  const auto first = static_cast<u32>(std::countr_zero(wave.exec()));
+  u64 first_result = 0;
+  wave.for_each_active_lane([&](u32 lane) {
+    if (lane - first >= count.counters)
+      return write_operand(wave, instruction.dst, first_result, lane);
+    const Place counter(machine.gds, (wave.m0() >> 16 & ~3U) + count.offset + 4 * (lane - first),
+                        4);
+    const u64 old = counter.load();
+    const u64 data = read_operand(wave, instruction, instruction.src[0], lane);
+    counter.store(count.operation == Operation::Add ? old + data : data);
+    write_operand(wave, instruction.dst, old, lane);
+    if (lane == first) first_result = old;
+  });
   return {};
 }
 
@@ -163,6 +194,14 @@ Result<void> execute_system(Machine& machine, Wave& wave, const isa::Instruction
       if (machine.graphics != nullptr) return machine.graphics->execute(wave, instruction);
       break;
     case s_code_end: return fail(ErrorKind::InvalidInput, "the wave runs past the end of its code");
+    case ds_ordered_count: return count_in_order(machine, wave, instruction);
+    case s_trap:
+    case s_sethalt:
+      if (instruction.opcode == s_trap ? !launch_of(machine).has_trap_handler
+                                       : !test_bit(instruction.immediate, 0)) {
+        break;
+      }
+      [[fallthrough]];
     default:
       return fail(ErrorKind::Unsupported, "traps, halts and global wave sync need the hardware");
   }

@@ -8,7 +8,7 @@
 namespace relane::interp {
 namespace {
 
-/// The lane that a DPP control reads; nothing where a shift runs off the row of 16.
+/// The lane that a DPP control reads; nothing where a shift runs off its row or wave.
 std::optional<u32> dpp_source(u32 control, u32 lane) {
   if (control < 0x100) return (lane & ~3U) | bit_field(control, 2 * (lane % 4), 2);
   const u32 row = lane & ~15U;
@@ -18,7 +18,15 @@ std::optional<u32> dpp_source(u32 control, u32 lane) {
     case 0x100: return column + amount < 16 ? std::optional(lane + amount) : std::nullopt;
     case 0x110: return column >= amount ? std::optional(lane - amount) : std::nullopt;
     case 0x120: return row | (column - amount) % 16;
-    case 0x140: return lane ^ (amount == 0 ? 15 : 7);
+    case 0x130: {
+      const u32 neighbour = control < 0x138 ? lane + 1 : lane - 1;
+      const bool rotates = control == 0x134 || control == 0x13c;
+      return rotates || neighbour < 64 ? std::optional(neighbour % 64) : std::nullopt;
+    }
+    case 0x140:
+      if (control == 0x142) return lane >= 16 ? std::optional(row - 1) : std::nullopt;
+      if (control == 0x143) return lane >= 32 ? std::optional(31U) : std::nullopt;
+      return lane ^ (amount == 0 ? 15 : 7);
     case 0x150: return row | amount;
     default: return lane ^ amount;
   }
@@ -95,11 +103,6 @@ void count_lanes(Machine& machine, Wave& wave, const isa::Instruction& instructi
 }
 
 }  // namespace
-
-bool is_known_dpp_control(u32 control) {
-  if (control < 0x130) return control < 0x100 || control % 16 != 0;
-  return control == 0x140 || control == 0x141 || (control >= 0x150 && control < 0x170);
-}
 
 std::optional<u32> read_through_dpp(const Wave& wave, const isa::Instruction& instruction,
                                     u32 lane) {

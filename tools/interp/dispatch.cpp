@@ -22,20 +22,26 @@ void give_thread_ids(const isa::Launch& launch, Wave& wave) {
 }
 
 Wave launch_wave(const isa::Launch& launch, std::span<const u32> user_data,
-                 const std::array<u32, 3>& group_id, u32 index) {
+                 const std::array<u32, 3>& group_id, u32 group_number, u32 index) {
   Wave wave{.size = launch.wave_size,
             .first_shared_vgpr = launch.first_shared_vgpr,
             .apertures = isa::traits_of(launch.arch).apertures,
             .mode = launch.mode.bits,
             .scratch = std::vector<std::byte>(std::size_t{launch.scratch_bytes} * launch.wave_size),
             .group_id = group_id,
-            .index_in_group = index};
+            .index_in_group = index,
+            .group_number = group_number};
   std::copy_n(user_data.begin(), std::min<std::size_t>(user_data.size(), launch.user_sgpr_count),
               wave.sgprs.begin());
   for (u32 axis = 0; axis < 3; ++axis) {
     if (const auto sgpr = launch.group_id_sgpr[axis]) wave.sgprs[*sgpr] = group_id[axis];
   }
-  if (const auto sgpr = launch.group_size_sgpr) wave.sgprs[*sgpr] = launch.group_size_value(index);
+  if (const auto sgpr = launch.group_size_sgpr) {
+    std::array<u32, 1> value{launch.group_size_value(index)};
+    if (launch.appends_in_order)
+      isa::kOrderedPlace.set(value, group_number * launch.waves_per_group() + index);
+    wave.sgprs[*sgpr] = value[0];
+  }
   give_thread_ids(launch, wave);
   return wave;
 }
@@ -66,7 +72,7 @@ Result<void> run_dispatch(const Shader& shader, const Dispatch& dispatch, Addres
                                 low_half(group / columns / rows)};
     std::vector<Wave> waves;
     for (u32 index = 0; index < launch->waves_per_group(); ++index) {
-      waves.push_back(launch_wave(*launch, dispatch.user_data, id, index));
+      waves.push_back(launch_wave(*launch, dispatch.user_data, id, low_half(group), index));
       waves.back().files = isa::register_files_of(*launch);
       waves.back().pc = dispatch.code_address + shader.entry;
     }

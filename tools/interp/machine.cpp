@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interp/operands.hpp"
+#include "interp/places.hpp"
 #include "interp/units.hpp"
 #include "isa/decode/decoder.hpp"
 #include "isa/text/disassembler.hpp"
@@ -46,20 +47,25 @@ Result<const isa::Instruction*> fetch(Machine& machine, const Wave& wave) {
 }
 
 Result<void> check_operands(const isa::Instruction& instruction) {
-  const isa::OperandKind kind = instruction.src[0].kind;
-  if (kind == isa::OperandKind::LdsDirect || kind == isa::OperandKind::PopsExitingWaveId) {
+  if (instruction.src[0].kind == isa::OperandKind::PopsExitingWaveId) {
     return fail(ErrorKind::Unsupported, "the interpreter has no model of this source operand");
   }
-  if (instruction.extension == isa::Extension::Dpp &&
-      !is_known_dpp_control(instruction.dpp_control)) {
-    return fail(ErrorKind::InvalidInput, "DPP control {:#x} is reserved", instruction.dpp_control);
-  }
   return {};
+}
+
+u32 read_lds_directly(Machine& machine, u32 m0) {
+  const u32 bytes = 1U << std::min(bit_field(m0, 16, 2), 2U);
+  const u32 bits = low_half(Place(machine.lds, m0 & 0xfffc, bytes).load());
+  return test_bit(m0, 18) ? static_cast<u32>(sign_extend(bits, 8 * bytes)) : bits;
 }
 
 Result<void> execute(Machine& machine, Wave& wave, const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();
   if (test_bit(wave.mode, kModeVectorSkip) && instruction.encoding > isa::Encoding::Smem) return {};
+  if (instruction.src[0].kind == isa::OperandKind::LdsDirect)
+    wave.lds_direct = read_lds_directly(machine, wave.m0());
+  if (info.family == Family::RayIntersect)
+    return execute_ray_intersection(machine, wave, instruction);
   if (info.space == isa::Space::Image) return execute_image(machine, wave, instruction);
 
   switch (info.family) {

@@ -32,6 +32,7 @@ u64 read_operand(const Wave& wave, const isa::Instruction& instruction, const is
     case OperandKind::SharedLimit: return aperture_operand(operand, wave.apertures.shared, ~0U);
     case OperandKind::PrivateBase: return aperture_operand(operand, wave.apertures.scratch, 0);
     case OperandKind::PrivateLimit: return aperture_operand(operand, wave.apertures.scratch, ~0U);
+    case OperandKind::LdsDirect: return wave.lds_direct;
     default: return 0;
   }
 }

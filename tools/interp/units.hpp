@@ -22,7 +22,9 @@ void execute_cross_lane(Machine& machine, Wave& wave, const isa::Instruction& in
 /// What DPP or DPP8 gives a lane as src0; nothing if the lane is not to be written.
 std::optional<u32> read_through_dpp(const Wave& wave, const isa::Instruction& instruction,
                                     u32 lane);
-bool is_known_dpp_control(u32 control);
+
+Result<void> execute_ray_intersection(Machine& machine, Wave& wave,
+                                      const isa::Instruction& instruction);
 
 /// Loads, stores and atomics, but for those on images.
 Result<void> execute_memory(Machine& machine, Wave& wave, const isa::Instruction& instruction);

@@ -49,6 +49,9 @@ struct Wave {
   /// Which wave of which workgroup this is.
   std::array<u32, 3> group_id{};
   u32 index_in_group = 0;
+  u32 group_number = 0;
+  /// What the `lds_direct` operand reads, for the instruction that is running.
+  u32 lds_direct = 0;
 
   /// The lane mask that starts at an SGPR: one register in wave32, two in wave64.
   u64 mask(u32 first) const {

@@ -1,6 +1,7 @@
 #include "radv_host/descriptors.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "radv_host/images.hpp"
@@ -16,6 +17,8 @@ struct SetMemory {
 };
 
 std::map<VkDescriptorSet, SetMemory> set_memories;
+/// RADV keeps only 32 bits of a view's offset, so the rest are put in its V# afterwards.
+std::map<VkBufferView, u64> view_addresses;
 
 VkResult allocate_sets(VkDevice device, const VkDescriptorSetAllocateInfo* info,
                        VkDescriptorSet* sets) {
@@ -37,6 +40,11 @@ bool holds_buffer(VkDescriptorType type) {
   return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
+bool holds_texels(VkDescriptorType type) {
+  return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+         type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+}
+
 /// To the null device, every buffer is at address 0. So its real address goes into the offset.
 VkDescriptorBufferInfo with_address(const VkDescriptorBufferInfo& info) {
   if (info.buffer == VK_NULL_HANDLE) return info;
@@ -50,7 +58,9 @@ VkResult create_buffer_view(VkDevice device, const VkBufferViewCreateInfo* info,
   VkBufferViewCreateInfo moved = *info;
   moved.offset = place.offset;
   moved.range = place.range;
-  return RADV_ORIGINAL(vkCreateBufferView)(device, &moved, allocator, view);
+  const VkResult result = RADV_ORIGINAL(vkCreateBufferView)(device, &moved, allocator, view);
+  if (result == VK_SUCCESS) view_addresses[*view] = place.offset;
+  return result;
 }
 
 /// RADV writes the V#s and S#s. It is shown a null view for each image, whose T# is added after.
@@ -82,6 +92,12 @@ void write_descriptors(VkDevice device, VkWriteDescriptorSet write) {
     if (images[i].imageView == VK_NULL_HANDLE) continue;
     const auto words = image_words(images[i].imageView, write.descriptorType);
     std::ranges::copy(std::as_bytes(std::span(words)), set.first + offset_of(i));
+  }
+  for (u32 i = 0; i < write.descriptorCount && holds_texels(write.descriptorType); ++i) {
+    const auto address = view_addresses.find(write.pTexelBufferView[i]);
+    if (address == view_addresses.end()) continue;
+    constexpr size_t kAddressBytes = 6;
+    std::memcpy(set.first + offset_of(i), &address->second, kAddressBytes);
   }
   set.written_bytes = std::max(set.written_bytes, offset_of(write.descriptorCount));
 }

@@ -51,6 +51,8 @@ Resolution resolve_part(const Analysis& analysis, const Draw& draw, const GuestM
     if (!uses_uniform_buffers) limits.max_uniform_buffer_bytes = 0;
     Resolution resolution(analysis, limits);
     resolve(draw, readable, resolution);
+    if (DescriptorHeap heap = options.heap; options.prefers_heap || needs_heap(resolution))
+      resolve(draw, readable, heap, resolution);
     if (!leave_unbindable_to_pointers(resolution, options, host)) return resolution;
   }
 }
@@ -59,7 +61,8 @@ Host host_for(const CompileTarget& target, u32 vk_stage, const CompileOptions& o
   Host host = target.host(vk_stage);
   for (const Feature feature : options.without) host.features.remove(feature);
   if (options.spill_scratch) host.private_memory_bytes = 0;
-  host.max_table_entries = std::max(host.max_table_entries, options.table_entries);
+  for (size_t i = 0; i < host.missing_formats.size(); ++i)
+    host.missing_formats[i] |= options.missing_formats[i];
   return host;
 }
 
@@ -96,16 +99,24 @@ Part part_of(const GuestShader& shader) {
            .registers = shader.program.registers}};
 }
 
-bool has_doubles_on_uniforms(const CompiledShader& shader) {
-  return shader.module.features.has(Feature::Float64) &&
-         std::ranges::count(shader.module.bindings, BindingKind::UniformBuffer, &Binding::kind) !=
-             0;
+bool binds(const Module& module, BindingKind kind) {
+  return std::ranges::count(module.bindings, kind, &Binding::kind) != 0;
+}
+
+/// Mesa 22's lavapipe loads no storage buffer in helper lanes, which derivatives would show.
+bool is_better_without_uniforms(const CompiledShader& shader) {
+  const Module& module = shader.module;
+  const bool needs_helpers =
+      shader.analysis.vk_stage() == VK_SHADER_STAGE_FRAGMENT_BIT &&
+      (module.features.has(Feature::SubgroupQuads) || binds(module, BindingKind::Sampler));
+  return module.features.has(Feature::Float64) && binds(module, BindingKind::UniformBuffer) &&
+         !needs_helpers;
 }
 
 /// Resolves and emits each of the program's shaders.
 void emit_shaders(CompiledProgram& compiled, std::span<const Part> parts, const GuestMemory* memory,
                   const CompileTarget& target, const CompileOptions& options,
-                  bool uses_uniform_buffers) {
+                  const std::vector<bool>& avoids_uniforms) {
   const std::vector<Analysis>& analyses = compiled.program.shaders;
   compiled.shaders.clear();
   std::vector<Layout> layouts(analyses.size());
@@ -120,10 +131,10 @@ void emit_shaders(CompiledProgram& compiled, std::span<const Part> parts, const 
     Host host = host_for(target, analysis.vk_stage(), options);
     Resolution resolution = memory != nullptr
                                 ? resolve_part(analysis, parts[analysis.part()].draw, *memory,
-                                               options, host, uses_uniform_buffers)
+                                               options, host, !avoids_uniforms[keys.size()])
                                 : Resolution(analysis, host);
     keys.push_back(memory != nullptr ? resolution.key() : analysis.default_key());
-    compiled.shaders.push_back({analysis, std::move(resolution), {}, layout});
+    compiled.shaders.push_back({analysis, std::move(resolution), {}, layout, options.heap});
     emit_options.push_back({.host = host,
                             .layout = layout,
                             .allowed_approximations = options.allowed_approximations,
@@ -172,9 +183,14 @@ CompiledProgram compile_parts(std::span<const Part> parts, const GuestMemory* me
       .features = host_for(target, VK_SHADER_STAGE_VERTEX_BIT, options).features};
   CompiledProgram compiled{
       must_compile(inspect::analyse_probed(shaders, analyse_options, options.probe), parts)};
-  emit_shaders(compiled, parts, memory, target, options, true);
-  if (target.is_slow_on_uniforms && std::ranges::any_of(compiled.shaders, has_doubles_on_uniforms))
-    emit_shaders(compiled, parts, memory, target, options, false);
+  std::vector<bool> avoids_uniforms(compiled.program.shaders.size());
+  emit_shaders(compiled, parts, memory, target, options, avoids_uniforms);
+  if (target.is_slow_on_uniforms &&
+      std::ranges::any_of(compiled.shaders, is_better_without_uniforms)) {
+    std::transform(compiled.shaders.begin(), compiled.shaders.end(), avoids_uniforms.begin(),
+                   is_better_without_uniforms);
+    emit_shaders(compiled, parts, memory, target, options, avoids_uniforms);
+  }
   return compiled;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "inspect/probe.hpp"
+#include "relane/heap.hpp"
 #include "relane/program.hpp"
 #include "runner/job.hpp"
 
@@ -23,8 +24,12 @@ struct CompileOptions {
   bool compact = false;
   /// Keep a compute shader's scratch memory in a buffer however small it is.
   bool spill_scratch = false;
-  /// Tables of descriptors are read at least this far.
-  u32 table_entries = 0;
+  /// For the descriptors that `resolve` can't list.
+  DescriptorHeap heap;
+  /// It takes the place of tables that `resolve` could list, too.
+  bool prefers_heap = false;
+  /// Formats to do without, though the host has them.
+  FormatSet missing_formats{};
   const inspect::Probe* probe = nullptr;
   /// Memory that `resolve` may not read, as if an earlier dispatch had written it.
   std::vector<BufferRange> gpu_owned;
@@ -37,6 +42,7 @@ struct CompiledShader {
   Resolution resolution;
   Module module;
   Layout layout;
+  DescriptorHeap heap;
 };
 
 struct CompiledProgram {

@@ -11,12 +11,6 @@
 namespace relane::runner {
 namespace {
 
-VkFormat integer_format(u32 bytes) {
-  constexpr std::array kFormats{VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
-                                VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
-  return kFormats[std::countr_zero(bytes)];
-}
-
 /// T#s that differ only in their format and their range of levels share an image.
 vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView& view,
                              VkDriverId driver) {
@@ -25,7 +19,8 @@ vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView&
   const bool needs_own_format = driver == VK_DRIVER_ID_GOOGLE_SWIFTSHADER && vulkan::is_cube(view);
   const bool general = format < VK_FORMAT_D16_UNORM && !needs_own_format;
   return {.type = static_cast<VkImageType>(isa::axis_count(guest.type) - 1),
-          .format = general ? integer_format(isa::texel_block(guest.format.data).bytes) : format,
+          .format =
+              general ? vulkan::integer_format(isa::texel_block(guest.format.data).bytes) : format,
           .extent = guest.extent,
           .levels = guest.samples > 1
                         ? 1
@@ -86,15 +81,18 @@ GuestImages::Cached& GuestImages::find_or_make(const isa::ImageDescriptor& guest
                                                const ImageView& view) {
   const vulkan::ImageShape shape =
       shape_for(guest, view, device_.capabilities().properties12.driverID);
-  for (Cached& cached : images_) {
-    if (cached.guest.address == guest.address && cached.image.shape() == shape) return cached;
+  const auto [first, end] = by_address_.equal_range(guest.address);
+  for (auto found = first; found != end; ++found) {
+    if (found->second->image.shape() == shape) return *found->second;
   }
   bytes_ += isa::linear_level(guest, 0).bytes;
   if (bytes_ > kMaxJobBytes) {
     give_up(ErrorKind::LimitExceeded, "with the one at {:#x}, the job's images pass {} bytes",
             guest.address, kMaxJobBytes);
   }
-  return images_.emplace_back(Cached{guest, vulkan::Image(device_, shape)});
+  Cached& made = images_.emplace_back(Cached{guest, vulkan::Image(device_, shape)});
+  by_address_.emplace(guest.address, &made);
+  return made;
 }
 
 void GuestImages::save(interp::AddressSpace& memory) {

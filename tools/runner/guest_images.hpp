@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <vector>
 
 #include "interp/address_space.hpp"
@@ -41,6 +42,7 @@ class GuestImages {
   Arch arch_;
   const interp::AddressSpace& memory_;
   std::deque<Cached> images_;
+  std::multimap<u64, Cached*> by_address_;
   std::vector<vulkan::Handle<VkSampler>> samplers_;
   u64 bytes_ = 0;
 };

@@ -1,11 +1,11 @@
 #include "runner/run.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
+#include <utility>
 
-#include "inspect/inspect.hpp"
 #include "interp/dispatch.hpp"
+#include "isa/descriptors/image.hpp"
 #include "relane/images.hpp"
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
@@ -58,19 +58,42 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
   return report;
 }
 
+/// As an emulator would, with its texture cache. Gives whether the heap has grown.
+bool add_to_heap(DescriptorHeap& heap, std::span<const MissingDescriptor> missing, const Job& job) {
+  bool has_grown = false;
+  for (const auto& [kind, words] : missing) {
+    if (kind == MissingDescriptor::Kind::Sampler) {
+      has_grown |= must(heap.add_sampler({words[0], words[1], words[2], words[3]}));
+      continue;
+    }
+    std::array<std::byte, 4> first_texel{};
+    const u64 address = isa::image_base(words, job.shaders[0].program.arch);
+    if (job.memory.read(address, first_texel) != ReadStatus::Unmapped)
+      has_grown |= must(heap.add_image(words));
+  }
+  return has_grown;
+}
+
 /// A run that faults leaves the job's memory as it was, so it can start again.
 RunReport run_until_room_suffices(vulkan::Device& device, Job& job, RunOptions options) {
-  u32& entries = options.compile.table_entries;
-  for (entries = std::max(entries, device.host().max_table_entries);;) {
+  constexpr u32 kMostRuns = 256;
+  options.compile.heap = DescriptorHeap();
+  for (u32 runs = 1;; ++runs) {
     try {
       return job.draw ? draw_on_vulkan(device, job, options)
                       : dispatch_on_vulkan(device, job, options);
-    } catch (const TableTooShort& fault) {
-      if (fault.index < entries || fault.index >= inspect::most_table_entries()) throw;
-      entries = std::bit_ceil(low_half(fault.index) + 1);
+    } catch (const DescriptorsMissing& fault) {
+      const bool had_tables = !std::exchange(options.compile.prefers_heap, true);
+      if (!add_to_heap(options.compile.heap, fault.missing, job) && !had_tables) throw;
+      if (runs == kMostRuns) {
+        give_up(ErrorKind::LimitExceeded, "the heap still lacks descriptors after {} runs", runs);
+      }
     } catch (const RingsTooSmall& fault) {
       // The rings at least double on every later try, so their limit ends this.
       options.ring_bytes = std::max(fault.bytes, 2 * options.ring_bytes + 4);
+    } catch (const vulkan::TooManyDescriptors&) {
+      // A heap holds only those that are picked.
+      if (std::exchange(options.compile.prefers_heap, true)) throw;
     }
   }
 }

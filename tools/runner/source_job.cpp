@@ -67,8 +67,6 @@ void read_source_stages(const JsonValue& object, const Job& job, SourceJob& sour
 
 /// A shader copies the samples in and out, through views of an integer format.
 void read_source_samples(const JsonValue& samples, SourceJob::Texture& texture) {
-  constexpr VkFormat kBySize[] = {VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
-                                  VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
   vulkan::ImageShape& shape = texture.shape;
   shape.samples = samples.word(2, 16);
   if (!std::has_single_bit(shape.samples)) samples.reject("expected 2, 4, 8 or 16");
@@ -77,7 +75,7 @@ void read_source_samples(const JsonValue& samples, SourceJob::Texture& texture) 
     samples.reject(
         "expected a 2D colour image of one level, with texels of 1, 2, 4, 8 or 16 bytes");
   }
-  shape.format = kBySize[std::countr_zero(texture.texel_bytes)];
+  shape.format = vulkan::integer_format(texture.texel_bytes);
   shape.general = true;
 }
 
@@ -189,6 +187,7 @@ void check_capabilities(const vulkan::Device& device, std::span<const u32> modul
       {spv::CapabilityStorageImageArrayNonUniformIndexing,
        later.shaderStorageImageArrayNonUniformIndexing,
        "shaderStorageImageArrayNonUniformIndexing"},
+      {spv::CapabilitySparseResidency, core.shaderResourceResidency, "shaderResourceResidency"},
       {spv::CapabilityMinLod, core.shaderResourceMinLod, "shaderResourceMinLod"}};
   constexpr u32 kDeclaration = 2U << spv::WordCountShift | spv::OpCapability;
   for (size_t at = kHeaderWords; at + 1 < module.size() && module[at] == kDeclaration; at += 2) {

@@ -1,6 +1,7 @@
 #include "runner/stage_resources.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "inspect/inspect.hpp"
 #include "runner/failure.hpp"
@@ -10,11 +11,12 @@ namespace relane::runner {
 void StageResources::add(const CompiledShader& shader, u64 workgroups) {
   const Layout& layout = shader.layout;
   for (const Binding& wanted : shader.module.bindings) {
-    vulkan::Binding& binding =
-        bindings_.emplace_back(make_binding(wanted, shader.resolution, workgroups));
+    vulkan::Binding& binding = bindings_.emplace_back(make_binding(wanted, shader, workgroups));
     binding.set = layout.set;
     binding.binding = wanted.binding;
     binding.stages = shader.analysis.vk_stage();
+    if (wanted.kind == BindingKind::MissingDescriptors)
+      miss_buffers_.push_back(buffers_.size() - 1);
     if (wanted.kind == BindingKind::Faults)
       fault_buffers_.emplace_back(shader.analysis, buffers_.size() - 1);
   }
@@ -29,9 +31,14 @@ std::vector<Fault> StageResources::check_faults() const {
   for (const auto& [analysis, index] : fault_buffers_) {
     ByteVector contents(kFaultBufferBytes);
     buffers_[index].read(0, contents);
-    for (const Fault& fault : read_faults(contents)) {
-      if (fault.kind == FaultKind::IndexPastTable)
-        throw TableTooShort(inspect::error_of(analysis, fault), fault.value);
+    const std::vector<Fault> faults = read_faults(contents);
+    // What a shader does after it has missed a descriptor may be the cause of its other faults.
+    for (const FaultKind kind :
+         {FaultKind::MissingDescriptor, FaultKind::IndexPastTable, FaultKind::UnusableDescriptor}) {
+      if (const auto miss = std::ranges::find(faults, kind, &Fault::kind); miss != faults.end())
+        throw DescriptorsMissing(inspect::error_of(analysis, *miss), missing_descriptors());
+    }
+    for (const Fault& fault : faults) {
       if (fault.kind == FaultKind::RingsTooSmall)
         throw RingsTooSmall(inspect::error_of(analysis, fault), fault.value);
       if (fault.kind != FaultKind::UnmappedPage) throw Failure(inspect::error_of(analysis, fault));
@@ -41,8 +48,19 @@ std::vector<Fault> StageResources::check_faults() const {
   return unmapped;
 }
 
-vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolution& resolution,
+std::vector<MissingDescriptor> StageResources::missing_descriptors() const {
+  std::vector<MissingDescriptor> all;
+  for (const size_t index : miss_buffers_) {
+    ByteVector contents(buffers_[index].size());
+    buffers_[index].read(0, contents);
+    std::ranges::copy(read_missing_descriptors(contents), std::back_inserter(all));
+  }
+  return all;
+}
+
+vulkan::Binding StageResources::make_binding(const Binding& wanted, const CompiledShader& shader,
                                              u64 workgroups) {
+  const Resolution& resolution = shader.resolution;
   const auto storage = [](VkDescriptorBufferInfo buffer) {
     return vulkan::Binding{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {buffer}};
   };
@@ -60,6 +78,8 @@ vulkan::Binding StageResources::make_binding(const Binding& wanted, const Resolu
     case BindingKind::Constants: return uniform(upload(resolution.constants(), wanted.bytes));
     case BindingKind::DescriptorMap: return storage(upload(resolution.descriptor_map(), 0));
     case BindingKind::PageTable: return storage(memory_->page_table());
+    case BindingKind::DescriptorHeap: return storage(upload(shader.heap.words(), 0));
+    case BindingKind::MissingDescriptors:
     case BindingKind::Faults: return storage(upload({}, wanted.bytes));
     case BindingKind::Gds: return storage(memory_->gds());
     case BindingKind::Rings:

@@ -10,11 +10,13 @@
 
 namespace relane::runner {
 
-/// A shader's index lay past the part of a table of descriptors that was read.
-struct TableTooShort : Failure {
-  TableTooShort(Error error, u64 wanted) : Failure(std::move(error)), index(wanted) {}
+/// A shader picked a descriptor that was not bound: one that `resolve` did not list, or that the
+/// heap lacked.
+struct DescriptorsMissing : Failure {
+  DescriptorsMissing(Error error, std::vector<MissingDescriptor> wanted)
+      : Failure(std::move(error)), missing(std::move(wanted)) {}
 
-  u64 index;
+  std::vector<MissingDescriptor> missing;
 };
 
 /// Tessellation made more than the rings have room for.
@@ -39,7 +41,8 @@ class StageResources {
   std::vector<Fault> check_faults() const;
 
  private:
-  vulkan::Binding make_binding(const Binding& wanted, const Resolution& resolution, u64 workgroups);
+  vulkan::Binding make_binding(const Binding& wanted, const CompiledShader& shader, u64 workgroups);
+  std::vector<MissingDescriptor> missing_descriptors() const;
   VkDescriptorBufferInfo upload(std::span<const u32> words, u64 least_bytes);
 
   vulkan::Device* device_;
@@ -48,6 +51,8 @@ class StageResources {
   std::vector<vulkan::Buffer> buffers_;
   /// For each stage that can fault: its analysis, and its fault buffer's place in `buffers_`.
   std::vector<std::pair<Analysis, size_t>> fault_buffers_;
+  /// Likewise for the buffers of missing descriptors.
+  std::vector<size_t> miss_buffers_;
   std::vector<vulkan::Binding> bindings_;
   std::vector<u32> push_constants_;
 };

@@ -71,6 +71,8 @@ Fields access_fields() {
             {kScratchSpillBuffer, "scratch-spill"},
             {kRingsBuffer, "rings"},
             {kDescriptorMapBuffer, "descriptor-map"},
+            {kDescriptorHeapBuffer, "heap"},
+            {kMissingDescriptorsBuffer, "missing-descriptors"},
             {kFaultsBuffer, "faults"}}},
           size_in_bytes(RELANE_BITS(Access, bytes_log2)),
           {.name = "align", .mask = RELANE_BITS(Access, align_log2), .is_log2 = true},

@@ -166,10 +166,12 @@ void Decoding::decode_flat_address() {
 void Decoding::decode_mimg() {
   fetch_second_word();
   const u32 number = take(18, 7) | (gfx10_ ? take(0, 1) << 7 : 0);
+  // These are the plain samples, whose derivatives an S# with DERIV_ADJUST_EN would change.
   const bool adjusts_sample = traits_.has_adjust_samples && number >= 0xa0 && number <= 0xbe &&
                               numbers_[start_in_table(Encoding::Mimg) + number] == kNoOpcode;
-  if (adjusts_sample || (is_extended_gfx7() && take_bit(0))) return note(Problem::Unsure);
-  if (!identify<Encoding::Mimg>(number)) return;
+  if (is_extended_gfx7() && take_bit(0)) return note(Problem::Unsure);
+  if (!identify<Encoding::Mimg>(adjusts_sample ? number - 0x80 : number)) return;
+  out_.stray_bits |= adjusts_sample;
 
   out_.channels = static_cast<u8>(take(8, 4));
   out_.unorm = take_bit(12);

@@ -22,6 +22,11 @@ constexpr bool is_common_dpp_control(u32 control) {
 
 constexpr bool shares_in_row(u32 control) { return control >= 0x150 && control < 0x170; }
 
+/// gfx8's shifts and rotations of the whole wave, and its broadcasts to later rows.
+constexpr bool crosses_rows(u32 control) {
+  return (control & ~0xcU) == 0x130 || control == 0x142 || control == 0x143;
+}
+
 constexpr bool is_permlane(Opcode opcode) {
   return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32;
 }
@@ -178,10 +183,10 @@ void Decoding::decode_dpp(u32 source_count) {
   }
   out_.extension = Extension::Dpp;
   out_.dpp_control = take(40, 9);
-  if (!is_common_dpp_control(out_.dpp_control)) {
-    // The PS4 Pro may have gfx8's other controls, or gfx10's, or neither.
-    if (!gfx10_) note(Problem::Unsure);
-    if (!shares_in_row(out_.dpp_control)) note(Problem::ReservedValue);
+  // The PS4 Pro may have gfx8's other controls or gfx10's. No number has a meaning in both.
+  if (!is_common_dpp_control(out_.dpp_control) && !shares_in_row(out_.dpp_control) &&
+      (gfx10_ || !crosses_rows(out_.dpp_control))) {
+    note(Problem::ReservedValue);
   }
   if (gfx10_) out_.fetch_inactive = take_bit(50);
   out_.bound_control = take_bit(51);

@@ -62,7 +62,6 @@ std::string refusal_of(RefusedField refused) {
     case ImageField::LinkedResource: return named("LINKED_RESOURCE");
     case ImageField::ArrayPitch: return named("ARRAY_PITCH", ", unless it is 3D");
     case ImageField::BaseArray: return named("BASE_ARRAY", " for this access to a 3D image");
-    case ImageField::MinLod: return named("MIN_LOD", " where the shader has to pick the level");
     default: return "the T#'s BC_SWIZZLE or DST_SEL reorders this border colour";
   }
 }

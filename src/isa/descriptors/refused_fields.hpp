@@ -19,8 +19,7 @@ enum class ImageField : u32 {
   LinkedResource,
   ArrayPitch,
   BaseArray,
-  MinLod,
-  BorderOrder,
+  BorderOrder = 10,
 };
 
 struct RefusedField {

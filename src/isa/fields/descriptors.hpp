@@ -118,7 +118,20 @@ inline constexpr Bits MIP_FILTER                  {2, 26, 2};
 inline constexpr Bits MIP_POINT_PRECLAMP          {2, 28, 1};
 inline constexpr BitsByGeneration DERIV_ADJUST_EN {kAbsent,         Bits{2, 31, 1}};
 inline constexpr Bits BORDER_COLOR_TYPE           {3, 30, 2};
+/// Reserved, or the values for DERIV_ADJUST_EN. Shaders put bits of their own here.
+inline constexpr Bits DERIV_ADJUST_VALUES         {3, 12, 16};
 }  // namespace ssharp
+
+namespace bvhsharp {
+inline constexpr Bits BASE_ADDRESS         {0, 0, 32};
+inline constexpr Bits BASE_ADDRESS_HI      {1, 0, 8};
+inline constexpr Bits BOX_GROW_VALUE       {1, 23, 8};
+inline constexpr Bits BOX_SORT_EN          {1, 31, 1};
+inline constexpr Bits SIZE                 {2, 0, 32};
+inline constexpr Bits SIZE_HI              {3, 0, 10};
+inline constexpr Bits TRIANGLE_RETURN_MODE {3, 24, 1};
+inline constexpr Bits TYPE                 {3, 28, 4};
+}  // namespace bvhsharp
 // clang-format on
 // NOLINTEND(*-naming)
 

@@ -37,7 +37,7 @@ Result<void> read_workgroup_size(const GivenRegisters& registers, Launch& launch
   return {};
 }
 
-Result<void> check_initiator(const GivenRegisters& registers, const Launch& launch) {
+Result<void> read_initiator(const GivenRegisters& registers, Launch& launch) {
   const u32 initiator = registers.get(Register::ComputeDispatchInitiator);
   if (COMPUTE_DISPATCH_INITIATOR::USE_THREAD_DIMENSIONS.in(initiator) != 0) {
     return registers.refuse(COMPUTE_DISPATCH_INITIATOR::USE_THREAD_DIMENSIONS,
@@ -51,11 +51,7 @@ Result<void> check_initiator(const GivenRegisters& registers, const Launch& laun
                               "partly filled workgroups are not supported");
     }
   }
-  if (COMPUTE_DISPATCH_INITIATOR::ORDERED_APPEND_ENBL.in(initiator) != 0 &&
-      launch.group_size_sgpr) {
-    return registers.refuse(COMPUTE_DISPATCH_INITIATOR::ORDERED_APPEND_ENBL,
-                            "a wave's place in an ordered append is not supported");
-  }
+  launch.appends_in_order = COMPUTE_DISPATCH_INITIATOR::ORDERED_APPEND_ENBL.in(initiator) != 0;
   return {};
 }
 
@@ -76,7 +72,7 @@ Result<void> read_cs_registers(const GivenRegisters& registers, Launch& launch) 
   launch.thread_id_vgprs = std::min(TIDIG_COMP_CNT.in(rsrc2) + 1, 3U);
   launch.lds_bytes = std::max(registers.shader().lds_bytes, LDS_SIZE.in(rsrc2)*kLdsGranule);
   if (auto read = read_workgroup_size(registers, launch); !read) return read;
-  return check_initiator(registers, launch);
+  return read_initiator(registers, launch);
 }
 
 }  // namespace relane::isa

@@ -110,7 +110,8 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
   const u32 low_exceptions = stage.exceptions.in(*rsrc2);
   const u32 exceptions = low_exceptions | above(stage.exceptions, stage.high_exceptions);
   launch.mode.enable_exceptions(exceptions);
-  if (exceptions != 0 && TRAP_PRESENT.is_set_in(*rsrc2)) {
+  launch.has_trap_handler = TRAP_PRESENT.is_set_in(*rsrc2);
+  if (exceptions != 0 && launch.has_trap_handler) {
     return registers.refuse(low_exceptions != 0 ? stage.exceptions : *stage.high_exceptions,
                             "exceptions that call a trap handler have no meaning on a host");
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "isa/fields/descriptors.hpp"
 #include "isa/launch/graphics.hpp"
 #include "isa/traits.hpp"
 #include "relane/error.hpp"
@@ -37,6 +38,8 @@ struct Mode {
 
   constexpr bool operator==(const Mode&) const = default;
 };
+
+inline constexpr Bits kOrderedPlace{0, 6, 11};
 
 inline constexpr u32 kMaxCodeBytes = 256U << 20;
 inline constexpr u32 kMaxUserSgprs = 32;
@@ -80,12 +83,16 @@ struct Launch {
   /// Holds the wave's byte offset into scratch memory.
   std::optional<u8> scratch_offset_sgpr;
 
+  bool has_trap_handler = false;
+
   // Compute only.
   std::array<u32, 3> workgroup_size{1, 1, 1};
   u32 lds_bytes = 0;
   std::array<std::optional<u8>, 3> group_id_sgpr;
   /// See group_size_value().
   std::optional<u8> group_size_sgpr;
+  /// That SGPR has the wave's place in its dispatch at kOrderedPlace.
+  bool appends_in_order = false;
   /// How many of v0, v1 and v2 hold the thread's x, y and z.
   u32 thread_id_vgprs = 0;
 

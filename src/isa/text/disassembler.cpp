@@ -171,6 +171,11 @@ std::string dpp_control_text(u32 control) {
   if (control < 0x100) return fmt::format("quad_perm:[{}]", lane_list(control, 4, 2));
   if (control == 0x140) return "row_mirror";
   if (control == 0x141) return "row_half_mirror";
+  if (control >> 4 == 0x14) return control == 0x142 ? "row_bcast:15" : "row_bcast:31";
+  if (control >> 4 == 0x13) {
+    constexpr std::array<std::string_view, 4> kWaveOperations{"shl", "rol", "shr", "ror"};
+    return fmt::format("wave_{}:1", kWaveOperations[bit_field(control, 2, 2)]);
+  }
   return fmt::format("row_{}:{}", kRowOperations[bit_field(control, 4, 3)], control % 16);
 }
 

@@ -111,7 +111,7 @@ void lift_scalar_compare(Context& context, const isa::Instruction& instruction) 
 
 void lift_vector_compare(Context& context, const isa::Instruction& instruction) {
   Operands operands(context, instruction);
-  const Value holds = compare_sources(operands);
+  const Value holds = context.modes.select([&] { return compare_sources(operands); });
   context.write_mask(instruction.sdst, holds);
   if (instruction.info().has(isa::kWritesExec)) context.narrow_exec(holds);
 }

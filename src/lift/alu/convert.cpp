@@ -67,9 +67,10 @@ Value lift_from_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.dst.type);
   const Value x = operands.integer(0);
-  const Value result =
-      isa::is_signed(instruction.src[0].type) ? unit.from_signed(x) : unsigned_to_float(unit, x);
-  return unit.wide() ? unit.finish(result) : unit.finish_rounded(result);
+  const bool is_signed = isa::is_signed(instruction.src[0].type);
+  if (instruction.dst.type == Type::F32 && unit.is_directed())
+    return unit.finish(unit.soft().from_integer(x, is_signed));
+  return unit.finish(is_signed ? unit.from_signed(x) : unsigned_to_float(unit, x));
 }
 
 Value lift_from_byte(Operands& operands, u32 byte) {
@@ -91,7 +92,6 @@ FloatUnit half_converter(Operands& operands) {
 
 Value lift_to_half(Operands& operands) {
   FloatUnit unit = half_converter(operands);
-  if (unit.rounding(Type::F16) != isa::Rounding::TowardZero) unit.require_nearest(Type::F16);
   return unit.finish(unit.source(0));
 }
 
@@ -106,7 +106,7 @@ Value lift_to_double(Operands& operands) {
 
 Value lift_from_double(Operands& operands) {
   FloatUnit to(operands, Type::F32);
-  return to.finish_rounded(to.rounded(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
+  return to.finish(to.rounded(Op::DoubleToFloat, FloatUnit(operands, Type::F64).source(0)));
 }
 
 /// In the low 16 bits. Adding 1.5 * 2^23 leaves a product's nearest whole number there.

@@ -92,9 +92,17 @@ std::optional<LaneSource> dpp_source_of(Builder& b, const isa::Instruction& inst
     case 0x10: return LaneSource{rotated, b.below(column, 16 - amount)};
     case 0x11: return LaneSource{rotated, b.bit_not(b.below(column, amount))};
     case 0x12: return LaneSource{rotated};
-    case 0x14:
-      if (amount > 1) return std::nullopt;
-      return LaneSource{b.bit_xor(lane, amount == 0 ? 15 : 7)};
+    case 0x13: {
+      const bool reads_next = !test_bit(amount, 3);
+      const Value neighbour = b.bit_and(b.add(lane, reads_next ? 1 : 63), 63);
+      if (test_bit(amount, 2)) return LaneSource{neighbour};
+      return LaneSource{neighbour, b.ne(lane, reads_next ? 63 : 0)};
+    }
+    case 0x14: {
+      if (amount < 2) return LaneSource{b.bit_xor(lane, amount == 0 ? 15 : 7)};
+      const Value first = b.bit_and(lane, amount == 2 ? 48 : 32);
+      return LaneSource{b.bit_and(b.add(first, 63), 63), b.ne(first, 0)};
+    }
     case 0x15: return LaneSource{with_low_bits(b, b.constant(amount), 4)};
     case 0x16: return LaneSource{b.bit_xor(lane, amount)};
     default: return std::nullopt;

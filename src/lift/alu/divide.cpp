@@ -23,7 +23,8 @@ class DivisionMatcher {
 
   bool is_final_step(Value value) const {
     const Inst& step = at(value);
-    if (step.op != Op::DivFmas) return false;
+    if (step.op != Op::DivFmas || ir::RoundingRule::unpack(step.imm).rounding != ir::Rounding{})
+      return false;
     const Inst& flag = b_[step.args[3]];
     return flag.op == Op::DivRescales && has_operands(flag.args[0], flag.args[1]) &&
            corrects_quotient(step, kMostSteps);
@@ -111,13 +112,21 @@ Value fix_up(FloatUnit& unit, Value quotient, Value denominator, Value numerator
   // On bits, since a denormal quotient passes through on every host.
   Value size = unit.with_top(quotient, b.bit_and(unit.top(quotient), ~unit.format().sign()));
   const bool half = FloatUnit::is_half(unit.operands.instruction.dst.type);
+  const auto out_of_range = [&](i32 exponent, Value nearest) {
+    if (!unit.is_directed()) return nearest;
+    const Value signs = b.bit_xor(unit.top(numerator), unit.top(denominator));
+    const Value one = unit.signed_like(unit.constant(1), signs);
+    return unit.abs(unit.rounded_scale(one, b.constant(static_cast<u32>(exponent))));
+  };
   // An f16 overflows as it is narrowed, so that MODE can make it saturate.
-  size = b.select(unit.is_finite(quotient), size, half ? unit.constant(0x1p16) : infinity);
+  const Value is_finite = unit.is_finite(quotient);
+  size = b.select(is_finite, size, half ? unit.constant(0x1p16) : out_of_range(4096, infinity));
   if (!half) {
     const Value top = unit.biased_exponent(numerator);
     const Value gap = b.sub(top, unit.biased_exponent(denominator));
     const auto lowest = static_cast<u32>(1 - unit.format().bias() - unit.precision());
-    size = b.select(b.op(Op::LtS, gap, b.constant(lowest)), zero, size);
+    const Value underflows = b.op(Op::LtS, gap, b.constant(lowest));
+    size = b.select(underflows, out_of_range(-4096, zero), size);
   }
   const Value from_zero = unit.is_zero(numerator);
   const Value vanishes = b.bit_or(from_zero, unit.is_infinite(denominator));
@@ -151,7 +160,10 @@ Value lift_scale_step(Operands& operands) {
   const Value denominator = unit.source(1);
   const Value numerator = unit.source(2);
   operands.carry_out = unit.op(Op::DivRescales, denominator, numerator);
-  return unit.finish_rounded(unit.op(Op::DivScale, x, denominator, numerator));
+  return unit.finish(unit.is_directed() ? unit.b.make({.op = Op::DivScale,
+                                                       .imm = unit.rule().pack(),
+                                                       .args = {x, denominator, numerator}})
+                                        : unit.op(Op::DivScale, x, denominator, numerator));
 }
 
 Value lift_final_step(Operands& operands) {
@@ -161,10 +173,10 @@ Value lift_final_step(Operands& operands) {
   const Value x = reader.source(0);
   const Value y = reader.source(1);
   const Value z = reader.source(2);
-  return unit.finish_rounded(unit.b.make({.op = Op::DivFmas,
-                                          .flags = ir::kExact | ir::kKeepDenormals,
-                                          .imm = unit.flushes_result() ? 1U : 0U,
-                                          .args = {x, y, z, operands.condition(3)}}));
+  return unit.finish(unit.b.make({.op = Op::DivFmas,
+                                  .flags = ir::kExact | ir::kKeepDenormals,
+                                  .imm = unit.rule().pack(),
+                                  .args = {x, y, z, operands.condition(3)}}));
 }
 
 Value lift_fix_up(Operands& operands) {
@@ -176,13 +188,13 @@ Value lift_fix_up(Operands& operands) {
   const Value numerator = unit.source(2);
   const DivisionMatcher matcher(unit.b, denominator, numerator);
   if (!matcher.is_final_step(quotient)) {
-    return keeper.finish_rounded(fix_up(unit, quotient, denominator, numerator));
+    return keeper.finish(fix_up(unit, quotient, denominator, numerator));
   }
   if (!matcher.flushes(quotient)) {
-    return keeper.finish_rounded(keeper.op(Op::FDivRounded, numerator, denominator));
+    return keeper.finish(keeper.op(Op::FDivRounded, numerator, denominator));
   }
   const Value rounded = unit.op(Op::FDivRounded, numerator, denominator);
-  return keeper.finish_rounded(flushed_quotient(unit, rounded, denominator, numerator));
+  return keeper.finish(flushed_quotient(unit, rounded, denominator, numerator));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
   FloatUnit unit(operands, operands.instruction.dst.type);
   const Value x = unit.source(first);
   const Value y = unit.source(1 - first);
-  return unit.finish_rounded(unit.rounded(op, x, y));
+  return unit.finish(unit.rounded(op, x, y));
 }
 
 /// By way of the magnitude, since Mesa 22's lavapipe leaves large f64s as they are and loses -0.
@@ -61,7 +61,7 @@ Value legacy_product(FloatUnit& unit, Value x, Value y) {
 Value lift_legacy_multiply(Operands& operands) {
   FloatUnit unit(operands, isa::Type::F32);
   const Value x = unit.source(0);
-  return unit.finish_rounded(legacy_product(unit, x, unit.source(1)));
+  return unit.finish(legacy_product(unit, x, unit.source(1)));
 }
 
 Value lift_lighting_multiply(Operands& operands) {
@@ -72,7 +72,7 @@ Value lift_lighting_multiply(Operands& operands) {
   const Value lowest = unit.neg(unit.largest());
   const Value facing = unit.less(unit.constant(0), unit.source(2));
   const Value lit = b.bit_and(facing, unit.less(lowest, y));
-  return unit.finish_rounded(b.select(lit, legacy_product(unit, x, y), lowest));
+  return unit.finish(b.select(lit, legacy_product(unit, x, y), lowest));
 }
 
 Value lift_fused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
@@ -81,17 +81,20 @@ Value lift_fused(Operands& operands, isa::Type type, Product product = Product::
   Value y = unit.source(1);
   const Value z = unit.source(2);
   if (product == Product::ZeroWins) let_zero_win(unit, x, y);
-  unit.require_nearest(type);
   const isa::Instruction& instruction = operands.instruction;
   if (!FloatUnit::is_half(instruction.dst.type)) {
-    return unit.finish_rounded(unit.rounded(Op::Fma, x, y, z));
+    return unit.finish(unit.rounded(Op::Fma, x, y, z));
+  }
+  if (const isa::Rounding rounding = unit.rounding(isa::Type::F16); rounding != isa::Rounding{}) {
+    const ir::SoftFloat soft(unit.b, 32, {.rounding = static_cast<ir::Rounding>(rounding)});
+    return unit.finish(unit.overflowing(soft.fma(x, y, z), {x, y, z}));
   }
   // A product of halves is exact in an f32.
   const bool is_exact =
       FloatUnit::is_half(instruction.src[0].type) && FloatUnit::is_half(instruction.src[1].type);
   const Value sum =
       is_exact ? unit.add_rounding_to_odd(unit.mul(x, y), z) : unit.fma_rounding_to_odd(x, y, z);
-  return unit.finish_rounded(unit.overflowing(sum, {x, y, z}));
+  return unit.finish(unit.overflowing(sum, {x, y, z}));
 }
 
 Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
@@ -101,14 +104,18 @@ Value lift_unfused(Operands& operands, isa::Type type, Product product = Product
   Value y = unit.source(1);
   const Value z = unit.source(2);
   if (product == Product::ZeroWins) let_zero_win(unit, x, y);
-  unit.require_nearest(type);
   if (type != isa::Type::F32) {
-    return unit.finish_rounded(unit.add(b.op(Op::HalfToFloat, unit.to_half(unit.mul(x, y))), z));
+    const Value half = unit.to_half(unit.mul(x, y), unit.rounding(type));
+    return unit.finish(unit.rounded(Op::FAdd, b.op(Op::HalfToFloat, half), z));
+  }
+  if (unit.is_directed()) {
+    const Value sum = unit.rounded(Op::FAdd, unit.rounded(Op::FMul, x, y), z);
+    return unit.finish(unit.overflowing(sum, {x, y, z}));
   }
   // Maths libraries work out the error of a product, so in IEEE mode it never fuses.
   const u8 flags = unit.strict || unit.mode.ieee() ? ir::kFlushes | ir::kExact : ir::kFlushes;
   const Value sum = b.make({.op = Op::FMad, .flags = flags, .args = {x, y, z}});
-  return unit.finish_rounded(unit.overflowing(sum, {x, y, z}));
+  return unit.finish(unit.overflowing(sum, {x, y, z}));
 }
 
 Value lift_dot_of_floats(Operands& operands) {
@@ -121,7 +128,10 @@ Value lift_dot_of_floats(Operands& operands) {
     return halves.mul(x, halves.source(1));
   };
   const Value low = product(false);
-  return unit.finish_rounded(unit.sum_of_three(low, product(true), addend));
+  const Value high = product(true);
+  operands.high_half = false;
+  return unit.finish(unit.is_directed() ? unit.soft().sum_of_three(low, high, addend)
+                                        : unit.sum_of_three(low, high, addend));
 }
 
 /// Minimum, maximum and median. Without `mode_flushes_min_max` they let denormals through.
@@ -241,7 +251,7 @@ Value lift_fraction(Operands& operands) {
   const Value fraction = unit.rounded(Op::FSub, x, unit.op(Op::Floor, x));
   const u32 precision = FloatUnit::is_half(type) ? 11 : static_cast<u32>(unit.precision());
   const Value almost_one = unit.constant(1 - 1 / static_cast<double>(u64{1} << precision));
-  return unit.finish_rounded(unit.b.select(unit.less(almost_one, fraction), almost_one, fraction));
+  return unit.finish(unit.b.select(unit.less(almost_one, fraction), almost_one, fraction));
 }
 
 Value lift_scale(Operands& operands) {
@@ -249,9 +259,8 @@ Value lift_scale(Operands& operands) {
   FloatUnit unit(operands, type);
   const Value x = unit.source(0);
   const Value exponent = operands.integer(1);
-  if (!FloatUnit::is_half(type)) return unit.finish_rounded(unit.rounded_scale(x, exponent));
-  return unit.finish_rounded(
-      unit.mul(x, unit.power_of_two(clamp_signed(unit.b, exponent, -64, 64))));
+  if (!FloatUnit::is_half(type)) return unit.finish(unit.rounded_scale(x, exponent));
+  return unit.finish(unit.mul(x, unit.power_of_two(clamp_signed(unit.b, exponent, -64, 64))));
 }
 
 Value lift_split(Operands& operands) {
@@ -287,7 +296,9 @@ Value lift_cube(Operands& operands) {
   const Value negative = unit.less(major, 0);
   const Opcode opcode = operands.instruction.opcode;
   if (opcode == Opcode::v_cubema_f32) {
-    return unit.finish_rounded(unit.add(unit.mul(major, 2), unit.constant(0)));
+    const Value twice =
+        unit.is_directed() ? unit.soft().scale(major, b.constant(1)) : unit.mul(major, 2);
+    return unit.finish(unit.add(twice, unit.constant(0)));
   }
   if (opcode == Opcode::v_cubeid_f32) {
     const Value face = by_axis({unit.constant(0), unit.constant(2), unit.constant(4)});

@@ -11,7 +11,7 @@ using isa::Type;
 
 namespace {
 
-u8 denormal_flags(Type type, Denormals denormals, isa::Mode mode) {
+u8 denormal_flags(Type type, Denormals denormals, ModeView mode) {
   if (FloatUnit::is_half(type)) return 0;
   const bool mode_keeps =
       type == Type::F64 ? mode.keeps_input_denormals16_64() || mode.keeps_output_denormals16_64()
@@ -23,7 +23,7 @@ u8 denormal_flags(Type type, Denormals denormals, isa::Mode mode) {
 
 }  // namespace
 
-FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, isa::Mode current)
+FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, ModeView current)
     : FloatMath(sources.b, type == Type::F64 ? ir::kB64 : ir::kB32,
                 denormal_flags(type, denormals, current)),
       operands(sources),
@@ -67,7 +67,18 @@ Value FloatUnit::source(u32 i) {
   return is_half(type) || keeps_input(type) ? x : flushed(x, type);
 }
 
+Value FloatUnit::directed(Op operation, Value x, Value y, Value z) const {
+  switch (operation) {
+    case Op::FAdd: return soft().add(x, y);
+    case Op::FSub: return soft().add(x, with_top(y, b.bit_xor(top(y), format().sign())));
+    case Op::FMul: return soft().mul(x, y);
+    case Op::Fma: return soft().fma(x, y, z);
+    default: return soft().convert(x, 64);
+  }
+}
+
 Value FloatUnit::rounded(Op operation, Value x, Value y, Value z) const {
+  if (is_directed()) return directed(operation, x, y, z);
   if (!flushes_result()) return op(operation, x, y, z);
   if (!wide() && (!keeps_input(type_) || operation == Op::DoubleToFloat)) {
     return b.make({.op = operation, .flags = ir::kExact | ir::kFlushes, .args = {x, y, z}});
@@ -77,6 +88,7 @@ Value FloatUnit::rounded(Op operation, Value x, Value y, Value z) const {
 }
 
 Value FloatUnit::rounded_scale(Value x, Value exponent) const {
+  if (is_directed()) return soft().scale(x, exponent);
   if (!flushes_result()) return scale(x, exponent);
   if (!wide() && !keeps_input(type_)) return FloatMath(b, type(), ir::kFlushes).scale(x, exponent);
   // Only a result that was already normal stays so.
@@ -86,30 +98,24 @@ Value FloatUnit::rounded_scale(Value x, Value exponent) const {
   return b.select(vanishes, signed_like(constant(0), top(x)), result);
 }
 
-void FloatUnit::require_nearest(Type type) const {
-  if (rounding(type) != isa::Rounding::NearestEven) {
-    operands.context.refuse("only rounding to nearest is translated for this operation");
-  }
-}
-
-Value FloatUnit::scaled(Value result, Type type) {
+Value FloatUnit::scaled(Value result, Type type, bool is_approximate) {
   const bool mode_keeps =
       type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
   if (mode.ieee() || (mode_keeps && denormals_ != Denormals::Flushed)) return result;
-  require_nearest(type);
   constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
   const double factor = kFactors[static_cast<u32>(operands.instruction.omod)];
   FloatUnit scaler(operands, type, Denormals::Flushed);
+  if (is_half(type)) result = to_half(result, is_approximate ? isa::Rounding{} : rounding(type));
   const Value normal =
-      is_half(type) ? b.op(Op::HalfToFloat, flushed(to_half(result), type)) : flushed(result, type);
+      is_half(type) ? b.op(Op::HalfToFloat, flushed(result, type)) : flushed(result, type);
   // A zero loses its sign before it is scaled.
   const Value x = scaler.add(normal, scaler.constant(0));
   const Value product = scaler.rounded(Op::FMul, x, scaler.constant(factor));
-  return is_half(type) ? b.op(Op::HalfToFloat, scaler.to_half(product)) : product;
+  return is_half(type) ? b.op(Op::HalfToFloat, scaler.to_half(product, rounding(type))) : product;
 }
 
 Value FloatUnit::overflowing(Value result, std::initializer_list<Value> sources) const {
-  if (!mode.f16_saturates() || !is_half(operands.instruction.dst.type)) return result;
+  if (!is_half(operands.instruction.dst.type) || !mode.f16_saturates()) return result;
   Value overflows = is_infinite(result);
   for (const Value one : sources) overflows = b.bit_and(overflows, is_finite(one));
   return b.select(overflows, signed_like(constant(0x1p16), result), result);
@@ -122,6 +128,11 @@ Value FloatUnit::clamped(Value result) {
 }
 
 Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
+  if (rounding == isa::Rounding::Up || rounding == isa::Rounding::Down) {
+    const ir::RoundingRule to_side{!keeps_output(Type::F16), static_cast<ir::Rounding>(rounding),
+                                   mode.f16_saturates()};
+    return ir::SoftFloat(b, 16, to_side).convert(x, 32);
+  }
   if (mode.f16_saturates()) {
     constexpr double kLargestHalf = 65504;
     const Value finite = less(abs(x), infinity());
@@ -139,12 +150,12 @@ Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
   return b.select(tiny, b.bit_and(half, ir::kF16.sign()), half);
 }
 
-Value FloatUnit::finish(Value result) {
+Value FloatUnit::finish(Value result, bool is_approximate) {
   const isa::Instruction& instruction = operands.instruction;
   const Type type = instruction.dst.type;
-  if (instruction.omod != isa::OutputModifier::None) result = scaled(result, type);
+  if (instruction.omod != isa::OutputModifier::None) result = scaled(result, type, is_approximate);
   result = clamped(result);
-  if (is_half(type)) return to_half(result, rounding(type));
+  if (is_half(type)) return to_half(result, is_approximate ? isa::Rounding{} : rounding(type));
   return keeps_output(type) ? result : flushed(result, type);
 }
 

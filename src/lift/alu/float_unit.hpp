@@ -3,6 +3,7 @@
 #include <initializer_list>
 
 #include "ir/float_math.hpp"
+#include "ir/soft_float.hpp"
 #include "lift/alu/operands.hpp"
 
 namespace relane::lift {
@@ -20,7 +21,7 @@ class FloatUnit : public ir::FloatMath {
 
   Operands& operands;
   ir::Builder& b;
-  const isa::Mode mode;
+  const ModeView mode;
   const bool strict;
 
   /// As an f32 or f64, with its modifiers.
@@ -29,25 +30,29 @@ class FloatUnit : public ir::FloatMath {
   /// For an operation whose result is the same for a denormal as for a zero.
   ir::Value coarse_source(u32 i) { return modified(operands.selected(i), i); }
 
-  /// A sum, a product or a fused multiply-add, flushed if MODE says so.
+  /// A sum, a product, a fused multiply-add or a narrowed f64, rounded and flushed as MODE says.
   ir::Value rounded(ir::Op op, ir::Value x, ir::Value y = {}, ir::Value z = {}) const;
-  /// x times two to any power, flushed if MODE says so.
+  /// x times two to any power, likewise.
   ir::Value rounded_scale(ir::Value x, ir::Value exponent) const;
 
-  /// The bits for `dst`, after the output modifiers, of a result that no rounding mode changes.
-  ir::Value finish(ir::Value result);
-  /// The same for one that was rounded to nearest; refuses any other mode.
-  ir::Value finish_rounded(ir::Value result) {
-    require_nearest(operands.instruction.dst.type);
-    return finish(result);
-  }
+  /// The bits for `dst`, after the output modifiers.
+  ir::Value finish(ir::Value result) { return finish(result, false); }
+  /// The same for a function that the guest only approximates, whatever the rounding mode.
+  ir::Value finish_approximate(ir::Value result) { return finish(result, true); }
   bool flushes_result() const { return !is_half(type_) && !keeps_output(type_); }
-  void require_nearest(isa::Type type) const;
+
+  /// Hosts round only to nearest, so any other mode takes `soft`.
+  bool is_directed() const { return rounding(type_) != isa::Rounding::NearestEven; }
+  ir::RoundingRule rule() const {
+    return {.flushes = flushes_result(), .rounding = static_cast<ir::Rounding>(rounding(type_))};
+  }
+  /// An f16 loses nothing by being rounded to an f32 first, in the same direction.
+  ir::SoftFloat soft() const { return {b, wide() ? 64U : 32U, rule()}; }
   isa::Rounding rounding(isa::Type type) const {
     return type == isa::Type::F32 ? mode.rounding32() : mode.rounding16_64();
   }
 
-  /// An f32 rounded to an f16: towards zero if asked, otherwise to nearest.
+  /// An f32 rounded to an f16.
   ir::Value to_half(ir::Value x, isa::Rounding rounding = isa::Rounding::NearestEven);
   /// Where MODE makes an f16 saturate, an infinity that none of `sources` brought is an overflow.
   ir::Value overflowing(ir::Value result, std::initializer_list<ir::Value> sources) const;
@@ -61,12 +66,14 @@ class FloatUnit : public ir::FloatMath {
   }
 
  private:
-  FloatUnit(Operands& sources, isa::Type type, Denormals denormals, isa::Mode current);
+  FloatUnit(Operands& sources, isa::Type type, Denormals denormals, ModeView current);
 
   bool keeps_input(isa::Type type) const;
   bool keeps_output(isa::Type type) const;
   ir::Value modified(ir::Value x, u32 i);
-  ir::Value scaled(ir::Value result, isa::Type type);
+  ir::Value finish(ir::Value result, bool is_approximate);
+  ir::Value scaled(ir::Value result, isa::Type type, bool is_approximate);
+  ir::Value directed(ir::Op op, ir::Value x, ir::Value y, ir::Value z) const;
 
   isa::Type type_;
   Denormals denormals_;

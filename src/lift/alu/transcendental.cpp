@@ -91,10 +91,10 @@ Value series_sine(const FloatMath& math, Builder& b, Value turns) {
   return math.add(rest, math.mul(turns, 4));
 }
 
-class Approximation {
+class Transcendental {
  public:
   /// Of the f32 functions, only sine and cosine know denormals.
-  explicit Approximation(Operands& operands, bool knows_denormals = false)
+  explicit Transcendental(Operands& operands, bool knows_denormals = false)
       : unit_(operands, operands.instruction.dst.type,
               operands.instruction.dst.type == isa::Type::F32 && !knows_denormals
                   ? Denormals::Flushed
@@ -142,10 +142,11 @@ class Approximation {
   }
 
   Value finish(Value result, Infinity infinity = Infinity::Kept) {
-    if (infinity == Infinity::Kept) return unit_.finish(unit_.overflowing(result, {x_}));
+    if (infinity == Infinity::Kept)
+      return unit_.finish_approximate(unit_.overflowing(result, {x_}));
     const Value magnitude = infinity == Infinity::Largest ? unit_.largest() : unit_.constant(0);
     const Value substitute = unit_.signed_like(magnitude, unit_.top(result));
-    return unit_.finish(b_.select(unit_.is_infinite(result), substitute, result));
+    return unit_.finish_approximate(b_.select(unit_.is_infinite(result), substitute, result));
   }
 
   FloatUnit unit_;
@@ -154,7 +155,7 @@ class Approximation {
 };
 
 /// The argument counts turns, so reducing it is exact.
-Value Approximation::part_of_a_turn(Op op) {
+Value Transcendental::part_of_a_turn(Op op) {
   const auto reduced = [&](Value x) { return unit_.sub(x, unit_.op(Op::RoundEven, x)); };
   // Where the guest `limits_angles`, compilers take the fraction first. That changes a sine less
   // than the host's error does.
@@ -169,7 +170,7 @@ Value Approximation::part_of_a_turn(Op op) {
   return op == Op::Sin ? b_.select(unit_.equal(x_, 0), x_, turns) : turns;
 }
 
-Value Approximation::sine_or_cosine(Op op) {
+Value Transcendental::sine_or_cosine(Op op) {
   const Value turns = part_of_a_turn(op);
   if (!wants_series()) return finish(unit_.op(op, unit_.mul(turns, 2 * std::numbers::pi)));
 
@@ -205,35 +206,36 @@ Value lift_two_over_pi(Operands& operands) {
 }  // namespace
 
 Value transcendental_result(Operands& operands) {
-  using Infinity = Approximation::Infinity;
+  using Infinity = Transcendental::Infinity;
   switch (operands.instruction.opcode) {
     case Opcode::v_rcp_f16:
     case Opcode::v_rcp_f32:
     case Opcode::v_rcp_f64:
-    case Opcode::v_rcp_iflag_f32: return Approximation(operands).reciprocal();
+    case Opcode::v_rcp_iflag_f32: return Transcendental(operands).reciprocal();
     case Opcode::v_rcp_clamp_f32:
-    case Opcode::v_rcp_clamp_f64: return Approximation(operands).reciprocal(Infinity::Largest);
-    case Opcode::v_rcp_legacy_f32: return Approximation(operands).reciprocal(Infinity::Zero);
+    case Opcode::v_rcp_clamp_f64: return Transcendental(operands).reciprocal(Infinity::Largest);
+    case Opcode::v_rcp_legacy_f32: return Transcendental(operands).reciprocal(Infinity::Zero);
     case Opcode::v_rsq_f16:
     case Opcode::v_rsq_f32:
-    case Opcode::v_rsq_f64: return Approximation(operands).reciprocal_root();
+    case Opcode::v_rsq_f64: return Transcendental(operands).reciprocal_root();
     case Opcode::v_rsq_clamp_f32:
-    case Opcode::v_rsq_clamp_f64: return Approximation(operands).reciprocal_root(Infinity::Largest);
-    case Opcode::v_rsq_legacy_f32: return Approximation(operands).reciprocal_root(Infinity::Zero);
+    case Opcode::v_rsq_clamp_f64:
+      return Transcendental(operands).reciprocal_root(Infinity::Largest);
+    case Opcode::v_rsq_legacy_f32: return Transcendental(operands).reciprocal_root(Infinity::Zero);
     case Opcode::v_sqrt_f16:
     case Opcode::v_sqrt_f32:
-    case Opcode::v_sqrt_f64: return Approximation(operands).root();
+    case Opcode::v_sqrt_f64: return Transcendental(operands).root();
     case Opcode::v_exp_f16:
     case Opcode::v_exp_f32:
-    case Opcode::v_exp_legacy_f32: return Approximation(operands).exp2();
+    case Opcode::v_exp_legacy_f32: return Transcendental(operands).exp2();
     case Opcode::v_log_f16:
     case Opcode::v_log_f32:
-    case Opcode::v_log_legacy_f32: return Approximation(operands).log2();
-    case Opcode::v_log_clamp_f32: return Approximation(operands).log2(Infinity::Largest);
+    case Opcode::v_log_legacy_f32: return Transcendental(operands).log2();
+    case Opcode::v_log_clamp_f32: return Transcendental(operands).log2(Infinity::Largest);
     case Opcode::v_sin_f16:
-    case Opcode::v_sin_f32: return Approximation(operands, true).sine_or_cosine(Op::Sin);
+    case Opcode::v_sin_f32: return Transcendental(operands, true).sine_or_cosine(Op::Sin);
     case Opcode::v_cos_f16:
-    case Opcode::v_cos_f32: return Approximation(operands, true).sine_or_cosine(Op::Cos);
+    case Opcode::v_cos_f32: return Transcendental(operands, true).sine_or_cosine(Op::Cos);
     case Opcode::v_trig_preop_f64: return lift_two_over_pi(operands);
     default: return {};
   }

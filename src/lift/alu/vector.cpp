@@ -21,13 +21,16 @@ void lift_vector_alu(Context& context, const isa::Instruction& instruction) {
   ir::Builder& b = context.b;
   context.begin_lanes();
   Operands operands(context, instruction);
-  ir::Value result = result_of(operands);
+  const auto lift_result = [&] {
+    return context.modes.select([&] { return result_of(operands); });
+  };
+  ir::Value result = lift_result();
   if (!result) return context.refuse("this operation is not translated");
 
   if (isa::is_packed(instruction.dst.type)) {
     operands.high_half = true;
     const ir::Value half = b.constant(16);
-    result = b.op(ir::Op::Insert, result, result_of(operands), half, half);
+    result = b.op(ir::Op::Insert, result, lift_result(), half, half);
   }
   if (instruction.dst.size > 2) {
     for (u32 i = 0; i < instruction.dst.size; ++i) {

@@ -2,6 +2,7 @@
 
 #include "isa/traits.hpp"
 #include "lift/families.hpp"
+#include "lift/flow/forks.hpp"
 
 namespace relane::lift {
 namespace {
@@ -47,8 +48,19 @@ Value lift_condition(Context& context, const isa::Instruction& instruction) {
     case Opcode::s_cbranch_execz: return b.bit_not(b.op(Op::Any, context.exec()));
     case Opcode::s_subvector_loop_begin:
     case Opcode::s_subvector_loop_end: return lift_subvector_loop(context, instruction);
+    case Opcode::s_cbranch_i_fork:
+      return lift_fork(context, instruction,
+                       code_address_of(b, static_cast<u32>(instruction.branch_target())));
     default: return ir::Builder::kFalse;  // The rest ask whether a debugger is attached.
   }
+}
+
+Value lift_jump_address(Context& context, const isa::Instruction& jump) {
+  if (jump.opcode == Opcode::s_cbranch_join) return lift_join(context, jump);
+  if (jump.opcode != Opcode::s_cbranch_g_fork) return context.read64(jump, jump.src[0]);
+  const Value target = context.read64(jump, jump.src[1]);
+  const Value taken = lift_fork(context, jump, target);
+  return context.b.select(taken, target, code_address_of(context.b, jump.next_offset()));
 }
 
 void lift_link(Context& context, const isa::Instruction& instruction) {

@@ -202,42 +202,4 @@ Result<FlowGraph> find_blocks(CodeMap& code, const Shader& shader, const isa::La
   return BlockFinder(code, shader, launch).run();
 }
 
-void gather_barriers(FlowGraph& graph) {
-  constexpr u32 kEnded = ~0U;
-  const auto guest_blocks = static_cast<BlockId>(graph.blocks.size());
-  const Selector selector = Selector::Barrier;
-  const BlockId end = graph.add({});
-  const BlockId meet = graph.add(
-      {.exit = BlockExit::Meet, .next = {kNoBlock, end}, .value = kEnded, .selector = selector});
-  const auto wait_as = [&](BlockId id, u32 value) {
-    Block& block = graph.blocks[id];
-    block.exit = BlockExit::Select;
-    block.next = {meet, kNoBlock};
-    block.selector = selector;
-    block.value = value;
-  };
-
-  std::vector<std::pair<u32, BlockId>> resumes{{0, graph.blocks[kEntryBlock].next[0]}};
-  for (BlockId first = 1; first < guest_blocks; ++first) {
-    BlockId id = first;
-    for (u32 i = 0; i < graph.blocks[id].count; ++i) {
-      Block rest = graph.blocks[id];
-      if (graph.instructions[rest.first + i].opcode != isa::Opcode::s_barrier) continue;
-      rest.first += i + 1;
-      rest.count -= i + 1;
-      graph.blocks[id].count = i;
-      wait_as(id, static_cast<u32>(resumes.size()));
-      id = graph.add(rest);
-      resumes.emplace_back(static_cast<u32>(resumes.size()), id);
-      i = ~0U;
-    }
-    if (graph.blocks[id].exit == BlockExit::End) wait_as(id, kEnded);
-  }
-  resumes.emplace_back(kEnded, meet);
-  const BlockId dispatch = graph.add_dispatch(selector, resumes);
-  graph.blocks[meet].next[0] = dispatch;
-  graph.blocks[kEntryBlock] = {
-      .exit = BlockExit::Select, .next = {dispatch, kNoBlock}, .selector = selector};
-}
-
 }  // namespace relane::lift

@@ -23,14 +23,16 @@ enum class Selector : u8 { Target, Barrier };
 
 enum class BlockExit : u8 {
   End,
-  Goto,      ///< To next[0].
-  Branch,    ///< The last instruction's condition: to next[0] if it holds, else to next[1].
-  Indirect,  ///< The last instruction puts its target's offset in the selector; then as Goto.
-  Astray,    ///< Reports that the jump at offset `value` went to no known target; then as Goto.
-  Select,    ///< Sets the selector to `value`; then as Goto.
-  Dispatch,  ///< As Branch, on whether the selector equals `value`.
-  Bisect,    ///< As Branch, on whether the selector is below `value`.
-  Meet,      ///< A barrier; then as Branch, on whether any wave's selector differs from `value`.
+  Goto,         ///< To next[0].
+  Branch,       ///< The last instruction's condition: to next[0] if it holds, else to next[1].
+  Indirect,     ///< The last instruction puts its target's offset in the selector; then as Goto.
+  Astray,       ///< Reports that the jump at offset `value` went to no known target; then as Goto.
+  Select,       ///< Sets the selector to `value`; then as Goto.
+  Dispatch,     ///< As Branch, on whether the selector equals `value`.
+  Bisect,       ///< As Branch, on whether the selector is below `value`.
+  Meet,         ///< A barrier; then as Branch, on whether any wave's selector differs from `value`.
+  TakeTurns,    ///< Decides which waves go on from a meeting; then as Goto.
+  SkipVectors,  ///< As Branch, on MODE's VSKIP.
 };
 
 struct Block {
@@ -66,9 +68,5 @@ struct FlowGraph {
 
 /// Finds the code by following branches from the entry, so data may lie between and after it.
 Result<FlowGraph> find_blocks(CodeMap& code, const Shader& shader, const isa::Launch& launch);
-
-/// Makes all waves of a workgroup meet at one barrier, in a loop that takes each to wherever it has
-/// to go on. That is how hardware pairs barriers, and a wave that has ended keeps coming round.
-void gather_barriers(FlowGraph& graph);
 
 }  // namespace relane::lift

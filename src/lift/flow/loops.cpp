@@ -39,8 +39,8 @@ void Loops::plan_exec(const LoopFacts& facts, const LoopFindings& findings, Valu
 
 void Loops::plan_number(u32 reg, const LoopFindings& findings) {
   const Value initial = registers_.number(registers_[reg]);
-  const bool fixed = !findings.irregular[reg] && (reg == kModeRegister || reg == kValidPixels ||
-                                                  comes_from_code_address(b_.function(), initial));
+  const bool fixed = !findings.irregular[reg] &&
+                     (reg >= kModeRegister || comes_from_code_address(b_.function(), initial));
   carried_.push_back({reg, fixed ? Role::Fixed : Role::Value, initial});
 }
 
@@ -93,7 +93,7 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
       plan_scalars(planned_until - registers_.mask_size(), facts, live_in, findings);
     }
   });
-  plan_number(kModeRegister, findings);
+  for (u32 reg = kModeRegister; reg < kFirstSelector; ++reg) plan_number(reg, findings);
   if (context_.launch.stage == isa::HardwareStage::Ps) plan_number(kValidPixels, findings);
   for (u32 reg = kFirstSelector; facts.dispatches && reg < kJumpAddress; ++reg) {
     carried_.push_back({reg, Role::Value, registers_[reg].value});

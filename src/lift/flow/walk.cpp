@@ -1,10 +1,12 @@
 #include "lift/flow/walk.hpp"
 
 #include "ir/fault.hpp"
+#include "isa/hardware_registers.hpp"
 #include "isa/text/disassembler.hpp"
 #include "lift/families.hpp"
 #include "lift/flow/arms.hpp"
 #include "lift/flow/branches.hpp"
+#include "lift/flow/hidden_branches.hpp"
 #include "lift/register_arrays.hpp"
 #include "lift/stages/adjusted_inputs.hpp"
 #include "support/work.hpp"
@@ -143,7 +145,7 @@ class Walker {
 
   void select_target(const isa::Instruction& jump) {
     Registers& registers = context_.registers;
-    const Value address = context_.read64(jump, jump.src[0]);
+    const Value address = lift_jump_address(context_, jump);
     registers.set(kJumpAddress, {.value = b_.low(address)});
     registers.set(kJumpAddress + 1, {.value = b_.high(address)});
     registers.set(register_of(Selector::Target), {.value = offset_in_code(context_, address)});
@@ -165,6 +167,13 @@ class Walker {
     if (block.exit == BlockExit::Dispatch) taken = b_.eq(selector, block.value);
     if (block.exit == BlockExit::Bisect) taken = b_.below(selector, block.value);
     if (block.exit == BlockExit::Meet) taken = b_.op(Op::GroupAny, b_.ne(selector, block.value));
+    if (block.exit == BlockExit::TakeTurns) {
+      context_.registers.set(register_of(block.selector),
+                             {.value = take_turns(context_, selector)});
+    }
+    if (block.exit == BlockExit::SkipVectors) {
+      taken = b_.ne(b_.field(context_.registers[kFlowMode].value, isa::kVectorSkipBit, 1), 0);
+    }
     if (block.next[0] == block.next[1]) taken = Builder::kTrue;
     if (block.next[0] != kNoBlock) follow(id, block.next[0], taken, true);
     if (block.next[1] != kNoBlock && block.next[1] != block.next[0])

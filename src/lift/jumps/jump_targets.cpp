@@ -173,12 +173,51 @@ class JumpTracer {
       registers_.assume_scc(taken == (instruction.opcode == isa::Opcode::s_cbranch_scc1));
       reach({frame, offset}, registers_.save());
     };
+    if (isa::is_fork(instruction.opcode)) {
+      note_resume({frame, static_cast<u32>(instruction.branch_target())});
+      note_resume({frame, instruction.next_offset()});
+    }
     follow(static_cast<u32>(instruction.branch_target()), true);
     if (flow == isa::Flow::Conditional) follow(instruction.next_offset(), false);
     return {};
   }
 
+  /// Any join may go on at either side of any fork of its function.
+  void note_resume(CodePlace place) {
+    if (!resumes_.insert(place).second) return;
+    WorkBudget::spend(joins_.size());
+    pending_.insert(joins_.begin(), joins_.end());
+  }
+
   Result<void> transfer(CodePlace place, const isa::Instruction& instruction) {
+    const bool goes_on = instruction.info().family == isa::Family::System;
+    const auto found =
+        goes_on ? find_fork_targets(place, instruction) : find_targets(place, instruction);
+    if (!found) return found;
+    registers_.execute(instruction);
+    const TermState state = registers_.save();
+    for (const auto& [offset, frame] : jumps_[place].targets.frames) reach({frame, offset}, state);
+    return {};
+  }
+
+  Result<void> find_fork_targets(CodePlace place, isa::Instruction instruction) {
+    JumpTargets& targets = jumps_[place].targets;
+    targets.frames.emplace(instruction.next_offset(), place.frame);
+    if (instruction.opcode == isa::Opcode::s_cbranch_join) {
+      joins_.insert(place);
+      WorkBudget::spend(resumes_.size());
+      for (const CodePlace resume : resumes_) {
+        if (resume.frame == place.frame) targets.frames.emplace(resume.offset, resume.frame);
+      }
+      return {};
+    }
+    instruction.src[0] = instruction.src[1];
+    if (auto found = find_targets(place, instruction); !found) return found;
+    for (const auto& [offset, frame] : targets.frames) note_resume({frame, offset});
+    return {};
+  }
+
+  Result<void> find_targets(CodePlace place, const isa::Instruction& instruction) {
     const bool is_new = !jumps_.contains(place);
     JumpState& jump = jumps_[place];
     const auto target = sure_target(instruction);
@@ -192,11 +231,8 @@ class JumpTracer {
         return untraceable(instruction);
       }
       jump.targets.proved = false;
-      if (auto added = add_candidates(place, instruction); !added) return added;
+      return add_candidates(place, instruction);
     }
-    registers_.execute(instruction);
-    const TermState state = registers_.save();
-    for (const auto& [offset, frame] : jump.targets.frames) reach({frame, offset}, state);
     return {};
   }
 
@@ -325,6 +361,8 @@ class JumpTracer {
   std::pmr::map<CodePlace, JumpState> jumps_{&memory_};
   std::deque<CodePlace> unfinished_tables_;
   std::vector<CodePlace> open_jumps_;
+  std::set<CodePlace> joins_;
+  std::set<CodePlace> resumes_;
   size_t escapes_offered_ = 0;
   /// Some jump has candidates that it may never go to.
   bool has_guessed_ = false;

@@ -112,6 +112,14 @@ std::optional<u32> TermRegisters::number_in(Term term) const {
 
 void TermRegisters::execute(const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();
+  if (info.family == isa::Family::System && info.flow != isa::Flow::Next) {
+    // A fork overwrites one entry of its stack, at a depth that is not followed.
+    for (u32 reg = 0; reg < isa::kForkStackSgprs && isa::is_fork(instruction.opcode); ++reg) {
+      if (scalars_[reg]) set(reg, scalars_[reg].as_unproved());
+    }
+    for (const u32 reg : {isa::kExecLo, isa::kExecHi}) set(reg, {});
+    return;
+  }
   if (info.family == isa::Family::Hint || info.flow == isa::Flow::Jump) return;
   if (info.flow == isa::Flow::Call || instruction.opcode == Opcode::s_getpc_b64) {
     return write_address(instruction.dst, instruction.next_offset(), info.flow == isa::Flow::Call);

@@ -4,7 +4,11 @@
 
 #include "ir/access.hpp"
 #include "ir/guest_atomics.hpp"
+#include "ir/memory.hpp"
+#include "ir/proviso.hpp"
+#include "isa/hardware_registers.hpp"
 #include "lift/families.hpp"
+#include "lift/memory/memory.hpp"
 
 namespace relane::lift {
 namespace {
@@ -177,6 +181,7 @@ class ShareLifter {
     const Value at = address(0);
     Value data =
         info_.has(isa::kSrc2) ? load_value(address(1)) : operand_value(instruction_.data());
+    data = under_launch_mode(context_, instruction_, data);
     Value other = operand_value(instruction_.data2());
     std::array<Value, 2> old{};
     if (info_.atomic == isa::AtomicOp::ConditionalSwap) {
@@ -202,10 +207,7 @@ class ShareLifter {
   /// ds_append and ds_consume: the first active lane counts for all.
   void lift_counter() {
     const Value exec = lanes_;
-    Value count = b_.constant(0);
-    for (u32 half = 0; half < context_.registers.mask_size(); ++half) {
-      count = b_.add(count, b_.op(Op::BitCount, b_.op_imm(Op::Ballot, half, exec)));
-    }
+    const Value count = count_lanes(context_, exec);
     const Value lane = b_.op(Op::LaneId);
     lanes_ = b_.bit_and(exec, b_.eq(lane, b_.op(Op::ReadFirst, exec, lane)));
     const bool appends = instruction_.opcode == isa::Opcode::ds_append;
@@ -229,6 +231,55 @@ class ShareLifter {
 
 void lift_data_share(Context& context, const isa::Instruction& instruction) {
   ShareLifter(context, instruction).lift();
+}
+
+Value count_lanes(Context& context, Value mask) {
+  ir::Builder& b = context.b;
+  Value count = b.constant(0);
+  for (u32 half = 0; half < context.registers.mask_size(); ++half) {
+    count = b.add(count, b.op(Op::BitCount, b.op_imm(Op::Ballot, half, mask)));
+  }
+  return count;
+}
+
+// The order comes from elsewhere: gather_barriers for a workgroup's waves, and settle_provisos for
+// the workgroups.
+void lift_ordered_count(Context& context, const isa::Instruction& instruction) {
+  using Operation = isa::OrderedCount::Operation;
+  ir::Builder& b = context.b;
+  const isa::OrderedCount count(instruction);
+  if (count.operation > Operation::Swap) {
+    return context.refuse("an ordered count has no such operation", ErrorKind::InvalidInput);
+  }
+  const Value exec = context.exec();
+  const Value lane = b.op(Op::LaneId);
+  const Value rank = b.sub(lane, b.op(Op::ReadFirst, exec, lane));
+  const Value base = b.add(b.bit_and(b.shr(context.scalar(isa::kM0), 16), ~3U), count.offset);
+  const Value address = count.counters == 1 ? base : b.add(base, b.shl(rank, 2));
+  const ir::Access access{
+      .space = ir::Space::Gds,
+      .coherent = true,
+      .atomic = count.operation == Operation::Add ? ir::AtomicOp::Add : ir::AtomicOp::Swap};
+  const Value counts = b.bit_and(exec, b.below(rank, count.counters));
+  const Value data = context.read(instruction, instruction.src[0]);
+  const Value old = ir::atomic(b, access, counts,
+                               ir::with_proviso(b, Approximation::UnorderedGroups, address), data);
+  const Value first = b.op(Op::ReadFirst, exec, old);
+  context.write(instruction.dst, count.counters == 1 ? first : b.select(counts, old, first));
+}
+
+Value read_lds_directly(Context& context) {
+  ir::Builder& b = context.b;
+  const Value m0 = context.scalar(isa::kM0);
+  const Value dword = ir::load(b, ir::Access{.space = ir::Space::Shared, .align_log2 = 2}, ir::kB32,
+                               ir::Builder::kTrue, b.bit_and(m0, 0xfffc));
+  // Bits 16 and 17 give the size, and bit 18 the sign.
+  const Value width =
+      b.op(Op::Shl, b.constant(8), b.op(Op::MinU, b.field(m0, 16, 2), b.constant(2)));
+  const Value zero = b.constant(0);
+  const Value is_signed = b.ne(b.field(m0, 18, 1), 0);
+  const Value extended = b.op(Op::ExtractS, dword, zero, width);
+  return b.select(is_signed, extended, b.op(Op::ExtractU, dword, zero, width));
 }
 
 }  // namespace relane::lift

@@ -2,6 +2,7 @@
 // dwords between registers and one guest operation, which is lowered once the key is known.
 #include "ir/image.hpp"
 
+#include "ir/known_bits/possible_bits.hpp"
 #include "isa/image_access.hpp"
 #include "lift/families.hpp"
 
@@ -12,10 +13,24 @@ using ir::Op;
 using ir::Value;
 using isa::ImageVerb;
 
+/// An older value that differs only in the `unused` bits, so that `resolve` may be able to find it.
+Value without_bits(const ir::Function& function, Value word, u32 unused) {
+  const auto [x, y, z, w] = function[word].args;
+  if (function[word].op == Op::Or) {
+    if ((ir::possible_bits(function, y) & ~unused) == 0) word = x;
+    if ((ir::possible_bits(function, x) & ~unused) == 0) word = y;
+  }
+  return ir::source_of_bits(function, word, ~unused);
+}
+
 Value scalar_vector(Context& context, const isa::Operand& operand, u32 dwords) {
   std::array<Value, 8> words;
   for (u32 i = 0; i < dwords; ++i) {
     words[i] = i < operand.size ? context.scalar(operand.index + i) : context.b.constant(0);
+  }
+  if (dwords == 4) {
+    words[3] =
+        without_bits(context.b.function(), words[3], isa::ssharp::DERIV_ADJUST_VALUES.mask());
   }
   // Most descriptors are one scalar load, whole.
   const Value load = context.b[words[0]].args[0];
@@ -73,9 +88,13 @@ Value image_data(Context& context, const isa::Instruction& instruction, isa::Ima
   return context.b.compose(values);
 }
 
-void write_image_result(Context& context, const isa::Operand& dst, isa::ImageAccess access,
-                        Value result) {
+void write_image_result(Context& context, const isa::Instruction& instruction,
+                        isa::ImageAccess access, Value result) {
   ir::Builder& b = context.b;
+  const isa::Operand& dst = instruction.dst;
+  // A bound image is resident throughout, so the status that comes last is zero.
+  const u32 status = dst.present() && (instruction.tfe || instruction.lwe) ? 1 : 0;
+  if (status != 0) context.write(dst, b.constant(0), dst.size - 1);
   std::array<Value, 4> values;
   u32 count = 0;
   for (u32 i = 0; i < 4; ++i) {
@@ -83,7 +102,7 @@ void write_image_result(Context& context, const isa::Operand& dst, isa::ImageAcc
   }
   if (count == 0) values[count++] = b.constant(0);
 
-  for (u32 dword = 0; dword < dst.size; ++dword) {
+  for (u32 dword = 0; dword + status < dst.size; ++dword) {
     if (!access.d16) {
       context.write(dst, values[dword], dword);
       continue;
@@ -108,9 +127,6 @@ Op guest_image_op(const Context& context, isa::ImageAccess access) {
 void lift_image(Context& context, const isa::Instruction& instruction) {
   const auto access = isa::image_access(instruction);
   if (!access) return context.refuse(access.error().message);
-  if (instruction.tfe || instruction.lwe) {
-    return context.refuse("the residency of texels (tfe, lwe) is not translated");
-  }
 
   ir::Builder& b = context.b;
   const Value image = scalar_vector(context, instruction.resource(), 8);
@@ -129,7 +145,7 @@ void lift_image(Context& context, const isa::Instruction& instruction) {
               .imm = access->bits(),
               .args = {context.exec(), b.op(Op::DescriptorWords, image, sampler),
                        image_address_dwords(context, instruction, *access), extra}});
-  write_image_result(context, instruction.dst, *access, result);
+  write_image_result(context, instruction, *access, result);
 }
 
 }  // namespace relane::lift

@@ -1,20 +1,19 @@
 // What scalar and vector memory instructions read alike.
 #include <algorithm>
 
+#include "ir/proviso.hpp"
 #include "lift/memory/memory.hpp"
 
 namespace relane::lift {
 
-void check_atomic_mode(Context& context, const isa::Instruction& instruction) {
-  const ir::AtomicOp op = ir::atomic_of(instruction.info().atomic);
-  if (op < ir::AtomicOp::FCompareSwap) return;
-  const isa::Mode now = context.mode();
-  const isa::Mode entry = context.launch.mode;
-  if (now.keeps_input_denormals32() != entry.keeps_input_denormals32() ||
-      now.keeps_output_denormals32() != entry.keeps_output_denormals32() ||
-      now.keeps_input_denormals16_64() != entry.keeps_input_denormals16_64()) {
-    context.refuse("a float atomic under another denormal mode than the shader started in");
-  }
+ir::Value under_launch_mode(Context& context, const isa::Instruction& instruction, ir::Value data) {
+  constexpr u32 kDenormalBits = 0x70;
+  const isa::OpcodeInfo& info = instruction.info();
+  const bool is_plain = info.family != isa::Family::Atomic ||
+                        ir::atomic_of(info.atomic) < ir::AtomicOp::FCompareSwap ||
+                        context.modes.is_known(context.registers[kModeRegister].value,
+                                               kDenormalBits, context.launch.mode.bits);
+  return is_plain ? data : ir::with_proviso(context.b, Approximation::HostDenormals, data);
 }
 
 ir::Value read_memory_data(Context& context, const isa::Instruction& instruction) {
@@ -38,6 +37,7 @@ ir::Value read_memory_data(Context& context, const isa::Instruction& instruction
   } else {
     for (; count < data.size; ++count) values[count] = dword(count);
   }
+  if (count != 0) values[0] = under_launch_mode(context, instruction, values[0]);
   return b.compose(std::span(values).first(count));
 }
 

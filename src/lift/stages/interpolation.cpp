@@ -113,7 +113,8 @@ Value interpolated(Context& context, const isa::Instruction& instruction,
 Value with_modifiers(Context& context, const isa::Instruction& instruction, Value result) {
   if (instruction.omod != isa::OutputModifier::None) {
     Operands operands(context, instruction);
-    return FloatUnit(operands, instruction.dst.type).finish(result);
+    return context.modes.select(
+        [&] { return FloatUnit(operands, instruction.dst.type).finish(result); });
   }
   if (instruction.clamp) result = context.b.op(Op::Saturate, result);
   const bool narrows = instruction.opcode == isa::Opcode::v_interp_p2_f16;

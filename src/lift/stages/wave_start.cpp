@@ -1,3 +1,4 @@
+#include "ir/memory.hpp"
 #include "lift/families.hpp"
 #include "lift/stages/stage.hpp"
 
@@ -19,7 +20,13 @@ void start_compute_wave(Context& context) {
     const u32 per_wave = launch.group_size_value(2) - launch.group_size_value(1);
     const ir::Value later = b.add(b.mul(wave, per_wave), launch.waves_per_group());
     const ir::Value first = b.constant(launch.group_size_value(0));
-    context.set_scalar(*launch.group_size_sgpr, b.select(b.eq(wave, 0), first, later));
+    ir::Value value = b.select(b.eq(wave, 0), first, later);
+    if (launch.appends_in_order) {
+      const ir::Value place = b.add(b.mul(ir::group_number(b), launch.waves_per_group()), wave);
+      value = b.op(Op::Insert, value, place, b.constant(isa::kOrderedPlace.first),
+                   b.constant(isa::kOrderedPlace.width));
+    }
+    context.set_scalar(*launch.group_size_sgpr, value);
   }
 
   const bool full_waves = launch.threads_per_group() % launch.wave_size == 0;

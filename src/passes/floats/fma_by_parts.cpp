@@ -32,7 +32,7 @@ FloatMath::Rounded exact_product(const FloatMath& math, Value x, Value y) {
 }  // namespace
 
 // Boldo and Melquiond's emulation, on the operands' fractions.
-Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, Value scale) {
+Value fma_by_parts(ir::Builder& b, const ir::Inst& inst) {
   const auto [x, y, z, none] = inst.args;
   const FloatMath math(b, inst.type, inst.flags & ir::kKeepDenormals);
   // Between taking the operands apart and the final scaling, nothing is denormal.
@@ -55,7 +55,7 @@ Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, Value scale) {
   const FloatMath::Rounded head = moderate.exact_sum(addend, product.value);
   const Value tail = moderate.add_rounding_to_odd(head.error, product.error);
   const FloatMath::Rounded sum = moderate.exact_sum(head.value, tail);
-  const Value ordinary = math.scale_inexact(sum.value, sum.error, b.add(exponent, scale));
+  const Value ordinary = math.scale_inexact(sum.value, sum.error, exponent);
 
   // Otherwise the product is zero, infinite or NaN, or its size does not matter.
   const Value x_is_ordinary = math.is_ordinary(x);
@@ -64,7 +64,7 @@ Value fma_by_parts(ir::Builder& b, const ir::Inst& inst, Value scale) {
   const Value simple_y = b.select(y_is_ordinary, y_parts.fraction, y);
   const Value simple_product = moderate.mul(simple_x, simple_y);
   const Value only_z = b.bit_and(math.is_zero(simple_product), math.is_ordinary(z));
-  const Value special = math.scale(b.select(only_z, z, moderate.add(simple_product, z)), scale);
+  const Value special = b.select(only_z, z, moderate.add(simple_product, z));
   const Value factors_are_ordinary = b.bit_and(x_is_ordinary, y_is_ordinary);
   return b.select(b.bit_and(factors_are_ordinary, math.is_finite(z)), ordinary, special);
 }

@@ -121,7 +121,7 @@ class DenormalKeeper {
       if (math_.wide() || !host_.features.has(Feature::Float64)) {
         ir::Inst fused = inst_;
         fused.args[2] = z ? z : math_.constant(-0.0);
-        return fma_by_parts(b_, fused, b_.constant(0));
+        return fma_by_parts(b_, fused);
       }
       // An f32 denormal is a normal f64, in which a product is exact.
       const Value wide_x = widened(x);

@@ -4,7 +4,7 @@
 
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
-#include "passes/floats/fma_by_parts.hpp"
+#include "ir/soft_float.hpp"
 
 namespace relane::passes {
 
@@ -14,6 +14,10 @@ using ir::Op;
 using ir::Value;
 
 namespace {
+
+ir::SoftFloat soft_step(Builder& b, const ir::Inst& step) {
+  return {b, step.type == ir::kB64 ? 64U : 32U, ir::RoundingRule::unpack(step.imm)};
+}
 
 /// What v_div_scale finds out about a division, from the exponent fields alone. It keeps every
 /// step's result normal, by scaling both operands, or one of them and then the quotient back.
@@ -30,7 +34,8 @@ class DivisionRange {
 
   Value rescales() const { return b_.bit_or(huge_quotient_, tiny_quotient_); }
 
-  Value scaled(Value x) const {
+  Value scaled(const ir::Inst& step) const {
+    const Value x = step.args[0];
     const Value one = math_.constant(1);
     const Value up = math_.constant(std::ldexp(1.0, scale_log2(math_)));
     const Value down = math_.constant(std::ldexp(1.0, -scale_log2(math_)));
@@ -46,7 +51,8 @@ class DivisionRange {
         b_.select(huge_quotient_, up, b_.select(modest_denominator, one, down));
     const Value for_numerator = b_.select(b_.bit_and(tiny_quotient_, modest_denominator), up, one);
     const Value for_one = b_.select(b_.eq(x, denominator_), for_denominator, for_numerator);
-    const Value product = math_.mul(x, b_.select(rescales(), for_one, for_both));
+    const Value factor = b_.select(rescales(), for_one, for_both);
+    const Value product = step.imm != 0 ? soft_step(b_, step).mul(x, factor) : math_.mul(x, factor);
     const Value by_zero = math_.is_zero(denominator_);
     const Value invalid = b_.bit_or(by_zero, math_.is_zero(numerator_));
     return b_.select(invalid, math_.nan(), product);
@@ -65,16 +71,12 @@ class DivisionRange {
 
 /// The estimate's size tells which way the quotient was scaled.
 Value rescaled_fma(Builder& b, const FloatMath& math, const ir::Inst& inst) {
-  const Value large = math.at_least(math.abs(inst.args[2]), 2);
+  const auto [x, y, z, rescales] = inst.args;
+  const Value modest = b.below(math.biased_exponent(z), static_cast<u32>(math.format().bias() + 1));
   const auto scale_log2 = static_cast<u32>(DivisionRange::scale_log2(math));
-  const Value up = b.constant(scale_log2);
-  const Value scale = b.select(large, up, b.constant(0 - scale_log2));
-  const Value exponent = b.select(inst.args[3], scale, b.constant(0));
-  const Value result = fma_by_parts(b, inst, exponent);
-  if (inst.imm == 0) return result;
-  const Value twice = fma_by_parts(b, inst, b.add(exponent, 1));
-  const Value zero = math.signed_like(math.constant(0), math.top(result));
-  return b.select(b.below(math.biased_exponent(twice), 2), zero, result);
+  const Value down = b.constant(0 - scale_log2);
+  const Value scale = b.select(modest, down, b.constant(scale_log2));
+  return soft_step(b, inst).fma(x, y, z, b.select(rescales, scale, b.constant(0)));
 }
 
 Value refined_reciprocal(const FloatMath& math, Value x, Value estimate) {
@@ -126,7 +128,7 @@ ir::Function lower_division_steps(const ir::Function& function) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, b.type_of(x), inst.flags);
     switch (inst.op) {
-      case Op::DivScale: return DivisionRange(b, math, y, z).scaled(x);
+      case Op::DivScale: return DivisionRange(b, math, y, z).scaled(inst);
       case Op::DivRescales: return DivisionRange(b, math, x, y).rescales();
       case Op::DivFmas: return rescaled_fma(b, math, inst);
       default: return rewriter.keep(old, inst);

@@ -87,9 +87,8 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
   switch (inst.op) {
     case Op::Fma:
       if (features.has(Feature::FusedMultiplyAdd)) return {};
-      return inst.type == ir::kB32 && features.has(Feature::Float64)
-                 ? fma_through_double(b, inst)
-                 : fma_by_parts(b, inst, b.constant(0));
+      return inst.type == ir::kB32 && features.has(Feature::Float64) ? fma_through_double(b, inst)
+                                                                     : fma_by_parts(b, inst);
     case Op::FMin:
     case Op::FMax: {
       const bool matters = (inst.flags & ir::kExact) != 0 && may_be_zero(b.function(), x) &&

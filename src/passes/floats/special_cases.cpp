@@ -61,9 +61,13 @@ Value guarded_reciprocal64(Builder& b, const FloatMath& math, Value x) {
 
 Value guarded_exp2(Builder& b, const FloatMath& math, const ir::Inst& inst) {
   const Value x = inst.args[0];
-  const Value large = b.select(math.is_nan(x), x, math.infinity());
-  const Value bounded = b.select(math.less(x, -126), math.constant(0), b.make(inst));
-  return b.select(math.less(x, 128), bounded, large);
+  const Value size = math.magnitude_summary(x);
+  const Value negative = b.op(Op::LtS, x, b.constant(0));
+  const Value limit = b.select(negative, b.constant(std::bit_cast<u32>(126.0F) + 1), b.f32(128));
+  const Value extreme = b.select(negative, math.constant(0), math.infinity());
+  const Value beyond = b.select(b.below(math.infinity(), size), x, extreme);
+  const Value ordinary = b.make(inst);
+  return b.select(b.below(size, limit), ordinary, beyond);
 }
 
 /// SwiftShader rounds the low 31 bits first. Each half converts exactly, so this rounds once.
@@ -94,7 +98,8 @@ Value special_cases32(Builder& b, const ir::Inst& inst) {
     case Op::Log2: {
       const Value ordinary = b.make(inst);
       const Value infinity = math.infinity();
-      return on_positive_domain(b, math, x, ordinary, math.neg(infinity), infinity);
+      return on_positive_domain(b, math, x, ordinary, b.bit_or(infinity, ir::kF32.sign()),
+                                infinity);
     }
     case Op::Exp2: return guarded_exp2(b, math, inst);
     case Op::Sin:

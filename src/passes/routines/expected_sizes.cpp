@@ -23,6 +23,11 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
   const auto unless = [&](Feature feature, u32 size) {
     return host.features.has(feature) ? 1 : size;
   };
+  // Only a host that has to soften floats is without these.
+  const bool is_soft =
+      !host.features.has(Feature::Float64) &&
+      (inst.type == ir::kB64 || !host.features.has(Feature::PreserveSpecialFloats));
+  if (is_soft && has(inst.op, ir::kFloat) && inst.op != Op::FNeg && inst.op != Op::FAbs) return 200;
   const bool multiplies = inst.op == Op::FMul || inst.op == Op::Fma || inst.op == Op::FMad;
   if ((inst.flags & ir::kKeepDenormals) != 0 && inst.op != Op::FNeg && inst.op != Op::FAbs) {
     return !multiplies && !divides_or_converts(inst.op) ? 40 : inst.type == ir::kB64 ? 200 : 80;

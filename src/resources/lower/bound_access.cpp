@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/memory.hpp"
 #include "isa/descriptors/image_components.hpp"
 #include "resources/lower/formats.hpp"
 
@@ -68,6 +69,17 @@ u32 ImageBinder::bind(Binding wanted) {
   bindings_[place->second].read |= wanted.read;
   bindings_[place->second].written |= wanted.written;
   return wanted.binding;
+}
+
+Value read_descriptor_map(ir::Builder& b, Value word) {
+  const ir::Access access{
+      .space = ir::Space::Storage, .align_log2 = 2, .buffer = ir::kDescriptorMapBuffer};
+  return ir::load(b, access, ir::kB32, ir::Builder::kTrue, b.shl(word, 2));
+}
+
+Value BoundAccess::word_of(const PickedDescriptor& descriptor, u32 dword) const {
+  if (descriptor.words) return b.component(descriptor.words, dword);
+  return read_descriptor_map(b, b.constant(descriptor.map_part + dword));
 }
 
 Value BoundAccess::unsigned_part(isa::AddressPart part) const {

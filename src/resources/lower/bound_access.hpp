@@ -10,6 +10,7 @@
 #include "isa/image_access.hpp"
 #include "resources/image_keys.hpp"
 #include "resources/image_views.hpp"
+#include "support/approximations.hpp"
 
 namespace relane::resources {
 
@@ -38,8 +39,11 @@ struct PickedDescriptor {
   u32 group = 0;
   u32 count = 1;
   ir::Value element;
-  /// The guest's index, if it picks from a table.
+  /// The guest's index into its table, or the first dword of what it looked up in the heap.
   ir::Value table_index;
+  /// The descriptor's own dwords, if the shader has them; or else where the descriptor map does.
+  ir::Value words;
+  u32 map_part = 0;
 };
 
 /// One guest access, with descriptors whose keys are known.
@@ -47,6 +51,7 @@ struct BoundAccess {
   ir::Builder& b;
   ImageBinder& binder;
   const Host& host;
+  Approximations& approximations;
   Arch arch = Arch::Gfx700;
   /// Whether storage images must see other invocations' writes.
   bool coherent = false;
@@ -66,6 +71,8 @@ struct BoundAccess {
   isa::Format format() const { return key().format(); }
   bool is_integer() const { return isa::is_integer(format().number); }
   ir::Value one() const { return is_integer() ? b.constant(1) : b.f32(1); }
+
+  ir::Value word_of(const PickedDescriptor& descriptor, u32 dword) const;
 
   /// An absent part is zero.
   ir::Value unsigned_part(isa::AddressPart part) const;
@@ -94,6 +101,8 @@ struct BoundAccess {
   /// An integer of the image's class, brought within `width` bits.
   ir::Value saturated(ir::Value value, u32 width) const;
 };
+
+ir::Value read_descriptor_map(ir::Builder& b, ir::Value word);
 
 /// Loads, stores, atomics and size queries.
 Result<FourValues> lower_texel_access(const BoundAccess& bound);

@@ -4,10 +4,10 @@
 #include <cstring>
 
 #include "ir/fault.hpp"
-#include "ir/memory.hpp"
 #include "isa/descriptors/image_components.hpp"
 #include "resources/descriptor_map.hpp"
 #include "resources/lower/field.hpp"
+#include "resources/lower/heap_search.hpp"
 #include "support/error.hpp"
 
 namespace relane::resources {
@@ -32,12 +32,15 @@ Value widened(const BoundAccess& bound, Value half) {
 }  // namespace
 
 ImageSpecialiser::ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe,
-                                   std::span<const u32> key, const Host& host, ImageBinder binder)
+                                   std::span<const u32> key, HeapGroups in_heap, const Host& host,
+                                   Approximations& approximations, ImageBinder binder)
     : rewriter_(rewriter),
       b_(rewriter.builder()),
       recipe_(recipe),
       key_(key),
+      in_heap_(std::move(in_heap)),
       host_(host),
+      approximations_(approximations),
       binder_(std::move(binder)),
       accesses_left_(static_cast<u32>(recipe.images.accesses.size()) + kMostExtraAccesses) {}
 
@@ -57,10 +60,7 @@ const std::vector<u32>& ImageSpecialiser::map_parts() {
 }
 
 Value ImageSpecialiser::read_map(u32 source, Value word) {
-  return ir::load(
-      b_,
-      ir::Access{.space = ir::Space::Storage, .align_log2 = 2, .buffer = ir::kDescriptorMapBuffer},
-      ir::kB32, ir::Builder::kTrue, b_.shl(b_.add(word, map_parts()[source]), 2));
+  return read_descriptor_map(b_, b_.add(word, map_parts()[source]));
 }
 
 ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const TableKey& key,
@@ -97,22 +97,51 @@ ImageSpecialiser::TableEntry ImageSpecialiser::pick_entry(u32 source, const Tabl
   return last_entry = {index, word, predicate};
 }
 
+ImageSpecialiser::TableEntry ImageSpecialiser::find_in_heap(u32 source, Value words,
+                                                            Value predicate) {
+  last_entries_.resize(recipe_.images.sources.size());
+  TableEntry& last_entry = last_entries_[source];
+  if (last_entry.checked == predicate && b_.in_scope(last_entry.word)) return last_entry;
+  const Value place = search_heap(
+      b_, {words, predicate, read_map(source, b_.constant(0)), read_map(source, b_.constant(1))});
+  const Value first = b_.component(words, 0);
+  ir::report_fault(b_, FaultKind::UnusableDescriptor,
+                   b_.bit_and(predicate, b_.eq(place, kUnusableDescriptor)), first);
+  return last_entry = {first, place, predicate};
+}
+
 /// Calls `lower` for each descriptor that the source may give, under a branch if there are several.
+/// `descriptor` is the value in the old function.
 template <typename Lower>
-FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower lower) {
-  const u32 key_word = recipe_.images.sources[source].key_word;
-  if (!recipe_.images.sources[source].is_table()) {
-    return lower(
-        PickedDescriptor{.source = source, .key = key_[key_word], .element = b_.constant(0)});
-  }
+FourValues ImageSpecialiser::with_descriptor(u32 source, Value descriptor, Value predicate,
+                                             Lower lower) {
+  const DescriptorSource& from = recipe_.images.sources[source];
+  const auto in_heap = in_heap_.find(source);
   TableKey table;
-  std::memcpy(static_cast<void*>(&table), &key_[key_word], sizeof table);
-  if (table.gpu_owned) {
-    refuse(ErrorKind::Unsupported, "a table of descriptors is in memory that the GPU owns");
+  if (from.is_table()) std::memcpy(static_cast<void*>(&table), &key_[from.key_word], sizeof table);
+  const bool is_out_of_reach = table.gpu_owned || unresolved_.contains(source);
+  if (in_heap == in_heap_.end() && is_out_of_reach) {
+    refuse(ErrorKind::Unsupported,
+           "only the GPU can find this T# or S#, so the draw must be resolved with a heap");
+  } else if (in_heap != in_heap_.end() && !is_out_of_reach && !from.is_table()) {
+    refuse(ErrorKind::InvalidInput, "the key is damaged");
   }
   if (refusal_) return zeroes();
+  if (!from.is_table() && !is_out_of_reach) {
+    return lower(PickedDescriptor{.source = source,
+                                  .key = key_[from.key_word],
+                                  .element = b_.constant(0),
+                                  .map_part = map_parts()[source]});
+  }
 
-  const auto [index, entry, checked] = pick_entry(source, table, predicate);
+  const Value words = rewriter_.mapped(descriptor);
+  std::vector<DescriptorGroup> groups;
+  for (u32 group = 0; group < TableKey::kMostGroups && table.lengths[group] != 0; ++group)
+    groups.push_back({table.keys[group], table.lengths[group]});
+  if (in_heap != in_heap_.end()) groups = in_heap->second;
+  const auto [index, entry, checked] = in_heap != in_heap_.end()
+                                           ? find_in_heap(source, words, predicate)
+                                           : pick_entry(source, table, predicate);
   FourValues result = zeroes();
   const auto branch = [&](Value condition, const PickedDescriptor& picked) {
     b_.begin_if(condition);
@@ -120,8 +149,9 @@ FourValues ImageSpecialiser::with_descriptor(u32 source, Value predicate, Lower 
     b_.end_if();
     for (u32 i = 0; i < 4; ++i) result[i] = b_.phi(values[i], result[i]);
   };
-  for (u32 group = 0; group < TableKey::kMostGroups && table.lengths[group] != 0; ++group) {
-    PickedDescriptor picked{source, table.keys[group], group, table.lengths[group], {}, index};
+  for (u32 group = 0; group < groups.size() && !refusal_; ++group) {
+    PickedDescriptor picked{source, groups[group].key, group, groups[group].length, {}, index,
+                            words};
     if (indexes_descriptors(host_)) {
       picked.element = b_.bit_and(entry, low_mask(kMapGroupShift));
       branch(b_.eq(b_.shr(entry, kMapGroupShift), group), picked);
@@ -153,18 +183,14 @@ Result<FourValues> ImageSpecialiser::lower_bound_access(BoundAccess bound) {
   }
 
   if (bound.key().is_sliced()) {
-    bound.first_slice = field_of(b_, read_map(bound.image.source, b_.constant(0)),
-                                 isa::tsharp::BASE_ARRAY.on(bound.arch));
+    const isa::Bits field = isa::tsharp::BASE_ARRAY.on(bound.arch);
+    bound.first_slice = field_of(b_, bound.word_of(bound.image, field.dword), field);
   }
   if (bound.access.has_sampler()) {
     if (bound.sampler_key().force_srgb && isa::has_srgb_twin(bound.format().data)) {
       ImageKey as_srgb = bound.key();
       as_srgb.number_format = static_cast<u32>(isa::NumberFormat::Srgb);
       bound.image.key = as_srgb.bits();
-    }
-    if (bound.sampler_key().splits_filter && !bound.extra && !bound.sampler.table_index) {
-      bound.extra = b_.compose(std::array{read_map(bound.sampler.source, b_.constant(0)),
-                                          read_map(bound.sampler.source, b_.constant(1))});
     }
   }
   if (bound.access.d16 && bound.access.writes()) {
@@ -187,6 +213,7 @@ Value ImageSpecialiser::lower(Value old) {
   BoundAccess bound{.b = b_,
                     .binder = binder_,
                     .host = host_,
+                    .approximations = approximations_,
                     .arch = recipe_.arch,
                     .coherent = recipe_.images.coherent,
                     .access = isa::ImageAccess::from_bits(inst.imm),
@@ -194,14 +221,11 @@ Value ImageSpecialiser::lower(Value old) {
                     .address = inst.args[2],
                     .extra = inst.args[3]};
 
-  // A table may serve several instructions, so one kind of descriptor that this one can't take is
-  // a fault only if it is picked.
-  bool any_lowered = false;
   std::optional<Error> obstacle;
   const auto lower_or_report = [&] {
     Result<FourValues> values = lower_bound_access(bound);
-    any_lowered |= values.has_value();
     if (values) return *values;
+    if (approximations_.make(Approximation::BlankImages)) return zeroes();
     if (!obstacle) obstacle = std::move(values.error());
     if (const Value index =
             bound.image.table_index ? bound.image.table_index : bound.sampler.table_index) {
@@ -209,17 +233,25 @@ Value ImageSpecialiser::lower(Value old) {
     }
     return zeroes();
   };
-  const FourValues result =
-      with_descriptor(sources.image, bound.predicate, [&](const PickedDescriptor& image) {
+  const auto& descriptors = rewriter_.source()[rewriter_.source()[old].args[1]].args;
+  const FourValues result = with_descriptor(
+      sources.image, descriptors[0], bound.predicate, [&](const PickedDescriptor& image) {
         bound.image = image;
         if (!bound.access.has_sampler()) return lower_or_report();
-        return with_descriptor(sources.sampler, bound.predicate,
+        return with_descriptor(sources.sampler, descriptors[1], bound.predicate,
                                [&](const PickedDescriptor& sampler) {
                                  bound.sampler = sampler;
                                  return lower_or_report();
                                });
       });
-  if (obstacle && !any_lowered) refuse(obstacle->kind, std::move(obstacle->message));
+  // Any entry of a table or a heap may be one that is never used.
+  const bool is_sure = !bound.image.table_index && !bound.sampler.table_index;
+  if (obstacle && is_sure && !refusal_) {
+    refusal_ = *std::move(obstacle);
+    refusal_->offset = b_.offset();
+    if (refusal_->approximation.empty())
+      refusal_->approximation = name_of(Approximation::BlankImages);
+  }
   return b_.compose(result);
 }
 

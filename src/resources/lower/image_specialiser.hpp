@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "ir/rewriter.hpp"
+#include "resources/heap_layout.hpp"
 #include "resources/lower/bound_access.hpp"
 #include "resources/recipe.hpp"
 
@@ -15,7 +17,11 @@ class ImageSpecialiser {
  public:
   /// `key` is the key's words for images.
   ImageSpecialiser(ir::Rewriter& rewriter, const Recipe& recipe, std::span<const u32> key,
-                   const Host& host, ImageBinder binder);
+                   HeapGroups in_heap, const Host& host, Approximations& approximations,
+                   ImageBinder binder);
+
+  /// Refuses any access to the source, unless it is left to a heap.
+  void cannot_resolve(u32 source) { unresolved_.insert(source); }
 
   /// Accesses must come in the function's order.
   ir::Value lower(ir::Value old);
@@ -32,10 +38,11 @@ class ImageSpecialiser {
   };
 
   template <typename Lower>
-  FourValues with_descriptor(u32 source, ir::Value predicate, Lower lower);
+  FourValues with_descriptor(u32 source, ir::Value descriptor, ir::Value predicate, Lower lower);
   void refuse(ErrorKind kind, std::string message);
   const std::vector<u32>& map_parts();
   ir::Value read_map(u32 source, ir::Value word);
+  TableEntry find_in_heap(u32 source, ir::Value words, ir::Value predicate);
   TableEntry pick_entry(u32 source, const TableKey& key, ir::Value predicate);
   Result<FourValues> lower_bound_access(BoundAccess bound);
   FourValues zeroes();
@@ -44,7 +51,10 @@ class ImageSpecialiser {
   ir::Builder& b_;
   const Recipe& recipe_;
   std::span<const u32> key_;
+  HeapGroups in_heap_;
+  std::set<u32> unresolved_;
   const Host& host_;
+  Approximations& approximations_;
   ImageBinder binder_;
   std::vector<u32> map_parts_;
   /// By source: the last look-up, which later accesses may share.

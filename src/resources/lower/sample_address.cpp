@@ -5,25 +5,36 @@ namespace relane::resources {
 using ir::Op;
 using ir::Value;
 
-namespace {
-
-/// A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
-/// number itself, the shader works it out, unless anisotropy has a say in it.
-bool measures_quad(const BoundAccess& bound) {
-  return bound.access.verb == isa::ImageVerb::QueryLod &&
-         bound.host.features.has(Feature::SubgroupQuads) && !bound.sampler_key().anisotropic;
+// A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
+// number itself, the shader works it out, unless anisotropy has a say in it.
+bool SampleAddress::measures_quad(const BoundAccess& bound, Filtering filtering) {
+  const bool is_asked =
+      bound.access.verb == isa::ImageVerb::QueryLod && !bound.sampler_key().anisotropic;
+  return (is_asked || filtering == Filtering::ByHand) &&
+         bound.host.features.has(Feature::SubgroupQuads);
 }
 
-}  // namespace
+bool SampleAddress::has_offsets(const BoundAccess& bound) {
+  return bound.access.offset &&
+         !bound.b.function().is_constant(bound.b.component(bound.address, 0), 0);
+}
 
-SampleAddress::SampleAddress(const BoundAccess& bound, Value image)
+bool SampleAddress::has_host_offsets(const BoundAccess& bound) {
+  if (!has_offsets(bound)) return true;
+  const auto packed = bound.b.function().constant(bound.b.component(bound.address, 0));
+  return packed && ir::SampleMode::takes_offsets(*packed) &&
+         (!bound.access.gathers() || bound.host.features.has(Feature::ImageGatherExtended));
+}
+
+SampleAddress::SampleAddress(const BoundAccess& bound, Value image, Filtering filtering)
     : axes(isa::axis_count(bound.type())),
       bound_(bound),
       b_(bound.b),
       image_(image),
+      filtering_(filtering),
       parts_(isa::image_address(bound.access, bound.type())),
       unnormalized_(bound.is_unnormalized()) {
-  mode.compares = bound.access.compare;
+  mode.compares = bound.access.compare && filtering == Filtering::ByHost;
   reference = bound.float_part(parts_.reference);
   if (bound.key().clamps_reference()) reference = b_.op(Op::Saturate, reference);
   read_position();
@@ -87,7 +98,7 @@ void SampleAddress::read_lod() {
       }
     }
   } else if (access.uses_quad() && b_.header().stage == ir::HostStage::Fragment &&
-             !measures_quad(bound_)) {
+             !measures_quad(bound_, filtering_)) {
     mode.lod = parts_.bias.present() ? ir::LodMode::Bias : ir::LodMode::Implicit;
   } else if (access.uses_quad() && grouping != ir::Grouping::Lane) {
     take_gradients_from_quad();
@@ -117,12 +128,8 @@ Value SampleAddress::from_quad_lane(Value value, u32 lane) const {
 
 void SampleAddress::read_offsets() {
   const Value packed = bound_.unsigned_part(parts_.offset);
-  const auto constant = b_.function().constant(packed);
-  const bool host_takes_any =
-      !bound_.access.gathers() || bound_.host.features.has(Feature::ImageGatherExtended);
-  if (constant &&
-      (*constant == 0 || (host_takes_any && ir::SampleMode::takes_offsets(*constant)))) {
-    mode.offsets = *constant & low_mask(8 * axes) & 0x3f3f3f;
+  if (filtering_ == Filtering::ByHost && has_host_offsets(bound_)) {
+    mode.offsets = b_.function().constant(packed).value_or(0) & low_mask(8 * axes) & 0x3f3f3f;
     return;
   }
   offsets.emplace();

@@ -10,11 +10,19 @@ namespace relane::resources {
 /// The guest rounds a position to 256ths of a texel.
 inline constexpr float kHalfSubTexel = 1.0F / 512;
 
+enum class Filtering : u8 { ByHost, ByHand };
+
 /// A sample's address, read from the guest's dwords into the terms that the host uses.
 class SampleAddress {
  public:
   /// `image` is the view that will be sampled.
-  SampleAddress(const BoundAccess& bound, ir::Value image);
+  SampleAddress(const BoundAccess& bound, ir::Value image, Filtering filtering);
+
+  static bool has_offsets(const BoundAccess& bound);
+  /// Whether the host can apply any that there are.
+  static bool has_host_offsets(const BoundAccess& bound);
+  /// Whether an implicit LOD comes from the quad's coordinates, not from the host.
+  static bool measures_quad(const BoundAccess& bound, Filtering filtering);
 
   /// The host's coordinates for a position in this address's layer or face.
   ir::Value coordinates(const ThreeValues& at, bool with_layer = true) const;
@@ -46,6 +54,7 @@ class SampleAddress {
   const BoundAccess& bound_;
   ir::Builder& b_;
   ir::Value image_;
+  Filtering filtering_;
   isa::ImageAddress parts_;
   bool unnormalized_;
   ir::Value layer_;

@@ -34,7 +34,7 @@ bool is_valid_shape(const PageTableShape& shape) {
 
 /// Keys come back from caches on disk, so one may be damaged.
 bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
-  if (key.size() != KeyLayout(recipe).size || KeyLayout::identity(key) != recipe.identity) {
+  if (key.size() < KeyLayout(recipe).size || KeyLayout::identity(key) != recipe.identity) {
     return false;
   }
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
@@ -54,7 +54,8 @@ bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
 class Specialiser {
  public:
   Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
-              const Host& host, const Layout& layout, std::vector<Binding>& bindings)
+              const Host& host, const Layout& layout, HeapGroups in_heap,
+              Approximations& approximations, std::vector<Binding>& bindings)
       : source_(function),
         recipe_(recipe),
         key_(key),
@@ -65,8 +66,8 @@ class Specialiser {
                  .uniform_buffers = host.features.has(Feature::RobustBuffers)},
         rewriter_(function, some_load_is_left() ? ir::find_live(function) : *recipe.live),
         b_(rewriter_.builder()),
-        images_(rewriter_, recipe, key.subspan(key_layout_.images), host,
-                {bindings, layout.first_binding}),
+        images_(rewriter_, recipe, key.subspan(key_layout_.images), std::move(in_heap), host,
+                approximations, {bindings, layout.first_binding}),
         constant_of_(recipe.initial_temps.size()),
         buffer_values_(2 * recipe.buffers.size()) {
     number_constants();
@@ -74,9 +75,11 @@ class Specialiser {
   }
 
   Result<ir::Function> run() && {
-    for (const DescriptorSource& source : recipe_.images.sources) {
-      if (std::ranges::all_of(source.temps, [&](Temp temp) { return is_resolved(temp); })) continue;
-      return fail(ErrorKind::Unsupported, "a T# or S# is in memory that the GPU owns");
+    for (u32 i = 0; i < recipe_.images.sources.size(); ++i) {
+      const DescriptorSource& source = recipe_.images.sources[i];
+      const auto is_known = [&](Temp temp) { return is_resolved(temp); };
+      if (source.is_untraced || !std::ranges::all_of(source.temps, is_known))
+        images_.cannot_resolve(i);
     }
     for (const Value descriptor : recipe_.resolved_operands) {
       if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
@@ -105,12 +108,9 @@ class Specialiser {
       constant_of_[temp] = recipe_.first_temp_constant() + temp;
     }
     for (u32 i = 0; i < recipe_.shader_temps.size(); ++i) constant_of_[recipe_.shader_temps[i]] = i;
-    if (!some_load_is_left()) return;
-    for (u32 i = 0; i < recipe_.operations.size(); ++i) {
-      const Operation& operation = recipe_.operations[i];
-      if (key_layout_.is_left(key_, i) || !are_resolved(operation.in)) {
-        std::fill_n(constant_of_.begin() + operation.out, operation.count, kLeftToGpu);
-      }
+    const std::vector<u8> left = find_left_temps(recipe_, key_);
+    for (Temp temp = 0; temp < left.size(); ++temp) {
+      if (left[temp] != 0) constant_of_[temp] = kLeftToGpu;
     }
   }
 
@@ -233,8 +233,13 @@ class Specialiser {
 
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
                                 const VariantKey& key, const Host& host, const Layout& layout,
-                                std::vector<Binding>& bindings) {
-  if (!could_come_from(recipe, key.words)) {
+                                Approximations& approximations, std::vector<Binding>& bindings) {
+  std::optional<HeapGroups> in_heap;
+  if (could_come_from(recipe, key.words)) {
+    in_heap = read_heap_groups(std::span(key.words).subspan(KeyLayout(recipe).size),
+                               recipe.images.sources.size());
+  }
+  if (!in_heap) {
     return fail(
         ErrorKind::InvalidInput,
         "the key is not one of this shader's, or is stale: another version of relane made it");
@@ -251,7 +256,9 @@ Result<ir::Function> specialise(const ir::Function& function, const Recipe& reci
   if (layout.push_constant_offset % 4 != 0) {
     return fail(ErrorKind::InvalidInput, "the push constant offset is not a multiple of 4");
   }
-  return Specialiser(function, recipe, key.words, host, layout, bindings).run();
+  return Specialiser(function, recipe, key.words, host, layout, *std::move(in_heap), approximations,
+                     bindings)
+      .run();
 }
 
 }  // namespace relane::resources

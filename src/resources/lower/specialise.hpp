@@ -4,6 +4,7 @@
 #include "relane/error.hpp"
 #include "relane/resources.hpp"
 #include "resources/recipe.hpp"
+#include "support/approximations.hpp"
 
 namespace relane::resources {
 
@@ -11,6 +12,6 @@ namespace relane::resources {
 /// and samplers are added to `bindings`.
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
                                 const VariantKey& key, const Host& host, const Layout& layout,
-                                std::vector<Binding>& bindings);
+                                Approximations& approximations, std::vector<Binding>& bindings);
 
 }  // namespace relane::resources

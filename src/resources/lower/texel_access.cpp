@@ -46,9 +46,10 @@ class TexelAccess {
     const bool stores_halves_badly = bound.access.writes() && layout_.width[0] == 16 &&
                                      bound.format().number == isa::NumberFormat::Float &&
                                      !bound.host.features.has(Feature::Float16);
-    const bool converted = verb != ImageVerb::Atomic && !bound.access.packed &&
-                           !stores_halves_badly && !is_loaded_as_bits(bound.format().data) &&
-                           (storage_ ? typed.storage : typed.vk) != 0;
+    const bool converted =
+        verb != ImageVerb::Atomic && !bound.access.packed && !stores_halves_badly &&
+        !is_loaded_as_bits(bound.format().data) &&
+        (storage_ ? typed.storage != 0 : !is_sampled_as_bits(bound.key(), bound.host));
     view_ = converted ? TexelView::Typed : TexelView::Bits;
     if (verb == ImageVerb::Atomic && bound.access.is_wide()) view_ = TexelView::Bits64;
   }

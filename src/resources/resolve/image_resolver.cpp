@@ -79,9 +79,10 @@ ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
   if (recipe.images.reads_and_writes) written_bases_.reserve(most_written);
 }
 
-void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
-                        std::span<u32> key) noexcept {
+void ImageResolver::run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key,
+                        Tables tables) noexcept {
   const u32* const temps = resolver.temps().data();
+  heap_views_.clear();
   if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
 
   ImageWords* image = images_.data();
@@ -90,11 +91,12 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
     gather_words(source, temps, *image);
     const ImageKey made = image_key(*image, source.uses, recipe_.arch, host_);
     key[source.key_word] = made.bits();
-    map_[map_parts_[index]] = (*image++)[kMappedImageWord];
-    add_to_partners(index, uses_of_partners(made));
+    std::ranges::copy(*image++, &map_[map_parts_[index]]);
+    add_to_partners(index, uses_of_partners(made, host_));
   }
+  const std::span listed = tables == Tables::Listed ? std::span(tables_) : std::span<Table>();
   for (const bool samplers : {false, true}) {
-    for (Table& table : tables_) {
+    for (Table& table : listed) {
       if (sources_[table.source].is_sampler == samplers) list_table(table, resolver, memory);
     }
   }
@@ -103,10 +105,11 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory,
     gather_words(sources_[index], temps, *sampler);
     const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.arch);
     key[sources_[index].key_word] = made.bits();
-    std::copy_n(sampler++->begin() + kMappedSamplerWord, 2, &map_[map_parts_[index]]);
+    std::ranges::copy(*sampler++, &map_[map_parts_[index]]);
     if (made.bits() != 0) add_to_partners(index, uses_of_partners(made));
   }
 
+  if (listed.size() != tables_.size()) return;  // `use_heap` makes every key again.
   constexpr u32 kFromSamplers = kUseWithBorder | kUseWithForcedSrgb | kUseLevels;
   if (recipe_.images.reads_and_writes || (all_added_uses_ & kFromSamplers)) key_images_again(key);
   for (Table& table : tables_) {
@@ -152,7 +155,7 @@ void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemo
   for (const TableGroups::Distinct& each : table.groups.distinct()) {
     if (!each.usable) continue;
     wanted |= source.is_sampler ? uses_of_partners(SamplerKey::from_bits(each.key))
-                                : uses_of_partners(ImageKey::from_bits(each.key));
+                                : uses_of_partners(ImageKey::from_bits(each.key), host_);
   }
   add_to_partners(table.source, wanted);
 }
@@ -233,6 +236,8 @@ void ImageResolver::key_images_again(std::span<u32> key) {
 ImageWords ImageResolver::words_of(const Binding& binding, u32 group, u32 element) const {
   if (binding.index >= sources_.size()) return {};
   const DescriptorSource& source = sources_[binding.index];
+  if (!heap_views_.empty() && heap_views_[binding.index] != nullptr)
+    return heap_->element(*heap_views_[binding.index], group, element);
   const u32 index = index_of_[binding.index];
   if (source.is_table()) return tables_[index].groups.element(group, element);
   if (!source.is_sampler) return images_[index];
@@ -251,9 +256,11 @@ SamplerState ImageResolver::describe_sampler(const Binding& binding, u32 element
   return sampler_state(sampler_part(words_of(binding, group, element)), binding);
 }
 
-void default_image_key(const Recipe& recipe, std::span<u32> key) {
+void default_image_key(const Recipe& recipe, std::vector<u32>& key) {
   const Host host;
-  for (const DescriptorSource& source : recipe.images.sources) {
+  const u32 first = KeyLayout(recipe).images;
+  for (u32 index = 0; index < recipe.images.sources.size(); ++index) {
+    const DescriptorSource& source = recipe.images.sources[index];
     // Every access can use 32-bit floats, but only four components show all that a load gives.
     const bool narrow = (source.uses & (kUseCompare | kUseAtomic)) != 0;
     const isa::ImageDescriptor image{
@@ -268,7 +275,11 @@ void default_image_key(const Recipe& recipe, std::span<u32> key) {
                                        : image_key(isa::encode_image(image, recipe.arch),
                                                    source.uses, recipe.arch, host)
                                              .bits();
-    key[source.key_word] = made;
+    if (source.is_untraced) {
+      key.insert(key.end(), {index, 1, made, 1});
+      continue;
+    }
+    key[first + source.key_word] = made;
     if (source.is_table()) {
       const bool goes_on =
           source.table.most_entries > host.max_table_entries && source.table.bounded_loads.empty();
@@ -276,7 +287,7 @@ void default_image_key(const Recipe& recipe, std::span<u32> key) {
                        .has_unusable = goes_on,
                        .keys = {made},
                        .lengths = {std::bit_ceil(least_array_length(source, host))}},
-                      key, source);
+                      std::span(key).subspan(first), source);
     }
   }
 }

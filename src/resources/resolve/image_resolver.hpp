@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "relane/images.hpp"
+#include "resources/resolve/heap.hpp"
 #include "resources/resolve/table_groups.hpp"
 
 namespace relane::resources {
 
 struct Recipe;
 class Resolver;
+
+enum class Tables : u8 { Listed, LeftToHeap };
 
 /// The part of a Resolver that gathers T#s and S#s and makes their keys.
 class ImageResolver {
@@ -21,7 +24,12 @@ class ImageResolver {
   ImageResolver& operator=(const ImageResolver&) = delete;
 
   /// Once the resolver has run its own operations. `key` is the key's words for images.
-  void run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key) noexcept;
+  void run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key,
+           Tables tables) noexcept;
+
+  /// These two take the whole key, once it is otherwise complete.
+  bool needs_heap(std::span<const u32> key) const;
+  void use_heap(const std::shared_ptr<DescriptorHeap::Contents>& heap, std::vector<u32>& key);
 
   std::span<const ImageWords> images() const { return images_; }
   std::span<const SamplerWords> samplers() const { return samplers_; }
@@ -46,6 +54,9 @@ class ImageResolver {
   void list_written_bases();
   u32 final_image_key(const ImageWords& words, u32 source) const;
   void key_images_again(std::span<u32> key);
+  TableKey table_key(u32 source, std::span<const u32> key) const;
+  bool is_out_of_reach(u32 source, std::span<const u8> left, std::span<const u32> key) const;
+  void key_beside_heap(u32 source, bool in_heap, std::span<u32> key);
   ImageWords words_of(const Binding& binding, u32 group, u32 element) const;
 
   const Recipe& recipe_;
@@ -65,10 +76,13 @@ class ImageResolver {
   u32 all_added_uses_ = 0;
   /// In order. Listed only for a shader that loads texels too.
   std::vector<u64> written_bases_;
+  /// The last that was used. For each source its view there, or null; empty if this draw uses none.
+  std::shared_ptr<DescriptorHeap::Contents> heap_;
+  std::vector<const HeapView*> heap_views_;
 };
 
 /// Fills in the key of a draw whose images hold floats or normalised numbers, with the type that
 /// each is accessed as, and whose samplers are ordinary.
-void default_image_key(const Recipe& recipe, std::span<u32> key);
+void default_image_key(const Recipe& recipe, std::vector<u32>& key);
 
 }  // namespace relane::resources

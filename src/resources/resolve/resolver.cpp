@@ -175,7 +175,8 @@ std::span<const u32> Resolver::constants() const {
   return std::span(words_).first(all ? words_.size() : first_temp_);
 }
 
-void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
+void Resolver::run(const Draw& draw, const GuestMemory& memory, Tables tables) noexcept {
+  key_.words.resize(layout_.size);
   u32* const temps = words_.data() + first_temp_;
   draw_ = &draw;
   const std::size_t given = std::min<std::size_t>(draw.user_data.size(), recipe_.user_data_count);
@@ -189,7 +190,7 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory) noexcept {
   run_operations(0, recipe_.first_table_operation, memory);
   resolve_buffers();
   if (recipe_.images.key_words != 0) {
-    images_.run(*this, memory, std::span(key_.words).subspan(layout_.images));
+    images_.run(*this, memory, std::span(key_.words).subspan(layout_.images), tables);
   }
   if (written_.has_buffers()) heed_stores();
   if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, temps)) {
@@ -337,7 +338,7 @@ VariantKey default_key(const Recipe& recipe) {
   for (u32 i = 0; i < recipe.alignments.size(); ++i) {
     layout.add_alignment(key.words, i, Aligned::AsWanted);
   }
-  default_image_key(recipe, std::span(key.words).subspan(layout.images));
+  default_image_key(recipe, key.words);
   return key;
 }
 

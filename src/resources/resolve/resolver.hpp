@@ -18,7 +18,11 @@ class Resolver {
   /// `recipe` must outlive it.
   Resolver(const Recipe& recipe, const Host& host);
 
-  void run(const Draw& draw, const GuestMemory& memory) noexcept;
+  void run(const Draw& draw, const GuestMemory& memory, Tables tables = Tables::Listed) noexcept;
+  /// After a `run` that left the tables to it.
+  void use_heap(const std::shared_ptr<DescriptorHeap::Contents>& heap) {
+    images_.use_heap(heap, key_.words);
+  }
 
   const VariantKey& key() const { return key_; }
   std::span<const BufferRange> buffers() const { return buffers_; }

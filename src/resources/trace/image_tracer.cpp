@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "ir/access.hpp"
 #include "ir/known_bits/upper_bounds.hpp"
 #include "isa/image_access.hpp"
 #include "resources/image_keys.hpp"
+#include "resources/trace/late_loads.hpp"
 
 namespace relane::resources {
 namespace {
@@ -24,9 +26,7 @@ u32 uses_of(const ir::Inst& inst) {
          use_if(access.verb < isa::ImageVerb::QuerySize && access.lod == isa::LodSource::Explicit,
                 kUseMip) |
          use_if(access.compare, kUseCompare) | use_if(access.unnormalized, kUseUnnormalized) |
-         use_if(access.has_sampler(), kUseSample) | use_if(needs_levels, kUseLevels) |
-         use_if(needs_levels && (access.offset || access.verb != isa::ImageVerb::Sample),
-                kUseOwnLevel);
+         use_if(access.has_sampler(), kUseSample) | use_if(needs_levels, kUseLevels);
 }
 
 /// See DescriptorTable::bounded_loads.
@@ -56,6 +56,31 @@ std::vector<u32> find_bounded_loads(const Recipe& recipe, const DescriptorSource
   return loads;
 }
 
+/// Whether the shader could see, in a table, what it or another has written since the draw began.
+bool may_have_changed(const ir::Function& function, const TableSlice& slice, u32 first_late) {
+  return std::ranges::any_of(slice.dependent, [&](Value value) {
+    const ir::Inst& load = function[value];
+    if (!has(load.op, ir::kPredicated)) return false;
+    const bool is_plain = load.op == Op::Load;
+    const bool is_scalar = is_plain ? ir::Access::unpack(load.imm).space == ir::Space::Constant
+                                    : load.op == Op::ScalarBufferLoad;
+    const bool coherent = is_plain ? ir::Access::unpack(load.imm).coherent
+                                   : ir::BufferAccess::unpack(load.imm).coherent;
+    return function.uses(Op::ForgetScalars) || coherent || (!is_scalar && value.id >= first_late);
+  });
+}
+
+u32 first_after_a_store(const ir::Function& function) {
+  for (const Value event : function.events) {
+    const ir::Inst& inst = function[event];
+    const bool is_global =
+        has(inst.op, ir::kAccess) && ir::Access::unpack(inst.imm).space == ir::Space::Global;
+    if (has(inst.op, ir::kEffect) && (is_global || has(inst.op, ir::kBufferAccess)))
+      return earliest_after(function, event);
+  }
+  return function.size();
+}
+
 isa::ImageType declared_type(isa::ImageAccess access) {
   if (access.dim != isa::ImageType::Null) return access.dim;
   return access.declares_array ? isa::ImageType::D2Array : isa::ImageType::D2;
@@ -72,30 +97,29 @@ void pair_tables(ImageRecipe& recipe, ImageAccessSources sources, bool first_use
 
 }  // namespace
 
-Result<std::vector<Value>> ImageTracer::find_accesses(const ir::Liveness& live) {
+std::vector<Value> ImageTracer::find_accesses(const ir::Liveness& live) {
   std::vector<Value> inputs;
   if (!function_.uses(Op::DescriptorWords)) return inputs;
   std::optional<ir::ValueMap<u32>> upper_bounds;
+  u32 first_late = 0;
   for (Value value{1}; value.id < function_.size(); ++value.id) {
     if (live[value] == 0 || !has(function_[value].op, ir::kGuestImage)) continue;
     accesses_.push_back(value);
     for (const Value descriptor : function_[function_[value].args[1]].args) {
-      if (known_[descriptor] != 0 ||
+      if (known_[descriptor] != 0 || untraced_.contains(descriptor.id) ||
           std::ranges::find(tables_, descriptor, &Table::descriptor) != tables_.end()) {
         continue;
       }
-      const auto refusal = [&](ErrorKind kind, const char* why) {
-        return tl::unexpected(Error{kind, why, function_.offsets[value.id]});
-      };
-      if (tables_.size() == kMostImageAccessTables) {
-        return refusal(ErrorKind::LimitExceeded,
-                       "more than 256 descriptors are chosen at run time");
+      if (!upper_bounds) {
+        upper_bounds = ir::find_upper_bounds(function_);
+        first_late = first_after_a_store(function_);
       }
-      if (!upper_bounds) upper_bounds = ir::find_upper_bounds(function_);
-      std::optional<TableSlice> slice = slice_table(function_, known_, *upper_bounds, descriptor);
-      if (!slice) {
-        return refusal(ErrorKind::Unsupported,
-                       "a T# or S# must follow from user data and at most one index or condition");
+      std::optional<TableSlice> slice;
+      if (tables_.size() < kMostImageAccessTables)
+        slice = slice_table(function_, known_, *upper_bounds, descriptor);
+      if (!slice || may_have_changed(function_, *slice, first_late)) {
+        untraced_.emplace(descriptor.id, 0);
+        continue;
       }
       inputs.insert(inputs.end(), slice->inputs.begin(), slice->inputs.end());
       tables_.push_back({descriptor, *std::move(slice)});
@@ -146,6 +170,14 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
   const u32 dwords = function_[descriptor].type.count;
   DescriptorSource source{.is_sampler = dwords == 4, .key_word = recipe.images.key_words};
   const auto table = std::ranges::find(tables_, descriptor, &Table::descriptor);
+  if (const auto untraced = untraced_.find(descriptor.id); untraced != untraced_.end()) {
+    if (untraced->second != 0) return untraced->second - 1;
+    source.is_untraced = true;
+    ++recipe.images.key_words;
+    sources.push_back(std::move(source));
+    untraced->second = static_cast<u32>(sources.size());
+    return untraced->second - 1;
+  }
   if (table != tables_.end()) {
     if (table->source != 0) return table->source - 1;
     table->source = static_cast<u32>(sources.size()) + 1;
@@ -168,7 +200,6 @@ u32 ImageTracer::source_of(Value descriptor, RecipeWriter& writer, Recipe& recip
   for (u32 i = 0; i < dwords; ++i) source.temps[i] = recipe.temp(function_, descriptor, i);
 
   if (table != tables_.end()) {
-    source.uses = kUseInTable;
     source.table.bounded_loads = find_bounded_loads(recipe, source);
     ++recipe.images.tables;
     // The shader must not take these for constants.

@@ -19,8 +19,8 @@ class ImageTracer {
       : function_(function), known_(known) {}
 
   /// Gives the known values that `write` needs temps for, besides the descriptors that are known
-  /// whole. Fails if a descriptor follows from nothing that `resolve` can list.
-  Result<std::vector<ir::Value>> find_accesses(const ir::Liveness& live);
+  /// whole.
+  std::vector<ir::Value> find_accesses(const ir::Liveness& live);
   /// Appends the tables' operations to the recipe, and fills in `recipe.images`.
   Result<void> write(RecipeWriter& writer, Recipe& recipe);
 
@@ -38,6 +38,8 @@ class ImageTracer {
   const ir::ValueMap<u8>& known_;
   std::vector<ir::Value> accesses_;
   std::vector<Table> tables_;
+  /// By id, the descriptors that follow from nothing that `resolve` can list; as `Table::source`.
+  std::map<u32, u32> untraced_;
   /// The sources that are no tables, by their temps and whether they are S#s.
   std::map<std::pair<std::array<Temp, 8>, bool>, u32> plain_sources_;
 };

@@ -43,9 +43,7 @@ class Tracer {
     recipe_.alignments = find_wanted_alignments(function_, live_, known_);
     for (const AlignmentUse& use : recipe_.alignments) mark_for_resolve(use.value);
     ImageTracer images(function_, known_);
-    const auto table_inputs = images.find_accesses(live_);
-    if (!table_inputs) return pass_on(table_inputs);
-    for (const Value input : *table_inputs) mark_for_resolve(input);
+    for (const Value input : images.find_accesses(live_)) mark_for_resolve(input);
     mark_from_unknown_values();
     mark_through_known_values();
 

@@ -1,4 +1,4 @@
-; The PS4 Pro has the DPP controls that gfx8 and gfx10 share.
+; The DPP controls that gfx8 and gfx10 share.
 ;; targets ps4pro
   v_mov_b32 v5, 99
   v_mul_u32_u24 v7, 100, v0

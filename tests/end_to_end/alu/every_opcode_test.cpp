@@ -171,7 +171,14 @@ std::vector<Setting> all_settings() {
     add("strict_kernel", FloatPolicy::Strict, kKernelMode);
     add("strict_flushing", FloatPolicy::Strict, kFlushingMode);
     add("strict_without_features", FloatPolicy::Strict, kKernelMode, kWithheld);
+    if (target.arch == Arch::Gfx1013) continue;
+    // Each width rounds in another way than the other.
+    add("rounding_up_down", FloatPolicy::Default, isa::Mode{kShaderMode.bits | 0x9});
+    add("rounding_down_in", FloatPolicy::Default, isa::Mode{kKernelMode.bits | 0xe});
+    add("rounding_in_up", FloatPolicy::Default, isa::Mode{kFlushingMode.bits | 0x7});
     if (target.arch != Arch::Gfx1030) continue;
+    add("in_integers", FloatPolicy::Default, kShaderMode, {Feature::PreserveSpecialFloats});
+    add("kernel_in_integers", FloatPolicy::Default, kKernelMode, {Feature::PreserveSpecialFloats});
     add("keeping_sources", FloatPolicy::Default, isa::Mode{0x150});
     add("keeping_results", FloatPolicy::Default, isa::Mode{0x1a0});
   }
@@ -182,8 +189,7 @@ std::vector<Setting> settings_with_doubles() {
   std::vector<Setting> settings = all_settings();
   std::erase_if(settings, [](const Setting& setting) {
     // The PS4 Pro's samples are of its own 16-bit operations alone.
-    return setting.target.arch == Arch::Ps4Pro ||
-           std::ranges::count(setting.without, Feature::Float64) != 0;
+    return setting.target.arch == Arch::Ps4Pro;
   });
   return settings;
 }
@@ -209,7 +215,7 @@ void check_samples(const Setting& setting, bool doubles) {
   check_in_batches(chosen, setting);
 }
 
-// Doubles go apart, so that a device which lacks them still runs all the rest.
+// Doubles go apart, since they may be done in integers, and then compile slowly.
 class EveryOpcode : public testing::TestWithParam<Setting> {};
 class EveryDoubleOpcode : public testing::TestWithParam<Setting> {};
 

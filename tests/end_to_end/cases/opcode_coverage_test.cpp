@@ -38,21 +38,25 @@ Result<void> add_executed_opcodes(const Case& test, isa::Dialect target,
 
 TEST(CaseFiles, ExecuteEveryTranslatedOpcodeThatNoSweepDoes) {
   std::set<isa::Opcode> executed;
+  std::set<std::string, std::less<>> faulted;
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(tests_folder() / "cases")) {
     const std::filesystem::path& file = entry.path();
     if (file.extension() != ".s") continue;
     const auto test = parse_case(std::string(as_text(runner::read_file(file))));
     ASSERT_TRUE(test) << file;
-    if (!test->refusal.empty()) continue;
     for (const isa::Dialect target : test->targets) {
-      EXPECT_TRUE(add_executed_opcodes(*test, target, executed)) << file;
+      const auto ran = add_executed_opcodes(*test, target, executed);
+      if (ran) continue;
+      EXPECT_NE(test->refusal, "") << file;
+      faulted.insert(ran.error().instruction.substr(0, ran.error().instruction.find(' ')));
     }
   }
   std::set<std::string_view> missing;
   for (const Arch arch : {Arch::Ps4Pro, Arch::Gfx1013, Arch::Gfx1030}) {
     for (const auto& [opcode, refusal] : runner::survey_opcodes(arch)) {
-      if (!refusal && sweep_of(opcode) == Sweep::None && !executed.contains(opcode)) {
+      if (!refusal && sweep_of(opcode) == Sweep::None && !executed.contains(opcode) &&
+          !faulted.contains(isa::mnemonic(opcode))) {
         missing.insert(isa::mnemonic(opcode));
       }
     }

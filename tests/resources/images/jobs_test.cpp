@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "harness/device.hpp"
+#include "relane/images.hpp"
 #include "resources/images/image_job.hpp"
 #include "runner/job_file.hpp"
 #include "runner/png.hpp"
@@ -19,11 +20,12 @@ ByteVector bytes_of(const std::vector<T>& items) {
   return {bytes.begin(), bytes.end()};
 }
 
-std::array<runner::Job, 2> run_both_ways(const runner::Job& job) {
+std::array<runner::Job, 2> run_both_ways(const runner::Job& job,
+                                         const runner::RunOptions& options = {}) {
   std::array jobs{job, job};
   const auto interpreted = runner::run_on_interpreter(jobs[0]);
   EXPECT_TRUE(interpreted) << describe(interpreted.error());
-  const auto compiled = runner::run_on_vulkan(device(), jobs[1]);
+  const auto compiled = runner::run_on_vulkan(device(), jobs[1], options);
   EXPECT_TRUE(compiled) << describe(compiled.error());
   return jobs;
 }
@@ -67,6 +69,89 @@ TEST(CubeArray, TheThirdCubesLastFaceIsLayerSeventeen) {
     EXPECT_THAT(results_of(done, 6),
                 testing::ElementsAre(1.375F, 1.25F, 21.0F, 0.375F, 0.25F, 17.0F));
   }
+}
+
+/// A job whose texels are f32s, with `code` and then a store of v4 to v7.
+runner::Job sampling_job(const std::string& code, Arch arch, const isa::ImageDescriptor& image,
+                         const isa::SamplerDescriptor& sampler, const std::vector<float>& texels) {
+  runner::Job job;
+  job.map(kTexelsAddress, bytes_of(texels));
+  job.map(kTableAddress, ByteVector(4096));
+  job.add_shader(
+      image_shader(code + "\ns_waitcnt vmcnt(0)\nbuffer_store_dwordx4 v[4:7], off, s[12:15], 0",
+                   arch, image, sampler));
+  return job;
+}
+
+isa::ImageDescriptor float_image(u32 width, u32 height, u32 levels = 1) {
+  isa::ImageDescriptor image = plain_image(isa::DataFormat::D32, isa::NumberFormat::Float);
+  image.extent = {width, height, 1};
+  image.levels = levels;
+  return image;
+}
+
+TEST(MissingFormat, IsFilteredByTheShader) {
+  const runner::Job job = sampling_job(
+      "v_mov_b32 v8, 0.375\nv_mov_b32 v9, 0.5\nimage_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1",
+      Arch::Gfx700, float_image(2, 1), {.linear_mag = true}, {10, 18});
+  runner::RunOptions options;
+  options.compile.missing_formats.fill(~u64{0});
+  for (const runner::Job& done : run_both_ways(job, options)) EXPECT_EQ(results_of(done, 1)[0], 12);
+
+  const Host host{.missing_formats = options.compile.missing_formats};
+  const Analysis analysis = analyse(job.shaders[0].shader()).value();
+  Resolution resolution(analysis, host);
+  resolve({.user_data = job.shaders[0].user_data}, job.memory, resolution);
+  const Module module = emit(analysis, resolution.key(), {.host = host}).value();
+  const auto image = std::ranges::find(module.bindings, BindingKind::SampledImage, &Binding::kind);
+  EXPECT_EQ(describe_image(resolution, *image, 0).vk_format, u32{VK_FORMAT_R32_UINT});
+}
+
+// The footprint is four texels by one, so four probes read the first level, where an isotropic
+// filter would read the third. They lie 3/4 of a texel apart round x = 6, and read 5, 5, 6 and 7.
+TEST(Anisotropy, TakesAnOffsetAtRunTime) {
+  std::vector<float> texels(16 * 4 + 8 * 2 + 4, 100);
+  for (u32 i = 0; i < 16 * 4; ++i) texels[i] = static_cast<float>(i % 16);
+  runner::Job job = sampling_job(
+      "v_mov_b32 v8, s16\nv_or_b32 v8, 2, v8\nv_mov_b32 v9, 0.25\nv_mov_b32 v10, 0\n"
+      "v_mov_b32 v11, 0\nv_mov_b32 v12, 0.25\nv_mov_b32 v13, 0.265625\nv_mov_b32 v14, 0.375\n"
+      "image_sample_d_o v4, v[8:15], s[0:7], s[8:11] dmask:1",
+      Arch::Gfx700, float_image(16, 4, 3),
+      {.mip = isa::MipFilter::Point, .anisotropy = 4, .max_lod = 999}, texels);
+  ASSERT_TRUE(runner::run_on_vulkan(device(), job));
+  EXPECT_EQ(results_of(job, 1)[0], 5.75F);
+}
+
+TEST(LeastLod, HoldsWhereTheShaderPicksTheLevel) {
+  isa::ImageDescriptor image = float_image(2, 2, 2);
+  image.min_lod = isa::SamplerDescriptor::kLodOne;
+  const runner::Job job = sampling_job(
+      "v_mov_b32 v8, 0.5\nv_mov_b32 v9, 0.5\nv_mov_b32 v10, 0\n"
+      "image_gather4_l v[4:7], v[8:10], s[0:7], s[8:11] dmask:1",
+      Arch::Gfx700, image, {.mip = isa::MipFilter::Point, .max_lod = 999}, {1, 2, 3, 4, 9});
+  for (const runner::Job& done : run_both_ways(job))
+    EXPECT_THAT(results_of(done, 4), testing::Each(9));
+}
+
+TEST(Residency, EveryTexelIsResident) {
+  for (const char* flags : {"tfe", "tfe lwe"}) {
+    const runner::Job job = sampling_job(
+        std::string("v_mov_b32 v5, 1.0\nv_mov_b32 v6, 1.0\nv_mov_b32 v8, 0.75\nv_mov_b32 v9, 0\n"
+                    "image_sample_lz v[4:5], v[8:9], s[0:7], s[8:11] dmask:1 dim:2D ") +
+            flags,
+        Arch::Gfx1030, float_image(2, 1), {}, {10, 18});
+    for (const runner::Job& done : run_both_ways(job))
+      EXPECT_THAT(results_of(done, 3), testing::ElementsAre(18, 0, 1)) << flags;
+  }
+}
+
+TEST(AdjustSample, IsAPlainOneWithoutDerivAdjustEn) {
+  // image_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1 dim:2D, with bit 7 of its opcode set.
+  runner::Job job =
+      sampling_job("v_mov_b32 v8, 0.75\nv_mov_b32 v9, 0\n.long 0xf09c0109, 0x00400408",
+                   Arch::Gfx1013, float_image(2, 1), {}, {10, 18});
+  job.shaders[0].program.arch = Arch::Ps5;
+  for (const runner::Job& done : run_both_ways(job)) EXPECT_EQ(results_of(done, 1)[0], 18);
 }
 
 TEST(CompressedImage, IsDecodedByTheHost) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/device.hpp"
+#include "relane/images.hpp"
 #include "resources/images/image_job.hpp"
 #include "runner/run.hpp"
 
@@ -59,7 +60,7 @@ struct Heap : testing::Test {
                     kHeapAddress, bytes, index, stride, code),
         Arch::Gfx700, numbered_image(0)));
     runner::Job interpreted = compiled;
-    if (const auto ran = runner::run_on_vulkan(device(), compiled); !ran) {
+    if (const auto ran = runner::run_on_vulkan(device(), compiled, options); !ran) {
       return describe(ran.error());
     }
     EXPECT_TRUE(runner::run_on_interpreter(interpreted));
@@ -74,6 +75,7 @@ struct Heap : testing::Test {
   }
 
   runner::Job job;
+  runner::RunOptions options;
 };
 
 TEST_F(Heap, AnIndexPastTheFirstWalkFindsItsImage) {
@@ -99,9 +101,8 @@ TEST_F(Heap, PastItsBufferASamplerIsAllZeroesAndStillSamples) {
   EXPECT_EQ(run(code, 70'000'000, 16, 16), "100");
 }
 
-TEST_F(Heap, AnIndexPastEveryWalkIsReported) {
-  EXPECT_THAT(run(kPickImage + kLoad, 70'000'000, 32),
-              AllOf(HasSubstr("index 70000000 lies past"), HasSubstr("image_load")));
+TEST_F(Heap, AnIndexIntoUnmappedMemoryPicksANullImage) {
+  EXPECT_EQ(run(kPickImage + kLoad, 70'000'000, 32), "0");
 }
 
 TEST_F(Heap, AnEntryThatCannotBeBoundMattersOnlyIfItIsPicked) {
@@ -115,13 +116,13 @@ TEST_F(Heap, AnEntryThatCannotBeBoundMattersOnlyIfItIsPicked) {
   set_image(64, odd_format);
   set_image(96, numbered_image(0x1'0000));
   EXPECT_EQ(run(kPickImage + kSampleOutside, 0, 32), "292");
-  for (u32 entry = 1; entry < 4; ++entry) {
-    EXPECT_THAT(run(kPickImage + kSampleOutside, entry, 32),
-                HasSubstr(fmt::format("entry {} of a table", entry)));
-  }
+  EXPECT_THAT(run(kPickImage + kSampleOutside, 1, 32), HasSubstr("(0x1001) is of a kind"));
+  EXPECT_THAT(run(kPickImage + kSampleOutside, 2, 32), HasSubstr("(0x1002) is of a kind"));
+  EXPECT_THAT(run(kPickImage + kSampleOutside, 3, 32),
+              HasSubstr("lacks the descriptor that starts 0x11000"));
 }
 
-TEST_F(Heap, ANinthKindOfImageIsReportedIfItIsPicked) {
+TEST_F(Heap, ATableHoldsAnyNumberOfKinds) {
   constexpr std::array kTypes{isa::ImageType::D1, isa::ImageType::D2, isa::ImageType::D3,
                               isa::ImageType::D1Array, isa::ImageType::D2Array};
   for (u32 i = 0; i < 9; ++i) {
@@ -132,7 +133,95 @@ TEST_F(Heap, ANinthKindOfImageIsReportedIfItIsPicked) {
   }
   const std::string code = "s_buffer_load_dwordx8 s[0:7], s[24:27], s20\n" + kLoad;
   EXPECT_EQ(run(code, 7, 32, 9 * 32), "548");
-  EXPECT_THAT(run(code, 8, 32, 9 * 32), HasSubstr("entry 8 of a table"));
+  EXPECT_EQ(run(code, 8, 32, 9 * 32), "612");
+}
+
+TEST_F(Heap, ADescriptorMayDependOnTwoValues) {
+  set_image(0, numbered_image(1));
+  const std::string code =
+      "s_load_dwordx8 s[0:7], s[24:25], s20\ns_waitcnt lgkmcnt(0)\n"
+      "v_readfirstlane_b32 s21, v0\ns_xor_b32 s21, s21, s17\n"
+      "s_add_u32 s21, s21, 3\ns_add_u32 s0, s0, s21\n";
+  EXPECT_EQ(run(code + kLoad, 0, 32), "356");
+}
+
+TEST_F(Heap, ADescriptorMayBeCarriedRoundALoop) {
+  // Each texel says how many blocks further on the next image is.
+  for (const auto& [block, step] : {std::pair{0U, 2U}, {2, 5}, {7, 1}})
+    put(kTexelsAddress + u64{256} * block, std::array{step});
+  const std::string code =
+      "s_mov_b32 s22, 4\n1:\n" + kLoad +
+      "s_waitcnt vmcnt(0)\nv_readfirstlane_b32 s21, v4\ns_add_u32 s0, s0, s21\n"
+      "s_sub_u32 s22, s22, 1\ns_cmp_lg_u32 s22, 0\ns_cbranch_scc1 1b\n";
+  EXPECT_EQ(run(code, 0, 32), "612");
+}
+
+TEST_F(Heap, ADescriptorMayBeWrittenByTheShader) {
+  set_image(0, numbered_image(1));
+  const std::string code = fmt::format(
+      "v_mov_b32 v5, {}\nbuffer_store_dword v5, off, s[24:27], 0 glc\ns_waitcnt vmcnt(0)\n"
+      "s_dcache_inv\ns_buffer_load_dwordx8 s[0:7], s[24:27], s20\ns_waitcnt lgkmcnt(0)\n",
+      numbered_image(6).address >> 8);
+  EXPECT_EQ(run(code + kLoad, 0, 32), "484");
+}
+
+TEST_F(Heap, ADescriptorMayLieInMemoryThatTheGpuOwns) {
+  set_image(0, numbered_image(2));
+  set_image(96, numbered_image(4));
+  options.compile.gpu_owned = {{kHeapAddress, kHeapBytes}};
+  EXPECT_EQ(run("s_load_dwordx8 s[0:7], s[24:25], 0\n" + kLoad, 0, 32), "228");
+  EXPECT_EQ(run(kPickImage + kLoad, 3, 32), "356");
+}
+
+TEST_F(Heap, ADescriptorSurvivesASpillToLanes) {
+  std::string code;
+  for (u32 i = 0; i < 8; ++i)
+    code += fmt::format("v_writelane_b32 v20, s{0}, {0}\ns_mov_b32 s{0}, 0\n", i);
+  for (u32 i = 0; i < 8; ++i) code += fmt::format("v_readlane_b32 s{0}, v20, {0}\n", i);
+  EXPECT_EQ(run(code + kLoad, 0, 32), "100");
+  const std::string keep = "buffer_store_dword v4, off, s[12:15], 0";
+  EXPECT_TRUE(module_of(image_shader(code + kLoad + keep, Arch::Gfx700), job.memory)) << "no heap";
+}
+
+TEST_F(Heap, ASamplerSurvivesBitsInItsReservedField) {
+  const std::string code =
+      "s_quadmask_b64 s[22:23], exec\nv_readfirstlane_b32 s23, v0\ns_add_u32 s22, s22, s23\n"
+      "s_and_b32 s22, s22, 0xffff\ns_lshl_b32 s22, s22, 12\ns_or_b32 s11, s11, s22\n" +
+      kSampleOutside;
+  EXPECT_EQ(run(code, 0, 32), "100");
+  const std::string keep = "buffer_store_dword v4, off, s[12:15], 0";
+  const Module module = module_of(image_shader(code + keep, Arch::Gfx700), job.memory).value();
+  EXPECT_EQ(std::ranges::count(module.bindings, BindingKind::DescriptorMap, &Binding::kind), 0);
+}
+
+TEST_F(Heap, AHundredThousandImagesTakeOneModule) {
+  constexpr u32 kImages = 100'000;
+  const std::string keep = "buffer_store_dword v4, off, s[12:15], 0";
+  const runner::GuestShader shader =
+      image_shader("s_lshl_b32 s20, s16, 5\ns_load_dwordx8 s[0:7], s[12:13], s20\n" + kLoad + keep,
+                   Arch::Gfx700);
+  const Analysis analysis = analyse(shader.shader()).value();
+  Resolution resolution(analysis, {});
+  DescriptorHeap heap(kImages);
+  const auto key_with = [&](u32 count) {
+    for (u32 i = 0; i < count; ++i)
+      EXPECT_TRUE(heap.add_image(isa::encode_image(numbered_image(i), Arch::Gfx700)));
+    resolve({.user_data = shader.user_data}, job.memory, heap, resolution);
+    return resolution.key();
+  };
+  const VariantKey first = key_with(1);
+  EXPECT_EQ(key_with(kImages), first);
+  const Module module = emit(analysis, first).value();
+  const auto images = std::ranges::find(module.bindings, BindingKind::SampledImage, &Binding::kind);
+  ASSERT_GE(images->count, kImages);
+  for (u32 i = 0; i < kImages; i += 997)
+    EXPECT_EQ(describe_image(resolution, *images, i).address, numbered_image(i).address);
+
+  heap.clear();
+  EXPECT_EQ(heap.add_image(isa::encode_image(numbered_image(7), Arch::Gfx700)), true);
+  EXPECT_EQ(heap.add_image(isa::encode_image(numbered_image(7), Arch::Gfx700)), false);
+  EXPECT_EQ(key_with(0), first);
+  EXPECT_EQ(describe_image(resolution, *images, 0).address, numbered_image(7).address);
 }
 
 TEST_F(Heap, ALoadThroughATableSeesAStoreThroughAnotherDescriptor) {

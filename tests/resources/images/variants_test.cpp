@@ -97,12 +97,12 @@ TEST_F(TableMemory, TheMapLeadsToEachEntrysImage) {
   EXPECT_EQ(describe_image(resolution, *images, 15).address, kTexelsAddress + 0x500);
 }
 
-TEST_F(TableMemory, TablesThatCannotBeListedAreRefused) {
+TEST_F(TableMemory, TablesThatCannotBeListedNeedAHeap) {
   const std::string from_any_pointer =
       "v_readfirstlane_b32 s20, v1\ns_mov_b32 s21, 0\n"
       "s_xor_b32 s20, s20, s17\ns_load_dwordx8 s[0:7], s[20:21], 0\n";
   EXPECT_THAT(refusal(image_shader(from_any_pointer + kSample, Arch::Gfx700)),
-              AllOf(HasSubstr("at most one index"), HasSubstr("image_sample_lz")));
+              AllOf(HasSubstr("resolved with a heap"), HasSubstr("image_sample_lz")));
 }
 
 TEST_F(TableMemory, OnlyATableThatMayGoOnHasAFaultBuffer) {
@@ -213,7 +213,7 @@ TEST_F(TableMemory, ASwizzledImageWithABlackBorderIsViewedUnswizzled) {
   EXPECT_THAT(describe_image(resolution, *image, 0).vk_swizzle, testing::Each(0));
 }
 
-TEST_F(TableMemory, ADescriptorThatTheGpuOwnsIsRefused) {
+TEST_F(TableMemory, ADescriptorThatTheGpuOwnsNeedsAHeap) {
   struct GpuMemory : GuestMemory {
     ReadStatus read(u64, std::span<std::byte>) const noexcept override {
       return ReadStatus::GpuOwned;
@@ -222,38 +222,36 @@ TEST_F(TableMemory, ADescriptorThatTheGpuOwnsIsRefused) {
   for (const std::string& code : {kFromPointer, "s_load_dwordx8 s[0:7], s[12:13], 0\n" + kSample}) {
     const Result<Module> module = module_of(image_shader(code, Arch::Gfx700), GpuMemory());
     ASSERT_FALSE(module);
-    EXPECT_THAT(module.error().message, HasSubstr("the GPU owns"));
+    EXPECT_THAT(module.error().message, HasSubstr("resolved with a heap"));
   }
 }
 
-TEST_F(TableMemory, WhatVulkanCannotExpressIsRefusedWithItsInstruction) {
-  isa::ImageDescriptor cube = plain_image();
-  cube.type = isa::ImageType::Cube;
-  cube.layers = cube.total_layers = 6;
+TEST_F(TableMemory, WhatHasNoMeaningIsRefusedWithItsInstructionAndAnApproximation) {
   const struct {
     std::string instruction;
     std::string why;
-    isa::ImageDescriptor image = plain_image();
+    std::string approximation;
+    isa::ImageDescriptor image;
     isa::SamplerDescriptor sampler;
   } cases[] = {
-      {"image_bvh_intersect_ray v[4:7], v[0:10], s[0:3]", "ray intersection"},
-      {"image_load v[4:5], v[0:1], s[0:7] dmask:0x1 dim:2D tfe", "residency"},
-      {"image_atomic_add v4, v[0:1], s[0:7] dmask:0x1 dim:2D", "size differs",
+      {"image_atomic_add v4, v[0:1], s[0:7] dmask:0x1 dim:2D", "size differs", "blank-images",
        plain_image(DataFormat::D8)},
-      {"image_sample_c_lz v4, v[0:2], s[0:7], s[8:11] dmask:0x1 dim:2D", "compared with"},
-      {"image_sample_lz_o v4, v[0:3], s[0:7], s[8:11] dmask:0x1 dim:CUBE", "texel offset", cube},
       {"image_sample_lz v4, v[0:1], s[0:7], s[8:11] dmask:0x1 dim:2D",
-       "half-border",
-       plain_image(),
-       {.address = {isa::AddressMode::Wrap, isa::AddressMode::HalfBorder}}},
-      {"image_sample_lz v4, v[0:1], s[0:7], s[8:11] dmask:0x1 dim:2D",
-       "point filter",
+       "custom border",
+       "plain-samplers",
        plain_image(DataFormat::D10_10_10_2),
-       {.linear_mag = true}},
+       {.address = {isa::AddressMode::Border}, .border = isa::BorderColour::FromTable}},
   };
-  for (const auto& [instruction, why, image, sampler] : cases) {
-    EXPECT_THAT(refusal(image_shader(instruction + kKeep, Arch::Gfx1030, image, sampler)),
+  for (const auto& [instruction, why, approximation, image, sampler] : cases) {
+    const auto shader = image_shader(instruction + kKeep, Arch::Gfx1030, image, sampler);
+    EXPECT_THAT(refusal(shader),
                 AllOf(HasSubstr(why), HasSubstr(instruction.substr(0, instruction.find(' ')))));
+    EXPECT_EQ(module_of(shader, job.memory).error().approximation, approximation);
+    const Analysis analysis = analyse(shader.shader()).value();
+    const auto module = emit(analysis, key_of(analysis, shader.user_data, job.memory),
+                             {.allowed_approximations = {kAllApproximations}});
+    ASSERT_TRUE(module) << instruction;
+    EXPECT_THAT(module->approximations, testing::Contains(approximation));
   }
 }
 

@@ -48,7 +48,8 @@ def wrap(index: int, size: int, mode: str) -> int | None:
         return index % size
     if mode == "mirror":
         return min(index % (2 * size), ~index % (2 * size))
-    if mode == "border":
+    if mode.endswith("border"):
+        index = max(index, ~index) if mode.startswith("mirror_once") else index
         return index if 0 <= index < size else None
     return min(max(index, ~index if mode == "mirror_once" else 0), size - 1)
 
@@ -79,7 +80,12 @@ class Lookup:
 
     def in_texels(self, level: int) -> list[float]:
         size = self.texture.size(level)
-        return [value * size[i] + self.offset[i] for i, value in enumerate(self.position)]
+        at = [value * size[i] + self.offset[i] for i, value in enumerate(self.position)]
+        # OpenGL's CLAMP and EXT_texture_mirror_clamp's MIRROR_CLAMP stop the coordinate itself.
+        for i, mode in enumerate(self.sampler.address[: len(at)]):
+            if mode.endswith("half_border"):
+                at[i] = min(max(at[i], 0 if mode == "half_border" else -size[i]), size[i])
+        return at
 
     def address_modes(self) -> Sequence[str]:
         if self.texture.gfx10 and (self.unnormalized or self.sampler.unnormalized):

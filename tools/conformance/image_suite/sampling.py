@@ -306,6 +306,39 @@ def sampler_states() -> Iterator[tuple[str, Sample]]:
     yield "unnormalized/gather", Sample("gather4_lz", unorm=True)
 
 
+def filtered_by_the_shader() -> Iterator[tuple[str, Sample]]:
+    """What no sampler of Vulkan's can do."""
+    for mode in ("half_border", "mirror_once_half_border", "mirror_once_border"):
+        for operation, shape, colour in (
+            ("sample_l", "3d", "white"), ("sample_d_o", "2darray", "black"),
+            ("gather4_l", "2d", "transparent"), ("sample_c_lz", "1d", "white"),
+        ):  # fmt: skip
+            state = {"address": (mode, mode, "mirror"), "border": colour}
+            yield f"{mode}/{operation}", Sample(operation, shape, sampler=state)
+    for operation, shape, format_ in (
+        ("sample_c_lz", "2d", "8_8_8_8_unorm"), ("sample_c_l", "2darray", "16_16_float"),
+        ("gather4_c_lz_o", "2d", "8_unorm"), ("sample_c_d", "cube", "16_float"),
+        ("sample_c_l", "3d", "32_float"), ("sample_c", "2d", "10_10_10_2_unorm"),
+    ):  # fmt: skip
+        yield f"compare/{operation}-{format_}", Sample(operation, shape, format_)
+    for compare in COMPARES:
+        how = Sample("gather4_c_lz", format="16_16_float", sampler={"compare": compare})
+        yield f"compare/colour-{compare}", how
+    for shape in SAMPLED_SHAPES:
+        yield f"no-format/{shape}", Sample("sample_l", shape, "10_10_10_2_unorm")
+    for colour, swizzle in (("white", "xyzw"), ("black", "xyzw"), ("black", "wzyx")):
+        state = {"address": ("border", "border", "wrap"), "border": colour}
+        image = {"swizzle": swizzle, "border_swizzle": swizzle}
+        for operation, format_ in (("sample_b", "10_10_10_2_unorm"), ("sample_l", "10_10_10_2_uint")):
+            how = Sample(operation, "2d", format_, image, state)
+            yield f"no-format/{operation}-{colour}-{swizzle}", how
+    yield "cube-offset/sample_l_o", Sample("sample_l_o", "cube", offset=(1, -1, 0))
+    yield "cube-offset/gather4_lz_o", Sample("gather4_lz_o", "cubearray", offset=(-1, 1, 0))
+    seams = {"seamless": False, "address": ("clamp", "wrap", "clamp")}
+    yield "cube-seams/gather4_l", Sample("gather4_l", "cube", sampler=seams)
+    yield "cube-seams/sample_l_o", Sample("sample_l_o", "cube", sampler=seams)
+
+
 def descriptor_fields(target: Target) -> Iterator[tuple[str, Sample]]:
     for dmask in (0b0001, 0b0110, 0b1011, 0b1000):
         yield f"dmask/{dmask:04b}", Sample("sample_lz", dmask=dmask)
@@ -352,6 +385,7 @@ def in_pixel_shaders(target: Target) -> Iterator[tuple[str, Sample]]:
     others += [(name, how) for name, how in sampler_states() if name.startswith("no-mips")]
     others.append(("biased-clamp", Sample("sample_b_cl", sampler={"lod_bias": 1})))
     others.append(("z-filter", Sample("sample_b", "3d", sampler={"z_filter": "point"})))
+    others += filtered_by_the_shader()
     for name, how in [*every_mnemonic(target), *others]:
         if how.implicit or how.operation == "sample_cd":
             yield f"pixel/{name}", replace(how, pixel=True)
@@ -361,6 +395,7 @@ def sampling_cases(target: Target, everything: bool) -> Iterator[Probe]:
     families = [every_mnemonic(target)]
     if everything:
         families += [every_shape(), sampler_states(), descriptor_fields(target)]
+        families.append(filtered_by_the_shader())
         families.append(in_pixel_shaders(target))
     for name, how in itertools.chain(*families):
         yield sample_case(name, target, how)

@@ -10,10 +10,13 @@ namespace {
 /// Drivers do not check their own limits, and some crash past them.
 void check_limits(const VkPhysicalDeviceLimits& limits, std::span<const Binding> bindings,
                   std::span<const u32> push_constants) {
-  const auto within = [](u64 used, u32 limit, std::string_view what) {
-    if (used <= limit) return;
-    give_up(ErrorKind::MissingFeature, "the job needs {} {}, and the device allows {}", used, what,
-            limit);
+  const auto excess = [](u64 used, u32 limit, std::string_view what) {
+    return fail(ErrorKind::MissingFeature, "the job needs {} {}, and the device allows {}", used,
+                what, limit)
+        .value();
+  };
+  const auto within = [&](u64 used, u32 limit, std::string_view what) {
+    if (used > limit) throw Failure(excess(used, limit, what));
   };
   const auto count = [&](VkDescriptorType type, VkShaderStageFlags stages) {
     u64 total = 0;
@@ -23,9 +26,13 @@ void check_limits(const VkPhysicalDeviceLimits& limits, std::span<const Binding>
   };
   const auto check_type = [&](VkDescriptorType type, u32 in_stage, u32 in_all,
                               std::string_view what) {
+    const auto check = [&](VkShaderStageFlags stages, u32 limit) {
+      const u64 used = count(type, stages);
+      if (used > limit) throw TooManyDescriptors(excess(used, limit, what));
+    };
     for (VkShaderStageFlags stage = 1; stage <= VK_SHADER_STAGE_MESH_BIT_EXT; stage <<= 1)
-      within(count(type, stage), in_stage, what);
-    within(count(type, VK_SHADER_STAGE_ALL), in_all, what);
+      check(stage, in_stage);
+    check(VK_SHADER_STAGE_ALL, in_all);
   };
   check_type(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, limits.maxPerStageDescriptorStorageBuffers,
              limits.maxDescriptorSetStorageBuffers, "storage buffers");

@@ -3,9 +3,14 @@
 #include <span>
 #include <vector>
 
+#include "runner/failure.hpp"
 #include "runner/vulkan/device.hpp"
 
 namespace relane::runner::vulkan {
+
+struct TooManyDescriptors : Failure {
+  using Failure::Failure;
+};
 
 /// One binding and its descriptors: an array where there are several. Fill one of the lists.
 struct Binding {

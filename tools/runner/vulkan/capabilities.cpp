@@ -26,6 +26,27 @@ bool has_tessellation_stages(const VkPhysicalDeviceFeatures& core,
          limits.maxTessellationControlTotalOutputComponents >= 4096;
 }
 
+FormatSet find_missing_formats(VkPhysicalDevice device) {
+  // The formats of integers, which no device filters, come in pairs that start with these.
+  constexpr std::array kUnsigned{VK_FORMAT_R8_UINT,           VK_FORMAT_R8G8_UINT,
+                                 VK_FORMAT_R8G8B8A8_UINT,     VK_FORMAT_A2B10G10R10_UINT_PACK32,
+                                 VK_FORMAT_R16_UINT,          VK_FORMAT_R16G16_UINT,
+                                 VK_FORMAT_R16G16B16A16_UINT, VK_FORMAT_R32_UINT,
+                                 VK_FORMAT_R32G32_UINT,       VK_FORMAT_R32G32B32A32_UINT};
+  FormatSet missing{};
+  for (u32 format = 1; format < VK_FORMAT_D16_UNORM; ++format) {
+    VkFormatProperties properties{};
+    vkGetPhysicalDeviceFormatProperties(device, static_cast<VkFormat>(format), &properties);
+    const bool is_integer =
+        std::ranges::any_of(kUnsigned, [&](VkFormat first) { return format - first < 2; });
+    const u32 wanted = is_integer ? VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT
+                                  : VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+    if ((properties.optimalTilingFeatures & wanted) == 0)
+      missing[format / 64] |= u64{1} << format % 64;
+  }
+  return missing;
+}
+
 }  // namespace
 
 Capabilities::Capabilities(VkPhysicalDevice device) {
@@ -33,6 +54,7 @@ Capabilities::Capabilities(VkPhysicalDevice device) {
   properties11.pNext = &properties12;
   properties12.pNext = &properties13;
   vkGetPhysicalDeviceMemoryProperties(device, &memory);
+  missing_formats = find_missing_formats(device);
 
   const auto offered =
       enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
@@ -207,7 +229,8 @@ Host Capabilities::host(VkShaderStageFlags stage) const {
                .uniform_bounds_granularity =
                    low_half(robustness_limits.robustUniformBufferAccessSizeAlignment),
                .max_workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
-               .max_storage_buffer_bytes = limits.maxStorageBufferRange};
+               .max_storage_buffer_bytes = limits.maxStorageBufferRange,
+               .missing_formats = missing_formats};
   if (stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
     profile.shared_memory_bytes = mesh_limits.maxMeshSharedMemorySize;
     profile.max_workgroup_invocations = mesh_limits.maxMeshWorkGroupInvocations;

@@ -18,7 +18,9 @@ struct Capabilities {
   /// The profile to compile a module of that stage for.
   Host host(VkShaderStageFlags stage) const;
   bool is_old_lavapipe() const;
-  /// Whether a pipeline can choose that stage's subgroup size among several.
+
+  FormatSet missing_formats{};  /// Whether a pipeline can choose that stage's subgroup size among
+                                /// several.
   bool can_pin_subgroups(VkShaderStageFlags stage) const;
 
   /// Those that the runner uses and the device has.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,13 @@ struct ImageShape {
 
   bool operator==(const ImageShape&) const = default;
 };
+
+/// For texels of 1, 2, 4, 8 or 16 bytes.
+inline VkFormat integer_format(u32 bytes) {
+  constexpr std::array kFormats{VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
+                                VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
+  return kFormats[std::countr_zero(bytes)];
+}
 
 inline bool is_cube(const ImageView& view) {
   return view.vk_view_type == VK_IMAGE_VIEW_TYPE_CUBE ||

@@ -1,0 +1,3 @@
+;; targets gfx700
+;; refused needs a trap handler or a debugger
+  s_sethalt 1
