@@ -204,7 +204,7 @@ Result<void> check_case(std::string text) {
     auto checked = run.and_then(&CaseRun::interpret);
     const bool needs_hardware = !checked && checked.error().kind == ErrorKind::Unsupported;
     if (checked || (run && needs_hardware && !test->refusal.empty()))
-      checked = run->compare_on_vulkan();
+      checked = run->compare_on_vulkan().map([](Lowering) {});
     if (checked) continue;
     verdict = fail(checked.error().kind, "{}: {}", target_name(target), describe(checked.error()));
     if (checked.error().kind != ErrorKind::MissingFeature) break;
