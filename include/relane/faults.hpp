@@ -41,6 +41,9 @@ enum class FaultKind : std::uint32_t {
   /// The `DescriptorHeap` lacks a T# or S#, so a load gave zero or a store vanished. The value is
   /// its first two dwords, and `read_missing_descriptors` gives all of it.
   MissingDescriptor,
+  /// No error: the shader wrote at this address, and perhaps at others, past the range of a V#
+  /// that has no bounds check.
+  WritePastBuffer,
 };
 
 /// One record of a fault buffer, as the shader writes it.

@@ -182,7 +182,7 @@ struct Host {
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t max_workgroup_invocations = 1024;
   std::uint32_t max_uniform_buffer_bytes = 65536;
-  /// minStorageBufferOffsetAlignment or minUniformBufferOffsetAlignment, whichever is larger.
+  /// minStorageBufferOffsetAlignment. Without `uniform_offset_alignment`, the larger of the two.
   std::uint32_t buffer_offset_alignment = 256;
   /// The most entries that `resolve` reads of a table of T#s or S#s that the shader picks from. An
   /// index past them is FaultKind::IndexPastTable.
@@ -200,6 +200,15 @@ struct Host {
   /// The uncompressed colour formats that the device can't sample, or can't filter though they are
   /// not integers. The shader reads their texels as integers, and converts and filters them.
   FormatSet missing_formats{};
+  /// minUniformBufferOffsetAlignment. Zero stands for `buffer_offset_alignment`.
+  std::uint32_t uniform_offset_alignment = 0;
+};
+
+/// One device, whose limits and behaviour may differ from one kind of stage to another.
+struct Hosts {
+  Host graphics;
+  Host compute;
+  Host mesh;
 };
 
 }  // namespace relane

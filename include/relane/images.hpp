@@ -28,6 +28,9 @@ struct ImageView {
   std::uint32_t layers = 1;
   /// For VK_EXT_image_view_min_lod.
   float min_lod = 0;
+  /// The T# is null, and the shader heeds nothing that it reads. Bind any image of this type,
+  /// format and number of samples.
+  bool is_null = false;
 };
 
 /// The sampler that one element of a binding needs. Its coordinates are always normalised.

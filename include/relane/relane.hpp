@@ -66,6 +66,8 @@ class Analysis {
   RELANE_API const std::optional<Error>& lowering_cause() const;
   /// The key of a draw with plain descriptors, for compiling ahead of any draw.
   RELANE_API VariantKey default_key() const;
+  /// The key that `make_generic` gives a draw with such images, whatever its buffers are.
+  RELANE_API VariantKey generic_key() const;
 
  private:
   explicit Analysis(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}

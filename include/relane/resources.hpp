@@ -135,7 +135,7 @@ struct VariantKey {
 RELANE_API std::uint64_t hash(const VariantKey& key) noexcept;
 
 /// The guest memory to bind for one buffer. The address is a multiple of
-/// `Host::buffer_offset_alignment`; the module makes up the difference from the descriptor's base.
+/// the host's alignment for its kind; the module makes up the difference from the descriptor's base.
 ///
 /// Bind all of it that is mapped, with zeroes for any holes. The binding may end early where
 /// nothing further is mapped, and the rest then reads as zero. If the size is zero, no access
@@ -143,6 +143,26 @@ RELANE_API std::uint64_t hash(const VariantKey& key) noexcept;
 struct BufferRange {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
+};
+
+/// One of a draw's V#s, for a buffer cache.
+struct BufferInfo {
+  std::array<std::uint32_t, 4> words{};
+  /// From its base to the end of its last record, with no rounding.
+  BufferRange range;
+  /// As much of that as the shader can write.
+  BufferRange written_range;
+  bool read = false;
+  bool written = false;
+  /// Some access converts by a format.
+  bool formatted = false;
+  /// Some access has an index, as a vertex attribute's does.
+  bool indexed = false;
+  /// The V#'s bounds rule lets an access pass `range`. A write that does is made, and recorded as
+  /// `FaultKind::WritePastBuffer`.
+  bool unchecked = false;
+  /// The buffer whose binding it uses: its own number, unless the two are interleaved.
+  std::uint32_t bound_with = 0;
 };
 
 /// A T# as the guest wrote it. One of four dwords is padded with zeroes.
@@ -161,11 +181,17 @@ class Resolution {
 
   RELANE_API const VariantKey& key() const noexcept;
   RELANE_API std::span<const BufferRange> buffers() const noexcept;
+  RELANE_API BufferInfo describe_buffer(std::uint32_t index) const noexcept;
+  /// What `GuestMemory` said that the GPU owns, merged into at most 16 ranges. The key leaves those
+  /// loads to the shader. For the usual one, flush the ranges and resolve again.
+  RELANE_API std::span<const BufferRange> gpu_owned() const noexcept;
   /// Those that do not come from a table which the shader picks from.
   RELANE_API std::span<const ImageWords> images() const noexcept;
   RELANE_API std::span<const SamplerWords> samplers() const noexcept;
   /// Takes the shader from an index that it computes to an element of an image or sampler binding.
   RELANE_API std::span<const std::uint32_t> descriptor_map() const noexcept;
+  /// Changes when the elements of an array of images or samplers may have.
+  RELANE_API std::uint64_t table_version() const noexcept;
   /// User data and flattened loads. Push the first `Module::push_constant_bytes` of them.
   RELANE_API std::span<const std::uint32_t> constants() const noexcept;
 
@@ -173,6 +199,7 @@ class Resolution {
   friend RELANE_API void resolve(const Draw&, const GuestMemory&, Resolution&) noexcept;
   friend RELANE_API void resolve(const Draw&, const GuestMemory&, DescriptorHeap&, Resolution&);
   friend RELANE_API bool needs_heap(const Resolution&);
+  friend RELANE_API void make_generic(Resolution&) noexcept;
   friend RELANE_API ImageView describe_image(const Resolution&, const Binding&,
                                              std::uint32_t) noexcept;
   friend RELANE_API SamplerState describe_sampler(const Resolution&, const Binding&,
@@ -185,5 +212,9 @@ class Resolution {
 /// unmapped memory reads as zero, and what the GPU owns is left for the shader to read.
 RELANE_API void resolve(const Draw& draw, const GuestMemory& memory,
                         Resolution& resolution) noexcept;
+
+/// After `resolve`, gives the draw the key and constants of the generic module. That is right for
+/// any buffer descriptors, since it reaches them all through pointers.
+RELANE_API void make_generic(Resolution& resolution) noexcept;
 
 }  // namespace relane

@@ -35,6 +35,11 @@ class GuestMemory {
   virtual ~GuestMemory() = default;
   /// Fills all of `out`, or says why not.
   virtual ReadStatus read(std::uint64_t address, std::span<std::byte> out) const noexcept = 0;
+  /// A number that changes whenever what `read` would answer for the range does, or zero if that is
+  /// not tracked. With it, code and tables that have not changed are not read again.
+  virtual std::uint64_t version(std::uint64_t /*address*/, std::uint64_t /*size*/) const noexcept {
+    return 0;
+  }
 };
 
 /// For each channel of a host colour attachment, which of the guest's channels (0 to 3) it takes.

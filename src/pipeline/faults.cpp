@@ -31,6 +31,8 @@ std::string cause_of(const Fault& fault) {
     case FaultKind::MissingDescriptor:
       return fmt::format("the heap lacks the descriptor that starts {:#x}, {:#x}",
                          low_half(fault.value), high_half(fault.value));
+    case FaultKind::WritePastBuffer:
+      return fmt::format("a write at {:#x} lies past its buffer's range", fault.value);
     case FaultKind::LoopCutShort: return "the driver cut a loop short";
     case FaultKind::UnsupportedBuffer:
       return fmt::format("a buffer has a reserved type, flag, format or select ({:#x})",
