@@ -156,7 +156,7 @@ typedef struct relane_target {
   uint32_t max_workgroup_size[3];
   uint32_t max_storage_buffer_bytes;
   uint32_t private_memory_bytes;
-  uint32_t reserved2; /* Leave it zero. */
+  uint32_t uniform_offset_alignment;
   uint64_t missing_formats[3];
 } relane_target;
 

@@ -91,7 +91,7 @@ CompileTarget DeviceMemory::target() const {
           .layout = {.addressing = addressing_},
           .descriptor_sets = device_->limits().maxBoundDescriptorSets,
           .push_constant_bytes = device_->limits().maxPushConstantsSize,
-          .is_slow_on_uniforms = device_->capabilities().is_old_lavapipe()};
+          .is_slow_on_uniforms = relane_vk_is_old_lavapipe_(&device_->offers())};
 }
 
 CompileOptions DeviceMemory::with_bindable_ranges(CompileOptions options) const {

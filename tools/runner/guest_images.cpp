@@ -36,16 +36,14 @@ GuestImages::GuestImages(vulkan::Device& device, Arch arch, const interp::Addres
     : device_(device), arch_(arch), memory_(memory) {}
 
 vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& binding) {
-  vulkan::Binding bound{.binding = binding.binding};
+  vulkan::Binding bound{.binding = binding.binding,
+                        .type = relane::vulkan::descriptor_type(binding.kind)};
   for (u32 element = 0; element < binding.count; ++element) {
     if (binding.kind == BindingKind::Sampler) {
       samplers_.push_back(
           vulkan::make_sampler(device_, describe_sampler(resolution, binding, element)));
-      bound.type = VK_DESCRIPTOR_TYPE_SAMPLER;
       bound.images.push_back({.sampler = samplers_.back()});
     } else {
-      bound.type = binding.kind == BindingKind::StorageImage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
-                                                             : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
       bound.images.push_back(
           {.imageView = view_of(describe_image(resolution, binding, element), binding),
            .imageLayout = VK_IMAGE_LAYOUT_GENERAL});
@@ -79,8 +77,7 @@ VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) 
 
 GuestImages::Cached& GuestImages::find_or_make(const isa::ImageDescriptor& guest,
                                                const ImageView& view) {
-  const vulkan::ImageShape shape =
-      shape_for(guest, view, device_.capabilities().properties12.driverID);
+  const vulkan::ImageShape shape = shape_for(guest, view, device_.offers().properties12.driverID);
   const auto [first, end] = by_address_.equal_range(guest.address);
   for (auto found = first; found != end; ++found) {
     if (found->second->image.shape() == shape) return *found->second;

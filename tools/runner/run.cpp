@@ -24,7 +24,7 @@ Result<void> check_runnable(const Job& job) {
 
 /// In a dispatch, SwiftShader filters a cube's edges with stale texels. In a draw it is right.
 void check_cube_filtering(const vulkan::Device& device, const CompiledShader& shader) {
-  if (device.capabilities().properties12.driverID != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return;
+  if (device.offers().properties12.driverID != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return;
   for (const Binding& binding : shader.module.bindings) {
     for (u32 i = 0; i < binding.count && binding.kind == BindingKind::SampledImage; ++i) {
       if (!vulkan::is_cube(describe_image(shader.resolution, binding, i))) continue;

@@ -157,8 +157,8 @@ void read_source_vertices(const JsonValue& buffer, SourceJob& source) {
 /// Given a capability that it lacks, a driver may crash or give a wrong answer. These are the
 /// optional ones that plain GLSL brings in.
 void check_capabilities(const vulkan::Device& device, std::span<const u32> module) {
-  const VkPhysicalDeviceFeatures& core = device.capabilities().features.features;
-  const VkPhysicalDeviceVulkan12Features& later = device.capabilities().features12;
+  const VkPhysicalDeviceFeatures& core = device.offers().features.features;
+  const VkPhysicalDeviceVulkan12Features& later = device.offers().features12;
   const std::tuple<spv::Capability, VkBool32, std::string_view> offers[] = {
       {spv::CapabilityGeometry, core.geometryShader, "geometryShader"},
       {spv::CapabilityTessellation, core.tessellationShader, "tessellationShader"},

@@ -61,37 +61,33 @@ std::vector<MissingDescriptor> StageResources::missing_descriptors() const {
 vulkan::Binding StageResources::make_binding(const Binding& wanted, const CompiledShader& shader,
                                              u64 workgroups) {
   const Resolution& resolution = shader.resolution;
-  const auto storage = [](VkDescriptorBufferInfo buffer) {
-    return vulkan::Binding{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {buffer}};
-  };
-  const auto uniform = [](VkDescriptorBufferInfo buffer) {
-    return vulkan::Binding{.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, .buffers = {buffer}};
+  const auto bind = [&](VkDescriptorBufferInfo buffer) {
+    return vulkan::Binding{.type = relane::vulkan::descriptor_type(wanted.kind),
+                           .buffers = {buffer}};
   };
   const VkPhysicalDeviceLimits& limits = device_->limits();
   switch (wanted.kind) {
     case BindingKind::StorageBuffer:
-      return storage(
-          memory_->find(resolution.buffers()[wanted.index], limits.maxStorageBufferRange));
+      return bind(memory_->find(resolution.buffers()[wanted.index], limits.maxStorageBufferRange));
     case BindingKind::UniformBuffer:
-      return uniform(
-          memory_->find(resolution.buffers()[wanted.index], limits.maxUniformBufferRange));
-    case BindingKind::Constants: return uniform(upload(resolution.constants(), wanted.bytes));
-    case BindingKind::DescriptorMap: return storage(upload(resolution.descriptor_map(), 0));
-    case BindingKind::PageTable: return storage(memory_->page_table());
-    case BindingKind::DescriptorHeap: return storage(upload(shader.heap.words(), 0));
+      return bind(memory_->find(resolution.buffers()[wanted.index], limits.maxUniformBufferRange));
+    case BindingKind::Constants: return bind(upload(resolution.constants(), wanted.bytes));
+    case BindingKind::DescriptorMap: return bind(upload(resolution.descriptor_map(), 0));
+    case BindingKind::PageTable: return bind(memory_->page_table());
+    case BindingKind::DescriptorHeap: return bind(upload(shader.heap.words(), 0));
     case BindingKind::MissingDescriptors:
-    case BindingKind::Faults: return storage(upload({}, wanted.bytes));
-    case BindingKind::Gds: return storage(memory_->gds());
+    case BindingKind::Faults: return bind(upload({}, wanted.bytes));
+    case BindingKind::Gds: return bind(memory_->gds());
     case BindingKind::Rings:
       if (rings_ == VK_NULL_HANDLE) give_up(ErrorKind::Internal, "a module binds rings of no size");
-      return storage({rings_, 0, VK_WHOLE_SIZE});
+      return bind({rings_, 0, VK_WHOLE_SIZE});
     case BindingKind::LdsSpill:
     case BindingKind::ScratchSpill:
       if (workgroups > limits.maxStorageBufferRange / std::max(wanted.bytes, 1U)) {
         give_up(ErrorKind::MissingFeature, "the device has no room for the {} of {} workgroups",
                 wanted.kind == BindingKind::LdsSpill ? "LDS" : "scratch memory", workgroups);
       }
-      return storage(upload({}, wanted.bytes * workgroups));
+      return bind(upload({}, wanted.bytes * workgroups));
     default: return memory_->images().bind(resolution, wanted);
   }
 }

@@ -37,7 +37,7 @@ Device::Device(const DeviceOptions& options)
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = &capabilities_.features,
+      .pNext = &capabilities_.support.features(),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<u32>(capabilities_.extensions.size()),
@@ -57,8 +57,8 @@ Device::Device(const DeviceOptions& options)
 }
 
 std::string Device::name() const {
-  return fmt::format("{}, {}", capabilities_.properties.properties.deviceName,
-                     capabilities_.properties12.driverInfo);
+  return fmt::format("{}, {}", offers().properties.properties.deviceName,
+                     offers().properties12.driverInfo);
 }
 
 u32 Device::memory_type(u32 allowed, Placement placement) const {

@@ -40,11 +40,10 @@ class Device {
   operator VkDevice() const { return device_.get(); }
   VkPhysicalDevice physical() const { return physical_; }
   const Capabilities& capabilities() const { return capabilities_; }
-  const VkPhysicalDeviceLimits& limits() const {
-    return capabilities_.properties.properties.limits;
-  }
+  const relane_vk_support& offers() const { return capabilities_.support.details(); }
+  const VkPhysicalDeviceLimits& limits() const { return offers().properties.properties.limits; }
   Host host(VkShaderStageFlags stage = VK_SHADER_STAGE_COMPUTE_BIT) const {
-    return capabilities_.host(stage);
+    return capabilities_.support.host(stage);
   }
   RecentPipelines& pipelines() { return pipelines_; }
   bool validates() const { return validates_; }

@@ -108,7 +108,7 @@ FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
 }
 
 void check_blending(const Device& device, const DrawJob& draw) {
-  if (device.capabilities().features.features.dualSrcBlend) return;
+  if (device.offers().features.features.dualSrcBlend) return;
   for (const interp::Target& target : draw.targets) {
     const auto [color, alpha] = target.blend.value_or(interp::Blend{});
     if (std::max({color.source, color.target, alpha.source, alpha.target}) >=
@@ -206,11 +206,11 @@ DrawPipeline::DrawPipeline(Device& device, const DrawJob& draw, const DrawModule
       has_mesh_shader_(modules.stages.front().stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
   check_blending(device, draw);
   check_streams(device, modules);
-  if (modules.vertices.unclipped && !device.capabilities().features.features.depthClamp)
+  if (modules.vertices.unclipped && !device.offers().features.features.depthClamp)
     give_up(ErrorKind::MissingFeature, "the device cannot turn depth clipping off");
   const bool adjacency = modules.topology >= VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY &&
                          modules.topology <= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
-  if (adjacency && !device.capabilities().features.features.geometryShader)
+  if (adjacency && !device.offers().features.features.geometryShader)
     give_up(ErrorKind::MissingFeature, "the device cannot draw primitives with adjacency");
   const FixedState fixed(draw, modules);
   pipeline_ = device.pipelines().find_or_make(key_of(fixed, modules), resources.layout(), [&] {
@@ -257,7 +257,7 @@ Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) c
 
 Recording DrawPipeline::run(const Attachments& attachments, const Command& command) const {
   if (has_mesh_shader_) {
-    const auto& limits = device_->capabilities().mesh_limits;
+    const auto& limits = device_->offers().mesh_limits;
     check_workgroups(command.size, limits.maxMeshWorkGroupCount);
     if (command.product() > limits.maxMeshWorkGroupTotalCount) {
       give_up(ErrorKind::MissingFeature, "the job has {} mesh workgroups; the device allows {}",

@@ -163,7 +163,7 @@ void Image::copy_samples(const ImagePart& part, Image& planes, bool to_planes) {
 }
 
 Handle<VkSampler> make_sampler(Device& device, const SamplerState& state) {
-  const Capabilities& offers = device.capabilities();
+  const relane_vk_support& offers = device.offers();
   if (state.vk_border_color > VK_BORDER_COLOR_INT_OPAQUE_WHITE) {
     give_up(ErrorKind::Unsupported, "a job has no table of border colours");
   }

@@ -21,7 +21,7 @@ PipelineStage::PipelineStage(Device& device, const StageModule& module)
       module.stage == VK_SHADER_STAGE_COMPUTE_BIT || module.stage == VK_SHADER_STAGE_MESH_BIT_EXT;
   if (module.subgroup_size == 0 || !has_workgroups) return;
   info_.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
-  if (device.capabilities().can_pin_subgroups(module.stage)) info_.pNext = &pinned_;
+  if (device.capabilities().support.can_pin_subgroups(module.stage)) info_.pNext = &pinned_;
 }
 
 void check_workgroups(const std::array<u32, 3>& groups, std::span<const u32, 3> limits) {
