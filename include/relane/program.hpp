@@ -61,6 +61,9 @@ struct Program {
   /// Only the last one draws.
   std::vector<Pass> passes;
   std::shared_ptr<const Sizes> sizes;
+  /// The host's indirect commands can't run it. For an indirect command, call `read_arguments`
+  /// before `resolve`, and then record it as a direct one.
+  bool needs_arguments = true;
 };
 
 /// The parts are one compute shader, or the stages that VGT_SHADER_STAGES_EN enables, with or
@@ -75,7 +78,7 @@ RELANE_API Result<std::vector<Module>> emit_program(std::span<const Analysis> sh
                                                     std::span<const VariantKey> keys,
                                                     std::span<const EmitOptions> options);
 
-/// The arguments of a pass that is neither the guest's nor indirect: three counts of workgroups, or
+/// The arguments of a pass that is neither a GuestDraw nor indirect: three counts of workgroups, or
 /// a count of vertices and two ones.
 RELANE_API std::array<std::uint32_t, 3> pass_size(const Program& program, std::uint32_t pass,
                                                   const Draw& draw) noexcept;

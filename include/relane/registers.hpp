@@ -128,6 +128,10 @@ enum class Register : std::uint32_t {
   DbAlphaToMask = 0xa2dc,
   PaScAaConfig = 0xa2f8,
   CbColor0Info = 0xa31c,  ///< The first of 8; see `cb_color_info`.
+
+  /// No hardware register, and in no bank: it stands for an indirect draw's packet. See
+  /// `indirect_register`.
+  DrawIndirect = 0x10000,
 };
 
 constexpr Register spi_ps_input_cntl(std::uint32_t attribute) {

@@ -115,6 +115,13 @@ typedef struct relane_draw {
   uint32_t base_vertex;
   uint32_t index_bytes;
   uint64_t index_address;
+  uint64_t indirect_address;
+  uint32_t dimensions[3];
+  uint32_t base_vertex_location;
+  uint32_t start_instance_location;
+  uint32_t first_index;
+  uint32_t first_vertex;
+  uint32_t start_instance;
 } relane_draw;
 
 RELANE_API void relane_draw_init(relane_draw* draw, size_t struct_size);

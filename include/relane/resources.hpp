@@ -36,6 +36,22 @@ struct Draw {
   /// 1, 2 or 4; 0 without indices.
   std::uint32_t index_bytes = 0;
   std::uint64_t index_address = 0;
+
+  /// Of a dispatch, as its packet gives them: workgroups or, under USE_THREAD_DIMENSIONS, threads.
+  std::array<std::uint32_t, 3> dimensions{1, 1, 1};
+
+  /// Where an indirect command's arguments are, or zero. See relane/indirect.hpp.
+  std::uint64_t indirect_address = 0;
+  /// An indirect draw's BASE_VTX_LOC and START_INST_LOC: the registers of user data, counted from
+  /// the first SH register, that get its first vertex and its start instance.
+  std::uint32_t base_vertex_location = 0;
+  std::uint32_t start_instance_location = 0;
+  // `read_arguments` fills these in, with the counts or the dimensions.
+  /// The draw's indices start this many past `index_address`.
+  std::uint32_t first_index = 0;
+  /// Neither is added to an id. They only go to those two registers.
+  std::uint32_t first_vertex = 0;
+  std::uint32_t start_instance = 0;
 };
 
 /// The shape of the table that turns guest addresses into device addresses: an array of 64-bit

@@ -75,7 +75,7 @@ relane_shader default_c_shader() {
   return c;
 }
 
-relane_draw default_c_draw() { return {.instances = Draw().instances}; }
+relane_draw default_c_draw() { return {.instances = Draw().instances, .dimensions = {1, 1, 1}}; }
 
 relane_target default_c_target() {
   const Host host;
@@ -157,7 +157,14 @@ Draw from_c(const relane_draw* given) noexcept {
           .instances = c.instances,
           .base_vertex = c.base_vertex,
           .index_bytes = c.index_bytes,
-          .index_address = c.index_address};
+          .index_address = c.index_address,
+          .dimensions = {c.dimensions[0], c.dimensions[1], c.dimensions[2]},
+          .indirect_address = c.indirect_address,
+          .base_vertex_location = c.base_vertex_location,
+          .start_instance_location = c.start_instance_location,
+          .first_index = c.first_index,
+          .first_vertex = c.first_vertex,
+          .start_instance = c.start_instance};
 }
 
 VariantKey from_c(relane_key key) {

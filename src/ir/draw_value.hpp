@@ -14,6 +14,11 @@ enum class DrawField : u32 {
   IndexBytes,
   IndexAddressLow,
   IndexAddressHigh,
+  FirstVertex,
+  StartInstance,
+  DimensionX,
+  DimensionY,
+  DimensionZ,
 };
 
 inline Value draw_field(Builder& b, DrawField field) {

@@ -128,6 +128,7 @@ constexpr NamedRegister kNamedRegisters[] = {
     {Register::DbAlphaToMask, "DB_ALPHA_TO_MASK"},
     {Register::PaScAaConfig, "PA_SC_AA_CONFIG"},
     {Register::CbColor0Info, "CB_COLOR{}_INFO", 8, 15},
+    {Register::DrawIndirect, "DRAW_INDIRECT"},
 };
 
 }  // namespace

@@ -32,13 +32,19 @@ void compute(const Operation& operation, u32* temps) {
 }
 
 u32 value_in(const Draw& draw, u32 which, u32 fallback) {
+  const u64 indices = draw.index_address + u64{draw.first_index} * draw.index_bytes;
   switch (ir::DrawField{which}) {
     case ir::DrawField::Count: return draw.count;
     case ir::DrawField::Instances: return draw.instances;
     case ir::DrawField::BaseVertex: return draw.base_vertex;
     case ir::DrawField::IndexBytes: return draw.index_bytes;
-    case ir::DrawField::IndexAddressLow: return low_half(draw.index_address);
-    case ir::DrawField::IndexAddressHigh: return high_half(draw.index_address);
+    case ir::DrawField::IndexAddressLow: return low_half(indices);
+    case ir::DrawField::IndexAddressHigh: return high_half(indices);
+    case ir::DrawField::FirstVertex: return draw.first_vertex;
+    case ir::DrawField::StartInstance: return draw.start_instance;
+    case ir::DrawField::DimensionX: return draw.dimensions[0];
+    case ir::DrawField::DimensionY: return draw.dimensions[1];
+    case ir::DrawField::DimensionZ: return draw.dimensions[2];
   }
   for (const RegisterValue& given : draw.registers) {
     if (given.address == Register{which}) fallback = given.value;
