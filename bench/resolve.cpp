@@ -5,11 +5,10 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 #include <vector>
 
+#include "count_allocations.hpp"
 #include "relane/relane.hpp"
 #include "support/bits.hpp"
 
@@ -20,8 +19,6 @@ using namespace relane;
 constexpr u32 kTables = 4;
 constexpr u32 kBuffersInTable = 4;
 constexpr u32 kRootAddress = 0x1000;
-
-u64 allocations = 0;
 
 /// What an emulator with flat guest memory would supply.
 class FlatMemory final : public GuestMemory {
@@ -73,15 +70,6 @@ extern "C" [[gnu::noinline]] void counted_resolve(const Draw& draw, const GuestM
   resolve(draw, memory, resolution);
 }
 
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  void* const block = std::malloc(size);
-  if (block == nullptr) throw std::bad_alloc();
-  return block;
-}
-[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t) noexcept { operator delete(block); }
-
 int main() try {
   const std::vector<u32> code = summing_shader();
   const Analysis analysis = analyse({.code = std::as_bytes(std::span(code))}).value();
@@ -91,12 +79,13 @@ int main() try {
   Resolution resolution(analysis, {.buffer_offset_alignment = 16});
 
   constexpr u32 kDraws = 100'000;
-  const u64 allocations_before = allocations;
+  const u64 allocations_before = bench::allocations;
   const auto start = std::chrono::steady_clock::now();
   for (u32 i = 0; i < kDraws; ++i) resolve(draw, memory, resolution);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   counted_resolve(draw, memory, resolution);
-  if (allocations != allocations_before || resolution.buffers().back().size != 4096) return 1;
+  if (bench::allocations != allocations_before || resolution.buffers().back().size != 4096)
+    return 1;
 
   fmt::print("{{\"buffers\": {}, \"seconds\": {}}}\n", resolution.buffers().size(),
              taken.count() / kDraws);

@@ -32,7 +32,8 @@ add_library(relane::relane ALIAS relane)
 
 relane_configure(${compiled})
 relane_add_folders(${compiled} src/support src/isa src/ir src/analysis src/lift src/passes
-                   src/resources src/routes src/spirv src/spirv_reader src/usc src/pipeline src/embedding)
+                   src/resources src/routes src/spirv src/spirv_reader src/usc src/pipeline
+                   src/embedding src/front)
 target_include_directories(${compiled} SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
 target_link_libraries(${compiled} PRIVATE $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>)
 set_target_properties(${compiled} PROPERTIES CXX_VISIBILITY_PRESET hidden

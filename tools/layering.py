@@ -24,6 +24,7 @@ LIBRARY = {
     "usc": "ir",
     "pipeline": "isa ir analysis inspect lift passes resources routes spirv spirv_reader usc",
     "embedding": "isa pipeline resources",
+    "front": "isa lift pipeline resources embedding",
 }
 #: Likewise. The interpreter is a reference only while it shares no more than `isa`.
 TOOLS = {

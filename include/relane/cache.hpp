@@ -12,6 +12,10 @@
 
 namespace relane {
 
+namespace embedding {
+struct CachedPrograms;
+}
+
 /// Analyses and their keys, kept so that the next run can emit every variant at boot, with no
 /// guest memory. Shaders go by ids that the caller chooses, such as a hash of code and state.
 ///
@@ -31,7 +35,7 @@ class ShaderCache {
   /// False if the id is unknown or already has this key.
   RELANE_API bool add_key(std::uint64_t id, const VariantKey& key);
 
-  /// In ascending order.
+  /// In ascending order. A `Recompiler`'s programs are not among them.
   RELANE_API std::vector<std::uint64_t> ids() const;
   RELANE_API Result<Analysis> restore(std::uint64_t id) const;
   /// Valid until the cache next changes.
@@ -53,6 +57,7 @@ class ShaderCache {
   static RELANE_API Result<ShaderCache> load(const std::filesystem::path& path);
 
  private:
+  friend struct embedding::CachedPrograms;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -187,6 +187,7 @@ RELANE_API uint32_t relane_analysis_lowering(const relane_analysis* analysis);
 /* Null for RELANE_PER_LANE. */
 RELANE_API const relane_error* relane_analysis_lowering_cause(const relane_analysis* analysis);
 RELANE_API relane_key relane_analysis_default_key(const relane_analysis* analysis);
+RELANE_API relane_key relane_analysis_generic_key(const relane_analysis* analysis);
 /* Whether a draw calls the code that was analysed, such as a fetch shader. */
 RELANE_API bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
                                        const relane_memory* memory);
@@ -199,6 +200,19 @@ typedef struct relane_range {
   uint64_t size;
 } relane_range;
 
+typedef struct relane_buffer_info {
+  size_t struct_size;
+  uint32_t words[4];
+  relane_range range;
+  relane_range written_range;
+  uint32_t bound_with;
+  bool read;
+  bool written;
+  bool formatted;
+  bool indexed;
+  bool unchecked;
+} relane_buffer_info;
+
 RELANE_API relane_status relane_resolution_create(const relane_analysis* analysis,
                                                   const relane_target* target,
                                                   relane_resolution** resolution,
@@ -210,6 +224,14 @@ RELANE_API uint64_t relane_resolution_key_hash(const relane_resolution* resoluti
 /* Empty if `index` is past the last buffer. */
 RELANE_API relane_range relane_resolution_buffer(const relane_resolution* resolution,
                                                  uint32_t index);
+/* False past the last buffer. */
+RELANE_API bool relane_resolution_describe_buffer(const relane_resolution* resolution,
+                                                  uint32_t index, relane_buffer_info* info);
+/* Empty past the last range. */
+RELANE_API relane_range relane_resolution_gpu_owned(const relane_resolution* resolution,
+                                                    uint32_t index);
+RELANE_API uint64_t relane_resolution_table_version(const relane_resolution* resolution);
+RELANE_API void relane_make_generic(relane_resolution* resolution);
 RELANE_API const uint32_t* relane_resolution_constants(const relane_resolution* resolution,
                                                        size_t* count);
 RELANE_API const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
@@ -304,7 +326,8 @@ enum {
   RELANE_FAULT_SPLIT_SUBGROUP,
   RELANE_FAULT_RINGS_TOO_SMALL,
   RELANE_FAULT_TRAP,
-  RELANE_FAULT_MISSING_DESCRIPTOR
+  RELANE_FAULT_MISSING_DESCRIPTOR,
+  RELANE_FAULT_WRITE_PAST_BUFFER
 };
 
 /* A RELANE_FAULTS buffer is an array of these, as relane/faults.hpp describes. */
@@ -339,6 +362,8 @@ typedef struct relane_image_view {
   uint32_t base_layer;
   uint32_t layers;
   float min_lod;
+  uint32_t reserved;
+  bool is_null;
 } relane_image_view;
 
 typedef struct relane_sampler {
@@ -466,6 +491,96 @@ RELANE_API relane_status relane_capture(const char* folder, const relane_shader*
                                         const relane_draw* draw, const relane_memory* memory,
                                         const uint32_t groups[3], const relane_range* more_ranges,
                                         size_t more_range_count, relane_error** error);
+
+/* The front: registers in, pipeline out, as relane/recompiler.hpp describes. */
+
+typedef struct relane_recompiler relane_recompiler;
+typedef struct relane_context relane_context;
+typedef struct relane_pipeline relane_pipeline;
+typedef struct relane_miss relane_miss;
+typedef struct relane_guest_program relane_guest_program;
+
+enum { RELANE_DRAW, RELANE_DISPATCH };
+enum { RELANE_MISS_COMPILE, RELANE_MISS_REPORT, RELANE_MISS_USE_GENERIC };
+
+/* The guest's state when it gives a command. Prepare it with zeroes and `struct_size`. */
+typedef struct relane_guest {
+  size_t struct_size;
+  /* From dword addresses 0x2c00, 0xa000 and 0xc000. */
+  const uint32_t* banks[3];
+  size_t bank_sizes[3];
+  relane_memory memory;
+  /* GuestMemory::version, with the memory's context. It may be null. */
+  uint64_t (*version)(void* context, uint64_t address, uint64_t size);
+} relane_guest;
+
+typedef struct relane_stage {
+  size_t struct_size;
+  const relane_module* module;
+  uint64_t hash;
+  uint32_t vk_stage;
+  uint32_t set;
+  uint32_t push_constant_offset;
+} relane_stage;
+
+RELANE_API relane_status relane_find_program(uint32_t arch, uint32_t kind,
+                                             const relane_guest* guest,
+                                             relane_guest_program** program, relane_error** error);
+RELANE_API uint64_t relane_guest_program_identity(const relane_guest_program* program);
+/* False past the last. It sets the draw's user data, code address and registers, and all of the
+ * shader. They point into the program. */
+RELANE_API bool relane_guest_program_part(const relane_guest_program* program, uint32_t index,
+                                          relane_shader* shader, relane_draw* draw);
+RELANE_API void relane_guest_program_destroy(relane_guest_program* program);
+
+/* The layout and the approximations are those of `graphics`, which also stands for a null
+ * `compute` or `mesh`. `cache_path` may be null. */
+RELANE_API relane_status relane_recompiler_create(uint32_t arch, uint32_t float_policy,
+                                                  const relane_target* graphics,
+                                                  const relane_target* compute,
+                                                  const relane_target* mesh, const char* cache_path,
+                                                  relane_recompiler** recompiler,
+                                                  relane_error** error);
+/* `prepare` and `pipeline` may be null. */
+RELANE_API relane_status
+relane_recompiler_compile(relane_recompiler* recompiler, const relane_miss* miss,
+                          void (*prepare)(void* context, const relane_pipeline* pipeline),
+                          void* context, const relane_pipeline** pipeline, relane_error** error);
+RELANE_API relane_status relane_recompiler_compile_generic(relane_recompiler* recompiler,
+                                                           uint32_t kind, const relane_guest* guest,
+                                                           const relane_pipeline** pipeline,
+                                                           relane_error** error);
+/* Calls `take` with each, which the caller destroys. */
+RELANE_API relane_status relane_recompiler_stored(relane_recompiler* recompiler,
+                                                  void (*take)(void* context, relane_miss* miss),
+                                                  void* context, relane_error** error);
+RELANE_API relane_status relane_recompiler_save(const relane_recompiler* recompiler,
+                                                const char* path, relane_error** error);
+RELANE_API void relane_recompiler_destroy(relane_recompiler* recompiler);
+RELANE_API void relane_miss_destroy(relane_miss* miss);
+
+RELANE_API relane_status relane_context_create(relane_recompiler* recompiler, uint32_t on_miss,
+                                               relane_context** context, relane_error** error);
+/* The recompiler owns the pipeline, and the caller any miss. `command` and `miss` may be null. */
+RELANE_API relane_status relane_context_prepare(relane_context* context, uint32_t kind,
+                                                const relane_guest* guest,
+                                                const relane_draw* command,
+                                                const relane_pipeline** pipeline,
+                                                relane_miss** miss, relane_error** error);
+/* Of a stage of the last draw that was prepared. Null past the last. */
+RELANE_API const relane_resolution* relane_context_resolution(const relane_context* context,
+                                                              uint32_t stage);
+/* The context owns it. */
+RELANE_API relane_heap* relane_context_heap(relane_context* context);
+RELANE_API void relane_context_destroy(relane_context* context);
+
+RELANE_API uint64_t relane_pipeline_identity(const relane_pipeline* pipeline);
+RELANE_API uint64_t relane_pipeline_hash(const relane_pipeline* pipeline);
+RELANE_API bool relane_pipeline_is_generic(const relane_pipeline* pipeline);
+RELANE_API const relane_program* relane_pipeline_program(const relane_pipeline* pipeline);
+/* False past the last. */
+RELANE_API bool relane_pipeline_stage(const relane_pipeline* pipeline, uint32_t index,
+                                      relane_stage* stage);
 
 #ifdef __cplusplus
 }

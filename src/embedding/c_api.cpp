@@ -27,10 +27,6 @@ Result<Analysis> analyse_from_c(const relane_shader* shader, const relane_memory
 
 relane_key key_to_c(const VariantKey& key) { return {key.words.data(), key.words.size()}; }
 
-std::filesystem::path path_from_c(std::string_view path) {
-  return std::u8string(path.begin(), path.end());
-}
-
 template <typename T>
 const T* give_span(std::span<const T> items, size_t* count) {
   if (count != nullptr) *count = items.size();
@@ -99,6 +95,9 @@ relane_key relane_analysis_default_key(const relane_analysis* analysis) {
   if (analysis == nullptr) return {};
   return key_to_c(analysis->default_key);
 }
+relane_key relane_analysis_generic_key(const relane_analysis* analysis) {
+  return analysis != nullptr ? key_to_c(analysis->generic_key) : relane_key{};
+}
 bool relane_calls_same_code(const relane_analysis* analysis, const relane_draw* draw,
                             const relane_memory* memory) {
   if (analysis == nullptr) return false;
@@ -116,39 +115,56 @@ relane_status relane_resolution_create(const relane_analysis* analysis, const re
 void relane_resolve(const relane_draw* draw, const relane_memory* memory,
                     relane_resolution* resolution) {
   if (resolution == nullptr) return;
-  resolve(from_c(draw), MemoryFromC(memory), resolution->resolution);
+  resolve(from_c(draw), MemoryFromC(memory), *resolution->owned);
 }
 relane_key relane_resolution_key(const relane_resolution* resolution) {
   if (resolution == nullptr) return {};
-  return key_to_c(resolution->resolution.key());
+  return key_to_c(resolution->resolution->key());
 }
 uint64_t relane_resolution_key_hash(const relane_resolution* resolution) {
   if (resolution == nullptr) return 0;
-  return hash(resolution->resolution.key());
+  return hash(resolution->resolution->key());
 }
 relane_range relane_resolution_buffer(const relane_resolution* resolution, uint32_t index) {
   if (resolution == nullptr) return {};
-  const std::span<const BufferRange> buffers = resolution->resolution.buffers();
+  const std::span<const BufferRange> buffers = resolution->resolution->buffers();
   const BufferRange buffer = index < buffers.size() ? buffers[index] : BufferRange{};
   return {buffer.address, buffer.size};
 }
+bool relane_resolution_describe_buffer(const relane_resolution* resolution, uint32_t index,
+                                       relane_buffer_info* info) {
+  if (resolution == nullptr || index >= resolution->resolution->buffers().size()) return false;
+  give_struct(to_c(resolution->resolution->describe_buffer(index)), info);
+  return true;
+}
+relane_range relane_resolution_gpu_owned(const relane_resolution* resolution, uint32_t index) {
+  if (resolution == nullptr || index >= resolution->resolution->gpu_owned().size()) return {};
+  const BufferRange range = resolution->resolution->gpu_owned()[index];
+  return {range.address, range.size};
+}
+uint64_t relane_resolution_table_version(const relane_resolution* resolution) {
+  return resolution != nullptr ? resolution->resolution->table_version() : 0;
+}
+void relane_make_generic(relane_resolution* resolution) {
+  if (resolution != nullptr) make_generic(*resolution->owned);
+}
 const uint32_t* relane_resolution_constants(const relane_resolution* resolution, size_t* count) {
   if (resolution == nullptr) return give_span<u32>({}, count);
-  return give_span(resolution->resolution.constants(), count);
+  return give_span(resolution->resolution->constants(), count);
 }
 const uint32_t* relane_resolution_descriptor_map(const relane_resolution* resolution,
                                                  size_t* count) {
   if (resolution == nullptr) return give_span<u32>({}, count);
-  return give_span(resolution->resolution.descriptor_map(), count);
+  return give_span(resolution->resolution->descriptor_map(), count);
 }
 const uint32_t* relane_resolution_image(const relane_resolution* resolution, uint32_t index) {
   if (resolution == nullptr) return nullptr;
-  const std::span<const ImageWords> images = resolution->resolution.images();
+  const std::span<const ImageWords> images = resolution->resolution->images();
   return index < images.size() ? images[index].data() : nullptr;
 }
 const uint32_t* relane_resolution_sampler(const relane_resolution* resolution, uint32_t index) {
   if (resolution == nullptr) return nullptr;
-  const std::span<const SamplerWords> samplers = resolution->resolution.samplers();
+  const std::span<const SamplerWords> samplers = resolution->resolution->samplers();
   return index < samplers.size() ? samplers[index].data() : nullptr;
 }
 void relane_resolution_destroy(relane_resolution* resolution) { delete resolution; }
@@ -180,7 +196,7 @@ bool relane_describe_image(const relane_resolution* resolution, const relane_mod
       (found->kind != BindingKind::SampledImage && found->kind != BindingKind::StorageImage)) {
     return false;
   }
-  give_struct(to_c(describe_image(resolution->resolution, *found, element)), view);
+  give_struct(to_c(describe_image(*resolution->resolution, *found, element)), view);
   return true;
 }
 bool relane_describe_sampler(const relane_resolution* resolution, const relane_module* module,
@@ -190,7 +206,7 @@ bool relane_describe_sampler(const relane_resolution* resolution, const relane_m
   if (found == nullptr || element >= found->count || found->kind != BindingKind::Sampler) {
     return false;
   }
-  give_struct(to_c(describe_sampler(resolution->resolution, *found, element)), sampler);
+  give_struct(to_c(describe_sampler(*resolution->resolution, *found, element)), sampler);
   return true;
 }
 void relane_module_destroy(relane_module* module) { delete module; }

@@ -1,9 +1,12 @@
 // What the C API's handles hold, and how its functions keep errors and exceptions in.
 #pragma once
 
+#include <filesystem>
+#include <memory>
 #include <new>
 
 #include "embedding/c_structs.hpp"
+#include "relane/heap.hpp"
 #include "support/error.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -22,11 +25,18 @@ struct relane_error {
 struct relane_analysis {
   relane::Analysis analysis;
   relane::VariantKey default_key = analysis.default_key();
+  relane::VariantKey generic_key = analysis.generic_key();
   std::optional<relane_error> lowering_cause{analysis.lowering_cause()};
 };
 
 struct relane_resolution {
-  relane::Resolution resolution;
+  /// A context's resolutions are only shown, so those handles own none.
+  std::unique_ptr<relane::Resolution> owned;
+  const relane::Resolution* resolution = owned.get();
+
+  explicit relane_resolution(relane::Resolution made)
+      : owned(std::make_unique<relane::Resolution>(std::move(made))) {}
+  explicit relane_resolution(const relane::Resolution* shown) : resolution(shown) {}
 };
 
 struct relane_module {
@@ -38,9 +48,28 @@ struct relane_module {
   }
 };
 
+struct relane_program {
+  relane::Program program;
+  std::vector<relane_analysis> shaders;
+  std::optional<relane_error> route_cause;
+
+  explicit relane_program(relane::Program made) : program(std::move(made)) {
+    for (const relane::Analysis& analysis : program.shaders) shaders.push_back({analysis});
+    if (program.route_cause) route_cause.emplace(*program.route_cause);
+  }
+};
+
+struct relane_heap {
+  relane::DescriptorHeap heap;
+};
+
 // NOLINTEND(readability-identifier-naming)
 
 namespace relane::embedding {
+
+inline std::filesystem::path path_from_c(std::string_view path) {
+  return std::u8string(path.begin(), path.end());
+}
 
 /// Runs `call`, which returns a Result, unless a required pointer is null. Nothing is thrown.
 template <typename Call>

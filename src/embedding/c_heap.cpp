@@ -4,11 +4,6 @@
 #include "embedding/c_handles.hpp"
 #include "relane/heap.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-struct relane_heap {
-  relane::DescriptorHeap heap;
-};
-
 namespace relane::embedding {
 namespace {
 
@@ -61,7 +56,7 @@ const uint32_t* relane_heap_words(const relane_heap* heap, size_t* count) {
 bool relane_needs_heap(const relane_resolution* resolution) {
   bool needs = false;
   guarded({resolution}, nullptr, [&]() -> Result<void> {
-    needs = needs_heap(resolution->resolution);
+    needs = needs_heap(*resolution->resolution);
     return {};
   });
   return needs;
@@ -71,7 +66,7 @@ relane_status relane_resolve_with_heap(const relane_draw* draw, const relane_mem
                                        relane_heap* heap, relane_resolution* resolution,
                                        relane_error** error) {
   return guarded({heap, resolution}, error, [&]() -> Result<void> {
-    resolve(from_c(draw), MemoryFromC(memory), heap->heap, resolution->resolution);
+    resolve(from_c(draw), MemoryFromC(memory), heap->heap, *resolution->owned);
     return {};
   });
 }

@@ -3,18 +3,6 @@
 
 #include "embedding/c_handles.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-struct relane_program {
-  relane::Program program;
-  std::vector<relane_analysis> shaders;
-  std::optional<relane_error> route_cause;
-
-  explicit relane_program(relane::Program made) : program(std::move(made)) {
-    for (const relane::Analysis& analysis : program.shaders) shaders.push_back({analysis});
-    if (program.route_cause) route_cause.emplace(*program.route_cause);
-  }
-};
-
 namespace relane::embedding {
 namespace {
 

@@ -198,6 +198,30 @@ relane_binding to_c(const Binding& binding) {
           .written = binding.written};
 }
 
+relane_shader to_c(const Shader& shader) {
+  relane_shader c{.code = shader.code.data(),
+                  .code_size = shader.code.size(),
+                  .registers = reinterpret_cast<const relane_register*>(shader.registers.data()),
+                  .register_count = shader.registers.size(),
+                  .user_data = shader.user_data.data(),
+                  .user_data_count = shader.user_data.size()};
+  convert_settings(c, shader);
+  return c;
+}
+
+relane_buffer_info to_c(const BufferInfo& buffer) {
+  relane_buffer_info c{.range = {buffer.range.address, buffer.range.size},
+                       .written_range = {buffer.written_range.address, buffer.written_range.size},
+                       .bound_with = buffer.bound_with,
+                       .read = buffer.read,
+                       .written = buffer.written,
+                       .formatted = buffer.formatted,
+                       .indexed = buffer.indexed,
+                       .unchecked = buffer.unchecked};
+  copy_array(buffer.words, c.words);
+  return c;
+}
+
 relane_image_view to_c(const ImageView& view) {
   relane_image_view c{.address = view.address,
                       .samples = view.samples,
@@ -207,7 +231,8 @@ relane_image_view to_c(const ImageView& view) {
                       .levels = view.levels,
                       .base_layer = view.base_layer,
                       .layers = view.layers,
-                      .min_lod = view.min_lod};
+                      .min_lod = view.min_lod,
+                      .is_null = view.is_null};
   copy_array(view.words, c.words);
   copy_array(view.extent, c.extent);
   copy_array(view.vk_swizzle, c.vk_swizzle);

@@ -44,6 +44,9 @@ VariantKey from_c(relane_key key);
 FeatureSet features_from_c(u64 bits);
 
 u64 to_c(FeatureSet features);
+/// It points where `shader` does.
+relane_shader to_c(const Shader& shader);
+relane_buffer_info to_c(const BufferInfo& buffer);
 relane_binding to_c(const Binding& binding);
 relane_image_view to_c(const ImageView& view);
 relane_sampler to_c(const SamplerState& sampler);

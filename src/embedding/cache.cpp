@@ -71,6 +71,10 @@ struct ShaderCache::State {
   }
 };
 
+embedding::CachedShaders& embedding::CachedPrograms::of(ShaderCache& cache) {
+  return cache.state_->shaders;
+}
+
 ShaderCache::ShaderCache() : state_(std::make_unique<State>()) {}
 ShaderCache::ShaderCache(ShaderCache&&) noexcept = default;
 ShaderCache& ShaderCache::operator=(ShaderCache&&) noexcept = default;
@@ -107,13 +111,15 @@ bool ShaderCache::add_key(u64 id, const VariantKey& key) {
 std::vector<u64> ShaderCache::ids() const {
   std::vector<u64> ids;
   ids.reserve(state_->shaders.size());
-  for (const auto& entry : state_->shaders) ids.push_back(entry.first);
+  for (const auto& [id, shader] : state_->shaders) {
+    if (!shader.is_program) ids.push_back(id);
+  }
   return ids;
 }
 
 Result<Analysis> ShaderCache::restore(u64 id) const {
   const auto found = state_->shaders.find(id);
-  if (found == state_->shaders.end()) {
+  if (found == state_->shaders.end() || found->second.is_program) {
     return fail(ErrorKind::InvalidInput, "the cache has no shader {:#x}", id);
   }
   return embedding::analyse_again(found->second);

@@ -54,6 +54,18 @@ void transfer_shader(Archive& archive, Cached& cached) {
   archive.list(cached.keys, [&](auto& key) { archive.list(key.words); });
 }
 
+/// What version 2 adds. Of a part's user data, only which code it calls matters.
+template <typename Archive, typename Cached>
+void transfer_later_parts(Archive& archive, Cached& cached, bool with_user_data = true) {
+  archive.flag(cached.is_program);
+  archive.list(cached.later_parts, [&](auto& part) {
+    for_each_setting([&](const Setting&, auto& field) { archive.values(field); }, part.settings);
+    archive.list(part.code);
+    archive.list(part.registers);
+    if (with_user_data) archive.list(part.user_data);
+  });
+}
+
 class CacheWriter {
  public:
   void append(Bytes bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
@@ -203,6 +215,7 @@ class EntryReader {
     CacheReader reader(contents);
     CachedShader shader;
     transfer_shader(reader, shader);
+    transfer_later_parts(reader, shader);
     if (reader.overran() || !reader.at_end()) return false;
     cache_.shaders[header.id] = std::move(shader);
     return true;
@@ -220,6 +233,7 @@ bool is_same_shader(const CachedShader& one, const CachedShader& other) {
   const auto bytes_of_state = [](const CachedShader& shader) {
     CacheWriter writer;
     transfer_code_and_state(writer, shader);
+    transfer_later_parts(writer, shader, false);
     return std::move(writer.out);
   };
   return bytes_of_state(one) == bytes_of_state(other) &&
@@ -248,6 +262,7 @@ std::vector<std::byte> write_cache_file(const CachedShaders& shaders) {
   for (const auto& [id, shader] : shaders) {
     CacheWriter contents;
     transfer_shader(contents, shader);
+    transfer_later_parts(contents, shader);
     writer.values(EntryHeader{.id = id, .size = contents.out.size()});
     writer.append(contents.out);
   }

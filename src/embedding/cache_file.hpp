@@ -3,7 +3,8 @@
 //
 // Version 1 goes on with each shader's id and contents, then one checksum of everything.
 // Version 2 goes on with a checksum of that header, then an entry for each shader: a marker, the
-// id, the size of the contents, their checksum, a checksum of those four, and the contents.
+// id, the size of the contents, their checksum, a checksum of those four, and the contents. Those
+// are version 1's, then whether it is a program, and a list of its later parts.
 #pragma once
 
 #include <map>
@@ -11,6 +12,7 @@
 
 #include "embedding/recording.hpp"
 #include "embedding/shader_state.hpp"
+#include "relane/cache.hpp"
 #include "relane/error.hpp"
 #include "relane/relane.hpp"
 #include "support/bytes.hpp"
@@ -22,10 +24,19 @@ struct CachedShader {
   OwnedShader shader;
   bool keep_waves = false;
   std::vector<Excerpt> memory;
+  /// A program's each hold those of all its shaders, each after its length.
   std::vector<VariantKey> keys;
+  /// A Recompiler's program, of which `shader` is the first part.
+  bool is_program = false;
+  std::vector<OwnedShader> later_parts;
 };
 
 using CachedShaders = std::map<u64, CachedShader>;
+
+/// What a Recompiler keeps in a cache, which its public members do not show.
+struct CachedPrograms {
+  static CachedShaders& of(ShaderCache& cache);
+};
 
 Result<Analysis> analyse_again(const CachedShader& cached);
 /// Turns the keys of a version 1 file into today's. One that has no counterpart stays as it is, and

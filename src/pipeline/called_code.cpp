@@ -38,14 +38,8 @@ u64 hash_called_code(std::span<const lift::CalledCode> called) {
 u64 hash_called_code(std::span<const lift::CalledCode> called, const Draw& draw,
                      const GuestMemory& memory) {
   std::array<std::byte, kHashedChunk> buffer;
-  const auto word = [&](u32 index) {
-    return index < draw.user_data.size() ? draw.user_data[index] : 0;
-  };
   return hash_in_chunks(called, [&](const lift::CalledCode& code, size_t offset, size_t size) {
-    const u64 address =
-        code.user_data
-            ? join_halves(word(*code.user_data), word(*code.user_data + 1)) & code.address_mask
-            : code.address;
+    const u64 address = code.address_for(draw.user_data);
     const std::span bytes = std::span(buffer).first(size);
     return memory.read(address + offset, bytes) == ReadStatus::Ok ? bytes : bytes.first(0);
   });

@@ -54,6 +54,16 @@ std::span<const BufferRange> Resolution::buffers() const noexcept {
   return state_->resolver.buffers();
 }
 
+BufferInfo Resolution::describe_buffer(u32 index) const noexcept {
+  return state_->resolver.describe_buffer(index);
+}
+
+std::span<const BufferRange> Resolution::gpu_owned() const noexcept {
+  return state_->resolver.gpu_owned();
+}
+
+u64 Resolution::table_version() const noexcept { return state_->resolver.images().table_version(); }
+
 std::span<const ImageWords> Resolution::images() const noexcept {
   return state_->resolver.images().images();
 }
@@ -82,6 +92,13 @@ void resolve(const Draw& draw, const GuestMemory& memory, DescriptorHeap& heap,
   state.add_called_code(draw, memory);
 }
 
+void make_generic(Resolution& resolution) noexcept {
+  Resolution::State& state = *resolution.state_;
+  state.resolver.make_generic();
+  if (state.key_with_calls.words.size() > state.resolver.key().words.size())
+    std::ranges::copy(state.resolver.key().words, state.key_with_calls.words.begin());
+}
+
 bool needs_heap(const Resolution& resolution) {
   const resources::Resolver& resolver = resolution.state_->resolver;
   return resolver.images().needs_heap(resolver.key().words);
@@ -102,6 +119,12 @@ SamplerState describe_sampler(const Resolution& resolution, const Binding& bindi
 VariantKey Analysis::default_key() const {
   VariantKey key = resources::default_key(contents_->recipe);
   if (!contents_->called.empty()) append_hash(key, hash_called_code(contents_->called));
+  return key;
+}
+
+VariantKey Analysis::generic_key() const {
+  VariantKey key = default_key();
+  resources::KeyLoosener(contents_->recipe).make_generic(key.words);
   return key;
 }
 

@@ -25,11 +25,23 @@ inline constexpr u32 kSomeLoadIsLeft = 1U << 1;
 /// Two pointers are so close that lanes of one wave may reach the same bytes through them.
 inline constexpr u32 kPointersMeet = 1U << 2;
 
+/// How much of where a draw's buffers lie the module has to allow for; see resolve/fit.hpp.
+enum class Fit : u8 {
+  /// Every base is aligned for the host, nothing overlaps, and no buffer or texture is null.
+  Snug,
+  /// Bases and pointers are multiples of 4.
+  Dwords,
+  Bytes,
+};
+inline constexpr u32 kFitBits = 3U << 3;
+constexpr u32 flag_of(Fit fit) { return static_cast<u32>(fit) << 3; }
+
 enum class BufferMode : u8 {
   /// The shader applies the descriptor's bounds rule.
   Checked,
-  /// The binding ends where the buffer does, but perhaps in the middle of a wide access.
-  HostChecksDwords,
+  /// The same, read only and at constant offsets.
+  CheckedUniform,
+  /// The binding ends where the buffer does, and not in the middle of a wide access.
   HostChecks,
   /// Read only. The offsets are constants that are all in range, or the binding ends where the
   /// buffer does.
@@ -37,6 +49,8 @@ enum class BufferMode : u8 {
   Scratch,
   /// It may reach further than the host can bind, so the shader goes through pointers.
   Pointer,
+  /// The key says nothing of it, so the shader decodes the descriptor and goes through pointers.
+  Undecoded,
 };
 
 /// What is known of the distance from the start of the binding to the descriptor's base.
@@ -45,11 +59,26 @@ enum class BaseOffset : u8 { None, MultipleOf16, MultipleOf4, Any };
 /// The descriptor's second and fourth dwords, less what does not change the code. The second's
 /// address bits make room for the enumerations.
 struct BufferKey {
+  static constexpr u32 kFurthestShared = 255;
+
   std::array<u32, 2> words{};
 
   void describe(BufferMode mode, isa::BoundsRule rule, BaseOffset offset) {
     words[0] |=
         static_cast<u32>(mode) | static_cast<u32>(rule) << 3 | static_cast<u32>(offset) << 6;
+  }
+  void redescribe(BufferMode mode, BaseOffset offset) {
+    words[0] &= ~(7U | 3U << 6);
+    describe(mode, isa::BoundsRule{}, offset);
+  }
+  /// It uses the binding of the buffer that is that many before it.
+  void share(u32 back) { words[0] |= back << 8; }
+  u32 shares_back() const { return bit_field(words[0], 8, 8); }
+  u32 stride() const { return isa::BufferDescriptor{{0, words[0]}}.stride(); }
+  bool has_binding() const { return mode() < BufferMode::Scratch; }
+  /// With neither a stride nor swizzling in its shape, an offset is the distance from the base.
+  bool is_raw(const BufferUse& use) const {
+    return rule() == isa::BoundsRule::Bytes && !use.formatted && words[0] >> 16 == 0;
   }
   BufferMode mode() const { return static_cast<BufferMode>(bit_field(words[0], 0, 3)); }
   isa::BoundsRule rule() const { return static_cast<isa::BoundsRule>(bit_field(words[0], 3, 3)); }

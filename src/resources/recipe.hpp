@@ -54,6 +54,7 @@ struct BufferUse {
   bool scalar = false;
   bool indexed = false;
 
+  bool read = false;
   bool written = false;
   bool coherent = false;
   /// Some scalar load can run after a store through a bound buffer.
@@ -95,7 +96,8 @@ struct Recipe {
   std::vector<BufferUse> buffers;
   std::vector<AlignmentUse> alignments;
   /// The temps that the shader itself reads. They open the constants, followed by two words for
-  /// each buffer, and then all temps if some load is left to the GPU.
+  /// each buffer, a bit for each descriptor source that says it is a null T#, and then all temps if
+  /// some load is left to the GPU.
   std::vector<Temp> shader_temps;
   /// A pointer and a buffer may reach the same bytes, and one of the two is written.
   bool pointers_alias = false;
@@ -123,7 +125,10 @@ struct Recipe {
   u32 buffer_constants(u32 buffer) const {
     return static_cast<u32>(shader_temps.size()) + 2 * buffer;
   }
-  u32 first_temp_constant() const { return buffer_constants(static_cast<u32>(buffers.size())); }
+  u32 null_constants() const { return buffer_constants(static_cast<u32>(buffers.size())); }
+  u32 first_temp_constant() const {
+    return null_constants() + divide_up(static_cast<u32>(images.sources.size()), 32U);
+  }
 };
 
 }  // namespace relane::resources

@@ -46,6 +46,14 @@ TEST(CNulls, NoFunctionCrashes) {
   EXPECT_FALSE(RELANE_CALL(resolution_image));
   EXPECT_FALSE(RELANE_CALL(resolution_sampler));
   RELANE_CALL(resolution_destroy);
+  EXPECT_EQ(RELANE_CALL(heap_create), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(heap_add_image), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(heap_add_sampler), RELANE_INVALID_INPUT);
+  RELANE_CALL(heap_clear);
+  EXPECT_FALSE(RELANE_CALL(heap_words));
+  EXPECT_FALSE(RELANE_CALL(needs_heap));
+  EXPECT_EQ(RELANE_CALL(resolve_with_heap), RELANE_INVALID_INPUT);
+  RELANE_CALL(heap_destroy);
   EXPECT_EQ(RELANE_CALL(emit), RELANE_INVALID_INPUT);
   RELANE_CALL(module_describe);
   EXPECT_FALSE(RELANE_CALL(module_binding));
@@ -76,6 +84,32 @@ TEST(CNulls, NoFunctionCrashes) {
   EXPECT_FALSE(RELANE_CALL(cache_key));
   RELANE_CALL(cache_destroy);
   EXPECT_EQ(RELANE_CALL(capture), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(analysis_generic_key).word_count, 0U);
+  EXPECT_FALSE(RELANE_CALL(resolution_describe_buffer));
+  EXPECT_EQ(RELANE_CALL(resolution_gpu_owned).size, 0U);
+  EXPECT_FALSE(RELANE_CALL(resolution_table_version));
+  RELANE_CALL(make_generic);
+  EXPECT_EQ(RELANE_CALL(find_program), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(recompiler_create), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(recompiler_compile), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(recompiler_compile_generic), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(recompiler_stored), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(recompiler_save), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(context_create), RELANE_INVALID_INPUT);
+  EXPECT_EQ(RELANE_CALL(context_prepare), RELANE_INVALID_INPUT);
+  EXPECT_FALSE(RELANE_CALL(guest_program_identity));
+  EXPECT_FALSE(RELANE_CALL(guest_program_part));
+  EXPECT_FALSE(RELANE_CALL(context_resolution));
+  EXPECT_FALSE(RELANE_CALL(context_heap));
+  EXPECT_FALSE(RELANE_CALL(pipeline_identity));
+  EXPECT_FALSE(RELANE_CALL(pipeline_hash));
+  EXPECT_FALSE(RELANE_CALL(pipeline_is_generic));
+  EXPECT_FALSE(RELANE_CALL(pipeline_program));
+  EXPECT_FALSE(RELANE_CALL(pipeline_stage));
+  RELANE_CALL(guest_program_destroy);
+  RELANE_CALL(recompiler_destroy);
+  RELANE_CALL(miss_destroy);
+  RELANE_CALL(context_destroy);
 #undef RELANE_CALL
 
   const std::string header(

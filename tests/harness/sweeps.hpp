@@ -25,8 +25,8 @@ inline Sweep sweep_of(isa::Opcode opcode) {
     return Sweep::None;
   }
   if (info.space == isa::Space::Lds) return Sweep::DataShare;
-  if (info.space == isa::Space::Image && info.family != isa::Family::RayIntersect)
-    return Sweep::Images;
+  if (info.family == Family::RayIntersect) return Sweep::None;
+  if (info.space == isa::Space::Image) return Sweep::Images;
   if (info.space != isa::Space::None) return Sweep::Memory;
   switch (info.family) {
     case Family::ScalarAlu:

@@ -33,6 +33,15 @@ def count_host_instructions(command: list[str], function: str, profile: Path) ->
     return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
 
 
+DRAWS = {
+    "8 textures and 6 buffers": [],
+    "Every buffer off the host's alignment, and a null texture": ["loose"],
+    "One texture from an unchanged table of 1,024": ["table"],
+    "The first, without `GuestMemory::version`": ["untracked"],
+    "The table, without it": ["table", "untracked"],
+}
+
+
 def print_table(title: str, rows: Iterable[Input], options: argparse.Namespace) -> bool:
     print(f"\n{title}\n\n{HEADING}")
     costs, sizes, leads, complete = [], [], [], True
@@ -76,6 +85,15 @@ def print_resolve(options: argparse.Namespace) -> None:
     print(f"\nresolve, with 16 descriptors: {cost:,} host instructions, {nanoseconds:.0f} ns")
 
 
+def print_draws(options: argparse.Namespace) -> None:
+    print("\n| A warm draw through the front | Host instructions | ns |\n|---|--:|--:|")
+    for name, words in DRAWS.items():
+        command = [str(options.program.with_name("bench_draw")), *words]
+        cost = count_host_instructions(command, "counted_draw", options.profiles / "draw.callgrind")
+        nanoseconds = json.loads(subprocess.check_output(command))["seconds"] * 1e9
+        print(f"| {name} | {cost:,} | {nanoseconds:.0f} |")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("--table", action="append", choices=list(TABLES))
@@ -95,6 +113,7 @@ def main() -> int:
         complete = [print_table(name, TABLES[name](), options) for name in options.table or TABLES]
         if not options.table:
             print_resolve(options)
+            print_draws(options)
     return 0 if all(complete) else 1
 
 

@@ -144,6 +144,8 @@ void add_compiler_flags(Flags& flags, runner::CompileOptions& options) {
       ->take_all();
   flags.enumerator("--floats", "Strict uses none of the host's transcendentals",
                    enumerator_names<FloatPolicy>(), options.float_policy);
+  flags.toggle("--generic", "Use the module that is right for any buffer descriptors",
+               options.generic);
   flags.toggle("--keep-waves", "Lower whole waves even where per-lane is exact",
                options.keep_waves);
   Names approximations(all_approximations().begin(), all_approximations().end());

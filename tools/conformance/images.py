@@ -88,7 +88,8 @@ def check_every_opcode_has_a_case(relane: Path, records: list[Record]) -> None:
     translated = set()
     for target in (kernel.GFX7, *kernel.GFX10):
         listing = subprocess.check_output([relane, "opcodes", "--arch", target.arch], text=True)
-        translated |= set(re.findall(r"^(image_\w+) +translated$", listing, re.MULTILINE))
+        # Ray intersection has a suite of its own.
+        translated |= set(re.findall(r"^(image_(?!bvh)\w+) +translated$", listing, re.MULTILINE))
     if missing := translated - {record["mnemonic"] for record in records}:
         raise ValueError(f"no case executes {', '.join(sorted(missing))}")
 

@@ -53,7 +53,9 @@ Resolution resolve_part(const Analysis& analysis, const Draw& draw, const GuestM
     resolve(draw, readable, resolution);
     if (DescriptorHeap heap = options.heap; options.prefers_heap || needs_heap(resolution))
       resolve(draw, readable, heap, resolution);
-    if (!leave_unbindable_to_pointers(resolution, options, host)) return resolution;
+    if (options.generic) make_generic(resolution);
+    if (options.generic || !leave_unbindable_to_pointers(resolution, options, host))
+      return resolution;
   }
 }
 
@@ -133,7 +135,9 @@ void emit_shaders(CompiledProgram& compiled, std::span<const Part> parts, const 
                                 ? resolve_part(analysis, parts[analysis.part()].draw, *memory,
                                                options, host, !avoids_uniforms[keys.size()])
                                 : Resolution(analysis, host);
-    keys.push_back(memory != nullptr ? resolution.key() : analysis.default_key());
+    keys.push_back(memory != nullptr ? resolution.key()
+                   : options.generic ? analysis.generic_key()
+                                     : analysis.default_key());
     compiled.shaders.push_back({analysis, std::move(resolution), {}, layout, options.heap});
     emit_options.push_back({.host = host,
                             .layout = layout,

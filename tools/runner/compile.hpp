@@ -15,6 +15,8 @@ namespace relane::runner {
 struct CompileOptions {
   FloatPolicy float_policy = FloatPolicy::Default;
   bool keep_waves = false;
+  /// Use the module that is right for any buffer descriptors.
+  bool generic = false;
   /// Features to do without, though the host has them.
   std::vector<Feature> without;
   std::vector<std::string> allowed_approximations;

@@ -30,6 +30,19 @@ vulkan::ImageShape shape_for(const isa::ImageDescriptor& guest, const ImageView&
           .general = general};
 }
 
+vulkan::ImageShape stand_in_shape(const ImageView& view, VkImageUsageFlags usage) {
+  const bool is_line = view.vk_view_type == VK_IMAGE_VIEW_TYPE_1D ||
+                       view.vk_view_type == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
+  const bool is_volume = view.vk_view_type == VK_IMAGE_VIEW_TYPE_3D;
+  return {.type = is_line     ? VK_IMAGE_TYPE_1D
+                  : is_volume ? VK_IMAGE_TYPE_3D
+                              : VK_IMAGE_TYPE_2D,
+          .format = static_cast<VkFormat>(view.vk_format),
+          .layers = view.layers,
+          .samples = view.samples,
+          .general = usage == VK_IMAGE_USAGE_STORAGE_BIT};
+}
+
 }  // namespace
 
 GuestImages::GuestImages(vulkan::Device& device, Arch arch, const interp::AddressSpace& memory)
@@ -53,6 +66,11 @@ vulkan::Binding GuestImages::bind(const Resolution& resolution, const Binding& b
 }
 
 VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) {
+  const VkImageUsageFlags usage = binding.kind == BindingKind::StorageImage
+                                      ? VK_IMAGE_USAGE_STORAGE_BIT
+                                      : VK_IMAGE_USAGE_SAMPLED_BIT;
+  if (view.is_null)
+    return stand_ins_.emplace_back(device_, stand_in_shape(view, usage)).view(view, usage);
   isa::ImageDescriptor guest = isa::decode_image(view.words, arch_);
   guest.address = view.address;
   Cached& cached = find_or_make(guest, view);
@@ -70,9 +88,7 @@ VkImageView GuestImages::view_of(const ImageView& view, const Binding& binding) 
   if (binding.written && std::ranges::find(cached.written, part) == cached.written.end()) {
     cached.written.push_back(part);
   }
-  return cached.image.view(view, binding.kind == BindingKind::StorageImage
-                                     ? VK_IMAGE_USAGE_STORAGE_BIT
-                                     : VK_IMAGE_USAGE_SAMPLED_BIT);
+  return cached.image.view(view, usage);
 }
 
 GuestImages::Cached& GuestImages::find_or_make(const isa::ImageDescriptor& guest,

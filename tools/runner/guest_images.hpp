@@ -42,6 +42,8 @@ class GuestImages {
   Arch arch_;
   const interp::AddressSpace& memory_;
   std::deque<Cached> images_;
+  /// For null T#s.
+  std::deque<vulkan::Image> stand_ins_;
   std::multimap<u64, Cached*> by_address_;
   std::vector<vulkan::Handle<VkSampler>> samplers_;
   u64 bytes_ = 0;

@@ -41,6 +41,7 @@ std::vector<Fault> StageResources::check_faults() const {
     for (const Fault& fault : faults) {
       if (fault.kind == FaultKind::RingsTooSmall)
         throw RingsTooSmall(inspect::error_of(analysis, fault), fault.value);
+      if (fault.kind == FaultKind::WritePastBuffer) continue;
       if (fault.kind != FaultKind::UnmappedPage) throw Failure(inspect::error_of(analysis, fault));
       unmapped.push_back(fault);
     }

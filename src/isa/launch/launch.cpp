@@ -80,9 +80,11 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
     return field && registers.is_set(*field);
   };
   if (is_set(stage.wave32)) launch.wave_size = 32;
-  const auto rsrc1 = registers.find(stage.rsrc1);
+  using COMPUTE_PGM_RSRC1::DX10_CLAMP, COMPUTE_PGM_RSRC1::FLOAT_MODE, COMPUTE_PGM_RSRC1::IEEE_MODE,
+      COMPUTE_PGM_RSRC1::VGPRS;
+  const auto rsrc1 = registers.find(
+      stage.rsrc1, VGPRS.mask() | FLOAT_MODE.mask() | DX10_CLAMP.mask() | IEEE_MODE.mask());
   if (rsrc1) {
-    using namespace COMPUTE_PGM_RSRC1;
     launch.vgpr_blocks = VGPRS.in(*rsrc1);
     launch.mode = Mode::of(FLOAT_MODE.in(*rsrc1), DX10_CLAMP.is_set_in(*rsrc1),
                            IEEE_MODE.is_set_in(*rsrc1), is_set(stage.f16_overflow));

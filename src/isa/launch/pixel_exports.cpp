@@ -21,10 +21,9 @@ std::array<std::optional<u8>, 4> export_channels(ExportFormat format, const Trai
   }
 }
 
-TargetType target_type(ExportFormat format, u32 color_info) {
+TargetType target_type(ExportFormat format, u32 number) {
   constexpr u32 kNumberUint = 4;
   constexpr u32 kNumberSint = 5;
-  const u32 number = CB_COLOR_INFO::NUMBER_TYPE.in(color_info);
   if (number == kNumberUint) return TargetType::Uint;
   if (number == kNumberSint || format == ExportFormat::Sint16) return TargetType::Sint;
   return format == ExportFormat::Uint16 ? TargetType::Uint : TargetType::Float;
@@ -64,7 +63,9 @@ u32 used_nibbles(u32 word) {
 Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pixel) {
   const u32 formats = registers.get(Register::SpiShaderColFormat, kFullFormat * 0x1111'1111);
   const u32 mask = registers.get(Register::CbShaderMask, ~0U);
-  const bool dual_source = blends_two_sources(registers.get(Register::CbBlend0Control));
+  // Most shaders export one colour, and so do not depend on how it is blended.
+  const bool dual_source =
+      formats >> 4 != 0 && blends_two_sources(registers.get(Register::CbBlend0Control));
   const bool has_gaps = !std::has_single_bit(used_nibbles(formats) + 1);
   u32 enabled = used_nibbles(mask);
   for (u32 index = 0; index < (dual_source ? 2 : kColorTargetCount); ++index) {
@@ -85,7 +86,8 @@ Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pix
       return fail(ErrorKind::InvalidInput, "target {}'s swizzle names a channel above 3", target);
     }
     color = {.format = *format,
-             .type = target_type(*format, registers.get(cb_color_info(target))),
+             .type = target_type(
+                 *format, registers.get(CB_COLOR_INFO::NUMBER_TYPE.of(cb_color_info(target)))),
              .target = static_cast<u8>(target),
              .second_source = dual_source && index == 1,
              .channels = export_channels(*format, registers.traits()),

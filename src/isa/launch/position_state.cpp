@@ -58,7 +58,8 @@ Result<void> read_window_transform(const GivenRegisters& registers, u32 control,
 
 Result<void> read_user_planes(const GivenRegisters& registers, VertexState& vertex) {
   using namespace PA_CL_CLIP_CNTL;
-  const auto planes = static_cast<u8>(bit_field(registers.get(kAddress), 0, kUserPlaneCount));
+  const auto planes =
+      static_cast<u8>(registers.get(Field{kAddress, "UCP_ENA", 0, kUserPlaneCount}));
   const bool only_culls = registers.is_set(UCP_CULL_ONLY_ENA);
   if (vertex.clip_distances != 0 && (planes != 0 || only_culls)) {
     return registers.refuse(PA_CL_VS_OUT_CNTL::CLIP_DIST_ENA,
@@ -107,7 +108,7 @@ Result<void> check_distance_count(const GivenRegisters& registers, const VertexS
 }  // namespace
 
 u32 draw_default(const GivenRegisters& registers, Register address) {
-  const auto unless_given = [&](u32 value) { return registers.get(address, value); };
+  const auto unless_given = [&](u32 value) { return registers.constant(address, value); };
   switch (address) {
     case Register::PaClVportXscale:
     case Register::PaClVportYscale:

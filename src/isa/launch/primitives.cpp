@@ -16,7 +16,7 @@ auto impossible(const GivenRegisters& registers, const Field& field, std::string
 Result<void> require_given(const GivenRegisters& registers, std::string_view user,
                            std::initializer_list<Register> needed) {
   for (const Register address : needed) {
-    if (registers.find(address)) continue;
+    if (registers.has(address)) continue;
     return fail(ErrorKind::InvalidInput, "{} needs {}", user, register_name(address));
   }
   return {};
@@ -148,7 +148,7 @@ std::optional<Restart> read_restart(const GivenRegisters& registers) {
   const bool by_old_register = registers.is_set(VGT_MULTI_PRIM_IB_RESET_EN::RESET_EN);
   if (!by_old_register && !registers.is_set(GE_MULTI_PRIM_IB_RESET_EN::RESET_EN))
     return std::nullopt;
-  const auto index = registers.find(Register::VgtMultiPrimIbResetIndx);
+  const auto index = registers.find(Register::VgtMultiPrimIbResetIndx, 0);
   if (!index) return Restart{};
   return Restart{*index, registers.traits().restarts_by_all_bits ||
                              registers.is_set(GE_MULTI_PRIM_IB_RESET_EN::MATCH_ALL_BITS)};

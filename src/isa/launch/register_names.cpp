@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "isa/launch/given_registers.hpp"
 
 namespace relane {
@@ -149,6 +152,21 @@ std::string register_name(Register address) {
     }
   }
   return {};
+}
+
+std::vector<Register> isa::registers_of(Arch arch) {
+  // The geometry engine came with merged stages, and took some registers over from the VGT.
+  constexpr std::array kMoved{Register::VgtMinVtxIndx, Register::VgtMaxVtxIndx,
+                              Register::VgtMultiPrimIbResetEn};
+  std::vector<Register> addresses;
+  for (const NamedRegister& family : kNamedRegisters) {
+    const bool is_absent = traits_of(arch).merges_stages
+                               ? std::ranges::find(kMoved, family.address) != kMoved.end()
+                               : family.name.starts_with("GE_");
+    for (u32 index = 0; index < family.count && !is_absent; ++index)
+      addresses.push_back(family.member(index));
+  }
+  return addresses;
 }
 
 std::vector<std::string> isa::register_names() {

@@ -98,7 +98,7 @@ void append_merged_addresses(const GivenRegisters& registers, Register user_data
   const u64 address = join_halves(registers.get(code), registers.get(register_after(code, 1)))
                       << kCodeShift;
   const auto append = [&](u32 sgpr, Register low, InputKind kind, u32 argument) {
-    const bool given = registers.find(low).has_value();
+    const bool given = registers.has(low);
     append_input(sgprs, sgpr, given ? kind : InputKind::Unset,
                  given ? argument : static_cast<u32>(low));
   };

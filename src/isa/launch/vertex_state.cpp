@@ -52,7 +52,7 @@ Result<void> read_fixed_point_size(const GivenRegisters& registers, VertexState&
   const PrimitiveShape shape = rasterised_shape(registers);
   const bool may_draw_points = shape == PrimitiveShape::Point ||
                                outlines_as(registers, PrimitiveShape::Point) ||
-                               (shape == PrimitiveShape::Unknown && registers.find(kAddress));
+                               (shape == PrimitiveShape::Unknown && registers.has(kAddress));
   vertex.fixed_point_size = may_draw_points && !vertex.point_size;
   if (!vertex.fixed_point_size || registers.get(WIDTH) == registers.get(HEIGHT)) return {};
   return registers.refuse(HEIGHT, "Vulkan's points are square");

@@ -19,6 +19,12 @@ struct CalledCode {
   u64 address_mask = 0;
   /// As much as was decoded.
   std::vector<std::byte> bytes;
+
+  /// Where it is in a draw with that user data.
+  u64 address_for(std::span<const u32> words) const {
+    const auto word = [&](u32 index) { return index < words.size() ? words[index] : 0; };
+    return user_data ? join_halves(word(*user_data), word(*user_data + 1)) & address_mask : address;
+  }
 };
 
 /// Gives every instruction an offset: the shader's own bytes first, then each piece of called code

@@ -89,8 +89,9 @@ Value initial_stage_value(Context& context, const isa::StageInput& input) {
       return input.argument == 1 ? instance : b.op(Op::DivU, instance, b.constant(input.argument));
     }
     case InputKind::DrawRegister:
-      return ir::draw_register(b, Register{input.argument},
-                               isa::GivenRegisters(context.shader).get(Register{input.argument}));
+      return ir::draw_register(
+          b, Register{input.argument},
+          isa::GivenRegisters(context.shader).constant(Register{input.argument}));
 
     case InputKind::PerspectiveI: return vertex_weight(context, Perspective, where, 1);
     case InputKind::PerspectiveJ: return vertex_weight(context, Perspective, where, 2);

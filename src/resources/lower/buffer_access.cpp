@@ -49,6 +49,8 @@ class BufferLowering {
     ir::Access access;
     Value address;
     Value inside;
+    /// It may be read even where it is not inside.
+    bool is_harmless = false;
   };
 
   void report_if(Value unsupported) {
@@ -84,13 +86,24 @@ class BufferLowering {
   Place place_in_memory(const Part& part) {
     ir::Access access = plain_access(ir::Space::Global, part.bytes_log2);
     const Value inside = is_in_memory(part);
-    if (!addressing_.has_binding()) return {access, addressing_.pointer(part.first), inside};
+    if (!addressing_.has_binding()) {
+      const Value pointer = addressing_.pointer(part.first);
+      if (context_.reports_stray_writes && inst_.args[3]) {
+        const Value strays = addressing_.is_past_range(pointer, part.count << part.bytes_log2);
+        ir::report_fault(b_, FaultKind::WritePastBuffer,
+                         b_.bit_and(b_.bit_and(part.predicate, inside), strays), pointer);
+      }
+      return {access, pointer, inside};
+    }
 
-    const bool uniform = bound_->key.mode() == BufferMode::Uniform && context_.uniform_buffers;
+    const BufferMode mode = bound_->key.mode();
+    const bool uniform = context_.uniform_buffers &&
+                         (mode == BufferMode::Uniform || mode == BufferMode::CheckedUniform);
     access.space = uniform ? ir::Space::Uniform : ir::Space::Storage;
     access.buffer = bound_->number;
     access.aliased = context_.aliased && !uniform;
     Value offset = addressing_.binding_offset(part.first);
+    if (uniform) return {access, offset, inside, true};
     // One select is cheaper than a branch and a select for each dword.
     if (inside != ir::Builder::kTrue) {
       offset = b_.select(inside, offset, b_.constant(ir::kUnboundOffset));
@@ -109,7 +122,8 @@ class BufferLowering {
   Value at_places(const Part& part, Make make) {
     Value result;
     const auto try_place = [&](const Place& place) {
-      const Value found = make(place, b_.bit_and(part.predicate, place.inside));
+      const Value found = make(
+          place, place.is_harmless ? part.predicate : b_.bit_and(part.predicate, place.inside));
       if (found) result = ir::select_components(b_, place.inside, found, result);
     };
     if (addressing_.is_scratch() != ir::Builder::kTrue) try_place(place_in_memory(part));

@@ -9,6 +9,8 @@ struct BufferContext {
   Arch arch = Arch::Gfx700;
   bool aliased = false;
   bool uniform_buffers = false;
+  /// The caller was told the descriptor's range, and must learn of a write past it.
+  bool reports_stray_writes = false;
 };
 
 /// Turns an access through a V# into plain ones. Without `bound`, the shader decodes the descriptor

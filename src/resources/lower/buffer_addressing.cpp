@@ -185,7 +185,6 @@ Value BufferAddressing::is_inside(u32 first, u32 bytes_log2) {
 bool BufferAddressing::stays_whole(u32 first, u32 count) {
   if (count == 1 || scratch_ == ir::Builder::kTrue) return true;
   if (swizzles_ != ir::Builder::kFalse && !swizzles_whole()) return false;
-  if (bound_ != nullptr && bound_->key.mode() == BufferMode::HostChecksDwords) return false;
   return is_inside(first, 2) == is_inside(first + 4 * (count - 1), 2);
 }
 
@@ -253,6 +252,16 @@ Value BufferAddressing::pointer(u32 first) {
   const Value step = b_.select(scatters, b_.constant(0), b_.constant(first));
   start = b_.add(start, ir::zero_extend(b_, position));
   return narrow_pointer(b_, arch_, b_.add(start, ir::zero_extend(b_, step)));
+}
+
+Value BufferAddressing::is_past_range(Value address, u32 bytes) {
+  if (!rule_) return ir::Builder::kFalse;
+  const Value counts_records = b_.ne(rule_, static_cast<u32>(BoundsRule::Bytes));
+  if (counts_records == ir::Builder::kFalse) return counts_records;
+  const Value unit = b_.op(Op::MaxU, field(vsharp::STRIDE), b_.constant(1));
+  const Value size = b_.pack(b_.mul(limit_, unit), b_.op(Op::MulHighU, limit_, unit));
+  const Value end = ir::advance(b_, b_.sub(address, base_), bytes - 1);
+  return b_.bit_and(counts_records, b_.bit_not(b_.below(end, size)));
 }
 
 Value BufferAddressing::scratch_offset(u32 first) {

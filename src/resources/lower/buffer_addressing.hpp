@@ -45,6 +45,8 @@ class BufferAddressing {
   /// From the start of the binding. If the access is not inside, it may be anything.
   ir::Value binding_offset(u32 first);
   ir::Value pointer(u32 first);
+  /// Whether `bytes` at what `pointer` gave pass the end of the descriptor's last record.
+  ir::Value is_past_range(ir::Value address, u32 bytes);
   ir::Value scratch_offset(u32 first);
 
  private:

@@ -205,11 +205,18 @@ Result<FourValues> ImageSpecialiser::lower_bound_access(BoundAccess bound) {
   return values;
 }
 
-Value ImageSpecialiser::lower(Value old) {
+const ImageAccessSources& ImageSpecialiser::sources_of(Value old) {
   const std::vector<ImageAccessSources>& accesses = recipe_.images.accesses;
   while (accesses[next_access_].access != old) ++next_access_;
-  const ImageAccessSources& sources = accesses[next_access_];
-  const ir::Inst inst = rewriter_.mapped_inst(old);
+  return accesses[next_access_];
+}
+
+Value ImageSpecialiser::lower(Value old, Value is_present) {
+  const ImageAccessSources& sources = sources_of(old);
+  ir::Inst inst = rewriter_.mapped_inst(old);
+  // What stands in for a null T# may be read, which needs no branch.
+  if (isa::ImageAccess::from_bits(inst.imm).writes())
+    inst.args[0] = b_.bit_and(inst.args[0], is_present);
   BoundAccess bound{.b = b_,
                     .binder = binder_,
                     .host = host_,
@@ -234,7 +241,7 @@ Value ImageSpecialiser::lower(Value old) {
     return zeroes();
   };
   const auto& descriptors = rewriter_.source()[rewriter_.source()[old].args[1]].args;
-  const FourValues result = with_descriptor(
+  FourValues result = with_descriptor(
       sources.image, descriptors[0], bound.predicate, [&](const PickedDescriptor& image) {
         bound.image = image;
         if (!bound.access.has_sampler()) return lower_or_report();
@@ -252,6 +259,7 @@ Value ImageSpecialiser::lower(Value old) {
     if (refusal_->approximation.empty())
       refusal_->approximation = name_of(Approximation::BlankImages);
   }
+  for (Value& value : result) value = b_.select(is_present, value, b_.constant(0));
   return b_.compose(result);
 }
 

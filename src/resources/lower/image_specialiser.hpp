@@ -24,7 +24,9 @@ class ImageSpecialiser {
   void cannot_resolve(u32 source) { unresolved_.insert(source); }
 
   /// Accesses must come in the function's order.
-  ir::Value lower(ir::Value old);
+  const ImageAccessSources& sources_of(ir::Value old);
+  /// Unless `is_present`, it gives zero and writes nothing.
+  ir::Value lower(ir::Value old, ir::Value is_present);
   /// The first access that could not be lowered. The function that is built after it is of no use.
   const std::optional<Error>& refusal() const { return refusal_; }
 

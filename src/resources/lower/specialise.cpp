@@ -41,9 +41,14 @@ bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
     const BufferMode mode = KeyLayout::buffer(key, i).mode();
     const BufferUse& use = recipe.buffers[i];
     const bool has_temps = (key[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0;
-    if (mode > BufferMode::Pointer || (mode == BufferMode::Pointer && !has_temps) ||
+    const bool has_pointers = mode == BufferMode::Pointer || mode == BufferMode::Undecoded;
+    const u32 back = KeyLayout::buffer(key, i).shares_back();
+    if (mode > BufferMode::Undecoded || (has_pointers && !has_temps) ||
+        (back != 0 && (back > i || mode != BufferMode::Checked ||
+                       KeyLayout::buffer(key, i - back).mode() != mode)) ||
         KeyLayout::buffer(key, i).rule() > isa::BoundsRule::SwizzledRecords ||
-        (mode == BufferMode::Uniform && !use.may_be_uniform) ||
+        ((mode == BufferMode::Uniform || mode == BufferMode::CheckedUniform) &&
+         !use.may_be_uniform) ||
         (mode == BufferMode::Scratch && !use.may_be_scratch)) {
       return false;
     }
@@ -76,10 +81,7 @@ class Specialiser {
 
   Result<ir::Function> run() && {
     for (u32 i = 0; i < recipe_.images.sources.size(); ++i) {
-      const DescriptorSource& source = recipe_.images.sources[i];
-      const auto is_known = [&](Temp temp) { return is_resolved(temp); };
-      if (source.is_untraced || !std::ranges::all_of(source.temps, is_known))
-        images_.cannot_resolve(i);
+      if (!is_resolved(recipe_.images.sources[i])) images_.cannot_resolve(i);
     }
     for (const Value descriptor : recipe_.resolved_operands) {
       if (!rewriter_.is_live(descriptor)) rewriter_.remap(descriptor, ir::Builder::kFalse);
@@ -102,6 +104,10 @@ class Specialiser {
 
   bool some_load_is_left() const { return (key_[KeyLayout::kFlags] & kSomeLoadIsLeft) != 0; }
   bool is_resolved(Temp temp) const { return temp != kNoTemp && constant_of_[temp] != kLeftToGpu; }
+  bool is_resolved(const DescriptorSource& source) const {
+    return !source.is_untraced &&
+           std::ranges::all_of(source.temps, [&](Temp temp) { return is_resolved(temp); });
+  }
 
   void number_constants() {
     for (Temp temp = 0; temp < constant_of_.size(); ++temp) {
@@ -136,7 +142,8 @@ class Specialiser {
 
   Value rebuild(Value old) {
     const ir::Inst& inst = source_[old];
-    if (has(inst.op, ir::kGuestImage)) return images_.lower(old);
+    if (has(inst.op, ir::kGuestImage))
+      return images_.lower(old, is_present(images_.sources_of(old).image));
     switch (inst.op) {
       case Op::UserData: return read_temps(kUserDataTemp + inst.imm, inst.type);
       case Op::DrawValue: return read_temps(recipe_.temp_of[old.id], inst.type);
@@ -164,6 +171,15 @@ class Specialiser {
     return rewriter_.keep(old, rewriter_.mapped_inst(old));
   }
 
+  /// Whether a source's T# is not null, in a module that allows for one that `resolve` finds null.
+  Value is_present(u32 source) {
+    const DescriptorSource& from = recipe_.images.sources[source];
+    if ((key_[KeyLayout::kFlags] & kFitBits) == 0 || from.is_table() || !is_resolved(from))
+      return ir::Builder::kTrue;
+    const Value nulls = read_constant(recipe_.null_constants() + source / 32);
+    return b_.eq(b_.bit_and(nulls, 1U << source % 32), 0);
+  }
+
   bool has_narrow_pointer(const ir::Inst& inst) const {
     return isa::traits_of(recipe_.arch).address_bits < isa::kMostAddressBits &&
            inst.op != Op::Component && ir::has_pointers(ir::Access::unpack(inst.imm).space);
@@ -180,13 +196,18 @@ class Specialiser {
     if (buffer == Recipe::kNoBuffer || !are_resolved(recipe_.buffers[buffer].words)) {
       return lower_buffer_access(b_, inst, nullptr, context_);
     }
-    BoundBuffer bound{buffer, KeyLayout::buffer(key_, buffer)};
-    if (bound.key.mode() == BufferMode::Checked) bound.limit = buffer_value(2 * buffer);
+    const BufferKey key = KeyLayout::buffer(key_, buffer);
+    BufferContext context = context_;
+    context.reports_stray_writes = !key.has_binding();
+    if (key.mode() == BufferMode::Undecoded) return lower_buffer_access(b_, inst, nullptr, context);
+    BoundBuffer bound{static_cast<u16>(buffer - key.shares_back()), key};
+    if (key.mode() == BufferMode::Checked || key.mode() == BufferMode::CheckedUniform)
+      bound.limit = buffer_value(2 * buffer);
     if (const BaseOffset offset = bound.key.base_offset(); offset != BaseOffset::None) {
       const u32 log2 = offset == BaseOffset::MultipleOf16 ? 4 : offset == BaseOffset::Any ? 0 : 2;
       bound.base_offset = b_.op_imm(Op::Aligned, log2, buffer_value(2 * buffer + 1));
     }
-    return lower_buffer_access(b_, inst, &bound, context_);
+    return lower_buffer_access(b_, inst, &bound, context);
   }
 
   Value buffer_value(u32 index) {

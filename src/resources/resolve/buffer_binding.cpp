@@ -83,20 +83,20 @@ BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& des
   binding.limit = low_half(size);
   binding.base_offset = low_half(base) & ((limits.alignment - 1) | use.alignment_mask);
 
+  // Where the mode that suits the use best does not hold, it is Checked, and so the fit is loose.
   auto mode = BufferMode::Checked;
   const u64 end = size + binding.base_offset;
-  const bool may_be_uniform = use.may_be_uniform && use.reach <= size;
-  if (may_be_uniform && use.variable_offset &&
-      (binding.base_offset | (size & (limits.uniform_granularity - 1))) == 0 &&
-      size + 16 <= limits.max_uniform_bytes) {
-    mode = BufferMode::Uniform;
-  } else if (may_be_uniform && !use.variable_offset &&
-             use.reach + binding.base_offset <= limits.max_uniform_bytes) {
-    mode = BufferMode::Uniform;
-    size = use.reach;
+  const bool is_aligned = (base & (limits.uniform_alignment - 1)) == 0;
+  if (use.may_be_uniform && !use.variable_offset &&
+      use.reach + limits.uniform_alignment <= limits.max_uniform_bytes) {
+    if (use.reach <= size && is_aligned) mode = BufferMode::Uniform;
+    size = std::min(use.reach, size);
+  } else if (use.may_be_uniform && use.variable_offset && limits.uniform_granularity == 16 &&
+             size + 16 <= limits.max_uniform_bytes) {
+    if (use.reach <= size && is_aligned && size % 16 == 0) mode = BufferMode::Uniform;
   } else if (is_raw && size != 0 && (binding.base_offset | size) % 4 == 0 &&
-             end <= limits.max_bytes) {
-    mode = (end & (use.widest - 1)) == 0 ? BufferMode::HostChecks : BufferMode::HostChecksDwords;
+             (end & (use.widest - 1)) == 0 && end <= limits.max_bytes) {
+    mode = BufferMode::HostChecks;
   } else {
     size = reachable_bytes(use, descriptor, rule, size);
   }
@@ -116,6 +116,26 @@ BufferBinding bind_buffer(const BufferUse& use, const isa::BufferDescriptor& des
   }
   binding.key.describe(mode, rule, classify_base_offset(binding.base_offset));
   return binding;
+}
+
+BufferInfo describe_buffer(const BufferUse& use, const isa::BufferDescriptor& descriptor,
+                           BufferKey key) {
+  BufferInfo info{.words = descriptor.words,
+                  .read = use.read,
+                  .written = use.written,
+                  .formatted = use.formatted,
+                  .indexed = use.indexed};
+  if ((!use.scalar && descriptor.is_unbound()) || (use.may_be_scratch && descriptor.is_scratch()))
+    return info;
+  const auto rule = use.scalar ? isa::BoundsRule::Bytes : descriptor.bounds_rule(use.indexed);
+  const u64 records = use.scalar ? descriptor.scalar_size() : descriptor.num_records();
+  const u64 unit = rule == isa::BoundsRule::Bytes ? 1 : std::max(descriptor.stride(), 1U);
+  const u64 reach = reachable_bytes(use, descriptor, rule, records);
+  info.range = {descriptor.base(), records * unit};
+  info.unchecked = !key.has_binding() && rule != isa::BoundsRule::Bytes && reach > info.range.size;
+  if (use.written)
+    info.written_range = {descriptor.base(), info.unchecked ? info.range.size : reach};
+  return info;
 }
 
 }  // namespace relane::resources

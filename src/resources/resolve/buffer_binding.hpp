@@ -20,6 +20,8 @@ struct BufferBinding {
 struct BindingLimits {
   /// A power of two.
   u32 alignment = 4;
+  /// Likewise. What a base must be a multiple of for a binding that is only at times a uniform one.
+  u32 uniform_alignment = 4;
   u32 max_uniform_bytes = 0;
   /// A power of two, from 16 up.
   u32 uniform_granularity = 256;
@@ -31,6 +33,10 @@ struct BindingLimits {
 [[gnu::noinline]] BufferBinding bind_buffer(const BufferUse& use,
                                             const isa::BufferDescriptor& descriptor,
                                             BindingLimits limits);
+
+/// All of BufferInfo but `bound_with`.
+BufferInfo describe_buffer(const BufferUse& use, const isa::BufferDescriptor& descriptor,
+                           BufferKey key);
 
 /// Tells the commonest descriptors of one buffer by a few masks: those for which `bind_buffer`
 /// would bind the descriptor's own range, with this key.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "resources/resolve/buffer_binding.hpp"
+#include "resources/resolve/resolver.hpp"
 
 namespace relane::resources {
 namespace {
@@ -12,6 +12,7 @@ namespace {
 /// Binds a descriptor of the kind that gave the old words.
 BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth) {
   using namespace isa::vsharp;
+  constexpr BufferMode kEndsInWideAccess{1};
   const auto mode = static_cast<BufferMode>(bit_field(second, 0, 3));
   const u32 rule = bit_field(second, 3, 2);
   const u32 base_offset = bit_field(second, 5, 2);
@@ -35,7 +36,7 @@ BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth)
   if (mode == BufferMode::Scratch) {
     SWIZZLE_ENABLE.set(words, 1);
     ADD_TID_ENABLE.set(words, 1);
-  } else if (mode == BufferMode::HostChecksDwords) {
+  } else if (mode == kEndsInWideAccess) {
     words[NUM_RECORDS.dword] += 4;
   } else if (mode == BufferMode::Checked && counts_bytes && base_offset == 0 && !use.formatted) {
     // The host would have checked it, had it not been empty or of an odd size.
@@ -43,6 +44,24 @@ BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth)
   }
   use.may_be_uniform = false;
   return bind_buffer(use, descriptor, {.alignment = 32}).key;
+}
+
+/// The first release's keys said of each buffer, pointer and T# what only the fit says now.
+void fit_converted_key(const Recipe& recipe, std::vector<u32>& key, bool overlaps) {
+  const KeyLayout layout(recipe);
+  Fit fit = overlaps ? Fit::Dwords : Fit::Snug;
+  for (u32 i = 0; i < recipe.buffers.size(); ++i)
+    fit = std::max(fit, fit_of(recipe.buffers[i], KeyLayout::buffer(key, i)));
+  for (u32 i = 0; i < recipe.alignments.size(); ++i)
+    fit = std::max(fit, fit_of(layout.alignment(key, i)));
+  const VariantKey ordinary = default_key(recipe);
+  for (const DescriptorSource& source : recipe.images.sources) {
+    const u32 word = layout.images + source.key_word;
+    if (source.is_sampler || source.is_table() || source.is_untraced || key[word] != 0) continue;
+    key[word] = ordinary.words[word];
+    fit = std::max(fit, Fit::Dwords);
+  }
+  if (fit != Fit::Snug) KeyLoosener(recipe).loosen(key, fit);
 }
 
 }  // namespace
@@ -75,6 +94,8 @@ std::optional<VariantKey> convert_first_key(const Recipe& recipe, std::span<cons
     flags |= kBuffersAlias;
   }
   key.words[KeyLayout::kFlags] = flags;
+  const bool overlaps = (flags & (kBuffersAlias | kSomeLoadIsLeft)) == kBuffersAlias;
+  fit_converted_key(recipe, key.words, overlaps && !recipe.pointers_alias);
   return key;
 }
 

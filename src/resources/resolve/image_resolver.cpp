@@ -13,22 +13,53 @@
 namespace relane::resources {
 namespace {
 
-/// Notes whether a table reaches memory that the GPU owns.
+constexpr u32 kUsesFromSamplers = kUseWithBorder | kUseWithForcedSrgb | kUseLevels;
+
+/// Notes what a table reads, and whether the GPU owns any of it.
 class WatchedMemory final : public GuestMemory {
  public:
-  explicit WatchedMemory(const GuestMemory& memory) : memory_(memory) {}
+  WatchedMemory(const GuestMemory& memory, ReadLog& log, Resolver& resolver)
+      : memory_(memory), log_(log), resolver_(resolver) {}
 
   ReadStatus read(u64 address, std::span<std::byte> out) const noexcept override {
     const ReadStatus status = memory_.read(address, out);
-    gpu_owned |= status == ReadStatus::GpuOwned;
-    return status == ReadStatus::Ok ? status : ReadStatus::Unmapped;
+    log_.note_read({address, out.size()});
+    if (status != ReadStatus::GpuOwned) return status;
+    gpu_owned = true;
+    resolver_.note_gpu_owned({address, out.size()});
+    return ReadStatus::Unmapped;
   }
 
   mutable bool gpu_owned = false;
 
  private:
   const GuestMemory& memory_;
+  ReadLog& log_;
+  Resolver& resolver_;
 };
+
+/// Floats, with the type that the source is accessed as.
+ImageWords ordinary_image(const DescriptorSource& source, Arch arch) {
+  // Every access can use 32-bit floats, but only four components show all that a load gives.
+  const bool narrow = (source.uses & (kUseCompare | kUseAtomic)) != 0;
+  return isa::encode_image(
+      {.type = source.declared_type,
+       .format = {narrow ? isa::DataFormat::D32 : isa::DataFormat::D32_32_32_32,
+                  isa::NumberFormat::Float},
+       .extent = {2, 2, 1},
+       .levels = 2},
+      arch);
+}
+
+SamplerWords ordinary_sampler() {
+  return isa::encode_sampler(
+      {.linear_mag = true, .linear_min = true, .mip = isa::MipFilter::Linear});
+}
+
+size_t count_entries(const Recipe& recipe, const Host& host) {
+  if (recipe.images.tables == 0) return 0;
+  return descriptor_map_parts(recipe.images, host.max_table_entries).back();
+}
 
 template <typename Words>
 void gather_words(const DescriptorSource& source, const u32* temps, Words& words) {
@@ -52,7 +83,13 @@ u32 least_array_length(const DescriptorSource& source, const Host& host) {
 }  // namespace
 
 ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
-    : recipe_(recipe), sources_(recipe.images.sources), host_(host), added_uses_(sources_.size()) {
+    : recipe_(recipe),
+      sources_(recipe.images.sources),
+      host_(host),
+      nulls_(divide_up<size_t>(sources_.size(), 32)),
+      table_reads_(count_entries(recipe, host)),
+      uses_at_walk_(sources_.size()),
+      added_uses_(sources_.size()) {
   if (sources_.empty()) return;
   map_parts_ = descriptor_map_parts(recipe.images, host.max_table_entries);
   map_.resize(map_parts_.back(), kNoDescriptor);
@@ -76,6 +113,10 @@ ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
   }
   images_.resize(image_sources_.size());
   samplers_.resize(sampler_sources_.size());
+  for (const u32 index : image_sources_)
+    bound_images_.push_back(ordinary_image(sources_[index], recipe.arch));
+  bound_samplers_.resize(samplers_.size(), ordinary_sampler());
+  if (!tables_.empty()) find_table_inputs();
   if (recipe.images.reads_and_writes) written_bases_.reserve(most_written);
 }
 
@@ -83,39 +124,129 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory, std::span
                         Tables tables) noexcept {
   const u32* const temps = resolver.temps().data();
   heap_views_.clear();
-  if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
+  gather_images(temps, key);
+  if (!tables_.empty() && tables == Tables::LeftToHeap) {
+    table_reads_.clear();
+    return gather_samplers(temps, key);  // `use_heap` makes every key again.
+  }
+  const bool reuses = tables_.empty() || tables_are_unchanged(temps, memory);
+  if (reuses) {
+    for (const Table& table : tables_) add_to_partners(table.source, table.uses_of_partners);
+    gather_samplers(temps, key);
+  }
+  if (!tables_.empty() && (!reuses || added_uses_ != uses_at_walk_)) {
+    walk_tables(resolver, memory, key);
+  } else if (recipe_.images.reads_and_writes && tables_.empty()) {
+    list_written_bases();
+  }
+  if (recipe_.images.reads_and_writes || (all_added_uses_ & kUsesFromSamplers)) {
+    for (const u32 source : image_sources_)
+      key[sources_[source].key_word] = final_image_key(bound_images_[index_of_[source]], source);
+  }
+  for (const Table& table : tables_) store_table_key(table.key, key, sources_[table.source]);
+}
 
-  ImageWords* image = images_.data();
-  for (const u32 index : image_sources_) {
+void ImageResolver::gather_images(const u32* temps, std::span<u32> key) {
+  if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
+  std::ranges::fill(nulls_, 0);
+  for (size_t i = 0; i < images_.size(); ++i) {
+    const u32 index = image_sources_[i];
     const DescriptorSource& source = sources_[index];
-    gather_words(source, temps, *image);
-    const ImageKey made = image_key(*image, source.uses, recipe_.arch, host_);
+    gather_words(source, temps, images_[i]);
+    ImageKey made = image_key(images_[i], source.uses, recipe_.arch, host_);
+    if (made.type != isa::ImageType::Null) {
+      bound_images_[i] = images_[i];
+    } else {
+      made = key_of_null(index);
+    }
     key[source.key_word] = made.bits();
-    std::ranges::copy(*image++, &map_[map_parts_[index]]);
+    std::memcpy(&map_[map_parts_[index]], &bound_images_[i], sizeof(ImageWords));
     add_to_partners(index, uses_of_partners(made, host_));
   }
-  const std::span listed = tables == Tables::Listed ? std::span(tables_) : std::span<Table>();
+}
+
+ImageKey ImageResolver::key_of_null(u32 source) {
+  nulls_[source / 32] |= 1U << source % 32;
+  ImageWords& words = bound_images_[index_of_[source]];
+  const ImageKey last = image_key(words, sources_[source].uses, recipe_.arch, host_);
+  if (!last.refused()) return last;
+  words = ordinary_image(sources_[source], recipe_.arch);
+  return image_key(words, sources_[source].uses, recipe_.arch, host_);
+}
+
+void ImageResolver::gather_samplers(const u32* temps, std::span<u32> key) {
+  for (size_t i = 0; i < samplers_.size(); ++i) {
+    const u32 index = sampler_sources_[i];
+    const DescriptorSource& source = sources_[index];
+    gather_words(source, temps, samplers_[i]);
+    const bool is_unused =
+        std::ranges::all_of(source.partners, [&](u32 image) { return is_null(image); });
+    if (!is_unused) bound_samplers_[i] = samplers_[i];
+    SamplerKey made = sampler_key(bound_samplers_[i], uses(index), recipe_.arch);
+    if (is_unused && made.refused != isa::SamplerField{}) {
+      bound_samplers_[i] = ordinary_sampler();
+      made = sampler_key(bound_samplers_[i], uses(index), recipe_.arch);
+    }
+    key[source.key_word] = made.bits();
+    std::memcpy(&map_[map_parts_[index]], &bound_samplers_[i], sizeof(SamplerWords));
+    if (made.bits() != 0) add_to_partners(index, uses_of_partners(made));
+  }
+}
+
+bool ImageResolver::copy_nulls(u32* out) const {
+  u32 any = 0;
+  for (const u32 bits : nulls_) any |= * out++ = bits;
+  return any != 0;
+}
+
+/// The temps that a walk reads and does not write itself.
+void ImageResolver::find_table_inputs() {
+  std::vector<u8> is_listed(recipe_.initial_temps.size());
+  const auto add = [&](std::span<const Temp> temps) {
+    for (const Temp temp : temps) {
+      if (temp != kNoTemp && std::exchange(is_listed[temp], 1) == 0)
+        table_inputs_.emplace_back(temp, 0);
+    }
+  };
+  for (const Table& table : tables_) is_listed[sources_[table.source].table.selector_temp] = 1;
+  for (const Operation& each :
+       std::span(recipe_.operations).subspan(recipe_.first_table_operation)) {
+    add(each.in);
+    std::fill_n(is_listed.begin() + each.out, each.count, 1);
+  }
+  for (const DescriptorSource& source : sources_) {
+    if (source.is_table() || (recipe_.images.reads_and_writes && (source.uses & kUseWrite)))
+      add(source.temps);
+  }
+}
+
+bool ImageResolver::tables_are_unchanged(const u32* temps, const GuestMemory& memory) const {
+  const auto is_same = [&](std::pair<u32, u32> input) {
+    return temps[input.first] == input.second;
+  };
+  return std::ranges::all_of(table_inputs_, is_same) && table_reads_.matches(memory);
+}
+
+void ImageResolver::walk_tables(Resolver& resolver, const GuestMemory& memory, std::span<u32> key) {
+  const u32* const temps = resolver.temps().data();
+  ++table_version_;
+  table_reads_.clear();
+  gather_images(temps, key);
   for (const bool samplers : {false, true}) {
-    for (Table& table : listed) {
+    for (Table& table : tables_) {
       if (sources_[table.source].is_sampler == samplers) list_table(table, resolver, memory);
     }
   }
-  SamplerWords* sampler = samplers_.data();
-  for (const u32 index : sampler_sources_) {
-    gather_words(sources_[index], temps, *sampler);
-    const SamplerKey made = sampler_key(*sampler, uses(index), recipe_.arch);
-    key[sources_[index].key_word] = made.bits();
-    std::ranges::copy(*sampler++, &map_[map_parts_[index]]);
-    if (made.bits() != 0) add_to_partners(index, uses_of_partners(made));
-  }
-
-  if (listed.size() != tables_.size()) return;  // `use_heap` makes every key again.
-  constexpr u32 kFromSamplers = kUseWithBorder | kUseWithForcedSrgb | kUseLevels;
-  if (recipe_.images.reads_and_writes || (all_added_uses_ & kFromSamplers)) key_images_again(key);
+  gather_samplers(temps, key);
+  if (recipe_.images.reads_and_writes) list_written_bases();
+  if (recipe_.images.reads_and_writes || (all_added_uses_ & kUsesFromSamplers)) key_tables_again();
   for (Table& table : tables_) {
-    const TableKey made = table.groups.finish();
-    store_table_key(table.gpu_owned ? TableKey{.gpu_owned = 1} : made, key, sources_[table.source]);
+    table.key = table.groups.finish();
+    if (table.gpu_owned) table.key = {.gpu_owned = 1};
   }
+  std::ranges::copy(added_uses_, uses_at_walk_.begin());
+  for (auto& [temp, value] : table_inputs_) value = temps[temp];
+  if (!std::ranges::any_of(tables_, &Table::gpu_owned)) table_reads_.seal(memory);
 }
 
 void ImageResolver::add_to_partners(u32 source, u32 uses) {
@@ -128,7 +259,7 @@ void ImageResolver::add_to_partners(u32 source, u32 uses) {
 void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemory& memory) {
   const DescriptorSource& source = sources_[table.source];
   const u32 paired = source.table.images;
-  const WatchedMemory watched(memory);
+  const WatchedMemory watched(memory, table_reads_, resolver);
   table.groups.clear();
   for (u32 entry = 0; entry < source.table.most_entries; ++entry) {
     resolver.run_table_operations(source.table, entry * source.table.stride, watched);
@@ -157,6 +288,7 @@ void ImageResolver::list_table(Table& table, Resolver& resolver, const GuestMemo
     wanted |= source.is_sampler ? uses_of_partners(SamplerKey::from_bits(each.key))
                                 : uses_of_partners(ImageKey::from_bits(each.key), host_);
   }
+  table.uses_of_partners = wanted;
   add_to_partners(table.source, wanted);
 }
 
@@ -184,8 +316,9 @@ void ImageResolver::add_image(Table& table, const ImageWords& words, const Guest
   if (TableGroups::Distinct* added = table.groups.add(words)) {
     std::array<std::byte, 4> first_texel{};
     added->key = made.bits();
-    added->usable =
-        memory.read(isa::image_base(words, recipe_.arch), first_texel) != ReadStatus::Unmapped;
+    const u64 base = isa::image_base(words, recipe_.arch);
+    added->usable = memory.read(base, first_texel) != ReadStatus::Unmapped;
+    if (!added->usable) table_reads_.note_missing_texels(base);
   }
 }
 
@@ -201,7 +334,7 @@ void ImageResolver::list_written_bases() {
     written_bases_.push_back(isa::image_base(words, recipe_.arch));
   };
   for (const u32 source : image_sources_) {
-    if (sources_[source].uses & kUseWrite) add(images_[index_of_[source]]);
+    if ((sources_[source].uses & kUseWrite) && !is_null(source)) add(images_[index_of_[source]]);
   }
   for (Table& table : tables_) {
     if (!(sources_[table.source].uses & kUseWrite)) continue;
@@ -219,11 +352,7 @@ u32 ImageResolver::final_image_key(const ImageWords& words, u32 source) const {
 }
 
 /// Once the samplers and all the written images are known.
-void ImageResolver::key_images_again(std::span<u32> key) {
-  if (recipe_.images.reads_and_writes) list_written_bases();
-  for (const u32 source : image_sources_) {
-    key[sources_[source].key_word] = final_image_key(images_[index_of_[source]], source);
-  }
+void ImageResolver::key_tables_again() {
   for (Table& table : tables_) {
     if (sources_[table.source].is_sampler) continue;
     for (TableGroups::Distinct& each : table.groups.distinct()) {
@@ -240,15 +369,23 @@ ImageWords ImageResolver::words_of(const Binding& binding, u32 group, u32 elemen
     return heap_->element(*heap_views_[binding.index], group, element);
   const u32 index = index_of_[binding.index];
   if (source.is_table()) return tables_[index].groups.element(group, element);
-  if (!source.is_sampler) return images_[index];
+  if (!source.is_sampler) return bound_images_[index];
   ImageWords words{};
-  std::ranges::copy(samplers_[index], words.begin());
+  std::ranges::copy(bound_samplers_[index], words.begin());
   return words;
 }
 
 ImageView ImageResolver::describe_image(const Binding& binding, u32 element) const {
   const u32 group = std::bit_cast<ImageViewKind>(binding.view).group;
-  return image_view(words_of(binding, group, element), recipe_.arch, binding);
+  const ImageView view = image_view(words_of(binding, group, element), recipe_.arch, binding);
+  const bool in_heap = binding.index < heap_views_.size() && heap_views_[binding.index] != nullptr;
+  if (binding.index >= sources_.size() || in_heap || !is_null(binding.index)) return view;
+  const bool is_cube = std::bit_cast<ImageViewKind>(binding.view).cube;
+  return {.samples = view.samples,
+          .vk_format = view.vk_format,
+          .vk_view_type = view.vk_view_type,
+          .layers = is_cube ? isa::kCubeFaces : 1,
+          .is_null = true};
 }
 
 SamplerState ImageResolver::describe_sampler(const Binding& binding, u32 element) const {
@@ -261,20 +398,10 @@ void default_image_key(const Recipe& recipe, std::vector<u32>& key) {
   const u32 first = KeyLayout(recipe).images;
   for (u32 index = 0; index < recipe.images.sources.size(); ++index) {
     const DescriptorSource& source = recipe.images.sources[index];
-    // Every access can use 32-bit floats, but only four components show all that a load gives.
-    const bool narrow = (source.uses & (kUseCompare | kUseAtomic)) != 0;
-    const isa::ImageDescriptor image{
-        .type = source.declared_type,
-        .format = {narrow ? isa::DataFormat::D32 : isa::DataFormat::D32_32_32_32,
-                   isa::NumberFormat::Float},
-        .extent = {2, 2, 1},
-        .levels = 2};
-    const SamplerWords sampler = isa::encode_sampler(
-        {.linear_mag = true, .linear_min = true, .mip = isa::MipFilter::Linear});
-    const u32 made = source.is_sampler ? sampler_key(sampler, source.uses, recipe.arch).bits()
-                                       : image_key(isa::encode_image(image, recipe.arch),
-                                                   source.uses, recipe.arch, host)
-                                             .bits();
+    const u32 made =
+        source.is_sampler
+            ? sampler_key(ordinary_sampler(), source.uses, recipe.arch).bits()
+            : image_key(ordinary_image(source, recipe.arch), source.uses, recipe.arch, host).bits();
     if (source.is_untraced) {
       key.insert(key.end(), {index, 1, made, 1});
       continue;

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "relane/images.hpp"
+#include "resources/image_keys.hpp"
 #include "resources/resolve/heap.hpp"
+#include "resources/resolve/read_log.hpp"
 #include "resources/resolve/table_groups.hpp"
 
 namespace relane::resources {
@@ -27,6 +30,9 @@ class ImageResolver {
   void run(Resolver& resolver, const GuestMemory& memory, std::span<u32> key,
            Tables tables) noexcept;
 
+  /// Writes a bit for each source that is a null T#, and says whether any is.
+  bool copy_nulls(u32* out) const;
+
   /// These two take the whole key, once it is otherwise complete.
   bool needs_heap(std::span<const u32> key) const;
   void use_heap(const std::shared_ptr<DescriptorHeap::Contents>& heap, std::vector<u32>& key);
@@ -34,6 +40,7 @@ class ImageResolver {
   std::span<const ImageWords> images() const { return images_; }
   std::span<const SamplerWords> samplers() const { return samplers_; }
   std::span<const u32> map() const { return map_; }
+  u64 table_version() const { return table_version_; }
   ImageView describe_image(const Binding& binding, u32 element) const;
   SamplerState describe_sampler(const Binding& binding, u32 element) const;
 
@@ -43,17 +50,27 @@ class ImageResolver {
     u32 entries = 0;
     TableGroups groups;
     bool gpu_owned = false;
+    /// What its descriptors add to their partners' uses.
+    u32 uses_of_partners = 0;
+    TableKey key;
   };
 
   u32 uses(u32 source) const { return sources_[source].uses | added_uses_[source]; }
   void add_to_partners(u32 source, u32 uses);
+  bool is_null(u32 source) const { return test_bit(nulls_[source / 32], source % 32); }
+  ImageKey key_of_null(u32 source);
+  void gather_images(const u32* temps, std::span<u32> key);
+  void gather_samplers(const u32* temps, std::span<u32> key);
+  void find_table_inputs();
+  bool tables_are_unchanged(const u32* temps, const GuestMemory& memory) const;
+  void walk_tables(Resolver& resolver, const GuestMemory& memory, std::span<u32> key);
   void list_table(Table& table, Resolver& resolver, const GuestMemory& memory);
   bool has_ended(const DescriptorTable& table, u32 entry, std::span<const u32> temps) const;
   void add_image(Table& table, const ImageWords& words, const GuestMemory& memory);
   void add_sampler(Table& table, const ImageWords& words);
   void list_written_bases();
   u32 final_image_key(const ImageWords& words, u32 source) const;
-  void key_images_again(std::span<u32> key);
+  void key_tables_again();
   TableKey table_key(u32 source, std::span<const u32> key) const;
   bool is_out_of_reach(u32 source, std::span<const u8> left, std::span<const u32> key) const;
   void key_beside_heap(u32 source, bool in_heap, std::span<u32> key);
@@ -62,13 +79,24 @@ class ImageResolver {
   const Recipe& recipe_;
   const std::vector<DescriptorSource>& sources_;
   Host host_;
+  bool has_untraced_ = std::ranges::any_of(sources_, &DescriptorSource::is_untraced);
   /// Each source's index in `images_`, `samplers_` or `tables_`; and the other way round.
   std::vector<u32> index_of_;
   std::vector<u32> image_sources_;
   std::vector<u32> sampler_sources_;
   std::vector<ImageWords> images_;
   std::vector<SamplerWords> samplers_;
+  /// What is keyed and bound for each. A null T# has its last one here, and so does an S# that
+  /// samples only null ones, so that they make no key of their own.
+  std::vector<ImageWords> bound_images_;
+  std::vector<SamplerWords> bound_samplers_;
+  std::vector<u32> nulls_;
   std::vector<Table> tables_;
+  /// All that the last walk of the tables depended on: memory, temps with their values, and uses.
+  ReadLog table_reads_;
+  std::vector<std::pair<u32, u32>> table_inputs_;
+  std::vector<u32> uses_at_walk_;
+  u64 table_version_ = 0;
   std::vector<u32> map_parts_;
   std::vector<u32> map_;
   /// What this draw's descriptors add to each source's uses, and to any.

@@ -24,6 +24,10 @@ TableKey ImageResolver::table_key(u32 source, std::span<const u32> key) const {
 }
 
 bool ImageResolver::needs_heap(std::span<const u32> key) const {
+  if ((key[KeyLayout::kFlags] & kSomeLoadIsLeft) == 0 && !has_untraced_ &&
+      !std::ranges::any_of(tables_, &Table::gpu_owned)) {
+    return false;
+  }
   const std::vector<u8> left = find_left_temps(recipe_, key);
   for (u32 source = 0; source < sources_.size(); ++source) {
     if (is_out_of_reach(source, left, key)) return true;
@@ -39,6 +43,7 @@ void ImageResolver::use_heap(const std::shared_ptr<DescriptorHeap::Contents>& he
   for (u32 source = 0; source < sources_.size(); ++source)
     in_heap[source] = sources_[source].is_table() || is_out_of_reach(source, left, key);
   heap_ = heap;
+  ++table_version_;
   heap_views_.assign(sources_.size(), nullptr);
   std::ranges::fill(added_uses_, 0);
   const std::span image_key_words = std::span(key).subspan(KeyLayout(recipe_).images);
@@ -75,11 +80,12 @@ void ImageResolver::key_beside_heap(u32 source, bool in_heap, std::span<u32> key
     std::fill_n(&key[from.key_word], from.is_table() ? kTableKeyWords : 1, 0);
     add_to_partners(source, heap_views_[source]->uses_of_partners);
   } else if (from.is_sampler) {
-    const SamplerKey made = sampler_key(samplers_[index_of_[source]], all_uses, recipe_.arch);
+    const SamplerKey made = sampler_key(bound_samplers_[index_of_[source]], all_uses, recipe_.arch);
     key[from.key_word] = made.bits();
     add_to_partners(source, uses_of_partners(made));
   } else {
-    const ImageKey made = image_key(images_[index_of_[source]], all_uses, recipe_.arch, host_);
+    const ImageKey made =
+        image_key(bound_images_[index_of_[source]], all_uses, recipe_.arch, host_);
     key[from.key_word] = made.bits();
     add_to_partners(source, uses_of_partners(made, host_));
   }

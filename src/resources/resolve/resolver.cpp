@@ -6,6 +6,7 @@
 #include "ir/draw_value.hpp"
 #include "ir/fold/fold.hpp"
 #include "isa/launch/launch.hpp"
+#include "resources/resolve/interleaving.hpp"
 
 namespace relane::resources {
 namespace {
@@ -85,8 +86,13 @@ isa::BufferDescriptor plain_descriptor(const BufferUse& use, Arch arch) {
   return descriptor;
 }
 
-BindingLimits binding_limits(const Host& host) {
-  return {std::bit_ceil(std::clamp(host.buffer_offset_alignment, 4U, 1U << 16)),
+BindingLimits binding_limits(const Host& host, bool is_always_uniform) {
+  const auto alignment = [](u32 given) { return std::bit_ceil(std::clamp(given, 4U, 1U << 16)); };
+  const u32 storage = alignment(host.buffer_offset_alignment);
+  const u32 uniform =
+      host.uniform_offset_alignment != 0 ? alignment(host.uniform_offset_alignment) : storage;
+  const bool has_uniforms = host.features.has(Feature::RobustBuffers);
+  return {is_always_uniform && has_uniforms ? uniform : storage, has_uniforms ? uniform : storage,
           host.max_uniform_buffer_bytes,
           std::bit_ceil(std::clamp(host.uniform_bounds_granularity, 16U, 1U << 16)),
           std::min(host.max_storage_buffer_bytes, ir::kUnboundOffset)};
@@ -125,7 +131,7 @@ bool pointers_meet(const Recipe& recipe, const u32* temps) {
 Resolver::Resolver(const Recipe& recipe, const Host& host)
     : recipe_(recipe),
       layout_(recipe),
-      limits_(binding_limits(host)),
+      loosener_(recipe, host),
       address_mask_(isa::traits_of(recipe.arch).address_mask()),
       first_temp_(recipe.first_temp_constant()),
       words_(first_temp_),
@@ -138,7 +144,11 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
   plain_.reserve(recipe.buffers.size());
   for (u32 i = 0; i < recipe.buffers.size(); ++i) {
     const BufferUse& use = recipe.buffers[i];
-    plain_.emplace_back(use, recipe.arch, limits_);
+    limits_.push_back(binding_limits(host, loosener_.is_always_uniform(i)));
+    plain_.emplace_back(use, recipe.arch, limits_.back());
+    KeyLayout::set_buffer(key_.words, i,
+                          bind_buffer(use, plain_descriptor(use, recipe.arch), limits_.back()).key);
+    if (may_interleave(use)) interleaving_buffers_.push_back(static_cast<u16>(i));
     if (!use.written && (!use.scalar || use.follows_store)) {
       read_buffers_.push_back(static_cast<u16>(i));
     }
@@ -192,21 +202,23 @@ void Resolver::run(const Draw& draw, const GuestMemory& memory, Tables tables) n
   temps[kCodeAddressTemp + 1] = high_half(draw.code_address);
   key_.words[KeyLayout::kFlags] = recipe_.pointers_alias ? kBuffersAlias : 0;
   std::fill(key_.words.begin() + layout_.alignments, key_.words.end(), 0);
+  gpu_owned_.clear();
 
   run_operations(0, recipe_.first_table_operation, memory);
-  resolve_buffers();
+  Fit fit = resolve_buffers();
   if (recipe_.images.key_words != 0) {
     images_.run(*this, memory, std::span(key_.words).subspan(layout_.images), tables);
+    if (images_.copy_nulls(&words_[recipe_.null_constants()])) fit = std::max(fit, Fit::Dwords);
   }
-  if (written_.has_buffers()) heed_stores();
-  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, temps)) {
-    key_.words[KeyLayout::kFlags] |= kPointersMeet;
-  }
+  if (written_.has_buffers()) fit = std::max(fit, heed_stores());
+  if (recipe_.pointers.size() > 1 && pointers_meet(recipe_, temps))
+    fit = std::max(fit, Fit::Dwords);
   u32 index = 0;
   for (const AlignmentUse& use : recipe_.alignments) {
-    layout_.add_alignment(key_.words, index++,
-                          classify_alignment(temps[use.temp], use.wanted_log2));
+    fit = std::max(fit, fit_of(classify_alignment(temps[use.temp], use.wanted_log2)));
+    layout_.add_alignment(key_.words, index++, Aligned::AsWanted);
   }
+  if (fit != Fit::Snug) loosener_.loosen(key_.words, fit);
   u32* constant = words_.data();
   for (const Temp temp : recipe_.shader_temps) *constant++ = temps[temp];
 }
@@ -271,6 +283,7 @@ void Resolver::load(u32 index, const GuestMemory& memory) {
                                           std::as_writable_bytes(inside.subspan(i, 1)));
     if (status == ReadStatus::GpuOwned) {
       layout_.leave(key_.words, index);
+      gpu_owned_.add({address, bytes});
       std::ranges::fill(out, 0);
       return;
     }
@@ -278,56 +291,85 @@ void Resolver::load(u32 index, const GuestMemory& memory) {
   }
 }
 
-void Resolver::resolve_buffers() {
+Fit Resolver::resolve_buffers() {
   const u32* const temps = words_.data() + first_temp_;
+  u32* const first_constant = words_.data() + recipe_.buffer_constants(0);
+  u32* constants = first_constant;
   u32* key = key_.words.data() + KeyLayout::kBuffers;
   BufferRange* range = buffers_.data();
+  Fit fit = Fit::Snug;
   for (const PlainBuffer& plain : plain_) {
     const std::array words = descriptor_words(plain.temps, temps);
-    // The commonest case by far, and one that needs no constants.
+    // The commonest case by far.
     if (plain.matches(words)) {
       *range = {join_halves(words[0], words[1]), words[2]};
       key[0] = PlainBuffer::kKey.words[0];
       key[1] = PlainBuffer::kKey.words[1];
+      constants[0] = words[2];
+      constants[1] = 0;
     } else {
-      const auto index = static_cast<u32>(range - buffers_.data());
-      bind(index, recipe_.buffers[index]);
+      fit = std::max(fit, bind(static_cast<u32>(range - buffers_.data())));
     }
     key += 2;
+    constants += 2;
     ++range;
   }
+  if (interleaving_buffers_.size() > 1 &&
+      share_bindings(interleaving_buffers_, buffers_, {first_constant, constants}, key_.words,
+                     limits_[0].max_bytes)) {
+    fit = std::max(fit, Fit::Dwords);
+  }
+  return fit;
 }
 
-void Resolver::bind(u32 index, const BufferUse& use) {
-  const std::array words = descriptor_words(use.words, words_.data() + first_temp_);
-  const BufferBinding binding = bind_buffer(use, {words, recipe_.arch}, limits_);
+Fit Resolver::bind(u32 index) {
+  const BufferUse& use = recipe_.buffers[index];
+  const isa::BufferDescriptor descriptor{descriptor_words(use.words, words_.data() + first_temp_),
+                                         recipe_.arch};
+  BufferBinding binding = bind_buffer(use, descriptor, limits_[index]);
+  if (binding.range.size == 0 && !use.uses_format && !use.scalar && binding.key.has_binding()) {
+    // Nothing is in range, whatever its shape, so it keeps the last draw's.
+    const BufferKey last = KeyLayout::buffer(key_.words, index);
+    const u32 reserved = isa::buffer_masks(recipe_.arch).unsupported;
+    if (binding.limit == 0 && last.has_binding() &&
+        ((last.words[1] | binding.key.words[1]) & reserved) == 0) {
+      binding.key = {{last.words[0] & ~0xffffU, last.words[1]}};
+      binding.key.describe(BufferMode::Checked, last.rule(), BaseOffset::None);
+    }
+  }
   buffers_[index] = binding.range;
   u32* const constants = &words_[recipe_.buffer_constants(index)];
   constants[0] = binding.limit;
   constants[1] = binding.base_offset;
   KeyLayout::set_buffer(key_.words, index, binding.key);
   if (binding.key.mode() == BufferMode::Pointer) key_.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
+  return fit_of(use, binding.key);
 }
 
 /// Whatever reads memory that the shader writes has to see those writes.
-void Resolver::heed_stores() {
+Fit Resolver::heed_stores() {
   bool alias = written_.assign(buffers_);
   const WrittenRanges::Span hull = written_.hull();
-  for (const u16 index : read_buffers_) {
-    if (!hull.overlaps(buffers_[index]) || !written_.overlaps(buffers_[index])) continue;
-    alias = true;
-    if (!recipe_.buffers[index].may_be_uniform) continue;
-    BufferUse changing = recipe_.buffers[index];
-    changing.may_be_uniform = false;
-    bind(index, changing);
-  }
+  for (const u16 index : read_buffers_)
+    alias = alias || (hull.overlaps(buffers_[index]) && written_.overlaps(buffers_[index]));
   for (const u32 index : late_loads_) {
     if (written_.overlaps(range_of_load(recipe_.operations[index])))
       layout_.leave(key_.words, index);
   }
   // What is left to the shader goes through pointers, which may reach anything.
   u32& flags = key_.words[KeyLayout::kFlags];
-  if (alias || (flags & kSomeLoadIsLeft) != 0) flags |= kBuffersAlias;
+  if ((flags & kSomeLoadIsLeft) != 0) flags |= kBuffersAlias;
+  return alias ? Fit::Dwords : Fit::Snug;
+}
+
+BufferInfo Resolver::describe_buffer(u32 index) const {
+  if (index >= buffers_.size()) return {};
+  const BufferUse& use = recipe_.buffers[index];
+  const BufferKey key = KeyLayout::buffer(key_.words, index);
+  BufferInfo info = resources::describe_buffer(
+      use, {descriptor_words(use.words, words_.data() + first_temp_), recipe_.arch}, key);
+  info.bound_with = index - key.shares_back();
+  return info;
 }
 
 VariantKey default_key(const Recipe& recipe) {

@@ -7,7 +7,9 @@
 #include "resources/key.hpp"
 #include "resources/recipe.hpp"
 #include "resources/resolve/buffer_binding.hpp"
+#include "resources/resolve/fit.hpp"
 #include "resources/resolve/image_resolver.hpp"
+#include "resources/resolve/read_log.hpp"
 #include "resources/resolve/written_ranges.hpp"
 
 namespace relane::resources {
@@ -24,6 +26,11 @@ class Resolver {
     images_.use_heap(heap, key_.words);
   }
 
+  void make_generic() { loosener_.make_generic(key_.words); }
+  void note_gpu_owned(BufferRange range) { gpu_owned_.add(range); }
+
+  std::span<const BufferRange> gpu_owned() const { return gpu_owned_.ranges(); }
+  BufferInfo describe_buffer(u32 index) const;
   const VariantKey& key() const { return key_; }
   std::span<const BufferRange> buffers() const { return buffers_; }
   std::span<const u32> constants() const;
@@ -45,15 +52,18 @@ class Resolver {
   BufferRange range_of_load(const Operation& operation) const;
   bool read_whole(u64 address, std::span<u32> out, const GuestMemory& memory) const;
   void load(u32 operation, const GuestMemory& memory);
-  void resolve_buffers();
-  void bind(u32 index, const BufferUse& use);
-  void heed_stores();
+  /// These give the snuggest fit that they allow.
+  Fit resolve_buffers();
+  Fit bind(u32 index);
+  Fit heed_stores();
 
   const Recipe& recipe_;
   /// During `run`.
   const Draw* draw_ = nullptr;
   KeyLayout layout_;
-  BindingLimits limits_;
+  KeyLoosener loosener_;
+  /// For each buffer.
+  std::vector<BindingLimits> limits_;
   u64 address_mask_;
   u32 first_temp_;
   /// The constants, which end with the temps.
@@ -64,6 +74,8 @@ class Resolver {
   /// The other buffers, and the operations, that can read what the shader writes.
   std::vector<u16> read_buffers_;
   std::vector<u32> late_loads_;
+  std::vector<u16> interleaving_buffers_;
+  RangeCover gpu_owned_;
   VariantKey key_;
   std::vector<LoadRun> load_runs_;
   ImageResolver images_;

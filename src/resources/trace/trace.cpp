@@ -237,6 +237,7 @@ class Tracer {
 
   void note_access(BufferUse& use, const ir::Inst& inst) const {
     const auto access = ir::BufferAccess::unpack(inst.imm);
+    use.read |= inst.op != Op::BufferStore;
     use.written |= has(inst.op, ir::kEffect);
     use.coherent |= access.coherent;
     use.formatted |= access.formatted;

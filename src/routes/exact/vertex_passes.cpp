@@ -22,7 +22,7 @@ Value room_in_stream(Builder& b, const Part& part, u32 stream, u32 corners) {
     if (!test_bit(part.launch.graphics.streams.buffers[stream], buffer)) continue;
     const auto value_of = [&](Register of_first, u32 fallback) {
       const Register address = isa::stream_register(of_first, buffer);
-      return ir::draw_register(b, address, given.get(address, fallback));
+      return ir::draw_register(b, address, given.constant(address, fallback));
     };
     const Value size = value_of(Register::VgtStrmoutBufferSize0, ~0U);
     const Value left = excess(b, size, value_of(Register::VgtStrmoutBufferOffset0, 0));

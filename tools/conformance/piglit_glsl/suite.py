@@ -16,6 +16,13 @@ from conformance.worker import Failed, Skipped, Worker
 
 INDEX = "index.json"
 SAMPLE_ONE_IN = 120
+#: Only the whole suite has these. Under NGG, lavapipe takes minutes to compile their outputs.
+TOO_SLOW_FOR_THE_SAMPLE = "gs-output-array-"
+
+
+def is_in_sample(test: str) -> bool:
+    drawn = zlib.crc32(test.encode()) // 9 % SAMPLE_ONE_IN == 0
+    return drawn and TOO_SLOW_FOR_THE_SAMPLE not in test
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +49,7 @@ def prepare(options: Namespace, folder: Path) -> None:
         test
         for test, family in families.items()
         if re.search(options.filter or "", case_name(test, family))
-        and (not options.sample or zlib.crc32(test.encode()) // 9 % SAMPLE_ONE_IN == 0)
+        and (not options.sample or is_in_sample(test))
     ]
     if not options.only_failed:
         # Thinned here, so that the rest are never built.

@@ -1,0 +1,69 @@
+#include "front/stage_slots.hpp"
+
+#include "isa/fields/registers.hpp"
+
+namespace relane {
+
+RegisterFile RegisterFile::whole(std::span<const u32> words) noexcept {
+  const auto from = [&](u32 first) { return words.subspan(std::min<size_t>(first, words.size())); };
+  return {from(kFirstSh), from(kFirstContext), from(kFirstUconfig)};
+}
+
+namespace front {
+namespace {
+
+/// A hardware stage's PGM_LO, which PGM_HI follows, and its USER_DATA_0.
+struct StageRegisters {
+  u32 code;
+  u32 user_data;
+};
+
+constexpr StageRegisters kPs{0x2c08, 0x2c0c};
+constexpr StageRegisters kVs{0x2c48, 0x2c4c};
+constexpr StageRegisters kGs{0x2c88, 0x2c8c};
+constexpr StageRegisters kEs{0x2cc8, 0x2ccc};
+constexpr StageRegisters kHs{0x2d08, 0x2d0c};
+constexpr StageRegisters kLs{0x2d48, 0x2d4c};
+constexpr StageRegisters kCs{0x2e0c, 0x2e40};
+/// A merged stage starts at its first half's code, with its second half's user data.
+constexpr StageRegisters kLsHs{kLs.code, kHs.user_data};
+constexpr StageRegisters kEsGs{kEs.code, kGs.user_data};
+
+}  // namespace
+
+StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file) {
+  using namespace isa::fields::VGT_SHADER_STAGES_EN;
+  const isa::Traits& traits = isa::traits_of(arch);
+  const auto add = [&](Stage stage, StageRegisters from) {
+    const u32 high = register_or(file, Register{from.code + 1}, 0) & 0xff;
+    const u64 address = join_halves(register_or(file, Register{from.code}, 0), high) << 8;
+    const u32 words = traits.merges_stages && stage != Stage::Compute ? 32 : 16;
+    slots_[count_++] = {stage, address & traits.address_mask(),
+                        registers_from(file, Register{from.user_data}, words)};
+  };
+  if (kind == CommandKind::Dispatch) {
+    add(Stage::Compute, kCs);
+    return;
+  }
+
+  const u32 enabled = register_or(file, kAddress, traits.defaults_to_ngg ? PRIMGEN_EN.mask() : 0);
+  const bool tessellates = HS_EN.is_set_in(enabled);
+  const bool has_geometry = GS_EN.is_set_in(enabled);
+  const bool ngg = traits.merges_stages && PRIMGEN_EN.is_set_in(enabled);
+  const Stage maker = tessellates ? Stage::Domain : Stage::Vertex;
+  if (traits.merges_stages) {
+    if (tessellates) add(Stage::Hull, kLsHs);
+    add(has_geometry ? Stage::Geometry : maker, has_geometry || ngg ? kEsGs : kVs);
+  } else {
+    if (tessellates) add(Stage::Vertex, kLs);
+    if (tessellates) add(Stage::Hull, kHs);
+    add(maker, has_geometry ? kEs : kVs);
+    if (has_geometry) add(Stage::Geometry, kGs);
+  }
+  if (has_geometry && !ngg) add(Stage::Copy, kVs);
+  add(Stage::Pixel, kPs);
+  if (slots_[count_ - 1].code_address == 0) --count_;
+}
+
+}  // namespace front
+}  // namespace relane
