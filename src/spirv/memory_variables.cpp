@@ -85,7 +85,10 @@ MemoryVariables::Resource& MemoryVariables::resource(ir::Access access) {
 
 void MemoryVariables::note_use(const ir::Inst& inst) {
   const auto access = ir::Access::unpack(inst.imm);
-  if (ir::has_pointers(access.space)) return;
+  if (ir::has_pointers(access.space)) {
+    writes_through_pointers_ |= inst.op != Op::Load;
+    return;
+  }
   const Element element = element_of(e_.function, inst);
   Resource& used = resource(access);
   used.read |= inst.op != Op::Store;
@@ -130,9 +133,9 @@ void MemoryVariables::bind(Resource& used) {
     case BindingKind::MissingDescriptors:
       binding.bytes = kMissingDescriptorRecords * sizeof(MissingDescriptor);
       break;
+    case BindingKind::PageTable: binding.written = writes_through_pointers_; break;
     case BindingKind::DescriptorHeap:
-    case BindingKind::DescriptorMap:
-    case BindingKind::PageTable: break;
+    case BindingKind::DescriptorMap: break;
     default: binding.index = used.buffer; e_.rely_on(Feature::RobustBuffers);
   }
   if (used.bytes > e_.host.max_uniform_buffer_bytes) {

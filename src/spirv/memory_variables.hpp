@@ -69,6 +69,7 @@ class MemoryVariables {
 
   Emitter& e_;
   bool fenced_;
+  bool writes_through_pointers_ = false;
   std::optional<bool> meets_;
   SmallVector<Resource> resources_;
   /// For each of the guest's storage buffers, one more than its place in `resources_`, or zero.
