@@ -35,5 +35,8 @@ relane_add_folders(relane_differ tests/end_to_end/differ)
 target_link_libraries(relane_differ PRIVATE relane_harness CLI11::CLI11)
 add_test(NAME random COMMAND relane_differ random --count 12)
 target_link_libraries(test_fuzz PRIVATE relane_fuzz_targets)
+target_link_libraries(test_example PRIVATE example_emulator)
+set_tests_properties(example PROPERTIES ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+                                        FAIL_REGULAR_EXPRESSION "Validation Error")
 
 include(python_tests.cmake)

@@ -1,201 +1,257 @@
 #include "gpu.hpp"
 
+#include <algorithm>
 #include <stdexcept>
-#include <string>
 
+namespace example {
 namespace {
+
+constexpr VkImageSubresourceRange kWholeImage{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+constexpr VkPipelineStageFlags kAllStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
+VkBufferImageCopy packed_rows(const Image& image, VkDeviceSize offset) {
+  return {.bufferOffset = offset,
+          .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+          .imageExtent = {image.extent.width, image.extent.height, 1}};
+}
+
+void wait_for_writes(VkCommandBuffer commands) {
+  const VkMemoryBarrier all{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                            .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                            .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT |
+                                             VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+  vkCmdPipelineBarrier(commands, kAllStages, kAllStages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0,
+                       nullptr, 0, nullptr);
+}
+
+}  // namespace
 
 void check(VkResult result) {
   if (result < 0) throw std::runtime_error("Vulkan error " + std::to_string(result));
 }
 
-}  // namespace
-
-Gpu::Gpu(std::size_t memory_bytes) {
+Gpu::Gpu() {
   create_device();
-  create_memory(memory_bytes);
+  create_render_pass();
   create_pools();
-}
-
-Gpu::~Gpu() {
-  for (const Pipeline& pipeline : pipelines_) {
-    vkDestroyPipeline(device_, pipeline.pipeline, nullptr);
-    vkDestroyPipelineLayout(device_, pipeline.layout, nullptr);
-    vkDestroyDescriptorSetLayout(device_, pipeline.set_layout, nullptr);
-  }
-  vkDestroyDescriptorPool(device_, descriptor_pool_, nullptr);
-  vkDestroyCommandPool(device_, command_pool_, nullptr);
-  vkDestroyBuffer(device_, buffer_, nullptr);
-  vkFreeMemory(device_, allocation_, nullptr);
-  vkDestroyDevice(device_, nullptr);
-  vkDestroyInstance(instance_, nullptr);
-}
-
-bool Gpu::preserves_special_floats() const {
-  VkPhysicalDeviceFloatControlsProperties controls{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-  VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                  .pNext = &controls};
-  vkGetPhysicalDeviceProperties2(physical_, &all);
-  return controls.shaderSignedZeroInfNanPreserveFloat32 != VK_FALSE;
+  begin();
 }
 
 void Gpu::create_device() {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                      .apiVersion = VK_API_VERSION_1_2};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                      .pApplicationInfo = &application};
-  check(vkCreateInstance(&instance, nullptr, &instance_));
+                                      .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                           .pApplicationInfo = &application};
+  VkInstance instance{};
+  check(vkCreateInstance(&instance_info, nullptr, &instance));
+  cleanup_.steps.emplace_back([instance] { vkDestroyInstance(instance, nullptr); });
   std::uint32_t count = 1;
-  check(vkEnumeratePhysicalDevices(instance_, &count, &physical_));
+  check(vkEnumeratePhysicalDevices(instance, &count, &physical_));
   if (count == 0) throw std::runtime_error("there is no Vulkan device");
-  vkGetPhysicalDeviceProperties(physical_, &properties_);
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(physical_, &properties);
+  name_ = properties.deviceName;
 
   vkGetPhysicalDeviceQueueFamilyProperties(physical_, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(physical_, &count, families.data());
-  while (!(families.at(family_).queueFlags & VK_QUEUE_COMPUTE_BIT)) ++family_;
+  constexpr VkQueueFlags kWanted = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+  while ((families.at(family_).queueFlags & kWanted) != kWanted) ++family_;
 
+  // relane says what to enable.
+  check(support_.emplace(physical_, application.apiVersion).status());
+  const std::span<const char* const> extensions = support_->extensions();
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = family_,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkPhysicalDeviceFeatures features{.robustBufferAccess = VK_TRUE};
-  const VkDeviceCreateInfo device{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue,
-                                  .pEnabledFeatures = &features};
-  check(vkCreateDevice(physical_, &device, nullptr, &device_));
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &support_->features(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data()};
+  check(vkCreateDevice(physical_, &info, nullptr, &device_));
+  cleanup_.steps.emplace_back([device = device_] { vkDestroyDevice(device, nullptr); });
   vkGetDeviceQueue(device_, family_, 0, &queue_);
 }
 
-void Gpu::create_memory(std::size_t bytes) {
-  const VkBufferCreateInfo buffer{
-      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-      .size = bytes,
-      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
-  check(vkCreateBuffer(device_, &buffer, nullptr, &buffer_));
-  VkMemoryRequirements needs;
-  vkGetBufferMemoryRequirements(device_, buffer_, &needs);
-  VkPhysicalDeviceMemoryProperties offered;
-  vkGetPhysicalDeviceMemoryProperties(physical_, &offered);
-
-  // Vulkan promises every buffer such a type.
-  constexpr VkMemoryPropertyFlags kMappable =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  std::uint32_t type = 0;
-  while (!(needs.memoryTypeBits >> type & 1) ||
-         (offered.memoryTypes[type].propertyFlags & kMappable) != kMappable) {
-    ++type;
-  }
-  const VkMemoryAllocateInfo allocation{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                        .allocationSize = needs.size,
-                                        .memoryTypeIndex = type};
-  check(vkAllocateMemory(device_, &allocation, nullptr, &allocation_));
-  check(vkBindBufferMemory(device_, buffer_, allocation_, 0));
-  void* mapped = nullptr;
-  check(vkMapMemory(device_, allocation_, 0, bytes, 0, &mapped));
-  memory_ = {static_cast<std::byte*>(mapped), bytes};
+void Gpu::create_render_pass() {
+  const VkAttachmentDescription attachment{.format = Image::kFormat,
+                                           .samples = VK_SAMPLE_COUNT_1_BIT,
+                                           .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                           .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
+                                           .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                           .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
+  const VkAttachmentReference color{0, VK_IMAGE_LAYOUT_GENERAL};
+  const VkSubpassDescription subpass{.colorAttachmentCount = 1, .pColorAttachments = &color};
+  render_pass_ = make(vkCreateRenderPass, vkDestroyRenderPass,
+                      {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                       .attachmentCount = 1,
+                       .pAttachments = &attachment,
+                       .subpassCount = 1,
+                       .pSubpasses = &subpass});
 }
 
 void Gpu::create_pools() {
-  const VkCommandPoolCreateInfo command_pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                             .queueFamilyIndex = family_};
-  check(vkCreateCommandPool(device_, &command_pool, nullptr, &command_pool_));
+  command_pool_ =
+      make(vkCreateCommandPool, vkDestroyCommandPool,
+           {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = family_});
   const VkCommandBufferAllocateInfo commands{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
       .commandPool = command_pool_,
       .commandBufferCount = 1};
   check(vkAllocateCommandBuffers(device_, &commands, &commands_));
-  const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 32},
-                                        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 32}};
-  const VkDescriptorPoolCreateInfo descriptor_pool{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-      .maxSets = 1,
-      .poolSizeCount = 2,
-      .pPoolSizes = sizes};
-  check(vkCreateDescriptorPool(device_, &descriptor_pool, nullptr, &descriptor_pool_));
+  const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 8 * kMaxSets},
+                                        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 4 * kMaxSets},
+                                        {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 4 * kMaxSets},
+                                        {VK_DESCRIPTOR_TYPE_SAMPLER, 4 * kMaxSets}};
+  descriptor_pool_ = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                          {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                           .maxSets = kMaxSets,
+                           .poolSizeCount = 4,
+                           .pPoolSizes = sizes});
 }
 
-Pipeline Gpu::create_pipeline(std::span<const std::uint32_t> spirv,
-                              std::span<const VkDescriptorSetLayoutBinding> bindings) {
-  Pipeline& made = pipelines_.emplace_back();
-  const VkDescriptorSetLayoutCreateInfo set_layout{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = static_cast<std::uint32_t>(bindings.size()),
-      .pBindings = bindings.data()};
-  check(vkCreateDescriptorSetLayout(device_, &set_layout, nullptr, &made.set_layout));
-  const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, kPushConstantBytes};
-  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                          .setLayoutCount = 1,
-                                          .pSetLayouts = &made.set_layout,
-                                          .pushConstantRangeCount = 1,
-                                          .pPushConstantRanges = &push};
-  check(vkCreatePipelineLayout(device_, &layout, nullptr, &made.layout));
-
-  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                      .codeSize = spirv.size_bytes(),
-                                      .pCode = spirv.data()};
-  VkComputePipelineCreateInfo pipeline{
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .pName = "main"},
-      .layout = made.layout};
-  check(vkCreateShaderModule(device_, &code, nullptr, &pipeline.stage.module));
-  const VkResult result =
-      vkCreateComputePipelines(device_, {}, 1, &pipeline, nullptr, &made.pipeline);
-  vkDestroyShaderModule(device_, pipeline.stage.module, nullptr);
-  check(result);
-  return made;
-}
-
-VkDescriptorSet Gpu::write_set(const Pipeline& pipeline, std::span<const BoundRange> ranges) {
-  check(vkResetDescriptorPool(device_, descriptor_pool_, 0));
-  const VkDescriptorSetAllocateInfo allocation{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-      .descriptorPool = descriptor_pool_,
-      .descriptorSetCount = 1,
-      .pSetLayouts = &pipeline.set_layout};
-  VkDescriptorSet set{};
-  check(vkAllocateDescriptorSets(device_, &allocation, &set));
-  for (const BoundRange& range : ranges) {
-    const VkDescriptorBufferInfo buffer{buffer_, range.offset, range.size};
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = set,
-                                     .dstBinding = range.binding,
-                                     .descriptorCount = 1,
-                                     .descriptorType = range.type,
-                                     .pBufferInfo = &buffer};
-    vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted) {
+  VkPhysicalDeviceMemoryProperties offered;
+  vkGetPhysicalDeviceMemoryProperties(physical_, &offered);
+  // Vulkan promises a device-local type for each image, and a coherent one for each buffer.
+  std::uint32_t type = 0;
+  while (!(needs.memoryTypeBits >> type & 1) ||
+         (offered.memoryTypes[type].propertyFlags & wanted) != wanted) {
+    ++type;
   }
+  const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  return make(vkAllocateMemory, vkFreeMemory,
+              {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
+}
+
+Buffer Gpu::make_buffer(VkDeviceSize size) {
+  VkBuffer buffer =
+      make(vkCreateBuffer, vkDestroyBuffer,
+           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+            .size = size,
+            .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                     VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+  VkMemoryRequirements needs;
+  vkGetBufferMemoryRequirements(device_, buffer, &needs);
+  VkDeviceMemory memory =
+      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  check(vkBindBufferMemory(device_, buffer, memory, 0));
+  void* mapped = nullptr;
+  check(vkMapMemory(device_, memory, 0, size, 0, &mapped));
+  const std::span bytes(static_cast<std::byte*>(mapped), size);
+  std::ranges::fill(bytes, std::byte{});
+  const VkBufferDeviceAddressInfo address{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                          .buffer = buffer};
+  return {buffer, vkGetBufferDeviceAddress(device_, &address), bytes};
+}
+
+Image Gpu::make_image(VkExtent2D extent) {
+  VkImage image =
+      make(vkCreateImage, vkDestroyImage,
+           {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+            .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT,
+            .imageType = VK_IMAGE_TYPE_2D,
+            .format = Image::kFormat,
+            .extent = {extent.width, extent.height, 1},
+            .mipLevels = 1,
+            .arrayLayers = 1,
+            .samples = VK_SAMPLE_COUNT_1_BIT,
+            .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                     VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT});
+  VkMemoryRequirements needs;
+  vkGetImageMemoryRequirements(device_, image, &needs);
+  check(vkBindImageMemory(device_, image, allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0));
+  VkImageView view = make_view(image, Image::kFormat);
+  return {image, extent,
+          make(vkCreateFramebuffer, vkDestroyFramebuffer,
+               {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                .renderPass = render_pass_,
+                .attachmentCount = 1,
+                .pAttachments = &view,
+                .width = extent.width,
+                .height = extent.height,
+                .layers = 1})};
+}
+
+VkImageView Gpu::make_view(VkImage image, VkFormat format, VkComponentMapping swizzle) {
+  return make(vkCreateImageView, vkDestroyImageView,
+              {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+               .image = image,
+               .viewType = VK_IMAGE_VIEW_TYPE_2D,
+               .format = format,
+               .components = swizzle,
+               .subresourceRange = kWholeImage});
+}
+
+VkDescriptorSet Gpu::allocate_set(VkDescriptorSetLayout layout) {
+  const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = descriptor_pool_,
+                                         .descriptorSetCount = 1,
+                                         .pSetLayouts = &layout};
+  VkDescriptorSet set{};
+  check(vkAllocateDescriptorSets(device_, &info, &set));
   return set;
 }
 
-void Gpu::dispatch(const Pipeline& pipeline, std::span<const BoundRange> ranges,
-                   std::span<const std::byte> push_constants, std::uint32_t groups) {
-  const VkDescriptorSet set = write_set(pipeline, ranges);
-  check(vkResetCommandPool(device_, command_pool_, 0));
-  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  check(vkBeginCommandBuffer(commands_, &begin));
-  vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.pipeline);
-  vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &set, 0,
-                          nullptr);
-  if (!push_constants.empty()) {
-    vkCmdPushConstants(commands_, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                       static_cast<std::uint32_t>(push_constants.size()), push_constants.data());
+void Gpu::barrier() {
+  if (target_) {
+    vkCmdEndRenderPass(commands_);
+    wait_for_writes(commands_);
+    const VkBufferImageCopy rows = packed_rows(target_->image, target_->texels.offset);
+    vkCmdCopyImageToBuffer(commands_, target_->image.handle, VK_IMAGE_LAYOUT_GENERAL,
+                           target_->texels.buffer, 1, &rows);
+    target_.reset();
   }
-  vkCmdDispatch(commands_, groups, 1, 1);
-  const VkMemoryBarrier to_host{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-                                .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
-  vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-                       0, 1, &to_host, 0, nullptr, 0, nullptr);
-  check(vkEndCommandBuffer(commands_));
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &commands_};
-  check(vkQueueSubmit(queue_, 1, &submit, {}));
-  check(vkQueueWaitIdle(queue_));
+  wait_for_writes(commands_);
 }
+
+void Gpu::upload(const Image& image, const VkDescriptorBufferInfo& texels) {
+  barrier();
+  const VkImageMemoryBarrier discard{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                     .image = image.handle,
+                                     .subresourceRange = kWholeImage};
+  vkCmdPipelineBarrier(commands_, kAllStages, kAllStages, 0, 0, nullptr, 0, nullptr, 1, &discard);
+  const VkBufferImageCopy rows = packed_rows(image, texels.offset);
+  vkCmdCopyBufferToImage(commands_, texels.buffer, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1, &rows);
+  barrier();
+}
+
+void Gpu::draw_to(const Image& image, const VkDescriptorBufferInfo& texels) {
+  barrier();
+  const VkRenderPassBeginInfo info{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                   .renderPass = render_pass_,
+                                   .framebuffer = image.framebuffer,
+                                   .renderArea = {{}, image.extent}};
+  vkCmdBeginRenderPass(commands_, &info, VK_SUBPASS_CONTENTS_INLINE);
+  vkCmdSetScissor(commands_, 0, 1, &info.renderArea);
+  target_ = {image, texels};
+}
+
+void Gpu::begin() {
+  check(vkResetDescriptorPool(device_, descriptor_pool_, 0));
+  check(vkResetCommandPool(device_, command_pool_, 0));
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  check(vkBeginCommandBuffer(commands_, &info));
+}
+
+void Gpu::submit() {
+  barrier();
+  check(vkEndCommandBuffer(commands_));
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands_};
+  check(vkQueueSubmit(queue_, 1, &info, {}));
+  check(vkQueueWaitIdle(queue_));
+  begin();
+}
+
+}  // namespace example

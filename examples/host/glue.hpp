@@ -1,0 +1,30 @@
+// All that lies between the guest's registers and SPIR-V modules.
+#pragma once
+
+#include <future>
+#include <relane/recompiler.hpp>
+
+namespace example {
+
+struct Glue {
+  Glue(const relane::RecompilerOptions& options, relane::ShaderCache cache, relane::OnMiss on_miss)
+      : recompiler(options, std::move(cache)), context(recompiler, on_miss) {
+    // What an earlier run compiled. A failure is reported by the draw that needs the pipeline.
+    for (const relane::Miss& miss : recompiler.stored()) (void)recompiler.compile(miss);
+  }
+
+  relane::PreparedDraw prepare(relane::CommandKind kind, std::span<const std::uint32_t> registers,
+                               const relane::GuestMemory& memory) {
+    auto draw = context.prepare(kind, relane::RegisterFile::whole(registers), memory);
+    if (!draw) throw std::runtime_error(relane::describe(draw.error()));
+    const auto compile = [this](const relane::Miss& miss) { (void)recompiler.compile(miss); };
+    if (draw->miss) jobs.push_back(std::async(std::launch::async, compile, *draw->miss));
+    return *std::move(draw);
+  }
+
+  relane::Recompiler recompiler;
+  relane::DrawContext context;
+  std::vector<std::future<void>> jobs;
+};
+
+}  // namespace example
