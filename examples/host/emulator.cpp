@@ -1,6 +1,7 @@
 #include "emulator.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace example {
 namespace {
@@ -53,6 +54,15 @@ void Emulator::run(std::span<const Command> commands) {
       ++totals_.reruns;
     }
   }
+  if (!glue_.misses.empty()) compile_misses();
+}
+
+/// On another thread, while the game goes on with generic pipelines.
+void Emulator::compile_misses() {
+  const auto compile = [this](const std::vector<relane::Miss>& misses) {
+    for (const relane::Miss& miss : misses) (void)glue_.recompiler.compile(miss);
+  };
+  compiling_.push_back(std::async(std::launch::async, compile, std::exchange(glue_.misses, {})));
 }
 
 void Emulator::record_batch(std::span<const Command> commands) {
@@ -187,7 +197,6 @@ void Emulator::note_writes(const relane::Resolution& resolution) {
 }
 
 void Emulator::save_shaders(const std::filesystem::path& path) {
-  glue_.jobs.clear();
   const relane::Result<void> saved = glue_.recompiler.save(path);
   if (!saved) throw std::runtime_error(relane::describe(saved.error()));
 }

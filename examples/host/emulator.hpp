@@ -1,6 +1,8 @@
 // The command processor: it keeps the register file, and turns the game's commands into Vulkan's.
 #pragma once
 
+#include <future>
+
 #include "buffer_cache.hpp"
 #include "glue.hpp"
 #include "pipeline_cache.hpp"
@@ -26,7 +28,7 @@ class Emulator {
 
   /// Returns when their results are in guest memory.
   void run(std::span<const Command> commands);
-  /// Waits for the pipelines that are being compiled, and adds all of them to the file.
+  /// Adds every pipeline so far to the file.
   void save_shaders(const std::filesystem::path& path);
   Statistics statistics() const;
 
@@ -40,6 +42,7 @@ class Emulator {
     bool is_closed = false;
   };
 
+  void compile_misses();
   void record_batch(std::span<const Command> commands);
   void record(const SetRegister& command);
   void record(const Draw& command);
@@ -57,6 +60,7 @@ class Emulator {
   Gpu& gpu_;
   std::vector<std::uint32_t> registers_ = std::vector<std::uint32_t>(reg::kCount);
   Glue glue_;
+  std::vector<std::future<void>> compiling_;
   BufferCache buffers_;
   TextureCache textures_;
   PipelineCache pipelines_;

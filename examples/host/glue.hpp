@@ -1,8 +1,8 @@
 // All that lies between the guest's registers and SPIR-V modules.
 #pragma once
 
-#include <future>
 #include <relane/recompiler.hpp>
+#include <stdexcept>
 
 namespace example {
 
@@ -17,14 +17,14 @@ struct Glue {
                                const relane::GuestMemory& memory) {
     auto draw = context.prepare(kind, relane::RegisterFile::whole(registers), memory);
     if (!draw) throw std::runtime_error(relane::describe(draw.error()));
-    const auto compile = [this](const relane::Miss& miss) { (void)recompiler.compile(miss); };
-    if (draw->miss) jobs.push_back(std::async(std::launch::async, compile, *draw->miss));
+    if (draw->miss) misses.push_back(*draw->miss);
     return *std::move(draw);
   }
 
   relane::Recompiler recompiler;
   relane::DrawContext context;
-  std::vector<std::future<void>> jobs;
+  /// For any thread to pass to `recompiler.compile`.
+  std::vector<relane::Miss> misses;
 };
 
 }  // namespace example

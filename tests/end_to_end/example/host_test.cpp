@@ -101,7 +101,8 @@ TEST_F(ExampleEmulator, MatchesTheInterpreterAfterPageFaults) {
 }
 
 TEST_F(ExampleEmulator, MatchesItWithGenericPipelines) {
-  EXPECT_GE(play(OnMiss::UseGeneric).generic, 3U);
+  // Misses are compiled after the frame, so all of the first one is generic.
+  EXPECT_GE(play(OnMiss::UseGeneric).generic, 324U);
 }
 
 TEST_F(ExampleEmulator, MissesNothingOnceItsCacheIsSaved) {
