@@ -66,7 +66,7 @@ Float4 grey(float shade, float alpha) {
 
 Float4 paint_water(float u, float v, float time) {
   const float rays =
-      0.05F * (1 - v) * std::sin(kTurn * (5 * u + v)) * std::sin(kTurn * (2 * u + time));
+      0.05F * (1 - v) * std::sin(kTurn * (5 * u + v)) * std::sin(kTurn * 2 * (u + time));
   return {0.2F - 0.18F * v + rays, 0.62F - 0.48F * v + rays, 0.78F - 0.48F * v + rays, 1};
 }
 
@@ -248,13 +248,13 @@ void Game::swim() {
 void Game::use_sprites() {
   set(reg::kVgtShaderStagesEn, {0});
   set(reg::kVgtPrimitiveType, {4});  // Triangles.
-  set_shader(reg::kSpiShaderPgmLoVs, code_.sprite, user_sgprs(8));
+  set_shader(reg::kSpiShaderPgmLoVs, code_.sprite, user_sgprs(6));
   set_pointer(reg::kSpiShaderPgmLoVs + kUserData, code_.fetch);
   set_pointer(reg::kSpiShaderPgmLoVs + kUserData + 2, attributes_);
 }
 
 void Game::draw_sprite(std::uint64_t placement, std::uint64_t material) {
-  set_buffer(reg::kSpiShaderPgmLoVs + kUserData + 4, placement, 1);
+  set_pointer(reg::kSpiShaderPgmLoVs + kUserData + 4, placement);
   set_pointer(reg::kSpiShaderPgmLoPs + kUserData, material);
   commands_.emplace_back(Draw{6, indices_});
 }

@@ -1,6 +1,7 @@
-; Vertex: one corner of a sprite. s[0:3] is for the fetch shader, and s[4:7] is the placement's V#.
+; Vertex: one corner of a sprite. s[0:3] is for the fetch shader, and s[4:5] points at a placement.
+; A fish's is on the GPU when it is drawn, and the backdrop's is not.
   s_swappc_b64 s[0:1], s[0:1]
-  s_buffer_load_dwordx4 s[8:11], s[4:7], 0  ; x, y, half width, half height
+  s_load_dwordx4 s[8:11], s[4:5], 0  ; x, y, half width, half height
   s_waitcnt lgkmcnt(0)
 
 ; The world runs from 0 to 1, and is a little larger than the screen.
