@@ -199,7 +199,7 @@ RELANE_VK_INLINE void relane_vk_describe_host(const relane_vk_support* support,
          sizeof target->max_workgroup_size);
   target->max_uniform_buffer_bytes = limits->maxUniformBufferRange;
   target->max_storage_buffer_bytes = limits->maxStorageBufferRange;
-  target->buffer_offset_alignment = storage > uniform ? storage : uniform;
+  target->buffer_offset_alignment = storage;
   target->uniform_offset_alignment = uniform;
   target->uniform_bounds_granularity =
       (uint32_t)support->robustness_limits.robustUniformBufferAccessSizeAlignment;

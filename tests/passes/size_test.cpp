@@ -145,8 +145,8 @@ TEST(Routines, AFaultHasTheOffsetOfTheCall) {
       s_endpgm)");
   const auto report =
       must(runner::run_on_vulkan(test::device(), job, {.compile = {.compact = true}}));
-  ASSERT_EQ(report.unmapped.size(), 1U);
-  EXPECT_EQ(report.unmapped[0].offset, 28U);
+  ASSERT_EQ(report.notes.size(), 1U);
+  EXPECT_EQ(report.notes[0].offset, 28U);
 }
 
 // Lane 0 straddles a boundary, behind which the second time nothing is mapped.
@@ -172,8 +172,8 @@ TEST(Pages, AnAccessMayStraddleTwo) {
       must(runner::run_on_interpreter(expected));
       const auto report = must(runner::run_on_vulkan(test::device(), job));
       EXPECT_EQ(job.read(0x10'0000, 0x2'0000), expected.read(0x10'0000, 0x2'0000)) << before;
-      ASSERT_EQ(report.unmapped.size(), boundary == 0x12'0000 ? 1U : 0U);
-      for (const Fault& fault : report.unmapped) EXPECT_EQ(fault.value, boundary);
+      ASSERT_EQ(report.notes.size(), boundary == 0x12'0000 ? 1U : 0U);
+      for (const Fault& fault : report.notes) EXPECT_EQ(fault.value, boundary);
     }
   }
 }

@@ -33,7 +33,7 @@ TEST(Faults, EachUnmappedPageIsRecordedWithItsInstruction) {
                            {kMapped, 0, 0});
   const auto report = runner::run_on_vulkan(device(), job);
   ASSERT_TRUE(report) << describe(report.error());
-  EXPECT_THAT(report->unmapped,
+  EXPECT_THAT(report->notes,
               testing::UnorderedElementsAre(Fault{FaultKind::UnmappedPage, 12, 0x20000},
                                             Fault{FaultKind::UnmappedPage, 12, 0x30000}));
 }

@@ -26,7 +26,8 @@ void run_on_device(Session& session, const RunCommand& command, runner::Job& job
     session.print(fmt::format("{:.4f} ms, the fastest of {} runs\n", report.run_seconds * 1e3,
                               command.timed_runs));
   }
-  for (const Fault& fault : report.unmapped) {
+  for (const Fault& fault : report.notes) {
+    if (fault.kind != FaultKind::UnmappedPage) continue;
     reflection["unmapped"].push_back({{"offset", fault.offset}, {"address", fault.value}});
   }
   if (report.ring_bytes != 0) reflection["ring_bytes"] = report.ring_bytes;

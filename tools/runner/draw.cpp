@@ -84,7 +84,7 @@ class PassRunner {
   }
 
   void check_faults() {
-    for (const Fault& fault : resources_.back().check_faults()) report_.unmapped.push_back(fault);
+    for (const Fault& fault : resources_.back().check_faults()) report_.notes.push_back(fault);
   }
 
   void dispatch(u32 index) {

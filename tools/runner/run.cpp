@@ -52,7 +52,7 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
 
   const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
   device.submit(dispatch);
-  report.unmapped = resources.check_faults();
+  report.notes = resources.check_faults();
   memory.download(job.memory);
   report.run_seconds = device.fastest_of(options.timed_runs, dispatch);
   return report;

@@ -27,8 +27,8 @@ struct RunReport : CompiledProgram {
   double pipeline_seconds = 0;
   /// The fastest of the timed runs.
   double run_seconds = 0;
-  /// The pages that the shaders reached for and the job lacks.
-  std::vector<Fault> unmapped;
+  /// The faults that are no failure: unmapped pages, and writes past an unchecked buffer.
+  std::vector<Fault> notes;
   u64 ring_bytes = 0;
   /// For each stream that is written to buffers.
   std::array<std::optional<StreamCounts>, 4> streams;

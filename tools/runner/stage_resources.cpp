@@ -27,7 +27,7 @@ void StageResources::add(const CompiledShader& shader, u64 workgroups) {
 }
 
 std::vector<Fault> StageResources::check_faults() const {
-  std::vector<Fault> unmapped;
+  std::vector<Fault> notes;
   for (const auto& [analysis, index] : fault_buffers_) {
     ByteVector contents(kFaultBufferBytes);
     buffers_[index].read(0, contents);
@@ -41,12 +41,12 @@ std::vector<Fault> StageResources::check_faults() const {
     for (const Fault& fault : faults) {
       if (fault.kind == FaultKind::RingsTooSmall)
         throw RingsTooSmall(inspect::error_of(analysis, fault), fault.value);
-      if (fault.kind == FaultKind::WritePastBuffer) continue;
-      if (fault.kind != FaultKind::UnmappedPage) throw Failure(inspect::error_of(analysis, fault));
-      unmapped.push_back(fault);
+      if (fault.kind != FaultKind::UnmappedPage && fault.kind != FaultKind::WritePastBuffer)
+        throw Failure(inspect::error_of(analysis, fault));
+      notes.push_back(fault);
     }
   }
-  return unmapped;
+  return notes;
 }
 
 std::vector<MissingDescriptor> StageResources::missing_descriptors() const {

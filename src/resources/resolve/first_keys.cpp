@@ -50,11 +50,20 @@ BufferKey convert_first_buffer(BufferUse use, Arch arch, u32 second, u32 fourth)
 void fit_converted_key(const Recipe& recipe, std::vector<u32>& key, bool overlaps) {
   const KeyLayout layout(recipe);
   Fit fit = overlaps ? Fit::Dwords : Fit::Snug;
-  for (u32 i = 0; i < recipe.buffers.size(); ++i)
-    fit = std::max(fit, fit_of(recipe.buffers[i], KeyLayout::buffer(key, i)));
+  const VariantKey ordinary = default_key(recipe);
+  for (u32 i = 0; i < recipe.buffers.size(); ++i) {
+    const BufferUse& use = recipe.buffers[i];
+    BufferKey buffer = KeyLayout::buffer(key, i);
+    const bool is_null = buffer.rule() == isa::BoundsRule::IndexAndOffset && buffer.stride() == 0;
+    if (is_null && !use.uses_format && KeyLayout::buffer(ordinary.words, i).has_binding()) {
+      buffer = KeyLayout::buffer(ordinary.words, i);
+      buffer.redescribe(BufferMode::Checked, BaseOffset::None);
+      KeyLayout::set_buffer(key, i, buffer);
+    }
+    fit = std::max(fit, fit_of(use, buffer));
+  }
   for (u32 i = 0; i < recipe.alignments.size(); ++i)
     fit = std::max(fit, fit_of(layout.alignment(key, i)));
-  const VariantKey ordinary = default_key(recipe);
   for (const DescriptorSource& source : recipe.images.sources) {
     const u32 word = layout.images + source.key_word;
     if (source.is_sampler || source.is_table() || source.is_untraced || key[word] != 0) continue;

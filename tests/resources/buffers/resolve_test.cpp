@@ -94,18 +94,19 @@ TEST_F(Resolve, WithoutPushConstantsTheyGetABinding) {
 }
 
 TEST_F(Resolve, IndexedConstantsAreUniformOnlyIfTheHostEndsThemExactly) {
-  const auto kind_for = [&](u32 bytes, const std::string& modifier) {
+  const auto kind_for = [&](u32 bytes, const std::string& modifier, u32 granularity = 16) {
     const Analysis analysis =
         analysis_of("s_buffer_load_dword s8, s[0:3], s4 " + modifier +
                     "\nv_mov_b32 v1, s8\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm");
-    Host host{.uniform_bounds_granularity = 64};
+    Host host{.uniform_bounds_granularity = granularity};
     host.features.add(Feature::RobustBuffers);
     Resolution resolution(analysis, host);
     resolve({.user_data = std::array{0x20000U, 0U, bytes, kRawBuffer}}, memory_, resolution);
     return emit(analysis, resolution.key(), {.host = host}).value().bindings.at(0).kind;
   };
   EXPECT_EQ(kind_for(192, ""), BindingKind::UniformBuffer);
-  EXPECT_EQ(kind_for(176, ""), BindingKind::StorageBuffer);
+  EXPECT_EQ(kind_for(180, ""), BindingKind::StorageBuffer);
+  EXPECT_EQ(kind_for(176, "", 64), BindingKind::StorageBuffer);
   EXPECT_EQ(kind_for(1U << 16, ""), BindingKind::StorageBuffer);
   EXPECT_EQ(kind_for(192, "glc"), BindingKind::StorageBuffer);
 }
@@ -241,20 +242,24 @@ TEST_F(Resolve, APointersAlignmentIsInTheKeyOnlyAsFarAsItMatters) {
   EXPECT_FALSE(emit(analysis_, aligned).value().features.has(Feature::Storage8));
 }
 
-TEST_F(Resolve, ScalarConstantsInRangeAreAUniformBuffer) {
+TEST_F(Resolve, ScalarConstantsAreAUniformBufferWithAnAlignmentOfItsOwn) {
   analysis_ = analysis_of(R"(
     s_buffer_load_dword s4, s[0:3], 40
     v_mov_b32 v1, s4
     global_store_dword v[2:3], v1, off
     s_endpgm)");
   host_.features.add(Feature::RobustBuffers);
+  host_.buffer_offset_alignment = 16;
+  host_.uniform_offset_alignment = 64;
   resolution_ = Resolution(analysis_, host_);
-  const auto kind_for = [&](u32 size) {
-    const VariantKey key = draw({0x4000, 0, size, kRawBuffer});
+  const auto kind_for = [&](u32 size, u32 address = 0x4000) {
+    const VariantKey key = draw({address, 0, size, kRawBuffer});
     return emit(analysis_, key, {.host = host_}).value().bindings.at(0).kind;
   };
   EXPECT_EQ(kind_for(64), BindingKind::UniformBuffer);
-  EXPECT_EQ(kind_for(32), BindingKind::StorageBuffer);
+  EXPECT_EQ(kind_for(32), BindingKind::UniformBuffer);
+  EXPECT_EQ(kind_for(64, 0x4030), BindingKind::UniformBuffer);
+  EXPECT_EQ(resolution_.buffers()[0].address, 0x4000U);
 }
 
 }  // namespace

@@ -90,6 +90,20 @@ isa::ImageDescriptor float_image(u32 width, u32 height, u32 levels = 1) {
   return image;
 }
 
+TEST(NullImage, ReadsZeroAndTakesNoWriteWhateverStandsInForIt) {
+  const runner::Job job = sampling_job(
+      "v_mov_b32 v8, 0\nv_mov_b32 v9, 0\nv_mov_b32 v10, 1.0\n"
+      "image_store v10, v[8:9], s[0:7] dmask:1 unorm\n"
+      "image_load v4, v[8:9], s[0:7] dmask:1 unorm\n"
+      "image_sample_lz v5, v[8:9], s[0:7], s[8:11] dmask:8\n"
+      "image_get_resinfo v[6:7], v8, s[0:7] dmask:3",
+      Arch::Gfx700, {.address = kTexelsAddress}, {}, {5});
+  for (const runner::Job& done : run_both_ways(job)) {
+    EXPECT_THAT(results_of(done, 4), testing::Each(0));
+    EXPECT_EQ(done.read(kTexelsAddress, 4), job.read(kTexelsAddress, 4));
+  }
+}
+
 TEST(MissingFormat, IsFilteredByTheShader) {
   const runner::Job job = sampling_job(
       "v_mov_b32 v8, 0.375\nv_mov_b32 v9, 0.5\nimage_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1",
