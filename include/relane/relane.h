@@ -453,7 +453,16 @@ RELANE_API relane_status relane_emit_program(const relane_program* program, cons
 /* False for a pass that is the guest's, is indirect or does not exist. */
 RELANE_API bool relane_pass_size(const relane_program* program, uint32_t index,
                                  const relane_draw* draw, uint32_t size[3]);
+/* The workgroups of the guest's own dispatch. False for a draw. */
+RELANE_API bool relane_dispatch_size(const relane_program* program, const relane_draw* draw,
+                                     uint32_t size[3]);
 RELANE_API uint64_t relane_ring_bytes(const relane_program* program, const relane_draw* draw);
+/* Indirect commands, as in relane/indirect.hpp. The last gives what the memory's callback did. */
+RELANE_API bool relane_program_needs_arguments(const relane_program* program);
+RELANE_API relane_register relane_indirect_register(const relane_draw* command);
+RELANE_API relane_range relane_arguments_of(bool is_dispatch, const relane_draw* command);
+RELANE_API uint32_t relane_read_arguments(bool is_dispatch, const relane_memory* memory,
+                                          relane_draw* command);
 RELANE_API void relane_program_destroy(relane_program* program);
 
 /* The shader cache and captures. Paths are UTF-8. */
@@ -491,6 +500,28 @@ RELANE_API relane_status relane_capture(const char* folder, const relane_shader*
                                         const relane_draw* draw, const relane_memory* memory,
                                         const uint32_t groups[3], const relane_range* more_ranges,
                                         size_t more_range_count, relane_error** error);
+
+/* As in relane/capture.hpp. Zero it, and set `struct_size`. */
+typedef struct relane_capture_options {
+  size_t struct_size;
+  const relane_range* more_ranges;
+  size_t more_range_count;
+  const uint32_t* more_images; /* Eight words for each. */
+  size_t more_image_count;
+  bool (*texels)(void* context, const uint32_t image[8], uint32_t level, void* out, size_t size);
+  bool (*target_texels)(void* context, uint32_t target, void* out, size_t size);
+  void* context;
+  uint32_t size[3];
+  uint32_t unused;
+} relane_capture_options;
+
+/* There is a draw for each part. `options` may be null. */
+RELANE_API relane_status relane_capture_program(const char* folder,
+                                                const relane_shader* const* parts,
+                                                const relane_draw* const* draws, size_t part_count,
+                                                const relane_memory* memory,
+                                                const relane_capture_options* options,
+                                                relane_error** error);
 
 /* The front: registers in, pipeline out, as relane/recompiler.hpp describes. */
 

@@ -46,7 +46,7 @@ struct AnalyseOptions {
   bool keep_waves = false;
   IrListener ir_listener;
   /// The host's. Only its geometry, tessellation and mesh stages and its barycentrics count, which
-  /// decide a program's passes.
+  /// decide a program's passes, and for an indirect draw its draw parameters.
   FeatureSet features = Host().features;
 };
 

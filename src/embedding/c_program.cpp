@@ -97,7 +97,19 @@ bool relane_pass_size(const relane_program* program, uint32_t index, const relan
   std::copy(counts.begin(), counts.end(), size);
   return true;
 }
+bool relane_dispatch_size(const relane_program* program, const relane_draw* draw,
+                          uint32_t size[3]) {
+  if (program == nullptr || size == nullptr ||
+      program->program.passes[0].kind != PassKind::GuestDispatch) {
+    return false;
+  }
+  std::ranges::copy(pass_size(program->program, 0, from_c(draw)), size);
+  return true;
+}
 uint64_t relane_ring_bytes(const relane_program* program, const relane_draw* draw) {
   return program != nullptr ? ring_bytes(program->program, from_c(draw)) : 0;
+}
+bool relane_program_needs_arguments(const relane_program* program) {
+  return program != nullptr && program->program.needs_arguments;
 }
 void relane_program_destroy(relane_program* program) { delete program; }

@@ -1,11 +1,13 @@
 #include "inspect/inspect.hpp"
 #include "isa/decode/decoder.hpp"
+#include "isa/launch/given_registers.hpp"
 #include "isa/text/disassembler.hpp"
 #include "passes/lanes/spread_lanes.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/parts.hpp"
 #include "pipeline/pass_order.hpp"
 #include "resources/trace/trace.hpp"
+#include "routes/indirect_draw.hpp"
 #include "routes/unseen_weights.hpp"
 #include "support/error.hpp"
 
@@ -160,7 +162,17 @@ Result<Program> analyse_parts(std::span<const Shader> shaders, const AnalyseOpti
   auto plan = plan_program(*parts, options, lifter);
   if (!plan) return tl::unexpected(with_instruction(std::move(plan.error()), *parts));
 
-  Program program{.route = plan->route, .passes = std::move(plan->passes)};
+  Program program{.route = plan->route};
+  const isa::Launch& first = parts->front().launch;
+  if (first.last_groups == isa::LastGroups::Remainder) {
+    program.sizes = std::make_shared<Program::Sizes>(
+        Program::Sizes{{.dimensions_of_group = first.workgroup_size}});
+  } else if (first.stage == isa::HardwareStage::Cs) {
+    program.needs_arguments = false;
+  } else if (first.is_indirect_draw) {
+    program.needs_arguments = !routes::take_arguments_from_host(*plan, options.features);
+  }
+  program.passes = std::move(plan->passes);
   if (plan->cause) {
     program.route_cause = with_instruction(std::move(*plan->cause), *parts);
     program.sizes = std::make_shared<Program::Sizes>(Program::Sizes{std::move(plan->sizes)});
@@ -190,8 +202,13 @@ Result<Program> analyse_program(std::span<const Shader> parts, const AnalyseOpti
 Result<Analysis> analyse(const Shader& shader, const AnalyseOptions& options) {
   auto program = analyse_program({&shader, 1}, options);
   if (!program) return pass_on(program);
-  if (program->shaders.size() == 1 && !program->route_cause)
-    return std::move(program->shaders.front());
+  if (program->shaders.size() == 1 && !program->route_cause) {
+    const bool is_indirect = shader.stage != Stage::Compute &&
+                             isa::GivenRegisters(shader).is_set(isa::fields::DRAW_INDIRECT::ENABLE);
+    if (!is_indirect || !program->needs_arguments) return std::move(program->shaders.front());
+    return fail(ErrorKind::Unsupported,
+                "the host's indirect draw can't run the shader, so it needs analyse_program");
+  }
   Error cause = program->route_cause.value_or(Error{.message = "a rectangle needs a second stage"});
   cause.kind = ErrorKind::Unsupported;
   cause.message += ", so the shader needs the passes of analyse_program";

@@ -5,6 +5,7 @@
 #include "analysis/independence.hpp"
 #include "analysis/share_conflicts.hpp"
 #include "analysis/uniformity.hpp"
+#include "lift/stages/group_size.hpp"
 #include "passes/floats/lower_denormals.hpp"
 #include "passes/floats/lower_division.hpp"
 #include "passes/floats/lower_floats.hpp"
@@ -17,6 +18,7 @@
 #include "passes/host/settle_provisos.hpp"
 #include "passes/host/store_faults.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
+#include "passes/lanes/idle_spare_threads.hpp"
 #include "passes/lanes/recognise_scans.hpp"
 #include "passes/lanes/separate_lanes.hpp"
 #include "passes/lanes/spread_lanes.hpp"
@@ -164,6 +166,12 @@ Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch
     lifted->function = passes::keep_lock_step_in_waves(std::move(lifted->function));
   }
   log.after("keep-lock-step", lifted->function);
+  if (launch.last_groups != isa::LastGroups::Full && launch.threads_per_group() > 1) {
+    lifted->function = passes::idle_spare_threads(lifted->function, [&](ir::Builder& b) {
+      return lift::GroupSize(b, shader, launch).threads();
+    });
+    log.after("idle-spare-threads", lifted->function);
+  }
   return LiftedShader{std::move(*lifted), std::move(dependence)};
 }
 

@@ -65,6 +65,8 @@ struct Sizes {
   u32 record_bytes = 0;
   /// By pass, from the draw's primitives.
   std::vector<Scale> passes;
+  /// How much of a dispatch's dimensions one workgroup takes.
+  std::array<u32, 3> dimensions_of_group{1, 1, 1};
 
   std::array<u32, 3> of_pass(const Pass& pass, u32 index, const Draw& draw) const;
   u64 of_rings(const Draw& draw) const;

@@ -70,7 +70,13 @@ TEST(CNulls, NoFunctionCrashes) {
   EXPECT_FALSE(RELANE_CALL(program_pass));
   EXPECT_EQ(RELANE_CALL(emit_program), RELANE_INVALID_INPUT);
   EXPECT_FALSE(RELANE_CALL(pass_size));
+  EXPECT_FALSE(RELANE_CALL(dispatch_size));
   EXPECT_FALSE(RELANE_CALL(ring_bytes));
+  EXPECT_FALSE(RELANE_CALL(program_needs_arguments));
+  EXPECT_EQ(RELANE_CALL(indirect_register).value, 0U);
+  EXPECT_EQ(RELANE_CALL(arguments_of).size, 0U);
+  EXPECT_EQ(RELANE_CALL(read_arguments), RELANE_READ_OK);
+  EXPECT_EQ(RELANE_CALL(capture_program), RELANE_INVALID_INPUT);
   RELANE_CALL(program_destroy);
   EXPECT_EQ(RELANE_CALL(cache_load), RELANE_INVALID_INPUT);
   EXPECT_FALSE(RELANE_CALL(cache_damage));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "isa/launch/given_registers.hpp"
 #include "isa/launch/launch.hpp"
 #include "support/error.hpp"
 
@@ -21,8 +22,27 @@ void give_thread_ids(const isa::Launch& launch, Wave& wave) {
   }
 }
 
+/// The launch of one workgroup, which may be the last along an axis.
+isa::Launch launch_of_group(isa::Launch launch, const Shader& shader, const Dispatch& dispatch,
+                            const std::array<u32, 3>& id) {
+  using isa::fields::COMPUTE_NUM_THREAD_X::NUM_THREAD_PARTIAL;
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (id[axis] + 1 != dispatch.groups[axis]) continue;
+    u32& size = launch.workgroup_size[axis];
+    u32 last = 0;
+    if (launch.last_groups == isa::LastGroups::Remainder) last = dispatch.threads[axis] % size;
+    if (launch.last_groups == isa::LastGroups::Partial) {
+      const Register address = isa::register_after(NUM_THREAD_PARTIAL.address, axis);
+      last = isa::GivenRegisters(shader).get(NUM_THREAD_PARTIAL.of(address));
+    }
+    if (last != 0) size = std::min(size, last);
+  }
+  return launch;
+}
+
+/// `first_place` is that of the workgroup's first wave in the dispatch.
 Wave launch_wave(const isa::Launch& launch, std::span<const u32> user_data,
-                 const std::array<u32, 3>& group_id, u32 group_number, u32 index) {
+                 const std::array<u32, 3>& group_id, u32 group_number, u32 first_place, u32 index) {
   Wave wave{.size = launch.wave_size,
             .first_shared_vgpr = launch.first_shared_vgpr,
             .apertures = isa::traits_of(launch.arch).apertures,
@@ -38,8 +58,7 @@ Wave launch_wave(const isa::Launch& launch, std::span<const u32> user_data,
   }
   if (const auto sgpr = launch.group_size_sgpr) {
     std::array<u32, 1> value{launch.group_size_value(index)};
-    if (launch.appends_in_order)
-      isa::kOrderedPlace.set(value, group_number * launch.waves_per_group() + index);
+    if (launch.appends_in_order) isa::kOrderedPlace.set(value, first_place + index);
     wave.sgprs[*sgpr] = value[0];
   }
   give_thread_ids(launch, wave);
@@ -71,8 +90,11 @@ Result<void> run_dispatch(const Shader& shader, const Dispatch& dispatch, Addres
     const std::array<u32, 3> id{low_half(group % columns), low_half(group / columns % rows),
                                 low_half(group / columns / rows)};
     std::vector<Wave> waves;
-    for (u32 index = 0; index < launch->waves_per_group(); ++index) {
-      waves.push_back(launch_wave(*launch, dispatch.user_data, id, low_half(group), index));
+    const isa::Launch own = launch_of_group(*launch, shader, dispatch, id);
+    const u32 first_place = low_half(group) * launch->waves_per_group();
+    for (u32 index = 0; index < own.waves_per_group(); ++index) {
+      waves.push_back(
+          launch_wave(own, dispatch.user_data, id, low_half(group), first_place, index));
       waves.back().files = isa::register_files_of(*launch);
       waves.back().pc = dispatch.code_address + shader.entry;
     }

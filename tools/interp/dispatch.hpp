@@ -17,6 +17,8 @@ struct Dispatch {
   /// The guest address of the first byte of `Shader::code`.
   u64 code_address = 0;
   std::array<u32, 3> groups{1, 1, 1};
+  /// Under USE_THREAD_DIMENSIONS, how many those workgroups hold.
+  std::array<u32, 3> threads{};
   /// The global data share, which outlives the dispatch. If empty, 64 KiB of zeroes stand in.
   std::span<std::byte> gds;
   /// The most instructions that all waves together may run.

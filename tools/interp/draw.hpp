@@ -15,8 +15,7 @@
 
 namespace relane::interp {
 
-/// A front face winds anticlockwise on the screen.
-enum class Cull : u8 { None, Front, Back };
+enum class Cull : u8 { None, Front, Back, Both };
 /// Numbered as the hardware and Vulkan both number them: a bit each for less, equal and greater.
 using DepthCompare = isa::CompareFunction;
 
@@ -70,13 +69,15 @@ struct Viewport {
 struct DrawState {
   isa::PrimitiveType topology = isa::PrimitiveType::Triangles;
   Cull cull = Cull::None;
+  /// On the screen, with y down.
+  bool front_is_clockwise = false;
   /// Of vertices, or of indices if there are any.
   u32 count = 0;
   u32 instances = 1;
   /// Added to every vertex index, as VGT_INDX_OFFSET is.
   u32 base_vertex = 0;
   u64 index_address = 0;
-  /// 16 or 32; 0 without indices.
+  /// 8, 16 or 32; 0 without indices.
   u32 index_bits = 0;
 
   u32 width = 0;
@@ -92,6 +93,7 @@ struct DrawState {
   /// Always 32-bit floats.
   std::optional<Target> depth;
   DepthCompare depth_compare = DepthCompare::Less;
+  bool writes_depth = true;
 
   const Viewport& viewport(u32 index) const {
     return viewports[index < viewports.size() ? index : 0];

@@ -142,7 +142,7 @@ u32 Framebuffer::test_depth(const Fragment& fragment, u32 coverage, std::optiona
     std::memcpy(&old, bytes.data(), sizeof old);
     const u32 order = depth < old ? 0 : depth == old ? 1 : 2;
     if (test_bit(static_cast<u32>(state_.depth_compare), order)) {
-      std::memcpy(bytes.data(), &depth, sizeof depth);
+      if (state_.writes_depth) std::memcpy(bytes.data(), &depth, sizeof depth);
     } else {
       coverage &= ~(1U << sample);
     }

@@ -333,8 +333,9 @@ class Rasteriser {
   Result<void> fill() {
     const double area = edge_function(corners[0].screen, corners[1].screen, corners[2].screen);
     if (area == 0 || !std::isfinite(area)) return {};
-    front = area < 0 || !has_faces();
-    if (has_faces() && state.cull == (front ? Cull::Front : Cull::Back)) return {};
+    front = (area < 0) != state.front_is_clockwise || !has_faces();
+    const Cull side = front ? Cull::Front : Cull::Back;
+    if (has_faces() && (state.cull == side || state.cull == Cull::Both)) return {};
     if (area < 0) std::swap(corners[1], corners[2]);
 
     const auto [left, right] = extent(0, state.width);

@@ -6,6 +6,7 @@
 
 #include "embedding/names.hpp"
 #include "inspect/inspect.hpp"
+#include "relane/indirect.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 
@@ -98,7 +99,8 @@ Part part_of(const GuestShader& shader) {
   return {shader.shader(),
           {.user_data = shader.user_data,
            .code_address = shader.code_address,
-           .registers = shader.program.registers}};
+           .registers = shader.program.registers,
+           .dimensions = shader.threads.value_or(Draw().dimensions)}};
 }
 
 bool binds(const Module& module, BindingKind kind) {
@@ -159,12 +161,21 @@ std::vector<Part> parts_of(const Job& job) {
   std::vector<Part> parts;
   for (const GuestShader& shader : job.shaders) {
     Draw& draw = parts.emplace_back(part_of(shader)).draw;
-    if (!job.draw) continue;
-    draw.count = job.draw->count;
-    draw.instances = job.draw->instances;
-    draw.base_vertex = job.draw->base_vertex;
-    draw.index_bytes = job.draw->index_bits / 8;
-    draw.index_address = job.draw->index_address;
+    if (job.draw) {
+      draw.base_vertex = job.draw->base_vertex;
+      draw.index_bytes = job.draw->index_bits / 8;
+    }
+    // As in an emulator, the compiler is not told an indirect command's arguments.
+    if (job.indirect) {
+      draw.index_address = job.indirect->index_address;
+      draw.indirect_address = job.indirect->indirect_address;
+    } else if (job.draw) {
+      draw.count = job.draw->count;
+      draw.instances = job.draw->instances;
+      draw.index_address = job.draw->index_address;
+    } else if (!shader.threads) {
+      draw.dimensions = job.groups;
+    }
   }
   return parts;
 }
@@ -187,6 +198,14 @@ CompiledProgram compile_parts(std::span<const Part> parts, const GuestMemory* me
       .features = host_for(target, VK_SHADER_STAGE_VERTEX_BIT, options).features};
   CompiledProgram compiled{
       must_compile(inspect::analyse_probed(shaders, analyse_options, options.probe), parts)};
+  std::vector<Part> completed(parts.begin(), parts.end());
+  if (compiled.program.needs_arguments && memory != nullptr) {
+    const bool is_dispatch = parts[0].shader.stage == Stage::Compute;
+    for (Part& part : completed)
+      read_arguments(is_dispatch ? CommandKind::Dispatch : CommandKind::Draw, *memory, part.draw);
+  }
+  parts = completed;
+  compiled.command = parts[0].draw;
   std::vector<bool> avoids_uniforms(compiled.program.shaders.size());
   emit_shaders(compiled, parts, memory, target, options, avoids_uniforms);
   if (target.is_slow_on_uniforms &&

@@ -51,6 +51,8 @@ struct CompiledProgram {
   Program program;
   /// One for each of `program.shaders`.
   std::vector<CompiledShader> shaders;
+  /// The first part's, with any arguments that the program needs.
+  Draw command;
 
   std::span<const CompiledShader> shaders_of(const Pass& pass) const {
     return std::span(shaders).subspan(pass.first_shader, pass.shader_count);

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "isa/launch/launch.hpp"
+#include "relane/indirect.hpp"
 #include "runner/failure.hpp"
 #include "runner/stage_resources.hpp"
 #include "runner/vulkan/compute_pipeline.hpp"
@@ -41,7 +42,7 @@ class PassRunner {
 
   void make_rings() {
     constexpr u32 kPattern = 0xdeadbeef;
-    const u64 asked = ring_bytes(report_.program, parts_[0].draw);
+    const u64 asked = ring_bytes(report_.program, report_.command);
     if (asked == 0) return;
     const u64 bytes = std::max(asked, options_.ring_bytes);
     if (const u32 most = device_.limits().maxStorageBufferRange; bytes > most) {
@@ -69,7 +70,7 @@ class PassRunner {
 
   vulkan::Command command_of(u32 index) const {
     const std::optional<u32> offset = report_.program.passes[index].indirect_offset;
-    if (!offset) return {pass_size(report_.program, index, parts_[0].draw)};
+    if (!offset) return {pass_size(report_.program, index, report_.command)};
     return {read_rings<std::array<u32, 3>>(*offset), *rings_, *offset};
   }
 
@@ -147,6 +148,7 @@ class PassRunner {
                     .drawn = [this] { read_stream_counts(); },
                     .timed_runs = options_.timed_runs};
     if (pass.kind != PassKind::GuestDraw) steps.command = command_of(index);
+    steps.is_indirect = job_.indirect && !report_.program.needs_arguments;
     const u64 workgroups =
         steps.command && pass.kind == PassKind::MeshDraw ? steps.command->product() : 1;
     submit_draw(device_, job_, memory_, modules_of(pass), bind(pass, workgroups), steps, report_);
@@ -166,6 +168,25 @@ class PassRunner {
   std::vector<vulkan::Recording> dispatches_;
 };
 
+/// Indices of 8 bits as 16, which every device has.
+ByteVector widened(Bytes indices, bool restarts) {
+  ByteVector wide;
+  for (const std::byte index : indices)
+    wide.insert(wide.end(), {index, restarts && index == std::byte{0xff} ? index : std::byte{}});
+  return wide;
+}
+
+/// The shader's user data, once the command processor has written an indirect draw's part.
+std::vector<u32> with_arguments(const GuestShader& shader, const Draw& command) {
+  std::vector<u32> words = shader.user_data;
+  words.resize(isa::kMaxUserSgprs);
+  const Result<isa::Launch> launch = isa::describe_launch(shader.shader());
+  if (!launch) return words;
+  if (const auto word = launch->first_vertex_word) words[*word] = command.first_vertex;
+  if (const auto word = launch->start_instance_word) words[*word] = command.start_instance;
+  return words;
+}
+
 }  // namespace
 
 void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
@@ -174,8 +195,16 @@ void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
   const DrawJob& state = *job.draw;
   const vulkan::Attachments attachments(device, state, job.memory);
   std::optional<vulkan::Buffer> indices;
-  if (!steps.command && state.index_bits != 0 && state.count != 0) {
-    indices.emplace(device, job.read(state.index_address, u64{state.count} * state.index_bits / 8));
+  if (!steps.command && state.index_bits != 0 && (state.count != 0 || steps.is_indirect)) {
+    const u64 first = steps.is_indirect ? job.indirect->index_address : state.index_address;
+    const u64 end = state.index_address + u64{state.count} * state.index_bits / 8;
+    const ByteVector bytes = job.read(first, end - first);
+    indices.emplace(device, state.index_bits == 8 ? widened(bytes, modules.restarts) : bytes);
+  }
+  std::optional<vulkan::Buffer> arguments;
+  if (steps.is_indirect) {
+    const auto [address, size] = arguments_of(CommandKind::Draw, *job.indirect);
+    arguments.emplace(device, job.read(address, size));
   }
 
   const auto start = std::chrono::steady_clock::now();
@@ -184,7 +213,8 @@ void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
 
   const vulkan::Recording draw =
       steps.command ? pipeline.run(attachments, *steps.command)
-                    : pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE);
+                    : pipeline.draw(attachments, indices ? VkBuffer{*indices} : VK_NULL_HANDLE,
+                                    arguments ? VkBuffer{*arguments} : VK_NULL_HANDLE);
   device.submit(draw);
   if (steps.check) steps.check();
   memory.download(job.memory);
@@ -205,10 +235,14 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
 
 Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
   std::vector<Shader> shaders;
-  for (const GuestShader& each : job.shaders) shaders.push_back(each.shader());
+  std::vector<std::vector<u32>> user_data;
+  for (const GuestShader& each : job.shaders) {
+    shaders.push_back(each.shader());
+    user_data.push_back(job.indirect ? with_arguments(each, *job.indirect) : each.user_data);
+  }
   std::vector<interp::BoundShader> parts;
   for (size_t i = 0; i < shaders.size(); ++i)
-    parts.push_back({shaders[i], job.shaders[i].user_data, job.shaders[i].code_address});
+    parts.push_back({shaders[i], user_data[i], job.shaders[i].code_address});
   return interp::run_draw({parts, *job.draw, step_limit}, job.memory);
 }
 

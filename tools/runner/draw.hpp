@@ -20,6 +20,8 @@ struct DrawSteps {
   /// Called after that, before the timed runs change them again.
   std::function<void()> drawn;
   u32 timed_runs = 0;
+  /// The device reads the arguments of the job's own draw.
+  bool is_indirect = false;
 };
 
 /// Draws with any modules, copies the memory and the targets back, and adds the times to `report`.

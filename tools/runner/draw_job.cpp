@@ -11,6 +11,7 @@
 #include "interp/framebuffer.hpp"
 #include "isa/launch/launch.hpp"
 #include "runner/failure.hpp"
+#include "runner/job_command.hpp"
 #include "runner/job_file.hpp"
 #include "runner/job_registers.hpp"
 #include "runner/job_viewport.hpp"
@@ -20,8 +21,9 @@ namespace {
 
 namespace job_key = embedding::job_key;
 
-constexpr u32 kMaxTargetSide = 16384;
-constexpr u32 kMaxTargetLayers = 2048;
+using embedding::kMaxTargetLayers;
+using embedding::kMaxTargetSide;
+
 constexpr size_t kMaxViewports = 16;
 /// Two steps of an 8-bit channel; relative, above 1.
 constexpr float kPixelTolerance = 2.01F / 255;
@@ -37,40 +39,15 @@ struct TargetFormat {
   VkFormat vulkan;
 };
 
+constexpr TargetFormat kTargetFormats[] = {
 #define RELANE_TARGET(bits, name, number, vulkan) \
   {#bits "_" name, {isa::DataFormat::D##bits, isa::NumberFormat::number}, VK_FORMAT_##vulkan}
-#define RELANE_INTEGER_TARGETS(bits, vulkan) \
-  RELANE_TARGET(bits, "uint", Uint, vulkan##_UINT), RELANE_TARGET(bits, "sint", Sint, vulkan##_SINT)
-#define RELANE_FIXED_TARGETS(bits, vulkan)                                                   \
-  RELANE_INTEGER_TARGETS(bits, vulkan), RELANE_TARGET(bits, "unorm", Unorm, vulkan##_UNORM), \
-      RELANE_TARGET(bits, "snorm", Snorm, vulkan##_SNORM)
-#define RELANE_FLOAT_TARGET(bits, vulkan) RELANE_TARGET(bits, "float", Float, vulkan##_SFLOAT)
-
-// clang-format off
-constexpr TargetFormat kTargetFormats[] = {
-    RELANE_FIXED_TARGETS(8, R8),
-    RELANE_FIXED_TARGETS(8_8, R8G8),
-    RELANE_FIXED_TARGETS(8_8_8_8, R8G8B8A8),           RELANE_TARGET(8_8_8_8, "srgb", Srgb, R8G8B8A8_SRGB),
-    RELANE_FIXED_TARGETS(16, R16),                     RELANE_FLOAT_TARGET(16, R16),
-    RELANE_FIXED_TARGETS(16_16, R16G16),               RELANE_FLOAT_TARGET(16_16, R16G16),
-    RELANE_FIXED_TARGETS(16_16_16_16, R16G16B16A16),   RELANE_FLOAT_TARGET(16_16_16_16, R16G16B16A16),
-    RELANE_INTEGER_TARGETS(32, R32),                   RELANE_FLOAT_TARGET(32, R32),
-    RELANE_INTEGER_TARGETS(32_32, R32G32),             RELANE_FLOAT_TARGET(32_32, R32G32),
-    RELANE_INTEGER_TARGETS(32_32_32_32, R32G32B32A32), RELANE_FLOAT_TARGET(32_32_32_32, R32G32B32A32),
-    RELANE_TARGET(2_10_10_10, "unorm", Unorm, A2B10G10R10_UNORM_PACK32),
-    RELANE_TARGET(10_11_11, "float", Float, B10G11R11_UFLOAT_PACK32),
-};
-// clang-format on
-
-#undef RELANE_FLOAT_TARGET
-#undef RELANE_FIXED_TARGETS
-#undef RELANE_INTEGER_TARGETS
+#include "embedding/target_formats.def"
 #undef RELANE_TARGET
+};
 
-// Each in the order of its enum.
+// In the order of its enum.
 constexpr std::string_view kCullNames[] = {"none", "front", "back"};
-constexpr std::string_view kCompareNames[] = {"never",   "less",      "equal",         "less_equal",
-                                              "greater", "not_equal", "greater_equal", "always"};
 
 isa::Format read_target_format(const JsonValue& name) {
   std::vector<std::string_view> names;
@@ -104,13 +81,6 @@ std::optional<interp::Blend> find_blend(const Shader& pixel, u32 target, isa::Fo
                        blend_equation(control, SEPARATE_ALPHA_BLEND.is_set_in(control), target)};
 }
 
-void require_mapped(const JsonValue& address, u64 size, const Job& job) {
-  const u64 mapped = job.memory.from(address.number()).size();
-  if (mapped < size) {
-    address.reject(fmt::format("{} bytes are needed here, and \"memory\" has {}", size, mapped));
-  }
-}
-
 void clear_target(const JsonValue& clear, const interp::Target& target, u64 bytes, Job& job) {
   const std::vector<JsonValue> values = clear.is_array() ? clear.elements() : std::vector{clear};
   interp::Quad32 channels{};
@@ -142,8 +112,11 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     if (index == isa::kColorTargetCount) object.reject("there are only 8 colour targets");
     object.allow_keys({"address", "format", "clear"});
     interp::Target target = read_target(object, read_target_format(object["format"]), draw, job);
-    check_target_registers(job.shaders.back().shader(), index, target.format);
-    target.blend = find_blend(job.shaders.back().shader(), index, target.format);
+    const Shader pixel = job.shaders.back().shader();
+    if (!draw.takes_nearest_state) check_target_registers(pixel, index, target.format);
+    const auto blend = catching([&] { return find_blend(pixel, index, target.format); });
+    if (blend || !draw.takes_nearest_state)
+      target.blend = must(Result<std::optional<interp::Blend>>(blend));
     draw.targets.push_back(target);
     // The shader must know whether the target holds integers.
     job.shaders.back().program.registers.push_back(
@@ -154,24 +127,9 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     object->allow_keys({"address", "compare", "clear"});
     draw.depth = read_target(*object, {isa::DataFormat::D32, isa::NumberFormat::Float}, draw, job);
     if (const auto compare = object->find("compare")) {
-      draw.depth_compare = static_cast<interp::DepthCompare>(compare->choice(kCompareNames));
+      draw.depth_compare =
+          static_cast<interp::DepthCompare>(compare->choice(embedding::kCompareNames));
     }
-  }
-}
-
-void read_geometry(const JsonValue& root, DrawJob& draw, const Job& job) {
-  draw.count = root["count"].word();
-  if (const auto value = root.find("instances")) draw.instances = value->word();
-  if (const auto value = root.find("base_vertex")) draw.base_vertex = value->word();
-  if (const auto value = root.find("cull"))
-    draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
-  if (const auto indices = root.find("indices")) {
-    indices->allow_keys({"address", "bits"});
-    draw.index_bits = (*indices)["bits"].word();
-    if (draw.index_bits != 16 && draw.index_bits != 32)
-      (*indices)["bits"].reject("expected 16 or 32");
-    draw.index_address = (*indices)["address"].number();
-    require_mapped((*indices)["address"], u64{draw.count} * draw.index_bits / 8, job);
   }
 }
 
@@ -213,8 +171,9 @@ std::vector<GuestShader> read_stages(const JsonValue& root, Arch arch) {
   for (const Stage stage : kDrawStages) {
     const std::string_view key = embedding::name_of(stage);
     if (stage != Stage::Pixel && !root.find(key)) continue;
-    GuestShader& shader =
-        shaders.emplace_back(read_shader(root[key], arch, stage, {&kBackHalf, 1}));
+    const std::string_view others[] = {kBackHalf, job_key::kTargetSwizzles};
+    GuestShader& shader = shaders.emplace_back(read_shader(
+        root[key], arch, stage, std::span(others).first(stage == Stage::Pixel ? 2 : 1)));
     if (const auto shared = root.find(job_key::kRegisters)) read_registers(*shared, shader.program);
   }
   if (shaders.size() == 1)
@@ -280,6 +239,8 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
                    "pixel",
                    job_key::kRegisters,
                    "count",
+                   job_key::kIndirect,
+                   job_key::kHostState,
                    "instances",
                    "base_vertex",
                    "topology",
@@ -292,7 +253,10 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
                    "depth"});
   std::vector<GuestShader> shaders = read_stages(root, arch);
   DrawJob draw;
+  if (const auto state = root.find(job_key::kHostState))
+    draw.takes_nearest_state = state->choice(embedding::kHostStates) != 0;
   draw.topology = settle_topology(root, shaders);
+  read_draw_size(root, shaders, draw, job);
   for (GuestShader& shader : shaders) {
     const JsonValue object = root[embedding::name_of(shader.program.stage)];
     give_sample_count(root, shader);
@@ -300,9 +264,12 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
     settle_launch(object, shader.program);
     job.add_shader(std::move(shader));
   }
-  read_geometry(root, draw, job);
+  if (const auto value = root.find("cull"))
+    draw.cull = static_cast<interp::Cull>(value->choice(kCullNames));
   read_screen(root, draw);
   read_draw_registers(root, job, draw);
+  if (draw.takes_nearest_state && !root.find("viewports"))
+    take_guest_viewport(job.shaders[job.shaders.size() - 2].shader(), draw);
   settle_viewport(job.shaders[job.shaders.size() - 2].program, draw);
   read_targets(root, draw, job);
   job.draw = std::make_shared<DrawJob>(std::move(draw));

@@ -7,7 +7,10 @@
 namespace relane::runner {
 
 /// A draw's fixed-function state.
-struct DrawJob : interp::DrawState {};
+struct DrawJob : interp::DrawState {
+  /// Where the registers ask for state that no job has, it draws without, and refuses nothing.
+  bool takes_nearest_state = false;
+};
 
 /// The VkFormat of a target that a job file may name.
 u32 vk_target_format(isa::Format format);

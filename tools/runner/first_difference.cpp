@@ -165,6 +165,7 @@ Error trace_dispatch(vulkan::Device& device, const Job& job, Job& reference,
                             {.user_data = shader.user_data,
                              .code_address = shader.code_address,
                              .groups = job.groups,
+                             .threads = shader.threads.value_or(job.groups),
                              .step_limit = step_limit,
                              .observer = compare},
                             reference.memory));

@@ -1,5 +1,6 @@
 #include "runner/job.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -18,6 +19,26 @@ u64 find_room_for_code(const interp::AddressSpace& memory, u64 size) {
     }
   }
   return address;
+}
+
+/// The code of two stages may lie in one stretch of memory. Other overlaps are refused.
+void map_beside_equal_bytes(Job& job, u64 address, ByteVector code) {
+  const u64 first = address & interp::AddressSpace::kAddressMask;
+  const u64 end = first + code.size();
+  const auto piece = [&](u64 from, u64 to) { return Bytes(code).subspan(from - first, to - from); };
+  std::vector<std::pair<u64, u64>> gaps;
+  u64 next = first;
+  for (const auto& range : job.memory.ranges()) {
+    const u64 from = std::max(range.address, first);
+    const u64 to = std::min(range.end(), end);
+    if (from >= to || !std::ranges::equal(piece(from, to), job.read(from, to - from))) continue;
+    if (next < from) gaps.emplace_back(next, from);
+    next = to;
+  }
+  if (next == first) return job.map(address, std::move(code));
+  if (next < end) gaps.emplace_back(next, end);
+  for (const auto& [from, to] : gaps)
+    job.map(from, {piece(from, to).begin(), piece(from, to).end()});
 }
 
 }  // namespace
@@ -43,7 +64,7 @@ u64 Job::map_code(const container::StoredShader& program, u64 address) {
     const u64 pointer = address + load_le<u64>(*program.code, at);
     std::memcpy(&code[at], &pointer, sizeof pointer);
   }
-  map(address, std::move(code));
+  map_beside_equal_bytes(*this, address, std::move(code));
   return address;
 }
 

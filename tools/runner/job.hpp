@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "container/container.hpp"
 #include "interp/address_space.hpp"
+#include "relane/resources.hpp"
 #include "runner/files.hpp"
 
 namespace relane::runner {
@@ -20,6 +22,8 @@ struct GuestShader {
   container::StoredShader program;
   std::vector<u32> user_data;
   u64 code_address = 0;
+  /// The size of a dispatch that is given in threads.
+  std::optional<std::array<u32, 3>> threads;
 
   /// Valid for as long as this object is, unchanged.
   Shader shader() const;
@@ -39,6 +43,8 @@ struct Job {
   /// A dispatch has one. A draw's are in the order in which they run, with the pixel shader last.
   std::vector<GuestShader> shaders;
   std::array<u32, 3> groups{1, 1, 1};
+  /// Only an indirect command has one. Its arguments are here too, and in `groups` or `draw`.
+  std::optional<Draw> indirect;
   /// Null for a dispatch.
   std::shared_ptr<const DrawJob> draw;
   /// If not null, what runs on Vulkan in place of the recompiled shaders.

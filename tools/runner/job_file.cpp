@@ -9,6 +9,7 @@
 #include "isa/launch/register_names.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
+#include "runner/job_command.hpp"
 #include "runner/job_memory.hpp"
 #include "runner/job_registers.hpp"
 #include "runner/source_job.hpp"
@@ -21,13 +22,13 @@ using embedding::Setting;
 
 constexpr u64 kMaxJobTextBytes = 64U << 20;
 
-constexpr std::string_view kDrawStage = "draw";
 constexpr std::string_view kCodeFormats[] = {"any", embedding::kRawCodeFormat};
 
 /// What a job of one shader may have, and a draw's stages may not.
 constexpr std::string_view kLoneShaderKeys[] = {
-    job_key::kVersion, job_key::kArch,   job_key::kStage, job_key::kWorkgroupSize,
-    job_key::kGroups,  job_key::kMemory, "source",        job_key::kTargetSwizzles};
+    job_key::kVersion, job_key::kArch,    job_key::kStage, job_key::kWorkgroupSize,
+    job_key::kGroups,  job_key::kMemory,  "source",        job_key::kTargetSwizzles,
+    job_key::kThreads, job_key::kIndirect};
 
 /// These settings decide how the code is loaded, so they are read before the others.
 constexpr std::string_view kLoadingKeys[] = {job_key::kArch, job_key::kStage, job_key::kWave};
@@ -106,7 +107,7 @@ std::optional<Stage> read_stage(const JsonValue& root) {
   if (!given) return Stage::Compute;
   const auto stages = embedding::names_of<Stage>();
   std::vector<std::string_view> choices(stages.begin(), stages.end());
-  choices.push_back(kDrawStage);
+  choices.push_back(embedding::kDrawStage);
   const size_t index = given->choice(choices);
   return index < stages.size() ? std::optional(static_cast<Stage>(index)) : std::nullopt;
 }
@@ -114,8 +115,7 @@ std::optional<Stage> read_stage(const JsonValue& root) {
 /// A dispatch, or a captured graphics shader, which can be compiled but not run.
 void read_lone_shader(const JsonValue& root, Arch arch, Stage stage, Job& job) {
   GuestShader shader = read_shader(root, arch, stage, kLoneShaderKeys);
-  if (const auto groups = root.find(job_key::kGroups)) job.groups = groups->extent(0);
-  settle_launch(root, shader.program);
+  read_dispatch_size(root, shader, job);
   job.add_shader(std::move(shader));
 }
 

@@ -115,6 +115,13 @@ void check_samples(const GivenRegisters& registers, const DrawJob& draw) {
   }
 }
 
+void take_nearest_state(const GivenRegisters& registers, DrawJob& draw) {
+  const auto faces = registers.find(PA_SU_SC_MODE_CNTL::CULL_FRONT_AND_BACK);
+  if (faces) draw.cull = static_cast<interp::Cull>(*faces);
+  if (registers.is_set(PA_SU_SC_MODE_CNTL::FACE)) draw.front_is_clockwise = true;
+  if (registers.find(DB_DEPTH_CONTROL::Z_WRITE_ENABLE) == 0U) draw.writes_depth = false;
+}
+
 }  // namespace
 
 void settle_launch(const JsonValue& object, container::StoredShader& program) {
@@ -180,6 +187,10 @@ void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw) {
   for (const GuestShader& each : job.shaders) {
     const Shader shader = each.shader();
     const GivenRegisters registers(shader);
+    if (draw.takes_nearest_state) {
+      take_nearest_state(registers, draw);
+      continue;
+    }
     must(isa::check_fields(registers, kFixedForDraws));
     read_culling(root, registers, draw);
     check_samples(registers, draw);

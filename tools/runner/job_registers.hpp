@@ -17,7 +17,8 @@ void give_sample_count(const JsonValue& root, GuestShader& shader);
 /// each stage before the rasteriser that lacks it.
 isa::PrimitiveType settle_topology(const JsonValue& root, std::span<GuestShader> shaders);
 
-/// Takes the culling from the registers, and refuses state that no job draws with.
+/// Takes the culling from the registers, and refuses state that no job draws with, unless the draw
+/// takes the nearest.
 void read_draw_registers(const JsonValue& root, const Job& job, DrawJob& draw);
 
 /// CB_COLORn_INFO.NUMBER_TYPE, which numbers all but sRGB as a buffer does.

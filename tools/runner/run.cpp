@@ -7,6 +7,7 @@
 #include "interp/dispatch.hpp"
 #include "isa/descriptors/image.hpp"
 #include "relane/images.hpp"
+#include "relane/indirect.hpp"
 #include "runner/draw.hpp"
 #include "runner/failure.hpp"
 #include "runner/source_job.hpp"
@@ -41,7 +42,15 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
   check_cube_filtering(device, shader);
 
   StageResources resources(device, memory);
-  resources.add(shader, vulkan::Command{job.groups}.product());
+  vulkan::Command command{job.groups};
+  std::optional<vulkan::Buffer> arguments;
+  if (job.indirect && !report.program.needs_arguments) {
+    const auto [address, size] = arguments_of(CommandKind::Dispatch, *job.indirect);
+    command.indirect = arguments.emplace(device, job.read(address, size));
+  } else {
+    command.size = pass_size(report.program, 0, report.command);
+  }
+  resources.add(shader, command.product());
   const vulkan::BoundResources bound = resources.bind();
 
   const auto start = std::chrono::steady_clock::now();
@@ -50,7 +59,7 @@ RunReport dispatch_on_vulkan(vulkan::Device& device, Job& job, const RunOptions&
   report.pipeline_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-  const vulkan::Recording dispatch = pipeline.dispatch(job.groups);
+  const vulkan::Recording dispatch = pipeline.run(command);
   device.submit(dispatch);
   report.notes = resources.check_faults();
   memory.download(job.memory);
@@ -117,6 +126,7 @@ Result<void> run_on_interpreter(Job& job, u64 step_limit) {
   const interp::Dispatch dispatch{.user_data = shader.user_data,
                                   .code_address = shader.code_address,
                                   .groups = job.groups,
+                                  .threads = shader.threads.value_or(job.groups),
                                   .step_limit = step_limit};
   return interp::run_dispatch(shader.shader(), dispatch, job.memory);
 }

@@ -292,6 +292,10 @@ std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options)
     give_up(ErrorKind::Unsupported, "the simulator draws with only a vertex and a pixel shader");
   }
   using enum isa::PrimitiveType;
+  if (job.indirect || job.draw->index_bits == 8 || job.draw->takes_nearest_state) {
+    give_up(ErrorKind::Unsupported,
+            R"(the simulator has no "indirect", "host_state" or 8-bit indices)");
+  }
   const isa::PrimitiveType type = job.draw->topology;
   if (type != Points && type != Triangles && type != TriangleStrip)
     give_up(ErrorKind::Unsupported, "the simulator draws points, triangles and their strips");

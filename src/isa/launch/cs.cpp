@@ -37,22 +37,15 @@ Result<void> read_workgroup_size(const GivenRegisters& registers, Launch& launch
   return {};
 }
 
-Result<void> read_initiator(const GivenRegisters& registers, Launch& launch) {
-  const u32 initiator = registers.get(Register::ComputeDispatchInitiator);
-  if (COMPUTE_DISPATCH_INITIATOR::USE_THREAD_DIMENSIONS.in(initiator) != 0) {
-    return registers.refuse(COMPUTE_DISPATCH_INITIATOR::USE_THREAD_DIMENSIONS,
-                            "partly filled workgroups are not supported");
+void read_initiator(const GivenRegisters& registers, Launch& launch) {
+  using namespace COMPUTE_DISPATCH_INITIATOR;
+  if (registers.is_set(USE_THREAD_DIMENSIONS)) {
+    launch.last_groups = LastGroups::Remainder;
+  } else if (registers.is_set(PARTIAL_TG_EN)) {
+    launch.last_groups = LastGroups::Partial;
+    launch.heeds_start = !registers.is_set(FORCE_START_AT_000);
   }
-  for (u32 axis = 0; axis < 3 && COMPUTE_DISPATCH_INITIATOR::PARTIAL_TG_EN.in(initiator) != 0;
-       ++axis) {
-    const u32 last = registers.get(along(axis, COMPUTE_NUM_THREAD_X::NUM_THREAD_PARTIAL));
-    if (last != launch.workgroup_size[axis]) {
-      return registers.refuse(COMPUTE_DISPATCH_INITIATOR::PARTIAL_TG_EN,
-                              "partly filled workgroups are not supported");
-    }
-  }
-  launch.appends_in_order = COMPUTE_DISPATCH_INITIATOR::ORDERED_APPEND_ENBL.in(initiator) != 0;
-  return {};
+  launch.appends_in_order = registers.is_set(ORDERED_APPEND_ENBL);
 }
 
 }  // namespace
@@ -71,8 +64,8 @@ Result<void> read_cs_registers(const GivenRegisters& registers, Launch& launch) 
   if (SCRATCH_EN.is_set_in(rsrc2)) launch.scratch_offset_sgpr = next_sgpr;
   launch.thread_id_vgprs = std::min(TIDIG_COMP_CNT.in(rsrc2) + 1, 3U);
   launch.lds_bytes = std::max(registers.shader().lds_bytes, LDS_SIZE.in(rsrc2)*kLdsGranule);
-  if (auto read = read_workgroup_size(registers, launch); !read) return read;
-  return read_initiator(registers, launch);
+  read_initiator(registers, launch);
+  return read_workgroup_size(registers, launch);
 }
 
 }  // namespace relane::isa

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/launch/stage_registers.hpp"
+#include "relane/guest_program.hpp"
 #include "support/error.hpp"
 
 namespace relane::isa {
@@ -45,6 +46,19 @@ Result<void> read_stage_registers(const GivenRegisters& registers, Launch& launc
   }
 }
 
+/// In every stage the registers of user data follow RSRC2.
+void read_indirect_draw(const GivenRegisters& registers, Register rsrc2, Launch& launch) {
+  launch.is_indirect_draw = registers.is_set(DRAW_INDIRECT::ENABLE);
+  if (!launch.is_indirect_draw) return;
+  const u32 first = static_cast<u32>(rsrc2) + 1 - RegisterFile::kFirstSh;
+  const auto word_at = [&](const Field& location) {
+    const u32 word = registers.get(location) - first;
+    return word < kMaxUserSgprs ? std::optional(word) : std::nullopt;
+  };
+  launch.first_vertex_word = word_at(DRAW_INDIRECT::BASE_VTX_LOC);
+  launch.start_instance_word = word_at(DRAW_INDIRECT::START_INST_LOC);
+}
+
 Result<void> check_launch(const Launch& launch) {
   if (launch.user_sgpr_count > kMaxUserSgprs) {
     return fail(ErrorKind::InvalidInput, "there are {} user SGPRs; the hardware has at most {}",
@@ -80,6 +94,8 @@ Result<void> read_program_registers(const GivenRegisters& registers, const Progr
     return field && registers.is_set(*field);
   };
   if (is_set(stage.wave32)) launch.wave_size = 32;
+  if (registers.shader().stage != Stage::Compute)
+    read_indirect_draw(registers, stage.rsrc2, launch);
   using COMPUTE_PGM_RSRC1::DX10_CLAMP, COMPUTE_PGM_RSRC1::FLOAT_MODE, COMPUTE_PGM_RSRC1::IEEE_MODE,
       COMPUTE_PGM_RSRC1::VGPRS;
   const auto rsrc1 = registers.find(

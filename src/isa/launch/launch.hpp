@@ -64,6 +64,16 @@ enum class HardwareStage : u8 {
   Ps,
 };
 
+/// What may make the last workgroup along an axis smaller. Its threads are packed into waves as
+/// those of a workgroup of that size would be.
+enum class LastGroups : u8 {
+  Full,
+  /// NUM_THREAD_PARTIAL.
+  Partial,
+  /// What is left of the dispatch's threads.
+  Remainder,
+};
+
 /// The state in which a wave starts.
 struct Launch {
   Arch arch = Arch::Gfx700;
@@ -95,9 +105,16 @@ struct Launch {
   bool appends_in_order = false;
   /// How many of v0, v1 and v2 hold the thread's x, y and z.
   u32 thread_id_vgprs = 0;
+  LastGroups last_groups = LastGroups::Full;
+  /// Whether the workgroups count from COMPUTE_START. Only `LastGroups::Partial` has to know.
+  bool heeds_start = false;
 
   /// Every other stage.
   GraphicsLaunch graphics;
+  bool is_indirect_draw = false;
+  /// The words of user data that an indirect draw replaces.
+  std::optional<u32> first_vertex_word;
+  std::optional<u32> start_instance_word;
 
   Dialect dialect() const { return {arch, wave_size}; }
   u32 threads_per_group() const {

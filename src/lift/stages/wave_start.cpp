@@ -1,5 +1,7 @@
+#include "ir/draw_value.hpp"
 #include "ir/memory.hpp"
 #include "lift/families.hpp"
+#include "lift/stages/group_size.hpp"
 #include "lift/stages/stage.hpp"
 
 namespace relane::lift {
@@ -15,12 +17,15 @@ void start_compute_wave(Context& context) {
       context.set_scalar(*sgpr, b.op_imm(Op::GroupId, axis));
     }
   }
+  std::optional<GroupSize> partial;
+  if (launch.last_groups != isa::LastGroups::Full) partial.emplace(b, context.shader, launch);
   if (launch.group_size_sgpr) {
     const ir::Value wave = launch.waves_per_group() > 1 ? b.op(Op::WaveId) : b.constant(0);
     const u32 per_wave = launch.group_size_value(2) - launch.group_size_value(1);
     const ir::Value later = b.add(b.mul(wave, per_wave), launch.waves_per_group());
     const ir::Value first = b.constant(launch.group_size_value(0));
     ir::Value value = b.select(b.eq(wave, 0), first, later);
+    if (partial) value = b.add(value, b.add(partial->waves(), 0 - launch.waves_per_group()));
     if (launch.appends_in_order) {
       const ir::Value place = b.add(b.mul(ir::group_number(b), launch.waves_per_group()), wave);
       value = b.op(Op::Insert, value, place, b.constant(isa::kOrderedPlace.first),
@@ -29,12 +34,19 @@ void start_compute_wave(Context& context) {
     context.set_scalar(*launch.group_size_sgpr, value);
   }
 
-  const bool full_waves = launch.threads_per_group() % launch.wave_size == 0;
+  const bool full_waves = !partial && launch.threads_per_group() % launch.wave_size == 0;
   context.initial_exec = full_waves ? ir::Builder::kTrue : b.op(Op::Launched);
   context.registers.set_mask(isa::kExecLo, context.initial_exec);
   for (u32 axis = 0; axis < launch.thread_id_vgprs; ++axis) {
-    if (launch.workgroup_size[axis] > 1) context.set_vector(axis, b.op_imm(Op::LocalId, axis));
+    if (launch.workgroup_size[axis] == 1) continue;
+    context.set_vector(axis, partial ? partial->thread_id(axis) : b.op_imm(Op::LocalId, axis));
   }
+}
+
+ir::Value user_data_word(ir::Builder& b, const isa::Launch& launch, u32 word) {
+  if (word == launch.start_instance_word) return ir::draw_field(b, ir::DrawField::StartInstance);
+  if (word == launch.first_vertex_word) return ir::draw_field(b, ir::DrawField::FirstVertex);
+  return b.op_imm(Op::UserData, word);
 }
 
 }  // namespace
@@ -42,7 +54,7 @@ void start_compute_wave(Context& context) {
 void start_wave(Context& context) {
   const isa::Launch& launch = context.launch;
   for (u32 i = 0; i < launch.user_sgpr_count; ++i) {
-    context.set_scalar(launch.first_user_sgpr + i, context.b.op_imm(Op::UserData, i));
+    context.set_scalar(launch.first_user_sgpr + i, user_data_word(context.b, launch, i));
   }
   if (launch.stage == isa::HardwareStage::Cs) {
     start_compute_wave(context);

@@ -61,6 +61,11 @@ Result<runner::Job> Drawing::make_job() const {
     for (size_t at = 1; at <= indices.size(); ++at)
       scene.data[first + at / 2] |= u32{indices[at - 1]} << 16 * (at % 2);
   }
+  if (!arguments.empty()) {
+    scene.data.resize((kArgumentsAddress - kDataAddress) / 4);
+    scene.data.insert(scene.data.end(), arguments.begin(), arguments.end());
+    scene.job["count"] = nullptr;
+  }
   scene.job["registers"].update(registers);
   scene.job.update(job);
   return scene.make_job();

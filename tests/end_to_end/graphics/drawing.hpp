@@ -27,6 +27,7 @@ inline constexpr std::string_view kExportVertex = R"(
 /// The target has four pixels by four, and each shows the vertices' value.
 struct Drawing {
   static constexpr u32 kOutputWords = 16;
+  static constexpr u64 kArgumentsAddress = kDataAddress + 2048;
 
   Arch arch = Arch::Gfx700;
   std::string topology = "triangles";
@@ -39,6 +40,8 @@ struct Drawing {
   std::string pixel = "v_interp_p1_f32 v2, v0, attr0.x\nv_interp_p2_f32 v2, v1, attr0.x";
   /// The geometry stage's.
   std::string back_half;
+  /// At kArgumentsAddress, for a job that is "indirect".
+  std::vector<u32> arguments;
   /// Merged into the job.
   nlohmann::json job = nlohmann::json::object();
 
@@ -55,8 +58,6 @@ struct Drawing {
   std::string picture() const { return run().picture; }
   /// The error of the job, or else of the compiler.
   std::string refusal() const;
-
- private:
   Result<runner::Job> make_job() const;
 };
 

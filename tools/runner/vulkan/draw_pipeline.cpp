@@ -1,6 +1,7 @@
 #include "runner/vulkan/draw_pipeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "runner/failure.hpp"
@@ -39,6 +40,15 @@ VkPipelineColorBlendAttachmentState blend_state(const interp::Target& target, bo
           .dstAlphaBlendFactor = blend_factor(alpha.target),
           .alphaBlendOp = kOps[static_cast<u32>(alpha.op)],
           .colorWriteMask = written ? 0xfU : 0};
+}
+
+/// The first of `most` pixels whose centre is in a viewport's span, and how many are.
+std::pair<i32, u32> pixels_within(float start, float size, u32 most) {
+  const auto pixel_at = [&](float edge) {
+    return static_cast<i32>(std::clamp(std::ceil(edge - 0.5F), 0.0F, static_cast<float>(most)));
+  };
+  const i32 first = pixel_at(std::min(start, start + size));
+  return {first, static_cast<u32>(pixel_at(std::max(start, start + size)) - first)};
 }
 
 /// The parts of a pipeline that follow from the draw alone. They point into one another, and
@@ -80,8 +90,9 @@ FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
   const float shift = modules.vertices.whole_pixel_centres ? 0.5F : 0;
   for (const auto& [x, y, width, height] : draw.viewports) {
     viewports.push_back({x + shift, y + shift, width, height, 0, 1});
-    scissors.push_back({{static_cast<i32>(x), static_cast<i32>(y)},
-                        {static_cast<u32>(width), static_cast<u32>(height)}});
+    const auto [left, columns] = pixels_within(x, width, draw.width);
+    const auto [top, rows] = pixels_within(y, height, draw.height);
+    scissors.push_back({{left, top}, {columns, rows}});
   }
   if (modules.vertices.unclipped) {
     viewports.front() = {.width = static_cast<float>(draw.width),
@@ -98,11 +109,13 @@ FixedState::FixedState(const DrawJob& draw, const DrawModules& modules) {
   assembly.primitiveRestartEnable = modules.restarts ? VK_TRUE : VK_FALSE;
   patches.patchControlPoints = modules.patch_size;
   raster.cullMode = static_cast<VkCullModeFlags>(draw.cull);
+  if (draw.front_is_clockwise) raster.frontFace = VK_FRONT_FACE_CLOCKWISE;
   raster.lineWidth = 1;
   multisample.rasterizationSamples = static_cast<VkSampleCountFlagBits>(draw.samples);
   if (draw.depth) {
     rendering.depthAttachmentFormat = VK_FORMAT_D32_SFLOAT;
-    depth.depthTestEnable = depth.depthWriteEnable = VK_TRUE;
+    depth.depthTestEnable = VK_TRUE;
+    depth.depthWriteEnable = draw.writes_depth ? VK_TRUE : VK_FALSE;
     depth.depthCompareOp = static_cast<VkCompareOp>(draw.depth_compare);
   }
 }
@@ -138,7 +151,8 @@ PipelineKey key_of(const FixedState& fixed, const DrawModules& modules) {
   key.add_list(fixed.scissors);
   key.add(modules.topology, modules.restarts, modules.patch_size, fixed.raster.cullMode,
           fixed.raster.depthClampEnable, fixed.multisample.rasterizationSamples,
-          fixed.depth.depthTestEnable, fixed.depth.depthCompareOp);
+          fixed.depth.depthTestEnable, fixed.depth.depthCompareOp, fixed.depth.depthWriteEnable,
+          fixed.raster.frontFace);
   return key;
 }
 
@@ -242,15 +256,23 @@ Recording DrawPipeline::render(const Attachments& attachments, Recording draw) c
   };
 }
 
-Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices) const {
-  return render(attachments, [this, indices](VkCommandBuffer commands) {
-    if (indices == VK_NULL_HANDLE) {
-      vkCmdDraw(commands, draw_->count, draw_->instances, draw_->base_vertex, 0);
-    } else {
+Recording DrawPipeline::draw(const Attachments& attachments, VkBuffer indices,
+                             VkBuffer arguments) const {
+  if (arguments != VK_NULL_HANDLE && !device_->offers().features.features.drawIndirectFirstInstance)
+    give_up(ErrorKind::MissingFeature, "the device's indirect draws have no first instance");
+  return render(attachments, [this, indices, arguments](VkCommandBuffer commands) {
+    const bool is_indexed = indices != VK_NULL_HANDLE;
+    if (is_indexed) {
       vkCmdBindIndexBuffer(commands, indices, 0,
-                           draw_->index_bits == 16 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+                           draw_->index_bits == 32 ? VK_INDEX_TYPE_UINT32 : VK_INDEX_TYPE_UINT16);
+    }
+    if (arguments != VK_NULL_HANDLE) {
+      (is_indexed ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(commands, arguments, 0, 1, 0);
+    } else if (is_indexed) {
       vkCmdDrawIndexed(commands, draw_->count, draw_->instances, 0,
                        static_cast<i32>(draw_->base_vertex), 0);
+    } else {
+      vkCmdDraw(commands, draw_->count, draw_->instances, draw_->base_vertex, 0);
     }
   });
 }

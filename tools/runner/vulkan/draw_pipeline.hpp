@@ -42,8 +42,8 @@ class DrawPipeline {
                const BoundResources& resources);
 
   /// The job's own draw, for `Device::submit` or `Device::fastest_of`. `indices` is null if it has
-  /// none.
-  Recording draw(const Attachments& attachments, VkBuffer indices) const;
+  /// none, and `arguments` unless it is to be indirect.
+  Recording draw(const Attachments& attachments, VkBuffer indices, VkBuffer arguments) const;
   /// Another draw in its place: of workgroups if there is a mesh shader, and else of vertices.
   Recording run(const Attachments& attachments, const Command& command) const;
 
