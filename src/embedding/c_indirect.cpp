@@ -1,4 +1,6 @@
 // The C API's calls for indirect commands.
+#include <cstddef>
+
 #include "embedding/c_structs.hpp"
 #include "relane/indirect.hpp"
 
@@ -18,9 +20,9 @@ relane_range relane_arguments_of(bool is_dispatch, const relane_draw* command) {
 uint32_t relane_read_arguments(bool is_dispatch, const relane_memory* memory,
                                relane_draw* command) {
   Draw draw = from_c(command);
-  // A struct that is too short for the results has no address either.
-  if (draw.indirect_address == 0 || command->struct_size < sizeof *command)
-    return static_cast<u32>(ReadStatus::Ok);
+  if (draw.indirect_address == 0) return static_cast<u32>(ReadStatus::Ok);
+  constexpr size_t kEndOfResults = offsetof(relane_draw, start_instance) + sizeof(u32);
+  if (command->struct_size < kEndOfResults) return static_cast<u32>(ReadStatus::Unmapped);
   const ReadStatus status = read_arguments(is_dispatch ? CommandKind::Dispatch : CommandKind::Draw,
                                            MemoryFromC(memory), draw);
   std::ranges::copy(draw.dimensions, command->dimensions);

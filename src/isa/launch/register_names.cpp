@@ -163,6 +163,7 @@ std::vector<Register> isa::registers_of(Arch arch) {
     const bool is_absent = traits_of(arch).merges_stages
                                ? std::ranges::find(kMoved, family.address) != kMoved.end()
                                : family.name.starts_with("GE_");
+    if (family.address == Register::DrawIndirect) continue;
     for (u32 index = 0; index < family.count && !is_absent; ++index)
       addresses.push_back(family.member(index));
   }
