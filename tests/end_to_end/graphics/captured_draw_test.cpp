@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "../../../bench/textured_draw.hpp"
 #include "embedding/scratch_folder.hpp"
 #include "end_to_end/graphics/stage_drawings.hpp"
 #include "harness/device.hpp"
@@ -259,6 +260,27 @@ TEST_F(CapturedDraw, IsMadeFromCToo) {
   EXPECT_EQ(relane_arguments_of(true, commands.data()).size, 12U);
   EXPECT_EQ(relane_read_arguments(false, &memory, commands.data()), RELANE_READ_OK);
   EXPECT_EQ(commands[0].count, kTexels >> 8);
+}
+
+TEST_F(CapturedDraw, OfARegisterFileReplaysWithItsTextures) {
+  using bench::TexturedDraw;
+  TexturedDraw guest(true);
+  // A triangle over all of the target. The constants and the other attributes are zero.
+  constexpr u32 kPositions = 0x8'0000;
+  guest.write(kPositions, std::array<float, 12>{-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1});
+  guest.set_buffer(0, kPositions, 3);
+  guest.set(Register::CbColor0Info, kOneFloat);
+  guest.set(Register::PaSuScModeCntl, 0x81800);
+  guest.set(Register::PaScScreenScissorBr, 0x2'0003);
+  const GuestProgram program =
+      find_program(Arch::Ps4, CommandKind::Draw, guest.registers(), guest, {.count = 3}).value();
+  const auto white = [](const ImageWords&, u32, std::span<std::byte> out) {
+    std::ranges::fill(out, std::byte{0xff});
+    return true;
+  };
+  ASSERT_TRUE(capture(folder, program.parts, program.draws, guest, {.texels = white}));
+  // The sum of eight textures.
+  EXPECT_EQ(replay(), "888 888");
 }
 
 TEST_F(CapturedDraw, SaysWhatTheGpuOwns) {

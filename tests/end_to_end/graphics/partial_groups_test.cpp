@@ -114,7 +114,7 @@ class PartialGroups : public ScratchFolder {
     auto ran = runner::run_on_vulkan(device(), recompiled, {.compile = {.keep_waves = keep_waves}});
     EXPECT_TRUE(ran) << describe(ran.error());
     EXPECT_EQ(results_of(recompiled), wanted) << "on Vulkan";
-    EXPECT_THAT(ran.value().unmapped, testing::IsEmpty());
+    EXPECT_THAT(ran.value().notes, testing::IsEmpty());
     return std::move(ran).value();
   }
 
