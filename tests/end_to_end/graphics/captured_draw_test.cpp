@@ -268,7 +268,8 @@ TEST_F(CapturedDraw, OfARegisterFileReplaysWithItsTextures) {
   // A triangle over all of the target. The constants and the other attributes are zero.
   constexpr u32 kPositions = 0x8'0000;
   guest.write(kPositions, std::array<float, 12>{-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1});
-  guest.set_buffer(0, kPositions, 3);
+  for (u32 i = 0; i < TexturedDraw::kBufferCount; ++i)
+    guest.set_buffer(i, kPositions + 0x1000 * i, 64);
   guest.set(Register::CbColor0Info, kOneFloat);
   guest.set(Register::PaSuScModeCntl, 0x81800);
   guest.set(Register::PaScScreenScissorBr, 0x2'0003);
