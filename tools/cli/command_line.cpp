@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "cli/commands.hpp"
+#include "cli/host_profile.hpp"
 #include "embedding/names.hpp"
 #include "runner/failure.hpp"
 #include "runner/json_value.hpp"
@@ -131,7 +132,8 @@ void add_input_flags(Flags& flags, InputFlags& input) {
 
 void add_kernel_flags(Flags& flags, InputFlags& input) {
   add_input_flags(flags, input);
-  flags.text("--kernel", "NAME", "The kernel, in a file with several", input.kernel);
+  flags.text("--kernel,--stage", "NAME", "The kernel or the stage, in a file with several",
+             input.kernel);
   flags.axes("--local", "The size of a workgroup", input.local, 1U);
 }
 
@@ -165,13 +167,32 @@ void add_compiler_flags(Flags& flags, CompilerFlags& compiler) {
   flags.list("--dump-ir", "PASS", "Print the IR after this pass, or after all", compiler.dump_ir);
 }
 
+/// They take effect in this order, wherever they stand on the command line.
 void add_host_flags(Flags& flags, HostFlags& host) {
-  flags.choice("--host-subgroup", "The host's subgroup size (32)",
-               {"4", "8", "16", "32", "64", "128"},
-               [&](u32 index) { host.host.subgroup_size = 4U << index; });
+  const auto change_each = [&hosts = host.hosts](const std::function<void(Host&)>& change) {
+    for (Host* each : {&hosts.graphics, &hosts.compute, &hosts.mesh}) change(*each);
+  };
+  flags.value("--host", "PROFILE.json",
+              "The host's features and limits, as relane host writes them",
+              [&](const std::string& path) {
+                host.hosts = read_host_profile(path);
+                host.files.emplace_back(path);
+              });
+  flags
+      .value("--host-limit", "NAME=VALUE ...",
+             "Set a limit of the profile, such as shared_memory_bytes=16384",
+             [=](const std::string& given) {
+               change_each([&](Host& each) { set_host_limit(each, given); });
+             })
+      ->take_all();
+  flags.choice(
+      "--host-subgroup", "The host's subgroup size (32)", {"4", "8", "16", "32", "64", "128"},
+      [=](u32 index) { change_each([&](Host& each) { each.subgroup_size = 4U << index; }); });
   flags
       .choice("--with", "Rely on a host feature, such as robust-buffers", feature_names(),
-              [&](u32 index) { host.host.features.add(all_features()[index]); })
+              [=](u32 index) {
+                change_each([&](Host& each) { each.features.add(all_features()[index]); });
+              })
       ->option_text("FEATURE ...")
       ->take_all();
   flags.toggle("--page-table", "Send guest pointers through a page table (the default)",
@@ -206,6 +227,8 @@ void add_usc_output_flags(Flags& flags, CompileCommand& command) {
 void add_flags(Flags& flags, InspectCommand& command) {
   flags.text("FILE", " ", kFileHelp, command.file)->required();
   add_input_flags(flags, command.input);
+  flags.text("--kernel,--stage", "NAME", "Only this kernel, or this stage of a draw",
+             command.input.kernel);
   flags.toggle("--usc", "The file is PowerVR code, to disassemble", command.usc);
 }
 
@@ -267,6 +290,12 @@ void add_flags(Flags& flags, RunCommand& command) {
                command.through_spirv);
 }
 
+void add_flags(Flags& flags, HostCommand& command) {
+  flags.text("-o,--output", "PROFILE.json", "Where to write it, if not to standard output",
+             command.output);
+  flags.text("--device", "NAME", "Part of a Vulkan device's name", command.device.name);
+}
+
 void add_flags(Flags& flags, OpcodesCommand& command) {
   flags.enumerator("--arch", "The GPU", enumerator_names<Arch>(), command.arch)->required();
 }
@@ -283,6 +312,7 @@ class CommandLine {
     add("explain", "Write a page that links the code, the IR and the SPIR-V", explain);
     add("run", "Recompile and run a job file or a kernel", run);
     add("check", "Run on Vulkan and on the interpreter, and compare", check);
+    add("host", "Write a Vulkan device's profile, for compile --host", describe_host);
     add("opcodes", "List each mnemonic as translated, or refused with the reason", opcodes);
     app_.add_subcommand("batch", "Run a JSON list of arguments from each line of standard input")
         ->allow_extras(false)

@@ -21,10 +21,12 @@ struct CompilerFlags {
 
 /// The host and layout to compile for, where there is no device to ask.
 struct HostFlags {
-  Host host;
+  Hosts hosts;
   Layout layout;
+  /// The profile, if one was read.
+  std::vector<std::filesystem::path> files;
 
-  runner::CompileTarget target() const { return runner::target_of(host, layout); }
+  runner::CompileTarget target() const;
 };
 
 struct InspectCommand {
@@ -77,6 +79,11 @@ struct RunCommand {
   std::filesystem::path save_spirv;
 };
 
+struct HostCommand {
+  DeviceFlags device;
+  std::filesystem::path output;
+};
+
 struct OpcodesCommand {
   Arch arch = Arch::Gfx700;
 };
@@ -87,6 +94,7 @@ Status compile(Session& session, const CompileCommand& command);
 Status explain(Session& session, const ExplainCommand& command);
 Status run(Session& session, const RunCommand& command);
 Status check(Session& session, const RunCommand& command);
+Status describe_host(Session& session, const HostCommand& command);
 Status opcodes(Session& session, const OpcodesCommand& command);
 /// Answers each line of standard input, a JSON list of arguments, with a line of JSON.
 Status batch(Session& session);

@@ -26,6 +26,9 @@ Compiled compile_from_bytes(Bytes contents, const CompileCommand& command,
 }  // namespace
 
 Status compile(Session& session, const CompileCommand& command) {
+  if (command.target == Target::Usc && !command.host.files.empty()) {
+    throw UsageError("--host describes a Vulkan device, so it needs --target spirv");
+  }
   if (command.target == Target::Usc) return compile_to_usc(session, command);
   if (!command.listing.empty()) throw UsageError("--listing needs --target usc");
   if (command.files.size() > 1 || command.all_kernels ||
@@ -42,6 +45,7 @@ Status compile(Session& session, const CompileCommand& command) {
   dump.check_names();
 
   runner::OutputFiles files(inputs);
+  files.protect(command.host.files);
   for (const auto& [path, bytes] : module_files(program, command.output)) files.add(path, bytes);
   if (!command.reflect.empty())
     files.add(command.reflect, json_text(reflect_modules(parts, program)));

@@ -75,6 +75,7 @@ class ManyCompiles {
     kernel_threads_ = std::max(1U, threads / static_cast<u32>(sources.size()));
     file_count_ = sources.size();
     for (const auto& source : sources) protect(source.second);
+    outputs_.protect(command_.host.files);
     share_out(sources.size(), threads,
               [&](size_t index) { compile_file(sources[index].second, sources[index].first); });
 

@@ -156,6 +156,7 @@ Status explain(Session& session, const ExplainCommand& command) {
   }
   data["blocks"] = describe_blocks(program, lifted_offsets);
   runner::OutputFiles files(input.files());
+  files.protect(command.host.files);
   files.add(command.output, fill_page(data));
   files.commit();
   return Status::Done;

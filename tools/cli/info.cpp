@@ -4,7 +4,7 @@ namespace relane::cli {
 
 Status info(Session& session, const InspectCommand& command) {
   const Input input(command.file, command.input);
-  for (const container::Container& each : input.containers()) {
+  for (const container::Container& each : input.chosen_containers()) {
     session.print(container::summarise(each));
   }
   return Status::Done;

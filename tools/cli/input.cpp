@@ -1,6 +1,7 @@
 #include "cli/input.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/session.hpp"
 #include "container/hex_text.hpp"
@@ -80,6 +81,28 @@ container::StoredShader Input::sized(container::StoredShader program) const {
   const bool bare = !job_ && containers_[0].format <= container::Format::HexText;
   if (bare) program.lds_bytes = kBareCodeLdsBytes;
   return program;
+}
+
+std::vector<container::Container> Input::chosen_containers() const {
+  if (flags_.kernel.empty()) return containers_;
+  if (job_) return {container_of(program())};
+  container::Container chosen = containers_[0];
+  // Code that can't be run can still be listed.
+  const std::optional<Error> obstacle = std::exchange(chosen.obstacle, {});
+  chosen.shaders = {must(container::select_shader(chosen, flags_.kernel))};
+  chosen.obstacle = obstacle;
+  const u32 entry = chosen.shaders[0].entry;
+  std::erase_if(chosen.text, [&](const container::CodeRange& range) {
+    return entry - range.offset >= range.size;
+  });
+  for (container::CodeRange& range : chosen.text) {
+    u32 end = range.offset + range.size;
+    for (const container::Symbol& next : chosen.symbols) {
+      if (next.offset > entry) end = std::min(end, next.offset);
+    }
+    range = {entry, end - entry};
+  }
+  return {chosen};
 }
 
 std::vector<container::StoredShader> Input::programs() const {

@@ -35,8 +35,8 @@ class Input {
 
   /// The file itself, and those that a job names.
   const std::vector<std::filesystem::path>& files() const { return job_ ? job_->inputs : files_; }
-  /// A job has one for each of its shaders.
-  const std::vector<container::Container>& containers() const { return containers_; }
+  /// A job has one for each of its shaders. Given --kernel, there is one, with only that code.
+  std::vector<container::Container> chosen_containers() const;
   /// The one that --kernel names, or else every one.
   std::vector<container::StoredShader> programs() const;
   /// The one that --kernel names, or else the only one.

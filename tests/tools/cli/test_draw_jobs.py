@@ -1,6 +1,7 @@
 """Draw jobs: their stages, the files that they compile to, and another compiler's modules."""
 
 import json
+import re
 import struct
 import subprocess
 from typing import Any
@@ -102,6 +103,18 @@ class DrawJobs(CommandCase):
         lines = [line.split() for line in self.relane("info job.json").stdout.splitlines()]
         stages = [line[1] for line in lines if line[:1] == ["stage"]]
         self.assertEqual(stages, ["vertex", "hull", "domain", "pixel"])
+
+    def test_disasm_lists_one_stage_or_kernel(self) -> None:
+        self.write_draw()
+        for stage, kept, left_out in [("pixel", "mrt0", "pos0"), ("vertex", "pos0", "mrt0")]:
+            listing = self.relane(f"disasm job.json --stage {stage}").stdout
+            self.assertIn(kept, listing)
+            self.assertNotIn(left_out, listing)
+        self.assert_fails("disasm job.json --stage hull", 1, "pixel")
+        self.assertNotIn("vertex", self.relane("info job.json --stage pixel").stdout)
+        listing = self.relane("disasm kernels.co --kernel reverse").stdout
+        self.assertEqual(re.findall(r"^; (\w+):$", listing, re.MULTILINE), ["reverse"])
+        self.assertIn(listing.partition("\n")[2], self.relane("disasm kernels.co").stdout)
 
     def test_the_simulator_refuses_more_stages(self) -> None:
         self.write_source_draw(list(GLSL))
