@@ -2,6 +2,9 @@
 // first one that differs from the interpreter's.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "isa/instruction.hpp"
 #include "support/bits.hpp"
 
@@ -30,9 +33,12 @@ struct Probe {
   u32 group_count = 0;
   /// Reading a scalar that nothing else reads can change the lowering.
   bool scalars = true;
+  /// If there are any, only these instructions log. They are in order.
+  std::vector<u32> offsets;
 
   /// Whether each dword of the instruction's `dst`, and then of its `sdst`, is logged.
   bool logs(const isa::Instruction& instruction) const {
+    if (!offsets.empty() && !std::ranges::binary_search(offsets, instruction.offset)) return false;
     const isa::Family family = instruction.info().family;
     if (family == isa::Family::Control || family == isa::Family::System) return false;
     // This would make vectors of the scalars that are spilled into lanes.

@@ -42,6 +42,7 @@ void Session::note(std::string_view line) {
     transcript_.errors += text;
   } else {
     std::fputs(text.c_str(), stderr);
+    std::fflush(stderr);
   }
 }
 

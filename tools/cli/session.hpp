@@ -54,6 +54,8 @@ class Session {
 
   /// Names the device, and opens it unless it is open already.
   runner::vulkan::Device& device(const DeviceFlags& flags);
+  /// The one that `device` gave.
+  runner::vulkan::Device& last_device() { return *device_; }
 
  private:
   Printing printing_;

@@ -82,7 +82,8 @@ Result<void> run_dispatch(const Shader& shader, const Dispatch& dispatch, Addres
                   .lds = lds,
                   .gds = dispatch.gds.empty() ? own_gds : dispatch.gds,
                   .steps_left = dispatch.step_limit,
-                  .observer = dispatch.observer};
+                  .observer = dispatch.observer,
+                  .freedom = dispatch.freedom};
 
   const auto [columns, rows, layers] = dispatch.groups;
   if (columns == 0 || rows == 0) return {};

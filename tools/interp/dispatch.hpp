@@ -24,6 +24,7 @@ struct Dispatch {
   /// The most instructions that all waves together may run.
   u64 step_limit = u64{1} << 28;
   Observer observer;
+  const Freedom* freedom = nullptr;
 };
 
 /// Runs a compute shader as the manuals describe it: workgroups in order, x fastest, and within a

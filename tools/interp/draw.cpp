@@ -28,7 +28,7 @@ class DrawRun {
  public:
   DrawRun(const DrawCall& draw, std::span<const isa::Launch> launches, AddressSpace& memory)
       : state_(draw.state),
-        memory_{.guest = memory},
+        memory_{.guest = memory, .freedom = draw.freedom},
         pixel_(draw.parts.back(), launches.back(), memory_, draw.step_limit),
         framebuffer_(draw.state, memory),
         quads_left_(draw.step_limit) {
@@ -169,8 +169,9 @@ class DrawRun {
       }
       if (std::ranges::none_of(quad, &Fragment::coverage)) return {};
       waiting_.insert(waiting_.end(), quad.begin(), quad.end());
-      return waiting_.size() == pixel_.launch().wave_size ? shade_waiting(primitive)
-                                                          : Result<void>{};
+      const bool is_full = waiting_.size() == pixel_.launch().wave_size ||
+                           (memory_.freedom != nullptr && memory_.freedom->one_quad_to_a_wave);
+      return is_full ? shade_waiting(primitive) : Result<void>{};
     };
     const auto covered = rasterise(primitive, shape, state_, last_->launch().graphics.vertex,
                                    pixel.per_sample, quads_left_, add_quad);

@@ -116,6 +116,7 @@ struct DrawCall {
   const DrawState& state;
   /// The most instructions that each stage may run, and the most quads that may be visited.
   u64 step_limit = u64{1} << 28;
+  const Freedom* freedom = nullptr;
 };
 
 /// Draws primitives in order, each with pixel waves of its own.

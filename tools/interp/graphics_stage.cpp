@@ -18,7 +18,8 @@ GraphicsStage::GraphicsStage(const BoundShader& bound, const isa::Launch& launch
                .gds = memory.gds,
                .graphics = this,
                .rings = &memory.rings,
-               .steps_left = step_limit} {}
+               .steps_left = step_limit,
+               .freedom = memory.freedom} {}
 
 Result<void> GraphicsStage::admit(const Wave& wave, const isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = instruction.info();

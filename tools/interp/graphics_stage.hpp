@@ -53,6 +53,7 @@ struct DrawMemory {
   AddressSpace& guest;
   std::vector<std::byte> gds = std::vector<std::byte>(kGdsBytes);
   Rings rings;
+  const Freedom* freedom = nullptr;
 };
 
 /// What every stage shares.
@@ -69,6 +70,7 @@ class GraphicsStage : public GraphicsUnit {
   void share_lds_of(const GraphicsStage& other) { machine_.lds = other.machine_.lds; }
 
  protected:
+  const Freedom* freedom() const { return machine_.freedom; }
   using InitialValue = std::function<u32(const isa::StageInput&, u32)>;
   /// Runs one workgroup. System SGPRs are given by wave, and VGPRs by thread. EXEC starts as those
   /// lanes of `exec` that have a thread.

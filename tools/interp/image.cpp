@@ -31,7 +31,8 @@ class ImageUnit {
  public:
   ImageUnit(Machine& machine, Wave& wave, const isa::Instruction& instruction,
             isa::ImageAccess access)
-      : wave_(wave),
+      : freedom_(machine.freedom),
+        wave_(wave),
         instruction_(instruction),
         access_(access),
         in_quads_(machine.shader.stage != Stage::Vertex),
@@ -58,7 +59,8 @@ class ImageUnit {
     // Every lane's address is read before any result is written: they may share registers.
     std::array<Texel, kMaxLanes> results{};
     if (image_.type != isa::ImageType::Null) {
-      wave_.for_each_active_lane([&](u32 lane) { results[lane] = run_lane(lane); });
+      wave_.for_each_active_lane(
+          [&](u32 lane) { results[lane] = shaken_texel(run_lane(lane), lane); });
     }
     wave_.for_each_active_lane([&](u32 lane) { write_result(lane, results[lane]); });
     return {};
@@ -98,6 +100,18 @@ class ImageUnit {
       return "a job has no table of border colours";
     }
     return nullptr;
+  }
+
+  /// Filters, levels of detail and conversions from narrow formats are the device's own.
+  Texel shaken_texel(Texel values, u32 lane) const {
+    const bool is_load = access_.verb == ImageVerb::Load || access_.verb == ImageVerb::LoadSamples;
+    const bool converts = is_load && !access_.packed && image_.format.number != NumberFormat::Float;
+    if (access_.verb != ImageVerb::QueryLod &&
+        (texels_.is_integer() || !(access_.has_sampler() || converts)))
+      return values;
+    for (u32 i = 0; i < 4; ++i)
+      values[i] = shaken(freedom_, values[i], join_halves(4 * lane + i, instruction_.offset));
+    return values;
   }
 
   Texel run_lane(u32 lane) {
@@ -322,6 +336,7 @@ class ImageUnit {
     }
   }
 
+  const Freedom* freedom_;
   Wave& wave_;
   const isa::Instruction& instruction_;
   isa::ImageAccess access_;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "interp/float_functions.hpp"
+#include "interp/freedom.hpp"
 #include "interp/integers.hpp"
 #include "interp/lane_operation.hpp"
 
@@ -72,6 +73,17 @@ class FloatLane {
     const FloatUnit rounder = approximate ? unit_.with_rounding(Rounding::NearestEven) : unit_;
     const double result = approximate ? saturated(*approximate) : exact_result();
     return {unit_.pack(modify_output(std::isnan(result) ? result : rounder.round(result)))};
+  }
+
+  std::optional<FunctionRange> range(bool strict_floats) const {
+    const auto exact = approximate_result();
+    const FloatUnit rounder = unit_.with_rounding(Rounding::NearestEven);
+    if (!exact || !std::isfinite(rounder.round(*exact))) return std::nullopt;
+    const auto finished = [&](double value) {
+      return unit_.pack(modify_output(rounder.round(value)));
+    };
+    const auto [least, most] = function_bounds(operation_, a_, *exact, strict_floats);
+    return FunctionRange{finished(least), finished(most), unit_.writes_denormals};
   }
 
  private:
@@ -306,5 +318,9 @@ class FloatLane {
 }  // namespace
 
 LaneResult compute_float(const LaneOperation& operation) { return FloatLane(operation).compute(); }
+
+std::optional<FunctionRange> function_range(const LaneOperation& operation, bool strict_floats) {
+  return FloatLane(operation).range(strict_floats);
+}
 
 }  // namespace relane::interp

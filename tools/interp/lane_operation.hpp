@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "interp/float_unit.hpp"
 #include "isa/instruction.hpp"
@@ -26,6 +27,15 @@ struct LaneResult {
 LaneResult compute_integer(const LaneOperation& operation);
 /// For the rest, with the output modifiers applied.
 LaneResult compute_float(const LaneOperation& operation);
+
+struct FunctionRange {
+  u64 least = 0;
+  u64 most = 0;
+  bool keeps_denormals = true;
+};
+
+/// What a host may give for a transcendental whose result is finite; none for anything else.
+std::optional<FunctionRange> function_range(const LaneOperation& operation, bool strict_floats);
 
 /// The sum of the absolute differences of four bytes. If `masked`, zero bytes of `reference` are
 /// left out.

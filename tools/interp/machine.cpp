@@ -74,7 +74,7 @@ Result<void> execute(Machine& machine, Wave& wave, const isa::Instruction& instr
     case Family::ScalarAlu: execute_scalar_alu(wave, instruction); break;
     case Family::ScalarCompare: execute_scalar_compare(wave, instruction); break;
     case Family::SaveExec: execute_save_exec(wave, instruction); break;
-    case Family::VectorAlu: execute_vector_alu(wave, instruction); break;
+    case Family::VectorAlu: execute_vector_alu(machine, wave, instruction); break;
     case Family::VectorCompare: execute_vector_compare(wave, instruction); break;
     case Family::CrossLane: execute_cross_lane(machine, wave, instruction); break;
     case Family::Load:

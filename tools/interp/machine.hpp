@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "interp/address_space.hpp"
+#include "interp/freedom.hpp"
 #include "interp/wave.hpp"
 #include "isa/instruction.hpp"
 #include "relane/error.hpp"
@@ -44,6 +45,7 @@ struct Machine {
   /// Counts down by one for each instruction of each wave; running out is an error.
   u64 steps_left = u64{1} << 24;
   Observer observer;
+  const Freedom* freedom = nullptr;
   /// The instructions fetched so far, by address.
   std::unordered_map<u64, isa::Instruction> decoded;
 };

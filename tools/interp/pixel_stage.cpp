@@ -43,6 +43,19 @@ u32 with_output_modifier(const isa::Instruction& instruction, isa::Mode mode, u3
       static_cast<float>(unit.ldexp(value, kExponents[static_cast<u32>(instruction.omod)])));
 }
 
+bool is_interpolated(const isa::StageInput& input) {
+  using enum isa::InputKind;
+  return input.kind == PerspectiveI || input.kind == PerspectiveJ || input.kind == LinearI ||
+         input.kind == LinearJ || input.kind == PullModel ||
+         (input.kind == Position && input.argument >= 2);
+}
+
+bool is_interpolated(AttributeSource source) {
+  using enum AttributeSource;
+  return source == Interpolated || source == SpriteRight || source == SpriteDown ||
+         source == SpriteUp;
+}
+
 /// None if the channel is off.
 std::optional<u32> exported_channel(const Wave& wave, const isa::Instruction& instruction,
                                     ExportFormat format, u32 channel, u32 lane) {
@@ -64,7 +77,9 @@ Result<std::vector<ShadedPixel>> PixelStage::shade(const Primitive& primitive,
   u64 covered = 0;
   for (u32 lane = 0; lane < lanes; ++lane) covered |= u64{fragments[lane].coverage != 0} << lane;
   const auto initial = [&](const isa::StageInput& input, u32 lane) {
-    return initial_value(input, fragments[lane]);
+    const u32 value = initial_value(input, fragments[lane]);
+    return is_interpolated(input) ? shaken(freedom(), value, join_halves(lane, input.index))
+                                  : value;
   };
   const auto ran = run(lanes, covered, initial, initial);
   if (!ran) return pass_on(ran);
@@ -143,6 +158,8 @@ u32 PixelStage::interpolate(const Wave& wave, const isa::Instruction& instructio
   if (slope != 0) {
     result = pixel_bits(std::fma(pixel_float(slope), pixel_float(source(0)), pixel_float(result)));
   }
+  if (second && is_interpolated(attribute_.source))
+    result = shaken(freedom(), result, join_halves(lane, instruction.offset));
   result = with_output_modifier(instruction, {wave.mode}, result);
   if (instruction.clamp) result = pixel_bits(std::fmin(std::fmax(pixel_float(result), 0.0F), 1.0F));
   return opcode == v_interp_p2_f16 ? encode_component(result, 16, isa::NumberFormat::Float)

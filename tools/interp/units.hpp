@@ -15,7 +15,7 @@ void execute_scalar_alu(Wave& wave, const isa::Instruction& instruction);
 void execute_scalar_compare(Wave& wave, const isa::Instruction& instruction);
 void execute_save_exec(Wave& wave, const isa::Instruction& instruction);
 
-void execute_vector_alu(Wave& wave, const isa::Instruction& instruction);
+void execute_vector_alu(const Machine& machine, Wave& wave, const isa::Instruction& instruction);
 void execute_vector_compare(Wave& wave, const isa::Instruction& instruction);
 
 void execute_cross_lane(Machine& machine, Wave& wave, const isa::Instruction& instruction);

@@ -57,6 +57,17 @@ LaneResult compute_lane(const LaneOperation& operation) {
   return {compute(operation).bits | compute(high).bits << 16};
 }
 
+u64 chosen_result(const Machine& machine, const Wave& wave, const LaneOperation& operation,
+                  u64 bits) {
+  const Freedom* freedom = machine.freedom;
+  if (freedom == nullptr || !freedom->choose) return bits;
+  const Leeway leeway =
+      leeway_of(operation, bits,
+                freedom->strict_floats || machine.shader.float_policy == FloatPolicy::Strict);
+  if (leeway.kind == Leeway::Kind::None) return bits;
+  return freedom->choose(wave, operation.instruction, operation.lane, leeway);
+}
+
 void swap_registers(Wave& wave, const isa::Instruction& instruction) {
   if (!instruction.dst.is_vgpr()) return;
   wave.for_each_active_lane([&](u32 lane) {
@@ -107,7 +118,7 @@ bool compare_lane(const LaneOperation& operation) {
 
 }  // namespace
 
-void execute_vector_alu(Wave& wave, const isa::Instruction& instruction) {
+void execute_vector_alu(const Machine& machine, Wave& wave, const isa::Instruction& instruction) {
   switch (instruction.opcode) {
     case isa::Opcode::v_swap_b32:
     case isa::Opcode::v_swaprel_b32: swap_registers(wave, instruction); return;
@@ -123,7 +134,7 @@ void execute_vector_alu(Wave& wave, const isa::Instruction& instruction) {
     const auto operation = gather_sources(wave, instruction, lane);
     if (!operation) return;
     const LaneResult result = compute_lane(*operation);
-    results[lane] = result.bits;
+    results[lane] = chosen_result(machine, wave, *operation, result.bits);
     written |= u64{1} << lane;
     carries |= u64{result.carry} << lane;
   });

@@ -233,7 +233,7 @@ RunReport draw_on_vulkan(vulkan::Device& device, Job& job, const RunOptions& opt
   return PassRunner(device, job, options).run();
 }
 
-Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
+Result<void> draw_on_interpreter(Job& job, u64 step_limit, const interp::Freedom* freedom) {
   std::vector<Shader> shaders;
   std::vector<std::vector<u32>> user_data;
   for (const GuestShader& each : job.shaders) {
@@ -243,7 +243,7 @@ Result<void> draw_on_interpreter(Job& job, u64 step_limit) {
   std::vector<interp::BoundShader> parts;
   for (size_t i = 0; i < shaders.size(); ++i)
     parts.push_back({shaders[i], user_data[i], job.shaders[i].code_address});
-  return interp::run_draw({parts, *job.draw, step_limit}, job.memory);
+  return interp::run_draw({parts, *job.draw, step_limit, freedom}, job.memory);
 }
 
 }  // namespace relane::runner

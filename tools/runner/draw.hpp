@@ -29,6 +29,6 @@ void submit_draw(vulkan::Device& device, Job& job, DeviceMemory& memory,
                  const vulkan::DrawModules& modules, const vulkan::BoundResources& resources,
                  const DrawSteps& steps, RunReport& report);
 
-Result<void> draw_on_interpreter(Job& job, u64 step_limit);
+Result<void> draw_on_interpreter(Job& job, u64 step_limit, const interp::Freedom* freedom);
 
 }  // namespace relane::runner

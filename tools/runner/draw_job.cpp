@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "embedding/job_format.hpp"
 #include "embedding/names.hpp"
@@ -25,8 +24,6 @@ using embedding::kMaxTargetLayers;
 using embedding::kMaxTargetSide;
 
 constexpr size_t kMaxViewports = 16;
-/// Two steps of an 8-bit channel; relative, above 1.
-constexpr float kPixelTolerance = 2.01F / 255;
 
 constexpr Stage kDrawStages[] = {Stage::Vertex,   Stage::Hull, Stage::Domain,
                                  Stage::Geometry, Stage::Copy, Stage::Pixel};
@@ -181,34 +178,6 @@ std::vector<GuestShader> read_stages(const JsonValue& root, Arch arch) {
   return shaders;
 }
 
-bool are_close(float a, float b) {
-  return std::abs(a - b) <= kPixelTolerance * std::max(1.0F, std::abs(a));
-}
-
-void forgive_target(const interp::Target& target, u64 bytes, const Job& job, Job& reference) {
-  if (isa::is_integer(target.format.number)) return;
-  // A bit for each channel that is not close.
-  const auto far_channels = [](isa::Format format, Bytes a, Bytes b) {
-    const auto one = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, a));
-    const auto other = std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, b));
-    u32 channels = 0;
-    for (u32 i = 0; i < 4; ++i) channels |= are_close(one[i], other[i]) ? 0 : 1U << i;
-    return channels;
-  };
-  // An sRGB channel passes if it is close either as stored or as linear light: a stored step is
-  // large in a bright pixel's light, and a filter's error is many stored steps in a dark one.
-  isa::Format stored = target.format;
-  if (stored.number == isa::NumberFormat::Srgb) stored.number = isa::NumberFormat::Unorm;
-  const u64 size = isa::element_layout(stored.data).bytes;
-  for (u64 at = target.address; at < target.address + bytes; at += size) {
-    const Bytes got = job.memory.from(at).first(size);
-    const std::span<std::byte> wanted = reference.memory.from(at).first(size);
-    if ((far_channels(stored, wanted, got) & far_channels(target.format, wanted, got)) == 0) {
-      std::ranges::copy(got, wanted.begin());
-    }
-  }
-}
-
 }  // namespace
 
 u32 vk_target_format(isa::Format format) {
@@ -273,14 +242,6 @@ void read_draw(const JsonValue& root, Arch arch, Job& job) {
   settle_viewport(job.shaders[job.shaders.size() - 2].program, draw);
   read_targets(root, draw, job);
   job.draw = std::make_shared<DrawJob>(std::move(draw));
-}
-
-void forgive_rounding(const Job& job, Job& reference) {
-  if (!job.draw) return;
-  const DrawJob& draw = *job.draw;
-  for (const interp::Target& target : draw.targets)
-    forgive_target(target, draw.bytes_of(target), job, reference);
-  if (draw.depth) forgive_target(*draw.depth, draw.bytes_of(*draw.depth), job, reference);
 }
 
 }  // namespace relane::runner

@@ -20,8 +20,4 @@ isa::Format format_from_vk(u32 vk_format);
 /// Reads a job whose stage is "draw", once its memory is mapped.
 void read_draw(const JsonValue& root, Arch arch, Job& job);
 
-/// Rasterisers and filters differ in their last bits. This copies each pixel of `job` that is
-/// within that tolerance into `reference`, so that an exact comparison finds only real differences.
-void forgive_rounding(const Job& job, Job& reference);
-
 }  // namespace relane::runner

@@ -1,95 +1,19 @@
 #include "runner/first_difference.hpp"
 
-#include <algorithm>
 #include <deque>
+#include <functional>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
-#include "inspect/probe.hpp"
-#include "interp/dispatch.hpp"
 #include "interp/operands.hpp"
 #include "isa/text/disassembler.hpp"
+#include "runner/device_log.hpp"
 #include "runner/failure.hpp"
-#include "runner/vulkan/device.hpp"
 
 namespace relane::runner {
 namespace {
 
 using inspect::ProbeEntry;
-
-constexpr u32 kFirstLogCapacity = 1U << 14;
-constexpr u32 kLargestLogCapacity = 1U << 21;
-constexpr u32 kMostLoggedGroups = 1U << 12;
-
-u64 find_room_for_log(const interp::AddressSpace& memory) {
-  u64 address = 0;
-  for (const auto& range : memory.ranges()) {
-    if (range.address < address + (u64{1} << 32)) address = align_up(range.end(), u64{1} << 32);
-  }
-  return address;
-}
-
-/// What the device's threads logged, fetched for as many workgroups at a time as there is room for.
-class DeviceLog {
- public:
-  DeviceLog(vulkan::Device& device, const Job& job, const CompileOptions& options)
-      : device_(device),
-        job_(job),
-        options_(options),
-        probe_{find_room_for_log(job.memory), kFirstLogCapacity} {
-    const auto lowering = [&](const inspect::Probe* probe) {
-      options_.probe = probe;
-      return compile_shader(job.shaders[0], job.memory, device.host(), {}, options_)
-          .module.lowering;
-    };
-    options_.ir_listener = nullptr;
-    probe_.group_count = kMostLoggedGroups;
-    const Lowering unprobed = lowering(nullptr);
-    probe_.scalars = lowering(&probe_) == unprobed;
-    fetch(0);
-  }
-
-  const inspect::Probe& probe() const { return probe_; }
-  /// Whether even one workgroup had more to log than there is room for.
-  bool cut_short() const { return cut_short_; }
-
-  /// Workgroups must be asked for in order.
-  std::deque<ProbeEntry>& entries(u32 group, u32 thread) {
-    if (group - probe_.first_group >= probe_.group_count) fetch(group);
-    return by_thread_[(group - probe_.first_group) * ProbeEntry::kThreadsInGroup + thread];
-  }
-
- private:
-  void fetch(u32 first_group) {
-    probe_.first_group = first_group;
-    Job job = job_;
-    job.map(probe_.address, ByteVector((probe_.capacity + 1) * sizeof(ProbeEntry)));
-    must(run_on_vulkan(device_, job, {.compile = options_}));
-
-    const Bytes log = job.memory.from(probe_.address);
-    const u32 count = load_le<u32>(log, 0);
-    cut_short_ = count > probe_.capacity;
-    if (cut_short_ && (probe_.capacity < kLargestLogCapacity || probe_.group_count > 1)) {
-      probe_.capacity = std::min(count, kLargestLogCapacity);
-      if (count > kLargestLogCapacity) probe_.group_count = std::max(probe_.group_count / 8, 1U);
-      fetch(first_group);
-      return;
-    }
-    by_thread_.clear();
-    for (u32 i = 1; i <= std::min(count, probe_.capacity); ++i) {
-      const auto entry = load_le<ProbeEntry>(log, i * sizeof(ProbeEntry));
-      by_thread_[entry.thread].push_back(entry);
-    }
-  }
-
-  vulkan::Device& device_;
-  const Job& job_;
-  CompileOptions options_;
-  inspect::Probe probe_;
-  bool cut_short_ = false;
-  std::unordered_map<u32, std::deque<ProbeEntry>> by_thread_;
-};
 
 /// No float policy promises a NaN's payload.
 bool are_both_nan(const isa::Operand& result, u32 one, u32 other) {
@@ -149,26 +73,19 @@ Error trace_dispatch(vulkan::Device& device, const Job& job, Job& reference,
             "is the last to change that dword");
     }
     if (!log.probe().logs(instruction)) return;
-    const u32 group =
-        (wave.group_id[2] * job.groups[1] + wave.group_id[1]) * job.groups[0] + wave.group_id[0];
     wave.for_each_active_lane([&](u32 lane) {
       if (found) return;
-      auto& entries = log.entries(group, wave.index_in_group * wave.size + lane);
+      auto& entries = log.entries(wave, lane);
       const auto problem = compare_lane_log(wave, instruction, lane, entries, log.cut_short());
       if (problem) blame(fmt::format("lane {} of ", lane), *problem);
       found = problem.has_value();
     });
   };
 
-  const GuestShader& shader = reference.shaders[0];
-  must(interp::run_dispatch(shader.shader(),
-                            {.user_data = shader.user_data,
-                             .code_address = shader.code_address,
-                             .groups = job.groups,
-                             .threads = shader.threads.value_or(job.groups),
-                             .step_limit = step_limit,
-                             .observer = compare},
-                            reference.memory));
+  // Following the device through its legal choices leaves only real differences.
+  const interp::Freedom freedom{.choose = std::bind_front(&DeviceLog::legal_result, &log),
+                                .strict_floats = options.float_policy == FloatPolicy::Strict};
+  must(run_on_interpreter(reference, step_limit, &freedom, compare));
   return verdict;
 }
 

@@ -119,15 +119,18 @@ Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptio
   });
 }
 
-Result<void> run_on_interpreter(Job& job, u64 step_limit) {
+Result<void> run_on_interpreter(Job& job, u64 step_limit, const interp::Freedom* freedom,
+                                const interp::Observer& observer) {
   if (const auto runnable = check_runnable(job); !runnable) return runnable;
-  if (job.draw) return draw_on_interpreter(job, step_limit);
+  if (job.draw) return draw_on_interpreter(job, step_limit, freedom);
   const GuestShader& shader = job.shaders[0];
   const interp::Dispatch dispatch{.user_data = shader.user_data,
                                   .code_address = shader.code_address,
                                   .groups = job.groups,
                                   .threads = shader.threads.value_or(job.groups),
-                                  .step_limit = step_limit};
+                                  .step_limit = step_limit,
+                                  .observer = observer,
+                                  .freedom = freedom};
   return interp::run_dispatch(shader.shader(), dispatch, job.memory);
 }
 

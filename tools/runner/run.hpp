@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "interp/machine.hpp"
 #include "runner/compile.hpp"
 #include "runner/job.hpp"
 
@@ -39,7 +40,10 @@ Result<RunReport> run_on_vulkan(vulkan::Device& device, Job& job, const RunOptio
 
 constexpr u64 kDefaultStepLimit = u64{1} << 28;
 
-/// The same on the reference interpreter, which stops after `step_limit` instructions.
-Result<void> run_on_interpreter(Job& job, u64 step_limit = kDefaultStepLimit);
+/// The same on the reference interpreter, which stops after `step_limit` instructions. Only a
+/// dispatch is observed.
+Result<void> run_on_interpreter(Job& job, u64 step_limit = kDefaultStepLimit,
+                                const interp::Freedom* freedom = nullptr,
+                                const interp::Observer& observer = {});
 
 }  // namespace relane::runner

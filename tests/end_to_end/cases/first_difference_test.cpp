@@ -9,6 +9,7 @@
 
 #include "harness/assemble.hpp"
 #include "harness/device.hpp"
+#include "runner/legal_differences.hpp"
 
 namespace relane::test {
 namespace {
@@ -77,10 +78,90 @@ TEST(FirstDifference, NoticesALaneThatIsOff) {
       AllOf(HasSubstr("lane 5 of wave 0 of workgroup 0,0,0 is on only"), HasSubstr("v_mov_b32")));
 }
 
+TEST(FirstDifference, LooksPastALegalOne) {
+  EXPECT_THAT(trace_fault("v_cvt_f32_u32 v1, v0\n v_mul_f32 v1, 0x3c23d70a, v1\n v_sin_f32 v1, v1\n"
+                          "v_cmp_eq_u32 vcc_lo, 63, v0\n v_cndmask_b32 v1, v1, {}, vcc_lo",
+                          "1", "2"),
+              HasSubstr("v_cndmask_b32"));
+}
+
 TEST(FirstDifference, FallsBackOnTheStore) {
   EXPECT_THAT(
       trace_fault("v_mov_b32 v1, 1\n s_nop {}", "0", "1"),
       AllOf(HasSubstr("no result in a register differs; wave 0"), HasSubstr("buffer_store_dword")));
+}
+
+/// Each thread has a float from 0 to 1 in v1. `spoil` changes thread 1's result on the device.
+runner::Judgement judge(const std::string& text, const std::function<u32(u32)>& spoil = {},
+                        FloatPolicy policy = FloatPolicy::Default) {
+  const runner::Job job =
+      traced_job("v_cvt_f32_u32 v1, v0\n v_mul_f32 v1, 0x3c23d70a, v1\n" + text);
+  runner::Job reference = job;
+  EXPECT_TRUE(runner::run_on_interpreter(reference));
+  runner::Job result = spoil ? reference : job;
+  if (spoil) {
+    const u32 spoilt = spoil(load_le<u32>(result.memory.from(kTracedOutput), 4));
+    result.memory.store(kTracedOutput + 4, std::as_bytes(std::span(&spoilt, 1)));
+  } else {
+    EXPECT_TRUE(runner::run_on_vulkan(device(), result, {.compile = {.float_policy = policy}}));
+  }
+  return runner::judge_differences(device(), {job, result, reference, {.float_policy = policy}});
+}
+
+/// The cause, or none for a fault.
+std::optional<runner::LegalCause> cause_of(const std::string& text,
+                                           const std::function<u32(u32)>& spoil) {
+  const runner::Judgement judgement = judge(text, spoil, FloatPolicy::Strict);
+  EXPECT_EQ(judgement.unexplained.count + judgement.legal.size(), 1);
+  if (judgement.legal.empty()) return std::nullopt;
+  return judgement.legal.begin()->first;
+}
+
+auto plus(u32 step) {
+  return [step](u32 bits) { return bits + step; };
+}
+
+TEST(LegalDifference, FollowsTheDeviceThroughAHash) {
+  const runner::Judgement judgement = judge(R"(
+      v_sin_f32 v1, v1
+      v_mul_f32 v1, 0x472aee8c, v1
+      v_fract_f32 v1, v1
+      v_exp_f32 v1, v1
+      v_log_f32 v3, v1
+      v_mul_lo_u32 v1, v1, v3)");
+  EXPECT_EQ(judgement.unexplained.count, 0);
+  EXPECT_THAT(judgement.legal,
+              testing::ElementsAre(testing::Key(runner::LegalCause::Transcendental)));
+}
+
+TEST(LegalDifference, AFunctionIsExcusedUpToItsBound) {
+  for (const char* text : {"v_sqrt_f32 v1, v1", "v_rcp_f32 v1, v1", "v_sin_f32 v1, v1"}) {
+    for (const u32 ulps : {2U, -2U})
+      EXPECT_EQ(cause_of(text, plus(ulps)), runner::LegalCause::Transcendental);
+    for (const u32 ulps : {3U, -3U}) EXPECT_EQ(cause_of(text, plus(ulps)), std::nullopt) << text;
+  }
+}
+
+TEST(LegalDifference, ExactArithmeticHasNoExcuse) {
+  EXPECT_EQ(cause_of("v_sin_f32 v3, v1\n v_add_f32 v1, 1.0, v1", plus(1)), std::nullopt);
+  // It moves, but only between two values.
+  const std::string step =
+      "v_sqrt_f32 v1, 4.0\n v_cmp_lt_f32 vcc_lo, 2.0, v1\n v_cndmask_b32 v1, 0, 8, vcc_lo";
+  EXPECT_EQ(cause_of(step, plus(8)), runner::LegalCause::Transcendental);
+  EXPECT_EQ(cause_of(step, plus(4)), std::nullopt);
+}
+
+TEST(LegalDifference, OnlyAComputedNanMayHaveAnotherPayload) {
+  const std::string computed = "v_mov_b32 v1, 0x7f800000\n v_sub_f32 v1, v1, v1";
+  const auto becomes = [](u32 bits) { return [bits](u32) { return bits; }; };
+  EXPECT_EQ(cause_of(computed, becomes(0x7fc0'1234)), runner::LegalCause::NanPayload);
+  EXPECT_EQ(cause_of(computed, becomes(0x7f80'0000)), std::nullopt);
+  EXPECT_EQ(cause_of(computed + "\n v_mov_b32 v1, 0x7fc00000", plus(1)), std::nullopt);
+  EXPECT_EQ(cause_of(computed + "\n v_and_b32 v1, 0x7fffffff, v1", becomes(0xffc0'0001)),
+            std::nullopt);
+  const std::string halves = computed + "\n v_cvt_pkrtz_f16_f32 v1, v1, 1.0";
+  EXPECT_EQ(cause_of(halves, becomes(0x3c00'7e12)), runner::LegalCause::NanPayload);
+  EXPECT_EQ(cause_of(halves, becomes(0x3c01'7e12)), std::nullopt);
 }
 
 }  // namespace

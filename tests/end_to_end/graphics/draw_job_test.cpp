@@ -44,19 +44,5 @@ TEST(DrawJob, AnEndlessDrawRunsOutOfSteps) {
   EXPECT_EQ(ran.error().kind, ErrorKind::LimitExceeded);
 }
 
-TEST(DrawJob, CheckForgivesOnlyRounding) {
-  const auto cleared_to = [](double red) {
-    const nlohmann::json target = {
-        {"address", target_address(0)}, {"format", "8_8_8_8_unorm"}, {"clear", red / 255}};
-    return Scene{.job = {{"targets", {target}}}}.make_job().value();
-  };
-  const runner::Job job = cleared_to(100);
-  for (const auto& [red, after] : {std::pair{102, 100}, {103, 103}}) {
-    runner::Job reference = cleared_to(red);
-    runner::forgive_rounding(job, reference);
-    EXPECT_EQ(std::to_integer<int>(reference.read(target_address(0), 1)[0]), after);
-  }
-}
-
 }  // namespace
 }  // namespace relane::test
