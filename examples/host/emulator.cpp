@@ -85,9 +85,12 @@ void Emulator::record(const Barrier& /*command*/) {
 
 void Emulator::record(const Dispatch& command) {
   gpu_.barrier();
-  bind(glue_.prepare(relane::CommandKind::Dispatch, registers_, buffers_),
-       VK_PIPELINE_BIND_POINT_COMPUTE, false);
-  vkCmdDispatch(gpu_.commands(), command.groups, 1, 1);
+  const relane::Draw size{.dimensions = {command.groups, 1, 1}};
+  const relane::PreparedDraw prepared =
+      glue_.prepare(relane::CommandKind::Dispatch, registers_, buffers_, size);
+  bind(prepared, VK_PIPELINE_BIND_POINT_COMPUTE, false);
+  const auto [x, y, z] = relane::pass_size(prepared.pipeline->program, 0, size);
+  vkCmdDispatch(gpu_.commands(), x, y, z);
   ++batch_.counts.dispatches;
 }
 
@@ -96,7 +99,10 @@ void Emulator::record(const Draw& command) {
   if (registers_[reg::kCbColor0Info] != reg::kRgba16Target || (blend && blend != reg::kBlendOver))
     throw std::runtime_error("this emulator has one kind of target, and one of blending");
   const relane::PreparedDraw prepared =
-      glue_.prepare(relane::CommandKind::Draw, registers_, buffers_);
+      glue_.prepare(relane::CommandKind::Draw, registers_, buffers_,
+                    {.count = command.count,
+                     .index_bytes = command.indices != 0 ? 2U : 0,
+                     .index_address = command.indices});
   bind(prepared, VK_PIPELINE_BIND_POINT_GRAPHICS, blend != 0);
 
   const std::uint32_t corner = registers_[reg::kPaScScreenScissorBr];

@@ -14,8 +14,8 @@ struct Glue {
   }
 
   relane::PreparedDraw prepare(relane::CommandKind kind, std::span<const std::uint32_t> registers,
-                               const relane::GuestMemory& memory) {
-    auto draw = context.prepare(kind, relane::RegisterFile::whole(registers), memory);
+                               const relane::GuestMemory& memory, const relane::Draw& command) {
+    auto draw = context.prepare(kind, relane::RegisterFile::whole(registers), memory, command);
     if (!draw) throw std::runtime_error(relane::describe(draw.error()));
     if (draw->miss) misses.push_back(*draw->miss);
     return *std::move(draw);
