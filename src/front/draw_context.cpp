@@ -107,11 +107,11 @@ struct DrawContext::State {
     if (sightings.size() > kMostCodeAddresses) sightings.clear();
     std::vector<std::unique_ptr<front::Sighting>>& here = sightings[place];
     for (auto each = here.begin(); each != here.end(); ++each) {
-      if (!has_same_state(**each, file, slots.all()) ||
-          !has_same_calls(**each, slots.all(), memory)) {
+      if (!front::has_same_state(**each, file, slots.all()) ||
+          !front::has_same_calls(**each, slots.all(), memory)) {
         continue;
       }
-      if (!has_same_code(**each, memory)) {
+      if (!front::has_same_code(**each, memory)) {
         here.erase(each);
         break;
       }
