@@ -111,7 +111,7 @@ struct FakeDevice {
 
   static void get_format(VkPhysicalDevice device, VkFormat format, VkFormatProperties* properties) {
     properties->optimalTilingFeatures = self(device).unfiltered_formats.contains(format)
-                                            ? VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT
+                                            ? VkFlags{VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT}
                                             : ~0U;
   }
 
