@@ -4,6 +4,8 @@
 #include <set>
 
 #include "isa/descriptors/linear_image.hpp"
+#include "isa/launch/given_registers.hpp"
+#include "isa/launch/launch.hpp"
 #include "relane/images.hpp"
 #include "relane/indirect.hpp"
 #include "support/bytes.hpp"
@@ -165,6 +167,39 @@ Resources replay_cpu_reads(std::span<const Shader> parts, std::span<const Draw> 
   return found;
 }
 
+/// The host's shaders need no ring's V#, so `resolve` reads none, but the interpreter does. They
+/// lie in a table that user data points to, or that extended user data does. This takes the start
+/// of whatever is mapped at each pair of words that could be such a pointer.
+std::vector<BufferRange> find_ring_tables(const Shader& part, const Draw& draw,
+                                          const GuestMemory& memory) {
+  constexpr u64 kTableBytes = 512;
+  constexpr size_t kExtendedWords = 64;
+  std::vector<BufferRange> tables;
+  const auto follow = [&](std::span<const u32> words) {
+    for (size_t i = 0; i + 1 < words.size(); ++i) {
+      const u64 address =
+          join_halves(words[i] & ~3U, words[i + 1]) & isa::traits_of(part.arch).address_mask();
+      const u64 size = address != 0 ? read_mapped_part(memory, {address, kTableBytes}) : 0;
+      if (size != 0) tables.push_back({address, size});
+    }
+  };
+  follow(draw.user_data.first(std::min<size_t>(draw.user_data.size(), isa::kMaxUserSgprs)));
+  const Shader of_draw{.arch = part.arch, .registers = draw.registers};
+  const auto value_of = [&](Register address) {
+    return isa::find_register(of_draw, address)
+        .value_or(isa::find_register(part, address).value_or(0));
+  };
+  for (const Register low :
+       {Register::SpiShaderUserDataAddrLoGs, Register::SpiShaderUserDataAddrLoHs})
+    follow(std::array{value_of(low), value_of(isa::register_after(low, 1))});
+  for (const auto [address, size] : std::vector(tables)) {
+    std::vector<u32> words(std::min<size_t>(size / 4, kExtendedWords));
+    if (memory.read(address, std::as_writable_bytes(std::span(words))) == ReadStatus::Ok)
+      follow(words);
+  }
+  return tables;
+}
+
 /// The levels that the caller supplies. The others are added to the ranges.
 Result<std::vector<Excerpt>> ask_for_texels(Arch arch, const CaptureOptions& options,
                                             Resources& resources) {
@@ -202,6 +237,13 @@ Result<CapturedMemory> capture_memory(std::span<const Shader> parts, std::span<c
   Resources resources = replay_cpu_reads(parts, draws, recording);
   resources.ranges.insert(resources.ranges.end(), options.more_ranges.begin(),
                           options.more_ranges.end());
+  const bool has_rings = std::ranges::any_of(parts, [](const Shader& part) {
+    return part.stage == Stage::Hull || part.stage == Stage::Geometry;
+  });
+  for (size_t i = 0; i < parts.size() && has_rings && isa::is_known(parts[i].arch); ++i) {
+    const std::vector<BufferRange> tables = find_ring_tables(parts[i], draws[i], memory);
+    resources.ranges.insert(resources.ranges.end(), tables.begin(), tables.end());
+  }
   resources.images.insert(options.more_images.begin(), options.more_images.end());
   Result<std::vector<Excerpt>> texels = std::vector<Excerpt>();
   if (isa::is_known(parts[0].arch)) texels = ask_for_texels(parts[0].arch, options, resources);

@@ -134,6 +134,21 @@ TEST_F(CapturedDraw, ReplaysEveryKindOfStage) {
   }
 }
 
+TEST_F(CapturedDraw, HasTheRingsDescriptorsThatOnlyTheInterpreterReads) {
+  Drawing drawing = on_chip_squares(R"(
+      s_load_dwordx2 s[0:1], s[0:1], 2
+      s_load_dwordx4 s[4:7], s[0:1], 0
+      s_mov_b32 s9, s8)");
+  drawing.job["hull"] = {{"code", "hull.bin"}, {"user_data", {kTable, 0, 0, 0, 0, 0, 0, 0}}};
+  take(drawing);
+  for (const auto& [address, words] : {std::pair{kTable, std::array<u32, 4>{0, 0, kTexels, 0}},
+                                       {kTexels, {0xb0000, 0, ~0U, 0x27fac}}}) {
+    const auto bytes = std::as_bytes(std::span(words));
+    original.map(address, {bytes.begin(), bytes.end()});
+  }
+  EXPECT_EQ(capture_and_replay(), "2244 2664 0660 0000");
+}
+
 TEST_F(CapturedDraw, KeepsIndicesAndIndirectArguments) {
   Drawing drawing = points();
   drawing.indices = {2, 0, 1};
