@@ -137,8 +137,8 @@ Leeway leeway_of(const LaneOperation& operation, u64 bits, bool strict_floats) {
 u32 shaken(const Freedom* freedom, u32 bits, u64 place) {
   const auto value = std::bit_cast<float>(bits);
   if (freedom == nullptr || freedom->shake == 0 || !std::isfinite(value)) return bits;
-  // Each place has its own share, so that differences move too.
-  const double share = scatter(place, 0);
+  // Each place has its own share, so that differences move too. Each size shares out anew.
+  const double share = scatter(place, std::bit_cast<u32>(std::abs(freedom->shake)));
   const double step = freedom->shake * (share + std::copysign(1, share)) / 2;
   return std::bit_cast<u32>(static_cast<float>(value + step * std::max(std::abs(value), 1.0F)));
 }

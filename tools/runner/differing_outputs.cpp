@@ -15,6 +15,7 @@ namespace {
 
 /// No evidence excuses more: two steps of an 8-bit channel; relative, above 1.
 constexpr float kMostPixelError = 2.01F / 255;
+constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
 std::array<float, 4> channels_of(isa::Format format, Bytes pixel) {
   return std::bit_cast<std::array<float, 4>>(interp::decode_pixel(format, pixel));
@@ -51,7 +52,7 @@ DifferingOutput::DifferingOutput(u64 address, u32 size, const interp::Target* ta
                                  bool is_fixed_function)
     : size_(static_cast<u8>(size)), address_(address), target_(target) {
   // Vulkan leaves the precision of blends, resolves and depths to the device.
-  if (is_fixed_function) allowances_[0].fill(std::numeric_limits<float>::infinity());
+  if (is_fixed_function) allowances_[0].fill(kUnbounded);
 }
 
 DifferingOutput::Contents DifferingOutput::contents_in(const Memory& memory) const {
@@ -70,7 +71,10 @@ void DifferingOutput::note_movement(const Memory& before, const Memory& after,
   const auto from = channels_of(target_->format, contents_in(before));
   const auto to = channels_of(target_->format, contents_in(after));
   std::array<float, 4>& most = allowances_[static_cast<size_t>(allowance)];
-  for (u32 i = 0; i < 4; ++i) most[i] = std::fmax(most[i], std::abs(to[i] - from[i]));
+  for (u32 i = 0; i < 4; ++i) {
+    const bool became_nan = std::isnan(to[i]) && !std::isnan(from[i]);
+    most[i] = became_nan ? kUnbounded : std::fmax(most[i], std::abs(to[i] - from[i]));
+  }
 }
 
 void DifferingOutput::note_nans(const Memory& plainest, const Memory& all_ones,

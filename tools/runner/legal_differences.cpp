@@ -96,10 +96,10 @@ class Judge {
   }
 
   void try_rounding(const AddressSpace& base) {
-    // Far more than any device is off by, so that even an 8-bit channel shows it.
-    constexpr float kShake = 1.0F / 16;
-    for (const float shake : {kShake, -kShake}) {
-      const auto shaken = run({.shake = shake});
+    // Far more than any device is off by, so that even an 8-bit channel shows it. In any one
+    // pattern a pixel's inputs may cancel.
+    for (const float divisor : {16.0F, -16.0F, 17.0F, -18.0F, 19.0F, -20.0F}) {
+      const auto shaken = run({.shake = 1 / divisor});
       if (!shaken) continue;
       for (DifferingOutput& output : open_)
         output.note_movement(base, *shaken, Allowance::Rounding);
