@@ -58,12 +58,12 @@ class TexturedDraw final : public GuestMemory {
     write(kBuffers + 16 * index, std::array{address, stride << 16, records, 0x7'7facU});
   }
   /// A null one, if `texels` is zero.
-  void set_image(u32 at, u32 texels) {
+  void set_image(u32 at, u32 texels, u32 width = 8) {
     const isa::ImageDescriptor image{
         .address = texels,
         .type = isa::ImageType::D2,
         .format = {isa::DataFormat::D8_8_8_8, isa::NumberFormat::Unorm},
-        .extent = {8, 8, 1}};
+        .extent = {width, 8, 1}};
     write(at, texels != 0 ? isa::encode_image(image, Arch::Ps4) : ImageWords{});
   }
 

@@ -50,10 +50,9 @@ u64 hash_of(const Module& module) {
   return hasher.value();
 }
 
-bool is_generic_key(const Analysis& analysis, const VariantKey& key) {
-  const resources::Recipe& recipe = Analysis::Contents::of(analysis).recipe;
-  return !recipe.buffers.empty() &&
-         resources::KeyLayout::buffer(key.words, 0).mode() == resources::BufferMode::Undecoded;
+bool is_generic_key(const VariantKey& key) {
+  using namespace resources;
+  return (key.words[KeyLayout::kFlags] & kFitBits) == flag_of(Fit::Generic);
 }
 
 }  // namespace
@@ -159,7 +158,7 @@ Result<Pipeline> KnownProgram::emit(const JoinedKeys& joined) {
       if (vk_stage != kVkFragment) next_binding += static_cast<u32>(module->bindings.size());
       const u64 hash = hash_of(*module);
       hasher.add(hash);
-      pipeline.is_generic |= is_generic_key(shaders[i], key);
+      pipeline.is_generic |= is_generic_key(key);
       pipeline.stages[pass.first_shader + i] = {vk_stage, *std::move(module), options.layout, hash};
     }
   }

@@ -32,6 +32,8 @@ enum class Fit : u8 {
   /// Bases and pointers are multiples of 4.
   Dwords,
   Bytes,
+  /// Only `make_generic` gives this.
+  Generic,
 };
 inline constexpr u32 kFitBits = 3U << 3;
 constexpr u32 flag_of(Fit fit) { return static_cast<u32>(fit) << 3; }

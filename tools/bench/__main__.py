@@ -34,9 +34,10 @@ def count_host_instructions(command: list[str], function: str, profile: Path) ->
 
 
 DRAWS = {
-    "8 textures and 6 buffers": [],
+    "8 textures and 6 buffers, all at new addresses": [],
     "Every buffer off the host's alignment, and a null texture": ["loose"],
     "One texture from an unchanged table of 1,024": ["table"],
+    "Every texture and buffer of a new size too": ["changing"],
     "The first, without `GuestMemory::version`": ["untracked"],
     "The table, without it": ["table", "untracked"],
 }
@@ -86,12 +87,11 @@ def print_resolve(options: argparse.Namespace) -> None:
 
 
 def print_draws(options: argparse.Namespace) -> None:
-    print("\n| A warm draw through the front | Host instructions | ns |\n|---|--:|--:|")
+    print("\n| A warm draw through the front | Host instructions |\n|---|--:|")
     for name, words in DRAWS.items():
         command = [str(options.program.with_name("bench_draw")), *words]
         cost = count_host_instructions(command, "counted_draw", options.profiles / "draw.callgrind")
-        nanoseconds = json.loads(subprocess.check_output(command))["seconds"] * 1e9
-        print(f"| {name} | {cost:,} | {nanoseconds:.0f} |")
+        print(f"| {name} | {cost:,} |")
 
 
 def main() -> int:

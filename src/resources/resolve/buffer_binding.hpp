@@ -38,6 +38,37 @@ struct BindingLimits {
 BufferInfo describe_buffer(const BufferUse& use, const isa::BufferDescriptor& descriptor,
                            BufferKey key);
 
+/// A buffer's last binding, which serves again for a V# that has only moved by whole alignments.
+class LastBinding {
+ public:
+  LastBinding(const BufferUse& use, Arch arch, BindingLimits limits)
+      : low_bits_((limits.alignment - 1) | (limits.uniform_alignment - 1) | use.alignment_mask),
+        high_bits_(high_half(isa::traits_of(arch).address_mask())) {}
+
+  /// One in the last 4 GiB may run past the last address.
+  bool serves(const std::array<u32, 4>& words) const {
+    return ((words[0] & low_bits_) ^ shape_[0]) == 0 && (words[1] & ~high_bits_) == shape_[1] &&
+           words[2] == shape_[2] && words[3] == shape_[3] && (words[1] & high_bits_) != high_bits_;
+  }
+  BufferRange range_for(const std::array<u32, 4>& words) const {
+    return {join_halves(words[0] & ~rounded_bits_, words[1] & high_bits_), binding.range.size};
+  }
+  void keep(const std::array<u32, 4>& words) {
+    const bool moves = binding.range.size != 0 && binding.key.has_binding();
+    shape_ = {moves ? words[0] & low_bits_ : ~0U, words[1] & ~high_bits_, words[2], words[3]};
+    rounded_bits_ = words[0] - low_half(binding.range.address);
+  }
+
+  BufferBinding binding;
+  Fit fit = Fit::Snug;
+
+ private:
+  u32 low_bits_;
+  u32 high_bits_;
+  u32 rounded_bits_ = 0;
+  std::array<u32, 4> shape_{~0U};
+};
+
 /// Tells the commonest descriptors of one buffer by a few masks: those for which `bind_buffer`
 /// would bind the descriptor's own range, with this key.
 class PlainBuffer {

@@ -65,7 +65,7 @@ void KeyLoosener::loosen(std::span<u32> key, Fit fit) const {
 }
 
 void KeyLoosener::make_generic(std::span<u32> key) const {
-  loosen(key, Fit::Bytes);
+  loosen(key, Fit::Generic);
   BufferKey undecoded;
   undecoded.describe(BufferMode::Undecoded, isa::BoundsRule::Bytes, BaseOffset::None);
   for (u32 i = 0; i < modes_.size(); ++i) KeyLayout::set_buffer(key, i, undecoded);

@@ -66,6 +66,13 @@ void gather_words(const DescriptorSource& source, const u32* temps, Words& words
   for (u32 i = 0; i < words.size(); ++i) words[i] = temps[source.temps[i]];
 }
 
+/// Whether two T#s differ only in their first dword, which is all address.
+bool has_shape(const ImageWords& words, const ImageShape& shape) {
+  const auto given = std::bit_cast<ImageShape>(words);
+  return ((given[0] ^ shape[0]) >> 32 | (given[1] ^ shape[1]) | (given[2] ^ shape[2]) |
+          (given[3] ^ shape[3])) == 0;
+}
+
 SamplerWords sampler_part(const ImageWords& words) {
   return {words[0], words[1], words[2], words[3]};
 }
@@ -113,8 +120,15 @@ ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
   }
   images_.resize(image_sources_.size());
   samplers_.resize(sampler_sources_.size());
-  for (const u32 index : image_sources_)
-    bound_images_.push_back(ordinary_image(sources_[index], recipe.arch));
+  for (const u32 index : image_sources_) {
+    const DescriptorSource& source = sources_[index];
+    bound_images_.push_back(ordinary_image(source, recipe.arch));
+    LoneImage& image = lone_images_.emplace_back(LoneImage{index, source.key_word, map_parts_[index]});
+    const auto is_apart = [](u32 one, u32 next) { return next != one + 1; };
+    if (std::ranges::adjacent_find(source.temps, is_apart) == source.temps.end())
+      image.first_temp = source.temps[0];
+    key_anew(image, {});
+  }
   bound_samplers_.resize(samplers_.size(), ordinary_sampler());
   if (!tables_.empty()) find_table_inputs();
   if (recipe.images.reads_and_writes) written_bases_.reserve(most_written);
@@ -149,29 +163,44 @@ void ImageResolver::run(Resolver& resolver, const GuestMemory& memory, std::span
 void ImageResolver::gather_images(const u32* temps, std::span<u32> key) {
   if (std::exchange(all_added_uses_, 0) != 0) std::ranges::fill(added_uses_, 0);
   std::ranges::fill(nulls_, 0);
-  for (size_t i = 0; i < images_.size(); ++i) {
-    const u32 index = image_sources_[i];
-    const DescriptorSource& source = sources_[index];
-    gather_words(source, temps, images_[i]);
-    ImageKey made = image_key(images_[i], source.uses, recipe_.arch, host_);
-    if (made.type != isa::ImageType::Null) {
-      bound_images_[i] = images_[i];
+  ImageWords* words = images_.data();
+  ImageWords* bound = bound_images_.data();
+  u32* const map = map_.data();
+  for (LoneImage& image : lone_images_) {
+    if (image.first_temp) {
+      std::memcpy(words, temps + *image.first_temp, sizeof *words);
     } else {
-      made = key_of_null(index);
+      gather_words(sources_[image.source], temps, *words);
     }
-    key[source.key_word] = made.bits();
-    std::memcpy(&map_[map_parts_[index]], &bound_images_[i], sizeof(ImageWords));
-    add_to_partners(index, uses_of_partners(made, host_));
+    // One draw's texture is mostly of the same kind as the last's, and so has its key.
+    if (!has_shape(*words, image.shape)) key_anew(image, *words);
+    if (image.is_null) {
+      nulls_[image.source / 32] |= 1U << image.source % 32;
+    } else {
+      *bound = *words;
+    }
+    key[image.key_word] = image.key;
+    std::memcpy(map + image.map_part, bound++, sizeof *words);
+    ++words;
+    if (image.uses_of_partners != 0) add_to_partners(image.source, image.uses_of_partners);
   }
 }
 
-ImageKey ImageResolver::key_of_null(u32 source) {
-  nulls_[source / 32] |= 1U << source % 32;
-  ImageWords& words = bound_images_[index_of_[source]];
-  const ImageKey last = image_key(words, sources_[source].uses, recipe_.arch, host_);
-  if (!last.refused()) return last;
-  words = ordinary_image(sources_[source], recipe_.arch);
-  return image_key(words, sources_[source].uses, recipe_.arch, host_);
+void ImageResolver::key_anew(LoneImage& image, const ImageWords& words) {
+  const DescriptorSource& source = sources_[image.source];
+  const auto key_of = [&](const ImageWords& given) {
+    return image_key(given, source.uses, recipe_.arch, host_);
+  };
+  ImageKey made = key_of(words);
+  image.is_null = made.type == isa::ImageType::Null;
+  if (image.is_null) {
+    ImageWords& last = bound_images_[index_of_[image.source]];
+    if (ImageKey::from_bits(image.key).refused()) last = ordinary_image(source, recipe_.arch);
+    made = key_of(last);
+  }
+  image.shape = std::bit_cast<ImageShape>(words);
+  image.key = made.bits();
+  image.uses_of_partners = uses_of_partners(made, host_);
 }
 
 void ImageResolver::gather_samplers(const u32* temps, std::span<u32> key) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Recipe;
 class Resolver;
 
 enum class Tables : u8 { Listed, LeftToHeap };
+
+/// A T#, in words that are quick to compare.
+using ImageShape = std::array<u64, 4>;
 
 /// The part of a Resolver that gathers T#s and S#s and makes their keys.
 class ImageResolver {
@@ -55,11 +59,24 @@ class ImageResolver {
     TableKey key;
   };
 
+  /// A T# that comes from no table, with what its last one gave.
+  struct LoneImage {
+    u32 source = 0;
+    u32 key_word = 0;
+    u32 map_part = 0;
+    /// The first of its temps, if they lie together.
+    std::optional<u32> first_temp;
+    ImageShape shape{};
+    bool is_null = false;
+    u32 key = 0;
+    u32 uses_of_partners = 0;
+  };
+
   u32 uses(u32 source) const { return sources_[source].uses | added_uses_[source]; }
   void add_to_partners(u32 source, u32 uses);
   bool is_null(u32 source) const { return test_bit(nulls_[source / 32], source % 32); }
-  ImageKey key_of_null(u32 source);
   void gather_images(const u32* temps, std::span<u32> key);
+  void key_anew(LoneImage& image, const ImageWords& words);
   void gather_samplers(const u32* temps, std::span<u32> key);
   void find_table_inputs();
   bool tables_are_unchanged(const u32* temps, const GuestMemory& memory) const;
@@ -90,6 +107,7 @@ class ImageResolver {
   /// samples only null ones, so that they make no key of their own.
   std::vector<ImageWords> bound_images_;
   std::vector<SamplerWords> bound_samplers_;
+  std::vector<LoneImage> lone_images_;
   std::vector<u32> nulls_;
   std::vector<Table> tables_;
   /// All that the last walk of the tables depended on: memory, temps with their values, and uses.

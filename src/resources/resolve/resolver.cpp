@@ -146,6 +146,7 @@ Resolver::Resolver(const Recipe& recipe, const Host& host)
     const BufferUse& use = recipe.buffers[i];
     limits_.push_back(binding_limits(host, loosener_.is_always_uniform(i)));
     plain_.emplace_back(use, recipe.arch, limits_.back());
+    last_.emplace_back(use, recipe.arch, limits_.back());
     KeyLayout::set_buffer(key_.words, i,
                           bind_buffer(use, plain_descriptor(use, recipe.arch), limits_.back()).key);
     if (may_interleave(use)) interleaving_buffers_.push_back(static_cast<u16>(i));
@@ -297,6 +298,7 @@ Fit Resolver::resolve_buffers() {
   u32* constants = first_constant;
   u32* key = key_.words.data() + KeyLayout::kBuffers;
   BufferRange* range = buffers_.data();
+  LastBinding* last = last_.data();
   Fit fit = Fit::Snug;
   for (const PlainBuffer& plain : plain_) {
     const std::array words = descriptor_words(plain.temps, temps);
@@ -308,11 +310,21 @@ Fit Resolver::resolve_buffers() {
       constants[0] = words[2];
       constants[1] = 0;
     } else {
-      fit = std::max(fit, bind(static_cast<u32>(range - buffers_.data())));
+      if (last->serves(words)) {
+        *range = last->range_for(words);
+      } else {
+        bind(static_cast<u32>(range - buffers_.data()), words);
+      }
+      key[0] = last->binding.key.words[0];
+      key[1] = last->binding.key.words[1];
+      constants[0] = last->binding.limit;
+      constants[1] = last->binding.base_offset;
+      fit = std::max(fit, last->fit);
     }
     key += 2;
     constants += 2;
     ++range;
+    ++last;
   }
   if (interleaving_buffers_.size() > 1 &&
       share_bindings(interleaving_buffers_, buffers_, {first_constant, constants}, key_.words,
@@ -322,11 +334,10 @@ Fit Resolver::resolve_buffers() {
   return fit;
 }
 
-Fit Resolver::bind(u32 index) {
+void Resolver::bind(u32 index, const std::array<u32, 4>& words) {
   const BufferUse& use = recipe_.buffers[index];
-  const isa::BufferDescriptor descriptor{descriptor_words(use.words, words_.data() + first_temp_),
-                                         recipe_.arch};
-  BufferBinding binding = bind_buffer(use, descriptor, limits_[index]);
+  BufferBinding& binding = last_[index].binding;
+  binding = bind_buffer(use, {words, recipe_.arch}, limits_[index]);
   if (binding.range.size == 0 && !use.uses_format && !use.scalar && binding.key.has_binding()) {
     // Nothing is in range, whatever its shape, so it keeps the last draw's.
     const BufferKey last = KeyLayout::buffer(key_.words, index);
@@ -338,12 +349,9 @@ Fit Resolver::bind(u32 index) {
     }
   }
   buffers_[index] = binding.range;
-  u32* const constants = &words_[recipe_.buffer_constants(index)];
-  constants[0] = binding.limit;
-  constants[1] = binding.base_offset;
-  KeyLayout::set_buffer(key_.words, index, binding.key);
   if (binding.key.mode() == BufferMode::Pointer) key_.words[KeyLayout::kFlags] |= kSomeLoadIsLeft;
-  return fit_of(use, binding.key);
+  last_[index].fit = fit_of(use, binding.key);
+  last_[index].keep(words);
 }
 
 /// Whatever reads memory that the shader writes has to see those writes.

@@ -54,7 +54,7 @@ class Resolver {
   void load(u32 operation, const GuestMemory& memory);
   /// These give the snuggest fit that they allow.
   Fit resolve_buffers();
-  Fit bind(u32 index);
+  void bind(u32 index, const std::array<u32, 4>& words);
   Fit heed_stores();
 
   const Recipe& recipe_;
@@ -70,6 +70,7 @@ class Resolver {
   std::vector<u32> words_;
   std::vector<BufferRange> buffers_;
   std::vector<PlainBuffer> plain_;
+  std::vector<LastBinding> last_;
   WrittenRanges written_;
   /// The other buffers, and the operations, that can read what the shader writes.
   std::vector<u16> read_buffers_;
