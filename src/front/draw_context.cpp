@@ -161,7 +161,7 @@ struct DrawContext::State {
                    const RegisterFile& file, const GuestMemory& memory, const Draw& command) {
     local.constants.clear();
     for (const Register address : local.known->constants()) {
-      for (const u32 value : front::registers_from(file, address))
+      for (const u32 value : front::register_in(file, address))
         local.constants.push_back({address, value});
     }
     for (size_t i = 0; i < local.resolutions.size(); ++i) {

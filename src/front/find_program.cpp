@@ -31,7 +31,7 @@ TargetSwizzle swizzle_of(const isa::GivenRegisters& registers, u32 target) {
 std::vector<RegisterValue> values_in(Arch arch, const RegisterFile& file) {
   std::vector<RegisterValue> values;
   for (const Register address : isa::registers_of(arch)) {
-    for (const u32 value : registers_from(file, address)) values.push_back({address, value});
+    for (const u32 value : register_in(file, address)) values.push_back({address, value});
   }
   return values;
 }

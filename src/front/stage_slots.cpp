@@ -35,11 +35,12 @@ StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file) {
   using namespace isa::fields::VGT_SHADER_STAGES_EN;
   const isa::Traits& traits = isa::traits_of(arch);
   const auto add = [&](Stage stage, StageRegisters from) {
-    const u32 high = register_or(file, Register{from.code + 1}, 0) & 0xff;
-    const u64 address = join_halves(register_or(file, Register{from.code}, 0), high) << 8;
-    const u32 words = traits.merges_stages && stage != Stage::Compute ? 32 : 16;
-    slots_[count_++] = {stage, address & traits.address_mask(),
-                        registers_from(file, Register{from.user_data}, words)};
+    const u32 code = from.code - RegisterFile::kFirstSh;
+    const u64 address = code + 1 < file.sh.size() ? join_halves(file.sh[code], file.sh[code + 1]) : 0;
+    const std::span user_data = file.sh.subspan(std::min<size_t>(from.user_data - RegisterFile::kFirstSh, file.sh.size()));
+    const size_t words = traits.merges_stages && stage != Stage::Compute ? 32 : 16;
+    slots_[count_++] = {stage, address << 8 & traits.address_mask(),
+                        user_data.first(std::min(words, user_data.size()))};
   };
   if (kind == CommandKind::Dispatch) {
     add(Stage::Compute, kCs);

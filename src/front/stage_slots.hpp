@@ -8,21 +8,20 @@
 
 namespace relane::front {
 
-/// The registers from `first` on, as far as the file has them, up to `count`.
-inline std::span<const u32> registers_from(const RegisterFile& file, Register first,
-                                           u32 count = 1) {
-  const auto address = static_cast<u32>(first);
+/// The register, or nothing if the file ends before it.
+inline std::span<const u32> register_in(const RegisterFile& file, Register which) {
+  const auto address = static_cast<u32>(which);
   const auto [bank, start] = address >= RegisterFile::kFirstUconfig
                                  ? std::pair(file.uconfig, RegisterFile::kFirstUconfig)
                              : address >= RegisterFile::kFirstContext
                                  ? std::pair(file.context, RegisterFile::kFirstContext)
                                  : std::pair(file.sh, RegisterFile::kFirstSh);
   if (address - start >= bank.size()) return {};
-  return bank.subspan(address - start, std::min<size_t>(count, bank.size() - (address - start)));
+  return bank.subspan(address - start, 1);
 }
 
 inline u32 register_or(const RegisterFile& file, Register address, u32 fallback) {
-  const std::span<const u32> found = registers_from(file, address);
+  const std::span<const u32> found = register_in(file, address);
   return found.empty() ? fallback : found[0];
 }
 

@@ -114,6 +114,20 @@ ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& hos
   return key;
 }
 
+ImageWords keyed_image_bits(u32 uses, Arch arch) {
+  using namespace isa::tsharp;
+  ImageWords bits;
+  bits.fill(~0U);
+  const auto leave_out = [&](isa::Bits field) { bits[field.dword] &= ~field.mask(); };
+  for (const isa::Bits field : {BASE_ADDRESS, BASE_ADDRESS_HI}) leave_out(field);
+  if (uses & (kUseLevels | kUseWrite)) return bits;
+  for (const isa::Bits field : {WIDTH_LO.on(arch), WIDTH.on(arch), HEIGHT, PITCH.on(arch),
+                                LAST_LEVEL, MAX_MIP.on(arch)}) {
+    leave_out(field);
+  }
+  return bits;
+}
+
 SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch) {
   constexpr u32 kUsesThatCount =
       kUseLevels | kUseUnnormalized | kUseWithBits | kUseWithLayers | kUseWithVolume;

@@ -130,6 +130,8 @@ struct SamplerKey {
 
 /// `uses` are DescriptorUse bits.
 ImageKey image_key(const ImageWords& words, u32 uses, Arch arch, const Host& host);
+/// The bits of a T# that its key can depend on.
+ImageWords keyed_image_bits(u32 uses, Arch arch);
 SamplerKey sampler_key(const SamplerWords& words, u32 uses, Arch arch);
 
 /// What a descriptor adds to the uses of those that it is paired with.

@@ -66,11 +66,10 @@ void gather_words(const DescriptorSource& source, const u32* temps, Words& words
   for (u32 i = 0; i < words.size(); ++i) words[i] = temps[source.temps[i]];
 }
 
-/// Whether two T#s differ only in their first dword, which is all address.
-bool has_shape(const ImageWords& words, const ImageShape& shape) {
+bool has_shape(const ImageWords& words, const ImageShape& shape, const ImageShape& mask) {
   const auto given = std::bit_cast<ImageShape>(words);
-  return ((given[0] ^ shape[0]) >> 32 | (given[1] ^ shape[1]) | (given[2] ^ shape[2]) |
-          (given[3] ^ shape[3])) == 0;
+  return (((given[0] ^ shape[0]) & mask[0]) | ((given[1] ^ shape[1]) & mask[1]) |
+          ((given[2] ^ shape[2]) & mask[2]) | (given[3] ^ shape[3])) == 0;
 }
 
 SamplerWords sampler_part(const ImageWords& words) {
@@ -123,10 +122,12 @@ ImageResolver::ImageResolver(const Recipe& recipe, const Host& host)
   for (const u32 index : image_sources_) {
     const DescriptorSource& source = sources_[index];
     bound_images_.push_back(ordinary_image(source, recipe.arch));
-    LoneImage& image = lone_images_.emplace_back(LoneImage{index, source.key_word, map_parts_[index]});
+    LoneImage& image =
+        lone_images_.emplace_back(LoneImage{index, source.key_word, map_parts_[index]});
     const auto is_apart = [](u32 one, u32 next) { return next != one + 1; };
     if (std::ranges::adjacent_find(source.temps, is_apart) == source.temps.end())
       image.first_temp = source.temps[0];
+    image.keyed_bits = std::bit_cast<ImageShape>(keyed_image_bits(source.uses, recipe.arch));
     key_anew(image, {});
   }
   bound_samplers_.resize(samplers_.size(), ordinary_sampler());
@@ -173,7 +174,7 @@ void ImageResolver::gather_images(const u32* temps, std::span<u32> key) {
       gather_words(sources_[image.source], temps, *words);
     }
     // One draw's texture is mostly of the same kind as the last's, and so has its key.
-    if (!has_shape(*words, image.shape)) key_anew(image, *words);
+    if (!has_shape(*words, image.shape, image.keyed_bits)) key_anew(image, *words);
     if (image.is_null) {
       nulls_[image.source / 32] |= 1U << image.source % 32;
     } else {

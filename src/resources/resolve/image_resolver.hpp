@@ -67,6 +67,7 @@ class ImageResolver {
     /// The first of its temps, if they lie together.
     std::optional<u32> first_temp;
     ImageShape shape{};
+    ImageShape keyed_bits{};
     bool is_null = false;
     u32 key = 0;
     u32 uses_of_partners = 0;

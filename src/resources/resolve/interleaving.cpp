@@ -18,11 +18,12 @@ bool share_bindings(std::span<const u16> candidates, std::span<BufferRange> rang
   bool any = false;
   for (size_t i = 1; i < candidates.size(); ++i) {
     const u32 index = candidates[i];
-    const u32 stride = stride_of(index);
+    const u32 stride = KeyLayout::buffer(key, index).stride();
+    const u64 own_base = base(index);
     for (size_t j = i - std::min(i, kMostCompared); j < i && stride != 0; ++j) {
       const u32 first = candidates[j];
-      if (base(index) - base(first) + stride - 1 >= u64{2} * stride - 1 ||
-          records(index) - records(first) + 1 > 2 || stride_of(first) != stride ||
+      if (own_base - base(first) + stride - 1 >= u64{2} * stride - 1 ||
+          records(index) - records(first) + 1 > 2 || stride_of(index) != stride || stride_of(first) != stride ||
           index - first > BufferKey::kFurthestShared ||
           KeyLayout::buffer(key, first).shares_back() != 0) {
         continue;

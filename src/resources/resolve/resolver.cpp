@@ -193,7 +193,7 @@ std::span<const u32> Resolver::constants() const {
 }
 
 void Resolver::run(const Draw& draw, const GuestMemory& memory, Tables tables) noexcept {
-  key_.words.resize(layout_.size);
+  if (key_.words.size() != layout_.size) key_.words.resize(layout_.size);
   u32* const temps = words_.data() + first_temp_;
   draw_ = &draw;
   const std::size_t given = std::min<std::size_t>(draw.user_data.size(), recipe_.user_data_count);

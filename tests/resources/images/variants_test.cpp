@@ -1,9 +1,12 @@
 // What changes a variant key and what must not; and what is refused.
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "harness/generation.hpp"
 #include "relane/images.hpp"
 #include "resources/descriptor_map.hpp"
+#include "resources/image_keys.hpp"
 #include "resources/images/image_job.hpp"
 #include "runner/run.hpp"
 
@@ -47,6 +50,24 @@ struct TableMemory : testing::Test {
 isa::ImageDescriptor moved(isa::ImageDescriptor image, u64 blocks) {
   image.address += 256 * blocks;
   return image;
+}
+
+TEST(ImageKeys, DependOnlyOnTheirKeyedBits) {
+  std::mt19937 random(1);
+  const auto word = [&] { return static_cast<u32>(random()); };
+  for (u32 round = 0; round < 20'000; ++round) {
+    const Arch arch = round % 2 != 0 ? Arch::Ps4 : Arch::Gfx1030;
+    const u32 some = word();
+    const u32 uses = some & word();
+    isa::ImageDescriptor image = plain_image();
+    image.type = static_cast<isa::ImageType>(8 + word() % 8);
+    const ImageWords mask = resources::keyed_image_bits(uses, arch);
+    ImageWords words = isa::encode_image(image, arch);
+    words[some % 8] ^= 1U << word() % 32;
+    const u32 key = resources::image_key(words, uses, arch, {}).bits();
+    for (size_t i = 0; i < words.size(); ++i) words[i] ^= word() & ~mask[i];
+    ASSERT_EQ(resources::image_key(words, uses, arch, {}).bits(), key) << round;
+  }
 }
 
 TEST_F(TableMemory, OrdinaryTexturesShareTheDefaultKey) {
