@@ -36,8 +36,10 @@ StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file) {
   const isa::Traits& traits = isa::traits_of(arch);
   const auto add = [&](Stage stage, StageRegisters from) {
     const u32 code = from.code - RegisterFile::kFirstSh;
-    const u64 address = code + 1 < file.sh.size() ? join_halves(file.sh[code], file.sh[code + 1]) : 0;
-    const std::span user_data = file.sh.subspan(std::min<size_t>(from.user_data - RegisterFile::kFirstSh, file.sh.size()));
+    const u64 address =
+        code + 1 < file.sh.size() ? join_halves(file.sh[code], file.sh[code + 1]) : 0;
+    const std::span user_data =
+        file.sh.subspan(std::min<size_t>(from.user_data - RegisterFile::kFirstSh, file.sh.size()));
     const size_t words = traits.merges_stages && stage != Stage::Compute ? 32 : 16;
     slots_[count_++] = {stage, address << 8 & traits.address_mask(),
                         user_data.first(std::min(words, user_data.size()))};

@@ -121,8 +121,8 @@ ImageWords keyed_image_bits(u32 uses, Arch arch) {
   const auto leave_out = [&](isa::Bits field) { bits[field.dword] &= ~field.mask(); };
   for (const isa::Bits field : {BASE_ADDRESS, BASE_ADDRESS_HI}) leave_out(field);
   if (uses & (kUseLevels | kUseWrite)) return bits;
-  for (const isa::Bits field : {WIDTH_LO.on(arch), WIDTH.on(arch), HEIGHT, PITCH.on(arch),
-                                LAST_LEVEL, MAX_MIP.on(arch)}) {
+  for (const isa::Bits field :
+       {WIDTH_LO.on(arch), WIDTH.on(arch), HEIGHT, PITCH.on(arch), LAST_LEVEL, MAX_MIP.on(arch)}) {
     leave_out(field);
   }
   return bits;

@@ -23,8 +23,8 @@ bool share_bindings(std::span<const u16> candidates, std::span<BufferRange> rang
     for (size_t j = i - std::min(i, kMostCompared); j < i && stride != 0; ++j) {
       const u32 first = candidates[j];
       if (own_base - base(first) + stride - 1 >= u64{2} * stride - 1 ||
-          records(index) - records(first) + 1 > 2 || stride_of(index) != stride || stride_of(first) != stride ||
-          index - first > BufferKey::kFurthestShared ||
+          records(index) - records(first) + 1 > 2 || stride_of(index) != stride ||
+          stride_of(first) != stride || index - first > BufferKey::kFurthestShared ||
           KeyLayout::buffer(key, first).shares_back() != 0) {
         continue;
       }
