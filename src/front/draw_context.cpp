@@ -107,7 +107,8 @@ struct DrawContext::State {
     if (sightings.size() > kMostCodeAddresses) sightings.clear();
     std::vector<std::unique_ptr<front::Sighting>>& here = sightings[place];
     for (auto each = here.begin(); each != here.end(); ++each) {
-      if (!front::has_same_state(**each, file, slots.all()) ||
+      if ((*each)->indirect != slots.indirect() ||
+          !front::has_same_state(**each, file, slots.all()) ||
           !front::has_same_calls(**each, slots.all(), memory)) {
         continue;
       }
@@ -133,11 +134,13 @@ struct DrawContext::State {
     front::Sighting sighting{
         .bank_sizes = {file.sh.size(), file.context.size(), file.uconfig.size()},
         .slots = {slots.all().begin(), slots.all().end()},
+        .indirect = slots.indirect(),
         .code = std::move(found.code),
         .failure = std::move(found.failure)};
     constexpr std::array kStarts{RegisterFile::kFirstSh, RegisterFile::kFirstContext,
                                  RegisterFile::kFirstUconfig};
     for (const auto [address, mask, value] : found.read_bits) {
+      if (address == Register::DrawIndirect) continue;
       const auto number = static_cast<u32>(address);
       const size_t bank = number >= kStarts[2] ? 2 : number >= kStarts[1] ? 1 : 0;
       if (mask != 0) sighting.conditions[bank].push_back({number - kStarts[bank], mask, value});
@@ -195,7 +198,7 @@ Result<PreparedDraw> DrawContext::prepare(CommandKind kind, const RegisterFile& 
   State& state = *state_;
   const Arch arch = state.shared.options.arch;
   if (!isa::is_known(arch)) return pass_on(front::check_arch(arch));
-  const front::StageSlots slots(arch, kind, registers);
+  const front::StageSlots slots(arch, kind, registers, command);
   const front::Sighting& sighting = state.recognise(slots, registers, memory);
   if (sighting.failure) return tl::unexpected(*sighting.failure);
   front::LocalProgram& local = *sighting.local;

@@ -28,8 +28,9 @@ TargetSwizzle swizzle_of(const isa::GivenRegisters& registers, u32 target) {
   return kSwaps[kChannels[registers.get(FORMAT.of(cb_color_info(target)))] - 1][swap];
 }
 
-std::vector<RegisterValue> values_in(Arch arch, const RegisterFile& file) {
+std::vector<RegisterValue> values_in(Arch arch, const RegisterFile& file, const StageSlots& slots) {
   std::vector<RegisterValue> values;
+  if (slots.indirect() != 0) values.push_back({Register::DrawIndirect, slots.indirect()});
   for (const Register address : isa::registers_of(arch)) {
     for (const u32 value : register_in(file, address)) values.push_back({address, value});
   }
@@ -57,11 +58,12 @@ void read_late_registers(const Shader& shader, const isa::Launch& launch, u64 at
 
 class ProgramFinder {
  public:
-  ProgramFinder(Arch arch, FloatPolicy floats, const RegisterFile& file, const GuestMemory& memory)
+  ProgramFinder(Arch arch, FloatPolicy floats, const StageSlots& slots, const RegisterFile& file,
+                const GuestMemory& memory)
       : settings_{.arch = arch, .float_policy = floats},
         file_(file),
         memory_(memory),
-        values_(values_in(arch, file)),
+        values_(values_in(arch, file, slots)),
         without_addresses_(values_) {
     std::erase_if(without_addresses_, is_second_half_address);
   }
@@ -74,8 +76,11 @@ class ProgramFinder {
         break;
       }
     }
-    for (const auto& [address, mask] : log_.masks())
-      found_.read_bits.push_back({address, mask, register_or(file_, address, 0) & mask});
+    for (const auto& [address, mask] : log_.masks()) {
+      const u32 value =
+          address == Register::DrawIndirect ? slots.indirect() : register_or(file_, address, 0);
+      found_.read_bits.push_back({address, mask, value & mask});
+    }
     if (!found_.failure) store();
     return std::move(found_);
   }
@@ -156,7 +161,7 @@ Result<void> check_arch(Arch arch) {
 
 FoundProgram find_program(Arch arch, FloatPolicy floats, const StageSlots& slots,
                           const RegisterFile& file, const GuestMemory& memory) {
-  return ProgramFinder(arch, floats, file, memory).run(slots);
+  return ProgramFinder(arch, floats, slots, file, memory).run(slots);
 }
 
 }  // namespace front
@@ -164,7 +169,7 @@ FoundProgram find_program(Arch arch, FloatPolicy floats, const StageSlots& slots
 Result<GuestProgram> find_program(Arch arch, CommandKind kind, const RegisterFile& registers,
                                   const GuestMemory& memory, const Draw& command) {
   if (const auto known = front::check_arch(arch); !known) return pass_on(known);
-  const front::StageSlots slots(arch, kind, registers);
+  const front::StageSlots slots(arch, kind, registers, command);
   front::FoundProgram found = front::find_program(arch, {}, slots, registers, memory);
   if (found.failure) return tl::unexpected(*std::move(found.failure));
 
@@ -173,7 +178,7 @@ Result<GuestProgram> find_program(Arch arch, CommandKind kind, const RegisterFil
   parts->insert(parts->begin(), std::move(found.stored.shader));
   GuestProgram program{
       .read_bits = std::move(found.read_bits), .identity = found.identity, .storage = parts};
-  std::vector<RegisterValue> values = front::values_in(arch, registers);
+  std::vector<RegisterValue> values = front::values_in(arch, registers, slots);
   std::erase_if(values, [&](RegisterValue each) {
     return front::is_second_half_address(each) &&
            std::ranges::count(program.read_bits, each.address, &RegisterBits::address) == 0;

@@ -30,6 +30,7 @@ struct Sighting {
   std::array<size_t, 3> bank_sizes{};
   std::array<std::vector<Condition>, 3> conditions;
   std::vector<StageSlot> slots;
+  u32 indirect = 0;
   std::vector<FoundCode> code;
   /// Of each part's code, when it was last compared.
   std::array<u64, StageSlots::kMost> versions{};

@@ -1,6 +1,7 @@
 #include "front/stage_slots.hpp"
 
 #include "isa/fields/registers.hpp"
+#include "relane/indirect.hpp"
 
 namespace relane {
 
@@ -31,7 +32,7 @@ constexpr StageRegisters kEsGs{kEs.code, kGs.user_data};
 
 }  // namespace
 
-StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file) {
+StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file, const Draw& command) {
   using namespace isa::fields::VGT_SHADER_STAGES_EN;
   const isa::Traits& traits = isa::traits_of(arch);
   const auto add = [&](Stage stage, StageRegisters from) {
@@ -49,6 +50,7 @@ StageSlots::StageSlots(Arch arch, CommandKind kind, const RegisterFile& file) {
     return;
   }
 
+  if (command.indirect_address != 0) indirect_ = indirect_register(command).value;
   const u32 enabled = register_or(file, kAddress, traits.defaults_to_ngg ? PRIMGEN_EN.mask() : 0);
   const bool tessellates = HS_EN.is_set_in(enabled);
   const bool has_geometry = GS_EN.is_set_in(enabled);

@@ -36,13 +36,16 @@ class StageSlots {
  public:
   static constexpr u32 kMost = 6;
 
-  StageSlots(Arch arch, CommandKind kind, const RegisterFile& file);
+  StageSlots(Arch arch, CommandKind kind, const RegisterFile& file, const Draw& command = {});
 
   std::span<const StageSlot> all() const { return std::span(slots_).first(count_); }
+  /// Of `indirect_register`, which comes from the command and not from the file.
+  u32 indirect() const { return indirect_; }
 
  private:
   std::array<StageSlot, kMost> slots_;
   u32 count_ = 0;
+  u32 indirect_ = 0;
 };
 
 }  // namespace relane::front

@@ -74,6 +74,51 @@ TEST_F(Front, StateThatIsNotReadMakesNoNewPipeline) {
   EXPECT_EQ(&pipeline(), &first);
 }
 
+TEST_F(Front, AnIndirectDrawHasAPipelineOfItsOwn) {
+  const auto drawn_by = [&](const Draw& command) {
+    return context.prepare(CommandKind::Draw, guest.registers(), guest, command).value().pipeline;
+  };
+  const Draw command{.indirect_address = 0x100, .start_instance_location = 0x4e};
+  const Pipeline* const direct = drawn_by({});
+  const Pipeline* const indirect = drawn_by(command);
+  EXPECT_NE(indirect->stages[0].hash, direct->stages[0].hash);
+  EXPECT_EQ(indirect->stages[1].hash, direct->stages[1].hash);
+  EXPECT_FALSE(indirect->program.needs_arguments);
+  EXPECT_EQ(drawn_by({.indirect_address = 0x200, .start_instance_location = 0x4e}), indirect);
+  EXPECT_NE(drawn_by({.indirect_address = 0x100, .start_instance_location = 0x4f}), indirect);
+  EXPECT_EQ(drawn_by({}), direct);
+
+  const GuestProgram found =
+      find_program(Arch::Ps4, CommandKind::Draw, guest.registers(), guest, command).value();
+  EXPECT_EQ(found.identity, indirect->identity);
+  EXPECT_FALSE(analyse_program(found.parts).value().needs_arguments);
+}
+
+TEST_F(Front, PartlyFilledWorkgroupsOfAnySizeShareAPipeline) {
+  // buffer_store_dword v0, off, s[0:3], 0
+  guest.write(0xe000, std::array{0xe070'0000U, 0x8000'0000U, 0xbf81'0000U});
+  guest.set(Register{0x2e0c}, 0xe0);
+  guest.set(Register::ComputePgmRsrc2, 4 << 1);
+  guest.set(Register::ComputeNumThreadY, 1);
+  guest.set(Register::ComputeNumThreadZ, 1);
+  for (const u32 initiator : {0x3, 0x21}) {
+    guest.set(Register::ComputeDispatchInitiator, initiator);
+    std::set<const Pipeline*> pipelines;
+    std::set<std::vector<u32>> constants;
+    for (const u32 threads : {5, 9}) {
+      guest.set(Register::ComputeNumThreadX, threads << 16 | 64);
+      const Draw command{.dimensions = {threads, 1, 1}};
+      const PreparedDraw prepared =
+          context.prepare(CommandKind::Dispatch, guest.registers(), guest, command).value();
+      pipelines.insert(prepared.pipeline);
+      const std::span<const u32> words = prepared.resolutions[0].constants();
+      constants.emplace(words.begin(), words.end());
+    }
+    EXPECT_EQ(pipelines.size(), 1U);
+    EXPECT_EQ(constants.size(), 2U);
+  }
+}
+
 TEST_F(Front, NoticesChangedCodeAndFindsMovedCode) {
   for (const bool tracks_writes : {true, false}) {
     guest = TexturedDraw();
