@@ -83,10 +83,29 @@ bool add_to_heap(DescriptorHeap& heap, std::span<const MissingDescriptor> missin
   return has_grown;
 }
 
+/// Misses would take many runs to name the textures of a large table, so they are added at once.
+void add_tables_to_heap(DescriptorHeap& heap, const Job& job) {
+  const CompileTarget lists_all = target_of({.max_table_entries = 1U << 20}, {});
+  const auto listed = catching([&] {
+    return compile_parts(parts_of(job), &job.memory, lists_all,
+                         {.allowed_approximations = {kAllApproximations}});
+  });
+  for (const CompiledShader& shader :
+       listed ? std::span(listed->shaders) : std::span<const CompiledShader>()) {
+    for (const Binding& binding : shader.module.bindings) {
+      const bool is_image =
+          binding.kind == BindingKind::SampledImage || binding.kind == BindingKind::StorageImage;
+      for (u32 i = 0; i < binding.count && binding.count > 1 && is_image; ++i)
+        must(heap.add_image(describe_image(shader.resolution, binding, i).words));
+    }
+  }
+}
+
 /// A run that faults leaves the job's memory as it was, so it can start again.
 RunReport run_until_room_suffices(vulkan::Device& device, Job& job, RunOptions options) {
   constexpr u32 kMostRuns = 256;
   options.compile.heap = DescriptorHeap();
+  bool has_added_tables = false;
   for (u32 runs = 1;; ++runs) {
     try {
       return job.draw ? draw_on_vulkan(device, job, options)
@@ -94,6 +113,9 @@ RunReport run_until_room_suffices(vulkan::Device& device, Job& job, RunOptions o
     } catch (const DescriptorsMissing& fault) {
       const bool had_tables = !std::exchange(options.compile.prefers_heap, true);
       if (!add_to_heap(options.compile.heap, fault.missing, job) && !had_tables) throw;
+      if (fault.missing.size() > kMissingDescriptorRecords / 2 &&
+          !std::exchange(has_added_tables, true))
+        add_tables_to_heap(options.compile.heap, job);
       if (runs == kMostRuns) {
         give_up(ErrorKind::LimitExceeded, "the heap still lacks descriptors after {} runs", runs);
       }
