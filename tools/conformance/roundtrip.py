@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
-from conformance.worker import Failed, Skipped, Worker
+from conformance.worker import Failed, Refused, Skipped, Worker
 from glsl_job.annotated import read_program
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
@@ -120,7 +120,10 @@ def run_case(case: Path, flags: list[str], worker: Worker) -> None:
         raise Skipped(f"RADV builds it wrongly: {fault}")
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
     worker.run(worker.folder / "job.json", *flags)
-    references.write(case.parent, worker)
+    try:
+        references.write(case.parent, worker)
+    except Refused as refusal:
+        raise Skipped(f"it ran, but there is nothing to compare with: {refusal}") from refusal
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 

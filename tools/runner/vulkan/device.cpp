@@ -77,6 +77,23 @@ u32 Device::memory_type(u32 allowed, Placement placement) const {
   give_up(ErrorKind::MissingFeature, "the Vulkan device has no suitable type of memory");
 }
 
+std::pair<std::shared_ptr<const Memory>, u64> Device::place_image(
+    const VkMemoryRequirements& needs) {
+  constexpr u64 kBlockBytes = 4 << 20;
+  if (needs.size > kBlockBytes / 32) return {allocate(needs, Placement::Device), 0};
+  std::shared_ptr<const Memory> block = image_block_.lock();
+  u64 offset = align_up(image_block_used_, needs.alignment);
+  if (!block || offset + needs.size > kBlockBytes || !test_bit(needs.memoryTypeBits, block->type)) {
+    // It has an owner of its own, so that it expires once its last image has gone.
+    const auto owner = std::make_shared<std::shared_ptr<const Memory>>(
+        allocate({kBlockBytes, needs.alignment, needs.memoryTypeBits}, Placement::Device));
+    image_block_ = block = {owner, owner->get()};
+    offset = 0;
+  }
+  image_block_used_ = offset + needs.size;
+  return {block, offset};
+}
+
 std::shared_ptr<const Memory> Device::allocate(const VkMemoryRequirements& needs,
                                                Placement placement) {
   constexpr u64 kMostSmallBytes = 4 << 20;

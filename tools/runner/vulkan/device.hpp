@@ -56,6 +56,8 @@ class Device {
   std::string name() const;
 
   std::shared_ptr<const Memory> allocate(const VkMemoryRequirements& needs, Placement placement);
+  /// Memory and an offset in it. Small images share theirs, since drivers allow few allocations.
+  std::pair<std::shared_ptr<const Memory>, u64> place_image(const VkMemoryRequirements& needs);
   /// Records commands, runs them and waits. They see all that ran before, and the host sees them.
   void submit(const Recording& record);
   /// For a new image: whatever it held is lost.
@@ -85,6 +87,8 @@ class Device {
   RecentPipelines pipelines_;
   /// Allocating costs more than a small job does. One that nothing else holds is free.
   std::vector<std::shared_ptr<const Memory>> small_memories_;
+  std::weak_ptr<const Memory> image_block_;
+  u64 image_block_used_ = 0;
 };
 
 /// Makes every earlier write visible to every later command, and to the host.

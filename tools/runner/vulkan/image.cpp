@@ -1,6 +1,7 @@
 #include "runner/vulkan/image.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "copy_from_planes.h"
 #include "copy_to_planes.h"
@@ -73,8 +74,9 @@ Image::Image(Device& device, const ImageShape& shape) : device_(&device), shape_
   image_ = {device, vkCreateImage, vkDestroyImage, info};
   VkMemoryRequirements needs{};
   vkGetImageMemoryRequirements(device, image_, &needs);
-  memory_ = device.allocate(needs, Placement::Device);
-  check(vkBindImageMemory(device, image_, memory_->handle, 0), "bind an image's memory");
+  u64 offset = 0;
+  std::tie(memory_, offset) = device.place_image(needs);
+  check(vkBindImageMemory(device, image_, memory_->handle, offset), "bind an image's memory");
 
   device.make_layout_general(image_, {aspect(), 0, shape.levels, 0, shape.layers});
 }
