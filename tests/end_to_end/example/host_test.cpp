@@ -11,6 +11,7 @@
 #include "host/emulator.hpp"
 #include "host/game.hpp"
 #include "host/shader_words.hpp"
+#include "interp/framebuffer.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 
@@ -56,10 +57,25 @@ const std::vector<runner::Job>& interpreted_frames() {
   return frames;
 }
 
+/// Copies each pixel that is within two steps of an 8-bit channel into `reference`.
+void forgive_rounding(const runner::Job& job, runner::Job& reference) {
+  const interp::Target screen = reference.draw->targets.at(0);
+  const u64 size = isa::element_layout(screen.format.data).bytes;
+  const auto channels = [&](Bytes pixel) {
+    return std::bit_cast<std::array<float, 4>>(interp::decode_pixel(screen.format, pixel));
+  };
+  const auto are_close = [](float one, float other) { return std::abs(one - other) <= 2.0F / 255; };
+  for (u64 at = 0; at < reference.draw->bytes_of(screen); at += size) {
+    const Bytes got = job.memory.from(screen.address + at).first(size);
+    const std::span<std::byte> wanted = reference.memory.from(screen.address + at).first(size);
+    if (std::ranges::equal(channels(got), channels(wanted), are_close))
+      std::ranges::copy(got, wanted.begin());
+  }
+}
+
 /// Of all guest memory, with the screen allowed the rasteriser's tolerance.
-u32 differing_dwords(runner::Job job, runner::Job reference) {
-  job.draw = reference.draw;
-  runner::forgive_rounding(job, reference);
+u32 differing_dwords(const runner::Job& job, runner::Job reference) {
+  forgive_rounding(job, reference);
   const std::byte* got = job.memory.from(example::Ram::kBase).data();
   const std::byte* wanted = reference.memory.from(example::Ram::kBase).data();
   u32 count = 0;
