@@ -151,7 +151,8 @@ struct VariantKey {
 RELANE_API std::uint64_t hash(const VariantKey& key) noexcept;
 
 /// The guest memory to bind for one buffer. The address is a multiple of
-/// the host's alignment for its kind; the module makes up the difference from the descriptor's base.
+/// the host's alignment for its kind; the module makes up the difference from the descriptor's
+/// base.
 ///
 /// Bind all of it that is mapped, with zeroes for any holes. The binding may end early where
 /// nothing further is mapped, and the rest then reads as zero. If the size is zero, no access
