@@ -329,8 +329,8 @@ def filtered_by_the_shader() -> Iterator[tuple[str, Sample]]:
     for colour, swizzle in (("white", "xyzw"), ("black", "xyzw"), ("black", "wzyx")):
         state = {"address": ("border", "border", "wrap"), "border": colour}
         image = {"swizzle": swizzle, "border_swizzle": swizzle}
-        for operation, format_ in (("sample_b", "10_10_10_2_unorm"), ("sample_l", "10_10_10_2_uint")):
-            how = Sample(operation, "2d", format_, image, state)
+        for operation, number in (("sample_b", "unorm"), ("sample_l", "uint")):
+            how = Sample(operation, "2d", f"10_10_10_2_{number}", image, state)
             yield f"no-format/{operation}-{colour}-{swizzle}", how
     yield "cube-offset/sample_l_o", Sample("sample_l_o", "cube", offset=(1, -1, 0))
     yield "cube-offset/gather4_lz_o", Sample("gather4_lz_o", "cubearray", offset=(-1, 1, 0))
