@@ -33,7 +33,7 @@ def count_host_instructions(command: list[str], function: str, profile: Path) ->
     return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
 
 
-DRAWS = {
+DRAWS: dict[str, list[str]] = {
     "8 textures and 6 buffers, all at new addresses": [],
     "Every buffer off the host's alignment, and a null texture": ["loose"],
     "One texture from an unchanged table of 1,024": ["table"],

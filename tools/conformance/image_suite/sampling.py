@@ -332,7 +332,8 @@ def filtered_by_the_shader() -> Iterator[tuple[str, Sample]]:
         for operation, number in (("sample_b", "unorm"), ("sample_l", "uint")):
             how = Sample(operation, "2d", f"10_10_10_2_{number}", image, state)
             yield f"no-format/{operation}-{colour}-{swizzle}", how
-    yield "cube-offset/sample_l_o", Sample("sample_l_o", "cube", offset=(1, -1, 0))
+    # On a smaller level, an offset would take the footprint to a corner.
+    yield "cube-offset/sample_lz_o", Sample("sample_lz_o", "cube", offset=(1, -1, 0))
     yield "cube-offset/gather4_lz_o", Sample("gather4_lz_o", "cubearray", offset=(-1, 1, 0))
     seams = {"seamless": False, "address": ("clamp", "wrap", "clamp")}
     yield "cube-seams/gather4_l", Sample("gather4_l", "cube", sampler=seams)
