@@ -215,7 +215,7 @@ void relane_miss_destroy(relane_miss* miss) { delete miss; }
 relane_status relane_context_create(relane_recompiler* recompiler, uint32_t on_miss,
                                     relane_context** context, relane_error** error) {
   if (context != nullptr) *context = nullptr;
-  return guarded({recompiler, context}, error, [&]() -> Result<void> {
+  return guarded({recompiler, static_cast<void*>(context)}, error, [&]() -> Result<void> {
     if (on_miss > RELANE_MISS_USE_GENERIC)
       return fail(ErrorKind::InvalidInput, "{} is no way to meet a miss", on_miss);
     *context = new relane_context{.owner = recompiler,
@@ -231,7 +231,7 @@ relane_status relane_context_prepare(relane_context* context, uint32_t kind,
                                      relane_error** error) {
   if (pipeline != nullptr) *pipeline = nullptr;
   if (miss != nullptr) *miss = nullptr;
-  return guarded({context, guest, pipeline}, error, [&]() -> Result<void> {
+  return guarded({context, guest, static_cast<void*>(pipeline)}, error, [&]() -> Result<void> {
     context->resolutions.clear();
     auto& given = static_cast<GuestFromC&>(*context->guest);
     given.assign(*guest);

@@ -147,7 +147,7 @@ struct DrawContext::State {
     }
     if (sighting.failure) return sighting;
 
-    front::KnownProgram& known = shared.know(found.identity, std::move(found.stored));
+    front::KnownProgram& known = shared.know(found.identity, found.stored);
     const Result<Program>& program = known.program();
     if (!program) sighting.failure = program.error();
     sighting.local = &locals[found.identity];

@@ -71,7 +71,7 @@ struct Miss::Contents {
 
 struct Recompiler::State {
   /// The one with that identity, which is added if it is new.
-  front::KnownProgram& know(u64 identity, embedding::CachedShader stored);
+  front::KnownProgram& know(u64 identity, const embedding::CachedShader& stored);
   std::vector<front::KnownProgram*> all();
 
   RecompilerOptions options;

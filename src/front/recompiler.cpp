@@ -3,9 +3,9 @@
 
 namespace relane {
 
-front::KnownProgram& Recompiler::State::know(u64 identity, embedding::CachedShader stored) {
+front::KnownProgram& Recompiler::State::know(u64 identity, const embedding::CachedShader& stored) {
   const std::lock_guard lock(mutex);
-  return programs.try_emplace(identity, identity, std::move(stored), options).first->second;
+  return programs.try_emplace(identity, identity, stored, options).first->second;
 }
 
 std::vector<front::KnownProgram*> Recompiler::State::all() {
@@ -54,7 +54,7 @@ Result<const Pipeline*> Recompiler::compile_generic(CommandKind kind, const Regi
   front::FoundProgram found = front::find_program(arch, state_->options.float_policy,
                                                   {arch, kind, registers}, registers, memory);
   if (found.failure) return tl::unexpected(*std::move(found.failure));
-  front::KnownProgram& known = state_->know(found.identity, std::move(found.stored));
+  front::KnownProgram& known = state_->know(found.identity, found.stored);
   const Result<Program>& program = known.program();
   if (!program) return pass_on(program);
   front::JoinedKeys keys;

@@ -197,9 +197,10 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   const PassLog log(options.ir_listener);
   const auto done = [&](std::string_view pass) { log.after(pass, function); };
   done("specialise");
-  specialised = passes::settle_provisos(std::move(function), shader.stage == Stage::Compute, host,
-                                        approximations);
-  if (!specialised) return specialised;
+  auto settled = passes::settle_provisos(std::move(function), shader.stage == Stage::Compute, host,
+                                         approximations);
+  if (!settled) return settled;
+  function = *std::move(settled);
   done("settle-provisos");
   if (function.header.private_lds_bytes != 0) {
     function = passes::append_private_lds(function);
@@ -272,8 +273,9 @@ Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const Varia
   if (!specialised) return specialised;
   ir::Function& function = *specialised;
   log.after("specialise", function);
-  specialised = passes::settle_provisos(std::move(function), false, host, approximations);
-  if (!specialised) return specialised;
+  auto settled = passes::settle_provisos(std::move(function), false, host, approximations);
+  if (!settled) return settled;
+  function = *std::move(settled);
   log.after("settle-provisos", function);
   const bool had_barriers = function.uses(Op::Barrier);
   function = passes::order_memory(std::move(function), approximations);

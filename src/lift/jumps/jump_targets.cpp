@@ -191,8 +191,7 @@ class JumpTracer {
 
   Result<void> transfer(CodePlace place, const isa::Instruction& instruction) {
     const bool goes_on = instruction.info().family == isa::Family::System;
-    const auto found =
-        goes_on ? find_fork_targets(place, instruction) : find_targets(place, instruction);
+    auto found = goes_on ? find_fork_targets(place, instruction) : find_targets(place, instruction);
     if (!found) return found;
     registers_.execute(instruction);
     const TermState state = registers_.save();

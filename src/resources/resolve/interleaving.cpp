@@ -6,7 +6,7 @@ bool share_bindings(std::span<const u16> candidates, std::span<BufferRange> rang
                     std::span<u32> constants, std::span<u32> key, u32 max_bytes) {
   // Attributes of one array are close together among a shader's buffers.
   constexpr size_t kMostCompared = 32;
-  const auto records = [&](u32 index) { return constants[2 * index]; };
+  const auto records = [&](size_t index) { return constants[2 * index]; };
   const auto base = [&](u32 index) { return ranges[index].address + constants[2 * index + 1]; };
   const auto stride_of = [&](u32 index) -> u32 {
     const BufferKey buffer = KeyLayout::buffer(key, index);
