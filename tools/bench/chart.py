@@ -32,11 +32,11 @@ def table_with(page: str, heading: str) -> list[dict[str, str]]:
 
 def panels(page: str) -> list[Panel]:
     leads = [(row["Shader"], float(row["Lead"])) for row in table_with(page, "Lead")]
-    per_lane = [row for row in table_with(page, "Workload") if row["Lowering"] == "Per lane"]
-    ratios = [(row["Workload"], float(row["gfx700"])) for row in per_lane]
+    per_lane = table_with(page, "Workloads")[0]
+    ratios = [(target, float(ratio)) for target, ratio in list(per_lane.items())[1:]]
     return [
         Panel("Compiling: shadPS4's host instructions over ours", leads, 8, 1, "shadPS4"),
-        Panel("Running gfx700 code per lane: time over GLSL's", ratios, 1.4, 1, "GLSL"),
+        Panel("Running per lane: time over GLSL's", ratios, 1.4, 1, "GLSL"),
     ]
 
 
