@@ -114,8 +114,11 @@ Result<RecompilerOptions> recompiler_options_from_c(std::array<const relane_targ
 }
 
 }  // namespace
+}  // namespace relane::embedding
 
-extern "C" {
+// GCC would not export these from within a namespace.
+using namespace relane;
+using namespace relane::embedding;
 
 relane_status relane_find_program(uint32_t arch, uint32_t kind, const relane_guest* guest,
                                   relane_guest_program** program, relane_error** error) {
@@ -288,7 +291,3 @@ bool relane_pipeline_stage(const relane_pipeline* pipeline, uint32_t index, rela
               stage);
   return true;
 }
-
-}  // extern "C"
-
-}  // namespace relane::embedding

@@ -22,8 +22,11 @@ Result<void> outcome_of(const Result<bool>& added) {
 }
 
 }  // namespace
+}  // namespace relane::embedding
 
-extern "C" {
+// GCC would not export these from within a namespace.
+using namespace relane;
+using namespace relane::embedding;
 
 relane_status relane_heap_create(uint32_t least_array_length, relane_heap** heap,
                                  relane_error** error) {
@@ -72,7 +75,3 @@ relane_status relane_resolve_with_heap(const relane_draw* draw, const relane_mem
 }
 
 void relane_heap_destroy(relane_heap* heap) { delete heap; }
-
-}  // extern "C"
-
-}  // namespace relane::embedding
