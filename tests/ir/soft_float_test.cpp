@@ -10,6 +10,13 @@
 namespace relane::ir {
 namespace {
 
+/// MinGW's C library rounds its fma more than once, so there it is no reference.
+#ifdef __MINGW32__
+constexpr bool kHasExactFma = false;
+#else
+constexpr bool kHasExactFma = true;
+#endif
+
 template <typename Float>
 class SoftFloats : public testing::Test {
  protected:
@@ -72,7 +79,9 @@ TYPED_TEST(SoftFloats, RoundAsTheCpuDoesInEveryMode) {
     SCOPED_TRACE(trial);
     ASSERT_TRUE(this->is(b, soft.add(operands[0], operands[1]), sum));
     ASSERT_TRUE(this->is(b, soft.mul(operands[0], operands[1]), product));
-    ASSERT_TRUE(this->is(b, soft.fma(operands[0], operands[1], operands[2]), fused));
+    if (kHasExactFma) {
+      ASSERT_TRUE(this->is(b, soft.fma(operands[0], operands[1], operands[2]), fused));
+    }
     ASSERT_TRUE(
         this->is(b, soft.from_integer(b.constant(static_cast<u32>(whole)), true), converted));
     ASSERT_TRUE(this->is(b, soft.convert(b.f64(longer), 64), narrowed));

@@ -19,9 +19,8 @@ ir::Function needing_order() {
 TEST(SettleProvisos, RunsWorkgroupsInOrder) {
   Approximations none;
   const std::string after = body_of(settle_provisos(needing_order(), true, {}, none).value());
-  EXPECT_THAT(after, testing::ContainsRegex("If %[0-9]+\n *Loop\n"));
-  EXPECT_THAT(after,
-              testing::ContainsRegex("%7:b32 = LoopPhi(.|\n)*Store true 0 %7 .*\n *Barrier"));
+  EXPECT_THAT(after, testing::ContainsRegex("If %6\n *Loop\n *%7:b32 = LoopPhi"));
+  EXPECT_THAT(after, testing::ContainsRegex("Store true 0 %7 .*\n *Barrier"));
 }
 
 TEST(SettleProvisos, LeavesThemAloneIfItMay) {
