@@ -30,7 +30,7 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
   }
 
   /// Lanes store to different records or, without an index, at different offsets.
-  void add_shape(u32 shape, bool indexed) {
+  void add_shape(u32 shape, bool indexed, u32 misalignment) {
     const bool gfx10 = is_gfx10(GetParam());
     const bool swizzled = random_() % 4 == 0;
     const bool add_tid = !indexed && random_() % 4 == 0;
@@ -38,8 +38,7 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
     const u32 rule = gfx10 ? any_of({0, 1, 2, 3, 3}) : 0;
     const bool counts_bytes = gfx10 ? rule == 3 : stride == 0;
     const u32 records = counts_bytes ? any_of({0, 64, 100, 102, 160}) : any_of({0, 1, 5, 5, 7});
-    const u64 base = MemoryRun::kAddress + kBuffersAt + u64{shape} * kBufferSpacing +
-                     any_of({0, 0, 0, 4, 16, 2});
+    const u64 base = MemoryRun::kAddress + kBuffersAt + u64{shape} * kBufferSpacing + misalignment;
     const u32 fourth = (gfx10 ? 0x0101'6fac | rule << 28 : 0x000a'7fac) | any_of({0, 1}) << 21 |
                        (add_tid ? 1U << 23 : 0);
     std::ranges::copy(
@@ -82,9 +81,9 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
                        kLoadedAt, scalar_offset);
   }
 
-  void add_bound_shapes(u32 count) {
+  void add_bound_shapes(u32 count, std::initializer_list<u32> misalignments) {
     for (u32 shape = 0; shape < count; ++shape) {
-      add_shape(shape, shape % 2 == 0);
+      add_shape(shape, shape % 2 == 0, any_of(misalignments));
       run_.code +=
           fmt::format("s_mov_b32 s12, {}\n", shape) + accesses(shape % 2 == 0, any_of({0, 0, 8}));
     }
@@ -95,19 +94,26 @@ class BufferAddressing : public testing::TestWithParam<Arch> {
 };
 
 TEST_P(BufferAddressing, OfBoundDescriptors) {
-  add_bound_shapes(6);
+  add_bound_shapes(6, {0, 0, 4, 16});
+  EXPECT_NE(run_.run({{}, bare_host()}), run_.memory);
+}
+
+// One base that is off a dword changes the code for all of a shader's buffers.
+TEST_P(BufferAddressing, OfBoundDescriptorsAtAnyByte) {
+  add_bound_shapes(2, {2});
   EXPECT_NE(run_.run({{}, bare_host()}), run_.memory);
 }
 
 TEST_P(BufferAddressing, OfDescriptorsThatTheGpuOwns) {
-  add_bound_shapes(2);
+  add_bound_shapes(2, {0, 4});
   EXPECT_NE(run_.run({{.gpu_owned = {{MemoryRun::kAddress + kTableAt + 16, 16}}}}), run_.memory);
 }
 
 TEST_P(BufferAddressing, OfDescriptorsThatTheShaderPicks) {
   run_.groups = 64;
   for (const bool indexed : {false, true}) {
-    for (u32 shape = 0; shape < run_.groups; ++shape) add_shape(shape, indexed);
+    for (u32 shape = 0; shape < run_.groups; ++shape)
+      add_shape(shape, indexed, any_of({0, 0, 0, 4, 16, 2}));
     run_.code = "s_mov_b32 s12, s4\n" + accesses(indexed, 8);
     EXPECT_NE(run_.run(), run_.memory);
   }
