@@ -3,6 +3,7 @@
 import functools
 import json
 import shutil
+import struct
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -25,6 +26,8 @@ Targets = Callable[[str, Program], dict[str, Gpu]]
 #: The features to do without, so that a draw takes each form of the exact route.
 NO_STAGES = ("geometry-shaders", "tessellation-shaders")
 NO_STAGES_OR_MESH = (*NO_STAGES, "mesh-shaders")
+#: The SPIR-V instruction that declares it.
+FLOAT16_CAPABILITY = struct.pack("<HHI", 17, 2, 9)
 #: A bit of VGT_SHADER_STAGES_EN.
 PRIMGEN_EN = 1 << 13
 #: By shader and target, those that RADV builds wrongly.
@@ -32,16 +35,19 @@ MISCOMPILED = {
     ("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop",
     ("object_picking", "gfx1030-culling"): "culled primitives race to store their ids",
 }
+#: The modules that choose targets or write jobs, beside those of glsl_job.
+MAKERS = ("aco", "descriptors", "roundtrip", "workloads")
 #: Under NGG it leaves out the export of a domain shader's primitive id.
 CLASSIC_UNDER_LLVM = {"pn_triangles"}
 
 
 def targets_for(name: str, program: Program) -> dict[str, Gpu]:
-    """gfx7 has no NGG. On gfx10.3 a pair is NGG in one wave size and classic in the other, and
-    which is which changes from shader to shader. A longer pipeline is both in both."""
+    """gfx7 has no NGG or f16. On gfx10.3 a pair is NGG in one wave size and classic in the other,
+    and which is which changes from shader to shader. A longer pipeline is both in both."""
     is_pair = set(program.modules) == {"vertex", "pixel"}
     wave, other_wave = (32, 64) if len(name) % 2 == 0 else (64, 32)
-    targets = {"gfx700": Gpu("gfx700", 64)}
+    has_halves = any(FLOAT16_CAPABILITY in module.spirv for module in program.modules.values())
+    targets = {} if has_halves else {"gfx700": Gpu("gfx700", 64)}
     for size in (32, 64):
         targets[f"gfx1030-w{size}"] = Gpu("gfx1030", size, ngg=is_pair and size == wave)
         if "pixel" in program.modules and not is_pair:
@@ -67,7 +73,7 @@ def shaders_in(folder: Path) -> list[Path]:
 def write_jobs(shaders: Iterable[Path], folder: Path, targets: Targets) -> None:
     """Writes folder/SHADER/TARGET, unless it was made from the same text by the same tool."""
     tool = sorted((ROOT / "tools/glsl_job").glob("*.py"))
-    tool += (Path(__file__).with_stem(name) for name in ("descriptors", "roundtrip", "workloads"))
+    tool += (Path(__file__).with_stem(name) for name in MAKERS)
     for shader in shaders:
         made_from = digest([*program_texts(shader), *(path.read_text() for path in tool)])
         stamp = folder / shader.stem / "stamp"
@@ -79,6 +85,7 @@ def write_jobs(shaders: Iterable[Path], folder: Path, targets: Targets) -> None:
             compiled = compile_program(program, gpu)
             if not repeats_another(name, compiled):
                 write_job(program, compiled, gpu, stamp.parent / name)
+        stamp.parent.mkdir(exist_ok=True)
         stamp.write_text(made_from)
 
 

@@ -34,6 +34,7 @@ VkResult succeed(Args...) {
 }
 
 VkResult submit(VkQueue, u32 count, const VkSubmitInfo* infos, VkFence) {
+  if (code_folder() != nullptr) return VK_SUCCESS;
   try {
     for (const VkSubmitInfo& info : std::span(infos, count)) {
       for (VkCommandBuffer commands : std::span(info.pCommandBuffers, info.commandBufferCount)) {

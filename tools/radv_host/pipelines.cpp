@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iterator>
 
 #include "support/bytes.hpp"
@@ -106,6 +109,14 @@ bool is_drawable(const VkGraphicsPipelineCreateInfo& info) {
           topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP);
 }
 
+void save_code(const std::filesystem::path& folder, const StageBinary& binary) {
+  const char* const name = binary.stage == Stage::Compute ? "compute.aco"
+                           : binary.stage == Stage::Pixel ? "pixel.aco"
+                                                          : "vertex.aco";
+  std::ofstream(folder / name, std::ios::binary)
+      .write(reinterpret_cast<const char*>(binary.code.data()), std::ssize(binary.code));
+}
+
 template <typename Create, typename Info>
 VkResult compile(VkDevice device, Create create, const Info& info, VkPipeline& handle) {
   const VkPipelineCacheCreateInfo empty{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
@@ -118,6 +129,9 @@ VkResult compile(VkDevice device, Create create, const Info& info, VkPipeline& h
     std::vector<std::byte> data(size);
     result = RADV_ORIGINAL(vkGetPipelineCacheData)(device, cache, &size, data.data());
     pipelines[handle] = {.stages = read_cache(data), .registers = read_registers(handle)};
+    if (const char* const folder = code_folder()) {
+      for (const StageBinary& binary : pipelines[handle].stages) save_code(folder, binary);
+    }
   }
   RADV_ORIGINAL(vkDestroyPipelineCache)(device, cache, nullptr);
   return result;
@@ -150,6 +164,8 @@ u32 Pipeline::register_value(Register address) const {
   const auto found = std::ranges::find(registers, address, &RegisterValue::address);
   return found != registers.end() ? found->value : 0;
 }
+
+const char* code_folder() { return std::getenv("RELANE_RADV_CODE_FOLDER"); }
 
 EntryPoints pipeline_entry_points() {
   return {RADV_REPLACE(vkCreateComputePipelines, create_compute),

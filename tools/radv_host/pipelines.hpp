@@ -58,6 +58,9 @@ struct Pipeline {
   u32 register_value(Register address) const;
 };
 
+/// If there is one, each stage's code is written there to be counted, and no command runs.
+const char* code_folder();
+
 EntryPoints pipeline_entry_points();
 const Pipeline& pipeline_of(VkPipeline handle);
 
