@@ -10,6 +10,7 @@
 #include <new>
 #include <string>
 
+#include "described_host.hpp"
 #include "isa/traits.hpp"
 #include "relane/relane.hpp"
 #include "runner/failure.hpp"
@@ -36,18 +37,6 @@ container::StoredShader open_program(const char* file, const char* arch, const c
   container::StoredShader program = must(container::select_shader(loaded, kernel));
   if (!program.kernel) program.lds_bytes = kBareCodeLdsBytes;
   return program;
-}
-
-/// A desktop GPU as its embedder would describe it: one that flushes denormals unasked.
-EmitOptions described_host() {
-  EmitOptions options{.host = {.buffer_offset_alignment = 64}};
-  for (const Feature feature : all_features()) options.host.features.add(feature);
-  for (const Feature lacking :
-       {Feature::DenormPreserve32, Feature::DenormFlush32, Feature::DenormPreserve64,
-        Feature::KeepsDenormals32, Feature::ExactDivide, Feature::QuadControl}) {
-    options.host.features.remove(lacking);
-  }
-  return options;
 }
 
 EmitOptions target;
@@ -93,7 +82,7 @@ void operator delete(void* block, std::size_t) noexcept { operator delete(block)
 
 int main(int argc, char** argv) try {
   if (argc != 6) runner::refuse("usage: bench_compile FILE ARCH KERNEL HOST SECONDS");
-  if (std::string_view(argv[4]) == "described") target = described_host();
+  if (std::string_view(argv[4]) == "described") target.host = described_host();
   const container::StoredShader program = open_program(argv[1], argv[2], argv[3]);
   const Shader shader = program.shader();
   size_t instructions = 0;
