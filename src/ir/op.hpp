@@ -127,7 +127,7 @@ inline constexpr u32 kOpProperties[] = {
 };
 
 /// Which of the files in ops/ an operation comes from.
-enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage, Private, Routine };
+enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage, Private, Routine, Usc };
 
 inline constexpr Group kOpGroup[] = {
 #define RELANE_OP(...) Group::Core,
@@ -150,6 +150,9 @@ inline constexpr Group kOpGroup[] = {
 #undef RELANE_OP
 #define RELANE_OP(...) Group::Routine,
 #include "ir/ops/routine.def"
+#undef RELANE_OP
+#define RELANE_OP(...) Group::Usc,
+#include "ir/ops/usc.def"
 #undef RELANE_OP
 };
 

@@ -16,7 +16,6 @@
 #include "passes/host/give_explicit_gradients.hpp"
 #include "passes/host/lower_int64.hpp"
 #include "passes/host/settle_provisos.hpp"
-#include "passes/host/store_faults.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
 #include "passes/lanes/idle_spare_threads.hpp"
 #include "passes/lanes/recognise_scans.hpp"
@@ -28,18 +27,14 @@
 #include "passes/memory/privatise_lds.hpp"
 #include "passes/memory/spill_scratch.hpp"
 #include "passes/memory/vulkan_memory.hpp"
-#include "passes/memory/word_memory.hpp"
 #include "passes/ordering/keep_lock_step.hpp"
 #include "passes/ordering/narrow_barriers.hpp"
 #include "passes/ordering/order_memory.hpp"
 #include "passes/ordering/settle_waits.hpp"
 #include "passes/routines/share_sequences.hpp"
-#include "relane/usc.hpp"
 #include "resources/key.hpp"
 #include "resources/lower/specialise.hpp"
 #include "support/error.hpp"
-#include "usc/expand_operations.hpp"
-#include "usc/isa.hpp"
 
 namespace relane {
 namespace {
@@ -95,8 +90,8 @@ Result<ir::Function> lower_per_lane(lift::Lifted& lifted, bool lds_is_ordered, c
   return passes::keep_lock_step_in_groups(std::move(lane));
 }
 
-/// Replaces the arithmetic that a host lacks, or is not bound to get right. Each step leaves only
-/// what later ones deal with, and on a desktop GPU most have no work.
+}  // namespace
+
 void lower_arithmetic(ir::Function& function, const Host& host, passes::Softened softened,
                       const Approximations& approximations, const PassLog& log) {
   if (passes::has_division_steps(function)) {
@@ -124,18 +119,6 @@ void lower_arithmetic(ir::Function& function, const Host& host, passes::Softened
     log.after("lower-int64", function);
   }
 }
-
-void lower_memory_for_usc(ir::Function& function, bool checked, const PassLog& log) {
-  function =
-      passes::legalise_memory(std::move(function), passes::WordMemory(usc::kMaxBurst, checked));
-  log.after("legalise-memory", function);
-  if (!checked) return;
-  function =
-      passes::confine_memory(std::move(function), usc::host(), {.addressing = Addressing::Direct});
-  log.after("confine-memory", function);
-}
-
-}  // namespace
 
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
                                  const AnalyseOptions& options, lift::LiftOptions how,
@@ -260,53 +243,6 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   function = passes::flatten_workgroup(std::move(function), host);
   done("flatten-workgroup");
   return specialised;
-}
-
-Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
-                                   Approximations& approximations, const PassLog& log) {
-  // Half of the shared registers, which leaves room for 42 buffers.
-  const Layout layout{.push_constant_bytes = 512, .addressing = Addressing::Direct};
-  const Host host = usc::host();
-  std::vector<Binding> images;  // The back end refuses what uses them.
-  auto specialised = resources::specialise(shader.function, shader.recipe, key, host, layout,
-                                           approximations, images);
-  if (!specialised) return specialised;
-  ir::Function& function = *specialised;
-  log.after("specialise", function);
-  auto settled = passes::settle_provisos(std::move(function), false, host, approximations);
-  if (!settled) return settled;
-  function = *std::move(settled);
-  log.after("settle-provisos", function);
-  const bool had_barriers = function.uses(Op::Barrier);
-  function = passes::order_memory(std::move(function), approximations);
-  log.after("order-memory", function);
-  if (!had_barriers && function.uses(Op::Barrier)) {
-    const auto is_barrier = [&](ir::Value event) { return function[event].op == Op::Barrier; };
-    return tl::unexpected(
-        Error{.kind = ErrorKind::Unsupported,
-              .message = "the USC back end has no barrier to keep the lanes' accesses in order",
-              .offset = function.offsets[std::ranges::find_if(function.events, is_barrier)->id],
-              .approximation = std::string(name_of(Approximation::UnorderedLanes))});
-  }
-  passes::relax_denormals(function, host, approximations);
-  log.after("relax-denormals", function);
-  passes::pin_multiply_adds(function);
-  log.after("pin-multiply-adds", function);
-  lower_memory_for_usc(function, true, log);
-  function = passes::store_faults(std::move(function));
-  log.after("store-faults", function);
-  lower_arithmetic(function, host, passes::Softened::Nothing, approximations, log);
-  function = usc::expand_operations(function);
-  log.after("expand-operations", function);
-  return specialised;
-}
-
-ir::Function lower_for_usc(ir::Function function, bool robust_buffers, const PassLog& log) {
-  log.after("read-spirv", function);
-  lower_memory_for_usc(function, robust_buffers, log);
-  function = usc::expand_operations(function);
-  log.after("expand-operations", function);
-  return function;
 }
 
 }  // namespace relane

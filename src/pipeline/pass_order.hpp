@@ -1,10 +1,11 @@
-// Which passes run, in which order, for each target. Nothing else calls a pass.
+// Which passes run, in which order, for Vulkan. Only usc_pass_order.cpp calls any besides.
 #pragma once
 
 #include <optional>
 
 #include "isa/launch/launch.hpp"
 #include "lift/lift.hpp"
+#include "passes/floats/soften_floats.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/pass_log.hpp"
 #include "routes/plan.hpp"
@@ -32,10 +33,9 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
                                       const EmitOptions& options, u32 most_repeated,
                                       Approximations& approximations, Module& module);
 
-/// Likewise for the PowerVR back end.
-Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
-                                   Approximations& approximations, const PassLog& log);
-/// For a function that was read from SPIR-V.
-ir::Function lower_for_usc(ir::Function function, bool robust_buffers, const PassLog& log);
+/// Replaces the arithmetic that a host lacks, or is not bound to get right. Each step leaves only
+/// what later ones deal with, and on a desktop GPU most have no work.
+void lower_arithmetic(ir::Function& function, const Host& host, passes::Softened softened,
+                      const Approximations& approximations, const PassLog& log);
 
 }  // namespace relane

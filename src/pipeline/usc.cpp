@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "pipeline/called_code.hpp"
-#include "pipeline/pass_order.hpp"
+#include "pipeline/usc_pass_order.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
 #include "usc/back_end.hpp"

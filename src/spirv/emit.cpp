@@ -130,6 +130,8 @@ class ModuleEmitter {
       case ir::Group::Private: return arrays_.emit(value);
 
       case ir::Group::Routine: return routines_.emit(value);
+
+      case ir::Group::Usc: return e_.refuse("a PowerVR operation", ErrorKind::Internal);
     }
   }
 

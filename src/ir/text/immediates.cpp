@@ -178,7 +178,9 @@ Fields make_fields(Immediate immediate) {
                          "unsupported-buffer unusable-descriptor split-subgroup rings-too-small",
                          1))};
     case Immediate::Packing:
-      return {choice("as", kAll, counted("half2x16 unorm2x16 snorm2x16 unorm4x8 snorm4x8"))};
+      return {choice(
+          "as", kAll,
+          counted("half2x16 unorm2x16 snorm2x16 unorm4x8 snorm4x8 unorm1010102 float111110"))};
     case Immediate::Access: return access_fields();
     case Immediate::Buffer: return buffer_fields();
     case Immediate::GuestImage: return guest_image_fields();
