@@ -100,13 +100,18 @@ MemoryConflicts::MemoryConflicts(const ir::Function& function, const ir::Livenes
       addresses_(function, uniformity),
       used_(function),
       one_wave_(function.header.thread_count() <= function.header.wave_size) {
-  for (Value value{1}; value.id < function.size(); ++value.id) {
-    const ir::Inst& inst = function[value];
-    for (const Value arg : inst.args) used_[arg] |= live[value];
-    if (inst.op == Op::Wait || inst.op == Op::Fence) waits_.push_back(value.id);
-    if (inst.op == Op::Loop && (loop_ends_.empty() || loop_ends_.back() < value.id)) {
-      loop_ends_.append({{value.id, inst.imm}});
-    }
+  for (const Value event : function.events) {
+    if (function[event].op == Op::Wait || function[event].op == Op::Fence)
+      waits_.push_back(event.id);
+  }
+  const bool has_atomics = function.uses_any({Op::Atomic, Op::ImageAtomic});
+  for (Value value{1}; has_atomics && value.id < function.size(); ++value.id) {
+    for (const Value arg : function[value].args) used_[arg] |= live[value];
+  }
+  for (u32 id = 1; function.uses(Op::Loop) && id < function.size(); ++id) {
+    if (function.code[id].op != Op::Loop) continue;
+    loop_ends_.append({{id, function.code[id].imm}});
+    id = function.code[id].imm;
   }
 }
 

@@ -10,22 +10,19 @@ namespace {
 
 /// A constant goes second, so that a folding rule looks on one side; otherwise the older is first.
 void order_operands(const Function& function, Inst& inst) {
-  const bool first_constant = function[inst.args[0]].op == Op::Const;
-  const bool second_constant = function[inst.args[1]].op == Op::Const;
-  if (first_constant != second_constant ? first_constant : inst.args[0].id > inst.args[1].id) {
-    std::swap(inst.args[0], inst.args[1]);
-  }
+  auto& [x, y, z, w] = inst.args;
+  const auto is_number = [&](Value value) { return function[value].op == Op::Const; };
+  if (x.id > y.id ? !is_number(y) || is_number(x) : is_number(x) && !is_number(y)) std::swap(x, y);
 }
 
 }  // namespace
 
 Builder::Builder(const Header& header, u32 expected_size)
-    : table_(std::bit_ceil(std::max(expected_size / 2, 128U))),
-      constants_(std::bit_ceil(std::max(expected_size / 4, 64U))),
+    : constants_(std::bit_ceil(std::max(expected_size / 8, 64U))),
       constant_shift_(32 - std::countr_zero(constants_.size())) {
   function_.header = header;
-  function_.events.reserve(expected_size / 8);
-  room_ = expected_size / 2;
+  function_.events.reserve(expected_size / 4);
+  function_.code.reserve(expected_size + 8);
   make_room();
   append_folded({});
   append_folded({.op = Op::Const, .type = kBool, .imm = 0});
@@ -40,44 +37,43 @@ Function Builder::finish_pass(const Function& source) {
 }
 
 [[gnu::noinline]] void Builder::make_room() {
-  room_ = 2 * room_ + 8;
-  function_.code.reserve(room_);
-  function_.offsets.reserve(room_);
-  first_user_.reserve(room_);
+  function_.code.reserve(function_.code.size() + 1);
+  const size_t room = function_.code.capacity();
+  function_.offsets.extend(room - function_.offsets.size());
+  users_.resize(room);
 }
 
-Value Builder::make(const Inst& given) {
+// Flattened, it chooses a rule, numbers and appends with no further call.
+[[gnu::flatten, gnu::noinline]] Value Builder::make(const Inst& given) {
   Inst inst = given;
   inst.type = result_type(function_, inst);
   const u32 properties = properties_of(inst.op);
   if ((properties & kPure) == 0) {
-    if (has(inst.op, kPredicated) && inst.args[0] == kFalse && !has(inst.op, kNeedsQuad)) {
+    if (inst.args[0] == kFalse && (properties & (kPredicated | kNeedsQuad)) == kPredicated) {
       return inst.type == kVoid ? Value{} : undef(inst.type);
     }
     return function_.events.push_back(append_folded(inst));
   }
-  if (!inst.args[0]) {
-    if (inst.op == Op::Const)
-      return inst.type == kBool ? boolean(inst.imm != 0) : constant(inst.imm);
-    const Value leaf = find_in_table(inst);
-    if (inst.op == Op::Undef && inst.type == kB32) undef32_ = leaf;
-    return leaf;
-  }
+  if (!inst.args[0]) return make_leaf(inst);
   if ((properties & kCommutes) != 0) order_operands(function_, inst);
   if (const Value folded = fold(*this, inst)) return folded;
   return make_folded(inst);
 }
 
-Value Builder::op(Op op, Value a, Value b) {
+[[gnu::noinline]] Value Builder::op(Op op, Value a, Value b) {
   const Inst& first = function_[a];
-  if (!has(op, kInteger) || first.type != kB32 || first.op == Op::Const || !b) {
-    return make({.op = op, .args = {a, b}});
+  if (has(op, kInteger) && first.type == kB32 && b) {
+    if (first.op != Op::Const) return dword_op(op, a, b);
+    if (has(op, kCommutes) && function_[b].op != Op::Const) return dword_op(op, b, a);
   }
-  // The commonest case by far: integer arithmetic on dwords.
+  return make({.op = op, .args = {a, b}});
+}
+
+[[gnu::flatten, gnu::noinline]] Value Builder::dword_op(Op op, Value a, Value b) {
   const bool constant = function_[b].op == Op::Const;
   if (!constant && a.id > b.id && has(op, kCommutes)) std::swap(a, b);
   const Inst inst{
-      .op = op, .type = info(op).result == ResultRule::Bool ? kBool : kB32, .args = {a, b}};
+      .op = op, .type = result_rule(op) == ResultRule::Bool ? kBool : kB32, .args = {a, b}};
   if (const Value folded =
           constant ? fold_with_constant(*this, inst) : fold_variables(*this, inst)) {
     return folded;
@@ -85,7 +81,14 @@ Value Builder::op(Op op, Value a, Value b) {
   return make_folded(inst);
 }
 
-Value Builder::compose(std::span<const Value> components) {
+[[gnu::noinline]] Value Builder::make_leaf(const Inst& inst) {
+  if (inst.op == Op::Const) return inst.type == kBool ? boolean(inst.imm != 0) : constant(inst.imm);
+  const Value leaf = make_folded(inst);
+  if (inst.op == Op::Undef && inst.type == kB32) undef32_ = leaf;
+  return leaf;
+}
+
+[[gnu::noinline]] Value Builder::compose(std::span<const Value> components) {
   if (components.size() == 1) return components[0];
   Inst inst{.op = Op::Compose,
             .type = vector_of(type_of(components[0]), static_cast<u32>(components.size()))};
@@ -101,9 +104,17 @@ Value Builder::compose(std::span<const Value> components) {
   return make(inst);
 }
 
-void Builder::close_scope(Value first) {
-  if (closed_.size() < function_.size()) closed_.resize(room_, 0);
-  std::fill(closed_.begin() + first.id, closed_.begin() + function_.size(), 1);
+[[gnu::noinline]] void Builder::close_scope(Value first) {
+  const Span whole{first.id, function_.size()};
+  if (closed_.size() < whole.end) closed_.resize(function_.code.capacity(), 0);
+  u32 end = whole.end;
+  for (; !closed_spans_.empty() && closed_spans_.back().first >= whole.first;
+       closed_spans_.pop_back()) {
+    std::fill(closed_.begin() + closed_spans_.back().end, closed_.begin() + end, 1);
+    end = closed_spans_.back().first;
+  }
+  std::fill(closed_.begin() + whole.first, closed_.begin() + end, 1);
+  closed_spans_.push_back(whole);
 }
 
 Value Builder::begin_if(Value condition) {
@@ -128,7 +139,7 @@ void Builder::end_if() {
   last_closed_ = head;
 }
 
-Value Builder::phi(Value from_then, Value from_else) {
+[[gnu::flatten]] Value Builder::phi(Value from_then, Value from_else) {
   if ((from_then == from_else || function_[from_else].op == Op::Undef) && in_scope(from_then)) {
     return from_then;
   }

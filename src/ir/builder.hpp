@@ -17,7 +17,10 @@ class Builder {
   Header& header() { return function_.header; }
   const Inst& operator[](Value value) const { return function_[value]; }
   Type type_of(Value value) const { return function_[value].type; }
-  Function finish() { return std::move(function_); }
+  Function finish() {
+    function_.offsets.truncate(function_.size());
+    return std::move(function_);
+  }
   /// A pass that multiplies code stops once this holds, and ends with finish_pass().
   bool is_full() const { return function_.size() > kMaxInstructions; }
   Function finish_pass(const Function& source);
@@ -37,12 +40,11 @@ class Builder {
   /// Cheaper still, but an equal one is not looked for, and one made later does not find this.
   [[gnu::always_inline]] Value append_folded(const Inst& inst) {
     const u32 id = function_.size();
-    if (id == room_) [[unlikely]]
-      make_room();
-    function_.code.push_reserved(inst);
-    function_.offsets.push_reserved(offset_);
-    first_user_.push_reserved({});
+    function_.offsets[id] = offset_;
     function_.ops[static_cast<u8>(inst.op)] = true;
+    function_.code.push_reserved(inst);
+    if (function_.code.size() == function_.code.capacity()) [[unlikely]]
+      make_room();
     return Value{id};
   }
   Value op(Op op, Value a, Value b);
@@ -137,24 +139,34 @@ class Builder {
     Value value;
   };
 
+  using Users = std::array<Value, 2>;
+
+  struct Span {
+    u32 first;
+    u32 end;
+  };
+
+  /// The commonest case by far: integer arithmetic on dwords, of which `a` is no constant.
+  Value dword_op(Op op, Value a, Value b);
+  Value make_leaf(const Inst& inst);
   u32 home_of_constant(u32 bits) const { return bits * 0x9e3779b1U >> constant_shift_; }
   Value find_or_append_constant(u32 bits);
   void grow_constants();
-  Value find_in_table(const Inst& inst);
+  Value find_or_append(const Inst& inst, Users& users);
+  Value& place_in_table(const Inst& inst);
   void grow_table();
   void make_room();
   void close_scope(Value first);
 
+  /// Its code always has room for one more, and `offsets` and `users_` are as long as that room.
   Function function_;
   u32 offset_ = kNoOffset;
-  /// How many instructions all the arrays that run beside the code can take.
-  u32 room_ = 0;
 
   /// Value numbering. An instruction is filed under its youngest operand, and goes to the table
-  /// only if that place is taken, which it seldom is. An entry whose scope has closed is
+  /// only if both places there are taken, which they seldom are. An entry whose scope has closed is
   /// overwritten by its next equal.
-  SmallVector<Value, 256> first_user_;
-  SmallVector<Value, 128> table_;
+  SmallVector<Users, 256> users_;
+  SmallVector<Value, 64> table_;
   u32 table_used_ = 0;
   SmallVector<NumberedConstant, 64> constants_;
   u32 constant_shift_ = 0;
@@ -163,6 +175,8 @@ class Builder {
 
   /// Nonzero for the instructions of arms and loops that have ended.
   SmallVector<u8> closed_;
+  /// Those that no other of them holds, so that none is marked twice.
+  SmallVector<Span> closed_spans_;
   /// The If or Loop of each open region.
   SmallVector<Value, 16> regions_;
   Value last_closed_;

@@ -20,32 +20,36 @@ bool is_same_inst(const Inst& a, const Inst& b) { return std::memcmp(&a, &b, siz
 
 Value Builder::make_folded(const Inst& inst) {
   const auto [x, y, z, w] = inst.args;
-  Value& first = first_user_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
-  if (first || function_.size() == room_) return find_in_table(inst);
-  return first = append_folded(inst);
+  Users& users = users_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
+  if (users[0]) return find_or_append(inst, users);
+  users[0].id = function_.size();
+  return append_folded(inst);
 }
 
-[[gnu::noinline]] Value Builder::find_in_table(const Inst& inst) {
+[[gnu::noinline]] Value Builder::find_or_append(const Inst& inst, Users& users) {
+  const auto suits = [&](Value user) { return !user || is_same_inst(function_[user], inst); };
+  Value& entry = suits(users[0]) ? users[0] : suits(users[1]) ? users[1] : place_in_table(inst);
   WorkBudget::spend();
-  if (function_.size() == room_) make_room();
-  const auto [x, y, z, w] = inst.args;
-  Value* entry = &first_user_[std::max(std::max(x.id, y.id), std::max(z.id, w.id))];
-  if (*entry && !is_same_inst(function_[*entry], inst)) {
-    if (size_t{table_used_} * 2 > table_.size()) grow_table();
-    const size_t mask = table_.size() - 1;
-    for (u32 bucket = hash_inst(inst);; ++bucket) {
-      WorkBudget::spend();
-      entry = &table_[bucket & mask];
-      if (!*entry || is_same_inst(function_[*entry], inst)) break;
-    }
-    if (!*entry) ++table_used_;
+  if (entry && in_scope(entry)) return entry;
+  entry.id = function_.size();
+  return append_folded(inst);
+}
+
+[[gnu::noinline]] Value& Builder::place_in_table(const Inst& inst) {
+  if (size_t{table_used_} * 2 >= table_.size()) grow_table();
+  const size_t mask = table_.size() - 1;
+  for (u32 bucket = hash_inst(inst);; ++bucket) {
+    WorkBudget::spend();
+    Value& entry = table_[bucket & mask];
+    if (!entry) ++table_used_;
+    if (!entry || is_same_inst(function_[entry], inst)) return entry;
   }
-  return *entry && in_scope(*entry) ? *entry : *entry = append_folded(inst);
 }
 
 [[gnu::noinline]] void Builder::grow_table() {
   const auto old = std::move(table_);
-  table_.assign(old.size() * 4, {});
+  table_.assign(std::max({old.size() * 4, std::bit_ceil(users_.size() / 4), table_.capacity()}),
+                {});
   const size_t mask = table_.size() - 1;
   for (const Value value : old) {
     if (!value) continue;
@@ -55,7 +59,7 @@ Value Builder::make_folded(const Inst& inst) {
   }
 }
 
-Value Builder::find_or_append_constant(u32 bits) {
+[[gnu::noinline]] Value Builder::find_or_append_constant(u32 bits) {
   const size_t mask = constants_.size() - 1;
   u32 bucket = home_of_constant(bits);
   for (; constants_[bucket].value; bucket = (bucket + 1) & mask) {

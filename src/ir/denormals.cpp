@@ -3,7 +3,7 @@
 namespace relane::ir {
 namespace {
 
-bool is_never_denormal_within(const Function& function, Value value, u32 depth) {
+[[gnu::noinline]] bool is_never_denormal_within(const Function& function, Value value, u32 depth) {
   const Op op = function[value].op;
   if (op == Op::Phi || op == Op::Exit) return false;
   return is_never_denormal(function, value, [&](Value operand) {
@@ -12,12 +12,6 @@ bool is_never_denormal_within(const Function& function, Value value, u32 depth) 
 }
 
 }  // namespace
-
-bool dwarfs_denormals(const Function& function, Value value) {
-  if (const auto bits = function.constant(value)) return bit_field(*bits, 23, 8) >= 64;
-  const auto bits = function.constant64(value);
-  return bits && bit_field(*bits, 52, 11) >= 128;
-}
 
 bool is_never_denormal(const Function& function, Value value) {
   return is_never_denormal_within(function, value, 3);

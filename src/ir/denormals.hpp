@@ -6,7 +6,11 @@
 namespace relane::ir {
 
 /// A constant so large that no number near the denormals changes a sum or a comparison with it.
-bool dwarfs_denormals(const Function& function, Value value);
+inline bool dwarfs_denormals(const Function& function, Value value) {
+  if (const auto bits = function.constant(value)) return bit_field(*bits, 23, 8) >= 64;
+  const auto bits = function.constant64(value);
+  return bits && bit_field(*bits, 52, 11) >= 128;
+}
 
 /// For the f32 or f64 that `value` is. `operand_is_never` answers the same for an operand.
 template <typename Test>

@@ -145,13 +145,13 @@ inline constexpr u32 kMaxInstructions = 1U << 22;
 
 struct Function {
   Header header;
-  SmallVector<Inst, 1> code;
+  SmallVector<Inst, 0> code;
   /// For each instruction, the offset of the guest instruction that it came from.
-  SmallVector<u32, 1> offsets;
+  SmallVector<u32, 0> offsets;
   /// The operations that may occur in `code`, so that a pass with no work is skipped.
   std::array<bool, kOpCount> ops{};
   /// Each instruction that is neither pure nor control, in order: accesses, barriers and outputs.
-  SmallVector<Value, 32> events;
+  SmallVector<Value, 0> events;
   /// A pass gave up at kMaxInstructions and left the function empty. A back end refuses it.
   bool too_large = false;
 

@@ -12,26 +12,18 @@ class LivenessSweep {
     if (function.uses(Op::Loop)) parent_.extend(function.size());
   }
 
+  /// A store of a byte could change any member, so it works on local copies.
   Liveness run() && {
-    live_[Value{}] = 1;
-    for (cursor_ = function_.size() - 1;; --cursor_) {
-      sweep_straight_code();
-      if (cursor_ == 0) return std::move(live_);
-      sweep_marker();
-    }
-  }
-
- private:
-  /// Up to the next control instruction. Nearly all the time goes here, and a store of a byte could
-  /// change any member, so it works on local copies.
-  void sweep_straight_code() {
-    const Inst* inst = &function_[Value{cursor_}];
     u8* const live = &live_[Value{}];
-    const Value region = regions_.back();
-    size_t id = cursor_;
-    for (; id > 0; --id, --inst) {
+    const Inst* inst = &function_.code.back();
+    Value region;
+    live[0] = 1;
+    for (size_t id = function_.size() - 1; id > 0; --id, --inst) {
       if (has(inst->op, kControl | kEffect)) {
-        if (has(inst->op, kControl)) break;
+        if (has(inst->op, kControl)) {
+          region = pass_marker(Value{static_cast<u32>(id)}, *inst, region);
+          continue;
+        }
         live[id] = live[region.id] = 1;
       } else if (live[id] == 0) {
         continue;
@@ -39,23 +31,45 @@ class LivenessSweep {
       const auto [x, y, z, w] = inst->args;
       live[x.id] = live[y.id] = live[z.id] = live[w.id] = 1;
     }
-    cursor_ = static_cast<u32>(id);
+    return std::move(live_);
   }
 
-  void sweep_marker() {
-    const Value value{cursor_};
-    const Inst& inst = function_[value];
-    if (inst.op == Op::If || inst.op == Op::Loop) regions_.pop_back();
-    const Value parent = regions_.back();
-    if (inst.op == Op::EndIf || inst.op == Op::EndLoop) regions_.push_back(Value{inst.imm});
-    if (!parent_.empty()) parent_[value.id] = parent;
-    if (live_[value] == 0) return;
-    mark_inputs(inst, parent);
+ private:
+  /// Takes the region that the sweep is in, and returns the one that it is in afterwards.
+  Value pass_marker(Value value, const Inst& inst, Value region) {
+    if (inst.op == Op::Phi || inst.op == Op::Exit) {
+      if (live_[value] != 0) live_[inst.args[0]] = live_[inst.args[1]] = live_[Value{inst.imm}] = 1;
+      return region;
+    }
+    if (inst.op == Op::Else) return region;
+    if (inst.op == Op::EndIf || inst.op == Op::EndLoop) {
+      outer_.push_back(region);
+      return Value{inst.imm};
+    }
+    if (inst.op != Op::LoopPhi) {
+      region = outer_.back();
+      outer_.pop_back();
+    }
+    if (!parent_.empty()) parent_[value.id] = region;
+    if (live_[value] == 0) return region;
+    if (inst.op == Op::If) {
+      const Value else_marker{inst.imm};
+      live_[inst.args[0]] = live_[region] = 1;
+      live_[else_marker] = live_[Value{function_[else_marker].imm}] = 1;
+    } else {
+      revive_inputs(value);
+    }
+    return region;
+  }
+
+  /// For a loop's markers, whose inputs may come after them.
+  [[gnu::noinline]] void revive_inputs(Value marker) {
+    cursor_ = marker.id;
+    mark_inputs(marker);
     while (!passed_.empty()) {
       const Value late = passed_.back();
       passed_.pop_back();
-      const bool has_parent = !parent_.empty() && has(function_[late].op, kControl);
-      mark_inputs(function_[late], has_parent ? parent_[late.id] : Value{});
+      mark_inputs(late);
     }
   }
 
@@ -65,21 +79,24 @@ class LivenessSweep {
     if (value.id > cursor_) passed_.push_back(value);
   }
 
-  void mark_inputs(const Inst& inst, Value parent) {
+  void mark_inputs(Value value) {
+    const Inst& inst = function_[value];
     for (const Value arg : inst.args) {
       if (!arg) break;
       mark(arg);
     }
-    mark(parent);
-    if (has(inst.op, kControl)) mark(Value{inst.imm});
+    if (!has(inst.op, kControl)) return;
+    mark(Value{inst.imm});
+    if (inst.op == Op::If || inst.op == Op::Loop || inst.op == Op::LoopPhi) mark(parent_[value.id]);
   }
 
   const Function& function_;
   Liveness live_;
-  /// The region around each marker that has been passed. Without loops none is needed again.
+  /// The region around each If, Loop and LoopPhi that has been passed. Without loops none is needed
+  /// again.
   SmallVector<Value, 128> parent_;
   SmallVector<Value> passed_;
-  SmallVector<Value> regions_{Value{}};
+  SmallVector<Value> outer_;
   u32 cursor_ = 0;
 };
 

@@ -126,6 +126,12 @@ inline constexpr u32 kOpProperties[] = {
 #undef RELANE_OP
 };
 
+inline constexpr ResultRule kResultRules[] = {
+#define RELANE_OP(name, result, ...) ResultRule::result,
+#include "ir/ops/all.def"
+#undef RELANE_OP
+};
+
 /// Which of the files in ops/ an operation comes from.
 enum class Group : u8 { Core, Arithmetic, Memory, Image, Stage, Private, Routine, Usc };
 
@@ -158,6 +164,7 @@ inline constexpr Group kOpGroup[] = {
 
 constexpr Group group_of(Op op) { return kOpGroup[static_cast<u8>(op)]; }
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<u8>(op)]; }
+constexpr ResultRule result_rule(Op op) { return kResultRules[static_cast<u8>(op)]; }
 constexpr u32 properties_of(Op op) { return kOpProperties[static_cast<u8>(op)]; }
 /// Whether `op` has any of `properties`.
 constexpr bool has(Op op, u32 properties) { return (properties_of(op) & properties) != 0; }

@@ -8,11 +8,11 @@ Rewriter::Rewriter(const Function& source, Liveness live)
     : source_(source),
       live_(std::move(live)),
       map_(source, kUnmapped),
-      builder_(source.header, source.size()) {
+      builder_(source.header, source.size() + source.size() / 4) {
   map_[Value{}] = 0;
 }
 
-Value Rewriter::map_constant(Value old) {
+[[gnu::noinline]] Value Rewriter::map_constant(Value old) {
   const Inst& inst = source_[old];
   const Value value =
       inst.type == kB32 && inst.op == Op::Const ? builder_.constant(inst.imm) : builder_.make(inst);
@@ -20,7 +20,11 @@ Value Rewriter::map_constant(Value old) {
   return value;
 }
 
-Value Rewriter::keep(Value old, const Inst& inst) {
+[[gnu::noinline]] void Rewriter::map_constants(const Inst& inst) {
+  for (const Value arg : inst.args) mapped(arg);
+}
+
+[[gnu::flatten]] Value Rewriter::keep(Value old, const Inst& inst) {
   const auto [x, y, z, w] = source_[old].args;
   const u32 disturbance = (map_[x] | map_[y] | map_[z] | map_[w]) & kDisturbed;
   const u32 fresh = builder_.function().size();
@@ -39,31 +43,46 @@ Value Rewriter::keep(Value old, const Inst& inst) {
   return result;
 }
 
-Value Rewriter::keep_run(Value first, u32 end) {
+[[gnu::flatten, gnu::noinline]] void Rewriter::keep_as_it_is(Value old) {
+  keep(old, mapped_inst(old));
+}
+
+Value Rewriter::keep_until(const Shown& shown, Value first, u32 end) {
+  using Way = Shown::Way;
   end = std::min(end, source_.size());
   const Inst* inst = source_.code.data() + first.id;
+  const u32* const offsets = source_.offsets.data();
   const u8* const live = &live_[Value{}];
   u32* const map = &map_[Value{}];
-  for (size_t id = first.id; id < end; ++id, ++inst) {
+  size_t id = first.id;
+  for (; id < end; ++id, ++inst) {
     if (live[id] == 0) continue;
     const Value old{static_cast<u32>(id)};
-    if (group_of(inst->op) != Group::Arithmetic) {
-      if (!is_constant(inst->op)) return old;
+    const Way way = shown.ways_[static_cast<u8>(inst->op)];
+    if (way == Way::Copy) [[likely]] {
+      const auto [x, y, z, w] = inst->args;
+      const std::array<Value, 4> args{{{map[x.id]}, {map[y.id]}, {map[z.id]}, {map[w.id]}}};
+      if ((args[0].id | args[1].id | args[2].id | args[3].id) <= kIdBits && inst->type != kBool) {
+        Inst copy = *inst;
+        copy.args = args;
+        builder_.set_offset(offsets[id]);
+        map[id] = builder_.append_folded(copy).id;
+        continue;
+      }
+      if (shown.masks_ && source_[x].type == kBool) break;
+      keep_as_it_is(old);
+    } else if (way == Way::Constant) {
       if (map[id] == kUnmapped) map_constant(old);
-      continue;
-    }
-    const auto [x, y, z, w] = inst->args;
-    const std::array<Value, 4> args{{{map[x.id]}, {map[y.id]}, {map[z.id]}, {map[w.id]}}};
-    if ((args[0].id | args[1].id | args[2].id | args[3].id) <= kIdBits && inst->type != kBool) {
-      builder_.set_offset(source_.offsets[id]);
-      map[id] = builder_.append_folded({inst->op, inst->flags, inst->type, inst->imm, args}).id;
-    } else if (source_[x].type == kBool) {
-      return old;
+    } else if (way == Way::Show) {
+      break;
+    } else if (way == Way::Keep) {
+      keep_as_it_is(old);
     } else {
-      keep(old, mapped_inst(old));
+      id = copy_control(old).id;
+      inst = source_.code.data() + id;
     }
   }
-  return Value{std::max(first.id, end)};
+  return Value{static_cast<u32>(id)};
 }
 
 Value Rewriter::copy_if(Value old, Value condition) {
@@ -74,7 +93,7 @@ Value Rewriter::copy_if(Value old, Value condition) {
   return old;
 }
 
-Value Rewriter::copy_control(Value old, Value condition) {
+[[gnu::flatten, gnu::noinline]] Value Rewriter::copy_control(Value old, Value condition) {
   const Inst& inst = source_[old];
   const auto is_decided = [](Value test) {
     return test == Builder::kTrue || test == Builder::kFalse;

@@ -132,6 +132,11 @@ struct Instruction {
   /// Image address registers after the first, if `nsa`: see image_address().
   std::array<u8, 12> more_addresses{};
 
+  /// OpcodeInfo::plain, with no extension and no select. Most instructions are.
+  bool plain = false;
+  /// Vector arithmetic that reads no scalar register but EXEC, and writes none but `sdst`.
+  bool reads_only_vgprs = false;
+
   bool clamp : 1 = false;
   bool bound_control : 1 = false;   ///< DPP and v_permlane: a lane that can't be read gives zero.
   bool fetch_inactive : 1 = false;  ///< DPP and v_permlane.

@@ -172,9 +172,23 @@ constexpr NumberTable kPs4ProNumbers = invert(table::kGfx700, table::kPs4ProAddi
 constexpr NumberTable kGfx1013Numbers = invert(table::kGfx1013);
 constexpr NumberTable kGfx1030Numbers = invert(table::kGfx1030);
 
+constexpr bool is_plain(Opcode opcode, const OpcodeInfo& info) {
+  const auto fits = [](Type type) {
+    return type == Type::None || type == Type::Mask || (type >= Type::B32 && type <= Type::F32);
+  };
+  return (info.family == Family::VectorAlu || info.family == Family::VectorCompare) &&
+         (info.traits & ~kOperandTraits) == 0 && fits(info.dst) && fits(info.src[0]) &&
+         fits(info.src[1]) && fits(info.src[2]) && opcode != Opcode::v_swap_b32 &&
+         opcode != Opcode::v_div_fmas_f32;
+}
+
 }  // namespace
 
-constinit const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo = table::kInfo;
+constinit const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo = [] {
+  auto rows = table::kInfo;
+  for (u32 i = 0; i < kOpcodeCount; ++i) rows[i].plain = is_plain(static_cast<Opcode>(i), rows[i]);
+  return rows;
+}();
 
 constinit const std::array<const NumberTable*, kOpcodeSetCount> kNumberTables{
     &kGfx700Numbers, &kPs4ProNumbers, &kGfx1013Numbers, &kGfx1030Numbers};

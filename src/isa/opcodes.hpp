@@ -217,6 +217,9 @@ enum SampleTrait : u16 {
   kSampleHorizontal = 1U << 10,  ///< With kSampleGather: four texels in a row.
 };
 
+/// They only say where a vector operation's operands are.
+inline constexpr u32 kOperandTraits = kCarryOut | kAccumulates | kLiteralSrc1 | kLiteralSrc2;
+
 struct OpcodeInfo {
   Family family = Family::Hint;
   Flow flow = Flow::Next;
@@ -229,11 +232,27 @@ struct OpcodeInfo {
   /// The size of one access. 0 for formatted accesses and images.
   u8 bytes = 0;
   u8 components = 0;
+  /// Vector arithmetic or a compare, on whole dwords and masks, that has no other operand or
+  /// effect.
+  bool plain = false;
   u16 sample = 0;
   u32 traits = 0;
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
   constexpr bool has(SampleTrait trait) const { return (sample & trait) != 0; }
+};
+
+/// The families and traits that some code has, so that a search for a rare one can be skipped.
+struct Repertoire {
+  u32 families = 0;
+  u32 traits = 0;
+
+  constexpr void add(const OpcodeInfo& info) {
+    families |= 1U << static_cast<u32>(info.family);
+    traits |= info.traits;
+  }
+  constexpr bool has(Family family) const { return test_bit(families, static_cast<u32>(family)); }
+  constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 extern const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfo;

@@ -21,14 +21,17 @@ class BasicRegisterSet {
  public:
   static constexpr u32 kFirstVgpr = kScalarRegisters;
   static constexpr u32 kSize = kCount;
+  static constexpr bool kHasVgprs = kCount > kFirstVgpr;
 
   constexpr void add(u32 number) {
     if (number < kCount) words_[number / 64] |= u64{1} << (number % 64);
   }
   constexpr void add(u32 first, u32 count) {
     if (first >= kCount) return;
-    if (count <= 32 && first % 64 + count <= 64) {
-      words_[first / 64] |= u64{low_mask(count)} << (first % 64);
+    if (first % 64 + count < 64) [[likely]] {
+      words_[first / 64] |= ((u64{1} << count) - 1) << (first % 64);
+    } else if (first % 64 + count == 64) {
+      words_[first / 64] |= ~u64{0} << (first % 64);
     } else {
       for (u32 i = 0; i < count; ++i) add(first + i);
     }
@@ -89,26 +92,12 @@ struct ScalarUse {
 /// The general case of `scalar_use`.
 ScalarUse any_scalar_use(const Instruction& instruction, u32 wave_size);
 
-/// Whether it is vector arithmetic that reads no scalar register but EXEC, and writes none but
-/// `sdst`.
-inline bool reads_only_vgprs(const Instruction& instruction) {
-  constexpr u32 kHarmless = 1U << static_cast<u32>(OperandKind::None) |
-                            1U << static_cast<u32>(OperandKind::Vgpr) |
-                            1U << static_cast<u32>(OperandKind::Constant);
-  const auto kind = [](const Operand& operand) { return 1U << static_cast<u32>(operand.kind); };
-  const OpcodeInfo& info = instruction.info();
-  if ((info.family != Family::VectorAlu && info.family != Family::VectorCompare) ||
-      (info.traits & ~(kAccumulates | kCarryOut)) != 0) {
-    return false;
-  }
-  const auto& [a, b, c, d] = instruction.src;
-  return ((kind(a) | kind(b) | kind(c) | kind(d)) & ~kHarmless) == 0;
-}
-
 /// The same as add_reads and add_writes for the scalar file alone, but that `reads` may lack EXEC.
 inline ScalarUse scalar_use(const Instruction& instruction, u32 wave_size) {
-  if (instruction.opcode == Opcode::s_waitcnt) return {};
-  if (!reads_only_vgprs(instruction)) return any_scalar_use(instruction, wave_size);
+  if (!instruction.reads_only_vgprs) {
+    return instruction.opcode == Opcode::s_waitcnt ? ScalarUse{}
+                                                   : any_scalar_use(instruction, wave_size);
+  }
   ScalarUse use;
   if (instruction.sdst.is_sgpr()) use.writes.add(instruction.sdst.index, instruction.sdst.size);
   return use;

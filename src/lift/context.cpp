@@ -65,7 +65,6 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
   };
   switch (operand.kind) {
     case OperandKind::Vgpr: return dpp_value_;
-    case OperandKind::Sgpr: return scalar(operand.index + dword);
     case OperandKind::Constant: {
       const u64 bits = instruction.constant(operand);
       return b.constant(dword == 0 ? low_half(bits) : high_half(bits));
@@ -83,6 +82,7 @@ Value Context::read_other(const isa::Instruction& instruction, const isa::Operan
     case OperandKind::PopsExitingWaveId:
       return ir::with_proviso(b, Approximation::ZeroRegisters, b.constant(0));
     case OperandKind::LdsDirect: return dword == 0 ? read_lds_directly(*this) : b.constant(0);
+    case OperandKind::Sgpr:
     case OperandKind::None:
     case OperandKind::Null: break;
   }
@@ -104,15 +104,24 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
 }
 
 // Some guests have no add without a carry, and a mask costs several times what the sum does.
-bool Context::needs_carry(const isa::Instruction& instruction) const {
+[[gnu::noinline]] bool Context::needs_carry(const isa::Instruction& instruction) const {
   constexpr std::ptrdiff_t kFurthestLook = 24;
   if (!instruction.sdst.is_sgpr()) return false;
   if (block_end == nullptr || instruction.sdst.index >= isa::kExecLo) return true;
+  const isa::Instruction* next = &instruction + 1;
+  while (next != block_end && next->reads_only_vgprs && !next->sdst.present() &&
+         next - &instruction < kFurthestLook) {
+    ++next;
+  }
+  if (next != block_end && next->reads_only_vgprs && next->sdst.is_sgpr() &&
+      next->sdst.index == instruction.sdst.index) {
+    return false;
+  }
   isa::ScalarSet unread;
   unread.add(instruction.sdst.index, instruction.sdst.size);
-  for (const isa::Instruction* next = &instruction + 1; next != block_end; ++next) {
+  for (; next != block_end; ++next) {
     if (next - &instruction > kFurthestLook) return true;
-    if (!next->sdst.present() && isa::reads_only_vgprs(*next)) continue;
+    if (next->reads_only_vgprs && !next->sdst.present()) continue;
     const isa::ScalarUse use = isa::scalar_use(*next, launch.wave_size);
     if (unread.meets(use.reads)) return true;
     unread -= use.writes;
@@ -140,7 +149,7 @@ Value Context::condition_in(const RegisterState& scc) {
 
 Value Context::scc() { return condition_in(registers[isa::kScc]); }
 
-void Context::refuse(std::string message, ErrorKind kind) {
+[[gnu::noinline]] void Context::refuse(std::string message, ErrorKind kind) {
   if (!refusal_) refusal_ = Error{.kind = kind, .message = std::move(message)};
 }
 

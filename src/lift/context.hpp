@@ -43,6 +43,12 @@ class Context {
   /// Under DPP, src[0] has already been moved between lanes.
   ir::Value read(const isa::Instruction& instruction, const isa::Operand& operand, u32 dword = 0) {
     if (operand.is_vgpr() && &operand != dpp_operand_) return vector(operand.index + dword);
+    return read_uniform(instruction, operand, dword);
+  }
+  /// The same for an operand that is no VGPR.
+  ir::Value read_uniform(const isa::Instruction& instruction, const isa::Operand& operand,
+                         u32 dword = 0) {
+    if (operand.is_sgpr()) return scalar(operand.index + dword);
     if (operand.is_constant() && dword == 0)
       return b.constant(low_half(instruction.constant(operand)));
     return read_other(instruction, operand, dword);
@@ -76,14 +82,17 @@ class Context {
   void narrow_exec(ir::Value bit) { registers.set_mask(isa::kExecLo, b.bit_and(exec(), bit)); }
 
   /// The lanes that this instruction writes.
-  ir::Value exec() { return lanes_ ? lanes_ : look_up_exec(); }
+  [[gnu::always_inline]] ir::Value exec() { return lanes_ ? lanes_ : look_up_exec(); }
   /// Looks EXEC up once for an instruction that writes it last or not at all, until end_lanes().
   void begin_lanes() { lanes_ = exec(); }
   void end_lanes() { lanes_ = {}; }
 
   ir::Value scalar(u32 index) { return registers.number(registers[index]); }
   void set_scalar(u32 index, ir::Value value) { registers.set(index, {.value = value}); }
-  ir::Value vector(u32 index) { return registers.read(registers[kFirstVgpr + index], exec()); }
+  ir::Value vector(u32 index) { return vector(index, exec()); }
+  ir::Value vector(u32 index, ir::Value lanes) {
+    return registers.read(registers[kFirstVgpr + index], lanes);
+  }
   /// For cross-lane reads, which see inactive lanes too.
   ir::Value vector_in_all_lanes(u32 index);
   void set_vector(u32 index, ir::Value value) { set_vector(index, value, exec()); }
@@ -116,7 +125,7 @@ class Context {
  private:
   [[gnu::noinline]] ir::Value read_other(const isa::Instruction& instruction,
                                          const isa::Operand& operand, u32 dword);
-  ir::Value look_up_exec() {
+  [[gnu::noinline]] ir::Value look_up_exec() {
     const RegisterState& low = registers[isa::kExecLo];
     return registers.holds_mask(low, registers[exec_last_]) ? low.mask : derive_exec();
   }

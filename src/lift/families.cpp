@@ -7,15 +7,6 @@
 namespace relane::lift {
 namespace {
 
-void lift_vector_instruction(Context& context, const isa::Instruction& instruction) {
-  using isa::Opcode;
-  if (instruction.opcode == Opcode::v_mbcnt_lo_u32_b32 ||
-      instruction.opcode == Opcode::v_mbcnt_hi_u32_b32) {
-    return lift_count_below(context, instruction);
-  }
-  lift_vector_alu(context, instruction);
-}
-
 void lift_by_family(Context& context, const isa::Instruction& instruction) {
   using isa::Family;
   const isa::OpcodeInfo& info = instruction.info();
@@ -36,7 +27,7 @@ void lift_by_family(Context& context, const isa::Instruction& instruction) {
       if (info.has(isa::kIndexedSrc) || info.has(isa::kIndexedDst)) {
         lift_indexed_move(context, instruction);
       } else {
-        lift_vector_instruction(context, instruction);
+        lift_vector_alu(context, instruction);
       }
       break;
     case Family::VectorCompare: lift_vector_compare(context, instruction); break;

@@ -9,6 +9,11 @@ namespace relane::lift {
 /// Any instruction that does not change the program counter.
 void lift_instruction(Context& context, const isa::Instruction& instruction);
 
+/// Lifts plain instructions from `first` on, with EXEC looked up once. It stops after one that is
+/// refused, and returns the last that it lifted.
+const isa::Instruction* lift_plain_run(Context& context, const isa::Instruction* first,
+                                       const isa::Instruction* end);
+
 /// Moves, selects and bitwise logic, which carry masks. False for any other instruction.
 bool lift_scalar_logic(Context& context, const isa::Instruction& instruction);
 bool carries_masks(isa::Opcode opcode);

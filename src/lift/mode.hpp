@@ -51,7 +51,11 @@ class ModeCases {
   /// What `lift` gives under the MODE that there will be. It must change no register.
   template <typename Lift>
   [[gnu::always_inline]] ir::Value select(Lift lift) {
-    const ir::Value first = lift();
+    return select(lift(), lift);
+  }
+  /// The same, given what one call of `lift` gave.
+  template <typename Lift>
+  [[gnu::always_inline]] ir::Value select(ir::Value first, Lift lift) {
     return (asked_ & unknown_) == 0 ? first : add_cases(first, 0, lift);
   }
 
@@ -70,7 +74,7 @@ class ModeCases {
     assumed_ = assumed;
     return result;
   }
-  void follow(ir::Value mode);
+  [[gnu::noinline]] void follow(ir::Value mode);
 
   ir::Builder& b_;
   ir::Value mode_;

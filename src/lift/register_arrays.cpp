@@ -36,6 +36,8 @@ void for_each_indexed_operand(const isa::Instruction& instruction, Visit visit) 
 
 std::optional<ArrayPlan> plan_register_arrays(const FlowGraph& graph, const isa::Launch& launch) {
   constexpr u64 kMostSelects = 2048;
+  if (!graph.repertoire.has(isa::kIndexedSrc) && !graph.repertoire.has(isa::kIndexedDst))
+    return std::nullopt;
   std::vector<const isa::Instruction*> moves;
   for (const Block& block : graph.blocks) {
     for (const isa::Instruction& instruction : graph.code_of(block)) {

@@ -24,8 +24,8 @@ Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
   states_[isa::kScc] = {.value = Builder::kFalse};
 }
 
-Value Registers::number(const RegisterState& state) {
-  return state.value ? state.value : b_.op_imm(Op::Ballot, state.half, state.mask);
+Value Registers::ballot_of(const RegisterState& state) {
+  return b_.op_imm(Op::Ballot, state.half, state.mask);
 }
 
 Value Registers::half_mask(const RegisterState& state, u32 half) {
@@ -48,7 +48,7 @@ Value Registers::mask(const RegisterState& low, const RegisterState& high) {
   return masks_.canonical(b_.select(in_low_half, low_mask, half_mask(high, 1)));
 }
 
-void Registers::set_canonical_mask(u32 reg, Value mask) {
+[[gnu::flatten]] void Registers::set_canonical_mask(u32 reg, Value mask) {
   const auto constant = b_.function().constant(mask);
   const Value number = constant ? b_.constant(0 - *constant) : Value{};
   set(reg, {.value = number, .mask = mask});
@@ -95,7 +95,7 @@ RegisterState Registers::overlay(const RegisterState& vgpr, Value value, Value l
   return {value, lanes, static_cast<u32>(lower_layers_.size() - 1), 0, static_cast<u8>(depth + 1)};
 }
 
-void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
+[[gnu::flatten]] void Registers::write_layer(u32 vgpr, Value value, Value lanes) {
   if (lanes == Builder::kFalse) return;
   RegisterState state = overlay(states_[vgpr], value, lanes);
   if (checkpoint_ != 0) {

@@ -70,7 +70,9 @@ class Registers {
 
   /// How many scalar registers a mask takes.
   u32 mask_size() const { return mask_size_; }
-  ir::Value number(const RegisterState& state);
+  ir::Value number(const RegisterState& state) {
+    return state.value ? state.value : ballot_of(state);
+  }
   /// The mask in `low` and `high`; `high` is ignored in wave32.
   ir::Value mask(const RegisterState& low, const RegisterState& high);
   ir::Value mask(u32 reg) {
@@ -125,6 +127,7 @@ class Registers {
     size_t first_entry;
   };
 
+  [[gnu::noinline]] ir::Value ballot_of(const RegisterState& state);
   [[gnu::noinline]] void log(u32 reg);
   [[gnu::noinline]] void write_layer(u32 vgpr, ir::Value value, ir::Value lanes);
   RegisterState overlay(const RegisterState& vgpr, ir::Value value, ir::Value lanes);
@@ -133,7 +136,7 @@ class Registers {
   ir::Builder& b_;
   Masks& masks_;
   u32 mask_size_;
-  SmallVector<RegisterState, 1> states_;
+  SmallVector<RegisterState, kFirstFlag + 32> states_;
   SmallVector<RegisterState, 32> lower_layers_;
 
   SmallVector<LogEntry, 32> undo_log_;

@@ -7,7 +7,7 @@
 
 #include "analysis/truth.hpp"
 #include "ir/liveness.hpp"
-#include "routes/inlining.hpp"
+#include "ir/rewriter.hpp"
 
 namespace relane::routes {
 namespace {
@@ -38,9 +38,11 @@ class Observers {
     }
     for (Value value{function.size() - 1}; value; --value.id) {
       while (!by_quad_.empty() && by_quad_.back().id >= value.id) by_quad_.pop_back();
-      if (live_[value] != 0 && !ir::is_constant(function[value].op)) pass_back(value);
+      if (has_weight_[value] != 0) pass_back(value);
     }
   }
+
+  const ir::Liveness& live() const { return live_; }
 
   /// The operand that can stand for a Select, if the other has a weight and is never seen.
   std::optional<u32> only_side_seen(Value select) {
@@ -68,9 +70,10 @@ class Observers {
 
   void note(Value value) {
     const ir::Inst& inst = function_[value];
-    has_weight_[value] = static_cast<u8>(
-        inst.op == Op::Barycentric ||
-        std::ranges::any_of(inst.args, [&](Value arg) { return has_weight_[arg] != 0; }));
+    const auto [x, y, z, w] = inst.args;
+    has_weight_[value] = inst.op == Op::Barycentric
+                             ? 1
+                             : has_weight_[x] | has_weight_[y] | has_weight_[z] | has_weight_[w];
     if (inst.op == Op::Launched) launched_ = truth_.of(value);
     if (inst.op == Op::QuadAny ||
         (inst.type == ir::kBool && joined_across(joined_across(value, 2), 1))) {
@@ -108,6 +111,7 @@ class Observers {
     const ir::Inst& inst = function_[value];
     const Bdd lanes = lanes_read(value);
     for (u32 index = 0; index < inst.args.size() && inst.args[index]; ++index) {
+      if (has_weight_[inst.args[index]] == 0) continue;
       Bdd own = index == 0 && has(inst.op, ir::kPredicated) ? Bdd::True : lanes;
       if (inst.op == Op::Select && index != 0) own = picking(value, index);
       // Masks stay as they are, since the formulas speak of them.
@@ -132,12 +136,12 @@ class Observers {
 void drop_unseen_weights(ir::Function& pixel) {
   if (!merges_weights(pixel)) return;
   Observers observers(pixel);
-  ir::Builder b(pixel.header, pixel.size());
-  inline_function(b, pixel, [&](Value old, const ir::Inst& inst) -> std::optional<Value> {
-    const auto side = inst.op == Op::Select ? observers.only_side_seen(old) : std::nullopt;
-    return side ? std::optional(inst.args[*side]) : std::nullopt;
+  ir::Rewriter rewriter(pixel, observers.live());
+  static constexpr ir::Shown kSelects{Op::Select};
+  pixel = rewriter.run_on(kSelects, [&](Value old, const ir::Inst& inst) {
+    const auto side = observers.only_side_seen(old);
+    return side ? inst.args[*side] : rewriter.keep(old, inst);
   });
-  pixel = b.finish_pass(pixel);
 }
 
 }  // namespace relane::routes

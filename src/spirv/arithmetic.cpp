@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "ir/known_bits/possible_bits.hpp"
+#include "spirv/core_ops.hpp"
 
 namespace relane::spirv {
 
@@ -96,7 +97,8 @@ constexpr std::array<Equivalent, ir::kOpCount> kEquivalents = [] {
 /// been folded into range.
 constexpr std::array<spv::Op, ir::kOpCount> kDwordOps = [] {
   std::array<spv::Op, ir::kOpCount> table{};
-  for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub, Op::Mul}) {
+  for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub, Op::Mul, Op::Eq, Op::Ne, Op::LtU,
+                      Op::LeU, Op::LtS, Op::LeS}) {
     table[static_cast<u8>(op)] = static_cast<spv::Op>(kEquivalents[static_cast<u8>(op)].number);
   }
   table[static_cast<u8>(Op::Shl)] = spv::OpShiftLeftLogical;
@@ -112,28 +114,33 @@ View result_view(Op op) { return has(op, ir::kGivesFloat) ? View::Float : View::
   return 0;
 }
 
-Id emit_equivalent(Emitter& e, const ir::Inst& inst) {
+[[gnu::flatten, gnu::noinline]] Id emit_equivalent(Emitter& e, const ir::Inst& inst) {
   const Equivalent equivalent = kEquivalents[static_cast<u8>(inst.op)];
   if (equivalent.set == Equivalent::Set::None) return refuse_unlowered(e, inst.op);
   const View view = has(inst.op, ir::kTakesFloat) ? View::Float : View::Uint;
   const Id type = e.type(inst.type, result_view(inst.op));
   const auto op = static_cast<spv::Op>(equivalent.number);
-  if (equivalent.set == Equivalent::Set::Core && inst.args[1] && !inst.args[2]) {
+  const bool is_core = equivalent.set == Equivalent::Set::Core;
+  if (!inst.args[2]) {
     const Id x = e.get(inst.args[0], view);
-    return e.writer.binary(op, type, x, e.get(inst.args[1], view));
+    if (!inst.args[1]) return is_core ? e.writer.op(op, type, {x}) : e.writer.glsl(op, type, {x});
+    const Id y = e.get(inst.args[1], view);
+    return is_core ? e.writer.binary(op, type, x, y) : e.writer.glsl(op, type, {x, y});
+  }
+  if (!inst.args[3] && !is_core) {
+    return e.writer.glsl(
+        op, type,
+        {e.get(inst.args[0], view), e.get(inst.args[1], view), e.get(inst.args[2], view)});
   }
   std::array<Id, 4> operands{};
   size_t count = 0;
   for (; count < operands.size() && inst.args[count]; ++count) {
     operands[count] = e.get(inst.args[count], view);
   }
-  if (equivalent.set == Equivalent::Set::Glsl) {
-    return e.writer.glsl(equivalent.number, type, std::span(operands.data(), count));
-  }
   return e.writer.op(op, type, {}, {operands.data(), count});
 }
 
-Id emit_logic(Emitter& e, const ir::Inst& inst) {
+[[gnu::noinline]] Id emit_logic(Emitter& e, const ir::Inst& inst) {
   const Id x = e.get(inst.args[0]);
   if (inst.op == Op::Not) return e.writer.op(spv::OpLogicalNot, e.bool_type(), {x});
   const spv::Op op = inst.op == Op::And  ? spv::OpLogicalAnd
@@ -152,21 +159,26 @@ void Arithmetic::emit(ir::Value value) {
   e_.define(value, logical ? emit_logic(e_, inst) : integer(inst));
 }
 
-ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
+[[gnu::flatten]] ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
   const ir::Inst* const code = e_.function.code.data();
+  const u8* const is_live = &live[ir::Value{}];
   ir::Value value = first;
   for (const u32 end = e_.function.size(); value.id < end; ++value.id) {
+    if (is_live[value.id] == 0) continue;
     const ir::Inst& inst = code[value.id];
-    if (ir::is_constant(inst.op) || live[value] == 0) continue;
-    if (ir::group_of(inst.op) != ir::Group::Arithmetic) break;
     const spv::Op op = kDwordOps[static_cast<u8>(inst.op)];
     const ir::Value x = inst.args[0];
     const ir::Value y = inst.args[1];
-    const bool shifts = has(inst.op, ir::kShift);
-    if (op != spv::OpNop && inst.type == ir::kB32 && (!shifts || code[y.id].op == Op::Const)) {
-      const Id type = e_.uint_type();
+    if (op != spv::OpNop && code[x.id].type == ir::kB32 &&
+        (!has(inst.op, ir::kShift) || code[y.id].op == Op::Const)) {
+      const Id type = inst.type == ir::kB32 ? e_.uint_type() : e_.bool_type();
       const Id first_operand = e_.get(x);
       e_.define(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
+    } else if (ir::group_of(inst.op) != ir::Group::Arithmetic) {
+      if (ir::is_constant(inst.op)) continue;
+      if (!has(inst.op, ir::kRegroups)) break;
+      e_.set_current(value);
+      emit_structure(e_, value);
     } else if ((inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul) &&
                inst.type == ir::kB32) {
       e_.define(value, basic_float(inst), View::Float);
@@ -188,7 +200,7 @@ Id Arithmetic::basic_float(const ir::Inst& inst) {
   return result;
 }
 
-Id Arithmetic::integer(const ir::Inst& inst) {
+[[gnu::noinline]] Id Arithmetic::integer(const ir::Inst& inst) {
   switch (inst.op) {
     case Op::Shl: return shift(inst, spv::OpShiftLeftLogical);
     case Op::ShrU: return shift(inst, spv::OpShiftRightLogical);
@@ -221,7 +233,7 @@ Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {
   return e_.writer.op(spv::OpCompositeExtract, word, {product, 1});
 }
 
-Id Arithmetic::floating(const ir::Inst& inst) {
+[[gnu::noinline]] Id Arithmetic::floating(const ir::Inst& inst) {
   (inst.type == ir::kB64 || e_.function[inst.args[0]].type == ir::kB64 ? uses_f64_ : uses_f32_) =
       true;
   const bool exact = (inst.flags & ir::kExact) != 0;

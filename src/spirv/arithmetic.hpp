@@ -11,8 +11,8 @@ class Arithmetic {
   explicit Arithmetic(Emitter& emitter) : e_(emitter) {}
 
   void emit(ir::Value value);
-  /// Writes the live arithmetic from `first` on, and returns the next live instruction of any other
-  /// kind.
+  /// Writes the live arithmetic and regrouping from `first` on, and returns the next live
+  /// instruction of any other kind.
   ir::Value emit_run(ir::Value first, const ir::Liveness& live);
   void finish();
 

@@ -42,12 +42,6 @@ Id Emitter::vector_type(ir::Type type, View view) {
   return writer.type(spv::OpTypeVector, {element, type.count});
 }
 
-std::optional<View> Emitter::own_view(ir::Value value) const {
-  const Record& record = records_[value];
-  if (record.id == 0 || record.is_constant) return std::nullopt;
-  return record.view;
-}
-
 Id Emitter::constant_in(ir::Value value, View view) {
   const ir::Inst& inst = function[value];
   const Id result_type = type(inst.type, view);
@@ -72,7 +66,7 @@ Id Emitter::constant_in(ir::Value value, View view) {
   return writer.constant(spv::OpUndef, result_type);
 }
 
-Id Emitter::convert(ir::Value value, View view) {
+[[gnu::flatten, gnu::noinline]] Id Emitter::convert(ir::Value value, View view) {
   Record& record = records_[value];
   if (record.cast != 0 && record.cast_view == view && scope_open_[record.cast_scope] != 0) {
     return record.cast;
@@ -110,9 +104,7 @@ Id Emitter::load_builtin(spv::BuiltIn builtin, Id type) {
   return writer.op(spv::OpLoad, type, {variable});
 }
 
-void Emitter::require(Feature feature) {
-  module.features.add(feature);
-  if (host.features.has(feature)) return;
+[[gnu::noinline]] void Emitter::refuse_for_lack_of(Feature feature) {
   refuse(fmt::format("this needs the host feature {}", feature_name(feature)),
          ErrorKind::MissingFeature);
 }
@@ -133,7 +125,7 @@ void Emitter::require_stores() {
                                                            : Feature::VertexStores);
 }
 
-void Emitter::refuse(std::string message, ErrorKind kind) {
+[[gnu::noinline]] void Emitter::refuse(std::string message, ErrorKind kind) {
   if (refusal_) return;
   refusal_ = Error{.kind = kind, .message = std::move(message)};
   const u32 offset = function.offsets[current_.id];

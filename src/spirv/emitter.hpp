@@ -57,7 +57,10 @@ class Emitter {
     return record.id != 0 && record.view == view ? record.id : convert(value, view);
   }
   /// The view in which `value` needs no cast; none for a constant, which never needs one.
-  std::optional<View> own_view(ir::Value value) const;
+  std::optional<View> own_view(ir::Value value) const {
+    const Record& record = records_[value];
+    return record.id == 0 || record.is_constant ? std::nullopt : std::optional(record.view);
+  }
   void define(ir::Value value, Id id, View view = View::Uint) {
     records_[value] = {.id = id, .view = view};
   }
@@ -66,7 +69,10 @@ class Emitter {
   Id load_builtin(spv::BuiltIn builtin, Id type);
 
   /// Notes that the device needs `feature`; refuses if the host lacks it.
-  void require(Feature feature);
+  void require(Feature feature) {
+    module.features.add(feature);
+    if (!host.features.has(feature)) refuse_for_lack_of(feature);
+  }
   /// Whether the host has `feature`. If so, notes that the module relies on it.
   bool rely_on(Feature feature) {
     if (host.features.has(feature)) module.features.add(feature);
@@ -100,10 +106,13 @@ class Emitter {
     View view = View::Uint;
     View cast_view = View::Uint;
     bool is_constant = false;
+    /// With no padding, a record is cleared in whole words.
+    u8 unused = 0;
   };
 
   [[gnu::noinline]] Id scalar_type(ir::Scalar scalar, View view);
   [[gnu::noinline]] Id vector_type(ir::Type type, View view);
+  void refuse_for_lack_of(Feature feature);
   Id convert(ir::Value value, View view);
   Id constant_in(ir::Value value, View view);
 

@@ -31,7 +31,7 @@ void emit_compose(Emitter& e, ir::Value value, const ir::Inst& inst) {
 
 }  // namespace
 
-void emit_structure(Emitter& e, ir::Value value) {
+[[gnu::flatten, gnu::noinline]] void emit_structure(Emitter& e, ir::Value value) {
   using ir::Op;
   const ir::Inst& inst = e.function[value];
   switch (inst.op) {

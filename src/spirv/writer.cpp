@@ -59,12 +59,7 @@ Id Writer::variable(spv::StorageClass storage, Id pointee, Id initial) {
   return new_id();
 }
 
-Id Writer::glsl_set() {
-  if (glsl_set_ == 0) glsl_set_ = new_id();
-  return glsl_set_;
-}
-
-Id Writer::intern(spv::Op op, Id result_type, std::span<const u32> operands) {
+[[gnu::noinline]] Id Writer::intern(spv::Op op, Id result_type, std::span<const u32> operands) {
   const u32 id_index = result_type != 0 ? 2 : 1;
   const u32 first_word = static_cast<u32>((id_index + 1 + operands.size()) << 16) | op;
   u32 hash = first_word + (result_type << 8);

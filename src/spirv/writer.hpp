@@ -21,8 +21,7 @@ class Section {
     const size_t count = 1 + operands.size() + more.size();
     u32* out = extend(count);
     *out++ = static_cast<u32>(count << 16) | op;
-    for (const u32 word : operands) *out++ = word;
-    for (const u32 word : more) *out++ = word;
+    copy_words(more, copy_words(operands, out));
   }
   [[gnu::always_inline]] void add_result(spv::Op op, Id type, Id result, Words operands,
                                          std::span<const u32> more) {
@@ -31,8 +30,7 @@ class Section {
     *out++ = static_cast<u32>(count << 16) | op;
     *out++ = type;
     *out++ = result;
-    for (const u32 word : operands) *out++ = word;
-    for (const u32 word : more) *out++ = word;
+    copy_words(more, copy_words(operands, out));
   }
   /// The commonest shape by far.
   void add_binary(spv::Op op, Id type, Id result, Id x, Id y) {
@@ -53,6 +51,12 @@ class Section {
   std::span<const u32> words() const { return words_; }
 
  private:
+  /// Most counts are constants, and then no loop is left.
+  [[gnu::always_inline]] static u32* copy_words(std::span<const u32> words, u32* out) {
+#pragma GCC unroll 4
+    for (const u32 word : words) *out++ = word;
+    return out;
+  }
   u32* extend(size_t count) { return words_.extend(count); }
 
   SmallVector<u32, 128> words_;
@@ -76,7 +80,10 @@ class Writer {
     strings_.add_named(spv::OpString, {next_id_}, text);
     return new_id();
   }
-  void decorate(Id target, spv::Decoration decoration, Words operands = {});
+  void decorate(Id target, spv::Decoration decoration, Words operands);
+  void decorate(Id target, spv::Decoration decoration) {
+    decorations_.add(spv::OpDecorate, {target, static_cast<u32>(decoration)});
+  }
   void decorate_member(Id structure, u32 member, spv::Decoration decoration, Words operands = {});
 
   /// Equal requests share an id. A type that gets decorations needs distinct_type().
@@ -114,10 +121,10 @@ class Writer {
     return new_id();
   }
   /// Likewise, from GLSL.std.450.
-  Id glsl(u32 instruction, Id type, Words operands) {
+  [[gnu::always_inline]] Id glsl(u32 instruction, Id type, Words operands) {
     return glsl(instruction, type, std::span(operands));
   }
-  Id glsl(u32 instruction, Id type, std::span<const u32> operands) {
+  [[gnu::always_inline]] Id glsl(u32 instruction, Id type, std::span<const u32> operands) {
     return op(spv::OpExtInst, type, {glsl_set(), instruction}, operands);
   }
   /// Likewise, without a result.
@@ -129,7 +136,7 @@ class Writer {
 
  private:
   Id intern(spv::Op op, Id result_type, std::span<const u32> operands);
-  Id glsl_set();
+  Id glsl_set() { return glsl_set_ != 0 ? glsl_set_ : glsl_set_ = new_id(); }
 
   Id next_id_ = 1;
   Id entry_point_;

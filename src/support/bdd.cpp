@@ -49,7 +49,7 @@ u32& BddTable::find_or_reserve(const Node& wanted) {
   }
 }
 
-Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
+[[gnu::flatten]] Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
   if (low == high) return low;
   // A low edge is never complemented, which makes the form canonical.
   const u32 complement = static_cast<u32>(low) & 1;
@@ -69,11 +69,17 @@ Bdd BddTable::node(Variable variable, Bdd low, Bdd high) {
 }
 
 Bdd BddTable::bounded_and(Bdd f, Bdd g) {
+  Memo& recent = recent_[(static_cast<u32>(f) * 5 + static_cast<u32>(g)) % recent_.size()];
+  return recent.f == f && recent.g == g ? recent.result : work_out_and(f, g, recent);
+}
+
+[[gnu::noinline]] Bdd BddTable::work_out_and(Bdd f, Bdd g, Memo& recent) {
+  const auto noted = [&recent, f, g](Bdd result) { return (recent = {f, g, result}).result; };
   if (top(f) < top(g)) std::swap(f, g);
   // Most often a mask is narrowed by a newer condition.
   if (const Variable newest = top(f); newest != top(g)) {
-    if (f == of_variable(newest)) return node(newest, Bdd::False, g);
-    if (negate(f) == of_variable(newest)) return node(newest, g, Bdd::False);
+    if (f == of_variable(newest)) return noted(node(newest, Bdd::False, g));
+    if (negate(f) == of_variable(newest)) return noted(node(newest, g, Bdd::False));
   }
   if (memos_.empty()) grow_tables();
   const u32 fuel = fuel_for_search(kMostFuel);
@@ -81,7 +87,7 @@ Bdd BddTable::bounded_and(Bdd f, Bdd g) {
   const Bdd result = conjoin(f, g);
   WorkBudget::spend(1 + kWorkPerNode * (fuel - fuel_));
   if (allowance_ > 0) allowance_ -= fuel - fuel_;
-  return fuel_ != 0 ? result : unknown();
+  return fuel_ != 0 ? noted(result) : unknown();
 }
 
 Bdd BddTable::conjoin(Bdd f, Bdd g) {

@@ -89,6 +89,7 @@ class BddTable {
   }
   Bdd node(Variable variable, Bdd low, Bdd high);
   Bdd bounded_and(Bdd f, Bdd g);
+  Bdd work_out_and(Bdd f, Bdd g, Memo& recent);
   Bdd conjoin(Bdd f, Bdd g);
   Bdd for_all_after(Variable last_kept, Bdd f, u32& fuel);
   u32& find_or_reserve(const Node& wanted);
@@ -100,6 +101,8 @@ class BddTable {
   SmallVector<Bucket, 128> unique_;
   u32 unique_count_ = 0;
   SmallVector<Memo, 32> memos_;
+  /// The same question tends to come for one register after another.
+  std::array<Memo, 32> recent_{};
   u32 fuel_ = 0;
   i64 allowance_ = i64{1} << 17;
 };

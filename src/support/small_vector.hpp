@@ -7,6 +7,7 @@
 #include <cstring>
 #include <initializer_list>
 #include <new>
+#include <numeric>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -19,7 +20,7 @@ namespace relane {
 /// short lists, and on a small shader allocating them would cost more than using them.
 template <typename T, std::size_t kInline = std::max<std::size_t>(256 / sizeof(T), 1)>
 class SmallVector {
-  static_assert(std::is_trivially_copyable_v<T> && kInline > 0);
+  static_assert(std::is_trivially_copyable_v<T>);
 
  public:
   using value_type = T;
@@ -105,19 +106,23 @@ class SmallVector {
   }
 
  private:
-  T* storage() { return reinterpret_cast<T*>(storage_); }
+  T* storage() { return kInline == 0 ? nullptr : reinterpret_cast<T*>(storage_); }
 
   /// In blocks, since a compiler will not do that for a struct.
   static void fill(T* first, std::size_t count, const T& item) {
     if constexpr (sizeof(T) == 1) {
       std::fill_n(first, count, item);
     } else {
-      constexpr std::size_t kBlock = std::max<std::size_t>(64 / sizeof(T), 8);
+      // As few as fill whole vector registers, where they then stay.
+      constexpr std::size_t kBlock = std::min<std::size_t>(16 / std::gcd(sizeof(T), 16U), 8);
       const auto block = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
         return std::array{(static_cast<void>(kIndex), item)...};
       }(std::make_index_sequence<kBlock>());
-      for (; count >= kBlock; count -= kBlock, first += kBlock) {
+      for (; count >= 4 * kBlock; count -= 4 * kBlock, first += 4 * kBlock) {
         std::memcpy(static_cast<void*>(first), &block, sizeof block);
+        std::memcpy(static_cast<void*>(first + kBlock), &block, sizeof block);
+        std::memcpy(static_cast<void*>(first + 2 * kBlock), &block, sizeof block);
+        std::memcpy(static_cast<void*>(first + 3 * kBlock), &block, sizeof block);
       }
       for (; count > 0; --count, ++first) new (first) T(item);
     }
@@ -138,9 +143,9 @@ class SmallVector {
   void take(SmallVector& other) {
     size_ = other.size_;
     capacity_ = other.capacity_;
-    items_ = capacity_ > kInline ? other.items_ : storage();
-    if (capacity_ == kInline && size_ != 0)
-      std::memcpy(storage_, other.storage_, size_ * sizeof(T));
+    const bool is_inline = kInline != 0 && capacity_ == kInline;
+    items_ = is_inline ? storage() : other.items_;
+    if (is_inline && size_ != 0) std::memcpy(storage_, other.storage_, size_ * sizeof(T));
     other.items_ = other.storage();
     other.size_ = 0;
     other.capacity_ = kInline;
@@ -149,7 +154,7 @@ class SmallVector {
   T* items_ = storage();
   std::size_t size_ = 0;
   std::size_t capacity_ = kInline;
-  alignas(T) std::byte storage_[kInline * sizeof(T)];
+  alignas(T) std::byte storage_[std::max<std::size_t>(kInline * sizeof(T), 1)];
 };
 
 }  // namespace relane

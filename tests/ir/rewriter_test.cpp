@@ -42,6 +42,32 @@ Store true 4 %1 space=storage bytes=4
 )");
 }
 
+TEST(Rewriter, VisitsOnlyWhatIsShownAndFoldsItsUsers) {
+  const Function source = test::parse_ir(R"(
+%x:b32 = UserData
+%count:b32 = BitCount %x
+%dead:b32 = BitCount %count
+%small:bool = LtU %count 9
+If %small
+  %sum:b32 = Add %count %x
+  Store true %sum %x space=storage bytes=4
+Else
+  Store true 0 0 space=storage bytes=4
+EndIf
+)");
+  Rewriter rewriter(source);
+  u32 visits = 0;
+  const Function result = rewriter.run_on(Shown{Op::BitCount}, [&](Value, const Inst&) {
+    ++visits;
+    return rewriter.builder().constant(0);
+  });
+  EXPECT_EQ(visits, 1U);
+  EXPECT_EQ(test::body_of(result), R"(
+%1:b32 = UserData #0
+Store true %1 %1 space=storage bytes=4
+)");
+}
+
 TEST(Rewriter, DropsACycleThatNothingReads) {
   EXPECT_EQ(simplified(R"(
 Loop

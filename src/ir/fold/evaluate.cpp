@@ -46,7 +46,7 @@ bool fits_in_word(u32 first, u32 count) { return first <= 32 && count <= 32 - fi
 
 }  // namespace
 
-std::optional<u32> evaluate(Op op, const std::array<u32, 4>& args) {
+[[gnu::noinline]] std::optional<u32> evaluate(Op op, const std::array<u32, 4>& args) {
   const auto [x, y, z, w] = args;
   const i64 sx = static_cast<i32>(x);
   const i64 sy = static_cast<i32>(y);

@@ -121,7 +121,7 @@ Value fold_wide_binary(Builder& b, const Inst& inst) {
 
 }  // namespace
 
-Value fold_wide(Builder& b, const Inst& inst) {
+[[gnu::noinline]] Value fold_wide(Builder& b, const Inst& inst) {
   const Value x = inst.args[0];
   switch (inst.op) {
     case Op::Low: return fold_low(b, x);

@@ -46,10 +46,8 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
 
 }  // namespace
 
-u32 possible_bits(const Function& function, Value value, u32 depth) {
-  const Inst& inst = function[value];
-  if (inst.op == Op::Const) return inst.imm;
-  if (depth == 0) return kAnyBits;
+[[gnu::noinline]] u32 possible_bits_of_result(const Function& function, const Inst& inst,
+                                              u32 depth) {
   const auto of = [&](u32 i) { return possible_bits(function, inst.args[i], depth - 1); };
   const auto either = [&](u32 one, u32 other) {
     const u32 bits = of(other);
@@ -83,7 +81,8 @@ u32 possible_bits(const Function& function, Value value, u32 depth) {
   }
 }
 
-KnownBits known_bits(const Function& function, Value value, u32 lanes, u32 depth) {
+[[gnu::noinline]] KnownBits known_bits(const Function& function, Value value, u32 lanes,
+                                       u32 depth) {
   const Inst& inst = function[value];
   if (inst.op == Op::Const) return {inst.imm, inst.imm};
   if (inst.op == Op::LaneId) return {0, lanes - 1};
@@ -115,7 +114,7 @@ bool fits_signed(const Function& function, Value value, u32 width) {
   }
 }
 
-Value source_of_bits(const Function& function, Value value, u32 mask) {
+[[gnu::noinline]] Value source_of_bits(const Function& function, Value value, u32 mask) {
   for (u32 step = 0; step < kLongestWalk; ++step) {
     const Value older = older_source(function, function[value], mask);
     if (!older) break;
@@ -124,7 +123,8 @@ Value source_of_bits(const Function& function, Value value, u32 mask) {
   return value;
 }
 
-FieldSource source_of_field(const Function& function, Value value, u32 first, u32 count) {
+[[gnu::noinline]] FieldSource source_of_field(const Function& function, Value value, u32 first,
+                                              u32 count) {
   for (u32 step = 0; step < kLongestWalk; ++step) {
     const u32 mask = low_mask(count) << first;
     value = source_of_bits(function, value, mask);

@@ -8,8 +8,15 @@
 
 namespace relane::ir {
 
+/// The general case of `possible_bits`.
+u32 possible_bits_of_result(const Function& function, const Inst& inst, u32 depth);
+
 /// Has every bit set that may be set in `value`.
-u32 possible_bits(const Function& function, Value value, u32 depth = 3);
+inline u32 possible_bits(const Function& function, Value value, u32 depth = 3) {
+  const Inst& inst = function[value];
+  if (inst.op == Op::Const) return inst.imm;
+  return depth == 0 ? ~0U : possible_bits_of_result(function, inst, depth);
+}
 
 /// No lane's number reaches this.
 inline constexpr u32 kMostLanes = 128;

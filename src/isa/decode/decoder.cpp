@@ -4,6 +4,7 @@
 #include <string>
 
 #include "isa/decode/decoding.hpp"
+#include "isa/decode/plain.hpp"
 #include "support/error.hpp"
 
 namespace relane::isa {
@@ -84,6 +85,12 @@ std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch
   result = tl::unexpected(std::move(error));
 }
 
+Instruction blank_instruction(Arch arch) {
+  Instruction blank;
+  blank.arch_number = is_known(arch) ? static_cast<u8>(arch) : 0;
+  return blank;
+}
+
 }  // namespace
 
 constinit const OperandTable kGfx7Operands = make_operand_table(false, kInlineInverseTwoPi - 1);
@@ -94,8 +101,10 @@ void Decoding::decode_long_encoding() {
   if (!gfx10_ && peek(27, 5) == 0b11000) return decode_smrd();
   const u32 prefix = take(26, 6);
   if (prefix == 0b110010) return decode_vintrp();
-  if (prefix == (gfx10_ ? 0b110101 : 0b110100)) return decode_vop3();
-  if (prefix == 0b110011 && traits_.has_16_bit_encodings) return decode_vop3p();
+  if (prefix == vop3_prefix(gfx10_) || (prefix == 0b110011 && traits_.has_16_bit_encodings)) {
+    prefix == 0b110011 ? decode_vop3p() : decode_vop3();
+    return classify_arithmetic();
+  }
   if (prefix == 0b111101 && gfx10_) return decode_smem();
   switch (prefix) {
     case 0b110110: return decode_ds();
@@ -123,24 +132,37 @@ u32 Decoding::run() {
 
 // Flattened, the Decoding lives in registers, which saves a third of the cost.
 [[gnu::flatten]] void decode_run(Bytes code, u32 offset, u32 end, size_t limit, Dialect dialect,
-                                 SmallVector<Instruction, 1>& out) {
+                                 SmallVector<Instruction, 1>& out, Repertoire& repertoire) {
   if (offset % 4 != 0 || code.size() < 4) return;
   end = static_cast<u32>(std::min<size_t>(end, code.size() - 3));
-  for (; offset < end && limit > 0; --limit) {
-    Instruction& instruction = *new (out.extend(1)) Instruction;
+  const DialectTables tables(dialect);
+  const Instruction blank = blank_instruction(dialect.arch);
+  const size_t last_size = out.size() + limit;
+  while (offset < end && out.size() != last_size) {
+    Instruction& instruction = *new (out.extend(1)) Instruction(blank);
     instruction.offset = offset;
-    if (Decoding(code.subspan(offset), dialect, instruction).run() != 0) return out.pop_back();
+    if (size_t{offset} + 8 <= code.size() &&
+        PlainDecoding(tables, instruction).run(load_le<u64>(code, offset))) {
+      offset += instruction.size;
+      continue;
+    }
+    if (instruction.encoding != blank.encoding) {
+      instruction = blank;
+      instruction.offset = offset;
+    }
+    if (Decoding(code.subspan(offset), tables, instruction).run() != 0) return out.pop_back();
+    repertoire.add(instruction.info());
     if (instruction.info().flow != Flow::Next) return;
     offset += instruction.size;
   }
 }
 
 Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
-  Result<Instruction> result;
+  Result<Instruction> result = blank_instruction(dialect.arch);
   result->offset = offset;
   u32 problems = 1U << static_cast<u32>(Decoding::Problem::Truncated);
   if (offset % 4 == 0 && u64{offset} + 4 <= code.size()) [[likely]] {
-    problems = Decoding(code.subspan(offset), dialect, *result).run();
+    problems = Decoding(code.subspan(offset), DialectTables(dialect), *result).run();
   }
   if (problems != 0) [[unlikely]] {
     replace_with_error(result, static_cast<Decoding::Problem>(std::countr_zero(problems)), code,

@@ -15,7 +15,8 @@ Result<Instruction> decode(std::span<const std::byte> code, u32 offset, Dialect 
 
 /// Appends the instructions from `offset` on, up to the first that changes the program counter or
 /// that reaches `end`, and at most `limit`. It stops short of one that `decode` would refuse.
+/// `repertoire` is told of all but the plain ones.
 void decode_run(std::span<const std::byte> code, u32 offset, u32 end, size_t limit, Dialect dialect,
-                SmallVector<Instruction, 1>& out);
+                SmallVector<Instruction, 1>& out, Repertoire& repertoire);
 
 }  // namespace relane::isa

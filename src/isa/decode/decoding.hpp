@@ -21,14 +21,43 @@ struct OperandMeaning {
   u8 index = 0;
   /// The most dwords that can start here.
   u8 size = 0;
+
+  u32 kind_and_index() const { return std::bit_cast<u32>(*this) & 0x00ff00ff; }
 };
 static_assert(offsetof(Operand, size) == offsetof(OperandMeaning, size));
+
+inline void write_operand(Operand& operand, u32 kind_and_index, Type type, u32 size) {
+  const u32 head = kind_and_index | static_cast<u32>(type) << 8 | size << 24;
+  std::memcpy(static_cast<void*>(&operand), &head, sizeof head);
+}
 
 using OperandTable = std::array<OperandMeaning, 512>;
 
 extern const OperandTable kGfx7Operands;
 extern const OperandTable kPs4ProOperands;
 extern const OperandTable kGfx10Operands;
+
+inline constexpr u64 kVop3ModifierBits = 0xf800'0000'0000'ff00;
+
+constexpr u32 vop3_prefix(bool gfx10) { return gfx10 ? 0b110101 : 0b110100; }
+
+/// What decoding takes from a Dialect, looked up once for a run of instructions.
+struct DialectTables {
+  explicit DialectTables(Dialect dialect)
+      : numbers(number_table(dialect.arch)),
+        traits(traits_of(dialect.arch)),
+        gfx10(traits.generation == Generation::Gfx10),
+        operands(gfx10                         ? kGfx10Operands
+                 : traits.has_16_bit_encodings ? kPs4ProOperands
+                                               : kGfx7Operands),
+        mask_size(dialect.wave_size / 32) {}
+
+  const NumberTable& numbers;
+  const Traits& traits;
+  bool gfx10;
+  const OperandTable& operands;
+  u32 mask_size;
+};
 
 /// Decodes one instruction. A problem is noted and decoding goes on, harmlessly, so that the
 /// common path has no early returns.
@@ -46,18 +75,14 @@ class Decoding {
   };
 
   /// `rest` starts at the instruction and holds at least its first word.
-  Decoding(std::span<const std::byte> rest, Dialect dialect, Instruction& out)
+  Decoding(std::span<const std::byte> rest, const DialectTables& tables, Instruction& out)
       : out_(out),
         rest_(rest),
-        numbers_(number_table(dialect.arch)),
-        traits_(traits_of(dialect.arch)),
-        gfx10_(traits_.generation == Generation::Gfx10),
-        operands_(gfx10_                         ? kGfx10Operands
-                  : traits_.has_16_bit_encodings ? kPs4ProOperands
-                                                 : kGfx7Operands),
-        mask_size_(static_cast<u8>(dialect.wave_size / 32)) {
-    out.arch_number = is_known(dialect.arch) ? static_cast<u8>(dialect.arch) : 0;
-  }
+        numbers_(tables.numbers),
+        traits_(tables.traits),
+        gfx10_(tables.gfx10),
+        operands_(tables.operands),
+        mask_size_(tables.mask_size) {}
 
   /// Returns a bit for each Problem found.
   u32 run();
@@ -92,6 +117,7 @@ class Decoding {
   void decode_vop3_interpolation();
   void set_vector_dst(u32 index);
   void check_register_files();
+  void classify_arithmetic();
   // memory.cpp
   void decode_ds();
   void decode_mubuf();
@@ -148,7 +174,7 @@ class Decoding {
     return true;
   }
 
-  u8 size_of(Type type) const {
+  u32 size_of(Type type) const {
     if (type < Type::B64) [[likely]]
       return 1;
     if (type == Type::Mask) return mask_size_;
@@ -159,9 +185,7 @@ class Decoding {
   void set_operand(Operand& operand, u32 number, Type type, u32 size) {
     if (size > operands_[number].size) [[unlikely]]
       note(Problem::BadOperand);
-    const u32 kind_and_index = std::bit_cast<u32>(operands_[number]) & 0x00ff00ff;
-    const u32 head = kind_and_index | static_cast<u32>(type) << 8 | size << 24;
-    std::memcpy(static_cast<void*>(&operand), &head, sizeof head);
+    write_operand(operand, operands_[number].kind_and_index(), type, size);
   }
 
   /// For a field that can't name a literal.
@@ -211,7 +235,7 @@ class Decoding {
   const Traits& traits_;
   bool gfx10_;
   const OperandTable& operands_;
-  u8 mask_size_;
+  u32 mask_size_;
   bool has_literal_ = false;
   u32 problems_ = 0;
   const OpcodeInfo* info_ = nullptr;

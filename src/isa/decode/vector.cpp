@@ -6,7 +6,6 @@ namespace relane::isa {
 namespace {
 
 constexpr u32 kReservedSelect = 7;
-constexpr u64 kVop3ModifierBits = 0xf800'0000'0000'ff00;
 
 constexpr Select sdwa_select(u32 field) {
   return field >= 6 ? Select::Dword : static_cast<Select>(field + 1);
@@ -66,6 +65,20 @@ void Decoding::check_register_files() {
   if (!valid) note(Problem::BadOperand);
 }
 
+void Decoding::classify_arithmetic() {
+  if (info_ == nullptr || (info_->traits & ~kOperandTraits) != 0 ||
+      (info_->family != Family::VectorAlu && info_->family != Family::VectorCompare)) {
+    return;
+  }
+  const auto bit = [](OperandKind kind) { return 1U << static_cast<u32>(kind); };
+  const auto& [a, b, c, d] = out_.src;
+  const u32 harmless = bit(OperandKind::None) | bit(OperandKind::Vgpr) | bit(OperandKind::Constant);
+  out_.reads_only_vgprs =
+      ((bit(a.kind) | bit(b.kind) | bit(c.kind) | bit(d.kind)) & ~harmless) == 0;
+  out_.plain =
+      info_->plain && out_.extension == Extension::None && out_.encoding != Encoding::Vop3p;
+}
+
 void Decoding::decode_short_vector() {
   const u32 number = take(25, 6);
   if (number == 0x3f) {
@@ -75,6 +88,7 @@ void Decoding::decode_short_vector() {
   } else {
     decode_vop2();
   }
+  classify_arithmetic();
 }
 
 void Decoding::decode_vop2() {

@@ -8,6 +8,8 @@ namespace relane::lift {
 void lift_scalar_alu(Context& context, const isa::Instruction& instruction);
 void lift_scalar_compare(Context& context, const isa::Instruction& instruction);
 void lift_vector_alu(Context& context, const isa::Instruction& instruction);
+/// What that comes to for a plain instruction, once the context has its lanes.
+void lift_plain_alu(Context& context, const isa::Instruction& instruction);
 void lift_vector_compare(Context& context, const isa::Instruction& instruction);
 
 // Each gives what is to be written to `dst`, or one half of it for a packed operation; or nothing

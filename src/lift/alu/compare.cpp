@@ -109,7 +109,7 @@ void lift_scalar_compare(Context& context, const isa::Instruction& instruction) 
   context.set_scc(compare_sources(operands));
 }
 
-void lift_vector_compare(Context& context, const isa::Instruction& instruction) {
+[[gnu::noinline]] void lift_vector_compare(Context& context, const isa::Instruction& instruction) {
   Operands operands(context, instruction);
   const Value holds = context.modes.select([&] { return compare_sources(operands); });
   context.write_mask(instruction.sdst, holds);

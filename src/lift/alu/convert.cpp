@@ -33,7 +33,7 @@ Value truncate_to_integer(FloatUnit& unit, Value x, Type type, Value for_nan) {
   return b.select(nan, for_nan, result);
 }
 
-Value lift_to_integer(Operands& operands) {
+[[gnu::flatten]] Value lift_to_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.src[0].type);
   return truncate_to_integer(unit, unit.coarse_source(0), instruction.dst.type, unit.b.constant(0));
@@ -63,7 +63,7 @@ Value unsigned_to_float(FloatUnit& unit, Value x) {
   return unit.add(high, unit.from_unsigned(b.bit_and(x, 0xffff)));
 }
 
-Value lift_from_integer(Operands& operands) {
+[[gnu::flatten]] Value lift_from_integer(Operands& operands) {
   const isa::Instruction& instruction = operands.instruction;
   FloatUnit unit(operands, instruction.dst.type);
   const Value x = operands.integer(0);

@@ -15,7 +15,7 @@ using isa::Opcode;
 
 namespace {
 
-Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
+[[gnu::flatten]] Value lift_rounded(Operands& operands, Op op, u32 first = 0) {
   FloatUnit unit(operands, operands.instruction.dst.type);
   const Value x = unit.source(first);
   const Value y = unit.source(1 - first);
@@ -43,7 +43,7 @@ Value lift_to_whole(Operands& operands, Op op) {
 enum class Product : u8 { Ieee, ZeroWins };
 
 /// Makes both factors +0 if either is a zero, so that not even a NaN survives it.
-void let_zero_win(FloatUnit& unit, Value& x, Value& y) {
+[[gnu::noinline]] void let_zero_win(FloatUnit& unit, Value& x, Value& y) {
   Builder& b = unit.b;
   const Value x_is_zero = unit.equal(x, 0);
   const Value either = b.bit_or(x_is_zero, unit.equal(y, 0));
@@ -75,7 +75,8 @@ Value lift_lighting_multiply(Operands& operands) {
   return unit.finish(b.select(lit, legacy_product(unit, x, y), lowest));
 }
 
-Value lift_fused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
+[[gnu::flatten]] Value lift_fused(Operands& operands, isa::Type type,
+                                  Product product = Product::Ieee) {
   FloatUnit unit(operands, type);
   Value x = unit.source(0);
   Value y = unit.source(1);
@@ -97,7 +98,8 @@ Value lift_fused(Operands& operands, isa::Type type, Product product = Product::
   return unit.finish(unit.overflowing(sum, {x, y, z}));
 }
 
-Value lift_unfused(Operands& operands, isa::Type type, Product product = Product::Ieee) {
+[[gnu::flatten]] Value lift_unfused(Operands& operands, isa::Type type,
+                                    Product product = Product::Ieee) {
   FloatUnit unit(operands, type, Denormals::Flushed);
   Builder& b = unit.b;
   Value x = unit.source(0);

@@ -60,7 +60,8 @@ ir::Value number_of_fraction(const ir::Function& function, ir::Value value) {
   return caps && takes_whole ? whole.args[0] : ir::Value{};
 }
 
-FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 depth) {
+[[gnu::noinline]] FloatRange range_of_float(const ir::Function& function, ir::Value value,
+                                            u32 depth) {
   const ir::Inst& inst = function[value];
   if (inst.op == Op::Const) return range_of_constant(inst.imm);
   if (depth == 0 || inst.type != ir::kB32) return {};

@@ -44,11 +44,13 @@ bool FloatUnit::keeps_output(Type type) const {
   return type == Type::F32 ? mode.keeps_output_denormals32() : mode.keeps_output_denormals16_64();
 }
 
+Value FloatUnit::flushed_half(Value x) {
+  const Value tiny = b.eq(b.bit_and(x, ir::kF16.infinity()), 0);
+  return b.select(tiny, b.bit_and(x, ir::kF16.sign()), x);
+}
+
 Value FloatUnit::flushed(Value x, Type type) {
-  if (is_half(type)) {
-    const Value tiny = b.eq(b.bit_and(x, ir::kF16.infinity()), 0);
-    return b.select(tiny, b.bit_and(x, ir::kF16.sign()), x);
-  }
+  if (is_half(type)) return flushed_half(x);
   return (b[x].flags & ir::kFlushes) != 0 ? x : b.op(Op::FlushDenormal, x);
 }
 

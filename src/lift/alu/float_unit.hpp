@@ -53,7 +53,8 @@ class FloatUnit : public ir::FloatMath {
   }
 
   /// An f32 rounded to an f16.
-  ir::Value to_half(ir::Value x, isa::Rounding rounding = isa::Rounding::NearestEven);
+  [[gnu::noinline]] ir::Value to_half(ir::Value x,
+                                      isa::Rounding rounding = isa::Rounding::NearestEven);
   /// Where MODE makes an f16 saturate, an infinity that none of `sources` brought is an overflow.
   ir::Value overflowing(ir::Value result, std::initializer_list<ir::Value> sources) const;
   /// As the instruction's clamp bit asks.
@@ -70,10 +71,11 @@ class FloatUnit : public ir::FloatMath {
 
   bool keeps_input(isa::Type type) const;
   bool keeps_output(isa::Type type) const;
+  [[gnu::noinline]] ir::Value flushed_half(ir::Value x);
   ir::Value modified(ir::Value x, u32 i);
   ir::Value finish(ir::Value result, bool is_approximate);
-  ir::Value scaled(ir::Value result, isa::Type type, bool is_approximate);
-  ir::Value directed(ir::Op op, ir::Value x, ir::Value y, ir::Value z) const;
+  [[gnu::noinline]] ir::Value scaled(ir::Value result, isa::Type type, bool is_approximate);
+  [[gnu::noinline]] ir::Value directed(ir::Op op, ir::Value x, ir::Value y, ir::Value z) const;
 
   isa::Type type_;
   Denormals denormals_;

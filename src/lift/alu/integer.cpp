@@ -13,15 +13,13 @@ namespace {
 
 class IntegerUnit {
  public:
-  explicit IntegerUnit(Operands& operands)
-      : operands_(operands),
-        b_(operands.b),
-        signed_(isa::is_signed(operands.instruction.dst.type)),
-        narrow_(Operands::is_narrow(operands.instruction.dst.type)) {}
+  explicit IntegerUnit(Operands& operands) : operands_(operands), b_(operands.b) {}
 
   Value result();
 
  private:
+  bool is_signed() const { return isa::is_signed(operands_.instruction.dst.type); }
+  bool is_narrow() const { return Operands::is_narrow(operands_.instruction.dst.type); }
   Value source(u32 i) { return operands_.integer(i); }
   Value carry_in() {
     return operands_.instruction.src[2].present() ? operands_.condition(2) : Value{};
@@ -40,25 +38,25 @@ class IntegerUnit {
   }
   Value carried(const Carried& result, u32 saturated);
   Value saturate_narrow(Value x) {
-    return signed_ ? clamp_signed(b_, x, -0x8000, 0x7fff) : clamp_signed(b_, x, 0, 0xffff);
+    return is_signed() ? clamp_signed(b_, x, -0x8000, 0x7fff) : clamp_signed(b_, x, 0, 0xffff);
   }
   Value saturate_overflow(Value result, Value overflows) {
     return b_.select(overflows, b_.bit_xor(b_.sar(result, 31), 0x8000'0000), result);
   }
 
-  Value low24(Value x) { return signed_ ? b_.signed_field(x, 0, 24) : b_.field(x, 0, 24); }
+  Value low24(Value x) { return is_signed() ? b_.signed_field(x, 0, 24) : b_.field(x, 0, 24); }
   Value wide_product(Value x, Value y) {
-    const Value wide_x = widen(b_, x, signed_);
-    return b_.mul(wide_x, widen(b_, y, signed_));
+    const Value wide_x = widen(b_, x, is_signed());
+    return b_.mul(wide_x, widen(b_, y, is_signed()));
   }
   Value multiply_add(Value x, Value y, Value z);
   Value multiply_add_wide(Value x, Value y, Value z);
   Value multiply_high(Value x, Value y) {
-    return b_.op(signed_ ? Op::MulHighS : Op::MulHighU, x, y);
+    return b_.op(is_signed() ? Op::MulHighS : Op::MulHighU, x, y);
   }
 
-  Value min(Value x, Value y) { return b_.op(signed_ ? Op::MinS : Op::MinU, x, y); }
-  Value max(Value x, Value y) { return b_.op(signed_ ? Op::MaxS : Op::MaxU, x, y); }
+  Value min(Value x, Value y) { return b_.op(is_signed() ? Op::MinS : Op::MinU, x, y); }
+  Value max(Value x, Value y) { return b_.op(is_signed() ? Op::MaxS : Op::MaxU, x, y); }
   Value median(Value x, Value y, Value z) {
     // Constant bounds fold, which leaves a clamp.
     if (b_[x].op == Op::Const) std::swap(x, b_[y].op == Op::Const ? z : y);
@@ -67,30 +65,28 @@ class IntegerUnit {
   }
 
   Value shift(Op op, Value x, Value count) {
-    return b_.op(op, x, narrow_ ? b_.bit_and(count, 15) : count);
+    return b_.op(op, x, is_narrow() ? b_.bit_and(count, 15) : count);
   }
   Value funnel_right(Value high, Value low, Value count);
   Value merge_bits(Value mask, Value where_set, Value elsewhere);
 
   Operands& operands_;
   Builder& b_;
-  bool signed_;
-  bool narrow_;
 };
 
 Value IntegerUnit::add(Value x, Value y) {
   const Value sum = b_.add(x, y);
   if (!operands_.saturates()) return sum;
-  if (narrow_) return saturate_narrow(sum);
-  if (signed_) return saturate_overflow(sum, sum_overflows(b_, x, y, sum));
+  if (is_narrow()) return saturate_narrow(sum);
+  if (is_signed()) return saturate_overflow(sum, sum_overflows(b_, x, y, sum));
   return b_.add(min(x, b_.bit_not(y)), y);
 }
 
 Value IntegerUnit::subtract(Value x, Value y) {
   const Value difference = b_.sub(x, y);
   if (!operands_.saturates()) return difference;
-  if (narrow_) return saturate_narrow(difference);
-  if (signed_) return saturate_overflow(difference, difference_overflows(b_, x, y, difference));
+  if (is_narrow()) return saturate_narrow(difference);
+  if (is_signed()) return saturate_overflow(difference, difference_overflows(b_, x, y, difference));
   return b_.sub(max(x, y), y);
 }
 
@@ -102,14 +98,14 @@ Value IntegerUnit::carried(const Carried& result, u32 saturated) {
 
 /// For factors of at most 24 bits. `z` may be absent.
 Value IntegerUnit::multiply_add(Value x, Value y, Value z) {
-  if (operands_.saturates() && !narrow_) {
+  if (operands_.saturates() && !is_narrow()) {
     const Value product = wide_product(x, y);
-    return saturate_wide(b_, z ? b_.add(product, widen(b_, z, signed_)) : product, signed_);
+    return saturate_wide(b_, z ? b_.add(product, widen(b_, z, is_signed())) : product, is_signed());
   }
   const Value product = b_.mul(x, y);
   const Value sum = z ? b_.add(product, z) : product;
   if (!operands_.saturates()) return sum;
-  return signed_ ? saturate_narrow(sum) : min(sum, b_.constant(0xffff));
+  return is_signed() ? saturate_narrow(sum) : min(sum, b_.constant(0xffff));
 }
 
 /// The carry is bit 64 of the true result, so for signed numbers it is the true sign.
@@ -119,7 +115,7 @@ Value IntegerUnit::multiply_add_wide(Value x, Value y, Value z) {
   if (!operands_.instruction.sdst.is_sgpr() && !operands_.saturates()) return sum;
 
   const Value carry = b_.below(sum, z);
-  if (!signed_) {
+  if (!is_signed()) {
     operands_.carry_out = carry;
     return operands_.saturates() ? b_.select(carry, b_.constant64(~u64{0}), sum) : sum;
   }
@@ -254,7 +250,7 @@ Value IntegerUnit::result() {
     case Opcode::v_add_lshl_u32: return shift(Op::Shl, b_.add(x, y), source(2));
 
     case Opcode::v_bfe_u32:
-    case Opcode::v_bfe_i32: return extract_field(b_, x, y, b_.bit_and(source(2), 31), signed_);
+    case Opcode::v_bfe_i32: return extract_field(b_, x, y, b_.bit_and(source(2), 31), is_signed());
     case Opcode::v_bfi_b32: return merge_bits(x, y, source(2));
     case Opcode::v_bfm_b32: return field_mask(b_, b_.constant(1), x, y);
     case Opcode::v_alignbit_b32: return funnel_right(x, y, source(2));

@@ -13,6 +13,19 @@ Value Operands::part_of(const isa::Operand& source, Value whole) {
   return source.sext ? b.signed_field(whole, first, width) : b.field(whole, first, width);
 }
 
+Value Operands::read_selected(u32 i) {
+  const isa::Operand& source = instruction.src[i];
+  if (source.size == 2) return context.read64(instruction, source);
+  const Value whole = context.read(instruction, source);
+  return source.select == isa::Select::Dword ? whole : part_of(source, whole);
+}
+
+Value Operands::read_integer(u32 i) {
+  const isa::Operand& source = instruction.src[i];
+  if (!source.present()) return {};
+  return source.abs || source.neg || is_narrow(source.type) ? modified(i) : read_selected(i);
+}
+
 Value Operands::modified(u32 i) {
   const isa::Operand& source = instruction.src[i];
   const Value bits = selected(i);

@@ -7,8 +7,12 @@ namespace relane::lift {
 /// An ALU instruction's operands, with their selects and modifiers.
 class Operands {
  public:
-  Operands(Context& lifting, const isa::Instruction& lifted)
-      : context(lifting), instruction(lifted), b(lifting.b) {}
+  [[gnu::always_inline]] Operands(Context& lifting, const isa::Instruction& lifted)
+      : context(lifting), instruction(lifted), b(lifting.b) {
+    if (!lifted.plain) return;
+    const ir::Value lanes = lifting.exec();
+    plain_sources_ = {read_plain(0, lanes), read_plain(1, lanes), read_plain(2, lanes)};
+  }
 
   Context& context;
   const isa::Instruction& instruction;
@@ -19,22 +23,16 @@ class Operands {
   ir::Value carry_out;
 
   /// The selected part of a source, before abs and neg. Above a 16-bit type is anything.
-  [[gnu::flatten]] ir::Value selected(u32 i) {
-    const isa::Operand& source = instruction.src[i];
-    if (source.size == 2) return pair(source);
-    const ir::Value whole = context.read(instruction, source);
-    return source.select == isa::Select::Dword ? whole : part_of(source, whole);
-  }
+  ir::Value selected(u32 i) { return instruction.plain ? plain_sources_[i] : read_selected(i); }
   bool negated(u32 i) const {
     return high_half ? instruction.src[i].neg_hi : instruction.src[i].neg;
   }
   /// A source's bits, with a 16-bit type extended as its sign asks. Nothing for an absent source.
-  ir::Value integer(u32 i) {
+  [[gnu::always_inline]] ir::Value integer(u32 i) {
     const isa::Operand& source = instruction.src[i];
-    if (!is_plain(source)) return source.present() ? modified(i) : ir::Value{};
-    return context.read(instruction, source);
+    return instruction.plain && !source.abs && !source.neg ? plain_sources_[i] : read_integer(i);
   }
-  [[gnu::flatten]] std::array<ir::Value, 2> first_two_integers() {
+  [[gnu::always_inline]] std::array<ir::Value, 2> first_two_integers() {
     return {integer(0), integer(1)};
   }
   /// This lane's bit of a mask source; anything in inactive lanes.
@@ -47,9 +45,9 @@ class Operands {
 
   [[gnu::flatten]] void write(ir::Value result) {
     const isa::Operand& dst = instruction.dst;
-    const bool plain =
+    const bool is_whole =
         dst.size == 1 && dst.select == isa::Select::Dword && !isa::is_16_bit(dst.type);
-    plain ? context.write(dst, result) : write_other(result);
+    is_whole ? context.write(dst, result) : write_other(result);
   }
 
   static constexpr bool is_narrow(isa::Type type) {
@@ -57,17 +55,20 @@ class Operands {
   }
 
  private:
-  /// Nearly every source is a whole register or constant, as it is.
-  static bool is_plain(const isa::Operand& source) {
-    return source.size == 1 && source.select == isa::Select::Dword && !source.abs && !source.neg &&
-           !is_narrow(source.type);
+  [[gnu::always_inline]] ir::Value read_plain(u32 i, ir::Value lanes) {
+    const isa::Operand& source = instruction.src[i];
+    if (source.is_vgpr()) return context.vector(source.index, lanes);
+    if (!source.present() || (i == 2 && source.type == isa::Type::Mask)) return {};
+    return context.read_uniform(instruction, source);
   }
-  [[gnu::noinline]] ir::Value pair(const isa::Operand& source) {
-    return context.read64(instruction, source);
-  }
+  [[gnu::noinline]] ir::Value read_selected(u32 i);
+  [[gnu::noinline]] ir::Value read_integer(u32 i);
   [[gnu::noinline]] ir::Value part_of(const isa::Operand& source, ir::Value whole);
   [[gnu::noinline]] void write_other(ir::Value result);
   [[gnu::noinline]] ir::Value modified(u32 i);
+
+  /// A plain instruction's are read at once, but for a mask.
+  std::array<ir::Value, 3> plain_sources_;
 };
 
 }  // namespace relane::lift

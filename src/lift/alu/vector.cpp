@@ -1,4 +1,5 @@
 #include "lift/alu/alu.hpp"
+#include "lift/families.hpp"
 
 namespace relane::lift {
 namespace {
@@ -15,22 +16,39 @@ namespace {
   return division_result(operands);
 }
 
+[[gnu::always_inline]] inline ir::Value result_in_any_mode(Operands& operands) {
+  const ir::Value first = result_of(operands);
+  return operands.context.modes.select(first, [&] { return result_of(operands); });
+}
+
+bool counts_lanes_below(const isa::Instruction& instruction) {
+  return instruction.opcode == isa::Opcode::v_mbcnt_lo_u32_b32 ||
+         instruction.opcode == isa::Opcode::v_mbcnt_hi_u32_b32;
+}
+
 }  // namespace
 
+[[gnu::noinline]] void lift_plain_alu(Context& context, const isa::Instruction& instruction) {
+  if (counts_lanes_below(instruction)) return lift_count_below(context, instruction);
+  Operands operands(context, instruction);
+  const ir::Value result = result_in_any_mode(operands);
+  if (!result) return context.refuse("this operation is not translated");
+  context.set_vector(instruction.dst.index, result);
+  if (operands.carry_out) context.write_mask(instruction.sdst, operands.carry_out);
+}
+
 void lift_vector_alu(Context& context, const isa::Instruction& instruction) {
+  if (counts_lanes_below(instruction)) return lift_count_below(context, instruction);
   ir::Builder& b = context.b;
   context.begin_lanes();
   Operands operands(context, instruction);
-  const auto lift_result = [&] {
-    return context.modes.select([&] { return result_of(operands); });
-  };
-  ir::Value result = lift_result();
+  ir::Value result = result_in_any_mode(operands);
   if (!result) return context.refuse("this operation is not translated");
 
   if (isa::is_packed(instruction.dst.type)) {
     operands.high_half = true;
     const ir::Value half = b.constant(16);
-    result = b.op(ir::Op::Insert, result, lift_result(), half, half);
+    result = b.op(ir::Op::Insert, result, result_in_any_mode(operands), half, half);
   }
   if (instruction.dst.size > 2) {
     for (u32 i = 0; i < instruction.dst.size; ++i) {

@@ -21,7 +21,7 @@ constexpr ScalarSet kExecSet = [] {
 BlockUse use_of(std::span<const isa::Instruction> code, u32 wave_size) {
   BlockUse block;
   for (const isa::Instruction& instruction : code) {
-    if (!instruction.sdst.present() && isa::reads_only_vgprs(instruction)) continue;
+    if (instruction.reads_only_vgprs && !instruction.sdst.present()) continue;
     auto [reads, writes] = isa::scalar_use(instruction, wave_size);
     if (writes.has(isa::kExecLo)) block.steering |= reads;
     block.exposed |= reads -= block.written;

@@ -18,8 +18,11 @@ class BlockFinder {
       : code_(code), shader_(shader), launch_(launch) {}
 
   Result<FlowGraph> run() {
-    constexpr size_t kTypicalLongShader = 4096;
-    graph_.instructions.reserve(std::min(code_.own_code().size() / 4, kTypicalLongShader));
+    // Code that is any longer is mostly other kernels.
+    constexpr size_t kLongestShader = 48 << 10;
+    constexpr size_t kTypicalKernel = 4096;
+    const size_t dwords = code_.own_code().size() / 4;
+    graph_.instructions.reserve(dwords <= kLongestShader ? dwords : kTypicalKernel);
     graph_.blocks.reserve(graph_.instructions.capacity() / 4);
     graph_.add({.exit = BlockExit::Goto});
     const BlockId first = block_at(0, shader_.entry);
@@ -77,7 +80,7 @@ class BlockFinder {
     const auto first = static_cast<u32>(instructions.size());
     u32 offset = low_half(start->first);
     isa::decode_run(code_.own_code(), offset, end, kMaxInstructions - first, code_.dialect(),
-                    instructions);
+                    instructions, graph_.repertoire);
     // What is left is called code, or an error.
     for (;;) {
       if (instructions.size() > first) {
@@ -88,6 +91,7 @@ class BlockFinder {
       const auto instruction = code_.decode(offset);
       if (!instruction) return pass_on(instruction);
       instructions.push_back(*instruction);
+      graph_.repertoire.add(instruction->info());
     }
     decoded_end_ = std::max(decoded_end_, offset);
     graph_.blocks[current_].first = first;

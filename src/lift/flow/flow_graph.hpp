@@ -52,6 +52,8 @@ struct Block {
 struct FlowGraph {
   SmallVector<isa::Instruction, 1> instructions;
   SmallVector<Block, 4> blocks;
+  /// Of all the instructions but plain ones.
+  isa::Repertoire repertoire;
 
   std::span<const isa::Instruction> code_of(const Block& block) const {
     return std::span(instructions).subspan(block.first, block.count);

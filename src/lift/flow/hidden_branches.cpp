@@ -55,6 +55,7 @@ u32 find_in_block(const FlowGraph& graph, BlockId id, Wanted wanted, u32 from = 
 
 HiddenBranches find_hidden_branches(const FlowGraph& graph) {
   HiddenBranches found;
+  if (!graph.repertoire.has(isa::Family::System)) return found;
   for (const isa::Instruction& instruction : graph.instructions) {
     if (instruction.info().family != isa::Family::System) continue;
     found.skips_vectors |= may_skip_vectors(instruction);

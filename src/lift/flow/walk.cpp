@@ -21,7 +21,7 @@ using ir::Value;
 constexpr size_t kWorkPerInstruction = 8;
 
 u32 expected_size(const FlowGraph& graph) {
-  return static_cast<u32>(graph.instructions.size() * 3 / 2 + graph.blocks.size() * 4 + 32);
+  return static_cast<u32>(graph.instructions.size() * 2 + graph.blocks.size() * 8 + 32);
 }
 
 class Walker {
@@ -113,32 +113,43 @@ class Walker {
     for (const BlockId next : block.successors())
       context_.live_after_block |= structured_.facts.live[next];
     Value taken = Builder::kTrue;
-    for (const isa::Instruction& instruction : code) {
-      if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.traits().counts_stores_apart)
-        continue;
-      round_.refetches_code |= instruction.opcode == isa::Opcode::s_icache_inv;
-      b_.set_offset(instruction.offset);
-      if (arrays_) arrays_->begin_instruction(instruction);
-      const isa::Flow flow = instruction.info().flow;
-      if (flow == isa::Flow::Next) {
-        lift_instruction(context_, instruction);
-        if (structured_.probe != nullptr) log_results(context_, *structured_.probe, instruction);
-      } else if (flow == isa::Flow::Conditional) {
-        taken = lift_condition(context_, instruction);
-      } else {
-        if (block.exit == BlockExit::Indirect) select_target(instruction);
-        lift_link(context_, instruction);
+    const bool takes_runs = !arrays_ && structured_.probe == nullptr;
+    const isa::Instruction* const end = code.data() + code.size();
+    for (const isa::Instruction* next = code.data(); next != end; ++next) {
+      if (next->plain && takes_runs) {
+        next = lift_plain_run(context_, next, end);
+      } else if (const Value condition = lift_one(block, *next)) {
+        taken = condition;
       }
       if (b_.is_full()) [[unlikely]] {
         context_.refuse("the translation grows too large", ErrorKind::LimitExceeded);
       }
       if (const auto& refusal = context_.refusal()) {
-        round_.refusal = isa::fail_at(instruction, refusal->kind, refusal->message).value();
+        round_.refusal = isa::fail_at(*next, refusal->kind, refusal->message).value();
         return;
       }
     }
     if (arrays_) arrays_->end_block();
     leave(id, block, taken);
+  }
+
+  /// Returns the condition of a branch that has one.
+  Value lift_one(const Block& block, const isa::Instruction& instruction) {
+    if (instruction.opcode == isa::Opcode::s_waitcnt && instruction.traits().counts_stores_apart)
+      return {};
+    if (instruction.opcode == isa::Opcode::s_icache_inv) round_.refetches_code = true;
+    b_.set_offset(instruction.offset);
+    if (arrays_) arrays_->begin_instruction(instruction);
+    const isa::Flow flow = instruction.info().flow;
+    if (flow == isa::Flow::Conditional) return lift_condition(context_, instruction);
+    if (flow == isa::Flow::Next) {
+      lift_instruction(context_, instruction);
+      if (structured_.probe != nullptr) log_results(context_, *structured_.probe, instruction);
+    } else {
+      if (block.exit == BlockExit::Indirect) select_target(instruction);
+      lift_link(context_, instruction);
+    }
+    return {};
   }
 
   static u32 register_of(Selector selector) { return kFirstSelector + static_cast<u32>(selector); }

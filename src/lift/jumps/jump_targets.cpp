@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "isa/decode/decoder.hpp"
 #include "isa/text/disassembler.hpp"
 #include "lift/jumps/target_lister.hpp"
 #include "lift/jumps/term_registers.hpp"
@@ -130,17 +131,25 @@ class JumpTracer {
     u32 count = 0;
     u32 offset = start.offset;
     std::optional<isa::Instruction> last;
+    run_.clear();
+    isa::Repertoire unused;
+    isa::decode_run(code_.own_code(), offset, end, kRunBytes, code_.dialect(), run_, unused);
     while (offset < end && !last) {
       WorkBudget::spend(16);
-      const auto instruction = code_.decode(offset);
-      if (!instruction) return pass_on(instruction);
-      if (count > 0 && transfers(*instruction)) break;
+      // What is left is called code, or an error.
+      if (count == run_.size()) {
+        const auto decoded = code_.decode(offset);
+        if (!decoded) return pass_on(decoded);
+        run_.push_back(*decoded);
+      }
+      const isa::Instruction& instruction = run_[count];
+      if (count > 0 && transfers(instruction)) break;
       ++count;
-      offset = instruction->next_offset();
-      if (instruction->info().flow == isa::Flow::Next) {
-        registers_.execute(*instruction);
+      offset = instruction.next_offset();
+      if (instruction.info().flow == isa::Flow::Next) {
+        registers_.execute(instruction);
       } else {
-        last = *instruction;
+        last = instruction;
       }
     }
     if (is_first_visit) note_run(found, offset, count);
@@ -353,6 +362,7 @@ class JumpTracer {
   Terms terms_;
   TermRegisters registers_;
   TargetLister lister_;
+  SmallVector<isa::Instruction, 1> run_;
   std::vector<Frame> frames_;
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::map<CodePlace, Label> labels_{&memory_};

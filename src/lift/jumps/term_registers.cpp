@@ -145,7 +145,20 @@ void TermRegisters::execute(const isa::Instruction& instruction) {
   if (fills_exec) set(isa::kExecLo, terms_.number(~0U).as_unproved());
 }
 
+bool TermRegisters::execute_without_addresses(const isa::Instruction& instruction) {
+  if (!lanes_->empty()) return false;
+  auto [reads, writes] = isa::scalar_use(instruction, wave_size_);
+  reads.add(isa::kExecLo, 2);
+  bool takes_address = false;
+  (reads &= known_).for_each([&](u32 reg) {
+    takes_address |= terms_[scalars_[reg]].holds_address;
+  });
+  if (!takes_address) writes.for_each([&](u32 reg) { set(reg, {}); });
+  return !takes_address;
+}
+
 void TermRegisters::execute_unknown(const isa::Instruction& instruction) {
+  if (execute_without_addresses(instruction)) return;
   isa::RegisterSet reads;
   isa::add_reads(instruction, wave_size_, reads);
   bool takes_address = false;

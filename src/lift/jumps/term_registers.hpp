@@ -67,6 +67,8 @@ class TermRegisters {
   void execute_add(const isa::Instruction& instruction, Term x, Term y, bool subtracts);
   Term high_sum(Term x, Term y, bool subtracts);
   Term masked(Term x, u32 mask);
+  /// The short way for an unknown instruction that can take no code address. False for any other.
+  bool execute_without_addresses(const isa::Instruction& instruction);
   void execute_unknown(const isa::Instruction& instruction);
 
   // In term_lanes.cpp.

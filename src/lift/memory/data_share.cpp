@@ -29,9 +29,11 @@ class ShareLifter {
       base_ = b_.shr(m0(), 16);
       limit_ = b_.bit_and(m0(), 0xffff);
     } else if (instruction.traits().m0_limits_lds && info_.family != isa::Family::CrossLane) {
-      limit_ = b_.bit_and(m0(), 0x1ffff);
-      const u32 size = context.launch.lds_bytes;
-      if (b_.function().constant(limit_) >= (size != 0 ? size : isa::kMaxLdsBytes)) limit_ = {};
+      constexpr u32 kLimitBits = 0x1ffff;
+      const u32 size = context.launch.lds_bytes != 0 ? context.launch.lds_bytes : isa::kMaxLdsBytes;
+      if ((b_.function().constant(m0()).value_or(0) & kLimitBits) >= size) return;
+      limit_ = b_.bit_and(m0(), kLimitBits);
+      if (b_.function().constant(limit_) >= size) limit_ = {};
     }
   }
 

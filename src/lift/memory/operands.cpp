@@ -42,10 +42,9 @@ ir::Value read_memory_data(Context& context, const isa::Instruction& instruction
 }
 
 ir::Value read_buffer_descriptor(Context& context, const isa::Instruction& instruction) {
-  std::array<ir::Value, 4> words;
-  for (u32 i = 0; i < words.size(); ++i)
-    words[i] = context.read(instruction, instruction.resource(), i);
-  return context.b.compose(words);
+  const u32 first = instruction.resource().index;
+  return context.b.compose(std::array{context.scalar(first), context.scalar(first + 1),
+                                      context.scalar(first + 2), context.scalar(first + 3)});
 }
 
 }  // namespace relane::lift

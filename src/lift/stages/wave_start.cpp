@@ -46,7 +46,7 @@ void start_compute_wave(Context& context) {
 ir::Value user_data_word(ir::Builder& b, const isa::Launch& launch, u32 word) {
   if (word == launch.start_instance_word) return ir::draw_field(b, ir::DrawField::StartInstance);
   if (word == launch.first_vertex_word) return ir::draw_field(b, ir::DrawField::FirstVertex);
-  return b.op_imm(Op::UserData, word);
+  return b.append_folded({.op = Op::UserData, .type = ir::kB32, .imm = word});
 }
 
 }  // namespace

@@ -124,7 +124,8 @@ Value tight_reciprocal(Builder& b, const FloatMath& math, Value x) {
 ir::Function lower_division_steps(const ir::Function& function) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value old, const ir::Inst& inst) {
+  static constexpr ir::Shown kSteps{Op::DivScale, Op::DivRescales, Op::DivFmas};
+  return rewriter.run_on(kSteps, [&](Value old, const ir::Inst& inst) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, b.type_of(x), inst.flags);
     switch (inst.op) {
@@ -140,7 +141,8 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
   const bool exact = host.features.has(Feature::ExactDivide);
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value old, const ir::Inst& inst) {
+  static constexpr ir::Shown kDivisions{Op::FDivRounded, Op::RcpTight};
+  return rewriter.run_on(kDivisions, [&](Value old, const ir::Inst& inst) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, inst.type, inst.flags);
     switch (inst.op) {

@@ -122,7 +122,11 @@ bool has_floats_to_lower(const ir::Function& function, const Host& host) {
 ir::Function lower_floats(const ir::Function& function, const Host& host) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  return rewriter.run([&](Value old, const ir::Inst& inst) {
+  static constexpr ir::Shown kShown([](Op op) {
+    const bool is_basic = op == Op::FAdd || op == Op::FSub || op == Op::FMul || op == Op::FMad;
+    return (has(op, ir::kFloat) && !is_basic) || op == Op::FlushDenormal;
+  });
+  return rewriter.run_on(kShown, [&](Value old, const ir::Inst& inst) {
     const Value lowered = lowered_float(b, inst, host);
     return lowered ? lowered : rewriter.keep(old, inst);
   });

@@ -71,12 +71,23 @@ bool has_float_arithmetic(const ir::Function& function) {
   }(std::make_index_sequence<ir::kOpCount>());
 }
 
-/// The operations that give a value from the bits of their operands, which is most of them.
-constexpr auto kReadsBits = [] {
-  std::array<bool, ir::kOpCount> table{};
+/// What an operation's demand on its operands follows from.
+enum class Reading : u8 {
+  /// It reads all their bits if it is used, as most do.
+  Bits,
+  /// The same, and it is always used.
+  Always,
+  Floats,
+};
+
+constexpr auto kReadings = [] {
+  std::array<Reading, ir::kOpCount> table{};
   for (u32 i = 0; i < table.size(); ++i) {
     const auto op = static_cast<Op>(i);
-    table[i] = has(op, ir::kPure) && !takes_floats(op) && !passes_operand_on(op);
+    const bool is_kept = has(op, ir::kEffect) || ir::result_rule(op) == ir::ResultRule::Void;
+    table[i] = takes_floats(op) || passes_operand_on(op) || op == Op::EndLoop ? Reading::Floats
+               : is_kept                                                      ? Reading::Always
+                                                                              : Reading::Bits;
   }
   return table;
 }();
@@ -91,24 +102,42 @@ class DenormalRelaxer {
                       host.features.has(Feature::KeepsDenormals64)),
         fma_is_by_parts_(!host.features.has(Feature::FusedMultiplyAdd) &&
                          !host.features.has(Feature::Float64)),
-        demand_(function) {}
+        demand_(function),
+        is_flush_(function) {}
 
   /// Returns whether any request is left.
   bool run() {
     // A store of a byte could change any member, so the sweep works on local copies.
     auto* const levels = reinterpret_cast<u8*>(&demand_[Value{}]);
     const ir::Inst* inst = &function_.code.back();
-    for (u32 id = function_.size() - 1; id > 0; --id, --inst) {
-      if (!kReadsBits[static_cast<u8>(inst->op)]) {
-        relax_by_users(Value{id});
-      } else if (levels[id] != 0) {
-        for (const Value arg : inst->args) levels[arg.id] |= static_cast<u8>(Demand::Full);
+    constexpr auto kFull = static_cast<u8>(Demand::Full);
+    for (size_t id = function_.size() - 1; id > 0; --id, --inst) {
+      const Reading reading = kReadings[static_cast<u8>(inst->op)];
+      if (reading == Reading::Bits) {
+        if (levels[id] == 0) continue;
+      } else if (reading == Reading::Always) {
+        levels[id] = kFull;
+      } else if (levels[id] != kFull || !only_chooses(*inst)) {
+        if (levels[id] != 0 || inst->op == Op::EndLoop) relax_by_users(Value{static_cast<u32>(id)});
+        continue;
       }
+      const auto [x, y, z, w] = inst->args;
+      levels[x.id] |= kFull;
+      levels[y.id] |= kFull;
+      levels[z.id] |= kFull;
+      levels[w.id] |= kFull;
     }
     return some_left_ && relax_by_operands();
   }
 
  private:
+  /// Whether it passes a value on, by no comparison of floats.
+  bool only_chooses(const ir::Inst& inst) const {
+    if (inst.op != Op::Select) return inst.op == Op::Phi || inst.op == Op::Exit;
+    const ir::Inst& condition = function_[inst.args[0]];
+    return !is_comparison(condition.op == Op::Not ? function_[condition.args[0]].op : condition.op);
+  }
+
   bool is_wide(const ir::Inst& inst) const {
     return inst.op != Op::DoubleToFloat && function_[inst.args[0]].type == ir::kB64;
   }
@@ -123,12 +152,15 @@ class DenormalRelaxer {
   }
 
   bool is_of_constants(const ir::Inst& inst, u32 depth = 3) const {
-    return std::ranges::all_of(inst.args, [&](Value arg) {
+    for (const Value arg : inst.args) {
       const ir::Inst& operand = function_[arg];
-      return !arg || operand.op == Op::Const ||
-             (depth > 0 && ir::group_of(operand.op) == ir::Group::Arithmetic &&
-              is_of_constants(operand, depth - 1));
-    });
+      if (arg && operand.op != Op::Const &&
+          (depth == 0 || ir::group_of(operand.op) != ir::Group::Arithmetic ||
+           !is_of_constants(operand, depth - 1))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /// A driver may take x * 1 and x - 0 for x, and so not flush it.
@@ -212,7 +244,10 @@ class DenormalRelaxer {
       demand_[arg] = std::max(demand_[arg], of_operands);
     }
     if (inst.op == Op::Select && own == Demand::Full) note_picking(inst);
-    some_left_ |= inst.op == Op::FlushDenormal;
+    if (inst.op == Op::FlushDenormal) {
+      is_flush_[value] = 1;
+      some_left_ = true;
+    }
     if ((inst.flags & ir::kDenormalFlags) == 0) return;
     if (request_is_unseen(inst, own, of_operands)) {
       inst.flags &= ~ir::kDenormalFlags;
@@ -267,7 +302,7 @@ class DenormalRelaxer {
            inst.op == Op::FloatToDouble;
   }
 
-  bool relax_by_operands() {
+  [[gnu::noinline]] bool relax_by_operands() {
     const ir::ValueMap<u8> never = find_never_denormal();
     const auto is_needless_flush = [&](Value value) {
       const ir::Inst& flush = function_[value];
@@ -279,12 +314,16 @@ class DenormalRelaxer {
     for (Value value{1}; value.id < function_.size(); ++value.id) {
       ir::Inst& inst = function_.code[value.id];
       if (demand_[value] == Demand::Unused) continue;
+      const auto [x, y, z, w] = inst.args;
+      const bool asks =
+          (inst.flags & ir::kDenormalFlags) != 0 && (inst.flags & ir::kHostFlushes) == 0;
+      if (!asks && (is_flush_[x] | is_flush_[y] | is_flush_[z] | is_flush_[w]) == 0) continue;
       bool takes_none = true;
       for (Value& arg : inst.args) {
         takes_none &= never[arg] != 0;
         while (is_needless_flush(arg)) arg = function_[arg].args[0];
       }
-      if ((inst.flags & ir::kDenormalFlags) == 0 || (inst.flags & ir::kHostFlushes) != 0) continue;
+      if (!asks) continue;
       if ((takes_none && makes_no_denormal(inst)) ||
           approximations_.make(Approximation::HostDenormals)) {
         inst.flags &= ~ir::kDenormalFlags;
@@ -301,6 +340,7 @@ class DenormalRelaxer {
   bool host_keeps64_;
   bool fma_is_by_parts_;
   ir::ValueMap<Demand> demand_;
+  ir::ValueMap<u8> is_flush_;
   bool some_left_ = false;
 };
 

@@ -12,6 +12,14 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
+constexpr ir::Shown kToSeparate = ir::Shown([](Op op) {
+                                    const bool is_same_for_a_lane =
+                                        ir::group_of(op) == ir::Group::Arithmetic ||
+                                        has(op, ir::kRegroups | ir::kLaunchValue) ||
+                                        op == Op::Phi || op == Op::Exit;
+                                    return op == Op::Select || !is_same_for_a_lane;
+                                  }).with_masks();
+
 class LaneSeparator {
  public:
   LaneSeparator(const ir::Function& wave, ir::Liveness live)
@@ -22,25 +30,26 @@ class LaneSeparator {
 
   ir::Function run() {
     b_.header().form = ir::Form::Lane;
-    for (Value old = rewriter_.keep_arithmetic(Value{1}); old.id < wave_.size();
-         old = rewriter_.keep_arithmetic(Value{old.id + 1})) {
+    for (Value old = rewriter_.keep_until(kToSeparate, Value{1}); old.id < wave_.size();
+         old = rewriter_.keep_until(kToSeparate, Value{old.id + 1})) {
       if (old.id >= helpers_leave_at_) leave_helpers_behind();
       if (has(wave_[old].op, ir::kControl)) {
         old = visit_control(old);
         continue;
       }
       ir::Inst inst = rewriter_.mapped_inst(old);
-      const auto mapped_args = inst.args;
+      bool is_as_it_was = true;
       if (paths_.size() > 1) {
         for (Value& arg : inst.args) {
           if (!arg) break;
-          if (b_[arg].type == ir::kBool) arg = decided(arg);
+          if (b_[arg].type != ir::kBool) continue;
+          const Value mask = std::exchange(arg, decided(arg));
+          is_as_it_was &= mask == arg;
         }
       }
       const bool plain = inst.op == Op::Select ? b_[inst.args[1]].op != Op::Phi
                                                : has(inst.op, ir::kRegroups | ir::kLaunchValue);
-      rewriter_.remap(
-          old, plain && inst.args == mapped_args ? rewriter_.keep(old, inst) : for_one_lane(inst));
+      rewriter_.remap(old, plain && is_as_it_was ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
     if (helpers_left_) b_.end_if();
     return b_.finish();

@@ -49,12 +49,14 @@ class LaneSpreader {
         uniformity_(analysis::find_uniformity(wave, analysis::Among::AllLanes)),
         loops_(plan_slot_loops(wave, live_, uniformity_, shape)),
         runs_(wave),
-        b_(header_on_host(wave.header, shape), wave.size() * std::min(shape.slots(), 2U)),
+        b_(header_on_host(wave.header, shape),
+           wave.size() * std::min(shape.slots(), 2U) + wave.size() / 4),
         lanes_(b_, shape),
         ids_(b_, wave.header, shape),
         scratch_stride_(align_up(wave.header.scratch_bytes, 16U)) {
     values_.reserve(size_t{wave.size()} * 2);
-    values_.emplace_back();
+    values_.push_back({});
+    runs_[Value{}].unsettled = 0;
     if (!loops_.stretches.empty()) spills_.emplace(b_, loops_.spill_dwords, shape.slots());
   }
 
@@ -76,18 +78,30 @@ class LaneSpreader {
   }
 
  private:
+  static constexpr u16 kFoldedLevels = 3;
+
   /// Where a value's slots lie in `values_`.
   struct Run {
     u32 first = 0;
-    u32 count = 1;
+    u16 count = 1;
+    /// How many levels of its users may have something new to fold, as in a Rewriter.
+    u16 unsettled = kFoldedLevels;
   };
   static constexpr u32 kAllSlots = ~0U;
   /// In a loop over slots, or a routine: the one in `slot_variable_`.
   static constexpr u32 kAnySlot = ~1U;
 
   Slots slots_of(Value old) {
-    if (old && runs_[old].first == 0) define(old, b_.make(wave_[old]));  // a constant, on first use
-    return Slots(std::span(values_).subspan(runs_[old].first, runs_[old].count));
+    const Run run = run_of(old);
+    return Slots(std::span(values_).subspan(run.first, run.count));
+  }
+  [[gnu::always_inline]] Run run_of(Value old) {
+    if (runs_[old].first == 0 && old) define_constant(old);
+    return runs_[old];
+  }
+  [[gnu::noinline]] void define_constant(Value old) {
+    define(old, b_.make(wave_[old]));
+    runs_[old].unsettled = 0;
   }
   Value in_slot(Value old, u32 slot) {
     if (slot != kAnySlot) return slots_of(old)[slot];
@@ -109,7 +123,7 @@ class LaneSpreader {
         return;
       }
       if (only_slot_ == 0) {
-        runs_[old] = {static_cast<u32>(values_.size()), shape_.slots()};
+        runs_[old] = {static_cast<u32>(values_.size()), static_cast<u16>(shape_.slots())};
         values_.resize(values_.size() + shape_.slots());
       }
       values_[runs_[old].first + only_slot_] = value;
@@ -118,8 +132,36 @@ class LaneSpreader {
     std::array<Value, 64> made;
     for (u32 slot = 0; slot < count; ++slot) made[slot] = make(slot);
     while (count > 1 && made[count - 1] == made[count - 2]) --count;
-    runs_[old] = {static_cast<u32>(values_.size()), count};
-    for (u32 slot = 0; slot < count; ++slot) values_.push_back(made[slot]);
+    runs_[old] = {static_cast<u32>(values_.size()), static_cast<u16>(count), 0};
+    for (u32 slot = 0; slot < count; ++slot) {
+      values_.push_back(made[slot]);
+      if (has(b_[made[slot]].op, ir::kPure)) runs_[old].unsettled = kFoldedLevels;
+    }
+  }
+
+  /// What `spread` comes to for arithmetic, when all slots are walked and none is spilled.
+  [[gnu::flatten]] void copy_to_slots(Value old, ir::Inst inst) {
+    b_.set_offset(wave_.offsets[old.id]);
+    const Run x = run_of(inst.args[0]);
+    const Run y = run_of(inst.args[1]);
+    const Run z = run_of(inst.args[2]);
+    const Run w = run_of(inst.args[3]);
+    const u32 count = std::max(std::max(x.count, y.count), std::max(z.count, w.count));
+    const u16 unsettled =
+        std::max(std::max(x.unsettled, y.unsettled), std::max(z.unsettled, w.unsettled));
+    Run run{static_cast<u32>(values_.size()), static_cast<u16>(count),
+            static_cast<u16>(unsettled == 0 ? 0 : unsettled - 1)};
+    for (u32 slot = 0; slot < count; ++slot) {
+      const auto at = [&](Run of) { return values_[of.first + std::min(slot, of.count - 1U)]; };
+      inst.args = {at(x), at(y), at(z), at(w)};
+      const u32 fresh = b_.function().size();
+      const Value value = values_.push_back(unsettled != 0 ? b_.make(inst) : b_.make_folded(inst));
+      if (value.id != fresh || b_[value].op != inst.op) run.unsettled = kFoldedLevels;
+    }
+    while (run.count > 1 &&
+           values_[run.first + run.count - 1] == values_[run.first + run.count - 2])
+      --run.count;
+    runs_[old] = run;
   }
 
   bool is_live(Value old) const { return live_[old] != 0 && !ir::is_constant(wave_[old].op); }
@@ -127,6 +169,12 @@ class LaneSpreader {
   void walk(u32 first, u32 end) {
     for (Value old{first}; old.id < end && !b_.is_full(); ++old.id) {
       if (!is_live(old)) continue;
+      const ir::Inst& inst = wave_[old];
+      if (only_slot_ == kAllSlots && !spills_ &&
+          (ir::group_of(inst.op) == ir::Group::Arithmetic || has(inst.op, ir::kRegroups))) {
+        copy_to_slots(old, inst);
+        continue;
+      }
       if (only_slot_ == kAllSlots && has(wave_[old].op, ir::kControl)) {
         if (const u32 after = spread_whole_region(old)) {
           old.id = after - 1;
@@ -409,7 +457,7 @@ class LaneSpreader {
   ir::ValueMap<analysis::Uniform> uniformity_;
   SlotLoops loops_;
   ir::ValueMap<Run> runs_;
-  std::vector<Value> values_;
+  SmallVector<Value> values_;
   Builder b_;
   HostLanes lanes_;
   ThreadIds ids_;

@@ -56,7 +56,9 @@ class Confinement {
     b_ = &rewriter.builder();
     if (uses_shared_ && !spills_) indices_.emplace(source_, *bounds_, rewriter);
     if (pads_) indices_->add_padding();
-    return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
+    static constexpr ir::Shown kShown{Op::Load, Op::Store,   Op::Atomic,
+                                      Op::Span, Op::Barrier, Op::WaveBarrier};
+    return rewriter.run_on(kShown, [&](Value old, const ir::Inst& inst) {
       // Spilled LDS is a buffer, which a barrier then has to order.
       if (spills_ && (inst.op == Op::Barrier || inst.op == Op::WaveBarrier)) return b_->op(inst.op);
       if (inst.op == Op::Span) {

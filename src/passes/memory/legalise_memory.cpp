@@ -354,8 +354,9 @@ ir::Function legalise_memory(ir::Function function, const MemoryTarget& target) 
 
   ir::Rewriter rewriter(function);
   AccessSplitter splitter(rewriter.builder(), target);
-  return rewriter.run_past_arithmetic([&](Value old, const ir::Inst& inst) {
-    if (!has(inst.op, ir::kAccess) || !std::ranges::binary_search(illegal, old.id, {}, &Value::id))
+  static constexpr ir::Shown kAccesses{Op::Load, Op::Store, Op::Atomic};
+  return rewriter.run_on(kAccesses, [&](Value old, const ir::Inst& inst) {
+    if (!std::ranges::binary_search(illegal, old.id, {}, &Value::id))
       return rewriter.keep(old, inst);
     return splitter.split(inst, alignments[function[old].args[1]]);
   });

@@ -12,6 +12,8 @@ using ir::Value;
 
 namespace {
 
+constexpr ir::Shown kImpure([](Op op) { return !has(op, ir::kPure); });
+
 class BarrierPlacer {
  public:
   BarrierPlacer(const ir::Function& function, ir::Liveness live, const ir::ValueMap<u8>& wanted,
@@ -28,8 +30,9 @@ class BarrierPlacer {
   }
 
   ir::Function run() {
-    for (Value old = rewriter_.keep_arithmetic(Value{1}); old.id < source_.size() && !b_.is_full();
-         old = rewriter_.keep_arithmetic(Value{old.id + 1})) {
+    for (Value old = rewriter_.keep_until(kImpure, Value{1});
+         old.id < source_.size() && !b_.is_full();
+         old = rewriter_.keep_until(kImpure, Value{old.id + 1})) {
       if (wanted_[old] != 0) b_.make(barrier_);
       if (has(source_[old].op, ir::kControl)) {
         old = copy_control(old);

@@ -94,9 +94,10 @@ class WaitSettler {
  private:
   void follow_control_to(Value event) {
     if (!function_.uses(Op::If) && !function_.uses(Op::Loop)) return;
-    for (; cursor_ < event.id; ++cursor_) {
-      const ir::Inst& inst = function_.code[cursor_];
+    const ir::Inst* const code = function_.code.data();
+    for (const ir::Inst& inst : std::span(code + cursor_, code + event.id)) {
       if (!has(inst.op, ir::kControl)) continue;
+      cursor_ = static_cast<u32>(&inst - code);
       // A load that one arm waits for is still outstanding after the other.
       if (inst.op == Op::If) other_arms_.push_back(since_load_);
       if (inst.op == Op::Else) std::swap(other_arms_.back(), since_load_);
@@ -106,6 +107,7 @@ class WaitSettler {
       }
       if (inst.op == Op::Loop && cursor_ > loop_end_) enter_outermost_loop(inst);
     }
+    cursor_ = event.id;
   }
 
   /// A loop's later trips come after all of its writes.

@@ -18,23 +18,26 @@ using ir::Op;
 using ir::Value;
 
 /// An upper bound on what sharing can save, which is cheap to find.
-u64 size_of_long_sequences(const ir::Function& function, const Host& host, const Layout& layout,
-                           u32 least_that_counts) {
+[[gnu::flatten]] u64 size_of_long_sequences(const ir::Function& function, const Host& host,
+                                            const Layout& layout, u32 least_that_counts) {
+  // Short of this size, only a shader made of nothing but the longest operations could get there.
+  constexpr u32 kUsualMostGrowth = 16;
+  constexpr u32 kLongestAccess = 600;
+  const u64 most_arithmetic = u64{function.size()} * kUsualMostGrowth;
+  if (most_arithmetic + function.events.size() * kLongestAccess < least_that_counts) return 0;
   u64 total = 0;
   for (const Value event : function.events) {
     if (!is_shareable_access(function[event])) continue;
     const u32 size = expected_size_of_access(function, function[event], {}, host, layout);
     if (size >= kShortestSequence) total += size;
   }
-  // Short of this size, only a shader made of nothing but the longest operations could get there.
-  constexpr u32 kUsualMostGrowth = 16;
-  if (total + u64{function.size()} * kUsualMostGrowth < least_that_counts) return total;
-  u32 run = 0;
-  for (u32 id = 1; id < function.size(); ++id) {
-    if (function.offsets[id] != function.offsets[id - 1]) run = 0;
-    const u32 before = run;
-    run += expected_size_of_arithmetic(function.code[id], host);
-    if (run >= kShortestSequence) total += before >= kShortestSequence ? run - before : run;
+  if (total + most_arithmetic < least_that_counts) return total;
+  for (u32 id = 1; id < function.size();) {
+    const u32 offset = function.offsets[id];
+    u32 run = 0;
+    for (; id < function.size() && function.offsets[id] == offset; ++id)
+      run += expected_size_of_arithmetic(function.code[id], host);
+    if (run >= kShortestSequence) total += run;
   }
   return total;
 }

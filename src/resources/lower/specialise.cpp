@@ -56,6 +56,12 @@ bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
   return true;
 }
 
+constexpr ir::Shown kSpecialised([](Op op) {
+  return has(op, ir::kGuestImage | ir::kBufferAccess | ir::kAccess) || op == Op::UserData ||
+         op == Op::DrawValue || op == Op::CodeAddress || op == Op::Component ||
+         op == Op::ForgetScalars || op == Op::DescriptorWords;
+});
+
 class Specialiser {
  public:
   Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
@@ -217,16 +223,21 @@ class Specialiser {
   }
 
   /// Values come in the order of the recipe's alignments.
+  void skip_alignments_before(u32 id) {
+    const std::vector<AlignmentUse>& uses = recipe_.alignments;
+    while (next_alignment_ < uses.size() && uses[next_alignment_].value.id < id) ++next_alignment_;
+  }
+
   Value next_to_rebuild(u32 first) {
     const std::vector<AlignmentUse>& uses = recipe_.alignments;
-    while (next_alignment_ < uses.size() && uses[next_alignment_].value.id < first)
-      ++next_alignment_;
+    skip_alignments_before(first);
     const u32 end = next_alignment_ < uses.size() ? uses[next_alignment_].value.id : ~0U;
-    return rewriter_.keep_arithmetic(Value{first}, end);
+    return rewriter_.keep_until(kSpecialised, Value{first}, end);
   }
 
   Value with_alignment(Value old, Value value) {
     const std::vector<AlignmentUse>& uses = recipe_.alignments;
+    skip_alignments_before(old.id);
     if (next_alignment_ == uses.size()) return value;
     const AlignmentUse& use = uses[next_alignment_];
     if (use.value != old || !is_resolved(use.temp)) return value;

@@ -15,6 +15,14 @@ using ir::Value;
 /// With user data and buffers, they fit the smallest uniform buffer that Vulkan allows.
 constexpr u32 kMostLoadedDwords = 3072;
 
+/// Those that may be known, or use what is, though their first operand is not.
+constexpr auto kMattersAnyway = [] {
+  std::array<bool, ir::kOpCount> table{};
+  for (const Op op : {Op::LoopPhi, Op::ReadFirst, Op::DescriptorWords})
+    table[static_cast<u8>(op)] = true;
+  return table;
+}();
+
 /// Where scalar loads stop being constants: at the first ForgetScalars, or at the outermost loop
 /// around it.
 u32 end_of_constant_memory(const ir::Function& function) {
@@ -105,15 +113,15 @@ KnownValues find_known_values(const ir::Function& function) {
   out[0] = kConstant;
   const ir::Inst* inst = function.code.data() + 1;
   for (size_t id = 1, end = function.size(); id < end; ++id, ++inst) {
+    const auto [x, y, z, w] = inst->args;
+    const u8 any = out[x.id] | out[y.id] | out[z.id] | out[w.id];
+    // The usual case: it depends on the lane, and at most on constants besides.
+    if (any != kDerived && out[x.id] == 0 && !kMattersAnyway[static_cast<u8>(inst->op)]) continue;
     if (ir::is_constant(inst->op)) {
       out[id] = kConstant;
       continue;
     }
-    const auto [x, y, z, w] = inst->args;
-    const u8 any = out[x.id] | out[y.id] | out[z.id] | out[w.id];
-    // The usual case: it depends on the lane, and at most on constants besides.
-    if (any != kDerived && out[x.id] == 0 && ir::group_of(inst->op) == ir::Group::Arithmetic)
-      continue;
+    if (any != kDerived && inst->type == ir::kVoid) continue;
     const Value value{static_cast<u32>(id)};
     const Value passed = passed_operand(function, *inst);
     const bool all = (out[x.id] & out[y.id] & out[z.id] & out[w.id]) != 0;
