@@ -35,7 +35,7 @@ std::string results_of(const Shader& shader, const isa::Launch& launch,
 TEST(PlainRun, GivesWhatTheGeneralWayDoes) {
   std::mt19937_64 random(20);
   std::set<isa::Opcode> seen;
-  for (u32 i = 0; i < 24'000; ++i) {
+  for (u32 i = 0; i < 64'000; ++i) {
     const Arch arch = i % 2 == 0 ? Arch::Gfx700 : Arch::Gfx1030;
     u64 words = random();
     if (i % 8 < 4) {
