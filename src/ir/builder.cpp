@@ -15,6 +15,11 @@ void order_operands(const Function& function, Inst& inst) {
   if (x.id > y.id ? !is_number(y) || is_number(x) : is_number(x) && !is_number(y)) std::swap(x, y);
 }
 
+Inst dword_inst(Op op, Value a, Value b) {
+  const Scalar scalar = result_rule(op) == ResultRule::Bool ? Scalar::Bool : Scalar::B32;
+  return {.op = op, .type = {scalar}, .args = {a, b}};
+}
+
 }  // namespace
 
 Builder::Builder(const Header& header, u32 expected_size)
@@ -62,23 +67,26 @@ Function Builder::finish_pass(const Function& source) {
 
 [[gnu::noinline]] Value Builder::op(Op op, Value a, Value b) {
   const Inst& first = function_[a];
+  // The commonest case by far.
   if (has(op, kInteger) && first.type == kB32 && b) {
-    if (first.op != Op::Const) return dword_op(op, a, b);
-    if (has(op, kCommutes) && function_[b].op != Op::Const) return dword_op(op, b, a);
+    const bool second_is_constant = function_[b].op == Op::Const;
+    if (first.op != Op::Const)
+      return second_is_constant ? op_with_constant(op, a, b) : op_of_variables(op, a, b);
+    if (!second_is_constant && has(op, kCommutes)) return op_with_constant(op, b, a);
   }
   return make({.op = op, .args = {a, b}});
 }
 
-[[gnu::flatten, gnu::noinline]] Value Builder::dword_op(Op op, Value a, Value b) {
-  const bool constant = function_[b].op == Op::Const;
-  if (!constant && a.id > b.id && has(op, kCommutes)) std::swap(a, b);
-  const Inst inst{
-      .op = op, .type = result_rule(op) == ResultRule::Bool ? kBool : kB32, .args = {a, b}};
-  if (const Value folded =
-          constant ? fold_with_constant(*this, inst) : fold_variables(*this, inst)) {
-    return folded;
-  }
-  return make_folded(inst);
+[[gnu::flatten, gnu::noinline]] Value Builder::op_with_constant(Op op, Value a, Value b) {
+  const Inst inst = dword_inst(op, a, b);
+  const Value folded = fold_with_constant(*this, inst);
+  return folded ? folded : make_folded(inst);
+}
+
+[[gnu::flatten, gnu::noinline]] Value Builder::op_of_variables(Op op, Value a, Value b) {
+  const Inst inst = a.id > b.id && has(op, kCommutes) ? dword_inst(op, b, a) : dword_inst(op, a, b);
+  const Value folded = fold_variables(*this, inst);
+  return folded ? folded : make_folded(inst);
 }
 
 [[gnu::noinline]] Value Builder::make_leaf(const Inst& inst) {

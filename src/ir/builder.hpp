@@ -39,13 +39,9 @@ class Builder {
   Value make_folded(const Inst& inst);
   /// Cheaper still, but an equal one is not looked for, and one made later does not find this.
   [[gnu::always_inline]] Value append_folded(const Inst& inst) {
-    const u32 id = function_.size();
-    function_.offsets[id] = offset_;
-    function_.ops[static_cast<u8>(inst.op)] = true;
-    function_.code.push_reserved(inst);
-    if (function_.code.size() == function_.code.capacity()) [[unlikely]]
-      make_room();
-    return Value{id};
+    const size_t id = function_.code.size();
+    new (draft()) Inst(inst);
+    return accept_draft(id, inst.op);
   }
   Value op(Op op, Value a, Value b);
   Value op(Op op, Value a = {}) { return make({.op = op, .args = {a}}); }
@@ -139,6 +135,8 @@ class Builder {
     Value value;
   };
 
+  friend class Rewriter;
+
   using Users = std::array<Value, 2>;
 
   struct Span {
@@ -146,8 +144,19 @@ class Builder {
     u32 end;
   };
 
-  /// The commonest case by far: integer arithmetic on dwords, of which `a` is no constant.
-  Value dword_op(Op op, Value a, Value b);
+  /// Where the next instruction goes. A Rewriter fills it in before it knows whether to keep it.
+  Inst* draft() { return function_.code.end(); }
+  [[gnu::always_inline]] Value accept_draft(size_t id, Op op) {
+    function_.offsets[id] = offset_;
+    function_.ops[static_cast<u8>(op)] = true;
+    function_.code.take_reserved(id + 1);
+    if (id + 1 == function_.code.capacity()) [[unlikely]]
+      make_room();
+    return Value{static_cast<u32>(id)};
+  }
+  /// Integer arithmetic on dwords, of which `a` is no constant, and `b` is or is not.
+  Value op_with_constant(Op op, Value a, Value b);
+  Value op_of_variables(Op op, Value a, Value b);
   Value make_leaf(const Inst& inst);
   u32 home_of_constant(u32 bits) const { return bits * 0x9e3779b1U >> constant_shift_; }
   Value find_or_append_constant(u32 bits);
@@ -165,7 +174,7 @@ class Builder {
   /// Value numbering. An instruction is filed under its youngest operand, and goes to the table
   /// only if both places there are taken, which they seldom are. An entry whose scope has closed is
   /// overwritten by its next equal.
-  SmallVector<Users, 256> users_;
+  SmallVector<Users, 640> users_;
   SmallVector<Value, 64> table_;
   u32 table_used_ = 0;
   SmallVector<NumberedConstant, 64> constants_;
@@ -174,7 +183,7 @@ class Builder {
   Value undef32_;
 
   /// Nonzero for the instructions of arms and loops that have ended.
-  SmallVector<u8> closed_;
+  SmallVector<u8, 640> closed_;
   /// Those that no other of them holds, so that none is marked twice.
   SmallVector<Span> closed_spans_;
   /// The If or Loop of each open region.

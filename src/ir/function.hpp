@@ -199,7 +199,7 @@ class ValueMap {
   const T& operator[](Value value) const { return items_[value.id]; }
 
  private:
-  SmallVector<T, 160> items_;
+  SmallVector<T, std::clamp<size_t>(2048 / sizeof(T), 160, 512)> items_;
 };
 
 }  // namespace relane::ir

@@ -1,6 +1,8 @@
 #include "ir/rewriter.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 
 namespace relane::ir {
 
@@ -58,18 +60,23 @@ Value Rewriter::keep_until(const Shown& shown, Value first, u32 end) {
   for (; id < end; ++id, ++inst) {
     if (live[id] == 0) continue;
     const Value old{static_cast<u32>(id)};
-    const Way way = shown.ways_[static_cast<u8>(inst->op)];
+    const Op op = inst->op;
+    const Way way = shown.ways_[static_cast<u8>(op)];
     if (way == Way::Copy) [[likely]] {
-      const auto [x, y, z, w] = inst->args;
-      const std::array<Value, 4> args{{{map[x.id]}, {map[y.id]}, {map[z.id]}, {map[w.id]}}};
-      if ((args[0].id | args[1].id | args[2].id | args[3].id) <= kIdBits && inst->type != kBool) {
-        Inst copy = *inst;
-        copy.args = args;
+      const size_t fresh = builder_.function().code.size();
+      Inst* const copy = builder_.draft();
+      std::memcpy(static_cast<void*>(copy), inst, offsetof(Inst, args));
+      const auto map_operand = [&](u32 i) { return copy->args[i].id = map[inst->args[i].id]; };
+      u32 entries = map_operand(0);
+      entries |= map_operand(1);
+      entries |= map_operand(2);
+      entries |= map_operand(3);
+      if (entries <= kIdBits && inst->type != kBool) {
         builder_.set_offset(offsets[id]);
-        map[id] = builder_.append_folded(copy).id;
+        map[id] = builder_.accept_draft(fresh, op).id;
         continue;
       }
-      if (shown.masks_ && source_[x].type == kBool) break;
+      if (shown.masks_ && source_[inst->args[0]].type == kBool) break;
       keep_as_it_is(old);
     } else if (way == Way::Constant) {
       if (map[id] == kUnmapped) map_constant(old);

@@ -134,8 +134,11 @@ struct Instruction {
 
   /// OpcodeInfo::plain, with no extension and no select. Most instructions are.
   bool plain = false;
+  /// It is plain, and has no abs, neg, clamp or output modifier.
+  bool unmodified = false;
   /// Vector arithmetic that reads no scalar register but EXEC, and writes none but `sdst`.
   bool reads_only_vgprs = false;
+  u8 arch_number = 0;
 
   bool clamp : 1 = false;
   bool bound_control : 1 = false;   ///< DPP and v_permlane: a lane that can't be read gives zero.
@@ -161,7 +164,6 @@ struct Instruction {
   bool compressed : 1 = false;
   bool valid_mask : 1 = false;
   bool stray_bits : 1 = false;  ///< Some bit is set that the instruction has no use for.
-  u8 arch_number : 4 = 0;
 
   Arch arch() const { return Arch{arch_number}; }
   const Traits& traits() const { return kTraits[arch_number]; }

@@ -103,6 +103,17 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
       low, operand.size < 2 ? low : RegisterState{.value = read(instruction, operand, 1)});
 }
 
+[[gnu::noinline]] Value Context::read_condition(const isa::Instruction& instruction,
+                                                const isa::Operand& operand) {
+  const Value mask = read_mask(instruction, operand);
+  const ir::Inst inst = b[mask];
+  if (inst.op != Op::And) return mask;
+  const Value lanes = exec();
+  if (inst.args[0] == lanes) return inst.args[1];
+  if (inst.args[1] == lanes) return inst.args[0];
+  return masks.implies(lanes, inst.args[0]) ? inst.args[1] : mask;
+}
+
 // Some guests have no add without a carry, and a mask costs several times what the sum does.
 [[gnu::noinline]] bool Context::needs_carry(const isa::Instruction& instruction) const {
   constexpr std::ptrdiff_t kFurthestLook = 24;

@@ -59,6 +59,8 @@ class Context {
   }
   /// This lane's bit of a scalar operand or a constant.
   ir::Value read_mask(const isa::Instruction& instruction, const isa::Operand& operand);
+  /// The same in the active lanes, and anything in the others.
+  ir::Value read_condition(const isa::Instruction& instruction, const isa::Operand& operand);
 
   /// A whole dword; a VGPR's only in the active lanes. An absent or null operand takes nothing.
   void write(const isa::Operand& operand, ir::Value value, u32 dword = 0) {

@@ -99,6 +99,8 @@ class Registers {
     // A layer that was made since this checkpoint already has its lanes in `written`.
     if (same_lanes && state.checkpoint == checkpoint_) {
       state.value = value;
+    } else if (checkpoint_ == 0 && lanes == ir::Builder::kTrue) {
+      state = {.value = value};
     } else {
       write_layer(vgpr, value, lanes);
     }

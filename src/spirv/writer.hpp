@@ -32,17 +32,10 @@ class Section {
     *out++ = result;
     copy_words(more, copy_words(operands, out));
   }
-  /// The commonest shape by far.
-  void add_binary(spv::Op op, Id type, Id result, Id x, Id y) {
-    u32* const out = extend(5);
-    out[0] = 5U << 16 | op;
-    out[1] = type;
-    out[2] = result;
-    out[3] = x;
-    out[4] = y;
-  }
   void add_named(spv::Op op, Words before, std::string_view name, std::span<const u32> after = {});
 
+  /// Adds `count` words for the caller to fill in.
+  u32* extend(size_t count) { return words_.extend(count); }
   size_t size() const { return words_.size(); }
   /// Makes room for `count` more words.
   void reserve(size_t count) { words_.reserve(size() + count); }
@@ -57,7 +50,6 @@ class Section {
     for (const u32 word : words) *out++ = word;
     return out;
   }
-  u32* extend(size_t count) { return words_.extend(count); }
 
   SmallVector<u32, 128> words_;
 };
@@ -116,9 +108,15 @@ class Writer {
     code_.add_result(op, type, next_id_, operands, more);
     return new_id();
   }
+  /// The commonest shape by far.
   Id binary(spv::Op op, Id type, Id x, Id y) {
-    code_.add_binary(op, type, next_id_, x, y);
-    return new_id();
+    u32* const out = code_.extend(5);
+    out[0] = 5U << 16 | op;
+    out[1] = type;
+    const Id result = out[2] = new_id();
+    out[3] = x;
+    out[4] = y;
+    return result;
   }
   /// Likewise, from GLSL.std.450.
   [[gnu::always_inline]] Id glsl(u32 instruction, Id type, Words operands) {

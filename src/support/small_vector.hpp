@@ -79,10 +79,10 @@ class SmallVector {
       grow(size_ + 1);
     return *new (items_ + size_++) T(item);
   }
-  /// For when there is known to be room.
-  void push_reserved(const T& item) {
-    assert(size_ < capacity_);
-    new (items_ + size_++) T(item);
+  /// Counts in the items that the caller has put in the room after the last.
+  void take_reserved(std::size_t count) {
+    assert(count >= size_ && count <= capacity_);
+    size_ = count;
   }
   /// `items` must not lie in this vector.
   void append(std::span<const T> items) {

@@ -35,9 +35,9 @@ auto fields_of(const Operand& operand) {
 
 auto fields_of(const Instruction& one) {
   return std::tuple(disassemble(one), one.opcode, one.encoding, one.size, one.literal, one.plain,
-                    one.reads_only_vgprs, bool{one.stray_bits}, one.arch(), fields_of(one.dst),
-                    fields_of(one.sdst), fields_of(one.src[0]), fields_of(one.src[1]),
-                    fields_of(one.src[2]), fields_of(one.src[3]));
+                    one.unmodified, one.reads_only_vgprs, bool{one.stray_bits}, one.arch(),
+                    fields_of(one.dst), fields_of(one.sdst), fields_of(one.src[0]),
+                    fields_of(one.src[1]), fields_of(one.src[2]), fields_of(one.src[3]));
 }
 
 TEST(ShortWays, ARunDecodesAsOneInstructionDoes) {

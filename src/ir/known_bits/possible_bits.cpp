@@ -44,10 +44,7 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
   }
 }
 
-}  // namespace
-
-[[gnu::noinline]] u32 possible_bits_of_result(const Function& function, const Inst& inst,
-                                              u32 depth) {
+[[gnu::noinline]] u32 bits_from_operands(const Function& function, const Inst& inst, u32 depth) {
   const auto of = [&](u32 i) { return possible_bits(function, inst.args[i], depth - 1); };
   const auto either = [&](u32 one, u32 other) {
     const u32 bits = of(other);
@@ -67,6 +64,15 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
     }
     case Op::Mul: return constant ? bits_up_to(u64{of(0)} * *constant) : kAnyBits;
     case Op::MinU: return bits_up_to(of(0)) & bits_up_to(of(1));
+    default: return kAnyBits;
+  }
+}
+
+}  // namespace
+
+[[gnu::noinline]] u32 possible_bits_of_result(const Function& function, const Inst& inst,
+                                              u32 depth) {
+  switch (inst.op) {
     case Op::ExtractU: {
       const u32 width = function.constant(inst.args[2]).value_or(32);
       return width < 32 ? low_mask(width) : kAnyBits;
@@ -77,7 +83,9 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
     case Op::LocalIndex: return bits_up_to(1023);
     case Op::FloatToHalf:
     case Op::FloatToHalfRtz: return low_mask(16);
-    default: return kAnyBits;
+    default:
+      return has(inst.op, kInteger | kRegroups) ? bits_from_operands(function, inst, depth)
+                                                : kAnyBits;
   }
 }
 

@@ -85,10 +85,34 @@ std::string describe_problem(Decoding::Problem problem, Opcode opcode, Arch arch
   result = tl::unexpected(std::move(error));
 }
 
-Instruction blank_instruction(Arch arch) {
-  Instruction blank;
-  blank.arch_number = is_known(arch) ? static_cast<u8>(arch) : 0;
-  return blank;
+/// Returns a bit for each problem. Flattened, the Decoding lives in registers, which saves a third
+/// of the cost.
+[[gnu::flatten, gnu::noinline]] u32 decode_any(Bytes code, u32 offset, const DialectTables& tables,
+                                               Instruction& out) {
+  tables.begin(out, offset);
+  return Decoding(code.subspan(offset), tables, out).run();
+}
+
+/// Appends what PlainDecoding accepts, until `out` has `last_size`, for which it has room. Returns
+/// the offset that it has reached.
+[[gnu::flatten, gnu::noinline]] u32 decode_plain_run(Bytes code, u32 offset, u32 end,
+                                                     size_t last_size, const DialectTables& tables,
+                                                     SmallVector<Instruction, 1>& out) {
+  if (code.size() < 8) return offset;
+  // No instruction is shorter than four bytes, so the one bound keeps within all three.
+  const size_t stop =
+      std::min({size_t{end}, code.size() - 7, offset + 4 * (last_size - out.size())});
+  Instruction* next = out.end();
+  size_t at = offset;
+  for (; at < stop; at += next++->size) {
+    u64 words = 0;
+    std::memcpy(&words, code.data() + at, sizeof words);
+    if (!PlainDecoding::may_accept(low_half(words), tables)) break;
+    tables.begin(*next, static_cast<u32>(at));
+    if (!PlainDecoding(tables, *next).run(words)) break;
+  }
+  out.take_reserved(static_cast<size_t>(next - out.begin()));
+  return static_cast<u32>(at);
 }
 
 }  // namespace
@@ -101,7 +125,7 @@ void Decoding::decode_long_encoding() {
   if (!gfx10_ && peek(27, 5) == 0b11000) return decode_smrd();
   const u32 prefix = take(26, 6);
   if (prefix == 0b110010) return decode_vintrp();
-  if (prefix == vop3_prefix(gfx10_) || (prefix == 0b110011 && traits_.has_16_bit_encodings)) {
+  if (prefix == vop3_prefix_ || (prefix == 0b110011 && traits_.has_16_bit_encodings)) {
     prefix == 0b110011 ? decode_vop3p() : decode_vop3();
     return classify_arithmetic();
   }
@@ -130,27 +154,21 @@ u32 Decoding::run() {
   return problems_;
 }
 
-// Flattened, the Decoding lives in registers, which saves a third of the cost.
-[[gnu::flatten]] void decode_run(Bytes code, u32 offset, u32 end, size_t limit, Dialect dialect,
-                                 SmallVector<Instruction, 1>& out, Repertoire& repertoire) {
+void decode_run(Bytes code, u32 offset, u32 end, size_t limit, Dialect dialect,
+                SmallVector<Instruction, 1>& out, Repertoire& repertoire) {
   if (offset % 4 != 0 || code.size() < 4) return;
   end = static_cast<u32>(std::min<size_t>(end, code.size() - 3));
   const DialectTables tables(dialect);
-  const Instruction blank = blank_instruction(dialect.arch);
   const size_t last_size = out.size() + limit;
   while (offset < end && out.size() != last_size) {
-    Instruction& instruction = *new (out.extend(1)) Instruction(blank);
-    instruction.offset = offset;
-    if (size_t{offset} + 8 <= code.size() &&
-        PlainDecoding(tables, instruction).run(load_le<u64>(code, offset))) {
-      offset += instruction.size;
-      continue;
+    if (PlainDecoding::may_accept(load_le<u32>(code, offset), tables)) {
+      out.reserve(out.size() + 1);
+      offset =
+          decode_plain_run(code, offset, end, std::min(last_size, out.capacity()), tables, out);
+      if (offset >= end || out.size() == last_size) return;
     }
-    if (instruction.encoding != blank.encoding) {
-      instruction = blank;
-      instruction.offset = offset;
-    }
-    if (Decoding(code.subspan(offset), tables, instruction).run() != 0) return out.pop_back();
+    Instruction& instruction = *out.extend(1);
+    if (decode_any(code, offset, tables, instruction) != 0) return out.pop_back();
     repertoire.add(instruction.info());
     if (instruction.info().flow != Flow::Next) return;
     offset += instruction.size;
@@ -158,11 +176,11 @@ u32 Decoding::run() {
 }
 
 Result<Instruction> decode(Bytes code, u32 offset, Dialect dialect) {
-  Result<Instruction> result = blank_instruction(dialect.arch);
+  Result<Instruction> result;
   result->offset = offset;
   u32 problems = 1U << static_cast<u32>(Decoding::Problem::Truncated);
   if (offset % 4 == 0 && u64{offset} + 4 <= code.size()) [[likely]] {
-    problems = Decoding(code.subspan(offset), DialectTables(dialect), *result).run();
+    problems = decode_any(code, offset, DialectTables(dialect), *result);
   }
   if (problems != 0) [[unlikely]] {
     replace_with_error(result, static_cast<Decoding::Problem>(std::countr_zero(problems)), code,

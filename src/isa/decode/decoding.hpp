@@ -39,8 +39,6 @@ extern const OperandTable kGfx10Operands;
 
 inline constexpr u64 kVop3ModifierBits = 0xf800'0000'0000'ff00;
 
-constexpr u32 vop3_prefix(bool gfx10) { return gfx10 ? 0b110101 : 0b110100; }
-
 /// What decoding takes from a Dialect, looked up once for a run of instructions.
 struct DialectTables {
   explicit DialectTables(Dialect dialect)
@@ -50,13 +48,31 @@ struct DialectTables {
         operands(gfx10                         ? kGfx10Operands
                  : traits.has_16_bit_encodings ? kPs4ProOperands
                                                : kGfx7Operands),
-        mask_size(dialect.wave_size / 32) {}
+        mask_size(dialect.wave_size / 32),
+        vop3_prefix(gfx10 ? 0b110101 : 0b110100),
+        arch_number(is_known(dialect.arch) ? static_cast<u8>(dialect.arch) : 0) {}
+
+  /// Makes `out` an instruction of which nothing else is known yet.
+  [[gnu::always_inline]] void begin(Instruction& out, u32 offset) const {
+    // An initialiser would be stored field by field. A half is cleared by three stores.
+    constexpr size_t kHalf = 48;
+    std::memset(static_cast<void*>(&out), 0, kHalf);
+    std::memset(reinterpret_cast<std::byte*>(&out) + sizeof out - kHalf, 0, kHalf);
+    static_assert(sizeof out <= 2 * kHalf);
+    out.opcode = Instruction().opcode;
+    out.encoding = Instruction().encoding;
+    out.size = Instruction().size;
+    out.offset = offset;
+    out.arch_number = arch_number;
+  }
 
   const NumberTable& numbers;
   const Traits& traits;
   bool gfx10;
   const OperandTable& operands;
   u32 mask_size;
+  u32 vop3_prefix;
+  u8 arch_number;
 };
 
 /// Decodes one instruction. A problem is noted and decoding goes on, harmlessly, so that the
@@ -82,7 +98,8 @@ class Decoding {
         traits_(tables.traits),
         gfx10_(tables.gfx10),
         operands_(tables.operands),
-        mask_size_(tables.mask_size) {}
+        mask_size_(tables.mask_size),
+        vop3_prefix_(tables.vop3_prefix) {}
 
   /// Returns a bit for each Problem found.
   u32 run();
@@ -236,6 +253,7 @@ class Decoding {
   bool gfx10_;
   const OperandTable& operands_;
   u32 mask_size_;
+  u32 vop3_prefix_;
   bool has_literal_ = false;
   u32 problems_ = 0;
   const OpcodeInfo* info_ = nullptr;

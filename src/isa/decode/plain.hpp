@@ -10,12 +10,15 @@ class PlainDecoding {
  public:
   PlainDecoding(const DialectTables& tables, Instruction& out) : tables_(tables), out_(out) {}
 
-  /// `words` are the next two of the code. If it declines, `out` may hold anything, unless its
-  /// encoding is unchanged.
+  static bool may_accept(u32 word, const DialectTables& tables) {
+    return !test_bit(word, 31) || word >> 26 == tables.vop3_prefix;
+  }
+
+  /// `words` are the next two of the code, which it may accept. If it declines, `out` may hold
+  /// anything.
   bool run(u64 words) {
     const u32 first = low_half(words);
-    if (!test_bit(first, 31)) return decode_short(first, high_half(words));
-    return first >> 26 == vop3_prefix(tables_.gfx10) && decode_vop3(words);
+    return test_bit(first, 31) ? decode_vop3(words) : decode_short(first, high_half(words));
   }
 
  private:
@@ -52,8 +55,9 @@ class PlainDecoding {
     return meaning.kind != OperandKind::None;
   }
 
-  bool finish() {
+  bool finish(bool is_unmodified) {
     out_.plain = true;
+    out_.unmodified = is_unmodified;
     out_.reads_only_vgprs = !reads_scalars_;
     return true;
   }
@@ -78,7 +82,7 @@ class PlainDecoding {
       out_.literal = literal;
       out_.size = 8;
     }
-    return set_source(0, first) && finish();
+    return set_source(0, first) && finish(true);
   }
 
   bool set_rest_of_vop2(u32 dst) {
@@ -111,7 +115,7 @@ class PlainDecoding {
       return false;
     if (modifiers != 0 && !set_signs(modifiers)) return false;
     if (info_->has(kAccumulates)) set_vgpr(out_.src[2], dst, info_->dst);
-    return finish();
+    return finish(modifiers == 0);
   }
 
   bool set_vop3_source(u32 index, u64 words) {

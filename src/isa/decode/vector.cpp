@@ -77,6 +77,9 @@ void Decoding::classify_arithmetic() {
       ((bit(a.kind) | bit(b.kind) | bit(c.kind) | bit(d.kind)) & ~harmless) == 0;
   out_.plain =
       info_->plain && out_.extension == Extension::None && out_.encoding != Encoding::Vop3p;
+  const auto has_sign = [](const Operand& source) { return source.abs || source.neg; };
+  out_.unmodified = out_.plain && !out_.clamp && out_.omod == OutputModifier::None &&
+                    !has_sign(a) && !has_sign(b) && !has_sign(c);
 }
 
 void Decoding::decode_short_vector() {

@@ -41,16 +41,6 @@ Value Operands::modified(u32 i) {
   return isa::is_signed(source.type) ? b.signed_field(top, 0, 16) : b.bit_and(top, 0xffff);
 }
 
-Value Operands::condition(u32 i) {
-  const Value mask = context.read_mask(instruction, instruction.src[i]);
-  const ir::Inst inst = b[mask];
-  if (inst.op != Op::And) return mask;
-  const Value exec = context.exec();
-  if (inst.args[0] == exec) return inst.args[1];
-  if (inst.args[1] == exec) return inst.args[0];
-  return context.masks.implies(exec, inst.args[0]) ? inst.args[1] : mask;
-}
-
 void Operands::write_other(Value result) {
   const isa::Operand& dst = instruction.dst;
   if (dst.size == 2) return context.write64(dst, result);

@@ -29,14 +29,13 @@ class Operands {
   }
   /// A source's bits, with a 16-bit type extended as its sign asks. Nothing for an absent source.
   [[gnu::always_inline]] ir::Value integer(u32 i) {
-    const isa::Operand& source = instruction.src[i];
-    return instruction.plain && !source.abs && !source.neg ? plain_sources_[i] : read_integer(i);
+    return instruction.unmodified ? plain_sources_[i] : read_integer(i);
   }
   [[gnu::always_inline]] std::array<ir::Value, 2> first_two_integers() {
     return {integer(0), integer(1)};
   }
   /// This lane's bit of a mask source; anything in inactive lanes.
-  ir::Value condition(u32 i);
+  ir::Value condition(u32 i) { return context.read_condition(instruction, instruction.src[i]); }
   /// Whether an integer result stops at the ends of its range.
   bool saturates() const {
     return instruction.clamp &&

@@ -10,8 +10,8 @@ using ir::Op;
 using ir::Value;
 using isa::Opcode;
 
-struct Shortcut {
-  enum class Kind : u8 { None, Move, Integer, Float };
+struct alignas(4) Shortcut {
+  enum class Kind : u8 { None, Move, Choice, Integer, Float };
   Kind kind = Kind::None;
   Op op = Op::None;
   /// It takes its sources in the other order.
@@ -28,6 +28,7 @@ constexpr auto kShortcuts = [] {
     for (const Opcode opcode : reversed) table[static_cast<u32>(opcode)] = {kind, op, true};
   };
   table[static_cast<u32>(v_mov_b32)] = {Shortcut::Kind::Move};
+  table[static_cast<u32>(v_cndmask_b32)] = {Shortcut::Kind::Choice};
   add(Op::Add, {v_add_nc_u32, v_add_nc_i32, v_add_co_u32});
   add(Op::Sub, {v_sub_nc_u32, v_sub_nc_i32, v_sub_co_u32}, {v_subrev_nc_u32, v_subrev_co_u32});
   add(Op::Mul, {v_mul_lo_u32, v_mul_lo_i32});
@@ -55,16 +56,19 @@ class PlainRun {
 
   /// None if it has to go the general way.
   Value result(const isa::Instruction& instruction) {
-    const Shortcut shortcut = kShortcuts[static_cast<u32>(instruction.opcode)];
-    if (shortcut.kind == Shortcut::Kind::None || instruction.clamp) return {};
+    const Shortcut& shortcut = kShortcuts[static_cast<u32>(instruction.opcode)];
+    if (shortcut.kind == Shortcut::Kind::Integer && instruction.unmodified) {
+      if (instruction.sdst.present() && context_.needs_carry(instruction)) return {};
+      const Value x = source(instruction, 0);
+      const Value y = source(instruction, 1);
+      return shortcut.reversed ? b_.op(shortcut.op, y, x) : b_.op(shortcut.op, x, y);
+    }
     if (shortcut.kind == Shortcut::Kind::Float) return float_shortcut(instruction, shortcut);
-    const auto& [first, second, third, fourth] = instruction.src;
-    if (first.abs || first.neg || second.abs || second.neg) return {};
-    if (instruction.sdst.present() && context_.needs_carry(instruction)) return {};
+    if (shortcut.kind == Shortcut::Kind::None || !instruction.unmodified) return {};
     const Value x = source(instruction, 0);
     if (shortcut.kind == Shortcut::Kind::Move) return x;
     const Value y = source(instruction, 1);
-    return shortcut.reversed ? b_.op(shortcut.op, y, x) : b_.op(shortcut.op, x, y);
+    return b_.select(context_.read_condition(instruction, instruction.src[2]), y, x);
   }
 
   void write(const isa::Instruction& instruction, Value value) {
@@ -86,7 +90,8 @@ class PlainRun {
     return (b_[x].flags & ir::kFlushes) != 0 ? x : b_.op(Op::FlushDenormal, x);
   }
 
-  Value float_source(const isa::Operand& operand, Value x) {
+  Value float_source(const isa::Instruction& instruction, const isa::Operand& operand, Value x) {
+    if (instruction.unmodified) return flushed(x);
     if (operand.abs) x = b_.op(Op::FAbs, x);
     return flushed(operand.neg ? b_.op(Op::FNeg, x) : x);
   }
@@ -95,7 +100,7 @@ class PlainRun {
   Value float_shortcut(const isa::Instruction& instruction, Shortcut shortcut) {
     constexpr u32 kRoundingAndDenormals32 = 0x33;
     constexpr u32 kIeee = 1U << 9;
-    if (instruction.omod != isa::OutputModifier::None) return {};
+    if (instruction.clamp || instruction.omod != isa::OutputModifier::None) return {};
     const bool is_unfused = shortcut.op == Op::FMad;
     if (!mode_lacks(kRoundingAndDenormals32 | (is_unfused ? kIeee : 0))) return {};
     const bool is_exact = !is_unfused || context_.shader.float_policy == FloatPolicy::Strict;
@@ -104,9 +109,9 @@ class PlainRun {
     Value y = source(instruction, 1);
     Value z = third.present() ? source(instruction, 2) : Value{};
     if (shortcut.reversed) std::swap(x, y);
-    x = float_source(shortcut.reversed ? second : first, x);
-    y = float_source(shortcut.reversed ? first : second, y);
-    if (z) z = float_source(third, z);
+    x = float_source(instruction, shortcut.reversed ? second : first, x);
+    y = float_source(instruction, shortcut.reversed ? first : second, y);
+    if (z) z = float_source(instruction, third, z);
     const u8 flags = is_exact ? ir::kFlushes | ir::kExact : ir::kFlushes;
     return flushed(b_.make({.op = shortcut.op, .flags = flags, .args = {x, y, z}}));
   }

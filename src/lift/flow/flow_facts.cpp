@@ -49,14 +49,14 @@ void find_live_scalars(const FlowGraph& graph, const LoopForest& forest,
 /// SCC counts as a mask when it is a vote on one.
 void track_masks(const isa::Instruction& instruction, ScalarSet& masks) {
   if (!instruction.dst.is_sgpr() && !instruction.sdst.is_sgpr() &&
-      instruction.encoding >= isa::Encoding::Vop2)
+      instruction.encoding >= isa::Encoding::Sopp)
     return;
   const isa::OpcodeInfo& info = instruction.info();
   const auto assign = [&](const isa::Operand& operand, bool is_mask) {
     if (!operand.is_sgpr()) return;
-    for (u32 reg = operand.index; reg < operand.index + operand.size; ++reg) {
-      masks.assign(reg, is_mask || reg >= isa::kExecLo);
-    }
+    ScalarSet written;
+    written.add(operand.index, operand.size);
+    (is_mask ? masks |= written : masks -= written) |= kExecSet;
   };
   bool is_mask = info.family == isa::Family::SaveExec;
   if (info.family == isa::Family::ScalarAlu && carries_masks(instruction.opcode)) {

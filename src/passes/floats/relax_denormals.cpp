@@ -151,16 +151,22 @@ class DenormalRelaxer {
     return function_[value].op == Op::Const && function_[value].imm << 1 == bits << 1;
   }
 
-  bool is_of_constants(const ir::Inst& inst, u32 depth = 3) const {
-    for (const Value arg : inst.args) {
+  [[gnu::noinline]] bool has_only_constants(const ir::Inst& inst, u32 depth) const {
+    return std::ranges::all_of(inst.args, [&](Value arg) {
       const ir::Inst& operand = function_[arg];
-      if (arg && operand.op != Op::Const &&
-          (depth == 0 || ir::group_of(operand.op) != ir::Group::Arithmetic ||
-           !is_of_constants(operand, depth - 1))) {
-        return false;
-      }
-    }
-    return true;
+      return !arg || operand.op == Op::Const ||
+             (depth > 0 && ir::group_of(operand.op) == ir::Group::Arithmetic &&
+              has_only_constants(operand, depth - 1));
+    });
+  }
+
+  bool is_of_constants(const ir::Inst& inst) const {
+    constexpr u32 kDepth = 3;
+    // First operands alone nearly always lead to a variable.
+    const ir::Inst* first = &function_[inst.args[0]];
+    for (u32 i = 0; i < kDepth && ir::group_of(first->op) == ir::Group::Arithmetic; ++i)
+      first = &function_[first->args[0]];
+    return first->op == Op::Const && has_only_constants(inst, kDepth);
   }
 
   /// A driver may take x * 1 and x - 0 for x, and so not flush it.

@@ -140,20 +140,25 @@ class LaneSpreader {
   }
 
   /// What `spread` comes to for arithmetic, when all slots are walked and none is spilled.
-  [[gnu::flatten]] void copy_to_slots(Value old, ir::Inst inst) {
+  void copy_to_slots(Value old, const ir::Inst& source) {
     b_.set_offset(wave_.offsets[old.id]);
-    const Run x = run_of(inst.args[0]);
-    const Run y = run_of(inst.args[1]);
-    const Run z = run_of(inst.args[2]);
-    const Run w = run_of(inst.args[3]);
-    const u32 count = std::max(std::max(x.count, y.count), std::max(z.count, w.count));
-    const u16 unsettled =
-        std::max(std::max(x.unsettled, y.unsettled), std::max(z.unsettled, w.unsettled));
+    ir::Inst inst = source;
+    u32 count = 1;
+    u32 unsettled = 0;
+    for (Value& arg : inst.args) {
+      if (!arg) break;
+      const Run of = run_of(arg);
+      count = std::max<u32>(count, of.count);
+      unsettled = std::max<u32>(unsettled, of.unsettled);
+      arg = values_[of.first];
+    }
     Run run{static_cast<u32>(values_.size()), static_cast<u16>(count),
             static_cast<u16>(unsettled == 0 ? 0 : unsettled - 1)};
     for (u32 slot = 0; slot < count; ++slot) {
-      const auto at = [&](Run of) { return values_[of.first + std::min(slot, of.count - 1U)]; };
-      inst.args = {at(x), at(y), at(z), at(w)};
+      for (u32 i = 0; slot > 0 && i < inst.args.size() && source.args[i]; ++i) {
+        const Run of = runs_[source.args[i]];
+        if (slot < of.count) inst.args[i] = values_[of.first + slot];
+      }
       const u32 fresh = b_.function().size();
       const Value value = values_.push_back(unsettled != 0 ? b_.make(inst) : b_.make_folded(inst));
       if (value.id != fresh || b_[value].op != inst.op) run.unsettled = kFoldedLevels;

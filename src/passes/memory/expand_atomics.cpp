@@ -194,12 +194,14 @@ Value expand_on_image(ir::Builder& b, const ir::Inst& inst) {
 
 ir::Function expand_atomics(ir::Function function) {
   if (!(function.uses(Op::Atomic) || function.uses(Op::ImageAtomic)) ||
-      std::none_of(function.code.begin(), function.code.end(), needs_expanding)) {
+      std::ranges::none_of(function.events,
+                           [&](Value event) { return needs_expanding(function[event]); })) {
     return function;
   }
   ir::Rewriter rewriter(function);
   ir::Builder& b = rewriter.builder();
-  return rewriter.run([&](Value, const ir::Inst& inst) {
+  static constexpr ir::Shown kAtomics{Op::Atomic, Op::ImageAtomic};
+  return rewriter.run_on(kAtomics, [&](Value, const ir::Inst& inst) {
     if (!needs_expanding(inst)) return b.make(inst);
     if (inst.op == Op::ImageAtomic) return expand_on_image(b, inst);
     const bool scratch = ir::Access::unpack(inst.imm).space == ir::Space::Scratch;

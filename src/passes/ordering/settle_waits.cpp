@@ -95,25 +95,27 @@ class WaitSettler {
   void follow_control_to(Value event) {
     if (!function_.uses(Op::If) && !function_.uses(Op::Loop)) return;
     const ir::Inst* const code = function_.code.data();
-    for (const ir::Inst& inst : std::span(code + cursor_, code + event.id)) {
-      if (!has(inst.op, ir::kControl)) continue;
-      cursor_ = static_cast<u32>(&inst - code);
+    for (const ir::Inst* inst = code + cursor_; inst != code + event.id; ++inst) {
+      if (!has(inst->op, ir::kControl) || inst->op == Op::Phi) continue;
       // A load that one arm waits for is still outstanding after the other.
-      if (inst.op == Op::If) other_arms_.push_back(since_load_);
-      if (inst.op == Op::Else) std::swap(other_arms_.back(), since_load_);
-      if (inst.op == Op::EndIf) {
+      if (inst->op == Op::If) {
+        other_arms_.push_back(since_load_);
+      } else if (inst->op == Op::Else) {
+        std::swap(other_arms_.back(), since_load_);
+      } else if (inst->op == Op::EndIf) {
         since_load_ = std::min(since_load_, other_arms_.back());
         other_arms_.pop_back();
+      } else if (inst->op == Op::Loop && inst > code + loop_end_) {
+        enter_outermost_loop(static_cast<u32>(inst - code));
       }
-      if (inst.op == Op::Loop && cursor_ > loop_end_) enter_outermost_loop(inst);
     }
     cursor_ = event.id;
   }
 
   /// A loop's later trips come after all of its writes.
-  void enter_outermost_loop(const ir::Inst& loop) {
-    loop_start_ = cursor_;
-    loop_end_ = loop.imm;
+  void enter_outermost_loop(u32 loop) {
+    loop_start_ = loop;
+    loop_end_ = function_.code[loop].imm;
     const auto* const write = std::ranges::lower_bound(writes_, loop_start_);
     if (write != writes_.end() && *write < loop_end_) storing_ = unreleased_ = true;
   }

@@ -20,6 +20,8 @@ bool divides_or_converts(Op op) {
 
 u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
   if (has(inst.op, ir::kInteger)) return inst.type == ir::kB64 ? 2 : 1;
+  if (ir::group_of(inst.op) != ir::Group::Arithmetic && !has(inst.op, ir::kFloat))
+    return inst.op == Op::TwoOverPi ? 4 : 1;
   const auto unless = [&](Feature feature, u32 size) {
     return host.features.has(feature) ? 1 : size;
   };
@@ -55,8 +57,7 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
       return inst.op == Op::FDiv ? 1 : unless(Feature::IeeeFunctions32, 12);
     case Op::Exp2:
     case Op::Log2: return unless(Feature::IeeeFunctions32, 10);
-    case Op::FlushDenormal:
-    case Op::TwoOverPi: return 4;
+    case Op::FlushDenormal: return 4;
     default: return 1;
   }
 }

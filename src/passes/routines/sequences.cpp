@@ -1,10 +1,12 @@
 #include "passes/routines/sequences.hpp"
 
 #include <algorithm>
-#include <map>
+#include <string>
+#include <unordered_map>
 
 #include "ir/dwords.hpp"
 #include "passes/routines/expected_sizes.hpp"
+#include "support/bytes.hpp"
 
 namespace relane::passes {
 namespace {
@@ -26,10 +28,10 @@ class SequenceFinder {
         is_output_(function),
         local_name_(function) {}
 
-  Sequences run() && {
+  [[gnu::flatten]] Sequences run() && {
     group_arithmetic();
     find_outputs();
-    std::vector<Value> members;
+    SmallVector<Value> members;
     for_each_live([&](Value value, const ir::Inst& inst) {
       if (is_shareable_access(inst)) add_access(value, inst);
       if (group_[value] == 0) return;
@@ -44,9 +46,10 @@ class SequenceFinder {
  private:
   template <typename Visit>
   void for_each_live(Visit visit) const {
-    for (Value value{1}; value.id < function_.size(); ++value.id) {
-      if (live_[value] != 0 && !ir::is_constant(function_[value].op))
-        visit(value, function_[value]);
+    const u8* const live = &live_[Value{}];
+    const ir::Inst* inst = function_.code.data() + 1;
+    for (u32 id = 1, end = function_.size(); id < end; ++id, ++inst) {
+      if (live[id] != 0 && !ir::is_constant(inst->op)) visit(Value{id}, *inst);
     }
   }
 
@@ -64,7 +67,7 @@ class SequenceFinder {
       if (open == 0 || open == kClosed || ++size == kMostMembers ||
           function_.offsets[value.id] != function_.offsets[last_of_group_[open].id]) {
         open = static_cast<u32>(last_of_group_.size());
-        last_of_group_.emplace_back();
+        last_of_group_.push_back({});
         size = 0;
       }
       group_[value] = open;
@@ -75,6 +78,7 @@ class SequenceFinder {
   void find_outputs() {
     for_each_live([&](Value value, const ir::Inst& inst) {
       for (const Value arg : inst.args) {
+        if (!arg) break;
         if (group_[arg] != group_[value]) is_output_[arg] = 1;
       }
     });
@@ -103,29 +107,33 @@ class SequenceFinder {
     add(std::move(sequence), size - kGuardedCall);
   }
 
-  void add_arithmetic(const std::vector<Value>& members) {
+  void add_arithmetic(std::span<const Value> members) {
     u32 size = 0;
     for (const Value member : members)
       size += expected_size_of_arithmetic(function_[member], host_);
     if (size < kShortestSequence) return;
 
     const u32 group = group_[members[0]];
-    Sequence sequence{.members = members};
+    Sequence sequence{.members = {members.begin(), members.end()}};
     u32 names = 0;
     u32 result_dwords = 0;
     key_.clear();
     for (const Value member : members) {
       const ir::Inst& inst = function_[member];
-      key_.insert(key_.end(), {key_of(inst), inst.imm});
+      key_.push_back(key_of(inst));
+      key_.push_back(inst.imm);
       for (const Value arg : inst.args) {
-        if (arg && local_name_[arg].group != group) {
+        if (!arg) break;
+        if (local_name_[arg].group != group) {
           local_name_[arg] = {group, ++names};
           sequence.inputs.push_back(arg);
         }
         key_.push_back(local_name_[arg].number << 2 | static_cast<u32>(function_[arg].type.scalar));
       }
       local_name_[member] = {group, ++names};
-      key_.push_back(is_output_[member] != 0 ? 1 + alignments_[member].trailing_zeroes() : 0);
+      // No operand's entry has the top bit, so this also ends their list.
+      key_.push_back(1U << 31 |
+                     (is_output_[member] != 0 ? 1 + alignments_[member].trailing_zeroes() : 0));
       if (is_output_[member] == 0) continue;
       sequence.outputs.push_back(member);
       result_dwords += ir::dword_count(inst.type);
@@ -144,9 +152,10 @@ class SequenceFinder {
     return ir::is_constant(function_[value].op) || function_.constant64(value).has_value();
   }
 
-  void add(Sequence sequence, u32 saving) {
+  [[gnu::noinline]] void add(Sequence sequence, u32 saving) {
     const auto [place, is_new] =
-        patterns_.try_emplace(key_, static_cast<u32>(found_.patterns.size()));
+        patterns_.try_emplace(std::string(as_text(std::as_bytes(std::span(key_)))),
+                              static_cast<u32>(found_.patterns.size()));
     sequence.pattern = place->second;
     if (is_new) {
       found_.patterns.push_back({.example = static_cast<u32>(found_.all.size()),
@@ -176,11 +185,12 @@ class SequenceFinder {
   const Layout& layout_;
   /// Groups are numbered from 1.
   ir::ValueMap<u32> group_;
-  std::vector<Value> last_of_group_{Value{}};
+  SmallVector<Value> last_of_group_{Value{}};
   ir::ValueMap<u8> is_output_;
   ir::ValueMap<LocalName> local_name_;
-  std::vector<u32> key_;
-  std::map<std::vector<u32>, u32> patterns_;
+  SmallVector<u32> key_;
+  /// By the bytes of their keys.
+  std::unordered_map<std::string, u32> patterns_;
   Sequences found_;
 };
 

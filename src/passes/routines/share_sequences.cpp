@@ -32,6 +32,10 @@ using ir::Value;
     if (size >= kShortestSequence) total += size;
   }
   if (total + most_arithmetic < least_that_counts) return total;
+  u64 all = total;
+  for (const ir::Inst& inst : function.code)
+    all += has(inst.op, ir::kInteger) ? 2 : expected_size_of_arithmetic(inst, host);
+  if (all < least_that_counts) return all;
   for (u32 id = 1; id < function.size();) {
     const u32 offset = function.offsets[id];
     u32 run = 0;

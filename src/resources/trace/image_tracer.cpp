@@ -102,7 +102,7 @@ std::vector<Value> ImageTracer::find_accesses(const ir::Liveness& live) {
   if (!function_.uses(Op::DescriptorWords)) return inputs;
   std::optional<ir::ValueMap<u32>> upper_bounds;
   u32 first_late = 0;
-  for (Value value{1}; value.id < function_.size(); ++value.id) {
+  for (const Value value : function_.events) {
     if (live[value] == 0 || !has(function_[value].op, ir::kGuestImage)) continue;
     accesses_.push_back(value);
     for (const Value descriptor : function_[function_[value].args[1]].args) {

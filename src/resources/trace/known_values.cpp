@@ -70,7 +70,7 @@ Value passed_operand(const ir::Function& function, const ir::Inst& inst) {
   }
 }
 
-KnownValues find_known_values(const ir::Function& function) {
+KnownValues find_known_values(const ir::Function& function, const ir::Liveness& live) {
   constexpr u8 kConstant = 1;
   constexpr u8 kDerived = 3;
   KnownValues result{ir::ValueMap<u8>(function)};
@@ -112,7 +112,9 @@ KnownValues find_known_values(const ir::Function& function) {
   u8* const out = &known[Value{}];
   out[0] = kConstant;
   const ir::Inst* inst = function.code.data() + 1;
+  const u8* const is_live = &live[Value{}];
   for (size_t id = 1, end = function.size(); id < end; ++id, ++inst) {
+    if (is_live[id] == 0) continue;
     const auto [x, y, z, w] = inst->args;
     const u8 any = out[x.id] | out[y.id] | out[z.id] | out[w.id];
     // The usual case: it depends on the lane, and at most on constants besides.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/function.hpp"
+#include "ir/liveness.hpp"
 
 namespace relane::resources {
 
@@ -15,7 +15,7 @@ struct KnownValues {
   SmallVector<ir::Value> users;
 };
 
-KnownValues find_known_values(const ir::Function& function);
+KnownValues find_known_values(const ir::Function& function, const ir::Liveness& live);
 
 /// Whether a Compute or Compute64 operation can do what `inst` does.
 bool is_computable(const ir::Function& function, const ir::Inst& inst);

@@ -34,7 +34,7 @@ class Tracer {
   Tracer(const ir::Function& function, Arch arch)
       : function_(function),
         live_(ir::find_live(function)),
-        values_(find_known_values(function)),
+        values_(find_known_values(function, live_)),
         needs_(function) {
     recipe_.arch = arch;
   }
