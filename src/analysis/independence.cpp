@@ -2,9 +2,14 @@
 // effects, loads, branches and loops. See "Obligations" in docs/per-lane-proof.md.
 #include "analysis/independence.hpp"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
+#include "analysis/choice.hpp"
+#include "analysis/helpers.hpp"
 #include "analysis/proof/loop_induction.hpp"
+#include "analysis/proof/loop_relations.hpp"
 #include "ir/access.hpp"
 
 namespace relane::analysis {
@@ -36,12 +41,15 @@ Bdd find_launched(const ir::Function& function, Truth& truth) {
 
 class IndependenceProof {
  public:
-  IndependenceProof(const ir::Function& function, const ir::Liveness& live, Truth& truth)
+  IndependenceProof(const ir::Function& function, const ir::Liveness& live, Truth& truth,
+                    std::span<const LoopRelations::LaneFact> lane_facts = {})
       : function_(function),
         live_(live),
         truth_(truth),
         table_(truth.table()),
+        lane_facts_(lane_facts),
         launched_(find_launched(function, truth)),
+        helpers_(find_helpers(function, live)),
         lane_run_(function, truth),
         agreement_(function, truth, lane_run_, launched_),
         loops_(function, live, truth, agreement_) {}
@@ -49,11 +57,14 @@ class IndependenceProof {
   std::optional<Dependence> run() {
     for (round_ = 1;; ++round_) {
       hypotheses_hold_ = true;
-      regions_.assign(1, {.path = launched_});
+      agreement_.begin_round();
+      discarded_ = Bdd::False;
+      regions_.assign(1, {.path = launched_, .witnesses = launched_});
       for (Value value = skip_agreed_arithmetic(1); value.id < function_.size() && !dependence_;
            value = skip_agreed_arithmetic(value.id + 1)) {
         visit(value);
       }
+      check_discards();
       // A dependence is final, since a further round would only assume less.
       if (dependence_ || hypotheses_hold_) return dependence_;
     }
@@ -69,6 +80,10 @@ class IndependenceProof {
     bool wave_follows = true;
     /// The lanes for which it matters that both runs come here or neither does.
     Bdd observers = Bdd::False;
+    /// A mask that some launched lane has whenever the wave is here.
+    Bdd witnesses = Bdd::True;
+    /// For an if: the condition of the arm that is being walked.
+    Bdd taken = Bdd::True;
   };
 
   /// The fast path. Nearly all values are arithmetic on operands that the runs always agree on, so
@@ -100,14 +115,15 @@ class IndependenceProof {
       return;
     }
     switch (inst.op) {
-      case Op::If: regions_.push_back({value}); return enter_arm(true);
+      case Op::If: open_region(value); return enter_arm(true);
       case Op::Else: return inst.imm == value.id + 1 ? void() : enter_arm(false);
       case Op::EndIf: return end_if();
       case Op::Phi: agreement = agreement_.on_phi(value, inst); return;
       case Op::Loop: return begin_loop(value);
       case Op::LoopPhi: agreement = visit_loop_phi(value, inst); return;
       case Op::EndLoop: return end_loop(value, inst.args[0]);
-      default: agreement = loops_.agreement_on_exit(inst);
+      default:
+        if (inst.type == ir::kBool) agreement = agreement_.or_on_formula(value, agreement);
     }
   }
 
@@ -115,7 +131,7 @@ class IndependenceProof {
   Bdd visit_operation(Value value, const ir::Inst& inst) {
     const Bdd on_operands = agreement_.on_operands(inst);
     if (has(inst.op, ir::kPure) && !has(inst.op, ir::kCrossLane)) {
-      return agreement_.on_arithmetic(inst, on_operands);
+      return agreement_.on_arithmetic(value, on_operands);
     }
     const bool has_quads = function_.header.grouping == ir::Grouping::Quad;
     if (has(inst.op, ir::kNeedsQuad) || (has(inst.op, ir::kWithinQuad) && has_quads)) {
@@ -126,11 +142,12 @@ class IndependenceProof {
     if (has(inst.op, ir::kCrossLane)) return agreement_.on_cross_lane(inst);
     if (has(inst.op, ir::kPredicated)) {
       const Bdd lanes = truth_.of(inst.args[0]);
+      if (inst.op == Op::Demote && note_discard(value, lanes)) return Bdd::True;
       has(inst.op, ir::kEffect) ? check_effect(value, lanes, on_operands)
                                 : check_load(value, lanes, on_operands);
       return table_.both(lanes, on_operands);
     }
-    if (inst.op == Op::Barrier) add_observers(launched_);
+    if (inst.op == Op::Barrier) add_observers(regions_.back().witnesses);
     if (inst.op == Op::GroupAny) reject(value, "waves reach barriers in different places");
     return Bdd::False;
   }
@@ -151,6 +168,27 @@ class IndependenceProof {
     add_observers(lanes);
   }
 
+  /// A pixel dies at the end, so it does not matter which instruction discards it. False in a loop,
+  /// where a formula speaks of one trip.
+  bool note_discard(Value demote, Bdd lanes) {
+    for (const Region& region : std::span(regions_).subspan(1)) {
+      if (function_[region.head].op == Op::Loop) return false;
+      lanes = table_.both(lanes, region.taken);
+    }
+    discarded_ = table_.either(discarded_, lanes);
+    last_demote_ = demote;
+    return true;
+  }
+
+  /// Obligation 5.
+  void check_discards() {
+    if (discarded_ == Bdd::False || dependence_) return;
+    if (!table_.implies(discarded_, launched_) ||
+        !table_.implies(launched_, agreement_.on_formula(discarded_))) {
+      reject(last_demote_, "whether a pixel is discarded depends on other lanes");
+    }
+  }
+
   /// Obligation 2. A load of the wave run alone is harmless; one of the lane run alone may fault.
   void check_load(Value value, Bdd lanes, Bdd on_operands) {
     const ir::Inst& inst = function_[value];
@@ -163,11 +201,27 @@ class IndependenceProof {
     if (!region.wave_follows) add_observers(table_.both(lanes, launched_));
   }
 
+  void open_region(Value head) {
+    if (regions_.size() == 1 && head.id >= helpers_.stop_at) {
+      regions_[0].path =
+          table_.both(regions_[0].path, BddTable::negate(truth_.of(helpers_.is_helper)));
+    }
+    const Region& outer = regions_.back();
+    regions_.push_back({head, outer.path, outer.wave_follows, Bdd::False, outer.witnesses});
+  }
+
   void enter_arm(bool then) {
     const Region& outer = regions_[regions_.size() - 2];
     Region& region = regions_.back();
     const Value condition = function_[region.head].args[0];
     const Bdd taken = then ? truth_.of(condition) : BddTable::negate(truth_.of(condition));
+    region.taken = taken;
+    region.witnesses = outer.witnesses;
+    if (const ir::Inst& vote = function_[condition];
+        then && vote.op == Op::Any && function_.uses(Op::Barrier) &&
+        table_.implies(truth_.of(vote.args[0]), launched_)) {
+      region.witnesses = truth_.of(vote.args[0]);
+    }
     region.path = table_.both(outer.path, lane_run_.without_votes(taken));
     region.wave_follows =
         outer.wave_follows && lane_run_.proves(region.path, agreement_[condition]);
@@ -185,7 +239,7 @@ class IndependenceProof {
 
   void begin_loop(Value head) {
     if (round_ == 1) loops_.add_loop(head);
-    regions_.push_back({head, regions_.back().path, regions_.back().wave_follows});
+    open_region(head);
   }
 
   Bdd visit_loop_phi(Value phi, const ir::Inst& inst) {
@@ -217,6 +271,17 @@ class IndependenceProof {
     // Obligation 3: a loop that only the lane run enters might never end.
     if (!body.wave_follows) add_observers(table_.both(lanes.entered, launched_));
     if (!loops_.check_hypotheses(loop, lanes, repeat)) hypotheses_hold_ = false;
+    const auto fact = std::ranges::lower_bound(
+        lane_facts_, end.id, {},
+        [](const LoopRelations::LaneFact& each) { return each.end_loop.id; });
+    if (fact != lane_facts_.end() && fact->end_loop == end) {
+      regions_.back().path =
+          table_.both(regions_.back().path, lane_run_.without_votes(fact->holds));
+    }
+    // The formula of one may speak of the others.
+    for_each_result(function_, end, Op::Exit, [&](Value exit) {
+      if (live_[exit] != 0) agreement_[exit] = loops_.agreement_on_exit(function_[exit]);
+    });
   }
 
   void reject(Value cause, const char* reason) {
@@ -246,11 +311,16 @@ class IndependenceProof {
   const ir::Liveness& live_;
   Truth& truth_;
   BddTable& table_;
+  std::span<const LoopRelations::LaneFact> lane_facts_;
   Bdd launched_;
+  Helpers helpers_;
   LaneRun lane_run_;
   Agreement agreement_;
   LoopInduction loops_;
   SmallVector<Region> regions_;
+  /// The pixels that the demotions so far discard.
+  Bdd discarded_ = Bdd::False;
+  Value last_demote_;
   u32 round_ = 0;
   bool hypotheses_hold_ = true;
   std::optional<Dependence> dependence_;
@@ -260,7 +330,13 @@ class IndependenceProof {
 
 std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live,
                                           Truth& truth) {
-  return IndependenceProof(function, live, truth).run();
+  const std::optional<Dependence> dependence = IndependenceProof(function, live, truth).run();
+  if (!dependence || function[dependence->cause].op == Op::Shuffle) return dependence;
+  std::optional<LoopRelations> related = relate_loop_flags(function, live, truth);
+  if (!related) return dependence;
+  const std::optional<Dependence> second =
+      IndependenceProof(function, live, related->truth, related->lane_facts).run();
+  return !second || second->cause.id > dependence->cause.id ? second : dependence;
 }
 
 }  // namespace relane::analysis

@@ -15,10 +15,9 @@ using ir::Value;
 
 namespace {
 
-constexpr u32 kLaneAxis = 3;
+constexpr u32 kLaneAxis = LaneAddress::kLaneAxis;
 constexpr u32 kAddressDepth = 8;
-/// Added to a LoopPhi's id, it names the number of trips that have added to the phi.
-constexpr u32 kTripsOf = 1U << 31;
+constexpr u32 kTripsOf = LaneAddress::kTripsOf;
 
 u64 magnitude(u32 number) { return static_cast<u64>(std::abs(i64{static_cast<i32>(number)})); }
 
@@ -61,7 +60,9 @@ LaneAddresses::LaneAddresses(const ir::Function& function) : function_(function)
     counts_[axis] = threads % wave_size == 0 ? 1 : fills_waves ? wave_size / threads : size;
     threads *= size;
   }
-  counts_[kLaneAxis] = std::min(threads, wave_size);
+  // A wave may turn on lanes that were not launched.
+  counts_[kLaneAxis] =
+      function.header.form == ir::Form::Wave ? wave_size : std::min(threads, wave_size);
 }
 
 LaneAddresses::LaneAddresses(const ir::Function& function, const ir::ValueMap<Uniform>& uniformity)
@@ -152,8 +153,8 @@ bool LaneAddresses::is_wave_uniform(Value value) const {
           function_.is_constant(inst.args[1], shift));
 }
 
-bool LaneAddresses::is_fixed(Value value, bool same_trip) const {
-  return is_wave_uniform(value) && (same_trip || !in_loop_ || (*in_loop_)[value] == 0);
+bool LaneAddresses::is_fixed(Value term, bool same_trip) const {
+  return is_wave_uniform(term) && (same_trip || !in_loop_ || (*in_loop_)[term] == 0);
 }
 
 bool LaneAddresses::has_uniform_terms(const LaneAddress& address, bool same_trip) const {

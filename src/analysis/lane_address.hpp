@@ -12,10 +12,18 @@ namespace relane::analysis {
 /// An affine form: a dword, or the low half of a pointer, as a sum of multiples of the thread's
 /// ids, multiples of other values and a constant.
 struct LaneAddress {
+  static constexpr u32 kLaneAxis = 3;
+  /// Added to a LoopPhi's id, it names the number of trips that have added to the phi.
+  static constexpr u32 kTripsOf = 1U << 31;
+
   struct Term {
     ir::Value value;
     u32 factor = 0;
 
+    /// False where the term stands for the number of a LoopPhi's trips, or of LocalIndex's wave.
+    bool is_plain(const ir::Function& function) const {
+      return (value.id & kTripsOf) == 0 && function[value].op != ir::Op::LocalIndex;
+    }
     bool operator==(const Term&) const = default;
   };
   /// The three local ids, then the lane's number.
@@ -56,12 +64,12 @@ class LaneAddresses {
   ir::Value lone_lane_test(ir::Value condition, u32 depth = 3) const;
   /// Whether the terms of `address` are the same for all lanes that reach it.
   bool has_uniform_terms(const LaneAddress& address, bool same_trip) const;
+  bool is_fixed(ir::Value term, bool same_trip) const;
 
  private:
   bool add(LaneAddress& sum, ir::Value value, u32 factor, u32 depth) const;
   u32 increment_of(ir::Value phi, ir::Value next, u32 depth) const;
   bool is_wave_uniform(ir::Value value) const;
-  bool is_fixed(ir::Value value, bool same_trip) const;
   /// How far the lanes' pieces of `bytes` reach, or zero if two of them may overlap.
   u64 extent(const LaneAddress::Strides& strides, u64 bytes) const;
 

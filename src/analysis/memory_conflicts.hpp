@@ -68,6 +68,9 @@ class MemoryConflicts {
                                        std::span<const ir::Value> conditions) const;
   /// Whether `b` must wait for `a` in the other lanes of its wave.
   bool may_conflict(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const;
+  static bool only_reads(const MemoryAccess& access) {
+    return !access.writes && access.kind != MemoryKind::Fence;
+  }
   static bool is_ordered_by(const ir::Inst& barrier) {
     return barrier.imm != ir::kOrdersSharedOnly;
   }

@@ -4,8 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "analysis/memory_conflicts.hpp"
+#include "ir/builder.hpp"
 #include "ir/known_bits/upper_bounds.hpp"
-#include "support/work.hpp"
 
 namespace relane::analysis {
 namespace {
@@ -18,6 +19,16 @@ std::optional<ir::Access> share_access_in(const ir::Inst& inst) {
   const auto access = ir::Access::unpack(inst.imm);
   if (access.space != ir::Space::Shared && access.space != ir::Space::Gds) return std::nullopt;
   return access;
+}
+
+/// Which of LaneAddress's ids `value` is.
+std::optional<u32> axis_of(const ir::Function& function, Value value) {
+  const ir::Inst& inst = function[value];
+  if (inst.op == Op::LocalId) return inst.imm;
+  const bool is_lane =
+      inst.op == Op::LaneId || (inst.op == Op::And && function[inst.args[0]].op == Op::LocalIndex &&
+                                function.is_constant(inst.args[1], function.header.wave_size - 1));
+  return is_lane ? std::optional(LaneAddress::kLaneAxis) : std::nullopt;
 }
 
 }  // namespace
@@ -35,132 +46,149 @@ ShareUse find_share_use(const ir::Function& function) {
   return use;
 }
 
-ShareConflicts::ShareConflicts(const ir::Function& function, const ir::Liveness& live)
-    : function_(function), bounds_(ir::find_upper_bounds(function)), used_(function) {
-  for (Value value{1}; function.uses(Op::Atomic) && value.id < function.size(); ++value.id) {
-    for (const Value arg : function[value].args) used_[arg] |= live[value];
-  }
-}
-
-bool ShareConflicts::is_id(Value value) const {
-  const ir::Header& header = function_.header;
-  const u32 width = header.workgroup_size[0];
-  const bool rows_hold_waves = width == header.thread_count() || width % header.wave_size == 0;
-  return function_[value].op == Op::LocalId && function_[value].imm == 0 && rows_hold_waves;
-}
-
-void ShareConflicts::note_id_limit(ShareAccess& access, Value condition, u32 depth) const {
-  const ir::Inst& test = function_[condition];
-  if (test.op == Op::And && depth > 0) {
-    note_id_limit(access, test.args[0], depth - 1);
-    return note_id_limit(access, test.args[1], depth - 1);
-  }
-  if ((test.op != Op::LtU && test.op != Op::LeU && test.op != Op::Eq) || !is_id(test.args[0]))
-    return;
-  if (const auto limit = function_.constant(test.args[1])) {
-    const u64 end = u64{*limit} + (test.op == Op::LtU ? 0 : 1);
-    access.id_limit = static_cast<u32>(std::min<u64>(access.id_limit, end));
-  } else if (test.op == Op::LtU) {
-    access.id_below = test.args[1];
-  }
-}
-
-/// Adds `factor * value`. False if that takes a second term.
-bool ShareConflicts::add_to_form(ShareAccess& access, Value value, u32 factor, u32 depth) const {
-  const ir::Inst& inst = function_[value];
-  const auto constant = function_.constant(inst.args[1]);
-  // What may wrap is not the sum of its parts.
-  if (bounds_[value] == ~0U) depth = 0;
-  if (inst.op == Op::Const) {
-    access.first += u64{factor} * inst.imm;
-  } else if (is_id(value)) {
-    access.stride += factor;
-  } else if (inst.op == Op::Add && depth > 0) {
-    return add_to_form(access, inst.args[0], factor, depth - 1) &&
-           add_to_form(access, inst.args[1], factor, depth - 1);
-  } else if (constant && depth > 0 && (inst.op == Op::Shl || inst.op == Op::Mul)) {
-    const u32 more = inst.op == Op::Shl ? 1U << *constant % 32 : *constant;
-    return add_to_form(access, inst.args[0], factor * more, depth - 1);
-  } else {
-    access.scale = factor;
-    return !std::exchange(access.term, value);
-  }
-  return true;
-}
-
 std::optional<ShareAccess> ShareConflicts::describe(Value value,
-                                                    std::span<const Value> conditions) const {
+                                                    std::span<const Value> conditions) {
   const ir::Inst& inst = function_[value];
-  const auto memory = share_access_in(inst);
-  if (!memory) return std::nullopt;
-  const u32 components = (inst.op == Op::Store ? function_[inst.args[2]].type : inst.type).count;
-  ShareAccess access{.value = value,
-                     .space = memory->space,
-                     .writes = inst.op != Op::Load,
-                     .bytes = components << memory->bytes_log2};
-  if (inst.op == Op::Atomic && used_[value] == 0 && memory->atomic >= ir::AtomicOp::Add &&
-      memory->atomic <= ir::AtomicOp::Xor) {
-    access.commuting = memory->atomic;
-  }
+  if (!share_access_in(inst)) return std::nullopt;
+  auto& kept = footprints_.push_back({}).conditions;
+  kept.fill(ir::Builder::kTrue);
+  kept[0] = inst.args[0];
+  std::ranges::copy(conditions.last(std::min(conditions.size(), kept.size() - 1)),
+                    kept.begin() + 1);
+  return ShareAccess{value, inst.op != Op::Load, static_cast<u32>(footprints_.size() - 1)};
+}
 
-  constexpr u32 kDepth = 3;
-  access.id_limit = ~0U;
-  if (!function_.is_constant(inst.args[0], 1)) note_id_limit(access, inst.args[0], kDepth);
-  for (const Value condition : conditions) note_id_limit(access, condition, kDepth);
+// An id is never negative, so a signed comparison bounds it as an unsigned one does.
+void ShareConflicts::note_id_limit(Footprint& footprint, Value condition, u32 depth) const {
+  const ir::Inst& outer = function_[condition];
+  if (outer.op == Op::And && depth > 0) {
+    note_id_limit(footprint, outer.args[0], depth - 1);
+    return note_id_limit(footprint, outer.args[1], depth - 1);
+  }
+  const bool negated = outer.op == Op::Not;
+  const ir::Inst& test = negated ? function_[outer.args[0]] : outer;
+  const bool is_less = test.op == Op::LtU || test.op == Op::LtS;
+  if (!is_less && test.op != Op::LeU && test.op != Op::LeS && (test.op != Op::Eq || negated))
+    return;
+  const std::optional<u32> axis = axis_of(function_, test.args[negated ? 1 : 0]);
+  if (!axis) return;
+  const Value limit = test.args[negated ? 0 : 1];
+  const bool is_strict = is_less != negated;
+  if (const auto bits = function_.constant(limit)) {
+    u32& known = footprint.id_limits[*axis];
+    known = static_cast<u32>(std::clamp<u64>(u64{*bits} + (is_strict ? 0 : 1), 1, known));
+  } else if (is_strict) {
+    footprint.id_below = limit;
+    footprint.axis_below = *axis;
+  }
+}
 
-  const u32 last_start = bounds_[inst.args[1]];
-  access.end = last_start == ~0U ? ~u64{0} : u64{last_start} + access.bytes;
-  if (last_start == ~0U) return access;
-  const u32 rounding = inst.op == Op::Atomic ? access.bytes : 1U << memory->align_log2;
-  const bool has_form = add_to_form(access, inst.args[1], 1, kDepth + 1);
-  if (!has_form || (access.first | access.stride | access.scale) % rounding != 0) {
-    access.first -= access.first % rounding;
-    access.stride = 0;
+void ShareConflicts::find_range(Footprint& footprint, Value address) {
+  const LaneAddress& form = footprint.address;
+  u64 last = form.constant;
+  const auto add = [&](u64 most, u32 factor) { last += std::min(most * factor, u64{1} << 32); };
+  for (u32 axis = 0; axis < form.strides.size(); ++axis)
+    add(footprint.id_limits[axis] - 1, form.strides[axis]);
+  for (const LaneAddress::Term& term : form.terms) {
+    if (!term.value) break;
+    if (!bounds_) bounds_ = ir::find_upper_bounds(function_);
+    if (term.is_plain(function_)) {
+      add((*bounds_)[term.value], term.factor);
+    } else if ((term.value.id & LaneAddress::kTripsOf) != 0) {
+      add(~0U, term.factor);
+    } else {
+      add((function_.header.thread_count() - 1) / function_.header.wave_size, term.factor);
+    }
   }
-  if (access.stride != 0 && access.id_limit != 0 && !access.term) {
-    access.end = std::min(access.end,
-                          access.first + u64{access.id_limit - 1} * access.stride + access.bytes);
+  footprint.is_exact = last + footprint.bytes <= ~0U;
+  if (footprint.is_exact) footprint.first = form.constant;
+  if (bounds_) last = std::min<u64>(last, (*bounds_)[address]);
+  if (last + footprint.bytes <= ~0U) footprint.end = last + footprint.bytes;
+}
+
+const ShareConflicts::Footprint& ShareConflicts::footprint_of(const ShareAccess& access) {
+  Footprint& footprint = footprints_[access.number];
+  if (footprint.bytes != 0) return footprint;
+  const ir::Inst& inst = function_[access.value];
+  LaneAddress& form = footprint.address = forms_.of(inst.args[1]);
+  footprint.bytes = bytes_of(function_, inst);
+
+  // An address that may be rounded down stands for all that it could reach.
+  const u32 rounding =
+      inst.op == Op::Atomic ? footprint.bytes : 1U << ir::Access::unpack(inst.imm).align_log2;
+  u32 bits = form.constant;
+  for (const u32 stride : form.strides) bits |= stride;
+  for (const LaneAddress::Term& term : form.terms) bits |= term.factor;
+  const u32 slack = bits % rounding == 0 ? 0 : rounding - 1;
+  form.constant -= slack;
+  footprint.bytes += slack;
+
+  const auto [width, height, depth] = function_.header.workgroup_size;
+  footprint.id_limits = {width, height, depth, function_.header.wave_size};
+  for (const Value condition : footprint.conditions) note_id_limit(footprint, condition, 3);
+  find_range(footprint, inst.args[1]);
+  return footprint;
+}
+
+const LaneAddresses& ShareConflicts::addresses() {
+  if (!addresses_) {
+    addresses_.emplace(function_, uniformity_.emplace(find_uniformity(function_, Among::AllLanes)));
   }
-  return access;
+  return *addresses_;
+}
+
+/// Atomics of one operation whose results are unused give the same in any order.
+bool ShareConflicts::commute(Value a, Value b) {
+  const ir::Inst& first = function_[a];
+  const ir::Inst& second = function_[b];
+  if (first.op != Op::Atomic || second.op != Op::Atomic || first.type != second.type) return false;
+  const ir::AtomicOp op = ir::Access::unpack(first.imm).atomic;
+  if (op != ir::Access::unpack(second.imm).atomic || op < ir::AtomicOp::Add ||
+      op > ir::AtomicOp::Xor) {
+    return false;
+  }
+  if (!used_) {
+    used_.emplace(function_);
+    for (Value value{1}; value.id < function_.size(); ++value.id) {
+      for (const Value arg : function_[value].args) (*used_)[arg] |= live_[value];
+    }
+  }
+  return (*used_)[a] == 0 && (*used_)[b] == 0;
 }
 
 /// As in a reduction: lanes below n touch their own element, and the one n further on.
-bool ShareConflicts::lies_below(const ShareAccess& low, const ShareAccess& high) {
-  if (low.term || !high.term || low.id_below != high.term || high.scale != low.stride ||
-      low.first + low.bytes > high.first + low.stride) {
-    return false;
-  }
-  if (!uniformity_) uniformity_ = find_uniformity(function_, Among::AllLanes);
-  return (*uniformity_)[high.term] != Uniform::No;
+bool ShareConflicts::lies_below(const Footprint& low, const Footprint& high) {
+  const u32 stride = low.address.strides[low.axis_below];
+  LaneAddress::Strides alone{};
+  alone[low.axis_below] = stride;
+  return low.id_below && low.is_exact && high.is_exact && low.address.strides == alone &&
+         !low.address.terms[0].value && low.first + low.bytes <= high.first + stride &&
+         std::ranges::count(high.address.terms, LaneAddress::Term{low.id_below, stride}) != 0 &&
+         function_[low.id_below].op != Op::LocalIndex && addresses().is_fixed(low.id_below, true);
 }
 
 bool ShareConflicts::may_conflict(const ShareAccess& a, const ShareAccess& b, bool same_trip) {
-  if (a.space != b.space || (!a.writes && !b.writes) || a.end <= b.first || b.end <= a.first)
-    return false;
-  if (a.id_limit <= 1 && b.id_limit <= 1) return false;
-  if (a.commuting && a.commuting == b.commuting && a.bytes == b.bytes) return false;
-  if (a.stride == 0 || a.stride != b.stride) return true;
-  if (same_trip && (lies_below(a, b) || lies_below(b, a))) return false;
-  // Whatever the terms are, they move an access by a multiple of this.
-  const u64 period = u64{1} << std::countr_zero(a.scale | b.scale | u64{1} << 62);
-  // The lane that makes `a` has an id this much above that of the lane that makes `b`.
-  const i64 wave_size = function_.header.wave_size;
-  const i64 highest = std::min<i64>(wave_size, a.id_limit) - 1;
-  const i64 lowest = 1 - std::min<i64>(wave_size, b.id_limit);
-  const auto overlaps = [&](i64 distance) {
-    const u64 gap = a.first + static_cast<u64>(distance * a.stride) - b.first;
-    return distance != 0 && ((gap + a.bytes - 1) & (period - 1)) < u64{a.bytes} + b.bytes - 1;
-  };
-  // Own elements of one array, which is the commonest case.
-  if (a.first == b.first && std::max(a.bytes, b.bytes) <= a.stride &&
-      static_cast<u64>(wave_size) * a.stride <= period) {
+  const ir::Space space = ir::Access::unpack(function_[a.value].imm).space;
+  if ((!a.writes && !b.writes) || space != ir::Access::unpack(function_[b.value].imm).space ||
+      commute(a.value, b.value)) {
     return false;
   }
-  WorkBudget::spend(static_cast<size_t>(wave_size) / 2);
-  for (i64 distance = lowest; distance <= highest; ++distance) {
-    if (overlaps(distance)) return true;
-  }
-  return false;
+  const Footprint& x = footprint_of(a);
+  const Footprint& y = footprint_of(b);
+  if (x.end <= y.first || y.end <= x.first) return false;
+  if (same_trip && (lies_below(x, y) || lies_below(y, x))) return false;
+  const bool has_terms = x.address.terms[0].value || y.address.terms[0].value;
+  if ((has_terms ? addresses() : forms_)
+          .lie_apart(x.address, x.bytes, y.address, y.bytes, same_trip))
+    return false;
+
+  // A route may yet add to the LDS of other stages.
+  const ir::Header& header = function_.header;
+  const bool has_limit = space == ir::Space::Shared && header.stage == ir::HostStage::Compute;
+  if (!trial_) trial_.emplace(function_, addresses());
+  return trial_->lanes_may_meet({x.address, x.bytes, x.conditions},
+                                {y.address, y.bytes, y.conditions}, same_trip,
+                                has_limit ? align_up(header.shared_bytes, 4U) : ~0U);
 }
 
 }  // namespace relane::analysis

@@ -25,6 +25,13 @@ class Truth {
   }
   bool implies(ir::Value a, ir::Value b) { return a == b || table_.implies(of(a), of(b)); }
 
+  /// Builds in where an atom is known to be false, and where true. No formula that has it may have
+  /// been made yet.
+  void restrict_atom(ir::Value atom, Bdd is_false, Bdd is_true) {
+    const Bdd free = table_.both(of(atom), BddTable::negate(is_false));
+    bdds_[atom.id] = table_.either(is_true, free);
+  }
+
   /// The value that a variable stands for; none for one that the table made by giving up.
   ir::Value source_of(BddTable::Variable variable) const {
     return variable < sources_.size() ? sources_[variable] : ir::Value{};

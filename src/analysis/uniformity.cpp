@@ -11,8 +11,28 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+/// Of the varying operations: those that give all of a quad one value.
+bool is_same_in_quad(const ir::Inst& inst) {
+  switch (inst.op) {
+    case Op::Launched:
+    case Op::FrontFacing: return true;
+    case Op::LoadInput: {
+      const ir::Interpolation how = ir::Varying::unpack(inst.imm).interpolation;
+      return how == ir::Interpolation::Flat || how == ir::Interpolation::PerVertex;
+    }
+    case Op::System: {
+      const auto which = static_cast<ir::SystemValue>(inst.imm);
+      return which == ir::SystemValue::Layer || which == ir::SystemValue::PrimitiveId;
+    }
+    default: return false;
+  }
+}
+
 Uniform uniformity_of(const ir::Function& function, const ir::ValueMap<Uniform>& known,
                       const ir::Inst& inst, Among among) {
+  if (among == Among::LanesOfQuad && (inst.op == Op::QuadAny || is_same_in_quad(inst))) {
+    return Uniform::InWave;
+  }
   if (has(inst.op, ir::kVarying)) return Uniform::No;
   Uniform result = Uniform::InWorkgroup;
   const bool skips_predicate = among == Among::LanesThatLoad && has(inst.op, ir::kPredicated);

@@ -9,8 +9,9 @@ namespace relane::analysis {
 /// They are numbered so that the bitwise Or of two is the narrower.
 enum class Uniform : u8 { InWorkgroup = 0, InWave = 1, No = 3 };
 
-/// Which lanes have to get the same from a predicated load for it to count as uniform.
-enum class Among : u8 { LanesThatLoad, AllLanes };
+/// Which lanes have to get the same for a value to count as uniform. The first two differ only for
+/// a predicated load.
+enum class Among : u8 { LanesThatLoad, AllLanes, LanesOfQuad };
 
 ir::ValueMap<Uniform> find_uniformity(const ir::Function& function,
                                       Among among = Among::LanesThatLoad);

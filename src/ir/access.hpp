@@ -111,7 +111,9 @@ struct BufferAccess {
   bool typed : 1 = false;
   /// Converted values have 16 bits.
   bool d16 : 1 = false;
-  u8 unused : 2 = 0;
+  /// The wave made it once for all its lanes, so a V# that adds each lane's number is a fault.
+  bool one_address : 1 = false;
+  u8 unused : 1 = 0;
   /// As in an MTBUF instruction.
   u16 format = 0;
 

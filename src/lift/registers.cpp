@@ -9,11 +9,34 @@ namespace {
 /// cheap. The layers of enclosing arms do not count, since a read seldom gets as far as them.
 constexpr u32 kMostLayers = 4;
 
-}  // namespace
-
 using ir::Builder;
 using ir::Op;
 using ir::Value;
+
+/// A mask may be set to all or none on one path, and be left as any number on the other.
+Value lane_bit(Builder& b, Value low, Value high, u32 depth = 8) {
+  const ir::Inst lows = b[low];
+  const ir::Inst highs = b[high];
+  if (depth == 0 || lows.op != Op::Phi || highs.op != Op::Phi || lows.imm != highs.imm) {
+    return b.op(Op::LaneBit, low, high);
+  }
+  std::array<Value, 2> sides;
+  for (u32 i = 0; i < sides.size(); ++i) {
+    const auto bits = b.function().constant(lows.args[i]);
+    if (lows.args[i] == highs.args[i] && (bits == 0U || bits == ~0U))
+      sides[i] = Builder::boolean(bits != 0U);
+  }
+  if (!sides[0] && !sides[1]) return b.op(Op::LaneBit, low, high);
+  for (u32 i = 0; i < sides.size(); ++i) {
+    const bool is_visible = b.in_scope(lows.args[i]) && b.in_scope(highs.args[i]);
+    if (sides[i]) continue;
+    sides[i] = is_visible ? lane_bit(b, lows.args[i], highs.args[i], depth - 1)
+                          : b.op(Op::LaneBit, low, high);
+  }
+  return b.select(b[Value{lows.imm}].args[0], sides[0], sides[1]);
+}
+
+}  // namespace
 
 Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
     : b_(builder),
@@ -25,13 +48,14 @@ Registers::Registers(Builder& builder, Masks& masks, u32 flag_count)
 }
 
 Value Registers::ballot_of(const RegisterState& state) {
-  return b_.op_imm(Op::Ballot, state.half, state.mask);
+  return state.spare_number() ? state.spare_number()
+                              : b_.op_imm(Op::Ballot, state.half, state.mask);
 }
 
 Value Registers::half_mask(const RegisterState& state, u32 half) {
   if (state.mask && state.half == half) return state.mask;
   const Value bits = number(state);
-  return masks_.canonical(b_.op(Op::LaneBit, bits, bits));
+  return masks_.canonical(lane_bit(b_, bits, bits));
 }
 
 Value Registers::mask(const RegisterState& low, const RegisterState& high) {
@@ -41,7 +65,7 @@ Value Registers::mask(const RegisterState& low, const RegisterState& high) {
   if (low_is_mask && high_is_mask && low.mask == high.mask) return low.mask;
   if (!low_is_mask && !high_is_mask) {
     const Value low_bits = number(low);
-    return masks_.canonical(b_.op(Op::LaneBit, low_bits, number(high)));
+    return masks_.canonical(lane_bit(b_, low_bits, number(high)));
   }
   const Value in_low_half = b_.below(b_.op(Op::LaneId), 32);
   const Value low_mask = half_mask(low, 0);

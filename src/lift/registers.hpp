@@ -43,6 +43,11 @@ struct RegisterState {
   /// The checkpoint under which the register's earlier state was last put in the undo log.
   u32 checkpoint = 0;
 
+  /// For a scalar register that is a number on some paths and a mask on others. It counts as a
+  /// mask, and `below` names the number, so that reading it takes no ballot on the first kind of
+  /// path.
+  ir::Value spare_number() const { return ir::Value{below}; }
+
   bool operator==(const RegisterState& other) const {
     return value == other.value && mask == other.mask && below == other.below &&
            half == other.half && depth == other.depth && written == other.written;

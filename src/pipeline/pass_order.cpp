@@ -18,15 +18,20 @@
 #include "passes/host/settle_provisos.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
 #include "passes/lanes/idle_spare_threads.hpp"
+#include "passes/lanes/keep_quads_together.hpp"
 #include "passes/lanes/recognise_scans.hpp"
 #include "passes/lanes/separate_lanes.hpp"
+#include "passes/lanes/split_atomics.hpp"
 #include "passes/lanes/spread_lanes.hpp"
+#include "passes/lanes/undo_waterfalls.hpp"
+#include "passes/lanes/usual_descriptors.hpp"
 #include "passes/memory/append_private_lds.hpp"
 #include "passes/memory/confine_memory.hpp"
 #include "passes/memory/expand_atomics.hpp"
 #include "passes/memory/privatise_lds.hpp"
 #include "passes/memory/spill_scratch.hpp"
 #include "passes/memory/vulkan_memory.hpp"
+#include "passes/ordering/converge_barriers.hpp"
 #include "passes/ordering/keep_lock_step.hpp"
 #include "passes/ordering/narrow_barriers.hpp"
 #include "passes/ordering/order_memory.hpp"
@@ -58,36 +63,116 @@ Result<lift::Lifted> lift_wave(const Shader& shader, const isa::Launch& launch,
   return lifted;
 }
 
-/// The function for one lane, or what stands in its way, in which case `lifted` is left as it was.
-Result<ir::Function> lower_per_lane(lift::Lifted& lifted, bool lds_is_ordered, const PassLog& log) {
-  const ir::Function& wave = lifted.function;
-  const auto because_of = [](const ir::Function& function, ir::Value cause, const char* reason) {
-    return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
-  };
-  if (const ir::Value poll = passes::find_poll_among_stores(wave)) {
-    return because_of(wave, poll, "a wave may wait in a loop for another of its workgroup");
+auto because_of(const ir::Function& function, ir::Value cause, const char* reason) {
+  return tl::unexpected(Error{ErrorKind::Unsupported, reason, function.offsets[cause.id]});
+}
+
+/// A wave's function as the per-lane proof is to see it: without what compilers do only for the
+/// sake of the wave. The original is left as it is.
+class PlainWave {
+ public:
+  PlainWave(const ir::Function& wave, analysis::Truth& truth, const PassLog& log)
+      : function_(&wave), truth_(&truth), live_(ir::find_live(wave)) {
+    truth.follow(wave);
+    apply(passes::undo_waterfalls, "undo-waterfalls", log);
+    apply(passes::split_atomics, "split-atomics", log);
+    apply(passes::keep_quads_together, "keep-quads-together", log);
   }
+
+  const ir::Function& function() const { return *function_; }
+  analysis::Truth& truth() { return *truth_; }
+  std::optional<analysis::Dependence> find_dependence() {
+    return analysis::find_dependence(*function_, live_, *truth_);
+  }
+  ir::Function separate_lanes() { return passes::separate_lanes(*function_, std::move(live_)); }
+
+ private:
+  template <typename Pass>
+  void apply(Pass pass, std::string_view name, const PassLog& log) {
+    std::optional<ir::Function> result = pass(*function_, live_, *truth_);
+    if (!result) return;
+    function_ = &changed_.emplace(std::move(*result));
+    truth_ = (changed_truth_ = std::make_unique<analysis::Truth>(*function_)).get();
+    live_ = ir::find_live(*function_);
+    log.after(name, *function_);
+  }
+
+  const ir::Function* function_;
+  analysis::Truth* truth_;
+  ir::Liveness live_;
+  std::optional<ir::Function> changed_;
+  std::unique_ptr<analysis::Truth> changed_truth_;
+};
+
+struct LaneRules {
+  bool lds_is_ordered = false;
+  /// Whether barriers may be left for converge_barriers.
+  bool may_flatten = false;
+};
+
+/// The function for one lane, or what stands in its way, in which case `wave` is left as it was.
+/// `depends` is set if that is the proof.
+Result<ir::Function> lower_per_lane(ir::Function& wave, analysis::Truth& truth, LaneRules rules,
+                                    const PassLog& log, bool& depends) {
   if (!passes::speaks_of_waves(wave) && !wave.uses(Op::Barrier)) {
     // With nothing to separate, the wave's function is a lane's as it stands.
-    const bool writes_lds = !lds_is_ordered && analysis::find_share_use(wave).writes;
-    ir::Function lane = writes_lds ? ir::Function(wave) : std::move(lifted.function);
+    const bool writes_lds = !rules.lds_is_ordered && analysis::find_share_use(wave).writes;
+    ir::Function lane = writes_lds ? ir::Function(wave) : std::move(wave);
     lane.header.form = ir::Form::Lane;
     if (!writes_lds) return lane;
-    return passes::keep_lock_step_in_groups(std::move(lane));
+    return passes::keep_lock_step_in_groups(std::move(lane), rules.may_flatten);
   }
-  if (lifted.merged_loops) return fail(ErrorKind::Unsupported, "loops nest too deep for the proof");
-  ir::Liveness live = ir::find_live(wave);
-  lifted.truth->follow(wave);
-  if (const auto dependence = analysis::find_dependence(wave, live, *lifted.truth)) {
-    return because_of(wave, dependence->cause, dependence->reason);
+  PlainWave plain(wave, truth, log);
+  if (const auto dependence = plain.find_dependence()) {
+    depends = true;
+    return because_of(plain.function(), dependence->cause, dependence->reason);
   }
-  ir::Function lane = passes::separate_lanes(wave, std::move(live));
+  ir::Function lane = plain.separate_lanes();
   log.after("separate-lanes", lane);
   if (const ir::Value barrier = analysis::find_divergent_barrier(lane)) {
-    return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
+    if (!rules.may_flatten || passes::find_poll_of_share(lane) ||
+        !passes::barriers_pair_by_place(plain.function(), plain.truth())) {
+      return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
+    }
+    passes::defer_barriers(lane);
   }
-  if (lds_is_ordered) return lane;
-  return passes::keep_lock_step_in_groups(std::move(lane));
+  if (rules.lds_is_ordered) return lane;
+  return passes::keep_lock_step_in_groups(std::move(lane), rules.may_flatten);
+}
+
+/// Whether the proof would pass, were the descriptors of the kinds that compilers count on.
+bool depends_only_on_descriptors(const ir::Function& wave) {
+  const std::optional<ir::Function> usual = passes::with_usual_descriptors(wave);
+  if (!usual) return false;
+  analysis::Truth truth(*usual);
+  const IrListener nobody;
+  return !PlainWave(*usual, truth, PassLog(nobody)).find_dependence();
+}
+
+/// What stands in the way of the per-lane lowering, if anything. If nothing does, the function has
+/// the lane form, or else it waits in the wave form for `settle_lanes`.
+std::optional<Error> try_per_lane(lift::Lifted& lifted, const isa::Launch& launch,
+                                  const routes::Preparation& preparation, const PassLog& log) {
+  ir::Function& wave = lifted.function;
+  if (const ir::Value poll = passes::find_poll_among_stores(wave)) {
+    return because_of(wave, poll, "a wave may wait in a loop for another of its workgroup").value();
+  }
+  if (lifted.merged_loops && (passes::speaks_of_waves(wave) || wave.uses(Op::Barrier)))
+    return Error{ErrorKind::Unsupported, "loops nest too deep for the proof"};
+  const bool is_whole_dispatch =
+      launch.stage == isa::HardwareStage::Cs && launch.last_groups == isa::LastGroups::Full;
+  bool depends = false;
+  auto lane = lower_per_lane(wave, *lifted.truth, {preparation.orders_lds, is_whole_dispatch}, log,
+                             depends);
+  if (lane) {
+    wave = std::move(*lane);
+    return std::nullopt;
+  }
+  const bool can_wait = launch.stage == isa::HardwareStage::Ps ||
+                        (is_whole_dispatch && (launch.waves_per_group() == 1 ||
+                                               !analysis::find_divergent_barrier(wave)));
+  if (depends && can_wait && depends_only_on_descriptors(wave)) return std::nullopt;
+  return std::move(lane.error());
 }
 
 }  // namespace
@@ -132,14 +217,9 @@ Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch
     log.after("prepare-route", lifted->function);
   }
 
-  std::optional<Error> dependence;
-  if (options.keep_waves) {
-    dependence = Error{ErrorKind::Unsupported, "the caller asked to keep waves"};
-  } else if (auto lane = lower_per_lane(*lifted, preparation.orders_lds, log)) {
-    lifted->function = std::move(*lane);
-  } else {
-    dependence = std::move(lane.error());
-  }
+  std::optional<Error> dependence =
+      options.keep_waves ? Error{ErrorKind::Unsupported, "the caller asked to keep waves"}
+                         : try_per_lane(*lifted, launch, preparation, log);
   if (dependence) {
     if (launch.waves_per_group() > 1 && analysis::find_divergent_barrier(lifted->function)) {
       how.gather_barriers = true;
@@ -156,6 +236,25 @@ Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch
     log.after("idle-spare-threads", lifted->function);
   }
   return LiftedShader{std::move(*lifted), std::move(dependence)};
+}
+
+std::optional<Error> settle_lanes(const Analysis::Contents& shader, ir::Function& function,
+                                  const PassLog& log) {
+  if (shader.lowering_cause || (shader.stage != Stage::Compute && shader.stage != Stage::Pixel))
+    return std::nullopt;
+  if (function.header.form == ir::Form::Wave) {
+    analysis::Truth truth(function);
+    bool depends = false;
+    auto lane = lower_per_lane(function, truth, {.may_flatten = true}, log, depends);
+    function = lane ? std::move(*lane) : passes::keep_lock_step_in_waves(std::move(function));
+    log.after("keep-lock-step", function);
+    if (!lane) return std::move(lane.error());
+  }
+  if (function.uses(Op::WaveBarrier)) {
+    function = passes::converge_barriers(std::move(function));
+    log.after("converge-barriers", function);
+  }
+  return std::nullopt;
 }
 
 void lower_lone_lane(ir::Function& function, const PassLog& log) {
@@ -185,6 +284,7 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   if (!settled) return settled;
   function = *std::move(settled);
   done("settle-provisos");
+  settle_lanes(shader, function, log);
   if (function.header.private_lds_bytes != 0) {
     function = passes::append_private_lds(function);
     done("append-private-lds");

@@ -14,7 +14,8 @@
 namespace relane {
 
 struct LiftedShader {
-  /// Its function has the lane form if that is exact, and the wave form if not.
+  /// Its function has the lane form if that is exact, and the wave form if not or if the
+  /// descriptors will decide.
   lift::Lifted lifted;
   /// What ruled out the lane form.
   std::optional<Error> dependence;
@@ -24,6 +25,10 @@ struct LiftedShader {
 Result<LiftedShader> lift_shader(const Shader& shader, const isa::Launch& launch,
                                  const AnalyseOptions& options, lift::LiftOptions how,
                                  const routes::Preparation& preparation);
+/// For a specialised function. If its analysis found no dependence it is left in the lane form,
+/// unless the draw's descriptors bring one after all, which is then returned.
+std::optional<Error> settle_lanes(const Analysis::Contents& shader, ir::Function& function,
+                                  const PassLog& log);
 /// For a wave of one lane that a route is to put code around. It leaves the lane form.
 void lower_lone_lane(ir::Function& function, const PassLog& log);
 

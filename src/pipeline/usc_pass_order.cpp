@@ -42,6 +42,10 @@ Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const Varia
   if (!settled) return settled;
   function = *std::move(settled);
   log.after("settle-provisos", function);
+  if (auto dependence = settle_lanes(shader, function, log)) {
+    dependence->message.insert(0, "the USC back end needs the per-lane lowering, but ");
+    return tl::unexpected(std::move(*dependence));
+  }
   const bool had_barriers = function.uses(ir::Op::Barrier);
   function = passes::order_memory(std::move(function), approximations);
   log.after("order-memory", function);

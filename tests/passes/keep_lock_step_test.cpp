@@ -113,7 +113,7 @@ EndIf
 )";
   EXPECT_EQ(barriers_in(kBody, "UserData", "LtU"), 0);
   EXPECT_EQ(barriers_in(kBody, "UserData", "LeU"), kNoPlaceForABarrier);
-  EXPECT_EQ(barriers_in(kBody, "BitReverse %id", "LtU"), kNoPlaceForABarrier);
+  EXPECT_EQ(barriers_in(kBody, "Add %id 1", "LtU"), kNoPlaceForABarrier);
 }
 
 TEST(KeepLockStep, OrdersAnIndexThatWrapsInLaneZero) {

@@ -1,8 +1,7 @@
 """GLSL, compiled for the PowerVR USC and simulated, must give what the GLSL gives on Vulkan.
 
 Each shader takes several routes to the USC: from glslang's SPIR-V, from the AMD code that RADV
-makes of it, and from relane's own SPIR-V for that code. The back end takes only AMD code with
-the per-lane lowering; a shader whose code has none says why: `//! needs_waves = "..."`.
+makes of it, and from relane's own SPIR-V for that code.
 """
 
 import functools
@@ -15,7 +14,7 @@ from pathlib import Path
 from conformance.cache import digest
 from conformance.driver import ROOT, Case
 from conformance.references import References
-from conformance.worker import Failed, Skipped, Worker
+from conformance.worker import Failed, Worker
 from glsl_job.annotated import read_program
 from glsl_job.compare import first_difference
 from glsl_job.job import write_job
@@ -80,8 +79,6 @@ def prepare(options: Namespace, folder: Path) -> None:
         program = read_program([shader])
         for name, gpu in GPUS.items():
             write_job(program, compile_program(program, gpu), gpu, stamp.parent / name)
-        if reason := program.needs_waves:
-            (stamp.parent / "needs_waves").write_text(reason)
         stamp.write_text(made_from)
 
 
@@ -104,13 +101,7 @@ def run_case(shader: Path, route: Route, references: References, worker: Worker)
     if not route.from_amd:
         source = json.loads((worker.folder / "source.json").read_text())
         job.write_text(json.dumps(source | {"memory": json.loads(job.read_text())["memory"]}))
-    try:
-        simulate(job, route, worker)
-    except Failed as failure:
-        excuse = shader / "needs_waves"
-        if "needs the per-lane lowering" in failure.cause and excuse.exists():
-            raise Skipped(f"the AMD code is not per-lane: {excuse.read_text()}") from failure
-        raise
+    simulate(job, route, worker)
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 

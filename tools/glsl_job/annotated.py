@@ -18,9 +18,9 @@ from .spirv import with_constants
 
 T = TypeVar("T")
 #: The annotations that name nothing in the shader.
-DISPATCH_SETTINGS = {"groups", "needs_waves"}
+DISPATCH_SETTINGS = {"groups"}
 DRAW_SETTINGS = {
-    "base_vertex", "clear", "cull", "depth", "instances", "mesh", "needs_waves", "patch_size",
+    "base_vertex", "clear", "cull", "depth", "instances", "mesh", "patch_size",
     "samples", "size", "topology", "vertices", "viewports", *PARTNERS,
 }  # fmt: skip
 
@@ -63,7 +63,6 @@ class AnnotatedFiles:
             pushed,
             self.get("groups", (1,)),
             self.draw() if "pixel" in self.modules else Draw(),
-            self.get("needs_waves", ""),
         )
 
     def draw(self) -> Draw:

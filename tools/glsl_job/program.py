@@ -96,8 +96,6 @@ class Program:
     groups: tuple[int, ...] = (1,)
     #: For any other.
     draw: Draw = field(default_factory=Draw)
-    #: Why the program can only run as whole waves, if that is so.
-    needs_waves: str = ""
 
     def __post_init__(self) -> None:
         """RADV checks nothing, and crashes on a pipeline that Vulkan forbids."""

@@ -62,6 +62,7 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
     // In SPIR-V, half conversions would take a 16-bit type, and narrow stores a compare-and-swap.
     host.features.remove(Feature::Float16);
     host.features.add(Feature::Storage8);
+    host.features.add(Feature::FragmentStores);
   }
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve({guest.user_data, guest.code_address}, *memory, resolution);

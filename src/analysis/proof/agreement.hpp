@@ -27,22 +27,30 @@ class Agreement {
     return result;
   }
 
-  /// For a pure operation within one lane. `operands` is `on_operands(inst)`.
-  Bdd on_arithmetic(const ir::Inst& inst, Bdd operands);
+  /// For a pure operation within one lane. `operands` is `on_operands` of it.
+  Bdd on_arithmetic(ir::Value value, Bdd operands);
   Bdd on_cross_lane(const ir::Inst& inst);
   Bdd on_phi(ir::Value phi, const ir::Inst& inst);
 
-  /// Where the runs agree on a formula as a whole, though they may not on the votes within it.
+  /// Where a formula is true in both runs, though they may not agree on the votes within it.
+  Bdd holds_in_both(Bdd formula) {
+    u32 fuel = table_.fuel_for_search(4 * kFuel);
+    return holds_in_both(formula, fuel);
+  }
   Bdd on_formula(Bdd formula) {
-    u32 fuel = kFuel;
-    return on_formula(formula, fuel);
+    const Bdd holds = holds_in_both(formula);
+    return table_.either(holds, holds_in_both(BddTable::negate(formula)));
+  }
+  /// `known`, and wherever else the runs agree on the formula of `flag`.
+  Bdd or_on_formula(ir::Value flag, Bdd known);
+  /// Where, in each of the runs, the two have the same bits.
+  Bdd are_equal(ir::Value x, ir::Value y) {
+    u32 fuel = table_.fuel_for_search(kFuel);
+    return are_equal(x, y, fuel);
   }
 
-  /// Where, in both runs, selects and phis only pass the older `original` on to `value`.
-  Bdd is_copy(ir::Value value, ir::Value original) {
-    u32 fuel = kFuel;
-    return is_copy(value, original, fuel);
-  }
+  /// Conditions change from one round of the proof to the next.
+  void begin_round() { in_both_.clear(); }
 
  private:
   /// How many nodes one search may visit.
@@ -50,10 +58,12 @@ class Agreement {
 
   Bdd of(ir::Value value) { return truth_.of(value); }
   Uniform uniformity(ir::Value value);
-  Bdd on_choice(ir::Value condition, ir::Value x, ir::Value y);
+  Bdd on_choice(ir::Value value, ir::Value condition, ir::Value x, ir::Value y);
   Bdd on_logic(const ir::Inst& inst, Bdd operands);
-  Bdd on_formula(Bdd formula, u32& fuel);
-  Bdd is_copy(ir::Value value, ir::Value original, u32& fuel);
+  Bdd holds_in_both(Bdd formula, u32& fuel);
+  Bdd are_equal(ir::Value x, ir::Value y, u32& fuel);
+  Bdd is_chosen(ir::Value choice, ir::Value wanted, u32& fuel);
+  Bdd is_switched_off(ir::Value mask, u32 depth);
   Bdd is_empty_in_wave(Bdd mask, u32& fuel);
 
   const ir::Function& function_;
@@ -61,6 +71,8 @@ class Agreement {
   BddTable& table_;
   const LaneRun& lane_run_;
   ir::ValueMap<Bdd> conditions_;
+  /// The results of `holds_in_both`, by the id of its argument.
+  SmallVector<Bdd, 128> in_both_;
   /// Lane 0, if the workgroup has no other thread.
   std::optional<Bdd> only_lane_;
   std::optional<ir::ValueMap<Uniform>> uniformity_;

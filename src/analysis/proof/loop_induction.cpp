@@ -41,9 +41,7 @@ void LoopInduction::find_same_trips(LoopSummary& loop, const LoopLanes& lanes, V
   const Value entered = function_[loop.active_phi].args[0];
   const Value continues = function_[loop.active_phi].args[1];
   const Bdd on_repeating = implication(lanes.continues, agreement_[repeat]);
-  const Bdd on_continuing =
-      table_.either(agreement_[continues], agreement_.on_formula(lanes.continues));
-  const Bdd each_trip = table_.both(on_repeating, implication(lanes.active, on_continuing));
+  const Bdd each_trip = table_.both(on_repeating, implication(lanes.active, agreement_[continues]));
   loop.same_trips = table_.both(in_all_trips(loop, each_trip), agreement_[entered]);
 }
 
@@ -60,28 +58,40 @@ bool LoopInduction::check_hypotheses(const LoopSummary& loop, const LoopLanes& l
   return all_hold;
 }
 
+bool LoopInduction::is_invariant(const LoopSummary& loop, Value value, u32 depth) const {
+  const ir::Inst& inst = function_[value];
+  if (value.id < loop.head.id || inst.op == Op::Const) return true;
+  if (inst.op == Op::LoopPhi) return inst.args[1] == value && inst.args[0].id < loop.head.id;
+  const auto is_fixed = [&](Value arg) { return is_invariant(loop, arg, depth - 1); };
+  return depth > 0 && has(inst.op, ir::kPure) && !has(inst.op, ir::kCrossLane) &&
+         std::ranges::all_of(inst.args, is_fixed);
+}
+
 // The lane run takes the value from the lane's last trip, and the wave run from the wave's.
 Bdd LoopInduction::agreement_on_exit(const ir::Inst& exit) {
   const LoopSummary& loop = summary_of(Value{exit.imm});
   const Value result = exit.args[0];
   const auto always = [&](Bdd f) { return table_.both(loop.same_trips, in_all_trips(loop, f)); };
-  if (!loop.active_phi) return always(agreement_[result]);
+  if (!loop.active_phi || is_invariant(loop, result)) return always(agreement_[result]);
 
   const LoopLanes lanes = lanes_of(loop);
   const Bdd while_active = always(implication(lanes.active, agreement_[result]));
   // Either those are the same trip,
-  const Bdd leaves_early = table_.both(
-      table_.both(lanes.entered, lanes.active),
-      table_.both(of(condition_of(function_, loop.head)), BddTable::negate(lanes.continues)));
-  Bdd agrees = leaves_early == Bdd::False ? table_.both(lanes.entered, while_active) : Bdd::False;
+  const Bdd ends = BddTable::negate(of(condition_of(function_, loop.head)));
+  const Bdd leaves =
+      table_.both(table_.both(lanes.entered, lanes.active), BddTable::negate(lanes.continues));
+  const Bdd stays_to_end = table_.implies(leaves, ends)
+                               ? Bdd::True
+                               : always(implication(leaves, agreement_.holds_in_both(ends)));
+  Bdd agrees = table_.both(stays_to_end, table_.both(lanes.entered, while_active));
   // or a phi carries the value, unchanged, through the trips in which the lane is not active.
   for_each_phi(loop.head, [&](Value phi, const ir::Inst& inst) {
     if (inst.args[1] != result) return;
-    const Bdd unchanged =
-        exit.type == ir::kBool ? table_.same(of(result), of(phi)) : agreement_.is_copy(result, phi);
+    const Bdd unchanged = exit.type == ir::kBool ? table_.same(of(result), of(phi))
+                                                 : agreement_.are_equal(result, phi);
     Bdd carried = in_all_trips(loop, table_.either(lanes.active, unchanged));
-    // Unlike is_copy, equal formulas may rest on older values that differ between the runs.
-    if (exit.type == ir::kBool) carried = table_.both(carried, agreement_.on_formula(carried));
+    // Equal formulas may rest on older values that differ between the runs.
+    if (exit.type == ir::kBool) carried = agreement_.holds_in_both(carried);
     carried = table_.both(loop.same_trips, carried);
     agrees = table_.either(agrees, table_.both(carried, table_.choose(lanes.entered, while_active,
                                                                       agreement_[inst.args[0]])));

@@ -65,6 +65,7 @@ class LoopInduction {
  private:
   Bdd of(ir::Value value) { return truth_.of(value); }
   Bdd implication(Bdd premise, Bdd f) { return table_.either(BddTable::negate(premise), f); }
+  bool is_invariant(const LoopSummary& loop, ir::Value value, u32 depth = 2) const;
   template <typename Visit>
   void for_each_phi(ir::Value head, Visit visit);
 

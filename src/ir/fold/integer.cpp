@@ -168,6 +168,11 @@ Value fold_variables(Builder& b, const Inst& inst) {
   const Value x = inst.args[0];
   const Value y = inst.args[1];
   if (x == y) return fold_equal_operands(b, inst.op, x);
+  // Three of these swap two registers. The older operand comes first.
+  if (inst.op == Op::Xor && b[y].op == Op::Xor) {
+    if (b[y].args[0] == x) return b[y].args[1];
+    if (b[y].args[1] == x) return b[y].args[0];
+  }
   if (!has(inst.op, kShift)) return {};
   const Value count = source_of_bits(b.function(), y, 31);
   return count != y ? b.op(inst.op, x, count) : Value{};

@@ -34,6 +34,9 @@ u32 upper_bound_of(const Function& function, const ValueMap<u32>& bounds, const 
     case Op::Add: return unless_it_wraps(a + b);
     case Op::Mul: return unless_it_wraps(a * b);
     case Op::Shl: return b < 32 ? unless_it_wraps(a << b) : kUnbounded;
+    case Op::ShrS:
+      if (a >> 31 != 0) return kUnbounded;
+      [[fallthrough]];
     case Op::ShrU: return a >> (function.constant(inst.args[1]).value_or(0) % 32);
     case Op::ExtractU: return std::min<u64>(a, low_mask(std::min(bounds[inst.args[2]], 32U)));
     default: return kUnbounded;

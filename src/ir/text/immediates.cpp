@@ -91,6 +91,7 @@ Fields buffer_fields() {
           {"formatted", RELANE_BITS(BufferAccess, formatted)},
           {"typed", RELANE_BITS(BufferAccess, typed)},
           {"d16", RELANE_BITS(BufferAccess, d16)},
+          {"one-address", RELANE_BITS(BufferAccess, one_address)},
           {"format", RELANE_BITS(BufferAccess, format)}};
 }
 

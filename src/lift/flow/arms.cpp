@@ -119,6 +119,7 @@ void Arms::make_phis(Merge& merge) {
   }
   if (x.value && y.value) merge.result.value = b_.phi(x.value, y.value);
   if (merge.reg >= isa::kScalarRegisters || merge.reg == isa::kScc) return;
+  if (!merge.result.value) bring_out_numbers(merge);
 
   const u8 half = x.mask ? x.half : y.mask ? y.half : merge.reg % registers_.mask_size();
   const auto mask_view = [&](const RegisterState& side) {
@@ -138,6 +139,17 @@ void Arms::make_phis(Merge& merge) {
       if (*view) *view = b_.phi(b_.undef(b_.type_of(*view)), *view);
     }
   }
+}
+
+void Arms::bring_out_numbers(Merge& merge) {
+  const auto number_in = [&](const RegisterState& side) {
+    const auto bits = b_.function().constant(side.value);
+    const bool is_mask = side.mask || bits == 0U || bits == ~0U;
+    return is_mask ? side.spare_number() : side.value;
+  };
+  const Value undef = b_.undef(ir::kB32);
+  if (const Value number = number_in(merge.from_then)) merge.numbers[0] = b_.phi(number, undef);
+  if (const Value number = number_in(merge.from_else)) merge.numbers[1] = b_.phi(undef, number);
 }
 
 void Arms::join_mixed_views(Merge& merge, Value condition) {
@@ -162,6 +174,10 @@ void Arms::assign(const Merge& merge, Value condition) {
   if (is_vgpr(merge.reg)) return registers_.write_joining(merge.reg, result.value, merge.lanes);
   if (result.mask) {
     result.mask = context_.masks.canonical(result.mask);
+    if (const auto [x, y] = merge.numbers; x || y) {
+      const Value bits = x && y ? Value{} : registers_.number(result);
+      result.below = b_.select(condition, x ? x : bits, y ? y : bits).id;
+    }
   } else if (merge.reg >= kFirstFlag) {
     result.value = context_.masks.canonical(result.value);
   }

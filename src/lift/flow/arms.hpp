@@ -41,6 +41,8 @@ class Arms {
     ir::Value lanes;
     bool then_is_missing = false;
     RegisterState result;
+    /// Each arm's number, where the result is to have a spare one.
+    std::array<ir::Value, 2> numbers;
   };
   struct Open {
     ir::Value condition;
@@ -53,6 +55,7 @@ class Arms {
   RegisterState ready_side(u32 reg, const RegisterState& state, ir::Value lanes);
   void add_else_change(const Assignment& change, std::span<const Merge> from_then);
   void make_phis(Merge& merge);
+  void bring_out_numbers(Merge& merge);
   void join_mixed_views(Merge& merge, ir::Value condition);
   void assign(const Merge& merge, ir::Value condition);
 

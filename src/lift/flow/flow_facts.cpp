@@ -75,7 +75,27 @@ bool branches_on_lanes(const FlowGraph& graph, const Block& block, const ScalarS
          (test == isa::OperandKind::Scc && masks.has(isa::kScc));
 }
 
-void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, FlowFacts& facts) {
+/// The mask that `code` copies to EXEC before it does anything with either, or else EXEC.
+u32 first_exec_of(std::span<const isa::Instruction> code, u32 wave_size) {
+  const isa::Opcode move = wave_size == 32 ? isa::Opcode::s_mov_b32 : isa::Opcode::s_mov_b64;
+  ScalarSet written;
+  for (const isa::Instruction& instruction : code) {
+    if (instruction.info().family != isa::Family::ScalarAlu) break;
+    const isa::Operand& source = instruction.src[0];
+    const auto [reads, writes] = isa::scalar_use(instruction, wave_size);
+    if (instruction.opcode == move && instruction.dst.is_sgpr() &&
+        instruction.dst.index == isa::kExecLo && source.is_sgpr() && !reads.meets(written) &&
+        source.index % (wave_size / 32) == 0) {
+      return source.index;
+    }
+    if (reads.meets(kExecSet) || writes.meets(kExecSet)) break;
+    written |= writes;
+  }
+  return isa::kExecLo;
+}
+
+void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, u32 wave_size,
+                     FlowFacts& facts) {
   // These only guide guesses, so two rounds are enough, even short of a fixed point.
   constexpr u32 kRounds = 2;
   SmallVector<ScalarSet> on_entry(graph.blocks.size(), kExecSet);
@@ -89,7 +109,8 @@ void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, FlowFacts
       for (const BlockId next : block.successors()) {
         on_entry[next] |= masks;
         if (loop != kNoBlock && branches_on_lanes(graph, block, masks) &&
-            !forest.holds(loop, next)) {
+            !forest.places[id].is_break &&
+            (!forest.holds(loop, next) || forest.places[next].is_break)) {
           facts.loops[loop].tests_lanes = true;
         }
       }
@@ -97,6 +118,7 @@ void find_loop_masks(const FlowGraph& graph, const LoopForest& forest, FlowFacts
   }
   for (auto& [header, loop] : facts.loops) {
     loop.masks = on_entry[header];
+    loop.active_lanes = first_exec_of(graph.code_of(graph.blocks[header]), wave_size);
     loop.dispatches = graph.blocks[header].dispatches();
   }
 }
@@ -125,7 +147,7 @@ FlowFacts find_flow_facts(const FlowGraph& graph, const LoopForest& forest, u32 
     }
   }
   find_live_scalars(graph, forest, uses, facts.live);
-  if (forest.has_loops) find_loop_masks(graph, forest, facts);
+  if (forest.has_loops) find_loop_masks(graph, forest, wave_size, facts);
   return facts;
 }
 

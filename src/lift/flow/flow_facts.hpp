@@ -16,6 +16,9 @@ struct LoopFacts {
   ScalarSet steering;
   /// Scalar registers that may hold a lane mask at the header.
   ScalarSet masks;
+  /// What holds the active lanes at the header. Where `continue` leaves EXEC in any state, the
+  /// header begins by copying another mask to it.
+  u32 active_lanes = isa::kExecLo;
   /// Whether a trip has to hand the selectors on.
   bool dispatches = false;
   /// Whether some exit or back edge depends on which lanes are left.

@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/register_use.hpp"
 #include "lift/flow/untangle.hpp"
 #include "support/work.hpp"
 
 namespace relane::lift {
 namespace {
+
+/// What does that is for all the lanes that entered a loop, and so comes after it.
+bool restores_exec(std::span<const isa::Instruction> code) {
+  for (const isa::Instruction& instruction : code) {
+    isa::RegisterSet written;
+    isa::add_writes(instruction, 64, written);
+    if (written.has(isa::kExecLo)) return instruction.info().family == isa::Family::ScalarAlu;
+  }
+  return false;
+}
 
 class LoopFinder {
  public:
@@ -46,6 +57,8 @@ class LoopFinder {
           parent.level - further.level == further.level - ancestry_[further.leap].level;
       ancestry_[block] = {parent.level + 1, doubles ? further.leap : place.dominator};
     }
+    if (forest_.has_loops)
+      std::ranges::for_each(forest_.order, [&](BlockId id) { adopt_break(id); });
     return std::move(forest_);
   }
 
@@ -61,6 +74,43 @@ class LoopFinder {
   std::span<const BlockId> predecessors(BlockId block) const {
     return std::span(edges_).subspan(first_edge_[block],
                                      first_edge_[block + 1] - first_edge_[block]);
+  }
+
+  /// In `if (c) { x = 1; break; }` the assignment is outside the natural loop. Left there, it would
+  /// need a flag for how the loop ended, and the wave's flag is not each lane's.
+  void adopt_break(BlockId first) {
+    constexpr size_t kLongestBreak = 8;
+    const LoopForest::Place& start = forest_.places[first];
+    if (predecessors(first).size() != 1) return;
+    const BlockId loop = forest_.places[start.dominator].loop;
+    const BlockId outside = start.loop;
+    if (loop == kNoBlock || forest_.places[loop].outer_loop != outside) return;
+    SmallVector<BlockId> members{first};
+    const auto is_member = [&](BlockId id) { return std::ranges::count(members, id) != 0; };
+    for (size_t i = 0; i < members.size(); ++i) {
+      const Block& block = graph_.blocks[members[i]];
+      if (i == kLongestBreak || block.successors().empty() ||
+          (block.exit != BlockExit::Goto && block.exit != BlockExit::Branch)) {
+        return;
+      }
+      for (const BlockId next : block.successors()) {
+        const LoopForest::Place& place = forest_.places[next];
+        if (place.rank <= rank(members[i])) return;
+        if (is_member(place.dominator)) {
+          if (place.loop != outside) return;
+          if (!is_member(next)) members.push_back(next);
+        } else if (forest_.places[place.dominator].loop != loop) {
+          return;
+        }
+      }
+    }
+    if (restores_exec(graph_.code_of(graph_.blocks[first]))) return;
+    for (const BlockId member : members) {
+      LoopForest::Place& place = forest_.places[member];
+      place.loop = loop;
+      ++place.depth;
+      place.is_break = true;
+    }
   }
 
   void order_blocks() {

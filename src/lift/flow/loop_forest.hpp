@@ -18,6 +18,8 @@ struct LoopForest {
     u32 depth = 0;
     /// How many edges lead here, back edges aside.
     u32 forward_edges = 0;
+    /// It lies on a way out of its loop, and never leads back to the header.
+    bool is_break = false;
   };
 
   SmallVector<BlockId> order;

@@ -1,6 +1,7 @@
 #include "lift/flow/loops.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "lift/flow/arms.hpp"
 #include "support/work.hpp"
@@ -27,12 +28,28 @@ bool comes_from_code_address(const ir::Function& function, Value value) {
 
 }  // namespace
 
+u32 Loops::choose_active_lanes(const LoopFacts& facts, const LoopFindings& findings) {
+  const u32 reg = facts.active_lanes;
+  const u32 last = reg + registers_.mask_size() - 1;
+  const bool stands_in = reg != isa::kExecLo && !findings.exec_grows && facts.written.has(reg) &&
+                         facts.written.has(last) &&
+                         registers_.holds_mask(registers_[reg], registers_[last]) &&
+                         registers_[reg].mask == context_.exec();
+  return stands_in ? reg : isa::kExecLo;
+}
+
 void Loops::plan_exec(const LoopFacts& facts, const LoopFindings& findings, Value entry_exec) {
+  // EXEC itself is then written before it is read.
+  if (const u32 reg = open_.back().active_lanes; reg != isa::kExecLo) {
+    carried_.push_back({reg, Role::Shrinking, entry_exec});
+    return;
+  }
   if (!facts.written.has(isa::kExecLo) &&
       !facts.written.has(isa::kExecLo + registers_.mask_size() - 1)) {
     return;
   }
-  Role role = facts.tests_lanes || findings.exec_changes ? Role::Shrinking : Role::FixedMask;
+  const bool may_shrink = (facts.tests_lanes && !findings.exec_stays) || findings.exec_changes;
+  Role role = may_shrink ? Role::Shrinking : Role::FixedMask;
   if (findings.exec_grows) role = Role::Mask;
   carried_.push_back({isa::kExecLo, role, entry_exec});
 }
@@ -47,10 +64,11 @@ void Loops::plan_number(u32 reg, const LoopFindings& findings) {
 /// Plans the one or two registers of a mask's size that start at `reg`.
 void Loops::plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
                          const LoopFindings& findings) {
+  if (reg == open_.back().active_lanes) return;
   const u32 last = reg + registers_.mask_size() - 1;
   const auto is_carried = [&](u32 each) { return facts.written.has(each) && live.has(each); };
   const bool whole = is_carried(reg) && is_carried(last) && last != isa::kScc;
-  if (whole && facts.masks.has(reg) && facts.masks.has(last)) {
+  if (whole && facts.masks.has(reg) && facts.masks.has(last) && !findings.numbers[reg]) {
     const Value initial = registers_.mask(reg);
     Role role = Role::Mask;
     if (facts.steering.has(reg) && !findings.irregular[reg] && !findings.exec_grows) {
@@ -76,7 +94,8 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
   if (guesses_ == Guesses::None) findings.irregular.set();
   const Value entry_exec = context_.exec();
   const Open open{header, carried_.size(), entry_exec,
-                  findings.writes_other_lanes ? Builder::kTrue : entry_exec};
+                  findings.writes_other_lanes ? Builder::kTrue : entry_exec,
+                  choose_active_lanes(facts, findings)};
   open_.push_back(open);
 
   plan_exec(facts, findings, entry_exec);
@@ -103,7 +122,7 @@ void Loops::begin_loop(BlockId header, const LoopFacts& facts, const ScalarSet& 
   registers_.open_checkpoint();
   start_trip(std::span(carried_).subspan(open.first_carried), open);
   outer_lanes_.push_back(entry_exec);
-  outer_lanes_.push_back(context_.exec());
+  outer_lanes_.push_back(registers_.mask(open.active_lanes));
 }
 
 void Loops::start_trip(std::span<Carried> carried, const Open& open) {
@@ -153,7 +172,7 @@ bool Loops::holds(const Carried& carried, Value next, const Open& open, Bdd repe
   analysis::Truth& truth = context_.masks.truth();
   BddTable& table = truth.table();
   const Bdd entry = truth.of(open.entry_exec);
-  const Bdd exec = truth.of(context_.exec());
+  const Bdd exec = truth.of(registers_.mask(open.active_lanes));
   Bdd expected = entry;
   if (carried.role == Role::Shrinking) expected = table.both(entry, exec);
   if (carried.role == Role::Active) expected = exec;
@@ -169,8 +188,14 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
     const Value next = current(each, open);
     // On the way out of a loop EXEC may hold anything, but then no lane stays.
     const bool strays = each.role == Role::Shrinking && !context_.masks.implies(next, repeat);
-    if (each.phi)
-      b_.set_next(each.phi, strays ? context_.masks.canonical(b_.bit_and(next, repeat)) : next);
+    if (strays) {
+      b_.set_next(each.phi, context_.masks.canonical(b_.bit_and(next, repeat)));
+    } else if (each.phi) {
+      const bool is_own_flag =
+          each.role != Role::Shrinking && b_.type_of(next) == ir::kBool && !live_out.has(each.reg);
+      b_.set_next(each.phi, is_own_flag ? known_on_repeating(next, each.phi, repeats) : next);
+    }
+    if (has_a_better_role(each, next, open, repeats)) guessed_wrong_ = true;
     if (holds(each, next, open, repeats)) continue;
     guessed_wrong_ = true;
     if (each.role == Role::FixedMask) findings.exec_changes = true;
@@ -181,6 +206,38 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
   carried_.truncate(open.first_carried);
   open_.pop_back();
   outer_lanes_.truncate(outer_lanes_.size() - 2);
+}
+
+/// A constant, or `phi` itself, if `next` is that whenever the loop goes round again.
+Value Loops::known_on_repeating(Value next, Value phi, Bdd repeats) {
+  analysis::Truth& truth = context_.masks.truth();
+  BddTable& table = truth.table();
+  const Bdd when_repeating = table.both(repeats, truth.of(next));
+  for (const Value candidate : {Builder::kFalse, Builder::kTrue, phi}) {
+    if (when_repeating == table.both(repeats, truth.of(candidate))) return candidate;
+  }
+  return next;
+}
+
+/// Notes a guess that was right, but hides what the per-lane proof needs. None is noted twice.
+bool Loops::has_a_better_role(const Carried& carried, Value next, const Open& open, Bdd repeats) {
+  if (guesses_ != Guesses::All) return false;
+  LoopFindings& findings = findings_[open.header];
+  // LLVM writes a jump that is always taken as a branch on EXEC.
+  if (carried.role == Role::Shrinking && !findings.exec_changes && next == carried.start &&
+      carried.reg == isa::kExecLo && repeats != Bdd::False) {
+    return !std::exchange(findings.exec_stays, true);
+  }
+  // It also leaves a counter as some mask on the paths that end the loop.
+  if (carried.role != Role::Mask || !registers_[carried.reg].spare_number()) return false;
+  const auto body = std::span(b_.function().code).subspan(carried.phi.id);
+  WorkBudget::spend(body.size());
+  const auto reads_bits = [&](const ir::Inst& inst) {
+    return inst.op == Op::Ballot && inst.args[0] == carried.phi;
+  };
+  if (findings.numbers[carried.reg] || std::ranges::none_of(body, reads_bits)) return false;
+  findings.numbers[carried.reg] = true;
+  return true;
 }
 
 /// A value from before the loop that `mask` equals when the loop ends, if there is an obvious one.
@@ -236,6 +293,7 @@ void Loops::leave(const Open& open, Value repeat, const ScalarSet& live_out) {
     if (!matters(reg, live_out)) continue;
     if (state.value) state.value = b_.exit(state.value);
     if (state.mask) state.mask = b_.exit(state.mask);
+    if (!is_vgpr(reg) && state.spare_number()) state.below = b_.exit(state.spare_number()).id;
   }
   for (size_t i = 0; i < changes_.size(); ++i) {
     auto& [reg, state] = changes_[i];

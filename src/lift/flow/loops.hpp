@@ -29,6 +29,10 @@ struct LoopFindings {
   bool writes_other_lanes = false;
   /// Registers about which nothing is to be guessed.
   std::bitset<kFirstFlag> irregular;
+  /// It tests EXEC, but every trip restores it.
+  bool exec_stays = false;
+  /// Registers that may hold a mask at the header, and yet are read there as numbers.
+  std::bitset<kFirstFlag> numbers;
 
   bool operator==(const LoopFindings&) const = default;
 };
@@ -65,7 +69,7 @@ class Loops {
     Mask,       ///< In a phi.
     Fixed,      ///< A number that every trip restores.
     FixedMask,  ///< EXEC, when every trip restores it.
-    Shrinking,  ///< EXEC, when lanes leave one by one.
+    Shrinking,  ///< EXEC, or the mask that each trip copies to it, when lanes leave one by one.
     Active,     ///< A mask that equals EXEC at the header.
     Departed,   ///< A mask of the lanes that have left.
   };
@@ -83,8 +87,11 @@ class Loops {
     /// EXEC on entry, and the lanes of VGPRs that the loop may write.
     ir::Value entry_exec;
     ir::Value lanes;
+    /// The register that Role::Shrinking may go to.
+    u32 active_lanes = isa::kExecLo;
   };
 
+  u32 choose_active_lanes(const LoopFacts& facts, const LoopFindings& findings);
   void plan_exec(const LoopFacts& facts, const LoopFindings& findings, ir::Value entry_exec);
   void plan_scalars(u32 reg, const LoopFacts& facts, const ScalarSet& live,
                     const LoopFindings& findings);
@@ -92,6 +99,8 @@ class Loops {
   void start_trip(std::span<Carried> carried, const Open& open);
   ir::Value current(const Carried& carried, const Open& open);
   bool holds(const Carried& carried, ir::Value next, const Open& open, Bdd repeats);
+  ir::Value known_on_repeating(ir::Value next, ir::Value phi, Bdd repeats);
+  bool has_a_better_role(const Carried& carried, ir::Value next, const Open& open, Bdd repeats);
   ir::Value known_on_exit(ir::Value mask, const Open& open, Bdd repeats);
   void leave(const Open& open, ir::Value repeat, const ScalarSet& live_out);
 

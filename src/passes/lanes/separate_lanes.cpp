@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analysis/helpers.hpp"
 #include "analysis/truth.hpp"
 #include "ir/rewriter.hpp"
 
@@ -24,15 +25,18 @@ class LaneSeparator {
  public:
   LaneSeparator(const ir::Function& wave, ir::Liveness live)
       : wave_(wave),
+        helpers_(analysis::find_helpers(wave, live)),
         rewriter_(wave, std::move(live)),
         b_(rewriter_.builder()),
         truth_(b_.function()) {}
 
   ir::Function run() {
     b_.header().form = ir::Form::Lane;
+    // A host may run a quad that has no pixel.
+    if (helpers_.votes_in_loop) go_on_only_if(any_in_quad(b_, b_.bit_not(b_.op(Op::IsHelper))));
     for (Value old = rewriter_.keep_until(kToSeparate, Value{1}); old.id < wave_.size();
          old = rewriter_.keep_until(kToSeparate, Value{old.id + 1})) {
-      if (old.id >= helpers_leave_at_) leave_helpers_behind();
+      if (old.id >= helpers_.stop_at) leave_helpers_behind();
       if (has(wave_[old].op, ir::kControl)) {
         old = visit_control(old);
         continue;
@@ -51,7 +55,7 @@ class LaneSeparator {
                                                : has(inst.op, ir::kRegroups | ir::kLaunchValue);
       rewriter_.remap(old, plain && is_as_it_was ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
-    if (helpers_left_) b_.end_if();
+    for (; paths_.size() > 1; paths_.pop_back()) b_.end_if();
     return b_.finish();
   }
 
@@ -64,31 +68,12 @@ class LaneSeparator {
     Value stays;
   };
 
-  /// Where helper lanes can stop: at the first branch or loop after the last use of the quad. They
-  /// have no effect from there on, and without them the mask of live pixels folds away.
-  u32 end_of_quad_work() const {
-    if (!wave_.uses(Op::IsHelper) || !wave_.uses(Op::Loop)) return ~0U;
-    u32 end = 1;
-    u32 depth = 0;
-    bool needs_quad = false;
-    for (Value value{1}; value.id < wave_.size(); ++value.id) {
-      if (!rewriter_.is_live(value)) continue;
-      const Op op = wave_[value].op;
-      if (op == Op::If || op == Op::Loop) ++depth;
-      if (op == Op::EndIf || op == Op::EndLoop) --depth;
-      needs_quad |= has(op, ir::kNeedsQuad | ir::kWithinQuad);
-      if (needs_quad && depth == 0) end = value.id + 1;
-      needs_quad &= depth != 0;
-    }
-    while (end < wave_.size() && wave_[Value{end}].op != Op::Loop && wave_[Value{end}].op != Op::If)
-      ++end;
-    return end;
+  void leave_helpers_behind() {
+    helpers_.stop_at = ~0U;
+    go_on_only_if(b_.bit_not(b_.op(Op::IsHelper)));
   }
 
-  void leave_helpers_behind() {
-    helpers_leave_at_ = ~0U;
-    helpers_left_ = true;
-    const Value condition = b_.bit_not(b_.op(Op::IsHelper));
+  void go_on_only_if(Value condition) {
     paths_.push_back({truth_.of(condition), condition});
     b_.begin_if(condition);
   }
@@ -201,11 +186,10 @@ class LaneSeparator {
   }
 
   const ir::Function& wave_;
+  analysis::Helpers helpers_;
   ir::Rewriter rewriter_;
   Builder& b_;
   analysis::Truth truth_;
-  u32 helpers_leave_at_ = end_of_quad_work();
-  bool helpers_left_ = false;
   SmallVector<Path> paths_{Path{}};
 };
 

@@ -10,7 +10,7 @@
 namespace relane::passes {
 
 /// What to do about a barrier that is needed where not all lanes are.
-enum class Divergence : u8 { GiveUp, Flatten };
+enum class Divergence : u8 { GiveUp, FlattenIfs, Flatten };
 
 /// Chooses few places for barriers, so that one stands between any two accesses that conflict.
 /// `Conflicts` describes and compares accesses; `Diverges` tells whether lanes may part at a
@@ -35,6 +35,8 @@ class BarrierPlanner {
     return stuck_;
   }
   bool wants_any() const { return wants_any_; }
+  /// Whether a barrier stands where not all lanes are.
+  bool needs_flattening() const { return needs_flattening_; }
   /// The instructions that a barrier should come before.
   const ir::ValueMap<u8>& wanted() const { return wanted_; }
 
@@ -46,6 +48,8 @@ class BarrierPlanner {
     size_t first_access;
     /// `unordered_` on the path that skips the region.
     size_t outer_unordered;
+    /// `last_barrier_` on that path.
+    u32 outer_barrier;
     /// The end of the upward-exposed accesses: those before the region's first unconditional
     /// barrier.
     size_t end_of_exposed = ~size_t{0};
@@ -65,23 +69,36 @@ class BarrierPlanner {
 
   bool conflicts_from(size_t first, const Access& access, bool same_trip) {
     constexpr size_t kMostCompared = 256;
-    const auto earlier = std::span(accesses_).subspan(first);
-    if (earlier.size() > kMostCompared) return true;
-    WorkBudget::spend(earlier.size());
-    return std::any_of(earlier.begin(), earlier.end(), [&](const Access& each) {
+    const auto conflicts = [&](const Access& each) {
+      WorkBudget::spend();
       return conflicts_.may_conflict(each, access, same_trip);
-    });
+    };
+    if (!Conflicts::only_reads(access)) {
+      const auto earlier = std::span(accesses_).subspan(first);
+      return earlier.size() > kMostCompared || std::ranges::any_of(earlier, conflicts);
+    }
+    if (writes_.empty() || writes_.back() < first) return false;
+    const std::span<const u32> writes(std::ranges::lower_bound(writes_, first), writes_.end());
+    return writes.size() > kMostCompared ||
+           std::ranges::any_of(writes, [&](u32 place) { return conflicts(accesses_[place]); });
   }
 
   /// Orders `access` after all so far, by a barrier at `place` or before the divergence around it.
   void order(const Access& access, ir::Value place, bool same_trip) {
     if (!conflicts_from(unordered_, access, same_trip)) return;
-    const auto* divergent =
-        std::find_if(regions_.begin(), regions_.end(),
-                     [&](const Region& region) { return diverges_(region.head); });
+    Region* const end = regions_.end();
+    Region* divergent = std::find_if(regions_.begin(), end,
+                                     [&](const Region& region) { return diverges_(region.head); });
     if (divergent != regions_.end() &&
         conflicts_from(std::max(divergent->first_access, unordered_), access, same_trip)) {
-      if (divergence_ == Divergence::GiveUp) stuck_ = access.value;
+      const auto is_loop = [&](const Region& each) {
+        return function_[each.head].op == ir::Op::Loop;
+      };
+      if (divergence_ == Divergence::GiveUp ||
+          (divergence_ == Divergence::FlattenIfs && std::any_of(divergent, end, is_loop))) {
+        stuck_ = access.value;
+      }
+      needs_flattening_ = true;
       divergent = regions_.end();
     }
     const bool direct = divergent == regions_.end();
@@ -96,7 +113,7 @@ class BarrierPlanner {
     unordered_ = std::max(unordered_, loop.first_access);
     if (loop.ordered_accesses == accesses_.size()) return;
     for (size_t i = loop.first_access; i < std::min(end_of_exposed, accesses_.size()); ++i) {
-      order(accesses_[i], place, false);
+      if (barriers_before_[i] <= loop.head.id) order(accesses_[i], place, false);
     }
     loop.ordered_accesses = accesses_.size();
   }
@@ -127,28 +144,36 @@ class BarrierPlanner {
       case ir::Op::If:
       case ir::Op::Loop: {
         const ir::Value condition = analysis::condition_of(function_, value);
-        regions_.push_back({value, accesses_.size(), unordered_});
+        regions_.push_back({value, accesses_.size(), unordered_, last_barrier_});
         if (inst.op == ir::Op::If) conditions_.push_back(condition);
         break;
       }
       case ir::Op::Else:
         end_then_arm(value);
         unordered_ = regions_.back().outer_unordered;
+        last_barrier_ = regions_.back().outer_barrier;
         conditions_.pop_back();
         break;
       case ir::Op::EndIf:
         unordered_ = regions_.back().outer_unordered;
+        last_barrier_ = regions_.back().outer_barrier;
         regions_.pop_back();
         break;
       case ir::Op::EndLoop: return end_loop(value);
       case ir::Op::Barrier:
+      case ir::Op::WaveBarrier:
       case ir::Op::GroupAny:
-        if (Conflicts::is_ordered_by(inst)) pass_barrier(regions_.size(), accesses_.size());
+        if (!Conflicts::is_ordered_by(inst)) break;
+        pass_barrier(regions_.size(), accesses_.size());
+        last_barrier_ = value.id;
         break;
       default:
         if (const auto access = conflicts_.describe(value, conditions_)) {
           order(*access, value, true);
+          if (!Conflicts::only_reads(*access))
+            writes_.push_back(static_cast<u32>(accesses_.size()));
           accesses_.push_back(*access);
+          barriers_before_.push_back(last_barrier_);
         }
     }
   }
@@ -160,9 +185,16 @@ class BarrierPlanner {
   Divergence divergence_;
   ir::ValueMap<u8> wanted_;
   bool wants_any_ = false;
+  bool needs_flattening_ = false;
   ir::Value stuck_;
 
   SmallVector<Access, 16> accesses_;
+  /// The latest of the function's own barriers that every path to here has passed, and what that
+  /// was at each access.
+  u32 last_barrier_ = 0;
+  SmallVector<u32> barriers_before_;
+  /// The places in `accesses_` of those that do more than read.
+  SmallVector<u32> writes_;
   /// The first of the accesses that no barrier is sure to have followed.
   size_t unordered_ = 0;
   SmallVector<Region> regions_;

@@ -16,8 +16,9 @@ namespace relane::passes {
 /// For the wave form, in which a barrier for the wave can stand anywhere.
 ir::Function keep_lock_step_in_waves(ir::Function function);
 
-/// For separate lanes, which can meet only where the whole workgroup is. The error's offset is that
-/// of an access that would need a barrier elsewhere.
-Result<ir::Function> keep_lock_step_in_groups(ir::Function function);
+/// For separate lanes, which can meet only where the whole workgroup is. With `may_flatten`, a
+/// barrier that is needed elsewhere may be left for converge_barriers. Otherwise the error's offset
+/// is that of the access that needs it.
+Result<ir::Function> keep_lock_step_in_groups(ir::Function function, bool may_flatten = false);
 
 }  // namespace relane::passes

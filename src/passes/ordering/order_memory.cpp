@@ -115,8 +115,9 @@ ir::Function order_memory(ir::Function function, Approximations& approximations)
   if (!planner.wants_any() || approximations.make(Approximation::UnorderedLanes)) {
     return without_waits(std::move(function));
   }
-  return place_barriers(function, live, planner.wanted(),
-                        {.op = lanes_are_separate ? Op::Barrier : Op::WaveBarrier}, diverges);
+  return without_waits(place_barriers(function, live, planner.wanted(),
+                                      {.op = lanes_are_separate ? Op::Barrier : Op::WaveBarrier},
+                                      diverges));
 }
 
 }  // namespace relane::passes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/access.hpp"
 #include "ir/rewriter.hpp"
 
 namespace relane::passes {
@@ -33,12 +34,13 @@ class BarrierPlacer {
     for (Value old = rewriter_.keep_until(kImpure, Value{1});
          old.id < source_.size() && !b_.is_full();
          old = rewriter_.keep_until(kImpure, Value{old.id + 1})) {
-      if (wanted_[old] != 0) b_.make(barrier_);
+      if (wanted_[old] != 0 && source_[old].op != barrier_.op) b_.make(barrier_);
       if (has(source_[old].op, ir::kControl)) {
         old = copy_control(old);
-      } else if (source_[old].op != Op::Wait) {
+      } else {
         ir::Inst inst = rewriter_.mapped_inst(old);
-        if (has(inst.op, ir::kPredicated)) inst.args[0] = b_.bit_and(active_, inst.args[0]);
+        if (has(inst.op, ir::kPredicated) && !reads_a_constant(inst))
+          inst.args[0] = b_.bit_and(active_, inst.args[0]);
         rewriter_.remap(old, rewriter_.keep(old, inst));
       }
     }
@@ -59,6 +61,13 @@ class BarrierPlacer {
     Value exit;
     Value phi;
   };
+
+  /// Any lane may do that.
+  bool reads_a_constant(const ir::Inst& inst) const {
+    const ir::Space space = ir::Access::unpack(inst.imm).space;
+    return inst.op == Op::Load && b_[inst.args[1]].op == Op::Const &&
+           (space == ir::Space::PushConstant || space == ir::Space::Uniform);
+  }
 
   bool holds_barrier(Value head) const {
     const ir::Inst& inst = source_[head];

@@ -197,6 +197,31 @@ class WaitSettler {
   bool some_stay_ = false;
 };
 
+template <typename CouldPoll>
+Value find_poll(const ir::Function& function, CouldPoll could_poll) {
+  // For each value, the latest read that it depends on and that could be a poll. A loop with a
+  // barrier holds all the waves together, so none can be waiting there for another.
+  ir::ValueMap<Value> polled(function);
+  u32 last_barrier = 0;
+  for (Value value{1}; value.id < function.size(); ++value.id) {
+    const ir::Inst& inst = function[value];
+    if (has(inst.op, ir::kPredicated) && could_poll(inst)) polled[value] = value;
+    if (inst.op == Op::Barrier || inst.op == Op::WaveBarrier) last_barrier = value.id;
+    const auto inherit = [&](Value from) {
+      if (polled[from].id > polled[value].id) polled[value] = polled[from];
+    };
+    for (const Value arg : inst.args) inherit(arg);
+    if (inst.op == Op::Phi || inst.op == Op::Exit) inherit(Value{inst.imm});
+    if (inst.op != Op::EndLoop || last_barrier > inst.imm) continue;
+    for (Value phi{inst.imm + 1};
+         function[phi].op == Op::LoopPhi || ir::is_constant(function[phi].op); ++phi.id) {
+      if (function[phi].type == ir::kBool) inherit(function[phi].args[1]);
+    }
+    if (polled[value].id > inst.imm) return polled[value];
+  }
+  return {};
+}
+
 }  // namespace
 
 void settle_waits(ir::Function& function) {
@@ -217,28 +242,20 @@ Value find_poll_among_stores(const ir::Function& function) {
   }
   if (!stores || !(may_poll || fenced)) return {};
 
-  // For each value, the latest read that it depends on and that could be a poll. A loop with a
-  // barrier holds all the waves together, so none can be waiting there for another.
-  ir::ValueMap<Value> polled(function);
-  u32 last_barrier = 0;
-  for (Value value{1}; value.id < function.size(); ++value.id) {
-    const ir::Inst& inst = function[value];
+  return find_poll(function, [&](const ir::Inst& inst) {
     const DeviceTraffic traffic = traffic_of(inst);
-    if (traffic.is_atomic || (traffic.loads && (traffic.coherent || fenced))) polled[value] = value;
-    if (inst.op == Op::Barrier) last_barrier = value.id;
-    const auto inherit = [&](Value from) {
-      if (polled[from].id > polled[value].id) polled[value] = polled[from];
-    };
-    for (const Value arg : inst.args) inherit(arg);
-    if (inst.op == Op::Phi || inst.op == Op::Exit) inherit(Value{inst.imm});
-    if (inst.op != Op::EndLoop || last_barrier > inst.imm) continue;
-    for (Value phi{inst.imm + 1};
-         function[phi].op == Op::LoopPhi || ir::is_constant(function[phi].op); ++phi.id) {
-      if (function[phi].type == ir::kBool) inherit(function[phi].args[1]);
-    }
-    if (polled[value].id > inst.imm) return polled[value];
-  }
-  return {};
+    return traffic.is_atomic || (traffic.loads && (traffic.coherent || fenced));
+  });
+}
+
+Value find_poll_of_share(const ir::Function& function) {
+  const ir::Header& header = function.header;
+  if (!function.uses(Op::Loop) || header.thread_count() <= header.wave_size) return {};
+  return find_poll(function, [&](const ir::Inst& inst) {
+    const ir::Space space = ir::Access::unpack(inst.imm).space;
+    return (inst.op == Op::Load || inst.op == Op::Atomic) &&
+           (space == ir::Space::Shared || space == ir::Space::Gds);
+  });
 }
 
 }  // namespace relane::passes

@@ -30,6 +30,7 @@ class BufferLowering {
     const Value predicate = inst_.args[0];
     const Value data = inst_.args[3];
     if (!access_.scalar) check_flags();
+    if (access_.one_address) report_if(addressing_.adds_lane());
     if (inst_.op == Op::BufferAtomic) return atomic(predicate, data);
     if (access_.formatted) return data ? store_element(predicate, data) : load_element(predicate);
     return transfer(

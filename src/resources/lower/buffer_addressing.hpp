@@ -34,6 +34,8 @@ class BufferAddressing {
 
   /// Whether it goes to the lane's private memory.
   ir::Value is_scratch() const { return scratch_; }
+  /// Whether the lane's number is added to the index.
+  ir::Value adds_lane() const { return adds_lane_; }
   /// False where it reaches nothing, whatever its address.
   ir::Value is_usable() const { return usable_; }
   /// Of a component of `1 << bytes_log2` bytes. True if the host does the checking.

@@ -1,6 +1,5 @@
 #version 460
 // Only results that no order changes.
-//! needs_waves = "RADV reduces the operands of an atomic across the wave"
 #include "include/exact.glsl"
 
 layout(binding = 3) buffer Totals { uint sum, low, high, all, any, odd; int least, most; uint own[]; };

@@ -1,5 +1,4 @@
 #version 460
-//! needs_waves = "RADV ends a wave early once all its lanes have discarded"
 //! vertex = "triangle.vert"
 layout(location = 0) in vec4 colours[3];
 layout(location = 0) out vec4 target;

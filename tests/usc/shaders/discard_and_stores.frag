@@ -1,6 +1,5 @@
 #version 460
 // Neither a discarded fragment nor a helper may write memory.
-//! needs_waves = "RADV reduces the operands of an atomic across the wave"
 //! vertex = "triangle.vert"
 layout(binding = 0) buffer Counts { uint counts[]; };  //! Counts = zero_uints(400)
 layout(location = 0) out uvec4 target;

@@ -1,5 +1,4 @@
 #version 460
-//! needs_waves = "the proof does not follow some of the masks that RADV keeps in scalars"
 #include "include/exact.glsl"
 
 void main() {
