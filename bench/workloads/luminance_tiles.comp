@@ -2,7 +2,7 @@
 // A reduction in two dimensions with a signed step, and a uniform image load, over 4096 by 2048.
 layout(local_size_x = 16, local_size_y = 16) in;  //! groups = (256, 128)
 layout(binding = 0) uniform sampler2D frame;  //! frame = enlarged(texture("rgba16f", 64, 16, high=4), 64, 128)
-layout(binding = 1, rgba16f) readonly uniform image2D exposure;  //! exposure = image("rgba16f", 4, 4, data=floats(64, 0.5, 1))
+layout(binding = 1, rgba16f) readonly uniform image2D exposure;  //! exposure = texture("rgba16f", 4, 4, levels=1, low=0.5)
 layout(binding = 2) writeonly buffer Means { float means[]; };  //! Means = zero_floats(32768)
 shared float sums[16][16];
 

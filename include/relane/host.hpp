@@ -94,11 +94,12 @@ enum class Feature : std::uint32_t {
   /// A derivative needs only its own quad, without being asked to.
   QuadDerivatives,
   /// f32 roots, exp2, log2, sin and cos give IEEE 754's answers for zeros, negatives, infinities
-  /// and NaNs, and an unsigned integer converts to the nearest f32.
+  /// and NaNs, and an unsigned integer converts to the nearest f32. sin and cos are as good over
+  /// 64 turns as Vulkan has them over one.
   IeeeFunctions32,
   /// So do f64 roots and reciprocals, and for denormals too.
   IeeeFunctions64,
-  /// Conversions to and from f16 keep denormals without being asked to.
+  /// f16 arithmetic and conversions keep denormals without being asked to.
   KeepsDenormals16,
   /// A compute subgroup is whole again after a branch, without being asked to be.
   ConvergedSubgroups,
@@ -116,6 +117,9 @@ enum class Feature : std::uint32_t {
   /// A subgroup runs in lock-step, and all see its volatile accesses in order, so it needs no
   /// memory barrier. Mesa 22.3's lavapipe has this, and takes a memory barrier for the workgroup's.
   InOrderMemory,
+  /// A colour is truncated to an f16 on its way to a target of f16s or smaller floats, or of two or
+  /// more normalised channels of up to 10 bits, as on the guest.
+  TruncatesColors,
 };
 
 class FeatureSet {

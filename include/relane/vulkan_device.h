@@ -82,6 +82,8 @@ typedef struct relane_vk_support {
   VkPhysicalDeviceRobustness2PropertiesEXT robustness_limits;
   VkPhysicalDeviceMeshShaderPropertiesEXT mesh_limits;
   uint64_t missing_formats[3];
+  /* Offered, though not among those to enable: VK_KHR_fragment_shading_rate. */
+  bool has_shading_rates;
 } relane_vk_support;
 
 RELANE_VK_INLINE bool relane_vk_enables(const relane_vk_support* support, const char* extension) {
@@ -143,6 +145,10 @@ RELANE_VK_INLINE void relane_vk_use_extensions_(relane_vk_support* s,
     if (at == count || (has_1_3 && wanted[i].is_in_1_3)) continue;
     s->extensions[s->extension_count++] = wanted[i].name;
     if (wanted[i].features) relane_vk_chain_(&s->features, wanted[i].features, wanted[i].type);
+  }
+  for (uint32_t at = 0; at < count; ++at) {
+    if (strcmp(offered[at].extensionName, "VK_KHR_fragment_shading_rate") == 0)
+      s->has_shading_rates = true;
   }
   if (has_1_3) relane_vk_chain_(&s->features, &s->features13, RELANE_VK_TYPE_(VULKAN_1_3_FEATURES));
   relane_vk_chain_(&s->features, &s->features12, RELANE_VK_TYPE_(VULKAN_1_2_FEATURES));

@@ -53,8 +53,9 @@ RELANE_VK_INLINE uint64_t relane_vk_behaviour_(const relane_vk_support* s,
   const bool lavapipe_keeps_denormals =
       relane_vk_lavapipe_version_(s) == 22 && stage == VK_SHADER_STAGE_COMPUTE_BIT;
   const relane_vk_offer_ offers[] = {
-      {"fused-multiply-add", nvidia},
-      {"ordered-min-max", nvidia},
+      /* RADV fuses from RDNA 2 on, which is also where it has shading rates. */
+      {"fused-multiply-add", nvidia || (radv && s->has_shading_rates)},
+      {"ordered-min-max", nvidia || radv},
       {"flushes-denormals32", nvidia || (radv && s->properties12.shaderDenormFlushToZeroFloat32)},
       {"keeps-denormals16", nvidia},
       {"keeps-denormals32", lavapipe_keeps_denormals},
@@ -71,6 +72,7 @@ RELANE_VK_INLINE uint64_t relane_vk_behaviour_(const relane_vk_support* s,
       {"depth-at-sample", radv || lavapipe},
       {"depth-at-centre", nvidia},
       {"exact-divide", lavapipe},
+      {"truncates-colors", radv},
   };
   return relane_vk_offered_(offers, sizeof offers / sizeof offers[0]);
 }

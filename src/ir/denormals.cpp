@@ -13,6 +13,13 @@ namespace {
 
 }  // namespace
 
+bool is_zeroed_if_tiny(const Function& function, const Inst& select) {
+  const Inst& test = function[select.args[0]];
+  const Inst& size = function[test.args[0]];
+  return test.op == Op::FLt && function.is_constant(test.args[1], 1U << 23) &&
+         size.op == Op::FAbs && size.args[0] == select.args[2];
+}
+
 bool is_never_denormal(const Function& function, Value value) {
   return is_never_denormal_within(function, value, 3);
 }

@@ -12,6 +12,9 @@ inline bool dwarfs_denormals(const Function& function, Value value) {
   return bits && bit_field(*bits, 52, 11) >= 128;
 }
 
+/// Whether a Select gives its last operand only where that is at least the smallest normal f32.
+bool is_zeroed_if_tiny(const Function& function, const Inst& select);
+
 /// For the f32 or f64 that `value` is. `operand_is_never` answers the same for an operand.
 template <typename Test>
 bool is_never_denormal(const Function& function, Value value, const Test& operand_is_never) {
@@ -37,17 +40,20 @@ bool is_never_denormal(const Function& function, Value value, const Test& operan
     case Op::Sqrt:
     case Op::Rsq:
     case Op::Log2:
+    case Op::CosTurns:
     case Op::Cos: return true;
     case Op::FAdd:
     case Op::FSub: return dwarfs_denormals(function, x) || dwarfs_denormals(function, y);
     case Op::FNeg:
     case Op::FAbs:
     case Op::Saturate:
+    case Op::OfCube:
     case Op::Exit: return operand_is_never(x);
     case Op::FMin:
     case Op::FMax:
     case Op::Phi: return operand_is_never(x) && operand_is_never(y);
-    case Op::Select: return operand_is_never(y) && operand_is_never(z);
+    case Op::Select:
+      return operand_is_never(y) && (is_zeroed_if_tiny(function, inst) || operand_is_never(z));
     default: return false;
   }
 }

@@ -188,15 +188,16 @@ Value FloatMath::scale_inexact(Value x, Value error, Value exponent) const {
   return scale(b_.select(steps, step_towards(x, error), x), exponent);
 }
 
-Value truncate_to_half(Builder& b, Value x) {
-  constexpr double kLargestHalf = 65504;
+Value truncate_small_to_half(Builder& b, Value x) {
   const FloatMath math(b, kB32);
-  const Value size = math.abs(x);
-  const Value tiny = math.mul(math.op(Op::Trunc, math.mul(x, 0x1p24)), 0x1p-24);
-  const Value capped = math.clamp(x, -kLargestHalf, kLargestHalf);
-  const Value normal = b.bit_and(capped, ~low_mask(kF32.fraction_bits - kF16.fraction_bits));
-  const Value finite = b.select(math.less(size, 0x1p-14), tiny, normal);
-  return b.select(math.less(size, math.infinity()), finite, x);
+  // An f16 has no bit below 2^-24.
+  return b.bit_and(math.mul(math.op(Op::Trunc, math.mul(x, 0x1p24)), 0x1p-24), kBitsOfAHalf);
+}
+
+Value truncate_to_half(Builder& b, Value x) {
+  const FloatMath math(b, kB32);
+  const Value finite = truncate_small_to_half(b, math.clamp(x, -kLargestHalf, kLargestHalf));
+  return b.select(math.less(math.abs(x), math.infinity()), finite, x);
 }
 
 }  // namespace relane::ir

@@ -21,6 +21,10 @@ inline constexpr FloatFormat kF16{5, 10};
 inline constexpr FloatFormat kF32{8, 23};
 inline constexpr FloatFormat kF64{11, 20};
 
+inline constexpr double kLargestHalf = 65504;
+/// Those of an f32 that a normal f16 has too.
+inline constexpr u32 kBitsOfAHalf = ~low_mask(kF32.fraction_bits - kF16.fraction_bits);
+
 /// Builds f32 or f64 arithmetic that is never contracted. Whatever takes a float apart works on its
 /// bits, and so is right on a host that flushes denormals.
 class FloatMath {
@@ -49,6 +53,10 @@ class FloatMath {
   Value mul(Value x, Value y) const { return op(Op::FMul, x, y); }
   Value mul(Value x, double y) const { return mul(x, constant(y)); }
   Value fma(Value x, Value y, Value z) const { return op(Op::Fma, x, y, z); }
+  /// Rounds once or twice, whichever is quicker on the host.
+  Value mul_add(Value x, Value y, Value z) const {
+    return b_.make({.op = Op::FMad, .flags = kMayFuse, .args = {x, y, z}});
+  }
   Value neg(Value x) const { return with_sign_changed(Op::FNeg, x); }
   Value abs(Value x) const { return with_sign_changed(Op::FAbs, x); }
   Value less(Value x, Value y) const { return op(Op::FLt, x, y); }
@@ -140,5 +148,7 @@ class FloatMath {
 
 /// The f16 next to an f32 on the side of zero, as an f32.
 Value truncate_to_half(Builder& b, Value x);
+/// The same for a number no larger than kLargestHalf.
+Value truncate_small_to_half(Builder& b, Value x);
 
 }  // namespace relane::ir

@@ -49,6 +49,8 @@ struct Value {
 
 /// A float operation that must not be contracted or reassociated.
 inline constexpr u8 kExact = 1 << 0;
+/// An FMad that may round once or twice, whatever the caller allows.
+inline constexpr u8 kMayFuse = 1 << 1;
 /// A float operation that must take and give denormals. With neither this nor the next, it may do
 /// as the host does.
 inline constexpr u8 kKeepDenormals = 1 << 2;

@@ -55,4 +55,7 @@ struct SampleMode {
   }
 };
 
+/// What the guest's four cube instructions make of a direction.
+enum class CubePart : u8 { Across, Down, Major, Face };
+
 }  // namespace relane::ir

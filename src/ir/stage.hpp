@@ -147,6 +147,8 @@ struct PixelModes {
   bool per_sample = false;
   /// A derivative is taken where a whole quad is, but perhaps not its whole primitive.
   bool needs_quad_derivatives = false;
+  /// A colour is stored whole that the guest would have truncated.
+  bool leaves_truncation_to_host = false;
   DepthBound depth_bound = DepthBound::Any;
 };
 

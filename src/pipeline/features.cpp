@@ -70,8 +70,9 @@ constexpr std::string_view kFeatureNames[] = {
     "tessellation-shaders",
     "mesh-shaders",
     "in-order-memory",
+    "truncates-colors",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::InOrderMemory) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(Feature::TruncatesColors) + 1);
 static_assert(std::size(kFeatureNames) <= 64, "a FeatureSet is one word");
 
 constexpr auto kAllFeatures = [] {

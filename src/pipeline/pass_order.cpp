@@ -15,7 +15,9 @@
 #include "passes/host/enclose_loops.hpp"
 #include "passes/host/give_explicit_gradients.hpp"
 #include "passes/host/lower_int64.hpp"
+#include "passes/host/rejoin_words.hpp"
 #include "passes/host/settle_provisos.hpp"
+#include "passes/host/unguard_pixels.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
 #include "passes/lanes/idle_spare_threads.hpp"
 #include "passes/lanes/keep_quads_together.hpp"
@@ -272,13 +274,16 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   const passes::Softened softened = passes::floats_to_soften(options.host, approximations);
   const Host host = passes::without_unsafe_floats(options.host, softened);
   const Layout& layout = options.layout;
-  auto specialised = resources::specialise(shader.function, shader.recipe, key, host, layout,
-                                           approximations, module.bindings);
+  auto specialised =
+      resources::specialise(shader.function, shader.recipe, key, host, layout, approximations,
+                            module.bindings, resources::HalfType::IfExact);
   if (!specialised) return specialised;
   ir::Function& function = *specialised;
   const PassLog log(options.ir_listener);
   const auto done = [&](std::string_view pass) { log.after(pass, function); };
   done("specialise");
+  passes::unguard_pixels(function);
+  done("unguard-pixels");
   auto settled = passes::settle_provisos(std::move(function), shader.stage == Stage::Compute, host,
                                          approximations);
   if (!settled) return settled;
@@ -342,6 +347,10 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   lower_arithmetic(function, host, softened, approximations, log);
   function = passes::flatten_workgroup(std::move(function), host);
   done("flatten-workgroup");
+  if (host.features.has(Feature::Int64)) {
+    function = passes::rejoin_words(std::move(function));
+    done("rejoin-words");
+  }
   return specialised;
 }
 

@@ -34,7 +34,7 @@ Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const Varia
   const Host host = usc::host();
   std::vector<Binding> images;  // The back end refuses what uses them.
   auto specialised = resources::specialise(shader.function, shader.recipe, key, host, layout,
-                                           approximations, images);
+                                           approximations, images, resources::HalfType::Absent);
   if (!specialised) return specialised;
   ir::Function& function = *specialised;
   log.after("specialise", function);

@@ -53,6 +53,8 @@ struct BufferUse {
   std::array<Temp, 4> words{};
   bool scalar = false;
   bool indexed = false;
+  /// It is made from the code's address and constants, so it has one shape in every draw.
+  bool lies_in_code = false;
 
   bool read = false;
   bool written = false;

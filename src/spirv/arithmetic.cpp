@@ -154,6 +154,7 @@ View result_view(Op op) { return has(op, ir::kGivesFloat) ? View::Float : View::
 
 void Arithmetic::emit(ir::Value value) {
   const ir::Inst& inst = e_.function[value];
+  if (inst.op == Op::Halves) return e_.define(value, halves_.arithmetic(value));
   if (has(inst.op, ir::kFloat)) return e_.define(value, floating(inst), result_view(inst.op));
   const bool logical = e_.function[inst.args[0]].type == ir::kBool;
   e_.define(value, logical ? emit_logic(e_, inst) : integer(inst));
@@ -262,7 +263,8 @@ Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {
       e_.rely_on(inst.type == ir::kB64 ? Feature::IeeeFunctions64 : Feature::IeeeFunctions32);
       return emit_equivalent(e_, inst);
     case Op::FMad: {
-      if (!exact && e_.approximations.make(Approximation::FusedMad)) {
+      if (!exact &&
+          ((inst.flags & ir::kMayFuse) != 0 || e_.approximations.make(Approximation::FusedMad))) {
         return emit_equivalent(e_, inst);
       }
       const Id product = e_.writer.op(spv::OpFMul, type(), {operand(0), operand(1)});
@@ -286,8 +288,8 @@ Id Arithmetic::high_product(const ir::Inst& inst, spv::Op op) {
       e_.writer.decorate(narrowed, spv::DecorationNoContraction);
       return narrowed;
     }
-    case Op::HalfToFloat: return half_to_float(inst);
-    case Op::FloatToHalf: return float_to_half(inst);
+    case Op::HalfToFloat: return halves_.widened(inst);
+    case Op::FloatToHalf: return halves_.narrowed(inst);
     default: return emit_equivalent(e_, inst);
   }
 }
@@ -297,28 +299,6 @@ Id Arithmetic::float_constant(ir::Type type, float value) {
   if (type != ir::kB64) return e_.writer.constant(spv::OpConstant, id, {std::bit_cast<u32>(value)});
   const auto bits = std::bit_cast<u64>(double{value});
   return e_.writer.constant(spv::OpConstant, id, {low_half(bits), high_half(bits)});
-}
-
-Id Arithmetic::half_type(u32 count) {
-  uses_f16_ = true;
-  const Id half = e_.writer.type(spv::OpTypeFloat, {16});
-  return count == 1 ? half : e_.writer.type(spv::OpTypeVector, {half, count});
-}
-
-Id Arithmetic::half_to_float(const ir::Inst& inst) {
-  const Id pair = e_.writer.op(spv::OpBitcast, half_type(2), {e_.get(inst.args[0])});
-  const Id half = e_.writer.op(spv::OpCompositeExtract, half_type(1), {pair, inst.imm});
-  return e_.writer.op(spv::OpFConvert, e_.float_type(), {half});
-}
-
-Id Arithmetic::float_to_half(const ir::Inst& inst) {
-  rounds_to_f16_ = true;
-  const Id half = e_.writer.op(spv::OpFConvert, half_type(1), {e_.get(inst.args[0], View::Float)});
-  // Or a driver may cancel it against a conversion back.
-  e_.writer.decorate(half, spv::DecorationNoContraction);
-  const Id zero = e_.writer.constant(spv::OpConstant, half_type(1), {0});
-  const Id pair = e_.writer.op(spv::OpCompositeConstruct, half_type(2), {half, zero});
-  return e_.writer.op(spv::OpBitcast, e_.uint_type(), {pair});
 }
 
 void Arithmetic::declare_mode(Feature feature, spv::Capability capability, spv::ExecutionMode mode,
@@ -346,12 +326,12 @@ void Arithmetic::declare_denormal_modes() {
     declare_mode(feature, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
   };
   // Many devices have one mode for 16 and 64 bits.
-  const bool keeps64 = (uses_f16_ || uses_f64_) && features.has(Feature::DenormPreserve64);
+  const bool keeps64 = (halves_.are_used() || uses_f64_) && features.has(Feature::DenormPreserve64);
   if (keeps64) keep(Feature::DenormPreserve64, 64);
   if (uses_f64_ && !keeps64) e_.rely_on(Feature::KeepsDenormals64);
   const bool matches64 =
       keeps64 && features.has(Feature::DenormPreserve16) && !counts_on_unasked_flushing(e_);
-  if (matches64 || (uses_f16_ && !e_.rely_on(Feature::KeepsDenormals16))) {
+  if (matches64 || (halves_.are_used() && !e_.rely_on(Feature::KeepsDenormals16))) {
     keep(Feature::DenormPreserve16, 16);
   }
 
@@ -370,7 +350,7 @@ void Arithmetic::declare_denormal_modes() {
 
 void Arithmetic::finish() {
   for (const auto& [used, width] :
-       {std::pair{uses_f16_, 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
+       {std::pair{halves_.are_used(), 16U}, {uses_f32_, 32U}, {uses_f64_, 64U}}) {
     // Without the feature or the approximation, soften_floats has left only ordinary numbers.
     if (used && !e_.host.features.has(Feature::PreserveSpecialFloats)) {
       e_.approximations.make(Approximation::HostSpecialFloats);
@@ -381,12 +361,12 @@ void Arithmetic::finish() {
     // Many devices have one rounding mode for all widths.
     const bool left_alone = (width == 64 && !e_.host.features.has(Feature::Float64)) ||
                             (width == 32 && counts_on_unasked_flushing(e_));
-    if (rounds_to_f16_ && !left_alone) {
+    if (halves_.are_rounded() && !left_alone) {
       declare_mode(Feature::RoundToEven16, spv::CapabilityRoundingModeRTE,
                    spv::ExecutionModeRoundingModeRTE, width);
     }
   }
-  if (uses_f16_) {
+  if (halves_.are_used()) {
     e_.require(Feature::Float16);
     e_.writer.capability(spv::CapabilityFloat16);
   }

@@ -2,6 +2,7 @@
 
 #include "ir/liveness.hpp"
 #include "spirv/emitter.hpp"
+#include "spirv/halves.hpp"
 
 namespace relane::spirv {
 
@@ -26,15 +27,11 @@ class Arithmetic {
   Id high_product(const ir::Inst& inst, spv::Op op);
   Id floating(const ir::Inst& inst);
   Id float_constant(ir::Type type, float value);
-  Id half_type(u32 count);
-  Id half_to_float(const ir::Inst& inst);
-  Id float_to_half(const ir::Inst& inst);
 
   Emitter& e_;
-  bool uses_f16_ = false;
+  Halves halves_{e_};
   bool uses_f32_ = false;
   bool uses_f64_ = false;
-  bool rounds_to_f16_ = false;
 };
 
 }  // namespace relane::spirv

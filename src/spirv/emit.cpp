@@ -111,6 +111,7 @@ class ModuleEmitter {
     switch (ir::group_of(op)) {
       case ir::Group::Core:
         if (has(op, ir::kControl)) return regions_.emit(value);
+        if (op == ir::Op::Halves) return arithmetic_.emit(value);
         if (op == ir::Op::Fault) return faults_.emit(value);
         if (has(op, ir::kCrossLane)) faults_.check_subgroup(value);
         return has(op, ir::kRegroups) ? emit_structure(e_, value) : emit_invocation_op(e_, value);

@@ -138,7 +138,11 @@ void emit_barrier(Emitter& e, const ir::Inst& inst) {
   u32 semantics = spv::MemorySemanticsAcquireReleaseMask;
   if (compute && inst.op != Op::Fence) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
   if (inst.imm != ir::kOrdersSharedOnly || !compute) {
-    semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
+    semantics |= spv::MemorySemanticsUniformMemoryMask;
+    if (e.function.uses_any({Op::ImageStore, Op::ImageAtomic}) ||
+        (inst.op == Op::Fence && e.function.uses(Op::ImageLoad))) {
+      semantics |= spv::MemorySemanticsImageMemoryMask;
+    }
   }
   if (inst.op == Op::WaveBarrier && !e.rely_on(Feature::SubgroupBarriers)) {
     const bool is_whole_group = e.function.header.thread_count() == e.module.subgroup_size;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/known_bits/possible_bits.hpp"
 #include "ir/memory.hpp"
 #include "spirv/core_ops.hpp"
 
@@ -133,9 +134,28 @@ class AccessEmitter {
 
   /// The array's last vector lies past any buffer that is indexed, so the host gives zeroes for it.
   Id vector_index() {
-    if (e_.function.constant(inst_.args[1])) return index(4);
-    const Id last = e_.uint_constant(e_.host.max_uniform_buffer_bytes / 16 - 1);
-    return writer_.glsl(GLSLstd450UMin, e_.uint_type(), {index(4), last});
+    const ir::Function& function = e_.function;
+    const u32 last = (e_.host.max_uniform_buffer_bytes & ~15U) - 16;
+    ir::Value address = inst_.args[1];
+    if (ir::possible_bits(function, address) <= last || function.constant(address)) return index(4);
+    // A sum that is kept from wrapping can have its constant added after the clamp, where a GPU
+    // adds it for nothing.
+    u32 added = 0;
+    const ir::Inst& sum = function[address];
+    if (sum.op == Op::Add && function[sum.args[0]].op == Op::MinU) {
+      const u32 offset = function.constant(sum.args[1]).value_or(~0U);
+      const u32 cap = function.constant(function[sum.args[0]].args[1]).value_or(0);
+      if (offset % 16 == 0 && offset <= last && cap >= last && cap <= ~offset) {
+        added = offset;
+        address = function[sum.args[0]].args[0];
+      }
+    }
+    const Id type = e_.uint_type();
+    const Id bytes =
+        writer_.glsl(GLSLstd450UMin, type, {e_.get(address), e_.uint_constant(last - added)});
+    const Id vector = writer_.binary(spv::OpShiftRightLogical, type, bytes, e_.uint_constant(4));
+    return added == 0 ? vector
+                      : writer_.binary(spv::OpIAdd, type, vector, e_.uint_constant(added / 16));
   }
 
   Id dword_in_vector() {

@@ -27,6 +27,33 @@ BindingKind binding_kind(Space space, u16 buffer) {
   return space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer;
 }
 
+/// Nothing up to this instruction can run after a store to memory that a buffer may lie in.
+ir::Value first_possible_store(const ir::Function& function) {
+  if (function.uses(Op::Called)) return ir::Value{1};
+  ir::Value outer_loop;
+  for (ir::Value value{1}; value.id < function.size(); ++value.id) {
+    const ir::Inst& inst = function[value];
+    if (inst.op == Op::Loop && !outer_loop) outer_loop = value;
+    if (inst.op == Op::EndLoop && inst.imm == outer_loop.id) outer_loop = {};
+    if (!has(inst.op, ir::kEffect) || !has(inst.op, ir::kAccess | ir::kTexelAccess)) continue;
+    const Space space =
+        has(inst.op, ir::kAccess) ? ir::Access::unpack(inst.imm).space : Space::Global;
+    if (space != Space::Shared && space != Space::Scratch) return outer_loop ? outer_loop : value;
+  }
+  return ir::Value{function.size()};
+}
+
+bool meets_after_store(const ir::Function& function) {
+  ir::Value last_meeting;
+  for (const ir::Value event : function.events) {
+    const ir::Inst& inst = function[event];
+    const bool is_barrier = inst.op == Op::Barrier || inst.op == Op::WaveBarrier;
+    if (inst.op == Op::GroupAny || (is_barrier && inst.imm != ir::kOrdersSharedOnly))
+      last_meeting = event;
+  }
+  return last_meeting && last_meeting.id > first_possible_store(function).id;
+}
+
 }  // namespace
 
 Element element_of(const ir::Function& function, const ir::Inst& inst) {
@@ -107,13 +134,9 @@ void MemoryVariables::note_use(const ir::Inst& inst) {
 void MemoryVariables::bind(Resource& used) {
   if (used.space == Space::PushConstant) e_.module.push_constant_bytes = used.bytes;
   if (!has_buffers(used.space) && used.space != Space::Gds) return;
-  // Lanes that meet at a barrier may pass data through the buffer.
-  if (!meets_)
-    meets_ = std::ranges::any_of(e_.function.events, [&](ir::Value event) {
-      const ir::Inst& inst = e_.function[event];
-      return inst.op == Op::GroupAny || ((inst.op == Op::Barrier || inst.op == Op::WaveBarrier) &&
-                                         inst.imm != ir::kOrdersSharedOnly);
-    });
+  // Lanes that meet at a barrier may pass data through the buffer. A coherent load passes by the
+  // nearest cache, which can make it many times slower.
+  if (!meets_) meets_ = meets_after_store(e_.function);
   used.coherent |=
       used.space == Space::Gds || (*meets_ && ((used.read && used.written) || used.aliased));
   used.aliased |= used.written && std::popcount(used.views) > 1;

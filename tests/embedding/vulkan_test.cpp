@@ -47,11 +47,12 @@ TEST(VulkanHeader, AnUnknownDriverGetsEveryCapabilityAndNoBehaviour) {
   device.driver_info = "Mesa 22.3.6";
   EXPECT_EQ(
       features_only_in(every, device.support().hosts().compute.features),
-      (FeatureNames{"fused-multiply-add", "ordered-min-max", "flushes-denormals32",
-                    "keeps-denormals16", "keeps-denormals32", "keeps-denormals64", "loop-results",
-                    "unbounded-loops", "subgroup-barriers", "guarded-loads", "in-order-memory",
-                    "quad-derivatives", "quad-control", "ieee-functions32", "ieee-functions64",
-                    "converged-subgroups", "depth-at-sample", "depth-at-centre", "exact-divide"}));
+      (FeatureNames{
+          "fused-multiply-add", "ordered-min-max",   "flushes-denormals32", "keeps-denormals16",
+          "keeps-denormals32",  "keeps-denormals64", "loop-results",        "unbounded-loops",
+          "subgroup-barriers",  "guarded-loads",     "in-order-memory",     "quad-derivatives",
+          "quad-control",       "ieee-functions32",  "ieee-functions64",    "converged-subgroups",
+          "depth-at-sample",    "depth-at-centre",   "exact-divide",        "truncates-colors"}));
 }
 
 TEST(VulkanHeader, EachKnownDriverGetsItsOwnBehaviour) {
@@ -61,10 +62,14 @@ TEST(VulkanHeader, EachKnownDriverGetsItsOwnBehaviour) {
                     "keeps-denormals16", "keeps-denormals64", "loop-results", "unbounded-loops",
                     "subgroup-barriers", "guarded-loads", "quad-derivatives", "ieee-functions32",
                     "ieee-functions64", "depth-at-centre"}));
-  EXPECT_EQ(behaviour_of(VK_DRIVER_ID_MESA_RADV, "Mesa 22.3.6"),
-            (FeatureNames{"flushes-denormals32", "loop-results", "unbounded-loops",
-                          "subgroup-barriers", "guarded-loads", "quad-derivatives",
-                          "ieee-functions32", "converged-subgroups", "depth-at-sample"}));
+  EXPECT_EQ(
+      behaviour_of(VK_DRIVER_ID_MESA_RADV, "Mesa 22.3.6"),
+      (FeatureNames{"flushes-denormals32", "loop-results", "unbounded-loops", "subgroup-barriers",
+                    "guarded-loads", "quad-derivatives", "ieee-functions32", "converged-subgroups",
+                    "depth-at-sample", "ordered-min-max", "truncates-colors"}));
+  FakeDevice rdna2{.driver = VK_DRIVER_ID_MESA_RADV,
+                   .extensions = {VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME}};
+  EXPECT_TRUE(rdna2.support().hosts().compute.features.has(Feature::FusedMultiplyAdd));
   EXPECT_EQ(behaviour_of(VK_DRIVER_ID_GOOGLE_SWIFTSHADER, ""),
             (FeatureNames{"unbounded-loops", "subgroup-barriers", "guarded-loads",
                           "quad-derivatives", "converged-subgroups"}));

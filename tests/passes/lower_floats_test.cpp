@@ -33,8 +33,8 @@ Store true 0 %y space=storage bytes=4
   EXPECT_EQ(body_of(lower_floats(before, Host{})), R"(
 %1:b32 = UserData #0
 %2:b32 = And %1 0x80000000
-%3:b32 = And %1 0x7f800000
-%4:bool = Eq %3 0
+%3:b32 = FAbs %1
+%4:bool = FLt %3 0x800000 exact
 %5:b32 = Select %4 %2 %1
 Store true 0 %5 space=storage bytes=4
 )");

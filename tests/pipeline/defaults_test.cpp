@@ -20,7 +20,7 @@ constexpr Feature kBehaviours[] = {
     Feature::SubgroupBarriers,   Feature::GuardedLoads,     Feature::UnboundedLoops,
     Feature::FlushesDenormals32, Feature::KeepsDenormals32, Feature::KeepsDenormals64,
     Feature::IeeeFunctions32,    Feature::IeeeFunctions64,  Feature::KeepsDenormals16,
-    Feature::InOrderMemory};
+    Feature::InOrderMemory,      Feature::TruncatesColors};
 
 bool binds(const Module& module, BindingKind kind) {
   return std::ranges::count(module.bindings, kind, &Binding::kind) != 0;

@@ -46,8 +46,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def targets_for(name: str, program: Program) -> dict[str, Gpu]:
-    """The driver draws only with a vertex and a pixel shader."""
-    return {"gfx1030-w64": Gpu("gfx1030", 64)} if len(program.modules) <= 2 else {}
+    """Any other draw has passes that its GLSL lacks."""
+    is_plain = len(program.modules) <= 2 and not program.draw.stream_buffers
+    return {"gfx1030-w64": Gpu("gfx1030", 64)} if is_plain else {}
 
 
 def prepare(options: Namespace, folder: Path) -> None:
@@ -63,8 +64,10 @@ def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
     job = worker.folder / "job.json"
     name = case.parent.name
-    # The driver's process inherits this when the first case starts it.
+    # The driver's process inherits these when the first case starts it.
     os.environ["RELANE_RADV_CODE_FOLDER"] = str(worker.folder)
+    # The guest's vertex stage is classic, and NGG's fixed cost would count against ours.
+    os.environ["RADV_DEBUG"] = "nongg"
     worker.relane("run", job, *worker.options.relane_flag, *flags)
     for code in sorted(worker.folder.glob("*.aco")):
         stage = [] if code.stem == "compute" else ["--stage", code.stem]

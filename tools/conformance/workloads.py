@@ -46,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=float, default=0.3, help="and of enough to keep the GPU busy for so long"
     )
+    parser.add_argument("--rounds", type=int, default=2, help="time each side so many times")
     parser.set_defaults(shaders=ROOT / "bench/workloads", jobs=1, validation=False)
 
 
@@ -97,7 +98,12 @@ def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     # Another route may be many times slower than the source.
     our_runs = count_runs(worker, time_job(worker, "job.json", 1, *flags)) if has_routes else runs
     ours = time_job(worker, "job.json", our_runs, *flags)
-    source = first | {"run_seconds": time_job(worker, "source.json", runs)["run_seconds"]}
+    source = first
+    # A GPU's clock drifts, so the two take turns.
+    for turn in range(1, 2 * worker.options.rounds):
+        side, job = (source, ("source.json", runs)) if turn % 2 else (ours, ("job.json", our_runs))
+        again = time_job(worker, *job, *(flags if side is ours else []))
+        side["run_seconds"] = min(side["run_seconds"], again["run_seconds"])
     method = ours["route"] if has_routes else ours["shaders"][-1]["lowering"]
     timing = Timing(case.parent.name, case.name, method, ours, source)
     (route_timings if has_routes else timings).append(timing)
@@ -143,6 +149,8 @@ def print_table(method: str, timings: list[Timing]) -> None:
         )
         groups[each.method, each.target].append(each.ratio)
     slower = [each.ours["pipeline_seconds"] / first_compile[each.workload] for each in timings]
-    print(f"pipeline creation: median {statistics.median(slower):.2f}x, worst {max(slower):.2f}x")
+    print_mean("pipeline creation", slower)
     for group, ratios in sorted(groups.items()):
         print_mean(", ".join(group), ratios)
+    for target in sorted({each.target for each in timings}):
+        print_mean(target, [each.ratio for each in timings if each.target == target])

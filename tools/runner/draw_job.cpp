@@ -115,10 +115,11 @@ void read_targets(const JsonValue& root, DrawJob& draw, Job& job) {
     if (blend || !draw.takes_nearest_state)
       target.blend = must(Result<std::optional<interp::Blend>>(blend));
     draw.targets.push_back(target);
-    // The shader must know whether the target holds integers.
+    // The shader must know what the target holds.
     job.shaders.back().program.registers.push_back(
         {cb_color_info(index),
-         isa::fields::CB_COLOR_INFO::NUMBER_TYPE.placed(color_number_type(target.format))});
+         isa::fields::CB_COLOR_INFO::NUMBER_TYPE.placed(color_number_type(target.format)) |
+             isa::fields::CB_COLOR_INFO::FORMAT.placed(static_cast<u32>(target.format.data))});
   }
   if (const auto object = root.find("depth")) {
     object->allow_keys({"address", "compare", "clear"});

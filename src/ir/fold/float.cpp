@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <optional>
@@ -6,6 +7,7 @@
 #include "ir/float_math.hpp"
 #include "ir/fold/fold.hpp"
 #include "ir/known_bits/possible_bits.hpp"
+#include "ir/quad_moves.hpp"
 
 namespace relane::ir {
 namespace {
@@ -42,8 +44,24 @@ Value fold_half_to_float(Builder& b, const Inst& inst) {
   }
   const Inst& origin = b[source.value];
   if (origin.op == Op::FloatToHalf && origin.imm != 0 && source.first == 0) return origin.args[0];
+  if (origin.op == Op::FloatToHalfRtz && source.first == 0)
+    return truncate_to_half(b, Value{origin.args[0]});
   if (source.value == inst.args[0] || source.first % 16 != 0) return {};
   return b.op_imm(Op::HalfToFloat, source.first / 16, source.value);
+}
+
+Value fold_truncated_half(Builder& b, Value x) {
+  if (b[x].op == Op::HalfToFloat) return b.field(Value{b[x].args[0]}, 16 * b[x].imm, 16);
+  const auto bits = b.function().constant(x);
+  if (!bits) return {};
+  const float size = std::fabs(std::bit_cast<float>(*bits));
+  constexpr u32 kRebias = static_cast<u32>(kF32.bias() - kF16.bias()) << kF16.fraction_bits;
+  const u32 half = std::isnan(size)   ? kF16.quiet_nan()
+                   : std::isinf(size) ? kF16.infinity()
+                   : size < 0x1p-14F
+                       ? static_cast<u32>(size * 0x1p24F)
+                       : std::min(((*bits & ~kSign32) >> 13) - kRebias, kF16.infinity() - 1);
+  return b.constant((*bits >> 16 & kF16.sign()) | half);
 }
 
 Value fold_from_integer(Builder& b, const Inst& inst) {
@@ -81,6 +99,13 @@ Value fold_zero_operand(Builder& b, const Inst& inst) {
     if (!first) return x;
     x = math.with_top(x, b.bit_xor(math.top(x), kSign32));
   }
+  if (b[x].op == Op::UToFloat || b[x].op == Op::SToFloat) return x;
+  if (b[x].op == Op::FlushDenormal && inst.type == kB32) {
+    // One test finds both the denormals and -0, however the host compares them.
+    const Value unflushed = b[x].args[0];
+    const Value is_tiny = math.less(math.abs(unflushed), 0x1p-126);
+    return b.select(is_tiny, math.constant(0), unflushed);
+  }
   const Value minus_zero = b.eq(math.summary(x), kSign32);
   return b.select(minus_zero, math.constant(0), x);
 }
@@ -91,6 +116,35 @@ Value fold_unfused(Builder& b, const Inst& inst) {
   if (!is_zero(x) && !is_zero(y) && !is_zero(z)) return {};
   const FloatMath math(b, inst.type, inst.flags);
   return math.add(math.mul(x, y), z);
+}
+
+const Inst& unflushed_inst(const Builder& b, Value x) {
+  return b[b[x].op == Op::FlushDenormal ? b[x].args[0] : x];
+}
+
+[[gnu::noinline]] Value fold_slope(Builder& b, const Inst& difference) {
+  const auto [x, y, z, w] = difference.args;
+  const bool is_flushed = b[x].op == Op::FlushDenormal;
+  if (is_flushed != (b[y].op == Op::FlushDenormal)) return {};
+  auto terms = is_flushed ? terms_of_slope(b, b[x].args[0], b[y].args[0]) : terms_of_slope(b, x, y);
+  if (!terms) return {};
+  for (Value& term : *terms) term = is_flushed ? b.op(Op::FlushDenormal, term) : term;
+  return b.make({.op = Op::FAdd, .flags = difference.flags, .args = {(*terms)[0], (*terms)[1]}});
+}
+
+bool negates_factor(const Builder& b, const Inst& product) {
+  const Inst& constant = b[product.args[1]];
+  return constant.op == Op::Const && constant.imm << 1 != 0 &&
+         unflushed_inst(b, product.args[0]).op == Op::FNeg;
+}
+
+/// A host that has to keep the sign of zero may spend an instruction on negating a variable.
+[[gnu::noinline]] Value with_constant_negated(Builder& b, Inst product) {
+  const Value plain = unflushed_inst(b, product.args[0]).args[0];
+  const bool is_flushed = b[product.args[0]].op == Op::FlushDenormal;
+  product.args[0] = is_flushed ? b.op(Op::FlushDenormal, plain) : plain;
+  product.args[1] = b.constant(b[product.args[1]].imm ^ kSign32);
+  return b.make(product);
 }
 
 /// The top word of a constant that is not a NaN.
@@ -106,14 +160,11 @@ std::optional<u32> top_of_number(const Function& function, Value x) {
 /// An order that the signs alone decide. NVIDIA's driver sees that too, but forgets about NaNs.
 Value fold_order_by_sign(Builder& b, const Inst& inst) {
   // Flushing keeps a sign and a NaN, and may yet be left to the host.
-  const auto unflushed = [&](Value x) {
-    return b[b[x].op == Op::FlushDenormal ? b[x].args[0] : x];
-  };
-  const Inst left = unflushed(inst.args[0]);
-  const Inst right = unflushed(inst.args[1]);
+  const Inst left = unflushed_inst(b, inst.args[0]);
+  const Inst right = unflushed_inst(b, inst.args[1]);
   const bool bound_first = right.op == Op::FAbs;
   if (!bound_first && left.op != Op::FNeg) return {};
-  const Inst size = bound_first ? right : unflushed(left.args[0]);
+  const Inst size = bound_first ? right : unflushed_inst(b, left.args[0]);
   const auto bound = top_of_number(b.function(), inst.args[bound_first ? 0 : 1]);
   if (size.op != Op::FAbs || !bound) return {};
   const bool holds =
@@ -132,10 +183,18 @@ Value fold_flush(Builder& b, Value x) {
 Value fold_float(Builder& b, const Inst& inst) {
   const Value x = inst.args[0];
   switch (inst.op) {
-    case Op::FAdd:
     case Op::FSub:
-    case Op::FMul: return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
-    case Op::FMad: return fold_unfused(b, inst);
+      if (unflushed_inst(b, x).op == Op::Select) {
+        if (const Value slope = fold_slope(b, inst)) return slope;
+      }
+      [[fallthrough]];
+    case Op::FAdd: return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
+    case Op::FMul:
+      if (negates_factor(b, inst)) return with_constant_negated(b, inst);
+      return (inst.flags & kExact) != 0 ? fold_zero_operand(b, inst) : Value{};
+    case Op::Fma: return negates_factor(b, inst) ? with_constant_negated(b, inst) : Value{};
+    case Op::FMad:
+      return negates_factor(b, inst) ? with_constant_negated(b, inst) : fold_unfused(b, inst);
     case Op::FEq: return x == inst.args[1] ? b.bit_not(b.op(Op::IsNan, x)) : Value{};
     case Op::FLt:
     case Op::FLe: return fold_order_by_sign(b, inst);
@@ -147,6 +206,7 @@ Value fold_float(Builder& b, const Inst& inst) {
     case Op::Saturate: return b[x].op == Op::Saturate ? x : Value{};
     case Op::FlushDenormal: return fold_flush(b, x);
     case Op::HalfToFloat: return fold_half_to_float(b, inst);
+    case Op::FloatToHalfRtz: return fold_truncated_half(b, x);
     case Op::SToFloat:
     case Op::UToFloat: return fold_from_integer(b, inst);
     case Op::IsNan:

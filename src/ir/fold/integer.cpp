@@ -79,6 +79,10 @@ Value fold_insert(Builder& b, const Inst& inst) {
   if (b[base].op == Op::Undef || (possible_bits(b.function(), base) & ~(mask << *first)) == 0) {
     return b.shl(b.bit_and(field, mask), *first);
   }
+  if (const FieldSource source = source_of_field(b.function(), field, 0, *count);
+      source.value == base && source.first == *first) {
+    return base;
+  }
   if (base == inst.args[0] && field == inst.args[1]) return {};
   return b.op(Op::Insert, base, field, inst.args[2], inst.args[3]);
 }

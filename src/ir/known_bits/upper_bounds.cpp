@@ -7,6 +7,7 @@ namespace relane::ir {
 namespace {
 
 constexpr u32 kUnbounded = ~0U;
+constexpr u32 kNotNegative = ~0U >> 1;
 
 u32 unless_it_wraps(u64 bound) { return static_cast<u32>(std::min<u64>(bound, kUnbounded)); }
 
@@ -48,21 +49,26 @@ struct Bound {
   u32 most = kUnbounded;
 };
 
-/// What `condition` says of a value where it holds; of none if it is no comparison with a constant.
-Bound bound_implied_by(const Function& function, Value condition) {
+/// What `condition` says of a value where it holds; of none if it is no comparison.
+Bound bound_implied_by(const Function& function, const ValueMap<u32>& bounds, Value condition) {
   const bool negated = function[condition].op == Op::Not;
   const Inst& test = function[negated ? function[condition].args[0] : condition];
-  const bool equals = test.op == (negated ? Op::Ne : Op::Eq);
-  if (equals && function.constant(test.args[1])) return {test.args[0], function[test.args[1]].imm};
-  if (test.op != Op::LtU && test.op != Op::LeU) return {};
-  const std::optional<u32> limit = function.constant(test.args[negated ? 0 : 1]);
-  if (!limit) return {};
-  const bool strict = (test.op == Op::LtU) != negated;
-  return {test.args[negated ? 1 : 0], strict ? *limit - 1 : *limit};
+  if (function[test.args[0]].type != kB32) return {};
+  if (test.op == (negated ? Op::Ne : Op::Eq)) return {test.args[0], bounds[test.args[1]]};
+  const Value lesser = test.args[negated ? 1 : 0];
+  const Value greater = test.args[negated ? 0 : 1];
+  // A signed number that is at least another that is not negative is not negative either.
+  const bool is_signed = test.op == Op::LtS || test.op == Op::LeS;
+  if (is_signed ? bounds[lesser] > kNotNegative : test.op != Op::LtU && test.op != Op::LeU)
+    return {};
+  const bool strict = (test.op == Op::LtU || test.op == Op::LtS) != negated;
+  const u32 limit = is_signed ? std::min(bounds[greater], kNotNegative) : bounds[greater];
+  return {lesser, strict && limit != 0 ? limit - 1 : limit};
 }
 
-/// Guesses that no loop phi grows past its first value, or past 1, and sweeps again without the
-/// guesses that turn out wrong. That bounds a halving stride and a row that flips.
+/// Guesses that no loop phi grows past its first value, or past 1; then that it stays positive; and
+/// sweeps again without the guesses that turn out wrong. That bounds a halving stride, a row that
+/// flips, and a signed counter.
 class BoundSweep {
  public:
   explicit BoundSweep(const Function& function)
@@ -89,7 +95,8 @@ class BoundSweep {
       const Inst& inst = function_[value];
       if (inst.type == kB32 && inst.op == Op::LoopPhi) {
         const bool stands = guess && (first || bounds_[value] != kUnbounded);
-        bounds_[value] = stands ? std::max(bounds_[inst.args[0]], 1U) : kUnbounded;
+        const u32 least = !first && bounds_[value] == kNotNegative ? kNotNegative : 1;
+        bounds_[value] = stands ? std::max(bounds_[inst.args[0]], least) : kUnbounded;
         if (stands) guessed.push_back(value);
       } else if (inst.type == kB32) {
         bounds_[value] =
@@ -97,7 +104,7 @@ class BoundSweep {
       } else if (inst.op == Op::If) {
         // Within a then arm the bound of its condition holds, and so for all that is worked out
         // there.
-        const Bound inside = bound_implied_by(function_, inst.args[0]);
+        const Bound inside = bound_implied_by(function_, bounds_, inst.args[0]);
         arms_.push_back({inst.args[0], {inside.value, bounds_[inside.value]}});
         bounds_[inside.value] = std::min(bounds_[inside.value], inside.most);
       } else if (inst.op == Op::Else) {
@@ -108,7 +115,8 @@ class BoundSweep {
     bool held = true;
     for (const Value phi : guessed) {
       if (bounds_[function_[phi].args[1]] <= bounds_[phi]) continue;
-      bounds_[phi] = kUnbounded;
+      const bool may_count = function_.uses_any({Op::LtS, Op::LeS}) && bounds_[phi] < kNotNegative;
+      bounds_[phi] = may_count ? kNotNegative : kUnbounded;
       held = false;
     }
     return held;

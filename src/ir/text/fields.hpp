@@ -88,6 +88,7 @@ void visit_header(AnyHeader& header, Visit&& visit) {
   visit(TextField{"early-tests", 1}, header.pixel.early_tests);
   visit(TextField{"prefers-early-tests", 1}, header.pixel.prefers_early_tests);
   visit(TextField{"per-sample", 1}, header.pixel.per_sample);
+  visit(TextField{"leaves-truncation-to-host", 1}, header.pixel.leaves_truncation_to_host);
   visit(TextField{"needs-quad-derivatives", 1}, header.pixel.needs_quad_derivatives);
   visit(TextField{"depth", ~0U, {{1, "less"}, {2, "greater"}}}, header.pixel.depth_bound);
 }

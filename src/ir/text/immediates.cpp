@@ -222,11 +222,9 @@ std::span<const TextField> fields_of(Immediate immediate) {
 }
 
 std::span<const TextField> flag_fields() {
-  static const Fields all{{"exact", kExact},
-                          {"keeps-denormals", kKeepDenormals},
-                          {"flushes", kFlushes},
-                          {"host-flushes", kHostFlushes},
-                          {"still-looping", kStillLooping}};
+  static const Fields all{
+      {"exact", kExact},     {"may-fuse", kMayFuse},         {"keeps-denormals", kKeepDenormals},
+      {"flushes", kFlushes}, {"host-flushes", kHostFlushes}, {"still-looping", kStillLooping}};
   return all;
 }
 

@@ -268,6 +268,10 @@ struct ColorExport {
   TargetSwizzle swizzle;
   /// It has no target here, but would if exports were numbered the other way.
   bool is_ambiguous = false;
+  /// The target holds numbers from 0 to 1, in steps too coarse to show an f16 denormal.
+  bool is_coarse_unorm = false;
+  /// Every AMD driver feeds a target of its format with f16s.
+  bool takes_halves = false;
 };
 
 inline constexpr std::string_view kAmbiguousExport =

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/descriptors/formats.hpp"
 #include "isa/launch/stage_registers.hpp"
 #include "support/error.hpp"
 
@@ -27,6 +28,23 @@ TargetType target_type(ExportFormat format, u32 number) {
   if (number == kNumberUint) return TargetType::Uint;
   if (number == kNumberSint || format == ExportFormat::Sint16) return TargetType::Sint;
   return format == ExportFormat::Uint16 ? TargetType::Uint : TargetType::Float;
+}
+
+void describe_precision(const GivenRegisters& registers, ColorExport& color) {
+  constexpr u32 kNumberUnorm = 0;
+  constexpr u32 kNumberSrgb = 6;
+  constexpr u32 kNumberFloat = 7;
+  using enum DataFormat;
+  constexpr std::array kCoarse{D8,     D8_8,     D10_10_10_2, D2_10_10_10, D8_8_8_8,
+                               D5_6_5, D1_5_5_5, D5_5_5_1,    D4_4_4_4};
+  constexpr std::array kSmallFloats{D16, D16_16, D10_11_11, D11_11_10, D16_16_16_16};
+  const Register info = cb_color_info(color.target);
+  const u32 number = registers.get(CB_COLOR_INFO::NUMBER_TYPE.of(info));
+  const auto format = static_cast<DataFormat>(registers.get(CB_COLOR_INFO::FORMAT.of(info)));
+  color.is_coarse_unorm =
+      (number == kNumberUnorm || number == kNumberSrgb) && std::ranges::count(kCoarse, format) != 0;
+  color.takes_halves = (color.is_coarse_unorm && format != D8) ||
+                       (number == kNumberFloat && std::ranges::count(kSmallFloats, format) != 0);
 }
 
 bool blends_two_sources(u32 control) {
@@ -92,6 +110,7 @@ Result<void> read_color_exports(const GivenRegisters& registers, PixelState& pix
              .second_source = dual_source && index == 1,
              .channels = export_channels(*format, registers.traits()),
              .swizzle = swizzle};
+    if (*format == ExportFormat::Fp16) describe_precision(registers, color);
     for (u32 channel = 0; channel < 4; ++channel) {
       if (!test_bit(mask, 4 * target + channel)) color.channels[channel].reset();
     }

@@ -17,6 +17,7 @@ void lift_vector_compare(Context& context, const isa::Instruction& instruction);
 ir::Value integer_result(Operands& operands);
 /// Operations on the bytes, nibbles or halves of a dword.
 ir::Value media_result(Operands& operands);
+ir::Value halves_result(Operands& operands);
 ir::Value float_result(Operands& operands);
 ir::Value conversion_result(Operands& operands);
 ir::Value transcendental_result(Operands& operands);

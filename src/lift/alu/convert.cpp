@@ -22,7 +22,11 @@ Value truncate_to_integer(FloatUnit& unit, Value x, Type type, Value for_nan) {
   const Op convert = is_signed ? Op::FloatToS : Op::FloatToU;
   const FloatRange range = range_of_float(b.function(), x);
   const bool fits = range.exponent < static_cast<i32>(bits);
-  if (fits && (is_signed || !range.may_be_negative)) return b.op(convert, x);
+  if (fits && is_signed) {
+    const Value whole = b.op(convert, x);
+    return range.may_be_nan ? b.select(unit.is_nan(x), for_nan, whole) : whole;
+  }
+  if (fits && !range.may_be_negative && !range.may_be_nan) return b.op(convert, x);
 
   Value result = b.op(convert, b.op(Op::FMax, x, unit.constant(is_signed ? -limit : 0)));
   if (fits) return result;

@@ -1,6 +1,7 @@
 // Instructions that read other lanes, or ask which lane they are in.
 #include <bit>
 
+#include "ir/quad_moves.hpp"
 #include "lift/families.hpp"
 
 namespace relane::lift {
@@ -20,27 +21,8 @@ struct LaneSource {
   std::optional<u32> quad_pattern;
 };
 
-/// Quad operations are all that a pixel shader can rely on, so a pattern is spelled in them.
-Value move_in_quad(Builder& b, Value value, u32 pattern) {
-  constexpr u32 kEveryLane = 0b01'01'01'01;
-  if (pattern == (pattern & 3) * kEveryLane) return b.op_imm(Op::QuadRead, pattern & 3, value);
-  Value result = value;
-  for (u32 distance = 1; distance < 4; ++distance) {
-    u32 readers = 0;
-    for (u32 lane = 0; lane < 4; ++lane) {
-      if (bit_field(pattern, 2 * lane, 2) == (lane ^ distance)) readers |= 1U << lane;
-    }
-    if (readers == 0) continue;
-    const Value swapped = b.op_imm(Op::QuadSwap, distance, value);
-    if (readers == 15) return swapped;
-    const Value bit = b.op(Op::ShrU, b.constant(readers), b.bit_and(b.op(Op::LaneId), 3));
-    result = b.select(b.ne(b.bit_and(bit, 1), 0), swapped, result);
-  }
-  return result;
-}
-
 Value move_between_lanes(Builder& b, Value value, const LaneSource& source) {
-  return source.quad_pattern ? move_in_quad(b, value, *source.quad_pattern)
+  return source.quad_pattern ? ir::move_in_quad(b, value, *source.quad_pattern)
                              : b.op(Op::Shuffle, value, source.lane);
 }
 

@@ -2,8 +2,10 @@
 #include <bit>
 #include <utility>
 
+#include "ir/image.hpp"
 #include "lift/alu/alu.hpp"
 #include "lift/alu/bits.hpp"
+#include "lift/alu/float_range.hpp"
 #include "lift/alu/float_unit.hpp"
 
 namespace relane::lift {
@@ -183,23 +185,11 @@ class Ranking {
     Value signals = Builder::kFalse;
   };
 
-  /// Arithmetic gives no signalling NaN, even where a host's compiler would drop it as idle.
-  bool is_computed(Value value, u32 depth) const {
-    const ir::Inst& inst = b_[value];
-    const bool copies = inst.op == Op::FNeg || inst.op == Op::FAbs || inst.op == Op::FlushDenormal;
-    if (!copies && inst.op != Op::Select) {
-      return has(inst.op, ir::kGivesFloat) ||
-             (inst.op == Op::Const && inst.imm == ir::kF32.quiet_nan());
-    }
-    if (depth == 0) return false;
-    return copies ? is_computed(inst.args[0], depth - 1)
-                  : is_computed(inst.args[1], depth - 1) && is_computed(inst.args[2], depth - 1);
-  }
-
   Entrant entrant(u32 i) {
     const Value value = unit_.source(i);
     const isa::Type type = unit_.operands.instruction.src[i].type;
-    if (!unit_.mode.ieee() || (!FloatUnit::is_half(type) && is_computed(value, 3))) return {value};
+    if (!unit_.mode.ieee() || (!FloatUnit::is_half(type) && is_computed(b_.function(), value)))
+      return {value};
     return {value, is_in_class(b_, type, unit_.operands.integer(i), b_.constant(1))};
   }
 
@@ -278,7 +268,7 @@ Value lift_split(Operands& operands) {
 }
 
 /// Whatever MODE says, a denormal counts as zero in choosing the face, and is kept in a coordinate.
-Value lift_cube(Operands& operands) {
+Value cube_result(Operands& operands) {
   FloatUnit unit(operands, isa::Type::F32, Denormals::Flushed);
   Builder& b = unit.b;
   const Value x = unit.source(0);
@@ -316,6 +306,17 @@ Value lift_cube(Operands& operands) {
           : by_axis({copier.neg(raw[1]), signed_by_major(raw[2]), copier.neg(raw[1])});
   const bool scales = operands.instruction.omod != isa::OutputModifier::None && !unit.mode.ieee();
   return (scales ? unit : copier).finish(coordinate);
+}
+
+/// Marks the result, so that a sample can go back to the direction.
+Value lift_cube(Operands& operands, ir::CubePart part) {
+  const Value result = cube_result(operands);
+  const isa::Instruction& instruction = operands.instruction;
+  if (instruction.clamp || instruction.omod != isa::OutputModifier::None) return result;
+  FloatUnit unit(operands, isa::Type::F32);
+  const std::array xyz{unit.coarse_source(0), unit.coarse_source(1), unit.coarse_source(2)};
+  const Value direction = unit.b.op(Op::CubeDirection, xyz[0], xyz[1], xyz[2]);
+  return unit.b.op_imm(Op::OfCube, static_cast<u32>(part), result, direction);
 }
 
 }  // namespace
@@ -410,10 +411,10 @@ Value float_result(Operands& operands) {
     case Opcode::v_frexp_exp_i32_f32:
     case Opcode::v_frexp_exp_i32_f64: return lift_split(operands);
 
-    case Opcode::v_cubeid_f32:
-    case Opcode::v_cubesc_f32:
-    case Opcode::v_cubetc_f32:
-    case Opcode::v_cubema_f32: return lift_cube(operands);
+    case Opcode::v_cubeid_f32: return lift_cube(operands, ir::CubePart::Face);
+    case Opcode::v_cubesc_f32: return lift_cube(operands, ir::CubePart::Across);
+    case Opcode::v_cubetc_f32: return lift_cube(operands, ir::CubePart::Down);
+    case Opcode::v_cubema_f32: return lift_cube(operands, ir::CubePart::Major);
     default: return {};
   }
 }

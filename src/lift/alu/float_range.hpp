@@ -8,9 +8,10 @@ namespace relane::lift {
 struct FloatRange {
   static constexpr i32 kUnbounded = 1 << 16;
 
-  /// Its magnitude is at most two to this power. If that is bounded, it is no NaN.
+  /// Unless it is a NaN, its magnitude is at most two to this power.
   i32 exponent = kUnbounded;
   bool may_be_negative = true;
+  bool may_be_nan = true;
 
   bool bounded() const { return exponent < kUnbounded; }
 };
@@ -19,5 +20,9 @@ struct FloatRange {
 ir::Value number_of_fraction(const ir::Function& function, ir::Value value);
 
 FloatRange range_of_float(const ir::Function& function, ir::Value value, u32 depth = 4);
+
+/// Whether arithmetic made the f32, so that it is no signalling NaN, even where a host's compiler
+/// would drop that arithmetic as idle.
+bool is_computed(const ir::Function& function, ir::Value value, u32 depth = 3);
 
 }  // namespace relane::lift

@@ -136,14 +136,11 @@ Value FloatUnit::to_half(Value x, isa::Rounding rounding) {
     return ir::SoftFloat(b, 16, to_side).convert(x, 32);
   }
   if (mode.f16_saturates()) {
-    constexpr double kLargestHalf = 65504;
     const Value finite = less(abs(x), infinity());
-    x = b.select(finite, clamp(x, -kLargestHalf, kLargestHalf), x);
+    x = b.select(finite, clamp(x, -ir::kLargestHalf, ir::kLargestHalf), x);
   }
-  // Truncating first lets an export, which widens the f16 again, do without either conversion.
   const bool truncates = rounding == isa::Rounding::TowardZero;
-  const Value half = truncates ? b.op_imm(Op::FloatToHalf, 1, ir::truncate_to_half(b, x))
-                               : b.op(Op::FloatToHalf, x);
+  const Value half = b.op(truncates ? Op::FloatToHalfRtz : Op::FloatToHalf, x);
   if (keeps_output(Type::F16)) return half;
   if (truncates) return flushed(half, Type::F16);
   // Anything less is below the smallest normal even when rounded to full precision.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <numbers>
 
+#include "ir/turns.hpp"
 #include "lift/alu/alu.hpp"
 #include "lift/alu/float_range.hpp"
 #include "lift/alu/float_unit.hpp"
@@ -21,36 +22,23 @@ namespace {
 
 /// The coefficients start with the constant term.
 template <size_t kTerms>
-Value polynomial(const FloatMath& math, Builder& b, Value x,
-                 const std::array<double, kTerms>& terms) {
+Value polynomial(const FloatMath& math, Value x, const std::array<double, kTerms>& terms) {
   Value sum = math.constant(terms.back());
-  for (size_t i = kTerms - 1; i-- > 0;) sum = b.op(Op::FMad, sum, x, math.constant(terms[i]));
+  for (size_t i = kTerms - 1; i-- > 0;) sum = math.mul_add(sum, x, math.constant(terms[i]));
   return sum;
 }
 
-/// scale^n / n! for n from `first` in steps of `step`, times `sign` from each term to the next.
-template <size_t kTerms>
-constexpr std::array<double, kTerms> taylor_terms(double scale, u32 first, u32 step, double sign) {
-  std::array<double, kTerms> terms{};
-  double term = 1;
-  u32 n = 0;
-  for (size_t i = 0; i < kTerms; ++i) {
-    while (n < first + i * step) term *= scale / ++n;
-    terms[i] = term;
-    term *= sign;
-  }
-  return terms;
-}
-
+/// A result below the normal numbers comes out as some denormal, which the caller flushes.
 Value series_exp2(const FloatMath& math, Builder& b, Value x) {
-  constexpr auto kTerms = taylor_terms<8>(std::numbers::ln2, 0, 1, 1);
+  // The minimax polynomial for a relative error within a half of zero, where that is 2e-9.
+  constexpr std::array kTerms{1.0,           0.693147203,   0.240226479,   0.0555033247,
+                              0.00961843736, 0.00133988746, 0.000153533621};
   const Value bounded = math.clamp(x, -127, 128);
   const Value whole = math.op(Op::RoundEven, bounded);
-  const Value power = polynomial(math, b, math.sub(bounded, whole), kTerms);
-  const Value scaled = b.add(power, b.shl(b.op(Op::FloatToS, whole), ir::kF32.fraction_bits));
-  const Value tiny = math.less(x, -126);
-  const Value result = b.select(tiny, math.constant(0), scaled);
-  return b.select(math.is_nan(x), x, result);
+  const Value power = polynomial(math, math.sub(bounded, whole), kTerms);
+  // Adding 1.5 * 2^23 leaves a whole number in the low bits, quicker than a conversion would.
+  const Value exponent = b.shl(math.add(whole, math.constant(0x1.8p23)), ir::kF32.fraction_bits);
+  return b.select(math.is_nan(x), x, b.add(power, exponent));
 }
 
 /// With x as 2^k * (1 + f) and s as f / (2 + f), ln(1 + f) is f - s * (f - r), where r is
@@ -63,15 +51,16 @@ Value series_log2(const FloatMath& math, Builder& b, Value x) {
   const Value s = math.op(Op::FDiv, f, math.add(f, math.constant(2)));
   const Value square = math.mul(s, s);
   const Value r =
-      math.mul(square, polynomial(math, b, square, std::array{2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9}));
+      math.mul(square, polynomial(math, square, std::array{2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9}));
   const Value shortfall = math.mul(s, math.sub(f, r));
 
   constexpr double kShortLog2e = 1.4375;
   const Value head = b.bit_and(math.sub(f, shortfall), ~low_mask(12));
   const Value tail = math.sub(math.sub(f, head), shortfall);
   const Value scaled_tail = math.mul(tail, std::numbers::log2e);
-  const Value rest = math.add(scaled_tail, math.mul(head, std::numbers::log2e - kShortLog2e));
-  const Value fraction = math.add(rest, math.mul(head, kShortLog2e));
+  const Value rest =
+      math.mul_add(head, math.constant(std::numbers::log2e - kShortLog2e), scaled_tail);
+  const Value fraction = math.mul_add(head, math.constant(kShortLog2e), rest);
   const Value result = math.add(fraction, math.from_signed(k));
 
   const u32 smallest = ir::kF32.smallest_normal();
@@ -83,11 +72,11 @@ Value series_log2(const FloatMath& math, Builder& b, Value x) {
 }
 
 /// The sine of at most a quarter of a turn.
-Value series_sine(const FloatMath& math, Builder& b, Value turns) {
-  constexpr double kTurn = 2 * std::numbers::pi;
-  auto terms = taylor_terms<7>(kTurn, 1, 2, -1);
-  terms[0] -= 4;  // Added back exactly, so that the rounded part is the smaller.
-  const Value rest = math.mul(turns, polynomial(math, b, math.mul(turns, turns), terms));
+Value series_sine(const FloatMath& math, Value turns) {
+  // The minimax polynomial for a relative error, which is 5e-9. Of its first term 4 is added apart
+  // and exactly, so that the rounded part is the smaller.
+  constexpr std::array kTerms{6.283185274 - 4, -41.34167748, 81.60223144, -76.5749962, 39.71094549};
+  const Value rest = math.mul(turns, polynomial(math, math.mul(turns, turns), kTerms));
   return math.add(rest, math.mul(turns, 4));
 }
 
@@ -128,7 +117,8 @@ class Transcendental {
   Value sine_or_cosine(Op op);
 
  private:
-  Value part_of_a_turn(Op op);
+  Value within_limit(Value turns);
+  Value host_sine_or_cosine(Op op);
   bool wants_series() const { return unit_.strict || unit_.mode.ieee(); }
 
   /// A 32-bit divisor, or a 64-bit one as high * 2^32 + low.
@@ -154,31 +144,43 @@ class Transcendental {
   Value x_;
 };
 
-/// The argument counts turns, so reducing it is exact.
-Value Transcendental::part_of_a_turn(Op op) {
-  const auto reduced = [&](Value x) { return unit_.sub(x, unit_.op(Op::RoundEven, x)); };
+/// Past 256 turns such a guest takes a finite angle for zero.
+Value Transcendental::within_limit(Value turns) {
+  if (!unit_.operands.instruction.traits().limits_angles) return turns;
+  const Value far = unit_.less(unit_.constant(256), unit_.abs(turns));
+  return b_.select(far, unit_.sub(turns, turns), turns);
+}
+
+Value Transcendental::host_sine_or_cosine(Op op) {
+  // A denormal is far below the host's error.
+  Value turns = unit_.coarse_source(0);
+  u32 known = 0;
   // Where the guest `limits_angles`, compilers take the fraction first. That changes a sine less
   // than the host's error does.
-  if (const Value whole = number_of_fraction(b_.function(), x_); whole && !wants_series()) {
-    return reduced(whole);
+  if (const Value whole = number_of_fraction(b_.function(), turns)) {
+    turns = b_[whole].op == Op::FlushDenormal ? b_[whole].args[0] : whole;
+    known = ir::kLosesMinusZero;
   }
-  Value turns = reduced(x_);
-  if (unit_.operands.instruction.traits().limits_angles) {
-    const Value far = unit_.less(unit_.constant(256), unit_.abs(x_));
-    turns = b_.select(far, unit_.sub(x_, x_), turns);
+  if (range_of_float(b_.function(), turns).exponent <= ir::kFewTurnsLog2) {
+    known |= ir::kFewTurns;
+  } else if (known == 0) {
+    turns = within_limit(turns);
   }
-  return op == Op::Sin ? b_.select(unit_.equal(x_, 0), x_, turns) : turns;
+  return b_.op_imm(op == Op::Sin ? Op::SinTurns : Op::CosTurns, known, turns);
 }
 
 Value Transcendental::sine_or_cosine(Op op) {
-  const Value turns = part_of_a_turn(op);
-  if (!wants_series()) return finish(unit_.op(op, unit_.mul(turns, 2 * std::numbers::pi)));
+  if (!wants_series()) return finish(host_sine_or_cosine(op));
 
+  // The argument counts turns, so reducing it is exact.
+  const Value x = within_limit(x_);
+  const Value turns = unit_.sub(x, unit_.op(Op::RoundEven, x));
   const Value size = unit_.abs(turns);
-  if (op == Op::Cos) return finish(series_sine(unit_, b_, unit_.sub(unit_.constant(0.25), size)));
+  if (op == Op::Cos) return finish(series_sine(unit_, unit_.sub(unit_.constant(0.25), size)));
   const Value mirrored = unit_.sub(unit_.constant(0.5), size);
   const Value folded = b_.select(unit_.less(mirrored, size), mirrored, size);
-  return finish(unit_.signed_like(series_sine(unit_, b_, folded), turns));
+  const Value sine = unit_.signed_like(series_sine(unit_, folded), turns);
+  return finish(b_.select(unit_.equal(x, 0), x, sine));
 }
 
 /// 53 bits of 2 / pi, from where they start to matter in reducing the first source.

@@ -10,6 +10,9 @@ namespace {
     if (const ir::Value result = integer_result(operands)) return result;
     return media_result(operands);
   }
+  if (Operands::is_narrow(info.dst)) {
+    if (const ir::Value result = halves_result(operands)) return result;
+  }
   if (const ir::Value result = float_result(operands)) return result;
   if (const ir::Value result = conversion_result(operands)) return result;
   if (const ir::Value result = transcendental_result(operands)) return result;

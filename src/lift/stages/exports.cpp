@@ -1,5 +1,9 @@
 #include <string>
 
+#include "ir/colors.hpp"
+#include "ir/float_math.hpp"
+#include "ir/known_bits/possible_bits.hpp"
+#include "lift/alu/float_range.hpp"
 #include "lift/stages/positions.hpp"
 #include "lift/stages/stage.hpp"
 
@@ -52,13 +56,27 @@ class ExportLifter {
     return operand.present() ? context_.read(instruction_, operand) : Value{};
   }
 
-  Value channel(ExportFormat format, u32 index) const {
+  /// `of_target` is what ir/colors.hpp needs to know of it.
+  Value widened(Value pair, u32 half, u32 of_target) const {
+    const ir::FieldSource source = ir::source_of_field(b_.function(), pair, 16 * half, 16);
+    if (b_[source.value].op != Op::FloatToHalfRtz || source.first != 0) {
+      return b_.op_imm(Op::HalfToFloat, half, pair);
+    }
+    Value x = b_[source.value].args[0];
+    if (b_[x].op == Op::FlushDenormal) x = b_[x].args[0];
+    const bool is_small = range_of_float(b_.function(), x).exponent <= ir::kF16.bias();
+    const u32 of_color =
+        (is_computed(b_.function(), x) ? ir::kQuietColor : 0) | (is_small ? ir::kSmallColor : 0);
+    return b_.op_imm(Op::TruncatedColor, of_target | of_color, x);
+  }
+
+  Value channel(ExportFormat format, u32 index, u32 of_target = 0) const {
     if (!isa::is_compressed(format)) return word(index);
     const Value pair = word(index / 2);
     if (!pair) return pair;
     const u32 first = index % 2 * 16;
     switch (format) {
-      case ExportFormat::Fp16: return b_.op_imm(Op::HalfToFloat, index % 2, pair);
+      case ExportFormat::Fp16: return widened(pair, index % 2, of_target);
       case ExportFormat::Uint16: return b_.field(pair, first, 16);
       case ExportFormat::Sint16: return b_.signed_field(pair, first, 16);
       case ExportFormat::Unorm16: return scaled(Op::UToFloat, b_.field(pair, first, 16), 65535);
@@ -114,12 +132,14 @@ class ExportLifter {
     }
     if (!agrees_with(target.format)) return;
     const Value one = target.type == isa::TargetType::Float ? b_.f32(1) : b_.constant(1);
+    const u32 of_target = (target.is_coarse_unorm ? ir::kCoarseTarget : 0) |
+                          (target.takes_halves ? ir::kTargetTakesHalves : 0);
     for (u8 index = 0; index < 4; ++index) {
       const u32 wanted = target.swizzle.channels[index];
       const std::optional<u8> source = target.channels[wanted];
       store({target.second_source ? OutputKind::SecondSource : OutputKind::Location, target.target,
              index, static_cast<ir::NumberType>(target.type)},
-            source        ? channel(target.format, *source)
+            source        ? channel(target.format, *source, of_target)
             : wanted == 3 ? one
                           : b_.constant(0));
     }

@@ -5,6 +5,7 @@
 #include "ir/float_math.hpp"
 #include "ir/rewriter.hpp"
 #include "ir/soft_float.hpp"
+#include "passes/floats/integer_division.hpp"
 
 namespace relane::passes {
 
@@ -119,6 +120,26 @@ Value tight_reciprocal(Builder& b, const FloatMath& math, Value x) {
   return b.select(math.is_nan(refined), rough, refined);
 }
 
+/// The guest's steps, but from an estimate that is too low even if the host's reciprocal is off by
+/// all that Vulkan allows. That is quicker than a tight reciprocal, and than any host's own
+/// division. An error of 2^-20 is squared by the next step, so two corrections still suffice.
+Value divided(Builder& b, Value dividend, Value divisor, bool gives_remainder) {
+  const FloatMath math(b, ir::kB32);
+  const Value reciprocal = math.op(Op::FDiv, math.constant(1), math.from_unsigned(divisor));
+  const Value scaled = b.op(Op::FloatToU, math.mul(reciprocal, 0x1p32 - 2048));
+  const Value estimate = b.select(b.eq(divisor, 0), b.constant(~0U), scaled);
+  const Value error = b.mul(b.sub(b.constant(0), divisor), estimate);
+  const Value improved = b.add(estimate, b.op(Op::MulHighU, estimate, error));
+  Value quotient = b.op(Op::MulHighU, dividend, improved);
+  Value remainder = b.sub(dividend, b.mul(quotient, divisor));
+  for (u32 correction = 0; correction < 2; ++correction) {
+    const Value is_short = b.op(Op::LeU, divisor, remainder);
+    quotient = b.select(is_short, b.add(quotient, 1), quotient);
+    remainder = b.select(is_short, b.sub(remainder, divisor), remainder);
+  }
+  return gives_remainder ? remainder : quotient;
+}
+
 }  // namespace
 
 ir::Function lower_division_steps(const ir::Function& function) {
@@ -141,7 +162,7 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
   const bool exact = host.features.has(Feature::ExactDivide);
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  static constexpr ir::Shown kDivisions{Op::FDivRounded, Op::RcpTight};
+  static constexpr ir::Shown kDivisions{Op::FDivRounded, Op::RcpTight, Op::Select};
   return rewriter.run_on(kDivisions, [&](Value old, const ir::Inst& inst) {
     const auto [x, y, z, w] = inst.args;
     const FloatMath math(b, inst.type, inst.flags);
@@ -151,6 +172,12 @@ ir::Function lower_division(const ir::Function& function, const Host& host) {
                                                                : rounded_quotient(b, math, x, y);
       case Op::RcpTight:
         return exact ? math.op(Op::FDiv, math.constant(1), x) : tight_reciprocal(b, math, x);
+      case Op::Select: {
+        const IntegerDivision found = exact ? IntegerDivision{} : division_ending_in(function, old);
+        if (!found.divisor) return rewriter.keep(old, inst);
+        const Value dividend = rewriter.mapped(found.dividend);
+        return divided(b, dividend, rewriter.mapped(found.divisor), found.gives_remainder);
+      }
       default: return rewriter.keep(old, inst);
     }
   });

@@ -1,6 +1,7 @@
 #include "passes/floats/lower_floats.hpp"
 
 #include "ir/float_math.hpp"
+#include "ir/halves.hpp"
 #include "ir/rewriter.hpp"
 #include "passes/floats/fma_by_parts.hpp"
 #include "passes/floats/special_cases.hpp"
@@ -45,11 +46,16 @@ Value saturated(Builder& b, const ir::Inst& inst) {
   return b.select(math.less(zero, inst.args[0]), capped, zero);
 }
 
-Value flushed(Builder& b, const ir::Inst& inst) {
+Value flushed(Builder& b, const ir::Inst& inst, const Host& host) {
   const FloatMath math(b, inst.type);
-  const Value top = math.top(inst.args[0]);
+  const Value x = inst.args[0];
+  const Value top = math.top(x);
   const Value zero = math.from_top(b.bit_and(top, math.format().sign()));
-  return b.select(b.eq(b.bit_and(top, math.format().infinity()), 0), zero, inst.args[0]);
+  // A GPU takes the magnitude for nothing, so that test is the shorter.
+  const bool compares = !math.wide() && host.features.has(Feature::PreserveSpecialFloats);
+  const Value is_tiny = compares ? math.less(math.abs(x), 0x1p-126)
+                                 : b.eq(b.bit_and(top, math.format().infinity()), 0);
+  return b.select(is_tiny, zero, x);
 }
 
 constexpr u32 kHalfShift = kF32.fraction_bits - kF16.fraction_bits;
@@ -96,13 +102,14 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
       return matters && !features.has(Feature::OrderedMinMax) ? ordering_zeros(b, inst) : Value{};
     }
     case Op::Saturate: return features.has(Feature::OrderedMinMax) ? Value{} : saturated(b, inst);
-    case Op::FlushDenormal: return flushed(b, inst);
-    case Op::HalfToFloat: return converts_halves(host) ? Value{} : float_from_half(b, x, inst.imm);
-    case Op::FloatToHalf: return converts_halves(host) ? Value{} : half_from_float(b, x);
+    case Op::FlushDenormal: return flushed(b, inst, host);
+    case Op::HalfToFloat:
+      return ir::converts_halves(host) ? Value{} : float_from_half(b, x, inst.imm);
+    case Op::FloatToHalf: return ir::converts_halves(host) ? Value{} : half_from_float(b, x);
     case Op::FloatToHalfRtz: {
       const Value truncated = ir::truncate_to_half(b, x);
-      return converts_halves(host) ? b.op_imm(Op::FloatToHalf, 1, truncated)
-                                   : half_from_float(b, truncated);
+      return ir::converts_halves(host) ? b.op_imm(Op::FloatToHalf, 1, truncated)
+                                       : half_from_float(b, truncated);
     }
     default: return with_special_cases(b, inst, host);
   }
@@ -115,7 +122,7 @@ bool has_floats_to_lower(const ir::Function& function, const Host& host) {
          (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
          (!host.features.has(Feature::OrderedMinMax) &&
           function.uses_any({Op::FMin, Op::FMax, Op::Saturate})) ||
-         (!converts_halves(host) && function.uses_any({Op::HalfToFloat, Op::FloatToHalf})) ||
+         (!ir::converts_halves(host) && function.uses_any({Op::HalfToFloat, Op::FloatToHalf})) ||
          lacks_special_cases(function, host);
 }
 

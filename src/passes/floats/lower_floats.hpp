@@ -16,15 +16,4 @@ namespace relane::passes {
 bool has_floats_to_lower(const ir::Function& function, const Host& host);
 ir::Function lower_floats(const ir::Function& function, const Host& host);
 
-/// Whether the host's conversions between f32 and f16 are bound to be exact.
-inline bool converts_halves(const Host& host) {
-  const FeatureSet& features = host.features;
-  // A host that flushes f32 unasked may stop once it is asked to keep f16 denormals. NVIDIA does.
-  const bool flushes_unasked =
-      features.has(Feature::FlushesDenormals32) && !features.has(Feature::DenormFlush32);
-  const bool keeps_denormals = features.has(Feature::KeepsDenormals16) ||
-                               (features.has(Feature::DenormPreserve16) && !flushes_unasked);
-  return features.has(Feature::Float16) && features.has(Feature::RoundToEven16) && keeps_denormals;
-}
-
 }  // namespace relane::passes

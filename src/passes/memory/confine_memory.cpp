@@ -27,7 +27,7 @@ class Confinement {
       const auto access = ir::Access::unpack(inst.imm);
       // Shared memory has one type, so it cannot be both dwords and 64-bit atomics.
       spills_ |= access.space == Space::Shared && access.bytes_log2 == 3;
-      if (may_stray(inst)) suspects_.push_back(value);
+      if (may_stray(value)) suspects_.push_back(value);
     }
   }
 
@@ -66,16 +66,30 @@ class Confinement {
         return Value{};
       }
       const bool access = has(inst.op, ir::kAccess);
-      return access && may_stray(inst) ? confine(old, inst) : rewriter.keep(old, inst);
+      return access && may_stray(old) ? confine(old, inst) : rewriter.keep(old, inst);
     });
   }
 
  private:
-  bool may_stray(const ir::Inst& inst) const {
+  bool is_read(Value value) {
+    if (!is_read_) {
+      is_read_.emplace(source_);
+      for (const ir::Inst& inst : source_.code) {
+        for (const Value operand : inst.args) (*is_read_)[operand] = 1;
+      }
+    }
+    return (*is_read_)[value] != 0;
+  }
+
+  bool may_stray(Value value) {
+    const ir::Inst& inst = source_[value];
     const auto access = ir::Access::unpack(inst.imm);
     if (ir::has_pointers(access.space)) return layout_.addressing == Addressing::PageTable;
-    // Even a robust host may return anything from an atomic that is out of range.
-    if (access.space == Space::Storage) return !robust_ || inst.op == Op::Atomic;
+    // Even a robust host may return anything from an atomic that is out of range, and one that
+    // becomes a loop reads that too.
+    if (access.space == Space::Storage)
+      return !robust_ ||
+             (inst.op == Op::Atomic && (is_read(value) || access.atomic > ir::AtomicOp::Xor));
     return access.space == Space::Shared || access.space == Space::Scratch ||
            access.space == Space::Gds;
   }
@@ -158,6 +172,7 @@ class Confinement {
   bool pads_ = false;
   SmallVector<Value> suspects_;
   std::optional<ir::ValueMap<u32>> bounds_;
+  std::optional<ir::ValueMap<u8>> is_read_;
   std::optional<SharedIndices> indices_;
   /// Those of the latest access through a pointer.
   std::optional<PagesOfAccess> pages_;

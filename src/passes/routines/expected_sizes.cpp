@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/access.hpp"
-#include "passes/floats/lower_floats.hpp"
+#include "ir/halves.hpp"
 
 namespace relane::passes {
 
@@ -46,7 +46,7 @@ u32 expected_size_of_arithmetic(const ir::Inst& inst, const Host& host) {
     case Op::RcpTight:
     case Op::FloatToHalfRtz: return 16;
     case Op::HalfToFloat:
-    case Op::FloatToHalf: return converts_halves(host) ? 3 : 20;
+    case Op::FloatToHalf: return ir::converts_halves(host) ? 3 : 20;
     case Op::FMin:
     case Op::FMax:
     case Op::Saturate: return unless(Feature::OrderedMinMax, 6);

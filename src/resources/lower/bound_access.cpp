@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/float_math.hpp"
 #include "ir/memory.hpp"
 #include "isa/descriptors/image_components.hpp"
 #include "resources/lower/formats.hpp"
@@ -182,12 +183,11 @@ FourValues BoundAccess::packed(const FourValues& components) const {
 
 Value BoundAccess::truncated(Value value, u32 width) const {
   if (width == 32) return value;
-  constexpr u32 kInfinity = 0x7f80'0000, kLargestHalf = 0x477f'e000;
+  const ir::FloatMath math(b, ir::kB32);
   const u32 kept_bits = std::min(width, 15U) - 5;
-  const Value magnitude = b.bit_and(value, ~0U >> 1);
-  const Value cut =
-      b.bit_and(b.op(Op::MinU, magnitude, b.constant(kLargestHalf)), ~low_mask(23 - kept_bits));
-  return b.select(b.below(magnitude, kInfinity), b.bit_or(cut, b.bit_and(value, 1U << 31)), value);
+  const Value capped = math.clamp(value, -ir::kLargestHalf, ir::kLargestHalf);
+  const Value cut = b.bit_and(capped, ~low_mask(23 - kept_bits));
+  return b.select(math.less(math.abs(value), math.infinity()), cut, value);
 }
 
 Value BoundAccess::saturated(Value value, u32 width) const {

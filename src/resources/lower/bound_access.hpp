@@ -7,6 +7,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/image.hpp"
+#include "ir/rewriter.hpp"
 #include "isa/image_access.hpp"
 #include "resources/image_keys.hpp"
 #include "resources/image_views.hpp"
@@ -62,6 +63,9 @@ struct BoundAccess {
   ir::Value extra;
   /// Only for a view of some of a 3D image's slices.
   ir::Value first_slice;
+  /// The function before specialising, and the address there.
+  ir::Rewriter* rewriter = nullptr;
+  ir::Value unspecialised_address;
   PickedDescriptor image;
   PickedDescriptor sampler;
 

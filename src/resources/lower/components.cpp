@@ -105,8 +105,8 @@ class ComponentCodec {
     const Value power = b_.sub(b_.f32(1), b_.shl(n, 23));
     const Value fraction = b_.op(Op::DivU, b_.add(b_.shr(divisor, 1), 1U << 23), divisor);
     const Value rest = b_.add(b_.sub(power, b_.shl(n, 23)), fraction);
-    const Value first = exact(Op::FMul, x, power);
-    return exact(Op::FAdd, first, exact(Op::FMul, x, rest));
+    const Value second = exact(Op::FMul, x, rest);
+    return b_.make({.op = Op::FMad, .flags = ir::kMayFuse, .args = {x, power, second}});
   }
 
   Value encode_integer(Value value) {

@@ -226,7 +226,9 @@ Value ImageSpecialiser::lower(Value old, Value is_present) {
                     .access = isa::ImageAccess::from_bits(inst.imm),
                     .predicate = inst.args[0],
                     .address = inst.args[2],
-                    .extra = inst.args[3]};
+                    .extra = inst.args[3],
+                    .rewriter = &rewriter_,
+                    .unspecialised_address = rewriter_.source()[old].args[2]};
 
   std::optional<Error> obstacle;
   const auto lower_or_report = [&] {

@@ -1,9 +1,27 @@
 #include "resources/lower/sample_address.hpp"
 
+#include "resources/lower/cube_direction.hpp"
+
 namespace relane::resources {
 
 using ir::Op;
 using ir::Value;
+
+namespace {
+
+/// What a vector was composed of at `index`, or none.
+Value composed_part(const ir::Function& function, Value vector, u32 index) {
+  if (function[vector].type.count == 1) return index == 0 ? vector : Value{};
+  if (function[vector].op != Op::Compose) return {};
+  for (const Value part : function[vector].args) {
+    const u32 count = function[part].type.count;
+    if (index < count) return composed_part(function, part, index);
+    index -= count;
+  }
+  return {};
+}
+
+}  // namespace
 
 // A host's own LOD is an estimate, and NVIDIA's is 3/64 too high. So where the guest asks for the
 // number itself, the shader works it out, unless anisotropy has a say in it.
@@ -48,6 +66,7 @@ void SampleAddress::read_position() {
   if (isa::has_layers(bound_.type())) layer_ = bound_.float_part(parts_.position[2]);
   if (bound_.type() == isa::ImageType::Cube) {
     face_.emplace(b_, layer_);
+    direction_ = guest_direction();
     layer_ = bound_.key().is_cube_array() ? face_->cube() : Value{};
     // The guest stays on the face that it is given, where a direction on the edge might not.
     constexpr float kMargin = 0x1p-20F;
@@ -71,6 +90,20 @@ void SampleAddress::read_position() {
     if (aims) position[axis] = texel_centre(position[axis]);
     position[axis] = b_.op(Op::FDiv, position[axis], size[axis]);
   }
+}
+
+std::optional<ThreeValues> SampleAddress::guest_direction() const {
+  const ir::Function& source = bound_.rewriter->source();
+  ThreeValues address;
+  for (u32 i = 0; i < address.size(); ++i) {
+    if (parts_.position[i].place != isa::AddressPart::Whole) return std::nullopt;
+    address[i] = composed_part(source, bound_.unspecialised_address, parts_.position[i].dword);
+  }
+  auto direction = direction_behind(source, address);
+  for (u32 i = 0; direction && i < direction->size(); ++i) {
+    (*direction)[i] = bound_.rewriter->mapped((*direction)[i]);
+  }
+  return direction;
 }
 
 Value SampleAddress::texel_centre(Value texels) const {
@@ -140,7 +173,9 @@ void SampleAddress::read_offsets() {
 }
 
 Value SampleAddress::coordinates(const ThreeValues& at, bool with_layer) const {
-  const ThreeValues spatial = face_ ? face_->direction(at[0], at[1]) : at;
+  // Gradients are scaled for a direction of our own length.
+  const bool is_guests = direction_ && at == position && mode.lod != ir::LodMode::Gradients;
+  const ThreeValues spatial = is_guests ? *direction_ : face_ ? face_->direction(at[0], at[1]) : at;
   FourValues all{spatial[0], spatial[1], spatial[2]};
   u32 count = face_ ? 3 : axes;
   if (layer_ && with_layer) all[count++] = layer_;

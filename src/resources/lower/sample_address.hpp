@@ -46,6 +46,7 @@ class SampleAddress {
 
  private:
   void read_position();
+  std::optional<ThreeValues> guest_direction() const;
   void read_lod();
   void read_offsets();
   void take_gradients_from_quad();
@@ -59,6 +60,7 @@ class SampleAddress {
   bool unnormalized_;
   ir::Value layer_;
   std::optional<CubeFace> face_;
+  std::optional<ThreeValues> direction_;
 };
 
 }  // namespace relane::resources

@@ -3,13 +3,16 @@
 // Requires: the function that the recipe was traced from.
 // Guarantees: no UserData, DrawValue, CodeAddress, ForgetScalars or access through a V# or T# is
 // left. What `resolve` loads is read from the constants; what it could not load, the shader reads
-// through pointers.
+// through pointers. Operations whose best form depends on the host have been given it.
 #include "resources/lower/specialise.hpp"
 
 #include <algorithm>
 
+#include "ir/colors.hpp"
+#include "ir/halves.hpp"
 #include "ir/memory.hpp"
 #include "ir/rewriter.hpp"
+#include "ir/turns.hpp"
 #include "resources/key.hpp"
 #include "resources/lower/buffer_access.hpp"
 #include "resources/lower/image_specialiser.hpp"
@@ -56,18 +59,24 @@ bool could_come_from(const Recipe& recipe, std::span<const u32> key) {
   return true;
 }
 
+constexpr std::array kChosenByHost{Op::SinTurns,       Op::CosTurns, Op::Halves,
+                                   Op::TruncatedColor, Op::OfCube,   Op::CubeDirection};
+
 constexpr ir::Shown kSpecialised([](Op op) {
   return has(op, ir::kGuestImage | ir::kBufferAccess | ir::kAccess) || op == Op::UserData ||
          op == Op::DrawValue || op == Op::CodeAddress || op == Op::Component ||
-         op == Op::ForgetScalars || op == Op::DescriptorWords;
+         op == Op::ForgetScalars || op == Op::DescriptorWords ||
+         std::ranges::count(kChosenByHost, op) != 0;
 });
 
 class Specialiser {
  public:
   Specialiser(const ir::Function& function, const Recipe& recipe, std::span<const u32> key,
               const Host& host, const Layout& layout, HeapGroups in_heap,
-              Approximations& approximations, std::vector<Binding>& bindings)
+              Approximations& approximations, std::vector<Binding>& bindings, HalfType half_type)
       : source_(function),
+        host_(host),
+        half_type_(half_type),
         recipe_(recipe),
         key_(key),
         key_layout_(recipe),
@@ -171,7 +180,15 @@ class Specialiser {
       case Op::BufferStore:
       case Op::BufferAtomic: return lower_access(old);
       case Op::ForgetScalars: return {};
+      case Op::CubeDirection:
       case Op::DescriptorWords: return b_.constant(0);
+      case Op::OfCube: return rewriter_.mapped(inst.args[0]);
+      case Op::TruncatedColor: return ir::color_for_host(b_, rewriter_.mapped_inst(old), host_);
+      case Op::SinTurns:
+      case Op::CosTurns: return ir::in_radians(b_, rewriter_.mapped_inst(old), host_);
+      case Op::Halves:
+        if (half_type_ == HalfType::IfExact && ir::is_exact_in_halves(source_, inst, host_)) break;
+        return ir::in_wider_floats(b_, rewriter_.mapped_inst(old));
       default: break;
     }
     return rewriter_.keep(old, rewriter_.mapped_inst(old));
@@ -247,6 +264,8 @@ class Specialiser {
   }
 
   const ir::Function& source_;
+  const Host& host_;
+  HalfType half_type_;
   const Recipe& recipe_;
   std::span<const u32> key_;
   KeyLayout key_layout_;
@@ -265,7 +284,8 @@ class Specialiser {
 
 Result<ir::Function> specialise(const ir::Function& function, const Recipe& recipe,
                                 const VariantKey& key, const Host& host, const Layout& layout,
-                                Approximations& approximations, std::vector<Binding>& bindings) {
+                                Approximations& approximations, std::vector<Binding>& bindings,
+                                HalfType half_type) {
   std::optional<HeapGroups> in_heap;
   if (could_come_from(recipe, key.words)) {
     in_heap = read_heap_groups(std::span(key.words).subspan(KeyLayout(recipe).size),
@@ -289,7 +309,7 @@ Result<ir::Function> specialise(const ir::Function& function, const Recipe& reci
     return fail(ErrorKind::InvalidInput, "the push constant offset is not a multiple of 4");
   }
   return Specialiser(function, recipe, key.words, host, layout, *std::move(in_heap), approximations,
-                     bindings)
+                     bindings, half_type)
       .run();
 }
 

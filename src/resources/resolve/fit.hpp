@@ -9,6 +9,7 @@ namespace relane::resources {
 
 /// The snuggest that one buffer's own key allows.
 inline Fit fit_of(const BufferUse& use, BufferKey key) {
+  if (use.lies_in_code) return Fit::Snug;
   if (key.base_offset() != BaseOffset::None)
     return key.base_offset() == BaseOffset::Any ? Fit::Bytes : Fit::Dwords;
   return key.mode() == BufferMode::Checked && key.is_raw(use) ? Fit::Dwords : Fit::Snug;

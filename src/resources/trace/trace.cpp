@@ -29,6 +29,21 @@ constexpr u32 kMostUniformBuffers = 8;
 constexpr u8 kForResolve = 1 << 0;
 constexpr u8 kForShader = 1 << 1;
 
+void mark_buffers_in_code(Recipe& recipe) {
+  std::vector<u8> varies(recipe.initial_temps.size());
+  std::fill_n(varies.begin() + kUserDataTemp, recipe.user_data_count, 1);
+  const auto any_varies = [&](const std::array<Temp, 4>& temps) {
+    return std::ranges::any_of(temps,
+                               [&](Temp temp) { return temp == kNoTemp || varies[temp] != 0; });
+  };
+  for (const Operation& operation : recipe.operations) {
+    const bool is_fixed = !operation.loads() && operation.kind != OperationKind::DrawValue &&
+                          !any_varies(operation.in);
+    std::fill_n(varies.begin() + operation.out, operation.count, is_fixed ? 0 : 1);
+  }
+  for (BufferUse& use : recipe.buffers) use.lies_in_code = !any_varies(use.words);
+}
+
 class Tracer {
  public:
   Tracer(const ir::Function& function, Arch arch)
@@ -60,6 +75,7 @@ class Tracer {
       return fail(ErrorKind::LimitExceeded, "more than {} buffers", kMostBuffers);
     }
     find_late_loads();
+    if (function_.uses(Op::CodeAddress)) mark_buffers_in_code(recipe_);
     if (uses_pointers_) gather_pointers();
     gather_shader_temps();
     recipe_.live = std::move(live_);

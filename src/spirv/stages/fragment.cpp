@@ -13,6 +13,7 @@ void keep_quads_together(Emitter& e) {
 
   Writer& writer = e.writer;
   const ir::Function& function = e.function;
+  if (function.header.pixel.leaves_truncation_to_host) e.require(Feature::TruncatesColors);
   const bool derives = function.header.pixel.needs_quad_derivatives;
   const bool branches = function.uses(ir::Op::If) || function.uses(ir::Op::Loop);
   if (!derives && !(branches && e.module.features.has(Feature::SubgroupQuads))) return;

@@ -179,8 +179,9 @@ void check_operations(std::span<const KnownOperation> operations, const Setting&
 }
 
 std::vector<Setting> outside_settings() {
-  std::vector<Setting> settings{{"gfx700", {Arch::Gfx700, 64}, FloatPolicy::Strict, kKernelMode},
-                                {"gfx1030", {Arch::Gfx1030, 32}, FloatPolicy::Strict, kKernelMode}};
+  std::vector<Setting> settings{
+      {"gfx700", {Arch::Gfx700, 64}, FloatPolicy::Strict, kKernelMode},
+      {"gfx1030", {Arch::Gfx1030, 32}, FloatPolicy::Strict, kKernelMode, {Feature::ExactDivide}}};
   if (!is_thorough()) return settings;
   settings.push_back({"gfx1013_without_features",
                       {Arch::Gfx1013, 64},
