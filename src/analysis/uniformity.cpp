@@ -87,6 +87,31 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function, Among among)
   }
 }
 
+Uniform LazyUniformity::operator[](Value value) {
+  u32 fuel = 32;
+  if (!all_ && leads_to_varying(value, fuel)) return Uniform::No;
+  if (!all_) all_ = find_uniformity(function_);
+  return (*all_)[value];
+}
+
+bool LazyUniformity::leads_to_varying(Value value, u32& fuel) {
+  const ir::Inst& inst = function_[value];
+  if (varies_[value] != 0 || has(inst.op, ir::kVarying)) return true;
+  const bool is_load = inst.op == Op::Load;
+  if (fuel == 0 || has(inst.op, ir::kPerWave) ||
+      !(is_load || has(inst.op, ir::kPure | ir::kControl)))
+    return false;
+  --fuel;
+  for (u32 i = is_load ? 1 : 0; i < inst.args.size() && inst.args[i]; ++i) {
+    const Value arg = inst.args[i];
+    if (arg.id >= value.id || ir::is_constant(function_[arg].op) || !leads_to_varying(arg, fuel))
+      continue;
+    varies_[value] = 1;
+    return true;
+  }
+  return false;
+}
+
 Value find_divergent_barrier(const ir::Function& function) {
   if (!function.uses(Op::Barrier)) return {};
   std::optional<ir::ValueMap<Uniform>> uniformity;

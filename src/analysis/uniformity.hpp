@@ -1,6 +1,8 @@
 // Uniformity analysis: which values are the same in all lanes of a wave, or of a workgroup.
 #pragma once
 
+#include <optional>
+
 #include "ir/function.hpp"
 
 namespace relane::analysis {
@@ -15,6 +17,22 @@ enum class Among : u8 { LanesThatLoad, AllLanes, LanesOfQuad };
 
 ir::ValueMap<Uniform> find_uniformity(const ir::Function& function,
                                       Among among = Among::LanesThatLoad);
+
+/// The same as `find_uniformity`, which it puts off for as long as a short search shows each value
+/// that it is asked about to vary. Most conditions do.
+class LazyUniformity {
+ public:
+  explicit LazyUniformity(const ir::Function& function) : function_(function), varies_(function) {}
+
+  Uniform operator[](ir::Value value);
+
+ private:
+  bool leads_to_varying(ir::Value value, u32& fuel);
+
+  const ir::Function& function_;
+  ir::ValueMap<u8> varies_;
+  std::optional<ir::ValueMap<Uniform>> all_;
+};
 
 /// The condition of a region, given its If or Loop.
 inline ir::Value condition_of(const ir::Function& function, ir::Value region) {

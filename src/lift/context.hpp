@@ -76,7 +76,7 @@ class Context {
   }
   /// A vector instruction's compare result or carry: `bit` in the active lanes, zero in the others.
   void write_mask(const isa::Operand& operand, ir::Value bit) {
-    if (operand.is_sgpr()) registers.set_mask(operand.index, b.bit_and(exec(), bit));
+    if (operand.is_sgpr()) registers.set_canonical_mask(operand.index, masks.narrowed(exec(), bit));
   }
   /// False only if nothing will read what `instruction` writes to `sdst`.
   bool needs_carry(const isa::Instruction& instruction) const;

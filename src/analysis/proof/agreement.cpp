@@ -21,10 +21,7 @@ Agreement::Agreement(const ir::Function& function, Truth& truth, const LaneRun& 
   }
 }
 
-Uniform Agreement::uniformity(Value value) {
-  if (!uniformity_) uniformity_ = find_uniformity(function_);
-  return (*uniformity_)[value];
-}
+Uniform Agreement::uniformity(Value value) { return uniformity_[value]; }
 
 Bdd Agreement::on_arithmetic(Value value, Bdd operands) {
   if (operands == Bdd::True) return operands;

@@ -75,7 +75,7 @@ class Agreement {
   SmallVector<Bdd, 128> in_both_;
   /// Lane 0, if the workgroup has no other thread.
   std::optional<Bdd> only_lane_;
-  std::optional<ir::ValueMap<Uniform>> uniformity_;
+  LazyUniformity uniformity_{function_};
 };
 
 }  // namespace relane::analysis

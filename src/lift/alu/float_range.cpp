@@ -74,12 +74,16 @@ ir::Value number_of_fraction(const ir::Function& function, ir::Value value) {
   return caps && takes_whole ? whole.args[0] : ir::Value{};
 }
 
-[[gnu::noinline]] FloatRange range_of_float(const ir::Function& function, ir::Value value,
-                                            u32 depth) {
+[[gnu::flatten, gnu::noinline]] FloatRange range_of_float(const ir::Function& function,
+                                                          ir::Value value, u32 depth) {
   const ir::Inst& inst = function[value];
   if (inst.op == Op::Const) return range_of_constant(inst.imm);
   if (depth == 0 || inst.type != ir::kB32) return {};
-  const auto of = [&](u32 i) { return range_of_float(function, inst.args[i], depth - 1); };
+  const auto of = [&](u32 i) {
+    const ir::Inst& operand = function[inst.args[i]];
+    return operand.op == Op::Const ? range_of_constant(operand.imm)
+                                   : range_of_float(function, inst.args[i], depth - 1);
+  };
   switch (inst.op) {
     case Op::UToFloat:
     case Op::SToFloat: {

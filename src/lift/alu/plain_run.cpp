@@ -1,5 +1,6 @@
 // Most of a shader is runs of plain instructions, and most of those are one operation of the IR.
 // Here they take a short way, to the very IR that the general one would give.
+#include "ir/denormals.hpp"
 #include "lift/alu/alu.hpp"
 #include "lift/families.hpp"
 
@@ -76,6 +77,11 @@ class PlainRun {
   }
 
  private:
+  struct Flush {
+    Value of;
+    Value result;
+  };
+
   Value source(const isa::Instruction& instruction, u32 i) {
     const isa::Operand& operand = instruction.src[i];
     return operand.is_vgpr() ? context_.vector(operand.index, lanes_)
@@ -86,8 +92,14 @@ class PlainRun {
     return context_.modes.is_known(context_.registers[kModeRegister].value, bits, 0);
   }
 
-  Value flushed(Value x) {
-    return (b_[x].flags & ir::kFlushes) != 0 ? x : b_.op(Op::FlushDenormal, x);
+  Value flushed(Value x) { return (b_[x].flags & ir::kFlushes) != 0 ? x : flush_anew(x); }
+
+  /// A constant or an input is often read many times in a row.
+  [[gnu::noinline]] Value flush_anew(Value x) {
+    if (ir::is_never_denormal(b_.function(), x, [](Value) { return false; })) return x;
+    Flush& recent = flushes_[x.id % flushes_.size()];
+    if (recent.of != x) recent = {x, b_.op(Op::FlushDenormal, x)};
+    return recent.result;
   }
 
   Value float_source(const isa::Instruction& instruction, const isa::Operand& operand, Value x) {
@@ -119,6 +131,7 @@ class PlainRun {
   Context& context_;
   ir::Builder& b_;
   Value lanes_;
+  std::array<Flush, 8> flushes_{};
 };
 
 }  // namespace

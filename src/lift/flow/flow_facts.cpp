@@ -21,7 +21,11 @@ constexpr ScalarSet kExecSet = [] {
 BlockUse use_of(std::span<const isa::Instruction> code, u32 wave_size) {
   BlockUse block;
   for (const isa::Instruction& instruction : code) {
-    if (instruction.reads_only_vgprs && !instruction.sdst.present()) continue;
+    if (instruction.reads_only_vgprs) {
+      const isa::Operand& mask = instruction.sdst;
+      if (mask.is_sgpr()) block.written.add(mask.index, mask.size);
+      continue;
+    }
     auto [reads, writes] = isa::scalar_use(instruction, wave_size);
     if (writes.has(isa::kExecLo)) block.steering |= reads;
     block.exposed |= reads -= block.written;
