@@ -66,15 +66,25 @@ Function Builder::finish_pass(const Function& source) {
 }
 
 [[gnu::noinline]] Value Builder::op(Op op, Value a, Value b) {
-  const Inst& first = function_[a];
-  // The commonest case by far.
-  if (has(op, kInteger) && first.type == kB32 && b) {
-    const bool second_is_constant = function_[b].op == Op::Const;
-    if (first.op != Op::Const)
-      return second_is_constant ? op_with_constant(op, a, b) : op_of_variables(op, a, b);
-    if (!second_is_constant && has(op, kCommutes)) return op_with_constant(op, b, a);
+  const Type type = type_of(a);
+  if (has(op, kInteger) && b) {
+    if (type == kB32) return dword_op(op, a, b);
+    if (type == kBool && has(op, kBitwise)) return op_of_masks(op, a, b);
   }
   return make({.op = op, .args = {a, b}});
+}
+
+[[gnu::flatten, gnu::noinline]] Value Builder::op_of_masks(Op op, Value a, Value b) {
+  Inst inst{.op = op, .type = kBool, .args = {a, b}};
+  order_operands(function_, inst);
+  const Value folded = fold_logic(*this, inst);
+  return folded ? folded : make_folded(inst);
+}
+
+[[gnu::flatten, gnu::noinline]] Value Builder::make_select(Value condition, Value a, Value b) {
+  const Inst inst{.op = Op::Select, .type = type_of(a), .args = {condition, a, b}};
+  const Value folded = fold(*this, inst);
+  return folded ? folded : make_folded(inst);
 }
 
 [[gnu::flatten, gnu::noinline]] Value Builder::op_with_constant(Op op, Value a, Value b) {

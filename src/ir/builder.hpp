@@ -44,6 +44,14 @@ class Builder {
     return accept_draft(id, inst.op);
   }
   Value op(Op op, Value a, Value b);
+  /// The same, where both are known to be B32 and the operation to be on integers.
+  [[gnu::always_inline]] Value dword_op(Op op, Value a, Value b) {
+    const bool second_is_constant = function_[b].op == Op::Const;
+    if (function_[a].op != Op::Const)
+      return second_is_constant ? op_with_constant(op, a, b) : op_of_variables(op, a, b);
+    if (!second_is_constant && has(op, kCommutes)) return op_with_constant(op, b, a);
+    return make({.op = op, .args = {a, b}});
+  }
   Value op(Op op, Value a = {}) { return make({.op = op, .args = {a}}); }
   Value op(Op op, Value a, Value b, Value c, Value d = {}) {
     return make({.op = op, .args = {a, b, c, d}});
@@ -96,7 +104,7 @@ class Builder {
   Value below(Value a, Value b) { return op(Op::LtU, a, b); }
   Value below(Value a, u32 b) { return below(a, constant(b)); }
   Value select(Value condition, Value a, Value b) {
-    return condition == kTrue ? a : op(Op::Select, condition, a, b);
+    return condition == kTrue ? a : make_select(condition, a, b);
   }
   Value pack(Value low, Value high) { return op(Op::Pack, low, high); }
   Value low(Value a) { return op(Op::Low, a); }
@@ -157,6 +165,8 @@ class Builder {
   /// Integer arithmetic on dwords, of which `a` is no constant, and `b` is or is not.
   Value op_with_constant(Op op, Value a, Value b);
   Value op_of_variables(Op op, Value a, Value b);
+  Value op_of_masks(Op op, Value a, Value b);
+  Value make_select(Value condition, Value a, Value b);
   Value make_leaf(const Inst& inst);
   u32 home_of_constant(u32 bits) const { return bits * 0x9e3779b1U >> constant_shift_; }
   Value find_or_append_constant(u32 bits);

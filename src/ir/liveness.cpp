@@ -3,6 +3,12 @@
 namespace relane::ir {
 namespace {
 
+constexpr auto kIsControlOrEffect = [] {
+  std::array<bool, kOpCount> table{};
+  for (u32 i = 0; i < kOpCount; ++i) table[i] = has(static_cast<Op>(i), kControl | kEffect);
+  return table;
+}();
+
 /// One backward sweep. Only a loop makes an instruction live after the sweep has passed it.
 ///
 /// Only effects and markers make their region live: any other live value is used by one of those.
@@ -19,7 +25,7 @@ class LivenessSweep {
     Value region;
     live[0] = 1;
     for (size_t id = function_.size() - 1; id > 0; --id, --inst) {
-      if (has(inst->op, kControl | kEffect)) {
+      if (kIsControlOrEffect[static_cast<u8>(inst->op)]) {
         if (has(inst->op, kControl)) {
           region = pass_marker(Value{static_cast<u32>(id)}, *inst, region);
           continue;

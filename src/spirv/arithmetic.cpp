@@ -163,18 +163,23 @@ void Arithmetic::emit(ir::Value value) {
 [[gnu::flatten]] ir::Value Arithmetic::emit_run(ir::Value first, const ir::Liveness& live) {
   const ir::Inst* const code = e_.function.code.data();
   const u8* const is_live = &live[ir::Value{}];
-  ir::Value value = first;
-  for (const u32 end = e_.function.size(); value.id < end; ++value.id) {
-    if (is_live[value.id] == 0) continue;
-    const ir::Inst& inst = code[value.id];
+  const Id dword = e_.uint_type();
+  size_t id = first.id;
+  for (const size_t end = e_.function.size(); id < end; ++id) {
+    if (is_live[id] == 0) continue;
+    const ir::Value value{static_cast<u32>(id)};
+    const ir::Inst& inst = code[id];
     const spv::Op op = kDwordOps[static_cast<u8>(inst.op)];
     const ir::Value x = inst.args[0];
     const ir::Value y = inst.args[1];
-    if (op != spv::OpNop && code[x.id].type == ir::kB32 &&
-        (!has(inst.op, ir::kShift) || code[y.id].op == Op::Const)) {
-      const Id type = inst.type == ir::kB32 ? e_.uint_type() : e_.bool_type();
+    const bool shifts = op >= spv::OpShiftRightLogical && op <= spv::OpShiftLeftLogical;
+    if (op != spv::OpNop && inst.type == ir::kB32 && (!shifts || code[y.id].op == Op::Const)) {
       const Id first_operand = e_.get(x);
-      e_.define(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
+      e_.define_uint(value, e_.writer.binary(op, dword, first_operand, e_.get(y)));
+    } else if (op != spv::OpNop && inst.type == ir::kBool && code[x.id].type == ir::kB32) {
+      const Id type = e_.bool_type();
+      const Id first_operand = e_.get(x);
+      e_.define_uint(value, e_.writer.binary(op, type, first_operand, e_.get(y)));
     } else if (ir::group_of(inst.op) != ir::Group::Arithmetic) {
       if (ir::is_constant(inst.op)) continue;
       if (!has(inst.op, ir::kRegroups)) break;
@@ -188,7 +193,7 @@ void Arithmetic::emit(ir::Value value) {
       emit(value);
     }
   }
-  return value;
+  return ir::Value{static_cast<u32>(id)};
 }
 
 Id Arithmetic::basic_float(const ir::Inst& inst) {

@@ -54,7 +54,9 @@ class Emitter {
 
   [[gnu::always_inline]] Id get(ir::Value value, View view = View::Uint) {
     const Record& record = records_[value];
-    return record.id != 0 && record.view == view ? record.id : convert(value, view);
+    if (record.id != 0 && record.view == view) [[likely]]
+      return record.id;
+    return convert(value, view);
   }
   /// The view in which `value` needs no cast; none for a constant, which never needs one.
   std::optional<View> own_view(ir::Value value) const {
@@ -64,6 +66,9 @@ class Emitter {
   void define(ir::Value value, Id id, View view = View::Uint) {
     records_[value] = {.id = id, .view = view};
   }
+
+  /// The same in the Uint view, for a value that nothing has asked for yet.
+  void define_uint(ir::Value value, Id id) { records_[value].id = id; }
 
   /// An input variable of the built-in's own type, declared on first use, and loaded.
   Id load_builtin(spv::BuiltIn builtin, Id type);

@@ -51,9 +51,25 @@ constexpr auto kShortcuts = [] {
   return table;
 }();
 
+struct Flush {
+  Value of;
+  Value result;
+};
+
+using Flushes = std::array<Flush, 8>;
+
+/// A constant or an input is often read many times in a row.
+[[gnu::noinline]] Value flush_once(ir::Builder& b, Flushes& recent, Value x) {
+  if (ir::is_never_denormal(b.function(), x, [](Value) { return false; })) return x;
+  Flush& flush = recent[x.id % recent.size()];
+  if (flush.of != x) flush = {x, b.op(Op::FlushDenormal, x)};
+  return flush.result;
+}
+
 class PlainRun {
  public:
-  explicit PlainRun(Context& context) : context_(context), b_(context.b), lanes_(context.exec()) {}
+  PlainRun(Context& context, Flushes& flushes)
+      : context_(context), b_(context.b), lanes_(context.exec()), flushes_(flushes) {}
 
   /// None if it has to go the general way.
   Value result(const isa::Instruction& instruction) {
@@ -62,7 +78,7 @@ class PlainRun {
       if (instruction.sdst.present() && context_.needs_carry(instruction)) return {};
       const Value x = source(instruction, 0);
       const Value y = source(instruction, 1);
-      return shortcut.reversed ? b_.op(shortcut.op, y, x) : b_.op(shortcut.op, x, y);
+      return b_.dword_op(shortcut.op, shortcut.reversed ? y : x, shortcut.reversed ? x : y);
     }
     if (shortcut.kind == Shortcut::Kind::Float) return float_shortcut(instruction, shortcut);
     if (shortcut.kind == Shortcut::Kind::None || !instruction.unmodified) return {};
@@ -77,11 +93,6 @@ class PlainRun {
   }
 
  private:
-  struct Flush {
-    Value of;
-    Value result;
-  };
-
   Value source(const isa::Instruction& instruction, u32 i) {
     const isa::Operand& operand = instruction.src[i];
     return operand.is_vgpr() ? context_.vector(operand.index, lanes_)
@@ -92,14 +103,8 @@ class PlainRun {
     return context_.modes.is_known(context_.registers[kModeRegister].value, bits, 0);
   }
 
-  Value flushed(Value x) { return (b_[x].flags & ir::kFlushes) != 0 ? x : flush_anew(x); }
-
-  /// A constant or an input is often read many times in a row.
-  [[gnu::noinline]] Value flush_anew(Value x) {
-    if (ir::is_never_denormal(b_.function(), x, [](Value) { return false; })) return x;
-    Flush& recent = flushes_[x.id % flushes_.size()];
-    if (recent.of != x) recent = {x, b_.op(Op::FlushDenormal, x)};
-    return recent.result;
+  Value flushed(Value x) {
+    return (b_[x].flags & ir::kFlushes) != 0 ? x : flush_once(b_, flushes_, x);
   }
 
   Value float_source(const isa::Instruction& instruction, const isa::Operand& operand, Value x) {
@@ -131,7 +136,7 @@ class PlainRun {
   Context& context_;
   ir::Builder& b_;
   Value lanes_;
-  std::array<Flush, 8> flushes_{};
+  Flushes& flushes_;
 };
 
 }  // namespace
@@ -140,7 +145,8 @@ class PlainRun {
                                                         const isa::Instruction* first,
                                                         const isa::Instruction* end) {
   context.begin_lanes();
-  PlainRun run(context);
+  Flushes flushes{};
+  PlainRun run(context, flushes);
   const isa::Instruction* next = first;
   do {
     const isa::Instruction& instruction = *next++;
