@@ -42,16 +42,17 @@ Bdd find_launched(const ir::Function& function, Truth& truth) {
 class IndependenceProof {
  public:
   IndependenceProof(const ir::Function& function, const ir::Liveness& live, Truth& truth,
-                    std::span<const LoopRelations::LaneFact> lane_facts = {})
+                    Lanes lanes, std::span<const LoopRelations::LaneFact> lane_facts = {})
       : function_(function),
         live_(live),
         truth_(truth),
         table_(truth.table()),
+        lanes_(lanes),
         lane_facts_(lane_facts),
         launched_(find_launched(function, truth)),
         helpers_(find_helpers(function, live)),
-        lane_run_(function, truth),
-        agreement_(function, truth, lane_run_, launched_),
+        lane_run_(function, truth, lanes),
+        agreement_(function, truth, lane_run_, launched_, lanes),
         loops_(function, live, truth, agreement_) {}
 
   std::optional<Dependence> run() {
@@ -133,6 +134,10 @@ class IndependenceProof {
     if (has(inst.op, ir::kPure) && !has(inst.op, ir::kCrossLane)) {
       return agreement_.on_arithmetic(value, on_operands);
     }
+    if (lanes_ == Lanes::MayMeet && is_meeting(inst)) {
+      add_observers(Bdd::True);
+      return on_operands == Bdd::True && inst.op != Op::Clock ? Bdd::True : Bdd::False;
+    }
     const bool has_quads = function_.header.grouping == ir::Grouping::Quad;
     if (has(inst.op, ir::kNeedsQuad) || (has(inst.op, ir::kWithinQuad) && has_quads)) {
       // The host has the same quad, so this is right if all four lanes bring the right operands.
@@ -145,7 +150,10 @@ class IndependenceProof {
       if (inst.op == Op::Demote && note_discard(value, lanes)) return Bdd::True;
       has(inst.op, ir::kEffect) ? check_effect(value, lanes, on_operands)
                                 : check_load(value, lanes, on_operands);
-      return table_.both(lanes, on_operands);
+      const Bdd made = table_.both(lanes, on_operands);
+      if (lanes_ == Lanes::Apart) return made;
+      // Other lanes may read what this one gets without the access, which is no less defined.
+      return table_.either(made, table_.both(agreement_[inst.args[0]], BddTable::negate(lanes)));
     }
     if (inst.op == Op::Barrier) add_observers(regions_.back().witnesses);
     if (inst.op == Op::GroupAny) reject(value, "waves reach barriers in different places");
@@ -311,6 +319,7 @@ class IndependenceProof {
   const ir::Liveness& live_;
   Truth& truth_;
   BddTable& table_;
+  Lanes lanes_;
   std::span<const LoopRelations::LaneFact> lane_facts_;
   Bdd launched_;
   Helpers helpers_;
@@ -329,13 +338,14 @@ class IndependenceProof {
 }  // namespace
 
 std::optional<Dependence> find_dependence(const ir::Function& function, const ir::Liveness& live,
-                                          Truth& truth) {
-  const std::optional<Dependence> dependence = IndependenceProof(function, live, truth).run();
+                                          Truth& truth, Lanes lanes) {
+  const std::optional<Dependence> dependence =
+      IndependenceProof(function, live, truth, lanes).run();
   if (!dependence || function[dependence->cause].op == Op::Shuffle) return dependence;
-  std::optional<LoopRelations> related = relate_loop_flags(function, live, truth);
+  std::optional<LoopRelations> related = relate_loop_flags(function, live, truth, lanes);
   if (!related) return dependence;
   const std::optional<Dependence> second =
-      IndependenceProof(function, live, related->truth, related->lane_facts).run();
+      IndependenceProof(function, live, related->truth, lanes, related->lane_facts).run();
   return !second || second->cause.id > dependence->cause.id ? second : dependence;
 }
 

@@ -90,7 +90,7 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function, Among among)
 Uniform LazyUniformity::operator[](Value value) {
   u32 fuel = 32;
   if (!all_ && leads_to_varying(value, fuel)) return Uniform::No;
-  if (!all_) all_ = find_uniformity(function_);
+  if (!all_) all_ = find_uniformity(function_, among_);
   return (*all_)[value];
 }
 

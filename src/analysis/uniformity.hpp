@@ -22,7 +22,8 @@ ir::ValueMap<Uniform> find_uniformity(const ir::Function& function,
 /// that it is asked about to vary. Most conditions do.
 class LazyUniformity {
  public:
-  explicit LazyUniformity(const ir::Function& function) : function_(function), varies_(function) {}
+  explicit LazyUniformity(const ir::Function& function, Among among = Among::LanesThatLoad)
+      : function_(function), among_(among), varies_(function) {}
 
   Uniform operator[](ir::Value value);
 
@@ -30,6 +31,7 @@ class LazyUniformity {
   bool leads_to_varying(ir::Value value, u32& fuel);
 
   const ir::Function& function_;
+  Among among_;
   ir::ValueMap<u8> varies_;
   std::optional<ir::ValueMap<Uniform>> all_;
 };

@@ -168,10 +168,17 @@ Value Context::scc() { return condition_in(registers[isa::kScc]); }
 void Context::set_shared_vector(u32 index, Value value, Value lanes) {
   const Value lane = b.op(Op::LaneId);
   const Value twin = b.bit_xor(lane, 32);
+  // One half writes, as in ACO's shuffle across a wave64. Each half then reads just its own layer.
+  const Value is_low = b.below(lane, 32);
+  for (const Value half : {is_low, b.bit_not(is_low)}) {
+    if (arrays != nullptr || masks.truth().of(lanes) != masks.truth().of(half)) continue;
+    registers.write(kFirstVgpr + index, b.op(Op::Shuffle, value, twin), ir::Builder::kTrue);
+    return registers.write(kFirstVgpr + index, value, lanes);
+  }
   const Value own = b.select(lanes, value, vector_in_all_lanes(index));
   const Value twin_writes =
       b.ne(b.op(Op::Shuffle, b.select(lanes, b.constant(1), b.constant(0)), twin), 0);
-  const Value overwritten = b.bit_and(twin_writes, b.bit_or(b.below(lane, 32), b.bit_not(lanes)));
+  const Value overwritten = b.bit_and(twin_writes, b.bit_or(is_low, b.bit_not(lanes)));
   registers.write(kFirstVgpr + index, b.select(overwritten, b.op(Op::Shuffle, own, twin), own),
                   ir::Builder::kTrue);
 }

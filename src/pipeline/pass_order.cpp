@@ -18,6 +18,7 @@
 #include "passes/host/rejoin_words.hpp"
 #include "passes/host/settle_provisos.hpp"
 #include "passes/host/unguard_pixels.hpp"
+#include "passes/lanes/branch_by_lane.hpp"
 #include "passes/lanes/flatten_workgroup.hpp"
 #include "passes/lanes/idle_spare_threads.hpp"
 #include "passes/lanes/keep_quads_together.hpp"
@@ -306,6 +307,10 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   const bool is_wave = function.header.form == ir::Form::Wave;
   const bool has_workgroup = function.header.grouping == ir::Grouping::Workgroup;
   const auto shape = passes::WaveShape::choose(function.header, host, most_repeated);
+  if (is_wave && has_workgroup && shape.invocations == shape.wave_size) {
+    function = passes::branch_by_lane(std::move(function));
+    done("branch-by-lane");
+  }
   const u32 copies = is_wave && has_workgroup ? shape.slots() : 1;
   function = passes::share_sequences(std::move(function), host, layout, most_repeated / copies);
   done("share-sequences");

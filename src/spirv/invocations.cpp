@@ -94,6 +94,10 @@ void emit_lane_move(Emitter& e, ir::Value value, const ir::Inst& inst) {
         subgroup_op(e, spv::CapabilityGroupNonUniformQuad,
                     swap ? spv::OpGroupNonUniformQuadSwap : spv::OpGroupNonUniformQuadBroadcast,
                     type, {source, e.uint_constant(swap ? inst.imm - 1 : inst.imm)});
+  } else if (const ir::Inst& lane = e.function[inst.args[1]];
+             lane.op == Op::Xor && e.function[lane.args[0]].op == Op::LaneId) {
+    result = subgroup_op(e, spv::CapabilityGroupNonUniformShuffle, spv::OpGroupNonUniformShuffleXor,
+                         type, {source, e.get(lane.args[1])});
   } else {
     result = subgroup_op(e, spv::CapabilityGroupNonUniformShuffle, spv::OpGroupNonUniformShuffle,
                          type, {source, e.get(inst.args[1])});

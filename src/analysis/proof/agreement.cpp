@@ -10,13 +10,15 @@ using ir::Op;
 using ir::Value;
 
 Agreement::Agreement(const ir::Function& function, Truth& truth, const LaneRun& lane_run,
-                     Bdd launched)
+                     Bdd launched, Lanes lanes)
     : function_(function),
       truth_(truth),
       table_(truth.table()),
       lane_run_(lane_run),
-      conditions_(function, Bdd::True) {
-  if (function.header.grouping == ir::Grouping::Workgroup && function.header.thread_count() == 1) {
+      conditions_(function, Bdd::True),
+      uniformity_(function, lanes == Lanes::Apart ? Among::LanesThatLoad : Among::AllLanes) {
+  if (lanes == Lanes::Apart && function.header.grouping == ir::Grouping::Workgroup &&
+      function.header.thread_count() == 1) {
     only_lane_ = launched;
   }
 }

@@ -14,7 +14,8 @@ namespace relane::analysis {
 class Agreement {
  public:
   /// `launched` is the lanes that hold a thread.
-  Agreement(const ir::Function& function, Truth& truth, const LaneRun& lane_run, Bdd launched);
+  Agreement(const ir::Function& function, Truth& truth, const LaneRun& lane_run, Bdd launched,
+            Lanes lanes);
 
   Bdd& operator[](ir::Value value) { return conditions_[value]; }
 
@@ -75,7 +76,7 @@ class Agreement {
   SmallVector<Bdd, 128> in_both_;
   /// Lane 0, if the workgroup has no other thread.
   std::optional<Bdd> only_lane_;
-  LazyUniformity uniformity_{function_};
+  LazyUniformity uniformity_;
 };
 
 }  // namespace relane::analysis

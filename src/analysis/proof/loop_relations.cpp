@@ -17,11 +17,11 @@ constexpr size_t kMostRelatedResults = 5;
 /// Facts are found in the `known` formulas, and built into the `related` ones.
 class LoopRelater {
  public:
-  LoopRelater(const ir::Function& function, const ir::Liveness& live, Truth& known)
+  LoopRelater(const ir::Function& function, const ir::Liveness& live, Truth& known, Lanes lanes)
       : function_(function),
         live_(live),
         known_(known),
-        lane_run_(function, known),
+        lane_run_(function, known, lanes),
         related_(function) {}
 
   std::optional<LoopRelations> run() && {
@@ -170,9 +170,10 @@ class LoopRelater {
 }  // namespace
 
 std::optional<LoopRelations> relate_loop_flags(const ir::Function& function,
-                                               const ir::Liveness& live, Truth& truth) {
+                                               const ir::Liveness& live, Truth& truth,
+                                               Lanes lanes) {
   if (!function.uses(Op::Loop)) return std::nullopt;
-  return LoopRelater(function, live, truth).run();
+  return LoopRelater(function, live, truth, lanes).run();
 }
 
 }  // namespace relane::analysis

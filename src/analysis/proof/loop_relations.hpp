@@ -4,8 +4,7 @@
 
 #include <optional>
 
-#include "analysis/truth.hpp"
-#include "ir/liveness.hpp"
+#include "analysis/independence.hpp"
 
 namespace relane::analysis {
 
@@ -24,6 +23,6 @@ struct LoopRelations {
 
 /// None if there are no such relations.
 std::optional<LoopRelations> relate_loop_flags(const ir::Function& function,
-                                               const ir::Liveness& live, Truth& truth);
+                                               const ir::Liveness& live, Truth& truth, Lanes lanes);
 
 }  // namespace relane::analysis

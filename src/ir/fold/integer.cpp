@@ -103,6 +103,17 @@ Value fold_equality(Builder& b, Op op, Value x, Value constant) {
   return {};
 }
 
+/// A thread's index, from its wave's number and its lane's: (x >> n << n) + (x & (2^n - 1)) is x.
+Value rejoin_fields(const Function& function, const Inst& high, const Inst& low) {
+  if (high.op != Op::Shl || low.op != Op::And) return {};
+  const Inst& shifted = function[high.args[0]];
+  const u32 count = function.constant(high.args[1]).value_or(32);
+  const bool rejoins = count < 32 && shifted.op == Op::ShrU && shifted.args[1] == high.args[1] &&
+                       shifted.args[0] == low.args[0] &&
+                       function.is_constant(low.args[1], low_mask(count));
+  return rejoins ? low.args[0] : Value{};
+}
+
 Value fold_equal_operands(Builder& b, Op op, Value x) {
   switch (op) {
     case Op::And:
@@ -176,6 +187,10 @@ Value fold_variables(Builder& b, const Inst& inst) {
   if (inst.op == Op::Xor && b[y].op == Op::Xor) {
     if (b[y].args[0] == x) return b[y].args[1];
     if (b[y].args[1] == x) return b[y].args[0];
+  }
+  if ((inst.op == Op::Add || inst.op == Op::Or) && b[x].op != b[y].op) {
+    const bool is_low_first = b[x].op == Op::And;
+    return rejoin_fields(b.function(), b[is_low_first ? y : x], b[is_low_first ? x : y]);
   }
   if (!has(inst.op, kShift)) return {};
   const Value count = source_of_bits(b.function(), y, 31);

@@ -68,6 +68,11 @@ Value fold_lane_bit(Builder& b, const Inst& inst) {
       (narrow || (high.op == Op::Ballot && high.imm == 1 && high.args[0] == low.args[0]))) {
     return low.args[0];
   }
+  if (!narrow && low.op == Op::Const && (low.imm == 0 || low.imm == ~0U) &&
+      b.function().is_constant(inst.args[1], ~low.imm)) {
+    const Value is_low = b.below(b.op(Op::LaneId), 32);
+    return low.imm != 0 ? is_low : b.bit_not(is_low);
+  }
   if (!narrow && inst.args[0] != inst.args[1]) return {};
   if (low.op == Op::Const && (low.imm == 0 || low.imm == ~0U))
     return Builder::boolean(low.imm != 0);
@@ -76,6 +81,17 @@ Value fold_lane_bit(Builder& b, const Inst& inst) {
     return b.select(low.args[0], if_true, b.op(Op::LaneBit, low.args[2], low.args[2]));
   }
   return {};
+}
+
+Value fold_shuffle(Builder& b, const Inst& inst) {
+  const Inst first = b[inst.args[0]];
+  if (first.op == Op::Const || b[inst.args[1]].op == Op::LaneId) return inst.args[0];
+  const Inst inner = b[first.args[1]];
+  if (first.op != Op::Shuffle || inner.op != Op::Xor || b[inner.args[0]].op != Op::LaneId ||
+      b[inner.args[1]].op != Op::Const || b.header().form != Form::Wave) {
+    return {};
+  }
+  return b.op(Op::Shuffle, first.args[0], b.bit_xor(inst.args[1], inner.args[1]));
 }
 
 /// Looks through what v_writelane leaves, which is how compilers spill scalars.
@@ -125,8 +141,7 @@ Value fold_structure(Builder& b, const Inst& inst) {
       return operand == Builder::kFalse ? b.constant(0) : Value{};
     case Op::ReadFirst: return b[inst.args[1]].op == Op::Const ? inst.args[1] : Value{};
     case Op::ReadLane: return fold_read_lane(b, inst);
-    case Op::Shuffle:
-      return first.op == Op::Const || b[inst.args[1]].op == Op::LaneId ? operand : Value{};
+    case Op::Shuffle: return fold_shuffle(b, inst);
     default: return {};
   }
 }

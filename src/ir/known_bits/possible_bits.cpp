@@ -79,6 +79,7 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
     }
     case Op::BitCount:
     case Op::LaneId: return kMostLanes - 1;
+    case Op::WaveId: return bits_up_to(1023 / 32);
     case Op::LocalId:
     case Op::LocalIndex: return bits_up_to(1023);
     case Op::FloatToHalf:

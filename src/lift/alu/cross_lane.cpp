@@ -19,6 +19,8 @@ struct LaneSource {
   Value exists = Builder::kTrue;
   /// Two bits for each lane of a quad, if the source is always in the reader's own quad.
   std::optional<u32> quad_pattern;
+  /// Whether it is known to be in the reader's own half of a wave64.
+  bool is_in_half = false;
 };
 
 Value move_between_lanes(Builder& b, Value value, const LaneSource& source) {
@@ -32,6 +34,13 @@ Value source_is_active(Context& context, const LaneSource& source) {
   const bool whole_quads =
       context.b.header().grouping == ir::Grouping::Quad && b[exec].op == Op::Launched;
   if (exec == Builder::kTrue || (source.quad_pattern && whole_quads)) return source.exists;
+  if (source.is_in_half && context.launch.wave_size == 64) {
+    analysis::Truth& truth = context.masks.truth();
+    const Bdd is_low = truth.of(b.below(b.op(Op::LaneId), 32));
+    // Only active lanes take the result, and then all their half is on.
+    if (truth.of(exec) == is_low || truth.of(exec) == BddTable::negate(is_low))
+      return source.exists;
+  }
   const Value one = b.constant(1);
   const Value active = move_between_lanes(b, b.select(exec, one, b.constant(0)), source);
   return b.bit_and(source.exists, b.ne(active, 0));
@@ -191,6 +200,14 @@ void begin_dpp(Context& context, const isa::Instruction& instruction) {
   const auto source = dpp_source_of(b, instruction);
   if (!source) return context.refuse("no such DPP control", ErrorKind::InvalidInput);
   const isa::Operand& moved = instruction.src[instruction.moved_source()];
+  // Compilers use the pattern that moves nothing for the sake of the row and bank masks.
+  constexpr u32 kOwnLane = 0b11'10'01'00;
+  if (source->quad_pattern == kOwnLane && context.arrays == nullptr) {
+    const Value lanes =
+        context.masks.canonical(b.bit_and(context.exec(), dpp_enabled_lanes(b, instruction)));
+    const RegisterState& vgpr = context.registers[kFirstVgpr + moved.index];
+    return context.begin_dpp(moved, context.registers.read(vgpr, lanes), lanes);
+  }
   const auto [value, readable] =
       fetch_from_lanes(context, moved.index, *source, instruction.fetch_inactive);
   Value lanes = b.bit_and(context.exec(), dpp_enabled_lanes(b, instruction));
@@ -233,7 +250,8 @@ void lift_cross_lane(Context& context, const isa::Instruction& instruction) {
           instruction.src[0],
           swizzle_source_of(b, static_cast<u32>(instruction.immediate), instruction.traits()));
     case Opcode::ds_bpermute_b32:
-      return write_fetched(instruction.data(), {permute_lane_of(context, instruction)});
+      return write_fetched(instruction.data(),
+                           {.lane = permute_lane_of(context, instruction), .is_in_half = true});
     case Opcode::ds_permute_b32:
       return context.write(instruction.dst, receive_permuted(context, instruction));
     case Opcode::v_permlane16_b32:

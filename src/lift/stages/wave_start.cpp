@@ -21,10 +21,13 @@ void start_compute_wave(Context& context) {
   if (launch.last_groups != isa::LastGroups::Full) partial.emplace(b, context.shader, launch);
   if (launch.group_size_sgpr) {
     const ir::Value wave = launch.waves_per_group() > 1 ? b.op(Op::WaveId) : b.constant(0);
-    const u32 per_wave = launch.group_size_value(2) - launch.group_size_value(1);
-    const ir::Value later = b.add(b.mul(wave, per_wave), launch.waves_per_group());
-    const ir::Value first = b.constant(launch.group_size_value(0));
-    ir::Value value = b.select(b.eq(wave, 0), first, later);
+    // Field by field, so that reading one of them folds.
+    const auto with = [&](ir::Value word, ir::Value field, u32 first, u32 count) {
+      return b.op(Op::Insert, word, field, b.constant(first), b.constant(count));
+    };
+    ir::Value value = with(b.shl(wave, 6), b.constant(launch.waves_per_group()), 0, 6);
+    if (test_bit(launch.group_size_value(1), 20)) value = with(value, wave, 20, 5);
+    value = with(value, b.select(b.eq(wave, 0), b.constant(1), b.constant(0)), 31, 1);
     if (partial) value = b.add(value, b.add(partial->waves(), 0 - launch.waves_per_group()));
     if (launch.appends_in_order) {
       const ir::Value place = b.add(b.mul(ir::group_number(b), launch.waves_per_group()), wave);

@@ -1,6 +1,7 @@
 #include "passes/lanes/host_lanes.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/known_bits/possible_bits.hpp"
 #include "passes/lanes/separate_lanes.hpp"
@@ -21,7 +22,8 @@ WaveShape WaveShape::choose(const ir::Header& header, const Host& host, u32 most
           .width = std::min(invocations, header.wave_size),
           .invocations = invocations,
           .most_unrolled = most_unrolled,
-          .has_unbounded_loops = host.features.has(Feature::UnboundedLoops)};
+          .has_unbounded_loops = host.features.has(Feature::UnboundedLoops),
+          .has_quads = invocations >= 4 && host.features.has(Feature::SubgroupQuads)};
 }
 
 Value HostLanes::is_used() {
@@ -30,7 +32,10 @@ Value HostLanes::is_used() {
 }
 
 Value HostLanes::invocation() {
-  return shape_.width == 1 ? b_.constant(0) : b_.bit_and(b_.op(Op::LaneId), shape_.width - 1);
+  if (shape_.width == 1) return b_.constant(0);
+  // With several slots the mask is of use: it shows which of them a lane's number is in.
+  const bool is_whole_wave = shape_.invocations == shape_.wave_size;
+  return b_.bit_and(b_.op(Op::LaneId), is_whole_wave ? ~0U : shape_.width - 1);
 }
 
 Value HostLanes::lane(u32 slot) { return b_.bit_or(invocation(), slot * shape_.width); }
@@ -38,12 +43,20 @@ Value HostLanes::lane(u32 slot) { return b_.bit_or(invocation(), slot * shape_.w
 Value HostLanes::lane_bit(Value low, Value high, u32 slot) {
   const u32 first = slot * shape_.width;
   Value word = first < 32 ? low : high;
-  if (shape_.width > 32) {
-    word = b_.select(b_.below(invocation(), 32), low, high);
-  } else if (const auto bits = b_.function().constant(word)) {
-    const u32 field = bit_field(*bits, first % 32, shape_.width);
-    if (field == 0 || field == low_mask(shape_.width)) return Builder::boolean(field != 0);
+  const auto bits = b_.function().constant(word);
+  const auto more = shape_.width > 32 ? b_.function().constant(high) : 0;
+  if (bits && more) {
+    const u64 all = ~u64{0} >> (64 - shape_.width);
+    const u64 field = join_halves(*bits, *more) >> first % 32 & all;
+    if (field == 0 || field == all) return Builder::boolean(field != 0);
+    // One run of lanes takes one comparison.
+    const auto start = static_cast<u32>(std::countr_zero(field));
+    const auto count = static_cast<u32>(std::popcount(field));
+    if (count == 1) return b_.eq(invocation(), start);
+    if (std::has_single_bit((field >> start) + 1))
+      return b_.below(b_.add(invocation(), 0 - start), count);
   }
+  if (shape_.width > 32) word = b_.select(b_.below(invocation(), 32), low, high);
   return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, lane(slot)), 1), 0);
 }
 
@@ -138,13 +151,20 @@ Value HostLanes::shuffle(Slots values, Value lane) {
   return choose_slot(values, lane, [&](Value value) { return host_shuffle(value, lane); });
 }
 
+Value HostLanes::swap_lanes(Slots values, u32 distance, u32 slot) {
+  const Value value = values[slot ^ distance / shape_.width];
+  if (distance % shape_.width == 0 || ir::is_constant(b_[value].op)) return value;
+  return b_.op(Op::Shuffle, value, b_.bit_xor(invocation(), distance % shape_.width));
+}
+
 Value HostLanes::move_in_quad(Op op, u32 imm, Slots values, u32 slot) {
   if (shape_.grouping == ir::Grouping::Quad) {
     return ir::is_constant(b_[values[slot]].op) ? values[slot] : b_.op_imm(op, imm, values[slot]);
   }
-  const Value own = lane(slot);
-  return shuffle(values,
-                 op == Op::QuadSwap ? b_.bit_xor(own, imm) : b_.bit_or(b_.bit_and(own, ~3U), imm));
+  if (op == Op::QuadSwap) return swap_lanes(values, imm, slot);
+  if (shape_.has_quads && !ir::is_constant(b_[values[slot]].op))
+    return b_.op_imm(op, imm, values[slot]);
+  return shuffle(values, b_.bit_or(b_.bit_and(lane(slot), ~3U), imm));
 }
 
 Value HostLanes::any_in_quad(Slots mask, u32 slot) {

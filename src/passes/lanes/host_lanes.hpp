@@ -19,6 +19,7 @@ struct WaveShape {
   /// Past this many instructions, a wave of four slots or more is better off with loops over them.
   u32 most_unrolled = ~0U;
   bool has_unbounded_loops = false;
+  bool has_quads = false;
 
   static WaveShape choose(const ir::Header& header, const Host& host, u32 most_unrolled = ~0U);
   u32 slots() const { return wave_size / width; }
@@ -57,6 +58,8 @@ class HostLanes {
   /// `lane` is the same in all invocations.
   ir::Value read_lane(Slots values, ir::Value lane);
   ir::Value shuffle(Slots values, ir::Value lane);
+  /// In a subgroup: each lane reads the one whose number differs from its own by `distance`'s bits.
+  ir::Value swap_lanes(Slots values, u32 distance, u32 slot);
   /// `op` is QuadRead or QuadSwap.
   ir::Value move_in_quad(ir::Op op, u32 imm, Slots values, u32 slot);
   ir::Value any_in_quad(Slots mask, u32 slot);

@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "analysis/choice.hpp"
 #include "analysis/helpers.hpp"
 #include "analysis/truth.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/lanes/drop_unseen_sides.hpp"
 
 namespace relane::passes {
 namespace {
@@ -23,15 +25,16 @@ constexpr ir::Shown kToSeparate = ir::Shown([](Op op) {
 
 class LaneSeparator {
  public:
-  LaneSeparator(const ir::Function& wave, ir::Liveness live)
+  LaneSeparator(const ir::Function& wave, ir::Liveness live, analysis::Lanes lanes)
       : wave_(wave),
+        may_meet_(lanes == analysis::Lanes::MayMeet),
         helpers_(analysis::find_helpers(wave, live)),
         rewriter_(wave, std::move(live)),
         b_(rewriter_.builder()),
         truth_(b_.function()) {}
 
   ir::Function run() {
-    b_.header().form = ir::Form::Lane;
+    if (!may_meet_) b_.header().form = ir::Form::Lane;
     // A host may run a quad that has no pixel.
     if (helpers_.votes_in_loop) go_on_only_if(any_in_quad(b_, b_.bit_not(b_.op(Op::IsHelper))));
     for (Value old = rewriter_.keep_until(kToSeparate, Value{1}); old.id < wave_.size();
@@ -56,7 +59,8 @@ class LaneSeparator {
       rewriter_.remap(old, plain && is_as_it_was ? rewriter_.keep(old, inst) : for_one_lane(inst));
     }
     for (; paths_.size() > 1; paths_.pop_back()) b_.end_if();
-    return b_.finish();
+    return may_have_stale_sides_ && !may_meet_ ? drop_unseen_sides(b_.finish(), truth_)
+                                               : b_.finish();
   }
 
  private:
@@ -66,6 +70,8 @@ class LaneSeparator {
     Value condition;
     /// In a loop that lanes leave one by one: the old value that says this one stays.
     Value stays;
+    /// In an else arm: what was known at the end of the other.
+    Bdd known_if_true = Bdd::True;
   };
 
   void leave_helpers_behind() {
@@ -79,9 +85,9 @@ class LaneSeparator {
   }
 
   /// A constant in place of a mask that the enclosing branches decide.
-  Value decided(Value value) {
+  Value decided(Value value) { return decided(value, paths_.back().known); }
+  Value decided(Value value, Bdd known) {
     if (b_[value].type != ir::kBool || b_[value].op == Op::Const) return value;
-    const Bdd known = paths_.back().known;
     const Bdd both = truth_.table().both(known, truth_.of(value));
     if (both == Bdd::False) return Builder::kFalse;
     return both == known ? Builder::kTrue : value;
@@ -89,6 +95,43 @@ class LaneSeparator {
 
   void enter_arm(Bdd condition) {
     paths_.back().known = truth_.table().both(paths_[paths_.size() - 2].known, condition);
+  }
+
+  /// Each arm's own path often decides its side of a flag. If both sides are then known before the
+  /// branch, the flag is plain logic, which has to come after the phis.
+  Value end_if(Value end) {
+    const Path path = paths_.back();
+    paths_.pop_back();
+    rewriter_.copy_control(end);
+    if (b_[path.condition].op == Op::Const) return end;
+    struct Flag {
+      Value phi;
+      Value if_true;
+      Value if_false;
+    };
+    SmallVector<Flag> plain_flags;
+    Value last = end;
+    analysis::for_each_result(wave_, end, Op::Phi, [&](Value phi) {
+      last = phi;
+      if (!rewriter_.is_live(phi)) return;
+      const ir::Inst& inst = wave_[phi];
+      if (inst.type != ir::kBool) return void(rewriter_.copy_control(phi));
+      const Bdd known_if_false =
+          truth_.table().both(paths_.back().known, BddTable::negate(truth_.of(path.condition)));
+      const Value x = decided(rewriter_.mapped(inst.args[0]), path.known_if_true);
+      const Value y = decided(rewriter_.mapped(inst.args[1]), known_if_false);
+      if (b_.in_scope(x) && b_.in_scope(y)) {
+        plain_flags.push_back({phi, x, y});
+      } else {
+        may_have_stale_sides_ |= b_[x].op != Op::Const && b_[y].op != Op::Const;
+        rewriter_.remap(phi, b_.phi(x, y));
+      }
+    });
+    for (const auto& [phi, x, y] : plain_flags) {
+      rewriter_.remap(phi, y == Builder::kTrue ? b_.bit_or(b_.bit_not(path.condition), x)
+                                               : b_.select(path.condition, x, y));
+    }
+    return last;
   }
 
   Value visit_control(Value old) {
@@ -103,14 +146,19 @@ class LaneSeparator {
       case Op::Else:
         if (paths_.back().condition == Builder::kTrue) {
           paths_.pop_back();
-        } else if (inst.imm != old.id + 1) {
-          enter_arm(BddTable::negate(truth_.of(paths_.back().condition)));
+        } else {
+          paths_.back().known_if_true = paths_.back().known;
+          if (inst.imm != old.id + 1)
+            enter_arm(BddTable::negate(truth_.of(paths_.back().condition)));
         }
         break;
-      case Op::EndIf: paths_.pop_back(); break;
+      case Op::EndIf: return end_if(old);
       case Op::Loop: paths_.push_back({paths_.back().known}); break;
       case Op::LoopPhi:
-        if ((inst.flags & ir::kStillLooping) == 0) break;
+        if ((inst.flags & ir::kStillLooping) == 0) {
+          may_have_stale_sides_ |= inst.type == ir::kBool;
+          break;
+        }
         // The lane repeats only while it is still in the loop, so the phi keeps its first value.
         paths_.back().stays = inst.args[1];
         rewriter_.replace(old, decided(rewriter_.mapped(inst.args[0])));
@@ -152,7 +200,18 @@ class LaneSeparator {
     return phi.args[1] == other ? chosen : b_.make(select);
   }
 
+  /// The formulas do not show that a lane's own mask decides the vote, so the path says so.
+  Value vote_in_quad(Value mask) {
+    const Value vote = any_in_quad(b_, mask);
+    const Bdd follows = truth_.table().either(BddTable::negate(truth_.of(mask)), truth_.of(vote));
+    paths_.back().known = truth_.table().both(paths_.back().known, follows);
+    return vote;
+  }
+
   Value for_one_lane(const ir::Inst& inst) {
+    if (may_meet_ && (analysis::is_meeting(inst) || has(inst.op, ir::kNamesLane))) {
+      return b_.make({inst.op, 0, inst.type, inst.imm, inst.args});
+    }
     const bool has_quad = wave_.header.grouping == ir::Grouping::Quad;
     switch (inst.op) {
       case Op::Select: return inst.type == ir::kBool ? b_.make(inst) : select_or_phi(inst);
@@ -168,6 +227,7 @@ class LaneSeparator {
       case Op::WaveId:
         return b_.shr(b_.op(Op::LocalIndex), std::countr_zero(wave_.header.wave_size));
       case Op::LaneBit: {
+        may_have_stale_sides_ = true;
         const Value lane = lane_id();
         const bool narrow =
             wave_.header.wave_size == 32 || wave_.header.grouping != ir::Grouping::Workgroup;
@@ -175,7 +235,7 @@ class LaneSeparator {
             narrow ? inst.args[0] : b_.select(b_.below(lane, 32), inst.args[0], inst.args[1]);
         return b_.ne(b_.bit_and(b_.op(Op::ShrU, word, lane), 1), 0);
       }
-      case Op::QuadAny: return has_quad ? any_in_quad(b_, inst.args[0]) : inst.args[0];
+      case Op::QuadAny: return has_quad ? vote_in_quad(inst.args[0]) : inst.args[0];
       case Op::QuadRead:
       case Op::QuadSwap: return has_quad ? b_.make(inst) : inst.args[0];
       default: break;
@@ -186,10 +246,13 @@ class LaneSeparator {
   }
 
   const ir::Function& wave_;
+  bool may_meet_;
   analysis::Helpers helpers_;
   ir::Rewriter rewriter_;
   Builder& b_;
   analysis::Truth truth_;
+  /// Only flags that are merged or carried bring enough of those to be worth a look.
+  bool may_have_stale_sides_ = false;
   SmallVector<Path> paths_{Path{}};
 };
 
@@ -197,6 +260,11 @@ class LaneSeparator {
 
 Value any_in_quad(Builder& b, Value mask) {
   if (b[mask].op == Op::Const) return mask;
+  // Hosts move numbers between lanes, so a Bool is converted once and not at each step.
+  if (b.type_of(mask) == ir::kBool) {
+    const Value one = b.constant(1);
+    return b.ne(any_in_quad(b, b.select(mask, one, b.constant(0))), 0);
+  }
   const Value in_row = b.bit_or(mask, b.op_imm(Op::QuadSwap, 1, mask));
   return b.bit_or(in_row, b.op_imm(Op::QuadSwap, 2, in_row));
 }
@@ -211,8 +279,8 @@ bool speaks_of_waves(const ir::Function& function) {
   }(std::make_index_sequence<ir::kOpCount>());
 }
 
-ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live) {
-  return LaneSeparator(wave, std::move(live)).run();
+ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live, analysis::Lanes lanes) {
+  return LaneSeparator(wave, std::move(live), lanes).run();
 }
 
 }  // namespace relane::passes

@@ -7,15 +7,17 @@
 //     if Any(m) { x = ... }   y = Select(m, x, old)      becomes      y = if m { x } else { old }
 #pragma once
 
+#include "analysis/independence.hpp"
 #include "ir/builder.hpp"
-#include "ir/liveness.hpp"
 
 namespace relane::passes {
 
 /// Whether any operation names a lane or crosses lanes. If none does, there is nothing to separate.
 bool speaks_of_waves(const ir::Function& function);
 
-ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live);
+/// Lanes that may meet keep the wave form, and all but the votes that the proof took for their own.
+ir::Function separate_lanes(const ir::Function& wave, ir::Liveness live,
+                            analysis::Lanes lanes = analysis::Lanes::Apart);
 
 /// The Or of a Bool or a B32 over the quad, in operations that a host has.
 ir::Value any_in_quad(ir::Builder& b, ir::Value mask);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "analysis/thread_values.hpp"
 #include "analysis/uniformity.hpp"
 #include "ir/access.hpp"
 #include "ir/liveness.hpp"
@@ -383,6 +384,19 @@ class LaneSpreader {
                          ir::kB32);
   }
 
+  /// The d for which `source` is `lane ^ d` in every lane, as in a butterfly.
+  std::optional<u32> distance_of_swap(Value source) {
+    if (shape_.grouping != ir::Grouping::Workgroup) return std::nullopt;
+    if (!by_lane_) by_lane_.emplace(wave_, analysis::ThreadValues::Scope::Wave);
+    const analysis::ThreadValues::Block* const sources = by_lane_->of(source);
+    if (sources == nullptr) return std::nullopt;
+    const u32 distance = (*sources)[0];
+    for (u32 lane = 0; lane < shape_.wave_size; ++lane) {
+      if ((*sources)[lane] != (lane ^ distance)) return std::nullopt;
+    }
+    return distance % shape_.wave_size;
+  }
+
   Value lane_result(const ir::Inst& inst, u32 slot) {
     const auto [x, y, unused1, unused2] = inst.args;
     switch (inst.op) {
@@ -393,7 +407,10 @@ class LaneSpreader {
       case Op::LaneBit:
         if (slot != kAnySlot) return lanes_.lane_bit(in_slot(x, slot), in_slot(y, slot), slot);
         return lanes_.lane_bit(in_slot(x, slot), in_slot(y, slot), slot_variable_);
-      case Op::Shuffle: return shuffle(x, in_slot(y, slot), slot);
+      case Op::Shuffle:
+        if (const auto distance = slot != kAnySlot ? distance_of_swap(y) : std::nullopt)
+          return lanes_.swap_lanes(slots_of(x), *distance, slot);
+        return shuffle(x, in_slot(y, slot), slot);
       case Op::QuadAny: return lanes_.any_in_quad(slots_of(x), slot);
       default: return lanes_.move_in_quad(inst.op, inst.imm, slots_of(x), slot);
     }
@@ -466,6 +483,7 @@ class LaneSpreader {
   Builder b_;
   HostLanes lanes_;
   ThreadIds ids_;
+  std::optional<analysis::ThreadValues> by_lane_;
   u32 scratch_stride_;
   bool uses_scratch_ = false;
   bool routines_use_scratch_ = false;
