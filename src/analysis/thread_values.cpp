@@ -1,6 +1,7 @@
 #include "analysis/thread_values.hpp"
 
 #include <functional>
+#include <utility>
 
 #include "ir/fold/fold.hpp"
 #include "support/work.hpp"
@@ -29,13 +30,15 @@ ThreadValues::ThreadValues(const ir::Function& function, Scope scope)
       scope_(scope),
       block_count_(scope == Scope::Wave ? 1
                                         : divide_up(function.header.thread_count(), kBlockSize)),
-      places_(function, kUntried) {}
+      entries_(function, Entry{}) {}
 
 void ThreadValues::assume(std::span<const Assumption> assumptions) {
   if (assumptions.empty() && assumptions_.empty()) return;
-  for (const Value each : tried_) places_[each] = kUntried;
-  tried_.clear();
-  rows_used_ = 0;
+  for (const Value each : resting_on_phis_) {
+    if (entries_[each].state == State::Made) free_rows_.push_back(entries_[each].row);
+    entries_[each] = {};
+  }
+  resting_on_phis_.clear();
   assumptions_.clear();
   assumptions_.append(assumptions);
 }
@@ -56,33 +59,58 @@ bool ThreadValues::can_work_out(const ir::Inst& inst) const {
   }
 }
 
-const ThreadValues::Block* ThreadValues::find(Value value, u32 depth) {
-  constexpr u32 kSpareBlocks = 4096;
-  if (const u32 place = places_[value]; place != kUntried) {
-    return place == kUnknown ? nullptr : rows_[place - kFirstRow].data();
-  }
-  places_[value] = kUnknown;
-  tried_.push_back(value);
-  ir::Inst inst = function_[value];
+ir::Inst ThreadValues::assumed(Value value) const {
   for (const Assumption& each : assumptions_) {
-    if (each.value == value) inst = {Op::Const, 0, ir::kB32, each.bits};
+    if (each.value == value) return {Op::Const, 0, ir::kB32, each.bits};
   }
-  if (depth == 0 || !can_work_out(inst)) return nullptr;
+  return function_[value];
+}
+
+/// Asked first, so that no operand is worked out in vain.
+bool ThreadValues::is_known(Value value, u32 depth) {
+  Entry& entry = entries_[value];
+  if (entry.state != State::Untried) return entry.state != State::Unknown;
+  const ir::Inst inst = assumed(value);
+  entry.rests_on_phi = function_[value].op == Op::LoopPhi;
+  bool known = depth > 0 && can_work_out(inst);
+  for (u32 i = 0; known && i < inst.args.size() && inst.args[i]; ++i) {
+    known = is_known(inst.args[i], depth - 1);
+    entry.rests_on_phi |= entries_[inst.args[i]].rests_on_phi;
+  }
+  entry.state = known ? State::Known : State::Unknown;
+  if (entry.rests_on_phi) resting_on_phis_.push_back(value);
+  return known;
+}
+
+const ThreadValues::Block* ThreadValues::make(Value value, u32 depth) {
+  constexpr size_t kSpareBlocks = 4096;
+  Entry& entry = entries_[value];
+  if (entry.state == State::Made) return rows_[entry.row].data();
+  if (std::exchange(entry.state, State::Unknown) == State::Unknown || depth == 0) return nullptr;
+  const ir::Inst inst = assumed(value);
   std::array<const Block*, 4> args{};
   for (u32 i = 0; i < args.size() && inst.args[i]; ++i) {
-    args[i] = find(inst.args[i], depth - 1);
+    args[i] = make(inst.args[i], depth - 1);
     if (args[i] == nullptr) return nullptr;
   }
-  if (rows_used_ * block_count_ > kSpareBlocks + function_.size() / 4) return nullptr;
-  if (rows_used_ == rows_.size()) rows_.emplace_back(block_count_);
-  Block* const row = rows_[rows_used_].data();
+  if (free_rows_.empty()) {
+    if (rows_.size() * block_count_ > kSpareBlocks + function_.size() / 4 ||
+        !std::in_range<u16>(rows_.size())) {
+      return nullptr;
+    }
+    free_rows_.push_back(static_cast<u16>(rows_.size()));
+    rows_.emplace_back(block_count_);
+  }
+  Block* const row = rows_[free_rows_.back()].data();
   blocks_made_ += block_count_;
   WorkBudget::spend(size_t{block_count_} * sizeof(Block) / WorkBudget::kBytesPerStep);
   for (u32 block = 0; block < block_count_; ++block) {
     if (!work_out(inst, args, block * kBlockSize, row[block])) return nullptr;
     for (const Block*& arg : args) arg += arg != nullptr ? 1 : 0;
   }
-  places_[value] = kFirstRow + rows_used_++;
+  entry.state = State::Made;
+  entry.row = free_rows_.back();
+  free_rows_.pop_back();
   return row;
 }
 
@@ -90,13 +118,11 @@ u32 ThreadValues::id_of(const ir::Inst& inst, u32 thread) const {
   const ir::Header& header = function_.header;
   const auto [width, height, depth] = header.workgroup_size;
   switch (inst.op) {
-    case Op::LaneId: return thread % header.wave_size;
     case Op::WaveId: return thread / header.wave_size;
     case Op::Launched: return thread < header.thread_count() ? 1 : 0;
-    case Op::LocalId:
+    default:
       if (inst.imm == 0) return thread % width;
       return inst.imm == 1 ? thread / width % height : thread / (width * height);
-    default: return thread;
   }
 }
 
@@ -107,8 +133,19 @@ bool ThreadValues::work_out(const ir::Inst& inst, const std::array<const Block*,
     return apply_to_blocks(*args[0], *args[1], result, operation);
   };
   const auto by_place = [&](auto operation) {
-    for (u32 i = 0; i < kBlockSize; ++i) result[i] = operation(i);
+    Block made;
+    for (u32 i = 0; i < kBlockSize; ++i) made[i] = operation(i);
+    result = made;
     return true;
+  };
+  const auto signed_order = [&](auto compare) {
+    return each([&](u32 x, u32 y) { return compare(static_cast<i32>(x), static_cast<i32>(y)); });
+  };
+  // A shift by one amount in all threads takes a vector instruction on any host.
+  const auto shift = [&](auto operation) {
+    const std::optional<u32> amount = function_.constant(inst.args[1]);
+    return amount ? by_place([&](u32 i) { return operation((*args[0])[i], *amount); })
+                  : each(operation);
   };
   const u32 last_lane = function_.header.wave_size - 1;
   switch (inst.op) {
@@ -123,8 +160,22 @@ bool ThreadValues::work_out(const ir::Inst& inst, const std::array<const Block*,
     case Op::Ne: return each(std::not_equal_to<u32>());
     case Op::LtU: return each(std::less<u32>());
     case Op::LeU: return each(std::less_equal<u32>());
-    case Op::Shl: return each([](u32 x, u32 y) { return x << y % 32; });
-    case Op::ShrU: return each([](u32 x, u32 y) { return x >> y % 32; });
+    case Op::LtS: return signed_order(std::less<i32>());
+    case Op::LeS: return signed_order(std::less_equal<i32>());
+    case Op::Shl: return shift([](u32 x, u32 y) { return x << y % 32; });
+    case Op::ShrU: return shift([](u32 x, u32 y) { return x >> y % 32; });
+    case Op::ShrS:
+      return shift([](u32 x, u32 y) { return static_cast<u32>(static_cast<i32>(x) >> y % 32); });
+    case Op::ExtractU: {
+      const std::optional<u32> start = function_.constant(inst.args[1]);
+      const std::optional<u32> count = function_.constant(inst.args[2]);
+      const auto mask =
+          start && count ? ir::evaluate(inst.op, {~0U, *start, *count}) : std::nullopt;
+      if (mask) return by_place([&](u32 i) { return (*args[0])[i] >> *start % 32 & *mask; });
+      break;
+    }
+    case Op::LocalIndex: return by_place([&](u32 i) { return first + i; });
+    case Op::LaneId: return by_place([&](u32 i) { return i & last_lane; });
     case Op::Not: {
       const u32 all = inst.type == ir::kBool ? 1 : ~0U;
       return by_place([&](u32 i) { return (*args[0])[i] ^ all; });

@@ -25,9 +25,11 @@ class ThreadValues {
   u32 blocks_made() const { return blocks_made_; }
 
   /// The first of its blocks, or null if it depends on anything else. They last until `assume`.
-  const Block* of(ir::Value value) { return find(value, kDeepest); }
+  const Block* of(ir::Value value) {
+    return is_known(value, kDeepest) ? make(value, 2 * kDeepest) : nullptr;
+  }
 
-  /// A value that is taken to have these bits in all threads.
+  /// A loop phi that is taken to have these bits in all threads.
   struct Assumption {
     ir::Value value;
     u32 bits = 0;
@@ -37,12 +39,19 @@ class ThreadValues {
 
  private:
   static constexpr u32 kDeepest = 12;
-  static constexpr u32 kUntried = 0;
-  static constexpr u32 kUnknown = 1;
-  static constexpr u32 kFirstRow = 2;
+
+  enum class State : u8 { Untried, Unknown, Known, Made };
+  struct Entry {
+    State state = State::Untried;
+    /// Whether other assumptions may change it.
+    bool rests_on_phi = false;
+    u16 row = 0;
+  };
 
   bool can_work_out(const ir::Inst& inst) const;
-  const Block* find(ir::Value value, u32 depth);
+  ir::Inst assumed(ir::Value value) const;
+  bool is_known(ir::Value value, u32 depth);
+  const Block* make(ir::Value value, u32 depth);
   bool work_out(const ir::Inst& inst, const std::array<const Block*, 4>& args, u32 first,
                 Block& result) const;
   u32 id_of(const ir::Inst& inst, u32 thread) const;
@@ -52,11 +61,10 @@ class ThreadValues {
   u32 block_count_;
   u32 blocks_made_ = 0;
   SmallVector<Assumption, 2> assumptions_;
-  /// One of the constants above, or from kFirstRow on a place in `rows_`.
-  ir::ValueMap<u32> places_;
-  SmallVector<ir::Value> tried_;
+  ir::ValueMap<Entry> entries_;
+  SmallVector<ir::Value> resting_on_phis_;
   std::vector<std::vector<Block>> rows_;
-  u32 rows_used_ = 0;
+  SmallVector<u16> free_rows_;
 };
 
 }  // namespace relane::analysis

@@ -133,7 +133,7 @@ Result<ir::Function> lower_per_lane(ir::Function& wave, analysis::Truth& truth, 
   ir::Function lane = plain.separate_lanes();
   log.after("separate-lanes", lane);
   if (const ir::Value barrier = analysis::find_divergent_barrier(lane)) {
-    if (!rules.may_flatten || passes::find_poll_of_share(lane) ||
+    if (!rules.may_flatten || passes::find_poll_of_share(lane, ir::ValueMap<u8>(lane, 1)) ||
         !passes::barriers_pair_by_place(plain.function(), plain.truth())) {
       return because_of(lane, barrier, "not all of the workgroup is sure to reach a barrier");
     }
@@ -290,7 +290,9 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   if (!settled) return settled;
   function = *std::move(settled);
   done("settle-provisos");
-  settle_lanes(shader, function, log);
+  if (settle_lanes(shader, function, log)) {
+    module.lowering = shader.stage == Stage::Compute ? Lowering::WholeWave : Lowering::NarrowWave;
+  }
   if (function.header.private_lds_bytes != 0) {
     function = passes::append_private_lds(function);
     done("append-private-lds");

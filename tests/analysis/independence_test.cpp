@@ -168,5 +168,41 @@ EndLoop %more
   EXPECT_EQ(verdict(kBody, "true"), "an effect depends on other lanes");
 }
 
+TEST(Independence, AVoteMayChooseBetweenTwoWaysToWorkOutOneValue) {
+  constexpr std::string_view kBody = R"(
+If %vote
+  %x:b32 = Add %id 1
+Else
+  %y:b32 = Add %id {}
+EndIf
+%either:b32 = Phi %x %y
+Store true %id %either space=storage bytes=4
+)";
+  EXPECT_EQ(verdict(kBody, 1), kIndependent);
+  EXPECT_EQ(verdict(kBody, 2), "a scalar written behind a skipped branch is read by other lanes");
+}
+
+// As ACO does it: once no pixel is left, the wave takes a short way out that discards them all.
+TEST(Independence, AWaveMayDiscardEarlyOnlyThePixelsThatWouldDieAnyway) {
+  constexpr std::string_view kBody = R"(shader grouping=quad stage=fragment
+%alpha:b32 = LoadInput location=0
+%lives:bool = LtU %alpha 9
+%dies:bool = Not %lives
+%vote:bool = Any %lives
+If %vote
+  Demote {}
+Else
+  Demote true
+EndIf
+)";
+  const auto depends = [&](std::string_view discarded) {
+    const ir::Function wave = parse_ir(fmt::format(fmt::runtime(kBody), discarded));
+    Truth truth(wave);
+    return find_dependence(wave, ir::find_live(wave), truth).has_value();
+  };
+  EXPECT_FALSE(depends("%dies"));
+  EXPECT_TRUE(depends("false"));
+}
+
 }  // namespace
 }  // namespace relane::analysis

@@ -171,5 +171,77 @@ EndLoop %more
   EXPECT_EQ(barriers_in(kBody, "Barrier", ""), 2);
 }
 
+TEST(KeepLockStep, TriesEachThreadWhereAnAddressIsNoMultipleOfAnId) {
+  constexpr std::string_view kBody = R"(
+%bit:b32 = And %id 4
+%m:bool = Eq %bit 0
+%partner:b32 = Xor %id {}
+%other:b32 = Shl %partner 2
+%x:b32 = Load %m %other space=shared bytes=4
+Store %m %own %x space=shared bytes=4
+)";
+  EXPECT_EQ(barriers_in(kBody, 4), 0);
+  EXPECT_EQ(barriers_in(kBody, 2), 1);
+}
+
+TEST(KeepLockStep, TriesEachValueOfALoopsCounter) {
+  constexpr std::string_view kBody = R"(
+Loop
+  %step:b32 = LoopPhi 16 %next
+  %tested:b32 = And %step {}
+  %bit:b32 = And %id %tested
+  %m:bool = Eq %bit 0
+  %partner:b32 = Xor %id %step
+  %other:b32 = Shl %partner 2
+  %x:b32 = Load %m %other space=shared bytes=4
+  Store %m %own %x space=shared bytes=4
+  Barrier
+  %next:b32 = ShrU %step 1
+  %more:bool = Ne %next 0
+EndLoop %more
+)";
+  EXPECT_EQ(barriers_in(kBody, 31), 1);
+  // Only in the last trip do the lanes that write read each other's elements.
+  EXPECT_EQ(barriers_in(kBody, 30), 2);
+}
+
+TEST(KeepLockStep, AddsNoBarrierThatAPollingWaveCouldKeepOthersAt) {
+  constexpr std::string_view kBody = R"(shader form=lane x=128 shared=1024
+%id:b32 = LocalId
+%own:b32 = Shl %id 2
+Loop
+  %flag:b32 = Load true 1020 space=shared bytes=4
+  %waits:bool = Eq %flag 0
+EndLoop %waits
+{}
+Store true %own 1 space=shared bytes=4
+%x:b32 = Load true 8 space=shared bytes=4
+Store true 1020 %x space=shared bytes=4
+)";
+  const auto is_per_lane = [&](std::string_view between) {
+    return keep_lock_step_in_groups(parse_ir(fmt::format(fmt::runtime(kBody), between)))
+        .has_value();
+  };
+  EXPECT_FALSE(is_per_lane(""));
+  EXPECT_TRUE(is_per_lane("Barrier"));
+}
+
+TEST(KeepLockStep, CountsABarrierThatFollowsAnAccessInItsOwnArm) {
+  constexpr std::string_view kBody = R"(
+%any:b32 = UserData
+%taken:bool = Eq %any 0
+If %taken
+  Store true %own 1 space=shared bytes=4
+  {}
+Else
+  {}
+EndIf
+%x:b32 = Load true 8 space=shared bytes=4
+Store true 0 %x space=storage bytes=4
+)";
+  EXPECT_EQ(barriers_in(kBody, "Barrier", ""), 1);
+  EXPECT_EQ(barriers_in(kBody, "", "Barrier"), 2);
+}
+
 }  // namespace
 }  // namespace relane::passes

@@ -35,6 +35,9 @@ MISCOMPILED = {
     ("material_waterfall", "gfx1030-llvm"): "LLVM moves a ballot out of its loop",
     ("object_picking", "gfx1030-culling"): "culled primitives race to store their ids",
 }
+#: Those whose lanes may exchange LDS in a divergent loop, and so keep their waves.
+NOT_PER_LANE = {("ocean_fft", "gfx1030-w32")}
+OWN_SHADERS = ROOT / "tests/roundtrip"
 #: The modules that choose targets or write jobs, beside those of glsl_job.
 MAKERS = ("aco", "descriptors", "roundtrip", "workloads")
 #: Under NGG it leaves out the export of a domain shader's primitive id.
@@ -90,7 +93,7 @@ def write_jobs(shaders: Iterable[Path], folder: Path, targets: Targets) -> None:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--shaders", type=Path, default=ROOT / "tests/roundtrip", metavar="DIR")
+    parser.add_argument("--shaders", type=Path, default=OWN_SHADERS, metavar="DIR")
     parser.add_argument(
         "--shader", action="append", metavar="NAME", help="prepare and run only this one"
     )
@@ -122,11 +125,27 @@ def hosts_for(case: Path) -> dict[str, tuple[str, ...]]:
     return hosts
 
 
+def check_lowering(case: Path, worker: Worker) -> None:
+    """The project's own shaders must run per lane, unless they speak of subgroups."""
+    options, name = worker.options, case.parent.name
+    if options.on != "vulkan" or options.relane_flag or options.shaders != OWN_SHADERS:
+        return
+    sources = (path.read_text() for path in OWN_SHADERS.glob(f"{name}.*"))
+    if (name, case.name) in NOT_PER_LANE or any("subgroup" in text for text in sources):
+        return
+    reflection = json.loads((worker.folder / "reflection.json").read_text())
+    cause = reflection.get("shaders", [reflection])[-1]["lowering_cause"]
+    # In a compute shader RADV's LLVM samples with an implicit LOD, which does read other lanes.
+    if cause and not (case.name.endswith("-llvm") and cause["instruction"].startswith("image_")):
+        raise Failed("it does not run per lane", cause["message"])
+
+
 def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     if fault := MISCOMPILED.get((case.parent.name, case.name)):
         raise Skipped(f"RADV builds it wrongly: {fault}")
     shutil.copytree(case, worker.folder, dirs_exist_ok=True)
     worker.run(worker.folder / "job.json", *flags)
+    check_lowering(case, worker)
     try:
         references.write(case.parent, worker)
     except Refused as refusal:

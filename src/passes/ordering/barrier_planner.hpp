@@ -50,6 +50,8 @@ class BarrierPlanner {
     size_t outer_unordered;
     /// `last_barrier_` on that path.
     u32 outer_barrier;
+    /// The first access in this arm or body that none of its barriers follows.
+    size_t first_unsettled;
     /// The end of the upward-exposed accesses: those before the region's first unconditional
     /// barrier.
     size_t end_of_exposed = ~size_t{0};
@@ -61,9 +63,11 @@ class BarrierPlanner {
   void pass_barrier(size_t depth, size_t first_after) {
     unordered_ = first_after;
     for (size_t i = depth; i < regions_.size(); ++i) regions_[i].outer_unordered = first_after;
-    if (depth > 0) {
-      regions_[depth - 1].end_of_exposed =
-          std::min(regions_[depth - 1].end_of_exposed, first_after);
+    if (depth == 0) return;
+    Region& region = regions_[depth - 1];
+    region.end_of_exposed = std::min(region.end_of_exposed, first_after);
+    for (; region.first_unsettled < first_after; ++region.first_unsettled) {
+      is_settled_[region.first_unsettled] = 1;
     }
   }
 
@@ -71,7 +75,8 @@ class BarrierPlanner {
     constexpr size_t kMostCompared = 256;
     const auto conflicts = [&](const Access& each) {
       WorkBudget::spend();
-      return conflicts_.may_conflict(each, access, same_trip);
+      return is_settled_[static_cast<size_t>(&each - accesses_.begin())] == 0 &&
+             conflicts_.may_conflict(each, access, same_trip);
     };
     if (!Conflicts::only_reads(access)) {
       const auto earlier = std::span(accesses_).subspan(first);
@@ -144,7 +149,7 @@ class BarrierPlanner {
       case ir::Op::If:
       case ir::Op::Loop: {
         const ir::Value condition = analysis::condition_of(function_, value);
-        regions_.push_back({value, accesses_.size(), unordered_, last_barrier_});
+        regions_.push_back({value, accesses_.size(), unordered_, last_barrier_, accesses_.size()});
         if (inst.op == ir::Op::If) conditions_.push_back(condition);
         break;
       }
@@ -152,6 +157,7 @@ class BarrierPlanner {
         end_then_arm(value);
         unordered_ = regions_.back().outer_unordered;
         last_barrier_ = regions_.back().outer_barrier;
+        regions_.back().first_unsettled = accesses_.size();
         conditions_.pop_back();
         break;
       case ir::Op::EndIf:
@@ -174,6 +180,7 @@ class BarrierPlanner {
             writes_.push_back(static_cast<u32>(accesses_.size()));
           accesses_.push_back(*access);
           barriers_before_.push_back(last_barrier_);
+          is_settled_.push_back(0);
         }
     }
   }
@@ -193,6 +200,8 @@ class BarrierPlanner {
   /// was at each access.
   u32 last_barrier_ = 0;
   SmallVector<u32> barriers_before_;
+  /// For each access, whether every path from it passes a barrier before it leaves some region.
+  SmallVector<u8> is_settled_;
   /// The places in `accesses_` of those that do more than read.
   SmallVector<u32> writes_;
   /// The first of the accesses that no barrier is sure to have followed.

@@ -29,8 +29,11 @@ Result<ir::Function> keep_lock_step(ir::Function function, Op barrier, Divergenc
     return (*uniformity)[analysis::condition_of(function, region)] !=
            analysis::Uniform::InWorkgroup;
   };
-  ir::Liveness live = ir::all_live(function);
-  for (bool is_final = false;; is_final = true) {
+  // With many accesses, a plan costs more than finding out which are dead.
+  constexpr size_t kMostEventsPlannedBlind = 24;
+  bool is_final = function.events.size() > kMostEventsPlannedBlind;
+  ir::Liveness live = is_final ? ir::find_live(function) : ir::all_live(function);
+  for (;; is_final = true) {
     analysis::ShareConflicts conflicts(function, live);
     BarrierPlanner planner(function, live, conflicts, diverges, divergence);
     const Value stuck = planner.plan();
@@ -41,7 +44,8 @@ Result<ir::Function> keep_lock_step(ir::Function function, Op barrier, Divergenc
       if (std::ranges::any_of(function.events, is_dead)) continue;
     }
     if (stuck) return because_of(stuck, "lanes may exchange shared data inside a divergent branch");
-    if (const Value poll = barrier == Op::Barrier ? find_poll_of_share(function) : Value{}) {
+    if (const Value poll =
+            barrier == Op::Barrier ? find_poll_of_share(function, planner.wanted()) : Value{}) {
       return because_of(poll, "a wave may wait in a loop for another of its workgroup");
     }
     return place_barriers(function, live, planner.wanted(),

@@ -6,6 +6,7 @@
 #include "analysis/uniformity.hpp"
 #include "ir/access.hpp"
 #include "isa/image_access.hpp"
+#include "passes/ordering/waitless_loops.hpp"
 
 namespace relane::passes {
 
@@ -202,10 +203,12 @@ Value find_poll(const ir::Function& function, CouldPoll could_poll) {
   // For each value, the latest read that it depends on and that could be a poll. A loop with a
   // barrier holds all the waves together, so none can be waiting there for another.
   ir::ValueMap<Value> polled(function);
+  SmallVector<Value> reads;
+  std::optional<analysis::Truth> truth;
   u32 last_barrier = 0;
   for (Value value{1}; value.id < function.size(); ++value.id) {
     const ir::Inst& inst = function[value];
-    if (has(inst.op, ir::kPredicated) && could_poll(inst)) polled[value] = value;
+    if (has(inst.op, ir::kPredicated) && could_poll(value)) polled[value] = reads.push_back(value);
     if (inst.op == Op::Barrier || inst.op == Op::WaveBarrier) last_barrier = value.id;
     const auto inherit = [&](Value from) {
       if (polled[from].id > polled[value].id) polled[value] = polled[from];
@@ -217,7 +220,13 @@ Value find_poll(const ir::Function& function, CouldPoll could_poll) {
          function[phi].op == Op::LoopPhi || ir::is_constant(function[phi].op); ++phi.id) {
       if (function[phi].type == ir::kBool) inherit(function[phi].args[1]);
     }
-    if (polled[value].id > inst.imm) return polled[value];
+    if (polled[value].id <= inst.imm) continue;
+    if (!truth) truth.emplace(function);
+    const Value loop{inst.imm};
+    if (is_retried_swap(function, *truth, loop, polled[value])) continue;
+    for (size_t i = reads.size(); i-- > 0 && reads[i].id > loop.id;) {
+      if (!moves_on(function, *truth, loop, reads[i])) return polled[value];
+    }
   }
   return {};
 }
@@ -242,18 +251,36 @@ Value find_poll_among_stores(const ir::Function& function) {
   }
   if (!stores || !(may_poll || fenced)) return {};
 
-  return find_poll(function, [&](const ir::Inst& inst) {
-    const DeviceTraffic traffic = traffic_of(inst);
+  return find_poll(function, [&](Value access) {
+    const DeviceTraffic traffic = traffic_of(function[access]);
     return traffic.is_atomic || (traffic.loads && (traffic.coherent || fenced));
   });
 }
 
-Value find_poll_of_share(const ir::Function& function) {
+Value find_poll_of_share(const ir::Function& function, const ir::ValueMap<u8>& added) {
   const ir::Header& header = function.header;
   if (!function.uses(Op::Loop) || header.thread_count() <= header.wave_size) return {};
-  return find_poll(function, [&](const ir::Inst& inst) {
+  // No wave can wait for what another does beyond a barrier that both have to pass.
+  ir::ValueMap<u8> is_near_added(function);
+  u32 start = 1;
+  u32 depth = 0;
+  bool has_added = false;
+  for (u32 id = 1; id <= function.size(); ++id) {
+    const Op op = id < function.size() ? function[Value{id}].op : Op::Barrier;
+    if (op == Op::If || op == Op::Loop) ++depth;
+    if (op == Op::EndIf || op == Op::EndLoop) --depth;
+    if (op != Op::Barrier || depth != 0) {
+      has_added |= op == Op::WaveBarrier || added[Value{id}] != 0;
+      continue;
+    }
+    for (u32 each = start; has_added && each < id; ++each) is_near_added[Value{each}] = 1;
+    start = id;
+    has_added = false;
+  }
+  return find_poll(function, [&](Value access) {
+    const ir::Inst& inst = function[access];
     const ir::Space space = ir::Access::unpack(inst.imm).space;
-    return (inst.op == Op::Load || inst.op == Op::Atomic) &&
+    return is_near_added[access] != 0 && (inst.op == Op::Load || inst.op == Op::Atomic) &&
            (space == ir::Space::Shared || space == ir::Space::Gds);
   });
 }

@@ -17,7 +17,7 @@ void settle_waits(ir::Function& function);
 /// writes memory. The lane form orders such writes by workgroup barriers, which could then
 /// deadlock.
 ir::Value find_poll_among_stores(const ir::Function& function);
-/// The same for a read of LDS or GDS, whatever else the shader does.
-ir::Value find_poll_of_share(const ir::Function& function);
+/// The same for a read of LDS or GDS, if barriers are to be `added` before those instructions.
+ir::Value find_poll_of_share(const ir::Function& function, const ir::ValueMap<u8>& added);
 
 }  // namespace relane::passes
