@@ -1,7 +1,8 @@
 find_package(SPIRV-Tools REQUIRED)
 
 add_library(relane_fuzz_targets STATIC capture_target.cpp compile_input.cpp judge.cpp meter.cpp
-            program_target.cpp targets.cpp ../tests/end_to_end/differ/grammar.cpp
+            program_target.cpp spirv_target.cpp targets.cpp
+            ../tests/end_to_end/differ/grammar.cpp
             ../tests/end_to_end/differ/random_program.cpp)
 relane_configure(relane_fuzz_targets)
 target_include_directories(relane_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})

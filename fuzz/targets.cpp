@@ -120,6 +120,7 @@ constexpr Target kTargets[] = {
     {"compile", fuzz_compile},
     {"program", fuzz_program},
     {"capture", fuzz_capture},
+    {"spirv", fuzz_spirv},
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ Outcome judge_module(const Result<Module>& module);
 /// The targets that have files of their own.
 Outcome fuzz_program(Bytes input);
 Outcome fuzz_capture(Bytes bytes);
+Outcome fuzz_spirv(Bytes input);
 
 struct Target {
   std::string_view name;

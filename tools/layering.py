@@ -20,7 +20,7 @@ LIBRARY = {
     "resources": "isa ir analysis",
     "routes": "isa ir analysis lift",
     "spirv": "ir",
-    "spirv_reader": "ir",
+    "spirv_reader": "ir usc",
     "usc": "ir",
     "pipeline": "isa ir analysis inspect lift passes resources routes spirv spirv_reader usc",
     "embedding": "isa pipeline resources",
@@ -30,7 +30,7 @@ LIBRARY = {
 TOOLS = {
     "interp": "isa",
     "container": "isa embedding",
-    "simulator": "usc interp",
+    "simulator": "isa usc interp",
     "runner": "isa inspect embedding usc container interp simulator",
     "cli": "isa embedding container runner",
     "radv_host": "isa interp",

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "pipeline/pass_order.hpp"
+#include "spirv_reader/reader.hpp"
+#include "usc/back_end.hpp"
 
 namespace relane {
 
-Result<ir::Function> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
-                                   Approximations& approximations, const PassLog& log);
-/// For a function that was read from SPIR-V.
-ir::Function lower_for_usc(ir::Function function, bool robust_buffers, const PassLog& log);
+/// Fills `bindings` with what a driver is to bind.
+Result<usc::Lowered> lower_for_usc(const Analysis::Contents& shader, const VariantKey& key,
+                                   const usc::Options& options, Approximations& approximations,
+                                   std::vector<Binding>& bindings);
+Result<usc::Lowered> lower_for_usc(spirv_reader::ReadShader shader, const usc::Options& options);
 
 }  // namespace relane

@@ -108,6 +108,13 @@ Value float_remainder(Context& c, Value x, Value y, Op rounding) {
   return c.op(Op::FSub, x, c.op(Op::FMul, y, c.op(rounding, c.op(Op::FDiv, x, y))));
 }
 
+/// What would be a denormal half becomes a zero.
+Value quantised(Context& c, Value x) {
+  const Value rounded = c.op(Op::HalfToFloat, c.op(Op::FloatToHalf, x));
+  return c.op(Op::Select, c.op(Op::FLt, c.op(Op::FAbs, x), c.b.f32(0x1p-14F)),
+              c.op(Op::And, x, c.b.constant(1U << 31)), rounded);
+}
+
 Value compound(Context& c, spv::Op opcode, const Arguments& arguments) {
   using enum spv::Op;
   const Value x = arguments[0];
@@ -125,6 +132,7 @@ Value compound(Context& c, spv::Op opcode, const Arguments& arguments) {
     case OpIsInf: return c.op(Op::FEq, c.op(Op::FAbs, x), c.b.constant(0x7f800000));
     case OpConvertSToF: return c.op({.op = Op::SToFloat, .type = ir::kB32, .args = {x}});
     case OpConvertUToF: return c.op({.op = Op::UToFloat, .type = ir::kB32, .args = {x}});
+    case OpQuantizeToF16: return quantised(c, x);
     case OpUConvert: return resized(c, x, false);
     case OpSConvert: return resized(c, x, true);
     default: return {};
@@ -134,8 +142,9 @@ Value compound(Context& c, spv::Op opcode, const Arguments& arguments) {
 bool is_compound(spv::Op opcode) {
   using enum spv::Op;
   const auto among = [&](spv::Op first, spv::Op last) { return opcode >= first && opcode <= last; };
-  return opcode == OpSNegate || opcode == OpIsInf || among(OpSRem, OpFMod) ||
-         among(OpConvertSToF, OpSConvert) || among(OpShiftRightLogical, OpShiftLeftLogical);
+  return opcode == OpSNegate || opcode == OpIsInf || opcode == OpQuantizeToF16 ||
+         among(OpSRem, OpFMod) || among(OpConvertSToF, OpSConvert) ||
+         among(OpShiftRightLogical, OpShiftLeftLogical);
 }
 
 /// The low half of a result that has two, or else the high half.
@@ -148,6 +157,23 @@ Value extended(Context& c, spv::Op opcode, const Arguments& x, bool high) {
     return c.op(opcode == OpUMulExtended ? Op::MulHighU : Op::MulHighS, x[0], x[1]);
   const Value carries = c.op(Op::LtU, op == Op::Add ? low : x[0], x[1]);
   return c.op(Op::Select, carries, c.b.constant(1), c.b.constant(0));
+}
+
+/// Whether the IR has the operation only for 32 bits, and it is asked for 64.
+bool needs_wide_arithmetic(Context& c, const Instruction& inst) {
+  using enum spv::Op;
+  switch (inst.opcode) {
+    case OpUDiv:
+    case OpSDiv:
+    case OpUMod:
+    case OpSRem:
+    case OpSMod:
+    case OpConvertFToS:
+    case OpConvertFToU: return c.scalars_of(inst.type)[0] == ir::kB64;
+    case OpConvertSToF:
+    case OpConvertUToF: return c.b.type_of(c.values(inst[0])[0]) == ir::kB64;
+    default: return false;
+  }
 }
 
 bool holds_bytes(Context& c, Id type) {
@@ -170,6 +196,11 @@ bool read_arithmetic(Context& c, const Instruction& inst) {
   const auto map = [&](size_t parts, const auto& compute) {
     return map_components(c, inst.operands, c.scalars_of(inst.type).size() / parts, compute);
   };
+  if (needs_wide_arithmetic(c, inst)) {
+    c.define(map(
+        1, [&](const Arguments& x) { return read_wide_arithmetic(c, inst.opcode, x[0], x[1]); }));
+    return true;
+  }
   for (const Direct& row : kDirect) {
     if (row.from != inst.opcode) continue;
     c.define(map(1, [&](const Arguments& x) { return direct(c, row, x); }));

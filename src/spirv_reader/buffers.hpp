@@ -1,4 +1,5 @@
-// Pointers into memory with an explicit layout: buffers, push constants and device addresses.
+// Pointers into memory with a layout: buffers, push constants, device addresses, and shared and
+// scratch memory.
 #pragma once
 
 #include "spirv_reader/context.hpp"
@@ -6,6 +7,9 @@
 namespace relane::spirv_reader {
 
 Entry buffer_variable(Context& c, const Instruction& inst, Id pointee);
+Entry packed_variable(Context& c, const Instruction& inst, Id pointee, ir::Space space);
+/// Applies the first index of an OpPtrAccessChain.
+void step_over_elements(Context& c, Entry& pointer, Value index);
 /// Applies one index of an access chain.
 void step_in_buffer(Context& c, Entry& pointer, Value index);
 Values load_buffer(Context& c, const Entry& pointer);

@@ -4,9 +4,13 @@
 
 namespace relane::spirv_reader {
 
-Context::Context(const Module& source)
+Context::Context(const Module& source, const usc::Options& chosen)
     : module(source),
+      options(chosen),
       b({}, static_cast<u32>(source.instructions().size())),
+      textures(b, shader.registers, chosen.temporaries),
+      lanes(b),
+      cells(2, ir::Builder::kFalse),
       types_(1),
       type_numbers_(source.id_bound()),
       entries_(source.id_bound()) {
@@ -123,14 +127,26 @@ const Entry& Context::use(Id id) {
 
 Values Context::values(Id id) {
   const Entry& found = use(id);
-  if (found.place) refuse("a pointer as a value");
-  return failed() ? Values{b.undef(ir::kB32)} : found.values;
+  if (found.place && found.place->space != ir::Space::Global) refuse("a pointer as a value");
+  if (failed()) return {b.undef(ir::kB32)};
+  return found.place ? Values{found.values[0]} : found.values;
 }
 
 Values Context::values(Id id, size_t count) {
   Values found = values(id);
   require(found.size() == count || found.size() == 1, "an operand has the wrong size");
   found.resize(count, Value(found[0]));
+  return found;
+}
+
+Values Context::words(Id id, size_t count) {
+  Values found = values(id);
+  require(found.size() >= count &&
+              std::ranges::count(found, ir::kB32, [&](Value v) { return b.type_of(v); }) ==
+                  std::ssize(found),
+          "an operand has the wrong type");
+  if (failed()) found.assign(count, b.undef(ir::kB32));
+  found.resize(count);
   return found;
 }
 

@@ -5,11 +5,16 @@
 // for, so that an instruction's reader need not check, and the walk stops at the next instruction.
 #pragma once
 
+#include <functional>
+#include <map>
+
 #include "ir/access.hpp"
 #include "ir/builder.hpp"
 #include "spirv_reader/module.hpp"
 #include "spirv_reader/reader.hpp"
 #include "support/error.hpp"
+#include "usc/lane_exchange.hpp"
+#include "usc/textures.hpp"
 
 namespace relane::spirv_reader {
 
@@ -19,10 +24,17 @@ using Values = std::vector<Value>;
 
 /// The most scalars in one value or variable.
 inline constexpr u32 kMaxScalars = 4096;
+/// For each invocation.
+inline constexpr u32 kMaxScratchBytes = 1 << 18;
+
+/// The first two cells say whether the lane has become a helper, and whether by OpKill.
+inline constexpr u32 kDemotedCell = 0;
+inline constexpr u32 kKilledCell = 1;
 
 struct Type {
   spv::Op kind = spv::Op::OpNop;
-  /// Of a number or a Bool.
+  /// Of a number or a Bool. A device address is a B64, and an image or a sampler is the number of
+  /// its first shared register.
   ir::Type scalar;
   bool is_float = false;
   bool is_signed = false;
@@ -36,6 +48,8 @@ struct Type {
   /// Scalars in all; more than kMaxScalars if no value can have this type.
   u32 size = kMaxScalars + 1;
   u32 depth = 0;
+  /// In shared or scratch memory, where nothing is padded. Too many for either if it has no size.
+  u32 words = kMaxScratchBytes;
 
   bool is_scalar() const { return scalar != ir::kVoid; }
   Id part(u32 index) const { return index < members.size() ? members[index] : element; }
@@ -50,33 +64,54 @@ struct Place {
   std::vector<u32> cells;
 
   BufferBinding binding;
+  /// None for an array of no stated size.
   u32 descriptors = 1;
+  /// What the pointee is, or is an array of, if it is an image or a sampler.
+  std::optional<usc::Content> opaque;
   /// The next index picks a descriptor.
   bool at_descriptor_array = false;
   bool coherent = false;
   u32 matrix_stride = 0;
   bool row_major = false;
+
+  bool is_packed() const { return space == ir::Space::Shared || space == ir::Space::Scratch; }
 };
 
 struct Entry {
   Id type = 0;
-  /// For a pointer, its cell or byte offset or address, and then its descriptor's element.
+  /// For a pointer, its cell or byte offset or address, and then its descriptor's element. An
+  /// address has only element 0, and reaches nothing with another.
   Values values;
   std::optional<Place> place;
 };
 
 class Context {
  public:
-  explicit Context(const Module& source);
+  Context(const Module& source, const usc::Options& chosen);
 
   const Module& module;
+  const usc::Options& options;
   ir::Builder b;
   ReadShader shader;
+  usc::Textures textures;
+  usc::LaneExchange lanes;
   Values cells;
   /// For each cell of a global variable, whether anything stores to it.
   std::vector<bool> stored;
   /// The ids defined so far, in regions still open, that later blocks may use.
   std::vector<Id> leaving;
+  /// By cell, what the input variables start as.
+  std::map<u32, Value> inputs;
+  /// By type: whether a variable of it goes in scratch memory.
+  std::vector<bool> needs_scratch;
+  /// Of the variables in scratch and shared memory.
+  std::map<Id, u32> offsets;
+  /// A killed lane goes on as a helper, because its quad may still take derivatives.
+  bool survives_kills = false;
+
+  bool is(ir::HostStage stage) const { return b.function().header.stage == stage; }
+  /// False in a lane that goes on past the branch that was to keep its indices in range.
+  Value is_sound() { return survives_kills ? b.bit_not(cells[kKilledCell]) : ir::Builder::kTrue; }
 
   /// Makes `inst` the one that errors and new IR belong to.
   void visit(const Instruction& inst);
@@ -94,6 +129,7 @@ class Context {
   void refuse(std::string_view what);
 
   void define_type(Id id, const Type& type);
+  bool has_type(Id id) const { return id < type_numbers_.size() && type_numbers_[id] != 0; }
   const Type& type(Id id);
   /// The types of a value's scalars.
   std::vector<ir::Type> scalars_of(Id type);
@@ -110,6 +146,8 @@ class Context {
   Values values(Id id);
   /// Exactly `count`; a lone scalar is repeated.
   Values values(Id id, size_t count);
+  /// The first `count`, each a B32.
+  Values words(Id id, size_t count);
   Value scalar(Id id, ir::Type type);
   u32 constant(Id id);
 
@@ -137,6 +175,9 @@ bool read_declaration(Context& c, const Instruction& inst);
 bool read_arithmetic(Context& c, const Instruction& inst);
 bool read_composite(Context& c, const Instruction& inst);
 bool read_memory(Context& c, const Instruction& inst);
+bool read_image_instruction(Context& c, const Instruction& inst);
+bool read_fragment_instruction(Context& c, const Instruction& inst);
+bool read_subgroup_instruction(Context& c, const Instruction& inst);
 void read_extended(Context& c, const Instruction& inst);
 /// Any instruction that does not branch or call.
 void read_instruction(Context& c, const Instruction& inst);
@@ -144,13 +185,30 @@ void read_instruction(Context& c, const Instruction& inst);
 /// Reads the entry point's body.
 void read_body(Context& c, Id function);
 
+/// Fills in `needs_scratch`, once the types are read.
+void find_scratch_types(Context& c);
 Entry use_pointer(Context& c, Id id);
+/// As a load, with `content(cell)` for what each cell holds.
+Values load_cells(Context& c, const Entry& pointer, const std::function<Value(u32)>& content);
 void store_through(Context& c, const Entry& pointer, const Values& values);
 
 /// What an input variable holds at the start.
 Values load_input(Context& c, Id variable, Id type);
 /// Writes out what an output variable holds at the end.
 void store_output(Context& c, Id variable);
+
+/// Whether a lane that the module kills may be needed for a derivative.
+bool derives_after_kills(const Module& module);
+void demote(Context& c);
+/// In pixels, from the pixel's corner.
+Value sample_position(Context& c, Value sample, u32 axis);
+/// The InterpolateAt functions of GLSL.std.450.
+Values interpolate_at(Context& c, u32 function, Id pointer, Id where);
+/// None if it is not about subgroups.
+Value subgroup_built_in(Context& c, spv::BuiltIn built_in, u32 component);
+
+/// Division and conversions, where an operand or the result is a 64-bit integer.
+Value read_wide_arithmetic(Context& c, spv::Op opcode, Value x, Value y);
 
 Values split_into_words(Context& c, const Values& values);
 Value determinant(Context& c, Id matrix);

@@ -319,10 +319,17 @@ class BodyReader {
         [[fallthrough]];
       case OpReturn: jump(kReturn); return;
       case OpKill:
-      case OpTerminateInvocation: c_.b.op(Op::Demote, kTrue); return bypass(0);
+      case OpTerminateInvocation: return kill();
       case OpUnreachable: return bypass(0);
       default: c_.require(false, "a block has no end");
     }
+  }
+
+  /// A lane that has to stay a helper goes on from the end of the innermost construct.
+  void kill() {
+    demote(c_);
+    if (!c_.survives_kills) return bypass(0);
+    c_.cells[kKilledCell] = targets_.back().reached = kTrue;
   }
 
   /// The case that case `start` falls into, or 0. `cases` is sorted.
@@ -409,7 +416,7 @@ class BodyReader {
       read_from(continuing);
       end_fork(fork, [] {});
     }
-    const Value repeats = close_target();
+    const Value repeats = c_.b.bit_and(close_target(), c_.is_sound());
 
     c_.require(phis.size() == c_.cells.size(), "a variable is declared in a loop");
     for (size_t i = 0; i < phis.size() && !c_.failed(); ++i) c_.b.set_next(phis[i], c_.cells[i]);

@@ -40,12 +40,14 @@ class Library {
         return map(count, [&](const Arguments& x) { return sub(x[0], mul(scale, x[1])); });
       }
       case GLSLstd450Refract: return refract(count);
-      case GLSLstd450Modf: {
-        const Values wholes =
-            map(1, count, [&](const Arguments& x) { return c_.op(Op::Trunc, x[0]); });
-        store_through(c_, use_pointer(c_, operand(1)), wholes);
-        return map(1, count, [&](const Arguments& x) { return sub(x[0], c_.op(Op::Trunc, x[0])); });
-      }
+      case GLSLstd450Modf:
+      case GLSLstd450ModfStruct:
+      case GLSLstd450Frexp:
+      case GLSLstd450FrexpStruct: return in_two_parts(function);
+      case GLSLstd450InterpolateAtCentroid:
+      case GLSLstd450InterpolateAtSample:
+      case GLSLstd450InterpolateAtOffset:
+        return interpolate_at(c_, function, operand(0), operand(1));
       case GLSLstd450Determinant: return {determinant(c_, operand(0))};
       case GLSLstd450MatrixInverse: return inverse(c_, operand(0));
       case GLSLstd450FaceForward: {
@@ -68,11 +70,11 @@ class Library {
       case GLSLstd450Ceil: return c_.op(Op::Ceil, x);
       case GLSLstd450Fract: return c_.op(Op::Fract, x);
       case GLSLstd450FAbs: return c_.op(Op::FAbs, x);
-      case GLSLstd450SAbs: return c_.op(Op::MaxS, x, c_.op(Op::Sub, c_.b.constant(0), x));
+      case GLSLstd450SAbs: return extreme(Op::MaxS, x, c_.op(Op::Sub, integer_like(x, 0), x));
       case GLSLstd450FSign:
         return pick(less(number(0), x), number(1), pick(less(x, number(0)), number(-1), number(0)));
       case GLSLstd450SSign:
-        return c_.op(Op::MinS, c_.op(Op::MaxS, x, c_.b.constant(~0U)), c_.b.constant(1));
+        return extreme(Op::MinS, extreme(Op::MaxS, x, integer_like(x, -1)), integer_like(x, 1));
       case GLSLstd450Radians: return mul(x, number(std::numbers::pi / 180));
       case GLSLstd450Degrees: return mul(x, number(180 / std::numbers::pi));
       case GLSLstd450Sin: return c_.op(Op::Sin, x);
@@ -86,28 +88,36 @@ class Library {
       case GLSLstd450Cosh: return mul(add(exp(x), exp(c_.op(Op::FNeg, x))), number(0.5));
       case GLSLstd450Tanh:
         return sub(number(1), c_.op(Op::FDiv, number(2), add(exp(add(x, x)), number(1))));
+      case GLSLstd450Asinh: {
+        const Value size = c_.op(Op::FAbs, x);
+        const Value result = log(add(size, c_.op(Op::Sqrt, add(mul(size, size), number(1)))));
+        return pick(less(x, number(0)), c_.op(Op::FNeg, result), result);
+      }
+      case GLSLstd450Acosh: return log(add(x, c_.op(Op::Sqrt, sub(mul(x, x), number(1)))));
+      case GLSLstd450Atanh:
+        return mul(log(c_.op(Op::FDiv, add(number(1), x), sub(number(1), x))), number(0.5));
       case GLSLstd450Pow: return c_.op(Op::Exp2, mul(y, c_.op(Op::Log2, x)));
       case GLSLstd450Exp: return exp(x);
-      case GLSLstd450Log: return mul(c_.op(Op::Log2, x), number(std::numbers::ln2));
+      case GLSLstd450Log: return log(x);
       case GLSLstd450Exp2: return c_.op(Op::Exp2, x);
       case GLSLstd450Log2: return c_.op(Op::Log2, x);
       case GLSLstd450Sqrt: return c_.op(Op::Sqrt, x);
       case GLSLstd450InverseSqrt: return c_.op(Op::Rsq, x);
-      case GLSLstd450FMin: return smaller(x, y);
-      case GLSLstd450FMax: return larger(x, y);
+      // Vulkan leaves a NaN's minimum open, but shaders count on getting the other operand.
+      case GLSLstd450FMin:
       case GLSLstd450NMin: return c_.op(Op::FMin, x, y);
+      case GLSLstd450FMax:
       case GLSLstd450NMax: return c_.op(Op::FMax, x, y);
-      case GLSLstd450UMin: return c_.op(Op::MinU, x, y);
-      case GLSLstd450UMax: return c_.op(Op::MaxU, x, y);
-      case GLSLstd450SMin: return c_.op(Op::MinS, x, y);
-      case GLSLstd450SMax: return c_.op(Op::MaxS, x, y);
-      case GLSLstd450UClamp: return c_.op(Op::MinU, c_.op(Op::MaxU, x, y), z);
-      case GLSLstd450SClamp: return c_.op(Op::MinS, c_.op(Op::MaxS, x, y), z);
+      case GLSLstd450UMin: return extreme(Op::MinU, x, y);
+      case GLSLstd450UMax: return extreme(Op::MaxU, x, y);
+      case GLSLstd450SMin: return extreme(Op::MinS, x, y);
+      case GLSLstd450SMax: return extreme(Op::MaxS, x, y);
+      case GLSLstd450UClamp: return extreme(Op::MinU, extreme(Op::MaxU, x, y), z);
+      case GLSLstd450SClamp: return extreme(Op::MinS, extreme(Op::MaxS, x, y), z);
       case GLSLstd450FClamp:
       case GLSLstd450NClamp:
         if (y == number(0) && z == number(1)) return c_.op(Op::Saturate, x);
-        return function == GLSLstd450FClamp ? smaller(larger(x, y), z)
-                                            : c_.op(Op::FMin, c_.op(Op::FMax, x, y), z);
+        return c_.op(Op::FMin, c_.op(Op::FMax, x, y), z);
       case GLSLstd450FMix: return add(mul(y, z), mul(x, sub(number(1), z)));
       case GLSLstd450Step: return pick(less(y, x), number(0), number(1));
       case GLSLstd450SmoothStep: {
@@ -130,15 +140,9 @@ class Library {
     return map_components(c_, operands_, count, compute);
   }
 
-  template <typename Compute>
-  Values map(size_t operands, size_t count, const Compute& compute) {
-    c_.require(operands <= operands_.size(), "an operand is missing");
-    return map_components(c_, operands_.first(std::min(operands, operands_.size())), count,
-                          compute);
-  }
-
   Value add(Value x, Value y) { return c_.op(Op::FAdd, x, y); }
   Value exp(Value x) { return c_.op(Op::Exp2, mul(x, number(std::numbers::log2e))); }
+  Value log(Value x) { return mul(c_.op(Op::Log2, x), number(std::numbers::ln2)); }
   Value number(double value) { return c_.b.f32(static_cast<float>(value)); }
   Value mul(Value x, Value y) { return c_.op(Op::FMul, x, y); }
   Value sub(Value x, Value y) { return c_.op(Op::FSub, x, y); }
@@ -147,6 +151,57 @@ class Library {
   // Cheaper than the IR's own, which promise what a NaN gives.
   Value smaller(Value x, Value y) { return pick(less(y, x), y, x); }
   Value larger(Value x, Value y) { return pick(less(x, y), y, x); }
+
+  Value integer_like(Value x, i64 value) {
+    const auto bits = static_cast<u64>(value);
+    return c_.b.type_of(x) == ir::kB64 ? c_.b.constant64(bits) : c_.b.constant(low_half(bits));
+  }
+
+  /// The IR's own four are only for 32 bits.
+  Value extreme(Op op, Value x, Value y) {
+    if (c_.b.type_of(x) != ir::kB64) return c_.op(op, x, y);
+    const Value below = c_.op(op == Op::MinS || op == Op::MaxS ? Op::LtS : Op::LtU, x, y);
+    return op == Op::MinS || op == Op::MinU ? pick(below, x, y) : pick(below, y, x);
+  }
+
+  std::array<Value, 2> fraction_and_whole(Value x) {
+    const Value whole = c_.op(Op::Trunc, x);
+    return {
+        pick(c_.op(Op::FEq, x, whole), c_.op(Op::And, x, c_.b.constant(1U << 31)), sub(x, whole)),
+        whole};
+  }
+
+  std::array<Value, 2> significand_and_exponent(Value x) {
+    ir::Builder& b = c_.b;
+    const Value is_small = less(c_.op(Op::FAbs, x), number(0x1p-126));
+    const Value normal = pick(is_small, mul(x, number(0x1p32)), x);
+    if (c_.failed()) return {x, x};
+    const Value biased = b.field(normal, 23, 8);
+    const Value is_ordinary = b.below(b.add(biased, ~0U), 254);
+    const Value exponent = b.sub(biased, b.select(is_small, b.constant(126 + 32), b.constant(126)));
+    const Value significand =
+        b.op(Op::Insert, normal, b.constant(126), b.constant(23), b.constant(8));
+    return {b.select(is_ordinary, significand, x), b.select(is_ordinary, exponent, b.constant(0))};
+  }
+
+  /// The second part goes through a pointer, or follows the first in a struct.
+  Values in_two_parts(u32 function) {
+    const bool is_modf = function == GLSLstd450Modf || function == GLSLstd450ModfStruct;
+    Values first;
+    Values second;
+    for (const Value x : c_.words(operand(0), whole(0).size())) {
+      const auto [one, other] = is_modf ? fraction_and_whole(x) : significand_and_exponent(x);
+      if (c_.failed()) return {x};
+      first.push_back(one);
+      second.push_back(other);
+    }
+    if (function == GLSLstd450Modf || function == GLSLstd450Frexp) {
+      store_through(c_, use_pointer(c_, operand(1)), second);
+    } else {
+      first.insert(first.end(), second.begin(), second.end());
+    }
+    return first;
+  }
 
   Value length(const Values& x) {
     return x.size() == 1 ? c_.op(Op::FAbs, x[0]) : c_.op(Op::Sqrt, dot(c_, x, x));

@@ -58,7 +58,7 @@ Result<Module> Module::parse(std::span<const u32> words) {
       }
       module.uses_[inst.result].definition = static_cast<u32>(module.instructions_.size());
     }
-    if (inst.opcode == spv::Op::OpDecorate) {
+    if (inst.opcode == spv::Op::OpDecorate || inst.opcode == spv::Op::OpDecorateId) {
       module.decorations_.push_back({inst[0], kWhole, spv::Decoration(inst[1]), inst[2]});
     } else if (inst.opcode == spv::Op::OpMemberDecorate) {
       module.decorations_.push_back({inst[0], inst[1], spv::Decoration(inst[2]), inst[3]});

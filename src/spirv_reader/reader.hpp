@@ -1,11 +1,11 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "ir/function.hpp"
-#include "relane/error.hpp"
+#include "relane/usc.hpp"
+#include "usc/register_map.hpp"
 
 namespace relane::spirv_reader {
 
@@ -24,11 +24,12 @@ struct ReadShader {
   /// By ir::Access::buffer.
   std::vector<BufferBinding> buffers;
   u32 push_constant_bytes = 0;
+  /// Images and samplers have their registers already, and are named by them.
+  usc::RegisterMap registers;
 };
 
 /// Reads a vertex, fragment or compute shader, inlining its calls. The words need not be valid
-/// SPIR-V: any fault that would make the IR ill-formed is an error. `entry_point` may be left empty
-/// if there is only one. Specialisation constants take their defaults.
-Result<ReadShader> read(std::span<const u32> words, std::string_view entry_point = {});
+/// SPIR-V: any fault that would make the IR ill-formed is an error.
+Result<ReadShader> read(std::span<const u32> words, const usc::Options& options = {});
 
 }  // namespace relane::spirv_reader

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "usc/sample_control.hpp"
+
 namespace relane::usc {
 namespace {
 
@@ -100,6 +102,11 @@ class AccessFinder {
       case Opcode::StoreCounted:
         return read(address, 2), read(operation.get(Field::CountSource)), read(data);
       case Opcode::Atomic: return read(address, 3), write(data, 1);
+      case Opcode::Sample: {
+        const SampleControl control = SampleControl::of(operation);
+        read(0, kStateWords), read(1, control.data_words()), read(2, kStateWords);
+        return write(4, control.result_words());
+      }
       default: return;
     }
   }

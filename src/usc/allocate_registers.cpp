@@ -1,8 +1,10 @@
 // Selection builds every vector and every phi from copies. Here a copy's two ranges are laid over
 // each other where nothing clashes, so that a value is computed straight into its place. What
-// remains is coloured first-fit, in program order.
+// remains is coloured first-fit: in program order or, failing that, the widest first.
 #include <algorithm>
 #include <bitset>
+#include <functional>
+#include <span>
 #include <tuple>
 
 #include "usc/accesses.hpp"
@@ -14,7 +16,7 @@ namespace {
 
 class Allocator {
  public:
-  Allocator(Code& code, Interference graph, u32 limit)
+  Allocator(const Code& code, Interference graph, u32 limit)
       : code_(code), graph_(std::move(graph)), limit_(limit), homes_(code.range_of.size()) {
     for (const Range& range : code.ranges) {
       Block& block = blocks_.emplace_back(Block{.width = range.width});
@@ -25,18 +27,30 @@ class Allocator {
     }
   }
 
-  std::optional<u32> allocate() {
+  std::optional<Allocation> allocate() {
     for (const Copy& copy : copies()) {
       if (rivals_checked_ < kMostRivalsChecked) overlay(homes_[copy.target], homes_[copy.source]);
     }
-    for (Statement& statement : code_.statements) {
+    std::vector<u32> order;
+    for (const Statement& statement : code_.statements) {
+      for_each_access(statement.group, [&](Register reg, u32, bool) {
+        if (reg.bank == Bank::Virtual) order.push_back(homes_[reg.index].block);
+      });
+    }
+    if (!colour(order)) {
+      std::ranges::stable_sort(order, std::greater(), [&](u32 at) { return blocks_[at].width; });
+      if (!colour(order)) return std::nullopt;
+    }
+
+    Allocation allocation{{.statements = code_.statements}, used_};
+    for (Statement& statement : allocation.code.statements) {
       for_each_access(statement.group, [&](Register& reg, u32, bool) {
         if (reg.bank != Bank::Virtual) return;
         const Home home = homes_[reg.index];
-        reg = {Bank::Temporary, base_of(blocks_[home.block]) + home.offset};
+        reg = {Bank::Temporary, *blocks_[home.block].base + home.offset};
       });
     }
-    return used_ <= limit_ ? std::optional(used_) : std::nullopt;
+    return allocation;
   }
 
  private:
@@ -105,8 +119,17 @@ class Allocator {
     smaller.members = {};
   }
 
-  u32 base_of(Block& block) {
-    if (block.base) return *block.base;
+  bool colour(std::span<const u32> order) {
+    used_ = 0;
+    for (Block& block : blocks_) block.base.reset();
+    for (const u32 at : order) {
+      if (!blocks_[at].base) give_base(blocks_[at]);
+      if (used_ > limit_) return false;
+    }
+    return true;
+  }
+
+  void give_base(Block& block) {
     std::bitset<kTemporaryCount> taken;
     for (const u32 member : block.members) {
       for (const u32 rival : graph_[member]) {
@@ -120,10 +143,9 @@ class Allocator {
     while (base < taken.size() && taken[base]) ++base;
     block.base = base;
     used_ = std::max(used_, base + block.width);
-    return base;
   }
 
-  Code& code_;
+  const Code& code_;
   Interference graph_;
   u32 limit_;
   std::vector<Block> blocks_;
@@ -134,7 +156,7 @@ class Allocator {
 
 }  // namespace
 
-std::optional<u32> allocate_registers(Code& code, u32 limit) {
+std::optional<Allocation> allocate_registers(const Code& code, u32 limit) {
   // A copy and its source are both live, yet may share a temporary.
   std::optional<Interference> graph = find_interference(code, 2 * limit);
   return graph ? Allocator(code, std::move(*graph), limit).allocate() : std::nullopt;

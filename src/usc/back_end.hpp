@@ -1,29 +1,21 @@
 #pragma once
 
-#include <vector>
-
-#include "ir/access.hpp"
 #include "ir/function.hpp"
 #include "relane/usc.hpp"
+#include "usc/register_map.hpp"
 
 namespace relane::usc {
 
-/// A buffer, as the IR names it.
-struct BufferName {
-  ir::Space space;
-  u32 buffer;
+/// Fails for a workgroup that the hardware cannot run.
+Result<void> check_workgroup(const ir::Header& header);
 
-  bool operator==(const BufferName&) const = default;
+/// IR that has been through `lower_for_usc`.
+struct Lowered {
+  ir::Function main;
+  std::optional<ir::Function> preamble;
+  RegisterMap registers;
 };
 
-struct Generated {
-  Program program;
-  /// In the order of their placements, each of which has its index here as `binding`.
-  std::vector<BufferName> buffers;
-};
-
-/// From per-lane IR that has been through `lower_for_usc`, to bytes.
-Result<Generated> generate(const ir::Function& function, u32 push_constant_bytes,
-                           const Options& options);
+Result<Program> generate(Lowered& lowered, const Options& options);
 
 }  // namespace relane::usc

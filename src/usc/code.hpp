@@ -41,6 +41,8 @@ struct Code {
   }
 };
 
+inline constexpr size_t kMaxStatements = 1 << 16;
+
 constexpr Register literal(u32 bits) { return {Bank::Literal, bits}; }
 
 /// Drops groups whose results nothing reads, as when a negation became a source modifier.
@@ -49,20 +51,28 @@ void remove_unread(Code& code);
 /// Gives each literal a register, and copies what a source position cannot reach to a temporary.
 void legalise_operands(Code& code);
 
-/// Replaces virtual registers by at most `limit` temporaries, and says how many it took. Gives
-/// nothing if they are too few.
-std::optional<u32> allocate_registers(Code& code, u32 limit);
+struct Allocation {
+  /// With temporaries in the place of virtual registers.
+  Code code;
+  u32 temporaries = 0;
+};
+
+/// Gives nothing if `limit` temporaries are too few.
+std::optional<Allocation> allocate_registers(const Code& code, u32 limit);
 
 /// Drops the copies that allocation made idle, and joins neighbouring ones.
 void merge_copies(Code& code);
 
-/// Waits for each asynchronous operation as late as its registers and control flow allow.
+/// Waits for each asynchronous operation as late as its registers and control flow allow. A Wait
+/// that is there already is a fence: it waits for them all.
 void place_waits(Code& code);
 
 struct LinearCode {
   /// Until `assemble`, a branch's offset is the number of the group that it goes to.
   std::vector<Group> groups;
   bool uses_mask_counter = false;
+  u32 shortest_path = 0;
+  u32 longest_path = 0;
 };
 
 /// Turns markers into predicates, or into mask operations on `mask_counter` and branches.

@@ -3,6 +3,7 @@
 #include "usc/accesses.hpp"
 #include "usc/binary.hpp"
 #include "usc/forms.hpp"
+#include "usc/sample_control.hpp"
 
 namespace relane::usc {
 namespace {
@@ -117,6 +118,23 @@ std::string memory_text(const Operation& operation) {
                      operation.get(Field::AddressSource));
 }
 
+std::string sample_text(const Operation& operation) {
+  const SampleControl control = SampleControl::of(operation);
+  std::string text = fmt::format("{}d{}", u32{control.dimensions},
+                                 suffix(operation, Field::Normalises, ".fcnorm"));
+  for (u32 bit = 0; bit < 6; ++bit) {
+    if (test_bit(control.options, bit)) text += "." + word("tao soo sno nncoords proj pplod", bit);
+  }
+  return text +
+         suffix(operation, Field::LodMode,
+                choice(operation, Field::LodMode, "? bias replace gradient")) +
+         suffix(operation, Field::SampleOutput,
+                choice(operation, Field::SampleOutput, "? data info both")) +
+         suffix(operation, Field::WritesTexel, ".wrt") +
+         fmt::format(" s4, drc{}, s0, s1, s2, {}", operation.get(Field::Counter),
+                     u32{control.channels});
+}
+
 std::string first_bitwise_text(const Operation& first, const Group& group) {
   std::string text = first.opcode >= Opcode::BitImmediate
                          ? fmt::format(" ft0, ft1, s0, {}", first.get(Field::Immediate))
@@ -154,6 +172,7 @@ std::string operand_text(const Group& group, Phase phase) {
     case Opcode::LoadCounted:
     case Opcode::Store:
     case Opcode::StoreCounted: return memory_text(op);
+    case Opcode::Sample: return sample_text(op);
     case Opcode::Atomic:
       return fmt::format(
           "{} s{}, drc{}, s{}",
@@ -187,7 +206,7 @@ std::string operand_text(const Group& group, Phase phase) {
     case Opcode::Wait: return fmt::format(" drc{}", counter);
     case Opcode::Mutex:
       return fmt::format("{} {}", choice(op, Field::Lock, "release sleep wakeup lock"),
-                         op.get(Field::VertexOutput));
+                         op.get(Field::Mutex));
     case Opcode::Nop: return group.ends ? ".end" : "";
     default: return op.opcode <= Opcode::IMad64 ? arithmetic_text(op, phase) : "";
   }

@@ -1,15 +1,8 @@
-// Spells out, in simpler IR, the operations that no group does.
-//
-// Guarantees: no division, square root, trigonometry or rounding but Floor; no 64-bit arithmetic
-// but addition; no bit field of width 0; no offset that needs rounding. Floats keep Vulkan's
-// precision.
 #include <bit>
 #include <numbers>
 
-#include "ir/access.hpp"
-#include "ir/known_bits/alignment.hpp"
 #include "ir/rewriter.hpp"
-#include "usc/expand_operations.hpp"
+#include "usc/passes.hpp"
 
 namespace relane::usc {
 namespace {
@@ -27,9 +20,6 @@ class Expander {
     if (x && b_.type_of(x) == ir::kB64) return wide(inst.op, x, y);
     switch (inst.op) {
       case Op::Launched: return ir::Builder::kTrue;
-      case Op::LaneId:
-        if (b_.header().stage != ir::HostStage::Compute) return b_.constant(0);
-        return b_.bit_and(b_.op(Op::LocalIndex), b_.header().wave_size - 1);
       case Op::LocalId: return local_id(inst.imm);
       case Op::DivU: return quotient(x, y);
       case Op::RemU: return b_.sub(x, b_.mul(quotient(x, y), y));
@@ -200,17 +190,10 @@ class Expander {
 }  // namespace
 
 ir::Function expand_operations(const ir::Function& function) {
-  const ir::ValueMap<ir::Alignment> alignments = ir::find_alignments(function);
   ir::Rewriter rewriter(function);
   ir::Builder& b = rewriter.builder();
   Expander expander(b);
-  return ir::simplify(rewriter.run([&](Value old, ir::Inst inst) {
-    if (has(inst.op, ir::kAccess)) {
-      const bool aligned = alignments[function[old].args[1]].trailing_zeroes() >= 2;
-      if (!aligned && !ir::has_pointers(ir::Access::unpack(inst.imm).space)) {
-        inst.args[1] = b.bit_and(inst.args[1], ~3U);
-      }
-    }
+  return ir::simplify(rewriter.run([&](Value, const ir::Inst& inst) {
     const Value expanded = expander.expand(inst);
     return expanded ? expanded : b.make(inst);
   }));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/work.hpp"
 #include "usc/accesses.hpp"
 #include "usc/shapes.hpp"
 
@@ -117,8 +118,11 @@ class InterferenceFinder {
 
   void connect_writes(const Group& group) {
     live_.add(writes_);
-    // These read some sources after they write some results.
-    if (group.repeat > 1 || asynchronous_operation(group)) live_.add(reads_);
+    // These read some sources after they write some results. A sample has to have them all first.
+    if (group.repeat > 1 || (asynchronous_operation(group) && !group.is(Opcode::Sample))) {
+      live_.add(reads_);
+    }
+    WorkBudget::spend(2 * writes_.size() * live_.members().size());
     const bool copies = group.repeat == 1 && !reads_.empty() && is_copy(group);
     for (const u32 written : writes_) {
       for (const u32 other : live_.members()) {

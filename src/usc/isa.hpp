@@ -16,6 +16,9 @@ inline constexpr u32 kVertexOutputCount = 256;
 inline constexpr u32 kPixelOutputCount = 8;
 /// A shared or coefficient register from here up can be reached only through an index register.
 inline constexpr u32 kDirectRegisterCount = 256;
+inline constexpr u32 kSharedCount = 1024;
+inline constexpr u32 kMaxInvocations = 128;
+inline constexpr u32 kSharedMemoryBytes = 16384;
 /// A varying's plane: A, B, C and a pad.
 inline constexpr u32 kPlaneSize = 4;
 inline constexpr u32 kMaxRepeat = 4;
@@ -41,7 +44,9 @@ struct Register {
   Bank bank = Bank::Special;
   u32 index = 0;
 
-  constexpr Register operator+(u32 offset) const { return {bank, index + offset}; }
+  constexpr Register operator+(u32 offset) const {
+    return {bank, index + (is_indexed() ? offset << 3 : offset)};
+  }
   constexpr bool is_indexed() const { return bank == Bank::Indexed0 || bank == Bank::Indexed1; }
   constexpr bool operator==(const Register&) const = default;
 };
@@ -49,21 +54,32 @@ struct Register {
 /// In an indexed bank, a register's low three bits name one of these, and the rest is an offset.
 enum class IndexedBank : u8 { Temporary, VertexInput, Coefficient, Shared, IndexItself = 5 };
 
-constexpr Register indexed(IndexedBank bank, u32 offset) {
-  return {Bank::Indexed0, (offset << 3) | static_cast<u32>(bank)};
+constexpr Register indexed(IndexedBank bank, u32 offset, Bank through = Bank::Indexed0) {
+  return {through, (offset << 3) | static_cast<u32>(bank)};
 }
 
 inline constexpr Register kIndex0 = indexed(IndexedBank::IndexItself, 0);
+inline constexpr Register kIndex1 = indexed(IndexedBank::IndexItself, 1, Bank::Indexed1);
 inline constexpr Register kZero{Bank::Special, 0};
 inline constexpr Register kOne{Bank::Special, 1};
 inline constexpr Register kTwo{Bank::Special, 2};
 inline constexpr Register kSignBit{Bank::Special, 141};
 inline constexpr Register kAllOnes{Bank::Special, 143};
+/// Zero on the hardware's front face.
+inline constexpr Register kFaceOrientation{Bank::Special, 44};
+/// The lane's place in its task.
+inline constexpr Register kInstanceNumber{Bank::Special, 51};
 inline constexpr Register kSampleNumber{Bank::Special, 53};
 inline constexpr Register kPixelX{Bank::Special, 97};
 inline constexpr Register kSampleX{Bank::Special, 98};
 inline constexpr Register kPixelY{Bank::Special, 100};
 inline constexpr Register kSampleY{Bank::Special, 101};
+/// Differs between all the instances that are running, so it picks one's private memory.
+inline constexpr Register kLocalInstance{Bank::Special, 112};
+/// The pixel's centre, in the coordinates that planes take.
+inline constexpr Register kTileX{Bank::Special, 114};
+inline constexpr Register kTileY{Bank::Special, 116};
+inline constexpr Register kRenderLayer{Bank::Special, 118};
 
 constexpr Register pixel_output(u32 number) {
   return {Bank::Special, number < 4 ? 32 + number : 160 + number};
@@ -146,6 +162,15 @@ enum class Field : char {
   Adjust = 'j',
   When = 'W',
   Lock = 'k',
+  Mutex = 'v',
+  // Sampling.
+  Normalises = 'F',
+  Dimensions = 'D',
+  LastChannel = 'n',
+  LodMode = 'l',
+  SampleOutput = 'b',
+  SampleOptions = 'O',
+  WritesTexel = 'w',
   // Bitwise.
   Marker = 'g',  ///< Imagination's compiler sets it, PCO does not, and the header makes it moot.
   CountShifted = 'x',
@@ -228,6 +253,10 @@ enum class Opcode : u8 {
   FRsq,
   FLog,
   FExp,
+  DerivativeX,
+  DerivativeY,
+  FineDerivativeX,
+  FineDerivativeY,
   Bypass,
   Unpack,
   Add6432,
@@ -253,6 +282,7 @@ enum class Opcode : u8 {
   Store,
   StoreCounted,
   Atomic,
+  Sample,
   // Bitwise groups.
   BitBypass,
   BitMask,
@@ -291,6 +321,8 @@ enum class PackFormat : u8 {
   S1616 = 4,
   U32 = 6,
   S32 = 7,
+  U1010102 = 8,
+  F111110 = 12,
   F16F16 = 14,
   Zero = 30,
   One = 31,
@@ -311,6 +343,9 @@ enum class TestType : u8 { F32 = 0, U32 = 5, S32 = 6 };
 enum class Position : u8 { Pixel, Sample, Centroid };
 enum class DataSize : u8 { Byte, Half, Word };
 enum class AtomicOp : u8 { Add, Subtract, Exchange, UMin = 4, SMin, UMax, SMax, And, Or, Xor };
+/// A task that sleeps goes on once another has released the mutex with a wake-up.
+enum class Lock : u8 { Release, ReleaseAndSleep, ReleaseAndWake, Take };
+enum class MutexId : u8 { Atomics, Barrier };
 enum class BitCount : u8 { Ones, Bypass, TopBit };
 enum class FirstShift : u8 { Bypass, Interleave, Reverse, Left };
 enum class Logic : u8 { Or, And, Xor, Nor = 4, Nand, Xnor, Bypass };
@@ -350,6 +385,7 @@ struct Group {
   bool ends = false;
   /// Waits for earlier fragments of the same pixel.
   bool overlap_check = false;
+  /// Its lanes take turns, so that each reads what the last wrote to shared memory.
   bool atomic = false;
   /// 2-byte words that align what follows.
   u8 padding = 0;

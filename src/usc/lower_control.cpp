@@ -1,6 +1,7 @@
 // A lane runs while its mask counter is zero. An If adds one to the counter of the lanes that skip
 // it, and a loop two, as in PCO; a region that no lane runs is jumped over. A short If with nothing
 // nested in it needs none of that: its groups take the predicate as their condition.
+#include <algorithm>
 #include <utility>
 
 #include "usc/code.hpp"
@@ -33,10 +34,28 @@ class ControlLowerer {
       }
     }
     finish();
+    out_.shortest_path = here() - off_path_.shortest;
+    out_.longest_path = here() - off_path_.longest;
     return std::move(out_);
   }
 
  private:
+  /// A number of groups, for each of the two paths.
+  struct Paths {
+    u32 shortest = 0;
+    u32 longest = 0;
+  };
+  struct Fork {
+    Paths arm_start;
+    Paths first_arm;
+  };
+
+  Paths so_far() const { return {here() - off_path_.shortest, here() - off_path_.longest}; }
+  Paths arm_so_far() const {
+    const Paths start = forks_.back().arm_start;
+    return {so_far().shortest - start.shortest, so_far().longest - start.longest};
+  }
+
   u32 here() const { return static_cast<u32>(out_.groups.size()); }
 
   void append(Group group) {
@@ -56,7 +75,7 @@ class ControlLowerer {
     while (statements_[++at].marker != Marker::EndIf) {
       const Statement& statement = statements_[at];
       if (statement.marker == Marker::Else) continue;
-      if (statement.marker != Marker::None) return false;
+      if (statement.marker != Marker::None || statement.group.is(Opcode::Mutex)) return false;
       feeds_back |=
           statement.group.is(Opcode::AlphaFeedback) || statement.group.is(Opcode::DepthFeedback);
       ++length;
@@ -100,6 +119,7 @@ class ControlLowerer {
     }
     mask(Opcode::MaskStart, kIfDepth, statement.on_zero ? When::Predicate : When::NotPredicate);
     skip_if_no_lanes();
+    forks_.push_back({so_far()});
   }
 
   void begin_else(bool empty) {
@@ -107,14 +127,21 @@ class ControlLowerer {
       predicate_ =
           predicate_ == Condition::Predicate ? Condition::NotPredicate : Condition::Predicate;
     } else if (!empty) {
+      forks_.back().first_arm = arm_so_far();
       land_skip();
       mask(Opcode::MaskElse, kIfDepth);
       skip_if_no_lanes();
+      forks_.back().arm_start = so_far();
     }
   }
 
   void end_if() {
     if (std::exchange(predicate_, Condition::Enabled) != Condition::Enabled) return;
+    const Paths one = forks_.back().first_arm;
+    const Paths other = arm_so_far();
+    forks_.pop_back();
+    off_path_.shortest += std::max(one.shortest, other.shortest);
+    off_path_.longest += std::min(one.longest, other.longest);
     land_skip();
     mask(Opcode::MaskEnd, kIfDepth);
   }
@@ -155,6 +182,9 @@ class ControlLowerer {
   Condition predicate_ = Condition::Enabled;
   /// For each open region, the branch that jumps over it.
   std::vector<u32> skips_;
+  std::vector<Fork> forks_;
+  /// The groups so far that each path jumps over.
+  Paths off_path_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ void remove_unread(Code& code) {
 
   const auto is_unread = [&](Statement& statement) {
     Group& group = statement.group;
-    if (!group.results[0] && !group.results[1]) return false;
+    if (group.atomic || (!group.results[0] && !group.results[1])) return false;
     const u32 count = accesses_of(group).result_count;
     for (std::optional<Register>& result : group.results) {
       if (!result || result->bank != Bank::Virtual) continue;

@@ -122,25 +122,20 @@ bool uses_doubles(const ir::Function& function, const ir::Inst& inst) {
 
 }  // namespace
 
-Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
+Result<Selection> select(const ir::Function& function, RegisterMap& registers,
                          const Options& options) {
-  constexpr size_t kMaxStatements = 1 << 16;
-  Selector s(function, options);
+  Selector s(function, registers, options);
   StageSelector stage(s);
   stage.begin();
   for (Value value{1}; value.id < function.size() && !s.error; ++value.id) {
     const ir::Inst& inst = function[s.current = value];
     if (uses_doubles(function, inst)) {
       s.refuse("64-bit floats");
-    } else if (has(inst.op, ir::kSynchronises)) {
-      s.refuse("barriers");
-    } else if (ir::group_of(inst.op) == ir::Group::Image) {
-      s.refuse("textures");
-    } else if (inst.op == Op::ArrayLoad || inst.op == Op::ArrayStore) {
-      s.refuse("so many moves indexed by M0 that the registers have to be an array");
+    } else if (inst.op == Op::Barycentric || inst.op == Op::InterpolateI) {
+      s.refuse("barycentric weights, which the hardware lacks");
     } else if (!select_renaming(s, value) && !select_arithmetic(s, value) &&
-               !select_control(s, value) && !stage.select(value) &&
-               !select_memory(s, value, divide_up(push_constant_bytes, 4U))) {
+               !select_control(s, value) && !stage.select(value) && !select_memory(s, value) &&
+               !select_state(s, value)) {
       s.refuse(fmt::format("the operation {}", ir::info(inst.op).name));
     }
     if (std::max(s.code.statements.size(), s.code.range_of.size()) > kMaxStatements) {
@@ -151,7 +146,7 @@ Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
   s.current = {};
   if (!s.error) stage.end();
   if (s.error) return tl::unexpected(*s.error);
-  return Selection{std::move(s.code), std::move(s.program), std::move(s.buffers)};
+  return Selection{std::move(s.code), std::move(s.program)};
 }
 
 }  // namespace relane::usc

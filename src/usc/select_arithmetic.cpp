@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/packing.hpp"
+#include "usc/ir_forms.hpp"
 #include "usc/selector.hpp"
 
 namespace relane::usc {
@@ -23,15 +24,14 @@ struct FloatSource {
 };
 
 Fields format_of(ir::Packing packing) {
-  constexpr std::array kFormats{PackFormat::F16F16, PackFormat::U1616, PackFormat::S1616,
-                                PackFormat::U8888, PackFormat::S8888};
-  return {{Field::Format, kFormats[static_cast<u32>(packing)]},
-          {Field::Scale, packing != ir::Packing::Half2x16}};
+  return {{Field::Format, kPackFormats[static_cast<u32>(packing)]},
+          {Field::Scale, packing != ir::Packing::Half2x16 && packing != ir::Packing::Float111110}};
 }
 
 /// What packing constants into a normalised format gives.
 std::optional<u32> packed_constant(std::span<const Register> floats, const Fields& fields) {
   const auto format = fields.get<PackFormat>(Field::Format);
+  if (format == PackFormat::U1010102) return {};
   const bool is_signed = format == PackFormat::S8888 || format == PackFormat::S1616;
   const auto width = static_cast<u32>(32 / floats.size());
   u32 word = 0;
@@ -303,6 +303,9 @@ class ArithmeticSelector {
       // Adding -0 changes nothing, not even a zero's sign.
       case Op::Floor: return float_group(Opcode::FAdd, {{word(x), true}, {kSignBit}});
       case Op::FDiv: return reciprocal(x, y);
+      case Op::Derivative:
+        return float_group(static_cast<Opcode>(static_cast<u32>(Opcode::DerivativeX) + inst.imm),
+                           {{word(x)}});
       case Op::Rsq: return float_group(Opcode::FRsq, {float_source(x)});
       case Op::Exp2: return float_group(Opcode::FExp, {float_source(x)});
       case Op::Log2: return float_group(Opcode::FLog, {float_source(x)});

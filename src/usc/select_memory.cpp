@@ -1,7 +1,4 @@
-// Buffers and push constants. A buffer is an address and a size in shared registers, and push
-// constants are shared registers themselves.
-#include <algorithm>
-
+// Loads, stores and atomics, on memory behind an address and on the workgroup's coefficients.
 #include "ir/access.hpp"
 #include "usc/selector.hpp"
 
@@ -12,23 +9,16 @@ using ir::Op;
 using ir::Space;
 using ir::Value;
 
-Register descriptor_of(Selector& s, Space space, u32 buffer) {
-  const BufferName name{space, buffer};
-  const auto index = static_cast<u32>(std::ranges::find(s.buffers, name) - s.buffers.begin());
-  if (index == s.buffers.size()) s.buffers.push_back(name);
-  return s.place(
-      {.file = RegisterFile::Shared, .count = 3, .content = Content::Buffer, .binding = index});
-}
-
 /// The two words of an access's address.
 std::vector<Register> address_of(Selector& s, const ir::Inst& inst) {
   const auto access = ir::Access::unpack(inst.imm);
   if (ir::has_pointers(access.space)) return s.words(inst.args[1]);
-  const Register base = descriptor_of(s, access.space, access.buffer);
+  std::vector<Register> base{s.shared_word(access.buffer), s.shared_word(access.buffer + 1)};
   const Register offset = s.word(inst.args[1]);
-  if (offset == literal(0)) return {base, base + 1};
+  if (offset == literal(0)) return base;
   const Register address = s.code.new_range(2);
-  s.emit(make_group(Shape::MultiplyWide, {}, {offset, kOne, base, base + 1}, address, address + 1));
+  s.emit(
+      make_group(Shape::MultiplyWide, {}, {offset, kOne, base[0], base[1]}, address, address + 1));
   return {address, address + 1};
 }
 
@@ -51,31 +41,6 @@ Register result_of(Selector& s, Value value) {
   return result;
 }
 
-template <typename Body>
-void write_memory(Selector& s, Value predicate, const Body& body) {
-  s.only_if({s.alive.value_or(literal(1))}, [&] { s.only_if(s.truth_of(predicate), body); });
-}
-
-void load_push_constants(Selector& s, Value value, u32 size) {
-  const ir::Inst& inst = s.function[value];
-  const u32 count = s.word_count(value);
-  const Register base = s.place({RegisterFile::Shared, 0, size, Content::PushConstants});
-  const std::optional<u32> offset = s.function.constant(inst.args[1]);
-  if (offset && *offset / 4 + count > size) {
-    return s.fail(ErrorKind::InvalidInput, "a load is past the end of the push constants");
-  }
-  if (offset && s.function.is_constant(inst.args[0], 1)) {
-    return s.define(value, base + *offset / 4, count);
-  }
-  const Register result = result_of(s, value);
-  s.only_if(s.truth_of(inst.args[0]), [&] {
-    s.copy(kIndex0, s.compute(Shape::Shift, {{}, {{Field::Shift, Shift::Right}}},
-                              {.s1 = s.word(inst.args[1]), .s4 = kTwo}));
-    for (u32 i = 0; i < count; ++i)
-      s.copy(result + i, indexed(IndexedBank::Shared, base.index + i));
-  });
-}
-
 void load(Selector& s, Value value) {
   const ir::Inst& inst = s.function[value];
   const Register result = result_of(s, value);
@@ -88,18 +53,19 @@ void load(Selector& s, Value value) {
 }
 
 void store(Selector& s, const ir::Inst& inst) {
-  const Operation operation(Opcode::Store, {{Field::Count, s.word_count(inst.args[2]) % kMaxBurst},
-                                            {Field::AddressSource, 3},
-                                            {Field::DataSize, DataSize::Word}});
-  write_memory(s, inst.args[0], [&] {
-    const Register address = address_and_data(s, inst);
-    s.emit(make_group(Shape::BackEnd, operation, {.s0 = address + 2, .s3 = address}));
-  });
+  const auto body = [&] {
+    s.emit(store_group(address_and_data(s, inst), s.word_count(inst.args[2])));
+  };
+  // A helper lane goes on using its own memory.
+  if (ir::Access::unpack(inst.imm).space == Space::Scratch) {
+    s.only_if(s.truth_of(inst.args[0]), body);
+  } else {
+    s.only_if_alive(inst.args[0], body);
+  }
 }
 
-std::optional<AtomicOp> atomic_for(ir::AtomicOp kind) {
+AtomicOp atomic_for(ir::AtomicOp kind) {
   switch (kind) {
-    case ir::AtomicOp::Swap: return AtomicOp::Exchange;
     case ir::AtomicOp::Add: return AtomicOp::Add;
     case ir::AtomicOp::Sub: return AtomicOp::Subtract;
     case ir::AtomicOp::MinS: return AtomicOp::SMin;
@@ -109,39 +75,88 @@ std::optional<AtomicOp> atomic_for(ir::AtomicOp kind) {
     case ir::AtomicOp::And: return AtomicOp::And;
     case ir::AtomicOp::Or: return AtomicOp::Or;
     case ir::AtomicOp::Xor: return AtomicOp::Xor;
-    default: return std::nullopt;
+    default: return AtomicOp::Exchange;
   }
 }
 
 void atomic(Selector& s, Value value) {
   const ir::Inst& inst = s.function[value];
-  const std::optional<AtomicOp> kind = atomic_for(ir::Access::unpack(inst.imm).atomic);
-  if (inst.type != ir::kB32) return s.refuse("64-bit atomics");
-  if (!kind) return s.refuse("atomics that need a compare-and-swap");
+  const AtomicOp kind = atomic_for(ir::Access::unpack(inst.imm).atomic);
   const Register result = result_of(s, value);
-  write_memory(s, inst.args[0], [&] {
+  s.only_if_alive(inst.args[0], [&] {
     s.emit(make_group(Shape::BackEnd,
-                      {Opcode::Atomic, {{Field::AtomicOp, *kind}, {Field::DataSource, 3}}},
+                      {Opcode::Atomic, {{Field::AtomicOp, kind}, {Field::DataSource, 3}}},
                       {.s0 = address_and_data(s, inst), .s3 = result}));
+  });
+}
+
+Group shared_atomic(Selector& s, const ir::Inst& inst, Register memory, Register old) {
+  const Register data = s.word(inst.args[2]);
+  const auto add = [&](Register addend) {
+    return make_group(Shape::AtomicAdd, {}, {.s0 = memory, .s2 = addend, .s3 = memory}, old,
+                      memory);
+  };
+  const auto extreme = [&](Test test, TestType type) {
+    return make_group(Shape::AtomicExtreme, {{}, {{Field::Test, test}, {Field::TestType, type}}},
+                      {.s0 = data, .s3 = memory}, memory, old);
+  };
+  const auto logic = [&](Logic kind) {
+    Group group = make_group(Shape::Logic, {{}, {{Field::Logic, kind}}}, {.s2 = memory, .s3 = data},
+                             memory, old);
+    group.atomic = true;
+    return group;
+  };
+  switch (ir::Access::unpack(inst.imm).atomic) {
+    case ir::AtomicOp::Add: return add(data);
+    case ir::AtomicOp::Sub:
+      return add(s.compute(Shape::Arithmetic, Opcode::IMad32, {data, kAllOnes, kZero}));
+    case ir::AtomicOp::MinS: return extreme(Test::Less, TestType::S32);
+    case ir::AtomicOp::MinU: return extreme(Test::Less, TestType::U32);
+    case ir::AtomicOp::MaxS: return extreme(Test::Greater, TestType::S32);
+    case ir::AtomicOp::MaxU: return extreme(Test::Greater, TestType::U32);
+    case ir::AtomicOp::And: return logic(Logic::And);
+    case ir::AtomicOp::Or: return logic(Logic::Or);
+    case ir::AtomicOp::Xor: return logic(Logic::Xor);
+    case ir::AtomicOp::CompareSwap:
+      return make_group(Shape::AtomicCompare,
+                        {{}, {{Field::Test, Test::Equal}, {Field::TestType, TestType::U32}}},
+                        {.s0 = s.word(inst.args[3]), .s1 = data, .s3 = memory}, memory, old);
+    default: return make_group(Shape::AtomicExchange, {}, {.s0 = data, .s3 = memory}, old, memory);
+  }
+}
+
+void access_shared(Selector& s, Value value) {
+  const ir::Inst& inst = s.function[value];
+  const bool stores = inst.op == Op::Store;
+  const u32 count = s.word_count(stores ? inst.args[2] : value);
+  const Register result = stores ? Register{} : result_of(s, value);
+  s.only_if(s.truth_of(inst.args[0]), [&] {
+    const Register memory = s.numbered(Bank::Coefficient, inst.args[1], count);
+    if (inst.op == Op::Atomic) return s.emit(shared_atomic(s, inst, memory, result));
+    for (u32 i = 0; i < count; ++i) {
+      if (stores) {
+        s.copy(memory + i, s.word(inst.args[2], i));
+      } else {
+        s.copy(result + i, memory + i);
+      }
+    }
   });
 }
 
 }  // namespace
 
-bool select_memory(Selector& s, Value value, u32 push_constant_words) {
+bool select_memory(Selector& s, Value value) {
   const ir::Inst& inst = s.function[value];
-  if (inst.op == Op::BufferSize) {
-    const Register bytes = descriptor_of(s, Space::Storage, inst.imm) + 2;
-    s.define(value, s.compute(Shape::Extract, {{}, {{Field::Shift, Shift::Right}}},
-                              {.s0 = literal(30), .s1 = kTwo, .s2 = bytes, .s4 = kTwo}));
-    return true;
-  }
-  if (inst.op != Op::Load && inst.op != Op::Store && inst.op != Op::Atomic) return false;
-  const Space space = ir::Access::unpack(inst.imm).space;
-  if (space > Space::Constant) {
-    s.refuse(space == Space::Scratch ? "scratch memory" : "shared memory");
-  } else if (space == Space::PushConstant) {
-    load_push_constants(s, value, push_constant_words);
+  if (inst.op == Op::Fence) {
+    s.emit(make_group(Shape::Control, Opcode::Wait, {}));
+  } else if (inst.op == Op::Mutex) {
+    s.emit(make_group(Shape::Control,
+                      {Opcode::Mutex, {{Field::Mutex, inst.imm / 4}, {Field::Lock, inst.imm % 4}}},
+                      {}));
+  } else if (!has(inst.op, ir::kAccess)) {
+    return false;
+  } else if (ir::Access::unpack(inst.imm).space == Space::Shared) {
+    access_shared(s, value);
   } else if (inst.op == Op::Load) {
     load(s, value);
   } else if (inst.op == Op::Store) {

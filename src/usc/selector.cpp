@@ -9,15 +9,25 @@ namespace relane::usc {
 using ir::Op;
 using ir::Value;
 
-Selector::Selector(const ir::Function& source, const Options& chosen)
-    : function(source), options(chosen), first_word_(source, ~0U) {
-  code.statements.reserve(source.size());
+Selector::Selector(const ir::Function& source, RegisterMap& registers, const Options& chosen)
+    : function(source),
+      options(chosen),
+      error(registers.error()),
+      registers_(registers),
+      components_used_(source),
+      first_word_(source, ~0U) {
+  code.statements.reserve(std::min<size_t>(source.size(), kMaxStatements));
+  for (const ir::Inst& inst : source.code) {
+    for (const Value arg : inst.args) {
+      const auto count = inst.op == Op::Component ? u8(inst.imm + 1) : source[arg].type.count;
+      components_used_[arg] = std::max(components_used_[arg], count);
+    }
+  }
   program.stage = source.header.stage == ir::HostStage::Vertex     ? Stage::Vertex
                   : source.header.stage == ir::HostStage::Fragment ? Stage::Pixel
                                                                    : Stage::Compute;
   program.per_sample = source.header.pixel.per_sample;
-  const bool can_tell =
-      source.uses(ir::Op::Demote) || source.uses(ir::Op::Store) || source.uses(ir::Op::Atomic);
+  const bool can_tell = source.uses_any({Op::Demote, Op::Store, Op::Atomic, Op::TextureWrite});
   program.early_tests =
       source.header.pixel.early_tests || (source.header.pixel.prefers_early_tests && can_tell);
   if (program.stage == Stage::Compute) program.workgroup_size = source.header.workgroup_size;
@@ -89,10 +99,35 @@ u32 Selector::run_length(std::span<const Register> words) const {
 }
 
 Register Selector::collate(std::span<const Register> words) {
-  if (run_length(words) == words.size()) return words[0];
+  return run_length(words) == words.size() ? words[0] : copy_whole(words);
+}
+
+Register Selector::copy_whole(std::span<const Register> words) {
   const Register first = code.new_range(static_cast<u32>(words.size()));
   for (u32 i = 0; i < words.size(); ++i) copy(first + i, words[i]);
   return first;
+}
+
+void Selector::set_index(Register index, Register number) {
+  copy(index, number.bank == Bank::Literal ? variable(number) : number);
+}
+
+Register Selector::numbered(Bank bank, Value number, u32 count, Register index) {
+  const auto is_near = [&](std::optional<u32> first) {
+    return first && *first <= kDirectRegisterCount - count;
+  };
+  const ir::Inst& sum = function[number];
+  if (is_near(function.constant(number))) return {bank, sum.imm};
+  const bool has_offset = sum.op == Op::Add && is_near(function.constant(sum.args[1]));
+  set_index(index, word(has_offset ? sum.args[0] : number));
+  return indexed(bank == Bank::Shared ? IndexedBank::Shared : IndexedBank::Coefficient,
+                 has_offset ? function[sum.args[1]].imm : 0, index.bank);
+}
+
+Register Selector::shared_word(u32 number) {
+  if (number < kDirectRegisterCount) return {Bank::Shared, number};
+  set_index(kIndex0, literal(number));
+  return variable(indexed(IndexedBank::Shared, 0));
 }
 
 Selector::Truth Selector::truth_of(Value condition) const {
@@ -112,34 +147,12 @@ void Selector::mark(Marker marker, Truth truth) {
       {marker, make_group(Shape::TestZero, {}, {.s0 = truth.word}), truth.on_zero});
 }
 
-Register Selector::place(Placement wanted) {
-  struct File {
-    Bank bank;
-    u32 size;
-    std::string_view name;
-  };
-  constexpr std::array<File, 5> kFiles{{{Bank::VertexInput, kVertexInputCount, "vertex input"},
-                                        {Bank::Coefficient, kDirectRegisterCount, "coefficient"},
-                                        {Bank::Shared, kDirectRegisterCount, "shared"},
-                                        {Bank::Special, kVertexOutputCount, "vertex output"},
-                                        {Bank::Special, kPixelOutputCount, "pixel output"}}};
-  const auto number = static_cast<u32>(wanted.file);
-  const File& file = kFiles[number];
-  for (const Placement& known : program.layout) {
-    if (known.content == wanted.content && known.location == wanted.location &&
-        known.binding == wanted.binding) {
-      return {file.bank, known.first};
-    }
-  }
-  if (wanted.count > file.size - file_sizes_[number]) {
-    fail(ErrorKind::LimitExceeded,
-         fmt::format("the shader needs more than {} {} registers", file.size, file.name));
-    return {file.bank, 0};
-  }
-  wanted.first = file_sizes_[number];
-  file_sizes_[number] += wanted.count;
-  program.layout.push_back(wanted);
-  return {file.bank, wanted.first};
+Register Selector::place(const Placement& wanted) {
+  constexpr std::array kBanks{Bank::VertexInput, Bank::Coefficient, Bank::Shared, Bank::Special,
+                              Bank::Special};
+  const u32 first = registers_.place(wanted);
+  if (const std::optional<Error>& full = registers_.error()) fail(full->kind, full->message);
+  return {kBanks[static_cast<u32>(wanted.file)], first};
 }
 
 }  // namespace relane::usc

@@ -6,32 +6,30 @@
 
 #include "ir/function.hpp"
 #include "relane/usc.hpp"
-#include "usc/back_end.hpp"
 #include "usc/code.hpp"
+#include "usc/register_map.hpp"
 #include "usc/shapes.hpp"
 
 namespace relane::usc {
 
 struct Selection {
   Code code;
-  /// All but its code and counts.
+  /// All but its code, counts and layout.
   Program program;
-  std::vector<BufferName> buffers;
 };
 
-Result<Selection> select(const ir::Function& function, u32 push_constant_bytes,
+Result<Selection> select(const ir::Function& function, RegisterMap& registers,
                          const Options& options);
 
 /// What the parts of selection share. The first error sticks.
 class Selector {
  public:
-  Selector(const ir::Function& source, const Options& chosen);
+  Selector(const ir::Function& source, RegisterMap& registers, const Options& chosen);
 
   const ir::Function& function;
   const Options& options;
   Code code;
   Program program;
-  std::vector<BufferName> buffers;
   /// The instruction that errors belong to.
   ir::Value current;
   std::optional<Error> error;
@@ -44,6 +42,8 @@ class Selector {
   u32 word_count(ir::Value value) const;
   Register word(ir::Value value, u32 index = 0) const;
   std::vector<Register> words(ir::Value value) const;
+  /// Up to the last one that anything reads.
+  u32 components_used(ir::Value value) const { return components_used_[value]; }
   void define(ir::Value value, std::span<const Register> words);
   void define(ir::Value value, Register first, u32 count = 1);
 
@@ -58,6 +58,14 @@ class Selector {
   u32 run_length(std::span<const Register> words) const;
   /// The first of consecutive registers that hold `words`.
   Register collate(std::span<const Register> words);
+  /// Likewise, but always in a new range.
+  Register copy_whole(std::span<const Register> words);
+
+  /// The first of `count` shared or coefficient registers, from the one whose number is `number`.
+  /// If that takes `index`, they can be used only until it is next set.
+  Register numbered(Bank bank, ir::Value number, u32 count, Register index = kIndex0);
+  /// A register that holds what shared register `number` does.
+  Register shared_word(u32 number);
 
   /// Holds where `word` is zero, or where it is not.
   struct Truth {
@@ -78,18 +86,28 @@ class Selector {
     mark(Marker::EndIf);
   }
 
+  /// For a write to memory that others see.
+  template <typename Body>
+  void only_if_alive(ir::Value predicate, const Body& body) {
+    only_if({alive.value_or(literal(1))}, [&] { only_if(truth_of(predicate), body); });
+  }
+
   /// The registers for `wanted`, which takes the next free ones of its file on first use.
-  Register place(Placement wanted);
+  Register place(const Placement& wanted);
 
  private:
+  void set_index(Register index, Register number);
+
+  RegisterMap& registers_;
+  ir::ValueMap<u8> components_used_;
   ir::ValueMap<u32> first_word_;
   std::vector<Register> words_;
-  std::array<u32, 5> file_sizes_{};
 };
 
 /// Each of these returns false if the instruction is not its kind.
 bool select_arithmetic(Selector& s, ir::Value value);
-bool select_memory(Selector& s, ir::Value value, u32 push_constant_words);
+bool select_memory(Selector& s, ir::Value value);
+bool select_state(Selector& s, ir::Value value);
 
 /// Packs floats into one word, which goes to `target` if there is one.
 Register pack_floats(Selector& s, std::span<const Register> floats, Fields format,

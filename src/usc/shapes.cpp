@@ -18,6 +18,7 @@ struct Wiring {
   Opcode last = Opcode::None;
   Routing routing;
   Sources constants;
+  bool atomic = false;
 };
 
 constexpr Operation kNone;
@@ -33,6 +34,11 @@ constexpr Operation move_of(Feed feed, bool alone = false) {
            {Field::ByteMask, 0xf},
            {Field::Always, alone},
            {Field::LastOfPhase2, alone}}};
+}
+
+constexpr Operation exchange_of(Feed feed) {
+  return {Opcode::Move,
+          {{Field::Moved0, feed}, {Field::Moved1, Feed::Phase1}, {Field::ByteMask, 0xf}}};
 }
 
 constexpr Operation mask_of(FirstShift shift) {
@@ -92,7 +98,7 @@ constexpr Wiring kWirings[] = {
     {.shape = Shape::BackEnd,
      .open = kBackEnd,
      .phases = {kNone, kNone, kNone, kNone, kNone, Opcode::EmitVertex},
-     .last = Opcode::Atomic},
+     .last = Opcode::Sample},
     {.shape = Shape::Immediate,
      .unit = Unit::Bitwise,
      .phases = {Operation(Opcode::BitImmediate, kPassBits)}},
@@ -115,6 +121,25 @@ constexpr Wiring kWirings[] = {
      .unit = Unit::Control,
      .phases = {Opcode::Branch},
      .last = Opcode::DirectIterate},
+    {.shape = Shape::AtomicAdd,
+     .phases = {Operation(Opcode::IMad32, {{Field::Signed, true}}), kPass},
+     .routing = {.results = {Feed::Phase1, Feed::Phase0}},
+     .constants = {.s1 = kOne},
+     .atomic = true},
+    {.shape = Shape::AtomicExchange,
+     .phases = {kPass, kPass},
+     .routing = {.results = {Feed::Phase1, Feed::Phase0}},
+     .atomic = true},
+    {.shape = Shape::AtomicExtreme,
+     .open = kTestPhase,
+     .phases = {kPass, kPass, kNone, kLastTest, exchange_of(Feed::Phase0)},
+     .routing = {.results = {Feed::Phase1, Feed::Phase1}},
+     .atomic = true},
+    {.shape = Shape::AtomicCompare,
+     .open = kTestPhase,
+     .phases = {kPass, kPass, kNone, kLastTest, exchange_of(Feed::Through)},
+     .routing = {.through = 1, .results = {Feed::Phase1, Feed::Phase1}},
+     .atomic = true},
 };
 static_assert([] {
   for (u32 i = 0; i < std::size(kWirings); ++i) {
@@ -125,12 +150,27 @@ static_assert([] {
 
 bool has_wiring(const Group& group, const Wiring& wiring) {
   if (group.unit != wiring.unit || group.routing != wiring.routing) return false;
+  if (group.atomic != wiring.atomic && wiring.shape != Shape::Logic) return false;
   for (u32 phase = 0; phase < kPhaseCount; ++phase) {
     if (phase != wiring.open && group.phases[phase] != wiring.phases[phase]) return false;
   }
   const Opcode first = wiring.phases[wiring.open].opcode;
   const Opcode opcode = group.phases[wiring.open].opcode;
   return opcode >= first && opcode <= std::max(first, wiring.last);
+}
+
+/// State lies in shared registers, and data and results in temporaries.
+bool has_sample_banks(const Group& group) {
+  const auto is_state = [&](u32 position) {
+    const Register reg = group.sources[position].value_or(kZero);
+    return reg.is_indexed() ? reg.index % 8 == static_cast<u32>(IndexedBank::Shared)
+                            : reg.bank == Bank::Shared;
+  };
+  const auto is_data = [&](u32 position) {
+    return group.sources[position].value_or(kZero).bank == Bank::Temporary;
+  };
+  return is_state(0) && is_data(1) && is_state(2) &&
+         (is_data(4) || group.phases[kBackEnd].has(Field::WritesTexel));
 }
 
 /// What is wrong with the group, if anything.
@@ -142,6 +182,9 @@ std::string_view objection(const Group& group) {
   const bool steps = is_copy(group) || group.is(Opcode::Unpack) || group.is(Opcode::WriteVertex) ||
                      group.routing.pack == Feed::Through;
   if (group.repeat > 1 && !steps) return "a repeat that PCO never emits";
+  if (group.is(Opcode::Sample) && !has_sample_banks(group)) {
+    return "a sample's operand in the wrong bank";
+  }
   const Accesses accesses = accesses_of(group);
   for (u32 position = 0; position < group.sources.size(); ++position) {
     if (!group.sources[position] || accesses.sources[position].count == 0) continue;
@@ -173,6 +216,7 @@ Group make_group(Shape shape, const Operation& operation, const Sources& sources
     return a ? a : b;
   };
   Group group{.unit = wiring.unit,
+              .atomic = wiring.atomic,
               .routing = wiring.routing,
               .phases = wiring.phases,
               .sources = {either(fixed.s0, sources.s0), either(fixed.s1, sources.s1),
@@ -188,6 +232,13 @@ Group make_group(Shape shape, const Operation& operation, const Sources& sources
 Group copy_group(Register target, Register source) {
   if (!reaches(0, source)) return make_group(Shape::CopySpecial, {}, {.s1 = source}, target);
   return make_group(Shape::Arithmetic, kPass, {.s0 = source}, target);
+}
+
+Group store_group(Register address, u32 count) {
+  const Operation store(Opcode::Store, {{Field::Count, count % kMaxBurst},
+                                        {Field::AddressSource, 3},
+                                        {Field::DataSize, DataSize::Word}});
+  return make_group(Shape::BackEnd, store, {.s0 = address + 2, .s3 = address});
 }
 
 bool is_copy(const Group& group) {

@@ -28,6 +28,12 @@ enum class Shape : u8 {
   Extract,  ///< s0 bits of s2, from bit s1 and s4
   Insert,   ///< s0 bits of s2 into s3, at bit s1
   Control,
+  // Atomics on shared memory. The first two put its old value in w0 and its new in w1; the others,
+  // and Logic when it is one, do the reverse.
+  AtomicAdd,       ///< s0 and s3 are the memory, s2 the value
+  AtomicExchange,  ///< s0 into s3
+  AtomicExtreme,   ///< s0 into s3, if they pass the test
+  AtomicCompare,   ///< s1 into s3, if that equals s0
 };
 
 struct Sources {
@@ -40,6 +46,8 @@ Group make_group(Shape shape, const Operation& operation, const Sources& sources
                  std::optional<Register> second_result = std::nullopt);
 
 Group copy_group(Register target, Register source);
+/// Stores the `count` words that follow the two of the address.
+Group store_group(Register address, u32 count);
 /// A plain copy of one register, whatever its bank.
 bool is_copy(const Group& group);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "usc/ir_forms.hpp"
 #include "usc/stage_selector.hpp"
 
 namespace relane::usc {
@@ -15,7 +16,8 @@ struct Input {
 std::vector<Input> sorted_inputs(const ir::Function& function) {
   std::vector<Input> inputs;
   for (ir::Value value{1}; value.id < function.size(); ++value.id) {
-    if (function[value].op != ir::Op::LoadInput) continue;
+    if (function[value].op != ir::Op::LoadInput && function[value].op != ir::Op::PlaneTerm)
+      continue;
     inputs.push_back({ir::Varying::unpack(function[value].imm), value});
   }
   const auto key = [](const Input& input) {
@@ -40,6 +42,26 @@ void for_each_location(std::span<const Input> inputs, const Visit& visit) {
     visit(inputs.first(size), mask);
     inputs = inputs.subspan(size);
   }
+}
+
+/// For `count` components of a location, from `first`.
+Placement planes_for(ir::Varying varying, u32 first, u32 count) {
+  constexpr std::array kContents{Content::SmoothVarying, Content::LinearVarying,
+                                 Content::FlatVarying};
+  Placement planes{
+      .file = RegisterFile::Coefficient, .count = count * kPlaneSize, .component = first};
+  if (varying.location < kClipLocation) {
+    planes.content = kContents[static_cast<u32>(varying.interpolation)];
+    planes.location = varying.location;
+  } else if (varying.location < kPointCoordLocation) {
+    planes.content = varying.location < kCullLocation ? Content::ClipDistancePlanes
+                                                      : Content::CullDistancePlanes;
+    planes.component += varying.location % 2 * 4;
+  } else {
+    planes.content =
+        varying.location == kPointCoordLocation ? Content::PointCoordPlanes : Content::WPlane;
+  }
+  return planes;
 }
 
 bool reads_system_value(const ir::Function& function, ir::SystemValue which) {
@@ -82,6 +104,20 @@ Register StageSelector::iterate(Register planes, u32 count, ir::SampleAt at,
   return result;
 }
 
+void StageSelector::iterate_position() {
+  using enum ir::SystemValue;
+  const ir::SampleAt own = sees_samples_ ? ir::SampleAt::Sample : ir::SampleAt::Centre;
+  // The hardware puts the two planes first, in this order.
+  for (const ir::SystemValue which : {FragCoordZ, CentreZ, FragCoordW, CentreW}) {
+    if (!reads_system_value(s_.function, which)) continue;
+    const bool is_depth = which == FragCoordZ || which == CentreZ;
+    const Register plane = s_.place({RegisterFile::Coefficient, 0, kPlaneSize,
+                                     is_depth ? Content::DepthPlane : Content::WPlane});
+    iterated_[which] =
+        iterate(plane, 1, which < CentreX ? own : ir::SampleAt::Centre, std::nullopt);
+  }
+}
+
 void StageSelector::iterate_varyings() {
   using ir::Interpolation;
   const std::vector<Input> all = sorted_inputs(s_.function);
@@ -89,36 +125,27 @@ void StageSelector::iterate_varyings() {
     return s_.place({RegisterFile::Coefficient, 0, kPlaneSize, content});
   };
   s_.program.per_sample |= reads_system_value(s_.function, ir::SystemValue::SampleId);
-  const ir::SampleAt own = s_.program.per_sample ? ir::SampleAt::Sample : ir::SampleAt::Centre;
-  // The hardware puts these two planes first, in this order.
-  if (reads_system_value(s_.function, ir::SystemValue::FragCoordZ)) {
-    depth_ = iterate(plane(Content::DepthPlane), 1, own, std::nullopt);
-  }
-  if (reads_system_value(s_.function, ir::SystemValue::FragCoordW)) {
-    inverse_w_ = iterate(plane(Content::WPlane), 1, own, std::nullopt);
-  }
+  sees_samples_ = s_.program.per_sample;
+  iterate_position();
   for (const Input& input : all) {
     if (input.varying.interpolation == Interpolation::Perspective) plane(Content::WPlane);
   }
 
   for_each_location(all, [&](std::span<const Input> inputs, u32 mask) {
-    constexpr std::array kContents{Content::SmoothVarying, Content::LinearVarying,
-                                   Content::FlatVarying};
     const Interpolation kind = inputs[0].varying.interpolation;
     s_.current = inputs[0].value;
     if (kind == Interpolation::PerVertex) return s_.refuse("a varying's value at one vertex");
     const u32 first = std::countr_zero(mask);
     const u32 count = std::bit_width(mask) - first;
-    const Register planes =
-        s_.place({RegisterFile::Coefficient, 0, count * kPlaneSize,
-                  kContents[static_cast<u32>(kind)], inputs[0].varying.location, first});
+    const Register planes = s_.place(planes_for(inputs[0].varying, first, count));
     std::optional<Register> w_plane;
     if (kind == Interpolation::Perspective) w_plane = plane(Content::WPlane);
     std::array<std::optional<Register>, 3> iterated;
     for (const auto& [varying, value] : inputs) {
       const u32 component = varying.component - first;
-      if (kind == Interpolation::Flat) {
-        s_.define(value, planes + (component * kPlaneSize + 2));
+      if (const bool is_term = s_.function[value].op == ir::Op::PlaneTerm;
+          is_term || kind == Interpolation::Flat) {
+        s_.define(value, planes + (component * kPlaneSize + (is_term ? varying.vertex : 2)));
         continue;
       }
       std::optional<Register>& values = iterated[static_cast<u32>(varying.at)];
@@ -139,12 +166,16 @@ std::optional<Register> StageSelector::system_value(ir::SystemValue which) {
     case BaseVertex: return loaded(Content::BaseVertex);
     case BaseInstance: return loaded(Content::BaseInstance);
     case DrawIndex: return loaded(Content::DrawIndex);
-    case FragCoordX: return s_.variable(s_.program.per_sample ? kSampleX : kPixelX);
-    case FragCoordY: return s_.variable(s_.program.per_sample ? kSampleY : kPixelY);
+    case FragCoordX: return s_.variable(sees_samples_ ? kSampleX : kPixelX);
+    case FragCoordY: return s_.variable(sees_samples_ ? kSampleY : kPixelY);
     case CentreX: return s_.variable(kPixelX);
     case CentreY: return s_.variable(kPixelY);
-    case FragCoordZ: return depth_;
-    case FragCoordW: return inverse_w_;
+    case FragCoordZ:
+    case FragCoordW:
+    case CentreZ:
+    case CentreW: return iterated_[which];
+    case SampleMask: return s_.compute(Shape::BackEnd, Opcode::SaveCoverage, {});
+    case Layer: return s_.variable(kRenderLayer);
     case SampleId: return s_.variable(kSampleNumber);
     default: return std::nullopt;
   }
@@ -154,7 +185,8 @@ bool StageSelector::select_input(ir::Value value) {
   const ir::Inst& inst = s_.function[value];
   std::optional<Register> word;
   switch (inst.op) {
-    case ir::Op::LoadInput: return true;
+    case ir::Op::LoadInput:
+    case ir::Op::PlaneTerm: return true;
     case ir::Op::LocalIndex:
       word = s_.place({RegisterFile::VertexInput, 0, 1, Content::LocalInvocationIndex});
       break;
@@ -171,7 +203,7 @@ bool StageSelector::select_input(ir::Value value) {
       break;
     case ir::Op::System:
       word = system_value(static_cast<ir::SystemValue>(inst.imm));
-      if (!word) s_.refuse("point coordinates, the sample mask or the layer as an input");
+      if (!word) s_.refuse("the primitive id, which the hardware lacks");
       break;
     default: return false;
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/access.hpp"
 #include "usc/stage_selector.hpp"
 
 namespace relane::usc {
@@ -25,8 +26,14 @@ constexpr std::array<PixelPacking, 8> kPixelPackings{{{1, PackFormat::U8888},
 
 bool is_supported(Stage stage, OutputKind kind) {
   if (kind == OutputKind::Location) return true;
-  if (stage == Stage::Pixel) return kind == OutputKind::Depth;
-  return kind == OutputKind::Position || kind == OutputKind::PointSize;
+  if (stage != Stage::Pixel) return kind >= OutputKind::Position && kind <= OutputKind::Viewport;
+  return kind == OutputKind::SecondSource || kind == OutputKind::Depth ||
+         kind == OutputKind::SampleMask;
+}
+
+bool writes_shared_data(const ir::Inst& inst) {
+  if (inst.op != ir::Op::Store && inst.op != ir::Op::Atomic) return inst.op == ir::Op::TextureWrite;
+  return ir::Access::unpack(inst.imm).space != ir::Space::Scratch;
 }
 
 std::vector<Register> filled(std::span<const std::optional<Register>> words) {
@@ -45,12 +52,22 @@ void StageSelector::prepare_outputs() {
     const ir::Inst& inst = function[s_.current = value];
     if (inst.op == ir::Op::If || inst.op == ir::Op::Loop) ++depth;
     if (inst.op == ir::Op::EndIf || inst.op == ir::Op::EndLoop) --depth;
-    writes_memory |= inst.op == ir::Op::Store || inst.op == ir::Op::Atomic;
+    writes_memory |= writes_shared_data(inst);
     s_.program.discards |= inst.op == ir::Op::Demote;
     if (inst.op != ir::Op::StoreOutput) continue;
     const auto output = ir::Output::unpack(inst.imm);
-    if (!is_supported(s_.program.stage, output.kind)) {
-      return s_.refuse("outputs other than locations, position, point size and depth");
+    if (!is_supported(s_.program.stage, output.kind) ||
+        output.component >= PendingOutput{}.words.size()) {
+      return s_.refuse(output.kind == OutputKind::Stencil
+                           ? "a stencil output"
+                           : "this output in this stage, or over 8 distances of a kind");
+    }
+    if (output.kind == OutputKind::SampleMask) {
+      // As in PCO, the shader runs for each sample, and discards those that its mask leaves out.
+      s_.program.per_sample = s_.program.discards = true;
+      if (!sees_samples_ && function.uses_any({ir::Op::Atomic, ir::Op::Mutex})) {
+        return s_.refuse("a sample mask beside atomics, which would be made for each sample");
+      }
     }
     PendingOutput& pending = outputs_[{output.kind, output.location}];
     pending.words[output.component] = literal(0);
@@ -107,7 +124,7 @@ void StageSelector::write_vertex_outputs(u32 number, std::span<const Register> w
              std::count(words.begin(), words.end(), word) == 1;
     };
     while (count < words.size() && is_lone(words[count])) ++count;
-    count = std::max(count, s_.run_length(words));
+    count = std::min(std::max(count, s_.run_length(words)), kMaxRepeat);
     Group group = make_group(Shape::Export, {Opcode::WriteVertex, {{Field::VertexOutput, number}}},
                              {s_.collate(words.first(count))});
     group.repeat = static_cast<u8>(count);
@@ -124,16 +141,21 @@ void StageSelector::end_vertex() {
         s_.place({RegisterFile::VertexOutput, 0, u32(words.size()), content, location});
     write_vertex_outputs(first.index, filled(words));
   };
-  write(Content::Position, 0, outputs_[{OutputKind::Position, 0}].words);
-  if (const auto size = outputs_.find({OutputKind::PointSize, 0}); size != outputs_.end()) {
-    write(Content::PointSize, 0, std::span(size->second.words).first(1));
-  }
-  for (const auto& [name, pending] : outputs_) {
-    if (name.first != OutputKind::Location) continue;
-    size_t count = pending.words.size();
-    while (!pending.words[count - 1]) --count;
-    write(Content::Varying, name.second, std::span(pending.words).first(count));
-  }
+  const auto write_given = [&](Content content, OutputKind kind) {
+    for (const auto& [name, pending] : outputs_) {
+      if (name.first != kind) continue;
+      size_t count = pending.words.size();
+      while (!pending.words[count - 1]) --count;
+      write(content, name.second, std::span(pending.words).first(count));
+    }
+  };
+  write(Content::Position, 0, std::span(outputs_[{OutputKind::Position, 0}].words).first(4));
+  write_given(Content::PointSize, OutputKind::PointSize);
+  write_given(Content::Varying, OutputKind::Location);
+  write_given(Content::ClipDistances, OutputKind::ClipDistance);
+  write_given(Content::CullDistances, OutputKind::CullDistance);
+  write_given(Content::Layer, OutputKind::Layer);
+  write_given(Content::Viewport, OutputKind::Viewport);
   Group& last = s_.code.statements.back().group;
   if (last.repeat == 1) {
     last.phases[kBackEnd].opcode = Opcode::WriteEmitAndEndTask;
@@ -142,7 +164,14 @@ void StageSelector::end_vertex() {
   }
 }
 
-void StageSelector::write_colour(u32 location, const PendingOutput& pending) {
+void StageSelector::apply_sample_mask(const PendingOutput& mask) {
+  const Register own = s_.variable(kSampleNumber);
+  const Register bit = s_.compute(Shape::Extract, {{}, {{Field::Shift, Shift::Right}}},
+                                  {.s0 = kOne, .s1 = own, .s2 = filled(mask.words)[0], .s4 = own});
+  s_.only_if({bit, true}, [&] { s_.copy(*s_.alive, kZero); });
+}
+
+void StageSelector::write_colour(Content content, u32 location, const PendingOutput& pending) {
   const std::array<PixelFormat, 8>& formats = s_.options.pixel_formats;
   if (location >= formats.size() || static_cast<u32>(formats[location]) >= kPixelPackings.size()) {
     return s_.fail(ErrorKind::InvalidInput, "a colour output has no pixel format");
@@ -152,9 +181,8 @@ void StageSelector::write_colour(u32 location, const PendingOutput& pending) {
     return s_.fail(ErrorKind::InvalidInput,
                    "an integer colour needs a pixel format of 32-bit components");
   }
-  const u32 first =
-      s_.place({RegisterFile::PixelOutput, 0, count, Content::Colour, location}).index;
-  const std::vector<Register> words = filled(pending.words);
+  const u32 first = s_.place({RegisterFile::PixelOutput, 0, count, content, location}).index;
+  const std::vector<Register> words = filled(std::span(pending.words).first(4));
   for (u32 i = 0; i < count; ++i) {
     if (!format) {
       s_.copy(pixel_output(first + i), words[i]);
@@ -170,6 +198,9 @@ void StageSelector::write_colour(u32 location, const PendingOutput& pending) {
 void StageSelector::end_fragment() {
   const auto depth = outputs_.find({OutputKind::Depth, 0});
   s_.program.writes_depth = depth != outputs_.end() && !s_.program.early_tests;
+  if (const auto mask = outputs_.find({OutputKind::SampleMask, 0}); mask != outputs_.end()) {
+    apply_sample_mask(mask->second);
+  }
   s_.only_if({s_.program.discards ? *s_.alive : literal(1)}, [&] {
     if (s_.program.writes_depth || s_.program.discards) {
       s_.emit(s_.program.writes_depth ? make_group(Shape::Export, Opcode::DepthFeedback,
@@ -179,7 +210,8 @@ void StageSelector::end_fragment() {
       s_.code.statements.back().group.overlap_check = true;
     }
     for (const auto& [name, pending] : outputs_) {
-      if (name.first == OutputKind::Location) write_colour(name.second, pending);
+      if (name.first == OutputKind::Location) write_colour(Content::Colour, name.second, pending);
+      if (name.first == OutputKind::SecondSource) write_colour(Content::SecondColour, 0, pending);
     }
   });
 }

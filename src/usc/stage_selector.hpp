@@ -20,7 +20,7 @@ class StageSelector {
 
  private:
   struct PendingOutput {
-    std::array<std::optional<Register>, 4> words;
+    std::array<std::optional<Register>, 8> words;
     /// Written under a condition, so each word is a variable.
     bool conditional = false;
     bool integer = false;
@@ -29,6 +29,7 @@ class StageSelector {
 
   // stage_inputs.cpp
   void load_attributes();
+  void iterate_position();
   void iterate_varyings();
   Register iterate(Register planes, u32 count, ir::SampleAt at, std::optional<Register> w_plane);
   bool select_input(ir::Value value);
@@ -39,14 +40,16 @@ class StageSelector {
   void store_output(const ir::Inst& inst);
   void write_vertex_outputs(u32 number, std::span<const Register> words);
   void end_vertex();
-  void write_colour(u32 location, const PendingOutput& pending);
+  void apply_sample_mask(const PendingOutput& mask);
+  void write_colour(Content content, u32 location, const PendingOutput& pending);
   void end_fragment();
 
   Selector& s_;
   /// In the order of their registers.
   std::map<OutputName, PendingOutput> outputs_;
-  std::optional<Register> depth_;
-  std::optional<Register> inverse_w_;
+  /// The shader asks to run for each sample. A sample mask makes it do so without knowing.
+  bool sees_samples_ = false;
+  std::map<ir::SystemValue, Register> iterated_;
 };
 
 }  // namespace relane::usc

@@ -117,12 +117,11 @@ TEST(ModuleSize, AnAccessLooksUpTwoPagesAndRecordsOneFault) {
   EXPECT_EQ(count("buffer=page-table"), 4U);
 }
 
-TEST(PrivateArrays, ThePowerVrBackEndSaysThatItHasNone) {
+TEST(PrivateArrays, ThePowerVrBackEndKeepsThemInScratchMemory) {
   const Analysis analysis = Repeated{kIndexedPair, 20}.analysed();
-  const auto program = usc::compile(analysis, analysis.default_key(),
-                                    {.allowed_approximations = {"unordered-lanes"}});
-  ASSERT_FALSE(program);
-  EXPECT_THAT(program.error().message, testing::HasSubstr("moves indexed by M0"));
+  const auto program = usc::compile(analysis, analysis.default_key());
+  ASSERT_TRUE(program) << describe(program.error());
+  EXPECT_GT(program->scratch_bytes, 0U);
 }
 
 runner::Job job_of(std::string_view source) {

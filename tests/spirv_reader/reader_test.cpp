@@ -103,24 +103,31 @@ TEST(SpirvReader, NamesWhatItDoesNotSupport) {
   const std::string colour = "layout(location = 0) out vec4 c;";
   EXPECT_THAT(verdict("frag", colour + "void main() { c = vec4(double(c.x) / 3); }"),
               HasSubstr("does not support the capability Float64 (at offset"));
-  EXPECT_THAT(verdict("frag", colour + "layout(binding = 0) uniform sampler2D s;"
-                                       "void main() { c = texture(s, vec2(0)); }"),
-              HasSubstr("does not support textures"));
-  EXPECT_THAT(verdict("frag", colour + "void main() { c = dFdx(gl_FragCoord); }"),
-              HasSubstr("does not support derivatives"));
-  EXPECT_THAT(verdict("comp", "void main() { barrier(); }"),
-              HasSubstr("does not support barriers"));
-  EXPECT_THAT(verdict("comp", "shared uint n; void main() { n = 1; }"),
-              HasSubstr("does not support shared memory"));
   EXPECT_THAT(
       verdict("geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"),
       HasSubstr("stages other than vertex, fragment and compute"));
 }
 
+TEST(SpirvReader, TakesTheCallersSpecialisationConstants) {
+  const std::vector<u32> words = glsl_module("comp", R"(
+      layout(local_size_x_id = 0) in;
+      layout(constant_id = 1) const int kRows = 2;
+      shared float table[kRows * 3];
+      void main() { table[gl_LocalInvocationIndex] = 1; })");
+  const auto with = [&](std::vector<usc::Constant> constants) {
+    return read(words, {.constants = std::move(constants)});
+  };
+  EXPECT_EQ(with({})->function.header.shared_bytes, 24U);
+  const ir::Header header = with({{0, u64{96}}, {1, 7.0}, {9, 1.5}})->function.header;
+  EXPECT_EQ(header.thread_count(), 96U);
+  EXPECT_EQ(header.shared_bytes, 84U);
+  EXPECT_THAT(with({{1, 2.5}}).error().message, HasSubstr("32-bit integer, which cannot be 2.5"));
+}
+
 TEST(SpirvReader, RefusesMalformedModules) {
   EXPECT_EQ(verdict_on(assembled_module("OpReturn")), "accepted");
   EXPECT_EQ(verdict_on({1, 2, 3}), "this is not a SPIR-V module");
-  EXPECT_THAT(read(assembled_module("OpReturn"), "other").error().message,
+  EXPECT_THAT(read(assembled_module("OpReturn"), {.entry_point = "other"}).error().message,
               HasSubstr("named other"));
   EXPECT_THAT(verdict_on(assembled_module("")), HasSubstr("a block has no end"));
   EXPECT_THAT(verdict_on(assembled_module("OpBranch %entry")), HasSubstr("not structured"));
@@ -147,12 +154,26 @@ TEST(SpirvReader, CallsThatMultiplyWithoutEndHitALimit) {
               HasSubstr("too large once its calls are inlined"));
 }
 
-TEST(SpirvReader, ADamagedModuleGivesAnErrorOrWellFormedIr) {
-  const std::vector<u32> original = glsl_module("frag", kBusyShader);
+constexpr const char* kSamplingShader = R"(
+    layout(binding = 0) uniform sampler2DArrayShadow shadows[2];
+    layout(binding = 1) uniform texture3D volume;
+    layout(binding = 2) uniform sampler how;
+    layout(binding = 3, r32ui) uniform uimage2D counts;
+    layout(location = 0) in vec4 at;
+    layout(location = 0) out vec4 colour;
+    void main() {
+      float table[70];
+      table[int(at.x)] = texture(shadows[int(at.w)], interpolateAtOffset(at, dFdx(at.xy)));
+      if (!gl_FrontFacing) discard;
+      colour = textureGrad(sampler3D(volume, how), at.xyz, at.yzw, at.zwx) * table[int(at.y)];
+      imageStore(counts, ivec2(at), uvec4(imageAtomicCompSwap(counts, imageSize(counts) - 1, 1, 2)));
+    })";
+
+void expect_damage_to_be_noticed(const std::vector<u32>& original, u32 trials) {
   std::mt19937 random(testing::GTEST_FLAG(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
                                                    : 1);
   u32 accepted = 0;
-  for (u32 trial = 0; trial < 1500; ++trial) {
+  for (u32 trial = 0; trial < trials; ++trial) {
     std::vector<u32> words = original;
     u32& word = words[random() % words.size()];
     const std::array<u32, 4> damage{word + 1, word ^ 1U << random() % 32,
@@ -167,7 +188,12 @@ TEST(SpirvReader, ADamagedModuleGivesAnErrorOrWellFormedIr) {
     ASSERT_TRUE(program || program.error().kind != ErrorKind::Internal)
         << describe(program.error());
   }
-  EXPECT_GT(accepted, 100U);
+  EXPECT_GT(accepted, trials / 15);
+}
+
+TEST(SpirvReader, ADamagedModuleGivesAnErrorOrWellFormedIr) {
+  expect_damage_to_be_noticed(glsl_module("frag", kBusyShader), 1000);
+  expect_damage_to_be_noticed(glsl_module("frag", kSamplingShader), 500);
 }
 
 }  // namespace

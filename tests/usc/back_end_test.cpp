@@ -1,4 +1,5 @@
 // What the code computes is the conformance suite's business. These are about its form.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "relane/usc.hpp"
 #include "simulator/task.hpp"
 #include "usc/accesses.hpp"
+#include "usc/sample_control.hpp"
 #include "usc/samples.hpp"
 #include "usc/shapes.hpp"
 
@@ -130,16 +132,21 @@ TEST(UscBackEnd, RobustBuffersKeepAccessesInBounds) {
 
 TEST(UscBackEnd, WhatItCannotDoIsAClearError) {
   const std::string vectors = "layout(binding = 0) buffer Data { vec4 a[70], b[70]; };";
-  EXPECT_THAT(listing_of("comp", vectors + "void main() { b = a; }"),
-              HasSubstr("needs more than 248 temporary registers"));
-  EXPECT_THAT(listing_of("comp", vectors + "void main() { b[1] = a[1]; }", {.temporaries = 5}),
-              HasSubstr("needs more than 5 temporary registers"));
+  EXPECT_THAT(listing_of("comp", vectors + "void main() { b[1] = a[1]; }", {.temporaries = 2}),
+              HasSubstr("one instruction needs more than 2 temporary registers"));
   EXPECT_THAT(listing_of("comp", "layout(local_size_x = 256) in; void main() {}"),
               HasSubstr("1 to 128 invocations, not 256x1x1"));
-  EXPECT_THAT(listing_of("comp",
-                         "layout(binding = 0) buffer D { uint n; };"
-                         "void main() { atomicCompSwap(n, 1, 2); }"),
-              HasSubstr("compare-and-swap (at offset"));
+  EXPECT_THAT(listing_of("comp", "shared uint n[4097]; void main() { n[gl_WorkGroupID.x] = 1; }"),
+              HasSubstr("more than 16384 bytes of shared memory"));
+  EXPECT_THAT(listing_of("frag", R"(
+                  layout(binding = 0) uniform sampler2D s[52];
+                  layout(location = 0) out vec4 c;
+                  void main() { c = texture(s[int(gl_FragCoord.x)], vec2(0)); })"),
+              HasSubstr("more than 1024 shared registers"));
+  EXPECT_THAT(listing_of("frag", R"(
+                  layout(binding = 0) buffer D { uint n; };
+                  void main() { gl_SampleMask[0] = int(atomicAdd(n, 1)); })"),
+              HasSubstr("a sample mask beside atomics"));
   EXPECT_THAT(listing_of("frag", "layout(location = 0) out uint n; void main() { n = 1; }"),
               HasSubstr("an integer colour needs a pixel format of 32-bit components"));
   EXPECT_THAT(listing_of("frag", R"(
@@ -147,6 +154,76 @@ TEST(UscBackEnd, WhatItCannotDoIsAClearError) {
                   layout(location = 0) out vec4 c;
                   void main() { c = v[int(gl_FragCoord.x)]; })"),
               HasSubstr("more than 256 coefficient registers"));
+}
+
+TEST(UscBackEnd, SpillsOnlyWhatDoesNotFit) {
+  const auto copying = [](u32 vectors) {
+    return compile_text("comp",
+                        fmt::format("layout(binding = 0) buffer Data {{ vec4 a[{0}], b[{0}]; }};"
+                                    "void main() {{ b = a; }}",
+                                    vectors))
+        .value();
+  };
+  EXPECT_EQ(copying(56).spill_bytes, 0U);
+  const Program program = copying(70);
+  EXPECT_LE(program.temporaries, kTemporaryCount);
+  EXPECT_EQ(program.temporaries, temporaries_in(decode(program.code).value()));
+  EXPECT_THAT(program.spill_bytes,
+              testing::AllOf(testing::Ge(4 * (280 - 248)), testing::Le(4 * 80)));
+  EXPECT_EQ(placement_of(program, Content::Spill).count, 3U);
+}
+
+TEST(UscBackEnd, ASampleGivesOnlyTheChannelsThatAreRead) {
+  EXPECT_THAT(
+      listing_of("frag", R"(
+                  layout(binding = 0) uniform sampler2D s;
+                  layout(location = 0) out vec4 c;
+                  void main() { c = texture(s, gl_FragCoord.xy).yyxx; })"),
+      HasSubstr("smp2d.fcnorm s4, drc0, s0, s1, s2, 2; s0=sh[0..3], s1=r[0..1], s2=sh[8..11]"));
+}
+
+TEST(UscBackEnd, APreambleTakesWhatIsUniform) {
+  const std::string shader = R"(
+      layout(binding = 0) uniform Scene { mat4 projection, view; };
+      layout(location = 0) in vec4 position;
+      void main() { gl_Position = projection * view * position; })";
+  const Program alone = compile_text("vert", shader).value();
+  const Program split = compile_text("vert", shader, {.preamble = true}).value();
+  EXPECT_TRUE(alone.preamble.code.empty());
+  EXPECT_EQ(alone.statistics.arithmetic - split.statistics.arithmetic, 64U + 1);  // And an address.
+  EXPECT_EQ(split.statistics.memory, 0U);
+  EXPECT_EQ(placement_of(split, Content::PreambleResults).count, 16U);
+}
+
+TEST(UscBackEnd, APreambleLeavesWhatTheShaderMayOverwrite) {
+  const Program program = compile_text("comp", R"(
+      layout(binding = 0) buffer A { uint a; };
+      layout(binding = 1) buffer B { uint b, c; };
+      void main() { b = gl_LocalInvocationIndex; c = a * a; })",
+                                       {.preamble = true})
+                              .value();
+  EXPECT_TRUE(program.preamble.code.empty());
+}
+
+TEST(UscBackEnd, CountsGroupsByKindAndPath) {
+  const Program program = compile_text("comp", R"(
+      layout(binding = 0) buffer Data { float x; };
+      #define SQUARE_TEN_TIMES y *= y, y *= y, y *= y, y *= y, y *= y, y *= y, y *= y, y *= y, y *= y, y *= y;
+      void main() {
+        float y = x;
+        if (y > 1) { SQUARE_TEN_TIMES } else { y += 1; SQUARE_TEN_TIMES SQUARE_TEN_TIMES }
+        x = y;
+      })")
+                              .value();
+  const Statistics& counts = program.statistics;
+  EXPECT_EQ(counts.arithmetic + counts.bitwise + counts.memory + counts.control, program.groups);
+  EXPECT_EQ(counts.memory, 2U);
+  EXPECT_EQ(counts.longest_path, program.groups - 10);
+  EXPECT_EQ(counts.shortest_path, program.groups - 21);
+  EXPECT_THAT(annotated_listing(program).value(),
+              testing::EndsWith(
+                  fmt::format("shortest {} groups, longest {} groups; loops, each taken once: 0\n",
+                              counts.shortest_path, counts.longest_path)));
 }
 
 TEST(UscValidator, RefusesWhatPcoNeverEmits) {
@@ -176,6 +253,15 @@ TEST(UscValidator, RefusesWhatPcoNeverEmits) {
   changed = sum;
   changed.results[0] = r0 + kTemporaryCount;
   EXPECT_THAT(objection(changed), HasSubstr("out of range"));
+  changed = sum;
+  changed.atomic = true;
+  EXPECT_THAT(objection(changed), HasSubstr("a wiring that PCO never emits"));
+
+  const Register state{Bank::Shared, 0};
+  changed = make_group(Shape::BackEnd, SampleControl{}.operation(), {state, r0, state, {}, r0});
+  EXPECT_EQ(objection(changed), "none");
+  changed.sources[2] = r0;
+  EXPECT_THAT(objection(changed), HasSubstr("a sample's operand in the wrong bank"));
 }
 
 }  // namespace

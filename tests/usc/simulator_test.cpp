@@ -79,5 +79,26 @@ TEST(UscSimulator, AnEndlessLoopIsAnError) {
   EXPECT_THAT(outcome(program, task), HasSubstr("runs too long"));
 }
 
+TEST(UscSimulator, AMutexMustBeReleasedAndASleeperWoken) {
+  const auto with_locks = [](std::initializer_list<usc::Lock> locks) {
+    usc::DecodedProgram program;
+    for (const usc::Lock lock : locks) {
+      program.groups.push_back(
+          {.unit = usc::Unit::Control,
+           .phases = {usc::Operation(usc::Opcode::Mutex, {{usc::Field::Lock, lock}})}});
+    }
+    program.groups.push_back(
+        {.unit = usc::Unit::Control, .ends = true, .phases = {usc::Opcode::Nop}});
+    program.offsets.resize(program.groups.size() + 1);
+    Task task{.lanes = {{}}};
+    return outcome(program, task);
+  };
+  using enum usc::Lock;
+  EXPECT_EQ(with_locks({Take, Release}), "ok");
+  EXPECT_THAT(with_locks({Take}), HasSubstr("ends while it holds a mutex"));
+  EXPECT_THAT(with_locks({Release}), HasSubstr("a mutex that it does not hold"));
+  EXPECT_THAT(with_locks({Take, ReleaseAndSleep}), HasSubstr("all wait for each other"));
+}
+
 }  // namespace
 }  // namespace relane::simulator

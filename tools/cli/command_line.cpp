@@ -10,6 +10,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/host_profile.hpp"
+#include "cli/usc.hpp"
 #include "embedding/names.hpp"
 #include "runner/failure.hpp"
 #include "runner/json_value.hpp"
@@ -208,10 +209,18 @@ void add_usc_flags(Flags& flags, usc::Options& options) {
   flags.toggle("--robust-buffers", "Check SPIR-V's storage buffer accesses against their bounds",
                options.robust_buffers);
   flags.number("--temporaries", "The most temporary registers to use (248)", options.temporaries);
+  flags.toggle("--preamble", "Compute what is uniform once, in a program of its own",
+               options.preamble);
+  flags
+      .value("--constant", "ID=VALUE ...",
+             "A specialisation constant: a number, true, false, or its bits as 0xHEX",
+             [&](const std::string& given) { options.constants.push_back(parse_constant(given)); })
+      ->take_all();
 }
 
 void add_usc_output_flags(Flags& flags, CompileCommand& command) {
-  flags.text("--listing", "OUT.txt", "List the instruction groups", command.listing);
+  flags.text("--listing", "OUT.txt", "List the groups and their statistics; a folder for several",
+             command.listing);
   flags
       .choice(
           "--pixel-format", "The format of each colour output in turn (rgba8)",

@@ -1,13 +1,12 @@
 #include "cli/compile_many.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cctype>
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
-#include <thread>
 
+#include "cli/many_files.hpp"
 #include "cli/reflection.hpp"
 #include "runner/failure.hpp"
 
@@ -15,30 +14,6 @@ namespace relane::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Each file to compile, by the name that its modules get within the output folder.
-std::map<fs::path, fs::path> list_sources(const CompileCommand& command) {
-  std::map<fs::path, fs::path> sources;
-  const auto add = [&](const fs::path& name, const fs::path& file) {
-    const auto [other, fresh] = sources.emplace(name, file);
-    if (fresh || other->second == file) return;
-    throw UsageError(
-        fmt::format("{} and {} would have the same output; compile a folder above both",
-                    other->second.string(), file.string()));
-  };
-  for (const fs::path& given : command.files) {
-    if (!fs::is_directory(given)) {
-      add(given.filename(), given);
-      continue;
-    }
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(given)) {
-      if (!entry.is_regular_file() || entry.path().extension() == ".spv") continue;
-      add(entry.path().lexically_relative(given), entry.path());
-    }
-  }
-  if (sources.empty()) runner::refuse("there are no files in {}", command.files[0].string());
-  return sources;
-}
 
 /// A kernel's name comes from the file, so it may be anything: "../x", or a thousand bytes long.
 std::string file_safe_name(const std::string& name, size_t index) {
@@ -49,28 +24,14 @@ std::string file_safe_name(const std::string& name, size_t index) {
   return safe == name ? safe : fmt::format("{}-{}", safe, index);
 }
 
-/// Calls `work(0)` to `work(count - 1)`, on several threads.
-template <typename Work>
-void share_out(size_t count, u32 threads, const Work& work) {
-  std::atomic<size_t> next = 0;
-  const auto take_turns = [&] {
-    for (size_t index = next++; index < count; index = next++) work(index);
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min<size_t>(threads, count)) helpers.emplace_back(take_turns);
-  take_turns();
-}
-
 class ManyCompiles {
  public:
   ManyCompiles(Session& session, const CompileCommand& command)
       : session_(session), command_(command) {}
 
   Status run() {
-    const auto listed = list_sources(command_);
-    const std::vector<std::pair<fs::path, fs::path>> sources(listed.begin(), listed.end());
-    const u32 threads = command_.threads != 0 ? command_.threads
-                                              : std::max(std::thread::hardware_concurrency(), 1U);
+    const auto sources = list_sources(command_);
+    const u32 threads = thread_count(command_);
     // With few files, the spare threads go to the kernels within each.
     kernel_threads_ = std::max(1U, threads / static_cast<u32>(sources.size()));
     file_count_ = sources.size();
@@ -164,8 +125,8 @@ class ManyCompiles {
 }  // namespace
 
 Status compile_many(Session& session, const CompileCommand& command) {
-  if (command.repeat != 1 || !command.compiler.dump_ir.empty() || command.target != Target::Spirv) {
-    throw UsageError("--repeat, --dump-ir and --target take one kernel at a time");
+  if (command.repeat != 1 || !command.compiler.dump_ir.empty()) {
+    throw UsageError("--repeat and --dump-ir take one kernel at a time");
   }
   return ManyCompiles(session, command).run();
 }

@@ -1,79 +1,18 @@
 #include "cli/usc.hpp"
 
+#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "cli/ir_dump.hpp"
+#include "cli/many_files.hpp"
 #include "cli/reflection.hpp"
-#include "embedding/names.hpp"
+#include "cli/usc_reports.hpp"
 #include "runner/failure.hpp"
 #include "runner/usc_shader.hpp"
 
 namespace relane::cli {
 namespace {
-
-nlohmann::ordered_json describe_placement(const usc::Placement& placement) {
-  using usc::Content;
-  // Each in the order of its enumeration.
-  constexpr std::array kFiles{"vertex_input", "coefficient", "shared", "vertex_output",
-                              "pixel_output"};
-  constexpr std::array kContents{"attribute",
-                                 "vertex_index",
-                                 "instance_index",
-                                 "base_vertex",
-                                 "base_instance",
-                                 "draw_index",
-                                 "local_invocation_index",
-                                 "workgroup_id",
-                                 "workgroup_count",
-                                 "depth_plane",
-                                 "w_plane",
-                                 "smooth_varying",
-                                 "linear_varying",
-                                 "flat_varying",
-                                 "push_constants",
-                                 "buffer",
-                                 "position",
-                                 "point_size",
-                                 "varying",
-                                 "colour"};
-  const Content content = placement.content;
-  nlohmann::ordered_json json = {{"file", kFiles[static_cast<u32>(placement.file)]},
-                                 {"first", placement.first},
-                                 {"count", placement.count},
-                                 {"holds", kContents[static_cast<u32>(content)]}};
-  const bool planes = content >= Content::SmoothVarying && content <= Content::FlatVarying;
-  if (planes || content == Content::Attribute || content >= Content::Varying) {
-    json["location"] = placement.location;
-    json["component"] = placement.component;
-  } else if (content == Content::Buffer) {
-    json["set"] = placement.set;
-    json["binding"] = placement.binding;
-    json["element"] = placement.element;
-  }
-  return json;
-}
-
-nlohmann::ordered_json describe_usc(const usc::Program& program) {
-  nlohmann::ordered_json json = {{"stage", embedding::name_of(program.stage)},
-                                 {"bytes", program.code.size()},
-                                 {"groups", program.groups},
-                                 {"temporaries", program.temporaries}};
-  if (program.stage == Stage::Compute) json["workgroup_size"] = program.workgroup_size;
-  if (program.stage == Stage::Pixel) {
-    json["discards"] = program.discards;
-    json["writes_depth"] = program.writes_depth;
-    json["early_tests"] = program.early_tests;
-    json["per_sample"] = program.per_sample;
-  }
-  json["layout"] = nlohmann::ordered_json::array();
-  for (const usc::Placement& each : program.layout)
-    json["layout"].push_back(describe_placement(each));
-  for (const Binding& binding : program.bindings)
-    json["bindings"].push_back(reflect_binding(binding));
-  json["approximations"] = program.approximations;
-  return json;
-}
 
 usc::Options with_compiler_flags(usc::Options options, const IrDump& dump) {
   options.ir_listener = dump.options().ir_listener;
@@ -81,8 +20,10 @@ usc::Options with_compiler_flags(usc::Options options, const IrDump& dump) {
   return options;
 }
 
-usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command, const IrDump& dump,
-                                  runner::OutputFiles& files) {
+/// Adds to `inputs` the files that a job names.
+usc::Program compile_bytes_to_usc(const std::filesystem::path& file, Bytes contents,
+                                  const CompileCommand& command, const IrDump& dump,
+                                  std::vector<std::filesystem::path>& inputs) {
   constexpr u32 kSpirvMagic = 0x07230203;
   if (contents.size() >= sizeof(u32) && load_le<u32>(contents, 0) == kSpirvMagic) {
     if (contents.size() % sizeof(u32) != 0) runner::refuse("the SPIR-V module ends inside a word");
@@ -92,8 +33,8 @@ usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command,
     options.entry_point = command.input.kernel;
     return runner::must(usc::compile(words, options));
   }
-  const Input input(command.files[0], contents, command.input);
-  files.protect(input.files());
+  const Input input(file, contents, command.input);
+  inputs = input.files();
   const runner::UscRunOptions options{with_compiler_flags(command.usc, dump),
                                       command.compiler.options.float_policy};
   runner::GuestShader guest{input.program()};
@@ -104,7 +45,83 @@ usc::Program compile_bytes_to_usc(Bytes contents, const CompileCommand& command,
   return runner::compile_guest_to_usc(guest, job ? &job->memory : nullptr, options).first;
 }
 
+void add_program(runner::OutputFiles& files, const usc::Program& program,
+                 std::filesystem::path output, const std::filesystem::path& listing) {
+  files.add(output, program.code);
+  if (!program.preamble.code.empty()) files.add(output += ".preamble", program.preamble.code);
+  if (!listing.empty()) files.add(listing, runner::must(usc::annotated_listing(program)));
+}
+
+Status compile_many_to_usc(Session& session, const CompileCommand& command) {
+  if (command.repeat != 1 || !command.compiler.dump_ir.empty()) {
+    throw UsageError("--repeat and --dump-ir take one shader at a time");
+  }
+  const auto sources = list_sources(command);
+  const IrDump dump(session, command.compiler);
+  std::vector<UscOutcome> outcomes(sources.size());
+  std::vector<std::vector<std::filesystem::path>> inputs(sources.size());
+  share_out(sources.size(), thread_count(command), [&](size_t index) {
+    const auto& [name, file] = sources[index];
+    UscOutcome& outcome = outcomes[index];
+    outcome.name = name.generic_string();
+    try {
+      outcome.program = compile_bytes_to_usc(
+          file, runner::read_file(file, runner::kMaxCodeFileBytes), command, dump, inputs[index]);
+    } catch (const runner::Failure& failure) {
+      outcome.cause = failure.error().message;  // Without its offset, so that like causes meet.
+    } catch (const std::exception& error) {
+      outcome.cause = error.what();
+    }
+  });
+
+  runner::OutputFiles files;
+  for (size_t index = 0; index < sources.size(); ++index) {
+    files.protect({&sources[index].second, 1});
+    files.protect(inputs[index]);
+  }
+  auto reflections = nlohmann::ordered_json::object();
+  for (const auto& [name, program, cause] : outcomes) {
+    if (!program) continue;
+    const auto within = [&name = name](const std::filesystem::path& folder,
+                                       std::string_view ending) {
+      if (folder.empty()) return folder;
+      std::filesystem::path path = folder / name;
+      std::filesystem::create_directories(path.parent_path());
+      return path += ending;
+    };
+    add_program(files, *program, within(command.output, ".usc"), within(command.listing, ".txt"));
+    files.commit();
+    reflections[name + ".usc"] = describe_usc(*program);
+  }
+  if (!command.reflect.empty()) files.add(command.reflect, json_text(reflections));
+  files.commit();
+  session.print(tabulate(outcomes));
+  session.note(fmt::format("{} compiled, {} failed", reflections.size(),
+                           outcomes.size() - reflections.size()));
+  return reflections.size() == outcomes.size() ? Status::Done : Status::Refused;
+}
+
 }  // namespace
+
+usc::Constant parse_constant(std::string_view text) {
+  const auto parse = [](std::string_view digits, auto& number, auto... base) {
+    const char* const end = digits.data() + digits.size();
+    const auto [stop, error] = std::from_chars(digits.data(), end, number, base...);
+    return error == std::errc() && stop == end;
+  };
+  const size_t sign = text.find('=');
+  const std::string_view value = sign == std::string_view::npos ? "" : text.substr(sign + 1);
+  u32 id = 0;
+  u64 bits = 0;
+  double number = 0;
+  if (parse(text.substr(0, sign), id)) {
+    if (value == "true" || value == "false") return {id, value == "true" ? 1.0 : 0.0};
+    if (value.starts_with("0x") && parse(value.substr(2), bits, 16)) return {id, bits};
+    if (parse(value, number)) return {id, number};
+  }
+  throw std::invalid_argument(
+      fmt::format("\"{}\" is not ID=VALUE, with a number, true, false or 0xHEX", text));
+}
 
 Status disassemble_usc(Session& session, const InspectCommand& command) {
   session.print(
@@ -113,21 +130,22 @@ Status disassemble_usc(Session& session, const InspectCommand& command) {
 }
 
 Status compile_to_usc(Session& session, const CompileCommand& command) {
-  if (command.files.size() > 1 || command.all_kernels) {
-    throw UsageError("--target usc compiles one shader at a time");
+  if (command.all_kernels) throw UsageError("--target usc compiles one shader from each file");
+  const std::filesystem::path& file = command.files[0];
+  if (command.files.size() > 1 || std::filesystem::is_directory(file)) {
+    return compile_many_to_usc(session, command);
   }
-  const runner::ByteVector contents =
-      runner::read_file(command.files[0], runner::kMaxCodeFileBytes);
-  runner::OutputFiles files(command.files);
+  const runner::ByteVector contents = runner::read_file(file, runner::kMaxCodeFileBytes);
   const IrDump dump(session, command.compiler);
+  std::vector<std::filesystem::path> inputs;
   for (u32 round = 1; round < command.repeat; ++round)
-    compile_bytes_to_usc(contents, command, dump, files);
-  const usc::Program program = compile_bytes_to_usc(contents, command, dump, files);
+    compile_bytes_to_usc(file, contents, command, dump, inputs);
+  const usc::Program program = compile_bytes_to_usc(file, contents, command, dump, inputs);
   dump.check_names();
 
-  files.add(command.output, program.code);
-  if (!command.listing.empty())
-    files.add(command.listing, runner::must(usc::listing(program.code)));
+  runner::OutputFiles files(command.files);
+  files.protect(inputs);
+  add_program(files, program, command.output, command.listing);
   if (!command.reflect.empty()) files.add(command.reflect, json_text(describe_usc(program)));
   files.commit();
   session.note(fmt::format("{} groups, {} bytes, {} temporaries", program.groups,

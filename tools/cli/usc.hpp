@@ -5,6 +5,9 @@
 
 namespace relane::cli {
 
+/// From ID=VALUE. Throws std::invalid_argument.
+usc::Constant parse_constant(std::string_view text);
+
 Status disassemble_usc(Session& session, const InspectCommand& command);
 Status compile_to_usc(Session& session, const CompileCommand& command);
 /// Runs the job, and adds what --reflect asks for to `files`.

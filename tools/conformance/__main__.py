@@ -11,7 +11,8 @@ from conformance import driver
 def find_suites() -> dict[str, str]:
     """Each suite's module, by the suite's name."""
     home = Path(__file__).parent
-    suites = {m.stem: m.stem for m in home.glob("*.py") if "\ndef cases(" in m.read_text()}
+    modules = [m.stem for m in home.glob("*.py") if "\ndef cases(" in m.read_text()]
+    suites = {module.replace("_", "-"): module for module in modules}
     packages = [module.parent.name for module in home.glob("*/suite.py")]
     return suites | {package.replace("_", "-"): f"{package}.suite" for package in packages}
 

@@ -32,8 +32,20 @@ QUICK = {
     "float_modifiers",
     "nested_loops",
     "pack_normalised",
+    "shared_memory",
     "switches",
+    "texture_levels",
     "vertex_attributes",
+}
+
+#: Shaders that take only the routes from their own SPIR-V. RADV's code for them gives another
+#: answer on every host, for this reason.
+UNFAITHFUL_BUILDS = {
+    "chosen_positions": "it reads sample positions from a table that only its driver fills",
+    "derivatives_after_discard": "it stops a lane at once",
+    "sample_coverage": "it runs for each sample",
+    "texture_layers": "it leaves a cube array's layer unclamped",
+    "wide_conversions": "it loses the high word of a float's unsigned value",
 }
 
 
@@ -48,12 +60,16 @@ class Route:
 def routes_for(case: Path) -> list[Route]:
     draws = (case / "gfx700/pixel.spv").exists()
     variant = ("fitr", "--iterators=fitr") if draws else ("robust", "--robust-buffers")
-    return [
+    routes = [
         Route("spirv", "gfx700"),
         Route(f"spirv-{variant[0]}", "gfx700", flags=variant[1:]),
+        Route("spirv-16-temporaries", "gfx700", flags=("--temporaries=16",)),
+        Route("spirv-preamble", "gfx700", flags=("--preamble",)),
         *(Route(gpu, gpu, from_amd=True) for gpu in GPUS),
+        Route("gfx700-16-temporaries-preamble", "gfx700", True, ("--temporaries=16", "--preamble")),
         Route("gfx1030-through-spirv", "gfx1030", True, ("--through-spirv",)),
     ]
+    return [route for route in routes if not (route.from_amd and case.name in UNFAITHFUL_BUILDS)]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -82,26 +98,22 @@ def prepare(options: Namespace, folder: Path) -> None:
         stamp.write_text(made_from)
 
 
-def simulate(job: Path, route: Route, worker: Worker) -> None:
-    """No shader here passes data between lanes, but its AMD code may not show that."""
-    command: list[str | Path] = ["run", job, "--on", "usc-simulator", *route.flags]
-    try:
-        worker.relane(*command)
-    except Failed as failure:
-        if "barrier" not in failure.cause:
-            raise
-        worker.relane(*command, "--allow=unordered-lanes")
-        worker.tallies.append(("Approximations", "unordered-lanes"))
+def simulate(job: Path, worker: Worker, *flags: str) -> None:
+    """The suite's own flags replace a route's of the same name."""
+    given = worker.options.relane_flag
+    names = {flag.partition("=")[0] for flag in given}
+    kept = [flag for flag in flags if flag.partition("=")[0] not in names]
+    worker.relane("run", job, "--on", "usc-simulator", *kept, *given)
 
 
 def run_case(shader: Path, route: Route, references: References, worker: Worker) -> None:
     shutil.copytree(shader / route.gpu, worker.folder, dirs_exist_ok=True)
-    references.write(shader, worker)
     job = worker.folder / "job.json"
     if not route.from_amd:
         source = json.loads((worker.folder / "source.json").read_text())
         job.write_text(json.dumps(source | {"memory": json.loads(job.read_text())["memory"]}))
-    simulate(job, route, worker)
+    simulate(job, worker, *route.flags)
+    references.write(shader, worker)
     if found := first_difference(worker.folder):
         raise Failed("the results differ", found)
 

@@ -41,8 +41,11 @@ class Filter {
   Texel gather(const SamplePoint& point, u32 component, const isa::Traits& traits) const;
   Texel gather_row(const SamplePoint& point, u32 component) const;
 
- private:
   using Index = std::array<i64, 3>;
+  /// One texel, through the address modes or across a cube's seam, and before the swizzle.
+  Texel tap(const SamplePoint& point, u32 level, const Index& index) const;
+
+ private:
   struct Blend;
 
   u32 nearest_level(double lod) const;
@@ -50,7 +53,6 @@ class Filter {
   Texel nearest(const SamplePoint& point, u32 level) const;
   void add_level(const SamplePoint& point, u32 level, bool linear, double weight,
                  Blend& blend) const;
-  Texel tap(const SamplePoint& point, u32 level, const Index& index) const;
   Texel addressed(u32 layer, u32 level, const Index& index) const;
   Texel across_seam(u32 layer, u32 level, const Index& index) const;
   Texel border() const;

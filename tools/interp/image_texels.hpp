@@ -25,6 +25,7 @@ class Texels {
  public:
   Texels(const isa::ImageDescriptor& image, AddressSpace& memory)
       : image_(image), memory_(memory) {}
+  virtual ~Texels() = default;
 
   const isa::ImageDescriptor& image() const { return image_; }
   u32 bytes() const { return isa::texel_block(image_.format.data).bytes; }
@@ -47,9 +48,10 @@ class Texels {
   /// The components that a store of `values` writes.
   Texel unswizzle(const Texel& values, Arch arch) const;
 
- private:
-  std::optional<u64> address_of(const TexelPlace& place) const;
+  /// None for a place outside the image.
+  virtual std::optional<u64> address_of(const TexelPlace& place) const;
 
+ private:
   isa::ImageDescriptor image_;
   AddressSpace& memory_;
 };

@@ -1,15 +1,16 @@
 // A draw on the USC simulator. The rasteriser and the framebuffer are the interpreter's; vertex
-// fetch and the planes of varyings are what a PowerVR's fixed-function units would give.
+// fetch and the registers at launch are what a PowerVR's fixed-function units would give.
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <utility>
 
+#include "interp/assembly.hpp"
 #include "interp/framebuffer.hpp"
 #include "interp/rasteriser.hpp"
 #include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 #include "runner/source_job.hpp"
+#include "runner/usc_planes.hpp"
 #include "runner/usc_shader.hpp"
 
 namespace relane::runner {
@@ -38,6 +39,7 @@ constexpr std::array<isa::Format, 8> kColourLayouts = [] {
 /// The shader packs a format that it can; for blending and the rest, it hands over whole words.
 PixelFormat pixel_format_for(const interp::Target& target) {
   if (target.blend) return PixelFormat::Rgba32;
+  if (target.format.number == isa::NumberFormat::Srgb) return PixelFormat::Rgba16Unorm;
   const auto* found = std::ranges::find(kColourLayouts, target.format);
   if (found != kColourLayouts.end())
     return static_cast<PixelFormat>(found - kColourLayouts.begin());
@@ -47,105 +49,37 @@ PixelFormat pixel_format_for(const interp::Target& target) {
                            : PixelFormat::Rgba32;
 }
 
-/// A primitive on the screen.
-class ScreenTriangle {
- public:
-  ScreenTriangle(const Primitive& primitive, const interp::Viewport& view) : primitive_(primitive) {
-    constexpr double kSubpixels = 256;
-    const auto snapped = [](double pixels) {
-      return std::nearbyint(pixels * kSubpixels) / kSubpixels;
-    };
-    for (u32 i = 0; i < 3; ++i) {
-      const auto [x, y, z, w] = primitive[i]->position;
-      x_[i] = snapped(view.x + (double{x} / w + 1) / 2 * view.width);
-      y_[i] = snapped(view.y + (double{y} / w + 1) / 2 * view.height);
-    }
-  }
-
-  std::array<float, 2> point_at(const interp::Weights& weights) const {
-    const auto mix = [&](const std::array<double, 3>& at) {
-      return static_cast<float>(at[0] + weights.linear[0] * (at[1] - at[0]) +
-                                weights.linear[1] * (at[2] - at[0]));
-    };
-    return {mix(x_), mix(y_)};
-  }
-
-  /// Writes A, B and C of the plane through `value_at(vertex)`.
-  template <typename ValueAt>
-  void write_plane(std::span<simulator::RegisterState> plane, const ValueAt& value_at) const {
-    const double first = value_at(*primitive_[0]);
-    const double rise1 = value_at(*primitive_[1]) - first;
-    const double rise2 = value_at(*primitive_[2]) - first;
-    const double area = (x_[1] - x_[0]) * (y_[2] - y_[0]) - (x_[2] - x_[0]) * (y_[1] - y_[0]);
-    const double a = area == 0 ? 0 : (rise1 * (y_[2] - y_[0]) - rise2 * (y_[1] - y_[0])) / area;
-    const double b = area == 0 ? 0 : (rise2 * (x_[1] - x_[0]) - rise1 * (x_[2] - x_[0])) / area;
-    const std::array terms{a, b, first - a * x_[0] - b * y_[0]};
-    for (u32 i = 0; i < terms.size(); ++i)
-      plane[i] = std::bit_cast<u32>(static_cast<float>(terms[i]));
-  }
-
-  void write_planes(const usc::Placement& wanted,
-                    std::span<simulator::RegisterState> planes) const {
-    for (u32 i = 0; i < wanted.count / usc::kPlaneSize; ++i) {
-      const std::span plane = planes.subspan(size_t{i} * usc::kPlaneSize);
-      const auto bits = [&](const ShadedVertex& v) {
-        return v.parameters.at(wanted.location).at(wanted.component + i);
-      };
-      if (wanted.content == Content::FlatVarying) {
-        plane[2] = bits(*primitive_[0]);
-        continue;
-      }
-      write_plane(plane, [&](const ShadedVertex& vertex) {
-        const double value = wanted.content == Content::DepthPlane ? vertex.position[2]
-                             : wanted.content == Content::WPlane
-                                 ? 1
-                                 : std::bit_cast<float>(bits(vertex));
-        return wanted.content == Content::LinearVarying ? value : value / vertex.position[3];
-      });
-    }
-  }
-
- private:
-  const Primitive& primitive_;
-  std::array<double, 3> x_{};
-  std::array<double, 3> y_{};
-};
-
 class SimulatedDraw {
  public:
-  SimulatedDraw(Job& job, const UscRunOptions& options)
+  SimulatedDraw(Job& job, const UscRunOptions& options, UscMemory& memory)
       : job_(job),
         state_(*job.draw),
         formats_(options.compile.pixel_formats),
-        vertex_(job, 0, options),
-        pixel_(job, 1, options),
+        vertex_(job, 0, options, memory),
+        pixel_(job, 1, options, memory),
         framebuffer_(state_, job.memory),
-        quads_left_(options.step_limit) {}
+        quads_left_(options.step_limit) {
+    u32 culls = 0;
+    for (const usc::Placement& given : vertex_.program().layout) {
+      if (given.content == Content::ClipDistances) outputs_.clip_distances = low_mask(given.count);
+      if (given.content == Content::CullDistances) culls = given.count;
+    }
+    if (first_cull() + culls > interp::kFirstUserPlane) refuse("a vertex has over 8 distances");
+    outputs_.cull_distances = low_mask(culls) << first_cull();
+  }
 
   std::vector<usc::Program> run() {
-    const u32 corners = state_.topology == isa::PrimitiveType::Points ? 1 : 3;
-    const u32 stride = state_.topology == isa::PrimitiveType::Triangles ? 3 : 1;
-    // Each task takes whole primitives, so in a strip it starts two vertices back.
-    const u32 advance = ((usc::kTaskLanes - corners) / stride + 1) * stride;
-    for (u32 instance = 0; instance < state_.instances && state_.count >= corners; ++instance) {
-      for (u64 first = 0; first + corners <= state_.count; first += advance) {
-        const std::vector<ShadedVertex> vertices = shade_vertices(
-            first, std::min<u64>(state_.count - first, advance - stride + corners), instance);
-        for (u32 at = 0; at + corners <= vertices.size(); at += stride) {
-          Primitive primitive{&vertices[at], &vertices[at + corners / 2],
-                              &vertices[at + corners - 1]};
-          if (state_.topology == isa::PrimitiveType::TriangleStrip && (first + at) % 2 != 0) {
-            std::swap(primitive[1], primitive[2]);
-          }
-          draw_primitive(primitive);
-        }
-      }
+    const u32 primitives = interp::primitive_count(state_.topology, state_.count);
+    for (u32 instance = 0; instance < state_.instances && primitives != 0; ++instance) {
+      for (u32 next = 0; next < primitives;) next = draw_batch(next, primitives, instance);
     }
     framebuffer_.resolve(job_.memory);
     return {vertex_.program(), pixel_.program()};
   }
 
  private:
+  u32 first_cull() const { return std::popcount(outputs_.clip_distances); }
+
   u32 vertex_index(u64 position) const {
     if (state_.index_bits == 0) return state_.base_vertex + low_half(position);
     ByteVector bytes =
@@ -156,9 +90,10 @@ class SimulatedDraw {
 
   interp::Quad32 fetch_attribute(u32 location, u32 vertex, u32 instance) const {
     const vulkan::VertexInput& input = job_.source->input;
-    const auto attribute =
-        std::ranges::find(input.attributes, location, &VkVertexInputAttributeDescription::location);
-    if (attribute == input.attributes.end())
+    // Of several at one location, Mesa takes the last.
+    const auto attribute = std::find_if(input.attributes.rbegin(), input.attributes.rend(),
+                                        [&](const auto& one) { return one.location == location; });
+    if (attribute == input.attributes.rend())
       refuse("the job has no attribute at location {}", location);
     const VkVertexInputBindingDescription& buffer = input.bindings[attribute->binding];
     const u64 index = buffer.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE ? instance : vertex;
@@ -195,43 +130,79 @@ class SimulatedDraw {
         if (given.content == Content::Position) vertex.position[i] = std::bit_cast<float>(bits);
         if (given.content == Content::PointSize) vertex.point_size = std::bit_cast<float>(bits);
         if (given.content == Content::Varying) vertex.parameters.at(given.location)[i] = bits;
+        if (given.content == Content::Layer) vertex.layer = bits;
+        if (given.content == Content::Viewport) vertex.viewport = bits;
+        if (given.content == Content::ClipDistances || given.content == Content::CullDistances) {
+          const u32 first = given.content == Content::CullDistances ? first_cull() : 0;
+          vertex.distances[first + i] = std::bit_cast<float>(bits);
+        }
       }
     }
     return vertex;
   }
 
-  std::vector<ShadedVertex> shade_vertices(u64 first, u64 count, u32 instance) {
-    simulator::Task task = vertex_.new_task(count);
-    for (u32 i = 0; i < count; ++i) load_vertex(task.lanes[i], vertex_index(first + i), instance);
-    vertex_.run(task);
+  /// Draws as many primitives from `first` on as one task has vertices for, and gives the next.
+  u32 draw_batch(u32 first, u32 end, u32 instance) {
+    // By lane, the vertex's place in the draw.
+    std::vector<u32> places;
+    std::vector<std::array<u32, 3>> primitives;
+    for (; first < end && places.size() + 3 <= usc::kTaskLanes; ++first) {
+      const interp::AssembledPrimitive assembled =
+          interp::assemble_primitive(state_.topology, state_.count, first);
+      std::array<u32, 3>& lanes = primitives.emplace_back();
+      for (u32 corner = 0; corner < 3; ++corner) {
+        const u32 place = assembled.vertices[std::min(corner, assembled.corners - 1)];
+        lanes[corner] = static_cast<u32>(std::ranges::find(places, place) - places.begin());
+        if (lanes[corner] == places.size()) places.push_back(place);
+      }
+    }
+    simulator::Task task = vertex_.new_task(places.size());
+    for (size_t i = 0; i < places.size(); ++i) {
+      load_vertex(task.lanes[i], vertex_index(places[i]), instance);
+    }
+    vertex_.run({&task, 1});
     std::vector<ShadedVertex> vertices;
     for (const simulator::Lane& lane : task.lanes) vertices.push_back(collect_vertex(lane));
-    return vertices;
+    for (const auto& [a, b, c] : primitives)
+      draw_primitive({&vertices[a], &vertices[b], &vertices[c]});
+    return first;
   }
 
   void draw_primitive(const Primitive& primitive) {
-    const ScreenTriangle triangle(primitive, state_.viewports[0]);
+    const ScreenPrimitive screen(primitive, isa::shape_of(state_.topology),
+                                 state_.viewport(primitive[0]->viewport), first_cull());
     std::vector<Fragment> waiting;
     const auto add_quad = [&](interp::FragmentQuad quad) -> Result<void> {
       for (Fragment& fragment : quad) {
+        for (u32 i = 0; i < state_.samples; ++i) {
+          const u32 place = usc_sample_locations(state_.samples) >> (8 * i);
+          fragment.sample_depths[i] =
+              screen.depth_at({float(16 * fragment.x + bit_field(place, 0, 4)) / 16,
+                               float(16 * fragment.y + bit_field(place, 4, 4)) / 16});
+        }
         if (pixel_.program().early_tests)
           fragment.coverage = framebuffer_.test_depth(fragment, fragment.coverage, {});
       }
       waiting.insert(waiting.end(), quad.begin(), quad.end());
-      if (waiting.size() == usc::kTaskLanes) shade_fragments(triangle, std::exchange(waiting, {}));
+      if (waiting.size() == usc::kTaskLanes) shade_fragments(screen, std::exchange(waiting, {}));
       return {};
     };
-    must(interp::rasterise(primitive, isa::shape_of(state_.topology), state_, {},
+    must(interp::rasterise(primitive, isa::shape_of(state_.topology), state_, outputs_,
                            pixel_.program().per_sample, quads_left_, add_quad));
-    if (!waiting.empty()) shade_fragments(triangle, waiting);
+    if (!waiting.empty()) shade_fragments(screen, waiting);
   }
 
   static void load_fragment(simulator::Lane& lane, const Fragment& fragment,
-                            const ScreenTriangle& triangle) {
+                            const ScreenPrimitive& screen) {
     const std::array centre{static_cast<float>(fragment.x) + 0.5F,
                             static_cast<float>(fragment.y) + 0.5F};
     const std::array sample{fragment.position[0], fragment.position[1]};
-    lane.positions = {centre, sample, triangle.point_at(fragment.weights[1])};
+    lane.positions = {screen.for_planes(centre), screen.for_planes(sample),
+                      screen.for_planes({fragment.centroid[0], fragment.centroid[1]})};
+    lane.specials[usc::kTileX.index] = std::bit_cast<u32>(lane.positions[0][0]);
+    lane.specials[usc::kTileY.index] = std::bit_cast<u32>(lane.positions[0][1]);
+    lane.specials[usc::kFaceOrientation.index] = fragment.front ? 0 : 1;
+    lane.specials[usc::kRenderLayer.index] = fragment.layer;
     lane.coverage = fragment.coverage;
     lane.specials[usc::kPixelX.index] = std::bit_cast<u32>(centre[0]);
     lane.specials[usc::kPixelY.index] = std::bit_cast<u32>(centre[1]);
@@ -244,27 +215,28 @@ class SimulatedDraw {
     interp::ShadedPixel pixel;
     if (pixel_.program().writes_depth) pixel.depth = std::bit_cast<float>(result_in(lane.depth));
     for (const usc::Placement& given : pixel_.program().layout) {
-      if (given.content != Content::Colour) continue;
+      if (given.file != usc::RegisterFile::PixelOutput) continue;
       interp::Quad32 words{};
       for (u32 i = 0; i < given.count; ++i)
         words[i] = result_in(lane.specials[usc::pixel_output(given.first + i).index]);
-      pixel.colors[given.location] =
+      (given.content == Content::Colour ? pixel.colors[given.location].emplace()
+                                        : pixel.second_source) =
           interp::decode_pixel(kColourLayouts[static_cast<u32>(formats_[given.location])],
                                std::as_bytes(std::span(words)));
     }
     return pixel;
   }
 
-  void shade_fragments(const ScreenTriangle& triangle, const std::vector<Fragment>& fragments) {
+  void shade_fragments(const ScreenPrimitive& screen, const std::vector<Fragment>& fragments) {
     const usc::Program& program = pixel_.program();
     simulator::Task task = pixel_.new_task(fragments.size());
     for (const usc::Placement& wanted : program.layout) {
       if (wanted.file != usc::RegisterFile::Coefficient) continue;
-      triangle.write_planes(wanted, std::span(task.coefficients).subspan(wanted.first));
+      screen.write_planes(wanted, std::span(task.coefficients).subspan(wanted.first));
     }
     for (size_t i = 0; i < fragments.size(); ++i)
-      load_fragment(task.lanes[i], fragments[i], triangle);
-    pixel_.run(task);
+      load_fragment(task.lanes[i], fragments[i], screen);
+    pixel_.run({&task, 1});
     for (size_t i = 0; i < fragments.size(); ++i) {
       u32 coverage = fragments[i].coverage;
       if (coverage == 0 || (program.discards && !task.lanes[i].fed_back)) continue;
@@ -282,14 +254,19 @@ class SimulatedDraw {
   UscShader pixel_;
   interp::Framebuffer framebuffer_;
   u64 quads_left_;
+  isa::VertexState outputs_;
 };
 
 }  // namespace
 
-std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options) {
+std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options,
+                                                UscMemory& memory) {
   if (job.shaders.size() != 2 || job.shaders[0].program.stage != Stage::Vertex ||
-      (job.source && (job.source->modules.size() != 2 || !job.source->stream_buffers.empty()))) {
+      (job.source && job.source->modules.size() != 2)) {
     give_up(ErrorKind::Unsupported, "the simulator draws with only a vertex and a pixel shader");
+  }
+  if (job.source && !job.source->stream_buffers.empty()) {
+    give_up(ErrorKind::Unsupported, "the simulator has no transform feedback");
   }
   using enum isa::PrimitiveType;
   if (job.indirect || job.draw->index_bits == 8 || job.draw->takes_nearest_state) {
@@ -297,11 +274,14 @@ std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options)
             R"(the simulator has no "indirect", "host_state" or 8-bit indices)");
   }
   const isa::PrimitiveType type = job.draw->topology;
-  if (type != Points && type != Triangles && type != TriangleStrip)
-    give_up(ErrorKind::Unsupported, "the simulator draws points, triangles and their strips");
+  if (type != Points && type != Lines && type != LineStrip && type != Triangles &&
+      type != TriangleStrip && type != TriangleFan) {
+    give_up(ErrorKind::Unsupported,
+            "the simulator draws points, lines, triangles, strips and fans");
+  }
   std::ranges::transform(job.draw->targets, options.compile.pixel_formats.begin(),
                          pixel_format_for);
-  return SimulatedDraw(job, options).run();
+  return SimulatedDraw(job, options, memory).run();
 }
 
 }  // namespace relane::runner

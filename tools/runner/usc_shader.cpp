@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "runner/draw_job.hpp"
 #include "runner/failure.hpp"
 #include "runner/source_job.hpp"
+#include "runner/usc_descriptors.hpp"
 #include "usc/shapes.hpp"
 
 namespace relane::runner {
@@ -12,33 +14,40 @@ namespace {
 using usc::Content;
 using usc::Placement;
 
-u32 registers_in(const usc::Program& program, usc::RegisterFile file) {
-  u32 count = 0;
-  for (const Placement& placement : program.layout)
-    count += placement.file == file ? placement.count : 0;
-  return count;
+/// From here on only the bytes and the layout count.
+usc::DecodedProgram decode_valid(std::span<const std::byte> code) {
+  usc::DecodedProgram decoded = must(usc::decode(code));
+  for (const usc::Group& group : decoded.groups) must(usc::validate(group));
+  return decoded;
 }
 
 void run_workgroup(UscShader& shader, const std::array<u32, 3>& id,
                    const std::array<u32, 3>& groups) {
+  // Shared memory starts as anything, and zeroes would hide a shader that counts on them.
+  constexpr u32 kLeftOver = 0xdeadbeef;
   const auto [x, y, z] = shader.program().workgroup_size;
+  std::vector<simulator::Task> tasks;
   for (u32 first = 0; first < x * y * z; first += usc::kTaskLanes) {
-    simulator::Task task = shader.new_task(std::min(x * y * z - first, usc::kTaskLanes));
-    for (const Placement& placement : shader.program().layout) {
-      if (placement.file == usc::RegisterFile::Coefficient) {
-        std::ranges::copy(placement.content == Content::WorkgroupId ? id : groups,
-                          &task.coefficients[placement.first]);
-      } else if (placement.content == Content::LocalInvocationIndex) {
-        for (u32 i = 0; i < task.lanes.size(); ++i)
-          task.lanes[i].vertex_inputs[placement.first] = first + i;
-      }
-    }
-    shader.run(task);
+    tasks.push_back(
+        shader.new_task(std::min(x * y * z - first, usc::kTaskLanes), first / usc::kTaskLanes));
   }
+  for (const Placement& wanted : shader.program().layout) {
+    const auto coefficients = [&] { return tasks[0].coefficients.begin() + wanted.first; };
+    if (wanted.content == Content::WorkgroupId) std::ranges::copy(id, coefficients());
+    if (wanted.content == Content::WorkgroupCount) std::ranges::copy(groups, coefficients());
+    if (wanted.content == Content::SharedMemory)
+      std::fill_n(coefficients(), wanted.count, kLeftOver);
+    if (wanted.content == Content::BarrierCounters) std::fill_n(coefficients(), wanted.count, 0U);
+    for (u32 i = 0; wanted.content == Content::LocalInvocationIndex && i < x * y * z; ++i) {
+      tasks[i / usc::kTaskLanes].lanes[i % usc::kTaskLanes].vertex_inputs[wanted.first] = i;
+    }
+  }
+  shader.run(tasks);
 }
 
-std::vector<usc::Program> dispatch_on_usc_simulator(Job& job, const UscRunOptions& options) {
-  UscShader shader(job, 0, options);
+std::vector<usc::Program> dispatch_on_usc_simulator(Job& job, const UscRunOptions& options,
+                                                    UscMemory& memory) {
+  UscShader shader(job, 0, options, memory);
   const auto [width, height, depth] = job.groups;
   for (u32 z = 0; z < depth && width != 0 && height != 0; ++z) {
     for (u32 y = 0; y < height; ++y) {
@@ -62,13 +71,11 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
     // In SPIR-V, half conversions would take a 16-bit type, and narrow stores a compare-and-swap.
     host.features.remove(Feature::Float16);
     host.features.add(Feature::Storage8);
-    host.features.add(Feature::FragmentStores);
   }
   Resolution resolution(analysis, host);
   if (memory != nullptr) resolve({guest.user_data, guest.code_address}, *memory, resolution);
   const VariantKey key = memory != nullptr ? resolution.key() : analysis.default_key();
-  // This refuses code that needs whole waves, even if it is to go through SPIR-V.
-  if (!options.through_spirv || analysis.lowering() != Lowering::PerLane) {
+  if (!options.through_spirv) {
     return {must(usc::compile(analysis, key, options.compile)), std::move(resolution)};
   }
   const Module module =
@@ -82,99 +89,124 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
   return {std::move(program), std::move(resolution)};
 }
 
-UscShader::UscShader(Job& job, size_t index, const UscRunOptions& options)
-    : job_(&job), budget_(options.step_limit) {
+UscShader::UscShader(Job& job, size_t index, const UscRunOptions& options, UscMemory& memory)
+    : job_(&job), memory_(&memory), budget_(options.step_limit) {
   if (job.source) {
-    load_source(index, options.compile);
+    program_ = must(usc::compile(job.source->modules[index], options.compile));
+    load_shareds(job.source->push_constants,
+                 [&](const Placement& wanted) { return describe_for_source(wanted, job, memory); });
   } else {
     load_guest(index, options);
   }
   if (program_.stage != job.shaders[index].program.stage) refuse("a module is of the wrong stage");
-  // From here on only the bytes and the layout count.
-  decoded_ = must(usc::decode(program_.code));
-  for (const usc::Group& group : decoded_.groups) must(usc::validate(group));
-}
-
-void UscShader::load_source(size_t index, const usc::Options& options) {
-  const SourceJob& source = *job_->source;
-  program_ = must(usc::compile(source.modules[index], options));
-  load_shareds(source.push_constants, [&](const Placement& wanted) {
-    u32 element = 0;
-    for (const SourceJob::Resource& resource : source.resources) {
-      if (resource.binding.set != wanted.set || resource.binding.binding != wanted.binding)
-        continue;
-      if (element++ == wanted.element) return resource.range;
-    }
-    refuse("the job has no buffer for set {}, binding {}", wanted.set, wanted.binding);
-  });
+  decoded_ = decode_valid(program_.code);
+  if (program_.preamble.code.empty()) return;
+  simulator::Task once = new_task(1);
+  run(decode_valid(program_.preamble.code), program_.preamble.temporaries, {&once, 1});
+  shareds_ = std::move(once.shareds);
 }
 
 void UscShader::load_guest(size_t index, const UscRunOptions& options) {
-  auto compiled = compile_guest_to_usc(job_->shaders[index], &job_->memory, options);
+  const GuestShader& guest = job_->shaders[index];
+  auto compiled = compile_guest_to_usc(guest, &job_->memory, options);
   program_ = std::move(compiled.first);
-  const Resolution& resolution = compiled.second;
-  load_shareds(resolution.constants(), [&](const Placement& wanted) {
-    const Binding& binding =
-        *std::ranges::find(program_.bindings, wanted.binding, &Binding::binding);
-    if (binding.kind == BindingKind::StorageBuffer || binding.kind == BindingKind::UniformBuffer) {
-      return resolution.buffers()[binding.index];
-    }
-    if (binding.kind == BindingKind::Faults) {
-      constexpr u64 kFaultsAddress = 0xffe0'0000'0000;
-      faults_ = {kFaultsAddress + (u64{index} << 32), binding.bytes};
-      job_->map(faults_.address, ByteVector(faults_.size));
-      return faults_;
-    }
-    if (binding.kind != BindingKind::Constants) refuse("the simulator binds only buffers");
-    constexpr u64 kConstantsAddress = 0xfff0'0000'0000;
-    const Bytes constants = std::as_bytes(resolution.constants());
-    const BufferRange range{kConstantsAddress + (u64{index} << 32), constants.size()};
-    job_->map(range.address, {constants.begin(), constants.end()});
-    return range;
+  UscGuestBindings bindings(*job_, *memory_, compiled.second, guest.shader().arch);
+  load_shareds(compiled.second.constants(), [&](const Placement& wanted) {
+    return bindings.describe(
+        wanted, *std::ranges::find(program_.bindings, wanted.binding, &Binding::binding));
   });
+  faults_ = bindings.faults();
 }
 
-void UscShader::load_shareds(std::span<const u32> push_constants,
-                             const std::function<BufferRange(const Placement&)>& find_buffer) {
-  shareds_.resize(registers_in(program_, usc::RegisterFile::Shared));
-  for (const Placement& placement : program_.layout) {
-    if (placement.content == Content::PushConstants) {
-      std::copy_n(push_constants.begin(), std::min<size_t>(placement.count, push_constants.size()),
-                  shareds_.begin() + placement.first);
-    } else if (placement.content == Content::Buffer) {
-      const auto [address, size] = find_buffer(placement);
-      const u64 mapped = std::min<u64>(size, job_->memory.from(address).size());
-      std::ranges::copy(std::array{low_half(address), high_half(address), low_half(mapped)},
-                        &shareds_[placement.first]);
+/// What the shader wants that no descriptor gives.
+std::vector<u32> UscShader::draw_state(const Placement& wanted) {
+  switch (wanted.content) {
+    case Content::PointSampler: {
+      constexpr u32 kBorder = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+      return describe_usc_sampler(
+          {.vk_address_mode = {kBorder, kBorder, kBorder}, .max_lod = VK_LOD_CLAMP_NONE});
     }
+    case Content::Scratch:
+    case Content::Spill: {
+      const u32 each =
+          wanted.content == Content::Spill ? program_.spill_bytes : program_.scratch_bytes;
+      const u64 address = memory_->allocate(u64{each} * usc::kMaxInvocations).address;
+      return {low_half(address), high_half(address), each};
+    }
+    case Content::SampleLocations:
+      return {usc_sample_locations(job_->draw ? job_->draw->samples : 1)};
+    // A job has one view, and its rasteriser knows which face is Vulkan's front.
+    case Content::FrontFaceOp:
+    case Content::ViewIndex: return {0};
+    default: return {};
   }
 }
 
-simulator::Task UscShader::new_task(size_t lanes) const {
+void UscShader::load_shareds(std::span<const u32> push_constants, const Describer& describe) {
+  shareds_.resize(program_.registers_in(usc::RegisterFile::Shared));
+  for (const Placement& wanted : program_.layout) {
+    if (wanted.file != usc::RegisterFile::Shared) continue;
+    const bool is_descriptor =
+        wanted.content == Content::Buffer ||
+        (wanted.content >= Content::Image && wanted.content <= Content::CombinedImageSampler);
+    std::vector<u32> words = is_descriptor ? describe(wanted) : draw_state(wanted);
+    if (wanted.content == Content::PushConstants) {
+      words.assign(push_constants.begin(), push_constants.end());
+    }
+    if (wanted.unsized) {
+      shareds_[wanted.first] = static_cast<u32>(shareds_.size());
+      shareds_.insert(shareds_.end(), words.begin(), words.end());
+    } else {
+      std::copy_n(words.begin(), std::min<size_t>(wanted.count, words.size()),
+                  shareds_.begin() + wanted.first);
+    }
+  }
+  if (shareds_.size() > usc::kSharedCount) {
+    give_up(ErrorKind::LimitExceeded, "the job's descriptors need more than {} shared registers",
+            usc::kSharedCount);
+  }
+}
+
+simulator::Task UscShader::new_task(size_t lanes, u32 number) const {
   simulator::Task task{.shareds = shareds_, .budget = budget_};
   task.lanes.resize(lanes);
-  task.coefficients.resize(registers_in(program_, usc::RegisterFile::Coefficient));
+  for (u32 i = 0; i < lanes; ++i) {
+    task.lanes[i].specials[usc::kInstanceNumber.index] = i;
+    task.lanes[i].specials[usc::kLocalInstance.index] = number * usc::kTaskLanes + i;
+  }
+  task.coefficients.resize(program_.registers_in(usc::RegisterFile::Coefficient));
   return task;
 }
 
-void UscShader::run(simulator::Task& task) {
-  must(simulator::run(decoded_, task, job_->memory));
-  budget_ = task.budget;
+void UscShader::run(std::span<simulator::Task> tasks) {
+  run(decoded_, program_.temporaries, tasks);
+}
+
+void UscShader::run(const usc::DecodedProgram& code, u32 temporaries,
+                    std::span<simulator::Task> tasks) {
+  must(simulator::run(code, tasks, job_->memory));
+  budget_ = tasks[0].budget;
   if (faults_.size != 0) {
-    const std::vector<Fault> faults = read_faults(job_->read(faults_.address, faults_.size));
-    if (!faults.empty()) give_up(ErrorKind::Unsupported, "{}", describe(faults.front()));
+    for (const Fault& fault : read_faults(job_->read(faults_.address, faults_.size))) {
+      // As on Vulkan, such a write is made, and only noted.
+      if (fault.kind == FaultKind::WritePastBuffer) continue;
+      give_up(ErrorKind::Unsupported, "{}", describe(fault));
+    }
   }
-  const auto strays = [&](const simulator::Lane& lane) {
-    return std::any_of(lane.temporaries.begin() + program_.temporaries, lane.temporaries.end(),
-                       [](simulator::RegisterState held) { return held.ready(); });
-  };
-  if (strays(task.lanes[0]))
+  const auto& held = tasks[0].lanes[0].temporaries;
+  if (std::any_of(held.begin() + temporaries, held.end(),
+                  [](simulator::RegisterState each) { return each.ready(); })) {
     give_up(ErrorKind::Internal, "the program understates its temporaries");
+  }
 }
 
 Result<std::vector<usc::Program>> run_on_usc_simulator(Job& job, const UscRunOptions& options) {
   return catching([&] {
-    return job.draw ? draw_on_usc_simulator(job, options) : dispatch_on_usc_simulator(job, options);
+    UscMemory memory(job);
+    std::vector<usc::Program> programs = job.draw ? draw_on_usc_simulator(job, options, memory)
+                                                  : dispatch_on_usc_simulator(job, options, memory);
+    memory.save_images();
+    return programs;
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "relane/usc.hpp"
 #include "runner/compile.hpp"
+#include "runner/usc_memory.hpp"
 #include "simulator/task.hpp"
 
 namespace relane::runner {
@@ -27,23 +28,30 @@ std::pair<usc::Program, Resolution> compile_guest_to_usc(const GuestShader& gues
 /// programs, in the order of `Job::shaders`.
 Result<std::vector<usc::Program>> run_on_usc_simulator(Job& job, const UscRunOptions& options = {});
 
+/// Vulkan's standard positions, which the rasteriser has, as Content::SampleLocations holds them.
+constexpr u32 usc_sample_locations(u32 samples) { return samples > 1 ? 0xeaa26e26 : 0x88; }
+
 /// Everything here throws a Failure.
 class UscShader {
  public:
-  UscShader(Job& job, size_t index, const UscRunOptions& options);
+  /// It runs the preamble, if there is one.
+  UscShader(Job& job, size_t index, const UscRunOptions& options, UscMemory& memory);
 
   const usc::Program& program() const { return program_; }
-  /// With the shared registers loaded, and room for the coefficients.
-  simulator::Task new_task(size_t lanes) const;
-  void run(simulator::Task& task);
+  /// Task `number` of a workgroup, with the shared registers loaded and room for the coefficients.
+  simulator::Task new_task(size_t lanes, u32 number = 0) const;
+  void run(std::span<simulator::Task> tasks);
 
  private:
-  void load_source(size_t index, const usc::Options& options);
+  using Describer = std::function<std::vector<u32>(const usc::Placement&)>;
+
   void load_guest(size_t index, const UscRunOptions& options);
-  void load_shareds(std::span<const u32> push_constants,
-                    const std::function<BufferRange(const usc::Placement&)>& find_buffer);
+  void load_shareds(std::span<const u32> push_constants, const Describer& describe);
+  std::vector<u32> draw_state(const usc::Placement& wanted);
+  void run(const usc::DecodedProgram& code, u32 temporaries, std::span<simulator::Task> tasks);
 
   Job* job_;
+  UscMemory* memory_;
   u64 budget_;
   /// Where the fault buffer is mapped, if the shader has one.
   BufferRange faults_;
@@ -52,6 +60,6 @@ class UscShader {
   std::vector<simulator::RegisterState> shareds_;
 };
 
-std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options);
+std::vector<usc::Program> draw_on_usc_simulator(Job& job, UscRunOptions options, UscMemory& memory);
 
 }  // namespace relane::runner

@@ -48,6 +48,12 @@ struct Element {
   double largest() const { return low_mask(is_signed ? width - 1 : width); }
 };
 
+/// Floats of 11 and 10 bits are halves without the sign and the last places.
+u32 small_float_from(float value, u32 width) {
+  if (!std::isnan(value) && std::signbit(value)) return 0;
+  return (half_from(value, true) & 0x7fff) >> (15 - width);
+}
+
 std::optional<Element> element_of(PackFormat format) {
   switch (format) {
     case PackFormat::U8888: return Element{8, false};
@@ -133,7 +139,8 @@ class DataPath {
       if (operation.has(kAbsolute[i])) bits &= 0x7fffffff;
       return operation.has(kNegate[i]) ? bits ^ 0x80000000 : bits;
     };
-    if (operation.opcode == Opcode::Bypass) return source(0);
+    // A derivative's source has been replaced by the difference between two lanes.
+    if (operation.opcode >= Opcode::DerivativeX) return source(0);
     const float value =
         floating(operation.opcode, to_float(source(0)), to_float(source(1)), to_float(source(2)));
     if (!operation.has(Field::Saturate)) return to_bits(value);
@@ -195,8 +202,15 @@ class DataPath {
     if (format == PackFormat::F16F16 && input_.repetition < 2) {
       return input_.packed | half_from(value, toward_zero) << (16 * input_.repetition);
     }
-    const std::optional<Element> element = element_of(format);
+    if (format == PackFormat::F111110 && input_.repetition < 3) {
+      return input_.packed | small_float_from(value, input_.repetition < 2 ? 11 : 10)
+                                 << (11 * input_.repetition);
+    }
+    std::optional<Element> element = element_of(format);
+    if (format == PackFormat::U1010102) element = Element{10};
     if (!element || input_.repetition * element->width >= 32) return unknown();
+    const u32 first = element->width * input_.repetition;
+    element->width = std::min(element->width, 32 - first);
     if (std::isnan(value)) value = 0;
     if (operation.has(Field::Scale)) {
       value = std::clamp(value, -1.0F, 1.0F) * static_cast<float>(element->largest());
@@ -204,8 +218,7 @@ class DataPath {
     const double rounded = toward_zero ? std::trunc(value) : std::nearbyint(value);
     const double smallest = element->is_signed ? -element->largest() - 1 : 0;
     const auto bits = static_cast<u32>(i64(std::clamp(rounded, smallest, element->largest())));
-    return input_.packed | (bits & low_mask(element->width))
-                               << (element->width * input_.repetition);
+    return input_.packed | (bits & low_mask(element->width)) << first;
   }
 
   bool test(const Operation& operation, u32 left, u32 right) {

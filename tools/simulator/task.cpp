@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <list>
 
 #include "simulator/data_path.hpp"
+#include "simulator/texture_unit.hpp"
 #include "support/error.hpp"
 #include "usc/accesses.hpp"
 
@@ -17,30 +19,54 @@ using usc::Opcode;
 using usc::Operation;
 using usc::Register;
 
+/// What the tasks of a workgroup have in common.
+struct Workgroup {
+  Task& first;
+  /// By mutex, the task that holds it.
+  std::array<const Task*, 16> holders{};
+  /// By mutex, how often it has been released with a wake-up.
+  std::array<u64, 16> wake_ups{};
+};
+
 class TaskRunner {
  public:
-  TaskRunner(const usc::DecodedProgram& program, Task& task, interp::AddressSpace& memory)
-      : program_(program), task_(task), memory_(memory) {}
+  TaskRunner(const usc::DecodedProgram& program, Task& task, Workgroup& workgroup,
+             interp::AddressSpace& memory)
+      : program_(program), task_(task), workgroup_(workgroup), memory_(memory) {}
 
-  Result<void> run() {
-    for (u32 at = 0; at < program_.groups.size();) {
-      const Group& group = program_.groups[at];
-      const u32 next = issue(group, at);
-      if (group.ends && (in_flight_[0].open || in_flight_[1].open)) fault("ends before a wait");
-      if (task_.budget == 0) fault("runs too long");
+  bool has_ended() const { return ended_; }
+
+  /// Issues a few groups. False if the task could issue none.
+  Result<bool> take_turn() {
+    // Short and odd, so that tasks which race do not keep in step.
+    constexpr u32 kTurn = 37;
+    u64& budget = workgroup_.first.budget;
+    u32 issued = 0;
+    for (; issued < kTurn && !ended_; ++issued) {
+      if (at_ >= program_.groups.size()) {
+        return fail(ErrorKind::InvalidInput, "the USC program has no end");
+      }
+      const Group& group = program_.groups[at_];
+      if (is_blocked(group)) break;
+      const u32 next = issue(group, at_);
+      if (group.ends) end();
+      if (budget == 0) fault("runs too long");
       if (!fault_.empty()) {
         return tl::unexpected(
-            Error{task_.budget == 0 ? ErrorKind::LimitExceeded : ErrorKind::InvalidInput,
-                  "the USC program " + fault_, program_.offsets[at], usc::disassemble(group)});
+            Error{budget == 0 ? ErrorKind::LimitExceeded : ErrorKind::InvalidInput,
+                  "the USC program " + fault_, program_.offsets[at_], usc::disassemble(group)});
       }
-      --task_.budget;
-      if (group.ends) return {};
-      at = next;
+      --budget;
+      at_ = next;
     }
-    return fail(ErrorKind::InvalidInput, "the USC program has no end");
+    return issued != 0;
   }
 
  private:
+  struct Sleep {
+    u32 mutex;
+    u64 wake_ups;
+  };
   struct Delivery {
     RegisterState* target;
     u32 value;
@@ -55,6 +81,30 @@ class TaskRunner {
     if (fault_.empty()) fault_ = what;
   }
 
+  void end() {
+    ended_ = true;
+    if (in_flight_[0].open || in_flight_[1].open) fault("ends before a wait");
+    if (std::ranges::count(workgroup_.holders, &task_) != 0) fault("ends while it holds a mutex");
+  }
+
+  bool is_blocked(const Group& next) const {
+    if (sleep_ && workgroup_.wake_ups[sleep_->mutex] == sleep_->wake_ups) return true;
+    const Operation& operation = next.phases[usc::kPhase0];
+    return next.is(Opcode::Mutex) && operation.get<usc::Lock>(Field::Lock) == usc::Lock::Take &&
+           workgroup_.holders[operation.get(Field::Mutex)] != nullptr;
+  }
+
+  void use_mutex(const Operation& operation) {
+    const u32 mutex = operation.get(Field::Mutex);
+    const auto lock = operation.get<usc::Lock>(Field::Lock);
+    const Task*& holder = workgroup_.holders[mutex];
+    if (lock != usc::Lock::Take && holder != &task_)
+      fault("releases a mutex that it does not hold");
+    holder = lock == usc::Lock::Take ? &task_ : nullptr;
+    if (lock == usc::Lock::ReleaseAndSleep) sleep_ = {mutex, workgroup_.wake_ups[mutex]};
+    if (lock == usc::Lock::ReleaseAndWake) ++workgroup_.wake_ups[mutex];
+  }
+
   RegisterState& element(std::span<RegisterState> file, u32 index) {
     if (index < file.size()) return file[index];
     fault("uses a register that it was not given");
@@ -66,7 +116,7 @@ class TaskRunner {
       case Bank::Special: return element(lane.specials, reg.index);
       case Bank::Temporary: return element(lane.temporaries, reg.index);
       case Bank::VertexInput: return element(lane.vertex_inputs, reg.index);
-      case Bank::Coefficient: return element(task_.coefficients, reg.index);
+      case Bank::Coefficient: return element(workgroup_.first.coefficients, reg.index);
       case Bank::Shared: return element(task_.shareds, reg.index);
       default: return element({}, 0);
     }
@@ -128,7 +178,9 @@ class TaskRunner {
       counter = {};
     } else if (group.unit == usc::Unit::Control && group.results[0]) {
       update_masks(group);
-    } else if (!group.is(Opcode::Nop) && !group.is(Opcode::Mutex)) {  // One task has no rival.
+    } else if (group.is(Opcode::Mutex)) {
+      use_mutex(first);
+    } else if (!group.is(Opcode::Nop)) {
       execute(group);
     }
     return at + 1;
@@ -180,19 +232,68 @@ class TaskRunner {
     const usc::Accesses accesses = usc::accesses_of(group);
     const Operation* asynchronous = usc::asynchronous_operation(group);
     if (asynchronous) in_flight_[asynchronous->get(Field::Counter)].open = true;
-    for (Lane& lane : task_.lanes) {
+    const Opcode first = group.phases[usc::kPhase0].opcode;
+    const bool derives = first >= Opcode::DerivativeX && first <= Opcode::FineDerivativeY;
+    // Before any lane writes its result, which may replace its source.
+    std::array<u32, usc::kTaskLanes> derivatives{};
+    for (u32 i = 0; derives && i < task_.lanes.size(); ++i) {
+      const u32 kind = static_cast<u32>(first) - static_cast<u32>(Opcode::DerivativeX);
+      derivatives[i] = std::bit_cast<u32>(derivative(group, i, group.sources[0], 0, kind));
+    }
+    for (u32 i = 0; i < task_.lanes.size(); ++i) {
+      Lane& lane = task_.lanes[i];
       if (!runs(group, lane)) continue;
       if (group.unit == usc::Unit::Control) {
         iterate_directly(group.phases[usc::kPhase0], lane);
+      } else if (group.is(Opcode::Sample)) {
+        sample(group, i);
       } else {
-        execute(group, accesses, lane);
+        execute(group, accesses, lane, derives ? &derivatives[i] : nullptr);
       }
     }
     for (RegisterState* target : poisoned_) target->state = RegisterState::State::InFlight;
     poisoned_.clear();
   }
 
-  void execute(const Group& group, const usc::Accesses& accesses, Lane& lane) {
+  /// Of word `offset` of an operand. Bit 0 of `kind` asks for y, and bit 1 for the lane's own row
+  /// or column. Vulkan leaves it open what a lane that is not running gives, so that is no error.
+  float derivative(const Group& group, u32 lane, std::optional<Register> reg, u32 offset,
+                   u32 kind) {
+    const u32 step = test_bit(kind, 0) ? 2 : 1;
+    const u32 from = lane & ~(test_bit(kind, 1) ? step : 3);
+    if (from + step >= task_.lanes.size() || !runs(group, task_.lanes[from]) ||
+        !runs(group, task_.lanes[from + step])) {
+      return 0;
+    }
+    return std::bit_cast<float>(read(task_.lanes[from + step], reg, offset)) -
+           std::bit_cast<float>(read(task_.lanes[from], reg, offset));
+  }
+
+  void sample(const Group& group, u32 number) {
+    Lane& lane = task_.lanes[number];
+    const Operation& operation = group.phases[usc::kBackEnd];
+    TextureRequest request{usc::SampleControl::of(operation)};
+    const usc::SampleControl control = request.control;
+    if (control.data_words() > request.data.size()) return fault("gives a sample too much data");
+    for (u32 i = 0; i < usc::kStateWords; ++i) {
+      request.image[i] = read(lane, group.sources[0], i);
+      request.sampler[i] = read(lane, group.sources[2], i);
+    }
+    for (u32 i = 0; i < control.data_words(); ++i)
+      request.data[i] = read(lane, group.sources[1], i);
+    for (u32 axis = 0; control.lod <= usc::LodMode::Bias && axis < control.dimensions; ++axis) {
+      request.quad_gradients[0][axis] = derivative(group, number, group.sources[1], axis, 0);
+      request.quad_gradients[1][axis] = derivative(group, number, group.sources[1], axis, 1);
+    }
+    if (!fault_.empty()) return;
+    const Result<TextureWords> words = use_texture_unit(request, memory_);
+    if (!words) return fault(words.error().message);
+    for (u32 i = 0; i < control.result_words(); ++i) {
+      deliver_later(writable(lane, group.sources[4], i), (*words)[i], operation);
+    }
+  }
+
+  void execute(const Group& group, const usc::Accesses& accesses, Lane& lane, const u32* derived) {
     PathInput input{.predicate = lane.predicate};
     for (; input.repetition < group.repeat; ++input.repetition) {
       for (u32 i = 0; i < input.sources.size(); ++i) {
@@ -200,6 +301,7 @@ class TaskRunner {
         if (source.count == 0 || source.written) continue;
         input.sources[i] = read(lane, group.sources[i], source.count > 1 ? input.repetition : 0);
       }
+      if (derived != nullptr) input.sources[0] = *derived;
       std::optional<PathOutput> output = evaluate(group, input);
       if (!output) return fault("uses a mode that the simulator does not know");
       if (group.is(Opcode::SaveCoverage)) output->results[0] = lane.coverage;
@@ -335,17 +437,41 @@ class TaskRunner {
 
   const usc::DecodedProgram& program_;
   Task& task_;
+  Workgroup& workgroup_;
   interp::AddressSpace& memory_;
   std::array<Counter, 2> in_flight_;
   std::vector<RegisterState*> poisoned_;
   RegisterState nowhere_;
   std::string fault_;
+  u32 at_ = 0;
+  bool ended_ = false;
+  std::optional<Sleep> sleep_;
 };
 
 }  // namespace
 
 Result<void> run(const usc::DecodedProgram& program, Task& task, interp::AddressSpace& memory) {
-  return TaskRunner(program, task, memory).run();
+  return run(program, std::span(&task, 1), memory);
+}
+
+Result<void> run(const usc::DecodedProgram& program, std::span<Task> tasks,
+                 interp::AddressSpace& memory) {
+  Workgroup workgroup{tasks.front()};
+  std::list<TaskRunner> running;
+  for (Task& task : tasks) running.emplace_back(program, task, workgroup, memory);
+  while (!running.empty()) {
+    bool progressed = false;
+    for (TaskRunner& runner : running) {
+      const Result<bool> turn = runner.take_turn();
+      if (!turn) return pass_on(turn);
+      progressed |= *turn;
+    }
+    if (!progressed) {
+      return fail(ErrorKind::InvalidInput, "the USC program's tasks all wait for each other");
+    }
+    running.remove_if([](const TaskRunner& runner) { return runner.has_ended(); });
+  }
+  return {};
 }
 
 }  // namespace relane::simulator

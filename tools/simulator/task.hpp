@@ -2,6 +2,7 @@
 // where hardware is silent: a program that relies on what it was never promised gets an error.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "interp/address_space.hpp"
@@ -41,7 +42,7 @@ struct Lane {
 };
 
 struct Task {
-  /// At most usc::kTaskLanes.
+  /// At most usc::kTaskLanes. Each four are a quad: top left, top right, bottom left, bottom right.
   std::vector<Lane> lanes;
   std::vector<RegisterState> shareds;
   std::vector<RegisterState> coefficients;
@@ -51,5 +52,8 @@ struct Task {
 
 /// Runs a task to its end. An error names the group at fault.
 Result<void> run(const usc::DecodedProgram& program, Task& task, interp::AddressSpace& memory);
+/// Runs the tasks of a workgroup by turns. All have the first one's coefficients and budget.
+Result<void> run(const usc::DecodedProgram& program, std::span<Task> tasks,
+                 interp::AddressSpace& memory);
 
 }  // namespace relane::simulator

@@ -16,10 +16,13 @@ class WordMemory final : public MemoryTarget {
   AccessShape first_access(const AccessRequest& request) const override {
     const u32 divisor = request.alignment.divisor();
     if (request.bytes < 4 || divisor < 4) return {};
+    // The spaces of a fixed size are checked a component at a time.
+    if (checked_ && request.space >= ir::Space::Shared) return {};
     if (!checked_ || request.space != ir::Space::Storage) {
       return {4, std::min(request.bytes / 4, longest_burst_), 4};
     }
-    const u32 bytes = std::min({std::bit_floor(request.bytes), divisor, 16U});
+    const u32 bytes =
+        std::min({std::bit_floor(request.bytes), divisor, 16U, 4 * std::bit_floor(longest_burst_)});
     return {4, bytes / 4, bytes};
   }
 
