@@ -212,8 +212,7 @@ bool MemoryConflicts::conflict_in_one_resource(const MemoryAccess& a, const Memo
          (b.reads || (a.reads && (a.predicate != b.predicate || a.branch != b.branch)));
 }
 
-bool MemoryConflicts::may_conflict(const MemoryAccess& a, const MemoryAccess& b,
-                                   bool same_trip) const {
+bool MemoryConflicts::may_meet(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const {
   if (a.kind == MemoryKind::Fence || b.kind == MemoryKind::Fence) {
     return a.kind == MemoryKind::Fence ? b.signals && b.writes : a.signals && a.reads;
   }

@@ -67,7 +67,13 @@ class MemoryConflicts {
   std::optional<MemoryAccess> describe(ir::Value value,
                                        std::span<const ir::Value> conditions) const;
   /// Whether `b` must wait for `a` in the other lanes of its wave.
-  bool may_conflict(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const;
+  bool may_conflict(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const {
+    // Most pairs are two loads, or in two buffers.
+    const bool are_plainly_apart =
+        a.kind == MemoryKind::Buffer && b.kind == MemoryKind::Buffer &&
+        ((!a.writes && !b.writes) || (a.resource != b.resource && !(a.aliased && b.aliased)));
+    return !are_plainly_apart && may_meet(a, b, same_trip);
+  }
   static bool only_reads(const MemoryAccess& access) {
     return !access.writes && access.kind != MemoryKind::Fence;
   }
@@ -76,6 +82,7 @@ class MemoryConflicts {
   }
 
  private:
+  bool may_meet(const MemoryAccess& a, const MemoryAccess& b, bool same_trip) const;
   void place_access(MemoryAccess& access) const;
   void count_waits(MemoryAccess& access) const;
   bool conflict_in_one_resource(const MemoryAccess& a, const MemoryAccess& b, bool same_trip,

@@ -5,6 +5,18 @@
 #include <cstring>
 
 namespace relane::ir {
+namespace {
+
+bool is_decided(Value test) { return test == Builder::kTrue || test == Builder::kFalse; }
+
+[[gnu::always_inline]] inline Value copy_of_phi(Rewriter& rewriter, const Inst& phi) {
+  if (const Value test = rewriter.mapped(Value{phi.imm}); is_decided(test))
+    return rewriter.mapped(phi.args[test == Builder::kTrue ? 0 : 1]);
+  const Value from_then = rewriter.mapped(phi.args[0]);
+  return rewriter.builder().phi(from_then, rewriter.mapped(phi.args[1]));
+}
+
+}  // namespace
 
 Rewriter::Rewriter(const Function& source, Liveness live)
     : source_(source),
@@ -77,13 +89,24 @@ Value Rewriter::keep_until(const Shown& shown, Value first, u32 end) {
         continue;
       }
       if (shown.masks_ && source_[inst->args[0]].type == kBool) break;
-      keep_as_it_is(old);
+      if (entries <= kIdBits) {
+        builder_.set_offset(offsets[id]);
+        const Value mask = builder_.make_folded(Inst(*copy));
+        map[id] = mask.id == fresh ? mask.id : mask.id | kDisturbed;
+      } else {
+        keep_as_it_is(old);
+      }
     } else if (way == Way::Constant) {
-      if (map[id] == kUnmapped) map_constant(old);
+      if (map[id] != kUnmapped) continue;
+      const bool is_number = op == Op::Const && inst->type == kB32;
+      map[id] = (is_number ? builder_.constant(inst->imm) : map_constant(old)).id;
     } else if (way == Way::Show) {
       break;
     } else if (way == Way::Keep) {
       keep_as_it_is(old);
+    } else if (op == Op::Phi) {
+      builder_.set_offset(offsets[id]);
+      remap(old, copy_of_phi(*this, *inst));
     } else {
       id = copy_control(old).id;
       inst = source_.code.data() + id;
@@ -102,9 +125,6 @@ Value Rewriter::copy_if(Value old, Value condition) {
 
 [[gnu::flatten, gnu::noinline]] Value Rewriter::copy_control(Value old, Value condition) {
   const Inst& inst = source_[old];
-  const auto is_decided = [](Value test) {
-    return test == Builder::kTrue || test == Builder::kFalse;
-  };
   builder_.set_offset(source_.offsets[old.id]);
   switch (inst.op) {
     case Op::If: return copy_if(old, condition ? condition : mapped(inst.args[0]));
@@ -115,14 +135,7 @@ Value Rewriter::copy_if(Value old, Value condition) {
     case Op::EndIf:
       if (!is_decided(mapped(Value{inst.imm}))) builder_.end_if();
       break;
-    case Op::Phi:
-      if (const Value test = mapped(Value{inst.imm}); is_decided(test)) {
-        remap(old, mapped(inst.args[test == Builder::kTrue ? 0 : 1]));
-      } else {
-        const Value from_then = mapped(inst.args[0]);
-        remap(old, builder_.phi(from_then, mapped(inst.args[1])));
-      }
-      break;
+    case Op::Phi: remap(old, copy_of_phi(*this, inst)); break;
     case Op::Loop: builder_.begin_loop(); break;
     case Op::LoopPhi: {
       const Value initial = mapped(inst.args[0]);

@@ -111,6 +111,11 @@ std::optional<u32> TermRegisters::number_in(Term term) const {
 }
 
 void TermRegisters::execute(const isa::Instruction& instruction) {
+  if (instruction.reads_only_vgprs && !instruction.sdst.present() && lanes_->empty() &&
+      !terms_[scalars_[isa::kExecLo]].holds_address &&
+      !terms_[scalars_[isa::kExecHi]].holds_address) {
+    return;
+  }
   const isa::OpcodeInfo& info = instruction.info();
   if (info.family == isa::Family::System && info.flow != isa::Flow::Next) {
     // A fork overwrites one entry of its stack, at a depth that is not followed.

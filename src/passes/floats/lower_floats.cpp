@@ -115,25 +115,31 @@ Value lowered_float(Builder& b, const ir::Inst& inst, const Host& host) {
   }
 }
 
-}  // namespace
-
-bool has_floats_to_lower(const ir::Function& function, const Host& host) {
-  return function.uses_any({Op::FlushDenormal, Op::FloatToHalfRtz}) ||
-         (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
+bool host_lacks_some(const ir::Function& function, const Host& host) {
+  return (!host.features.has(Feature::FusedMultiplyAdd) && function.uses(Op::Fma)) ||
          (!host.features.has(Feature::OrderedMinMax) &&
           function.uses_any({Op::FMin, Op::FMax, Op::Saturate})) ||
          (!ir::converts_halves(host) && function.uses_any({Op::HalfToFloat, Op::FloatToHalf})) ||
          lacks_special_cases(function, host);
 }
 
+}  // namespace
+
+bool has_floats_to_lower(const ir::Function& function, const Host& host) {
+  return function.uses_any({Op::FlushDenormal, Op::FloatToHalfRtz}) ||
+         host_lacks_some(function, host);
+}
+
 ir::Function lower_floats(const ir::Function& function, const Host& host) {
   ir::Rewriter rewriter(function);
   Builder& b = rewriter.builder();
-  static constexpr ir::Shown kShown([](Op op) {
+  static constexpr ir::Shown kOnAnyHost{Op::FlushDenormal, Op::FloatToHalfRtz};
+  static constexpr ir::Shown kOnSomeHost([](Op op) {
     const bool is_basic = op == Op::FAdd || op == Op::FSub || op == Op::FMul || op == Op::FMad;
     return (has(op, ir::kFloat) && !is_basic) || op == Op::FlushDenormal;
   });
-  return rewriter.run_on(kShown, [&](Value old, const ir::Inst& inst) {
+  const ir::Shown& shown = host_lacks_some(function, host) ? kOnSomeHost : kOnAnyHost;
+  return rewriter.run_on(shown, [&](Value old, const ir::Inst& inst) {
     const Value lowered = lowered_float(b, inst, host);
     return lowered ? lowered : rewriter.keep(old, inst);
   });

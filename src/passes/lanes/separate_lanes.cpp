@@ -15,13 +15,13 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
-constexpr ir::Shown kToSeparate = ir::Shown([](Op op) {
-                                    const bool is_same_for_a_lane =
-                                        ir::group_of(op) == ir::Group::Arithmetic ||
-                                        has(op, ir::kRegroups | ir::kLaunchValue) ||
-                                        op == Op::Phi || op == Op::Exit;
-                                    return op == Op::Select || !is_same_for_a_lane;
-                                  }).with_masks();
+constexpr bool may_change_for_a_lane(Op op) {
+  const bool stays = ir::group_of(op) == ir::Group::Arithmetic ||
+                     has(op, ir::kRegroups | ir::kLaunchValue) || op == Op::Phi || op == Op::Exit;
+  return op == Op::Select || !stays;
+}
+
+constexpr ir::Shown kToSeparate = ir::Shown(may_change_for_a_lane).with_masks();
 
 class LaneSeparator {
  public:
