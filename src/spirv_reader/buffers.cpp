@@ -176,7 +176,7 @@ void for_each_run(Context& c, const Entry& pointer, const Visit& visit) {
 /// Stores `data`, or without it loads.
 Value access_byte(Context& c, const Entry& pointer, Value data) {
   if (!c.require(!data || c.b.type_of(data) == ir::kB32, "a store's types differ")) return {};
-  return access_through(c, pointer, {.bytes_log2 = 0},
+  return access_through(c, pointer, ir::Access{.bytes_log2 = 0},
                         {.op = data ? Op::Store : Op::Load,
                          .type = data ? ir::kVoid : ir::kB32,
                          .args = {Value{}, pointer.values[0], data}});
@@ -206,7 +206,7 @@ void read_atomic(Context& c, const Instruction& inst, ir::AtomicOp kind, u32 dat
   const Value compared = other != 0 ? c.scalar(inst[other], type) : Value{};
   const u8 size = is_wide ? 3 : 2;
   const Value old =
-      access_through(c, pointer, {.bytes_log2 = size, .atomic = kind, .align_log2 = size},
+      access_through(c, pointer, ir::Access{.bytes_log2 = size, .atomic = kind, .align_log2 = size},
                      {Op::Atomic, 0, type, 0, {Value{}, pointer.values[0], operand, compared}});
   c.define({old});
 }
@@ -235,7 +235,7 @@ void fill_with_zeroes(Context& c, ir::Space space, u32 first, u32 bytes) {
   const Value start = is_shared ? b.shl(b.op(Op::LocalIndex), 2) : b.constant(0);
   b.begin_loop();
   const Value at = b.loop_phi(start);
-  ir::store(b, {.space = space, .align_log2 = 2}, b.below(at, bytes), b.add(at, first),
+  ir::store(b, ir::Access{.space = space, .align_log2 = 2}, b.below(at, bytes), b.add(at, first),
             b.constant(0));
   const Value next = b.add(at, is_shared ? 4 * b.header().thread_count() : 4);
   b.set_next(at, next);
@@ -342,7 +342,7 @@ Values load_buffer(Context& c, const Entry& pointer) {
   Values words;
   for_each_run(c, pointer, [&](u32, u32 count, Value address) {
     const Value run =
-        access_through(c, pointer, {.align_log2 = 2},
+        access_through(c, pointer, ir::Access{.align_log2 = 2},
                        {Op::Load, 0, ir::vector_of(ir::kB32, count), 0, {Value{}, address}});
     for (u32 i = 0; run && i < count; ++i) words.push_back(c.b.component(run, i));
   });
@@ -368,7 +368,7 @@ void store_buffer(Context& c, const Entry& pointer, const Values& values) {
   }
   for_each_run(c, pointer, [&](u32 first, u32 count, Value address) {
     const Value data = c.b.compose(std::span(words).subspan(first, count));
-    access_through(c, pointer, {.align_log2 = 2},
+    access_through(c, pointer, ir::Access{.align_log2 = 2},
                    {.op = Op::Store, .args = {Value{}, address, data}});
   });
 }

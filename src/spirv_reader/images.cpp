@@ -138,7 +138,8 @@ class ImageReader {
   usc::Image describe(Id type_id, Value state) {
     if (c_.type(type_id).kind == spv::Op::OpTypeSampledImage) type_id = c_.type(type_id).element;
     const Instruction& type = c_.module.definition(type_id);
-    if (!c_.require(type.opcode == spv::Op::OpTypeImage, "an operand is not an image")) return {};
+    if (!c_.require(type.opcode == spv::Op::OpTypeImage, "an operand is not an image"))
+      return usc::Image{};
     const auto dim = static_cast<spv::Dim>(type[1]);
     is_attachment_ = dim == spv::Dim::SubpassData;
     usc::Image image{

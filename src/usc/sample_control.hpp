@@ -72,10 +72,11 @@ struct SampleControl {
   static SampleControl unpack(u32 imm) { return std::bit_cast<SampleControl>(imm); }
 
   static SampleControl of(const Operation& sample) {
-    return {sample.get(Field::Dimensions),       sample.get(Field::LastChannel) + 1,
-            sample.get<LodMode>(Field::LodMode), sample.get<SampleOutput>(Field::SampleOutput),
-            sample.get(Field::SampleOptions),    sample.get(Field::Normalises),
-            sample.get(Field::WritesTexel)};
+    return SampleControl{
+        sample.get(Field::Dimensions),       sample.get(Field::LastChannel) + 1,
+        sample.get<LodMode>(Field::LodMode), sample.get<SampleOutput>(Field::SampleOutput),
+        sample.get(Field::SampleOptions),    sample.get(Field::Normalises),
+        sample.get(Field::WritesTexel)};
   }
   Operation operation() const {
     return {Opcode::Sample,
