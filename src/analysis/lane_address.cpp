@@ -142,6 +142,11 @@ LaneAddress LaneAddresses::of(Value value) const {
   return sum;
 }
 
+u32 LaneAddresses::upper_bound_of(Value value) const {
+  if (!bounds_) bounds_ = ir::find_upper_bounds(function_);
+  return (*bounds_)[value];
+}
+
 bool LaneAddresses::is_wave_uniform(Value value) const {
   if ((value.id & kTripsOf) != 0) return false;
   const ir::Inst& inst = function_[value];
@@ -203,8 +208,7 @@ bool LaneAddresses::lie_apart(const LaneAddress& a, u32 a_bytes, const LaneAddre
       if (is_fixed(term.value, same_trip) && std::ranges::count(other.terms, term) != 0) continue;
       const bool bounded =
           (term.value.id & kTripsOf) == 0 && function_[term.value].type == ir::kB32;
-      if (bounded && !bounds_) bounds_ = ir::find_upper_bounds(function_);
-      const u64 most = bounded ? u64{(*bounds_)[term.value]} * term.factor : ~u64{0};
+      const u64 most = bounded ? u64{upper_bound_of(term.value)} * term.factor : ~u64{0};
       if (reach != 0 && most < least_stride) {
         bytes += most;
       } else {

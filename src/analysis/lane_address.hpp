@@ -53,6 +53,7 @@ class LaneAddresses {
   bool all_lie_apart(const LaneAddress& base, std::span<Piece> pieces) const;
 
   LaneAddress of(ir::Value value) const;
+  u32 upper_bound_of(ir::Value value) const;
   bool is_uniform(const LaneAddress& address) const;
   /// Whether the bytes that one lane touches at `a` are none of those that another does at `b`. In
   /// different trips of a loop, one value may be two numbers.

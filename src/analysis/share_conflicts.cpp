@@ -6,7 +6,6 @@
 
 #include "analysis/memory_conflicts.hpp"
 #include "ir/builder.hpp"
-#include "ir/known_bits/upper_bounds.hpp"
 
 namespace relane::analysis {
 namespace {
@@ -91,9 +90,8 @@ void ShareConflicts::find_range(Footprint& footprint, Value address) {
     add(footprint.id_limits[axis] - 1, form.strides[axis]);
   for (const LaneAddress::Term& term : form.terms) {
     if (!term.value) break;
-    if (!bounds_) bounds_ = ir::find_upper_bounds(function_);
     if (term.is_plain(function_)) {
-      add((*bounds_)[term.value], term.factor);
+      add(addresses().upper_bound_of(term.value), term.factor);
     } else if ((term.value.id & LaneAddress::kTripsOf) != 0) {
       add(~0U, term.factor);
     } else {
@@ -102,7 +100,7 @@ void ShareConflicts::find_range(Footprint& footprint, Value address) {
   }
   footprint.is_exact = last + footprint.bytes <= ~0U;
   if (footprint.is_exact) footprint.first = form.constant;
-  if (bounds_) last = std::min<u64>(last, (*bounds_)[address]);
+  if (form.terms[0].value) last = std::min<u64>(last, addresses().upper_bound_of(address));
   if (last + footprint.bytes <= ~0U) footprint.end = last + footprint.bytes;
 }
 

@@ -73,7 +73,6 @@ class ShareConflicts {
   const ir::Liveness& live_;
   LaneAddresses forms_;
   SmallVector<Footprint, 8> footprints_;
-  std::optional<ir::ValueMap<u32>> bounds_;
   std::optional<ir::ValueMap<u8>> used_;
   std::optional<ir::ValueMap<Uniform>> uniformity_;
   std::optional<LaneAddresses> addresses_;

@@ -129,7 +129,8 @@ bool ShareTrial::meet_in_wave(const std::array<Block, 2>& places, const std::arr
   if (lanes[0] == 0 || lanes[1] == 0) return false;
   u32 bits = bytes[0] | bytes[1] | low_half(period);
   for (u32 i = 0; i < ThreadValues::kBlockSize; ++i) bits |= places[0][i] | places[1][i];
-  const u32 shift = bits % 4 == 0 ? 2 : 0;
+  // A cell is as large as the addresses and sizes allow.
+  const auto shift = static_cast<u32>(std::countr_zero(bits));
   const u32 last_cell = static_cast<u32>(std::min<u64>(period >> shift, owners_.size())) - 1;
   u32* const owners = owners_.data();
   const u32 stamp = stamp_ += kStampStep;

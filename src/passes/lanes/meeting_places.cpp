@@ -48,8 +48,9 @@ MeetingRegions find_meeting_regions(const ir::Function& wave, std::span<const Va
     }
     if (inst.op == Op::Loop) need(analysis::condition_of(wave, found.loops.push_back(value)));
     if (inst.op == Op::Phi || inst.op == Op::Exit) need(Value{inst.imm});
+    // A scalar counter may be raised behind a vote too.
     for (const Value arg : inst.args) {
-      if (wave[arg].type == ir::kBool) need(arg);
+      if (wave[arg].type == ir::kBool || !has(inst.op, ir::kCrossLane)) need(arg);
     }
   }
   return found;
