@@ -1,5 +1,7 @@
 #include "lift/context.hpp"
 
+#include <algorithm>
+
 #include "ir/proviso.hpp"
 #include "isa/traits.hpp"
 #include "lift/families.hpp"
@@ -36,6 +38,24 @@ u32 aperture_dword(isa::Apertures apertures, const isa::Operand& operand, u32 dw
     return shared ? apertures.shared : apertures.scratch;
   }
   return kind == OperandKind::SharedLimit || kind == OperandKind::PrivateLimit ? ~0U : 0;
+}
+
+constexpr std::ptrdiff_t kFurthestLook = 24;
+
+/// Whether the carry of `writer` may be read from `next` on.
+[[gnu::noinline]] bool may_read_carry(const Context& context, const isa::Instruction& writer,
+                                      const isa::Instruction* next) {
+  isa::ScalarSet unread;
+  unread.add(writer.sdst.index, writer.sdst.size);
+  for (; next != context.block_end; ++next) {
+    if (next - &writer > kFurthestLook) return true;
+    if (next->reads_only_vgprs && !next->sdst.present()) continue;
+    const isa::ScalarUse use = isa::scalar_use(*next, context.launch.wave_size);
+    if (unread.meets(use.reads)) return true;
+    unread -= use.writes;
+    if (!unread.any()) return false;
+  }
+  return unread.meets(context.live_after_block);
 }
 
 }  // namespace
@@ -116,29 +136,15 @@ Value Context::read_mask(const isa::Instruction& instruction, const isa::Operand
 
 // Some guests have no add without a carry, and a mask costs several times what the sum does.
 [[gnu::noinline]] bool Context::needs_carry(const isa::Instruction& instruction) const {
-  constexpr std::ptrdiff_t kFurthestLook = 24;
   if (!instruction.sdst.is_sgpr()) return false;
   if (block_end == nullptr || instruction.sdst.index >= isa::kExecLo) return true;
+  const isa::Instruction* const last =
+      &instruction + std::min(block_end - &instruction, kFurthestLook);
   const isa::Instruction* next = &instruction + 1;
-  while (next != block_end && next->reads_only_vgprs && !next->sdst.present() &&
-         next - &instruction < kFurthestLook) {
-    ++next;
-  }
-  if (next != block_end && next->reads_only_vgprs && next->sdst.is_sgpr() &&
-      next->sdst.index == instruction.sdst.index) {
-    return false;
-  }
-  isa::ScalarSet unread;
-  unread.add(instruction.sdst.index, instruction.sdst.size);
-  for (; next != block_end; ++next) {
-    if (next - &instruction > kFurthestLook) return true;
-    if (next->reads_only_vgprs && !next->sdst.present()) continue;
-    const isa::ScalarUse use = isa::scalar_use(*next, launch.wave_size);
-    if (unread.meets(use.reads)) return true;
-    unread -= use.writes;
-    if (!unread.any()) return false;
-  }
-  return unread.meets(live_after_block);
+  while (next != last && next->reads_only_vgprs && !next->sdst.present()) ++next;
+  const bool is_overwritten = next != block_end && next->reads_only_vgprs && next->sdst.is_sgpr() &&
+                              next->sdst.index == instruction.sdst.index;
+  return !is_overwritten && may_read_carry(*this, instruction, next);
 }
 
 Value Context::derive_exec() {

@@ -21,9 +21,8 @@ void Section::add_named(spv::Op op, Words before, std::string_view name,
   u32* out = extend(count);
   *out++ = static_cast<u32>(count << 16) | op;
   out = std::copy(before.begin(), before.end(), out);
-  std::fill_n(out, name_words, 0);
-  for (size_t i = 0; i < name.size(); ++i)
-    out[i / 4] |= u32{static_cast<u8>(name[i])} << (i % 4 * 8);
+  out[name_words - 1] = 0;
+  std::ranges::copy(name, reinterpret_cast<char*>(out));
   std::copy(after.begin(), after.end(), out + name_words);
 }
 

@@ -44,35 +44,29 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
   }
 }
 
-[[gnu::noinline]] u32 bits_from_operands(const Function& function, const Inst& inst, u32 depth) {
+}  // namespace
+
+[[gnu::flatten, gnu::noinline]] u32 possible_bits_of_result(const Function& function,
+                                                            const Inst& inst, u32 depth) {
   const auto of = [&](u32 i) { return possible_bits(function, inst.args[i], depth - 1); };
   const auto either = [&](u32 one, u32 other) {
     const u32 bits = of(other);
     return bits == kAnyBits ? bits : bits | of(one);
   };
-  const auto constant = function.constant(inst.args[1]);
+  const Inst& second = function[inst.args[1]];
   switch (inst.op) {
-    case Op::And: return of(0) & (constant ? *constant : of(1));
+    case Op::And: return of(0) & of(1);
     case Op::Or:
     case Op::Xor: return either(0, 1);
     case Op::Select: return either(1, 2);
-    case Op::Shl: return constant ? of(0) << *constant % 32 : kAnyBits;
-    case Op::ShrU: return constant ? of(0) >> *constant % 32 : kAnyBits;
+    case Op::Shl: return second.op == Op::Const ? of(0) << second.imm % 32 : kAnyBits;
+    case Op::ShrU: return second.op == Op::Const ? of(0) >> second.imm % 32 : kAnyBits;
     case Op::Add: {
-      const u32 second = of(1);
-      return second == kAnyBits ? kAnyBits : bits_up_to(u64{of(0)} + second);
+      const u32 bits = of(1);
+      return bits == kAnyBits ? kAnyBits : bits_up_to(u64{of(0)} + bits);
     }
-    case Op::Mul: return constant ? bits_up_to(u64{of(0)} * *constant) : kAnyBits;
+    case Op::Mul: return second.op == Op::Const ? bits_up_to(u64{of(0)} * second.imm) : kAnyBits;
     case Op::MinU: return bits_up_to(of(0)) & bits_up_to(of(1));
-    default: return kAnyBits;
-  }
-}
-
-}  // namespace
-
-[[gnu::noinline]] u32 possible_bits_of_result(const Function& function, const Inst& inst,
-                                              u32 depth) {
-  switch (inst.op) {
     case Op::ExtractU: {
       const u32 width = function.constant(inst.args[2]).value_or(32);
       return width < 32 ? low_mask(width) : kAnyBits;
@@ -84,9 +78,7 @@ Value older_source(const Function& function, const Inst& inst, u32 mask) {
     case Op::LocalIndex: return bits_up_to(1023);
     case Op::FloatToHalf:
     case Op::FloatToHalfRtz: return low_mask(16);
-    default:
-      return has(inst.op, kInteger | kRegroups) ? bits_from_operands(function, inst, depth)
-                                                : kAnyBits;
+    default: return kAnyBits;
   }
 }
 
