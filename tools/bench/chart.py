@@ -35,7 +35,7 @@ def panels(page: str) -> list[Panel]:
     per_lane = table_with(page, "Workloads")[0]
     ratios = [(target, float(ratio)) for target, ratio in list(per_lane.items())[1:]]
     return [
-        Panel("Compiling: shadPS4's host instructions over ours", leads, 8, 1, "shadPS4"),
+        Panel("Compiling: shadPS4's host instructions over ours", leads, 10, 1, "shadPS4"),
         Panel("Running per lane: time over GLSL's", ratios, 1.4, 1, "GLSL"),
     ]
 
