@@ -33,7 +33,7 @@ Store true 4 %8 space=shared bytes=4
 
 TEST(IrText, SpellsEveryBitOfEveryImmediateOnce) {
   const std::map<Immediate, u32> unused{{Immediate::Barrier, ~1U},
-                                        {Immediate::Buffer, 0xc000},
+                                        {Immediate::Buffer, 0x8000},
                                         {Immediate::None, ~0U},
                                         {Immediate::Marker, ~0U},
                                         {Immediate::Number, ~0U}};
