@@ -224,9 +224,10 @@ Value find_poll(const ir::Function& function, CouldPoll could_poll) {
     if (!truth) truth.emplace(function);
     const Value loop{inst.imm};
     if (is_retried_swap(function, *truth, loop, polled[value])) continue;
-    for (size_t i = reads.size(); i-- > 0 && reads[i].id > loop.id;) {
-      if (!moves_on(function, *truth, loop, reads[i])) return polled[value];
-    }
+    const auto searches = [&](Value read) { return moves_on(function, *truth, loop, read); };
+    if (!std::all_of(std::ranges::upper_bound(reads, loop.id, {}, &Value::id), reads.end(),
+                     searches))
+      return polled[value];
   }
   return {};
 }
