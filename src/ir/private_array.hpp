@@ -19,8 +19,10 @@ struct PrivateArray {
     Counters,
     Cuts,
     Ring,
+    /// The shader's own arrays, which its compiler kept in registers.
+    Recovered,
   };
-  static constexpr u32 kKinds = 6;
+  static constexpr u32 kKinds = 7;
 
   Kind kind : 8 = Kind::Sgprs;
   /// The array has at least so many.

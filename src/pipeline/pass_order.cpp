@@ -15,6 +15,7 @@
 #include "passes/host/enclose_loops.hpp"
 #include "passes/host/give_explicit_gradients.hpp"
 #include "passes/host/lower_int64.hpp"
+#include "passes/host/recover_arrays.hpp"
 #include "passes/host/rejoin_words.hpp"
 #include "passes/host/settle_provisos.hpp"
 #include "passes/host/unguard_pixels.hpp"
@@ -320,6 +321,10 @@ Result<ir::Function> lower_for_vulkan(const Analysis::Contents& shader, const Va
   done("legalise-memory");
   function = passes::confine_memory(std::move(function), host, layout);
   done("confine-memory");
+  if (!is_wave) {
+    function = passes::recover_arrays(std::move(function));
+    done("recover-arrays");
+  }
 
   // Late, so that the passes above see each instruction once and not once for each slot.
   if (is_wave) {

@@ -95,8 +95,9 @@ bool Regions::is_worth_unrolling(Value loop) const {
   for_each_after(function, live_, loop, Op::LoopPhi, [&](Value phi) {
     const ir::Inst* next = &function[function[phi].args[1]];
     if (next->op == Op::Phi) next = &function[next->args[0]];
-    shifts |= (next->op == Op::Shl || next->op == Op::ShrU) && next->args[0] == phi &&
-              function.constant(next->args[1]) && function.constant(function[phi].args[0]);
+    shifts |= (next->op == Op::Shl || next->op == Op::ShrU || next->op == Op::ShrS) &&
+              next->args[0] == phi && function.constant(next->args[1]) &&
+              function.constant(function[phi].args[0]);
   });
   return shifts;
 }

@@ -23,6 +23,23 @@ Store true 4 %1 space=storage bytes=4
 )");
 }
 
+TEST(NarrowBarriers, TellsImagesFromBuffersButNotFromEachOther) {
+  const std::string read = R"(shader form=lane x=64
+%image:b32 = Image 0 1 0
+%none:b32 = ImageOperands 0
+%x:b32 = ImageLoad true %image 0 %none
+Barrier
+)";
+  ir::Function to_buffer = parse_ir(read + "Store true 4 %x space=storage bytes=4\n");
+  narrow_barriers(to_buffer, /*buffers_alias=*/false);
+  EXPECT_THAT(body_of(to_buffer), testing::HasSubstr("Barrier shared-only"));
+
+  ir::Function to_image =
+      parse_ir(read + "%data:b32 = ImageOperands %x\nImageStore true %image 1 %data\n");
+  narrow_barriers(to_image, /*buffers_alias=*/false);
+  EXPECT_THAT(body_of(to_image), testing::HasSubstr("Barrier\n"));
+}
+
 TEST(NarrowBarriers, LeavesABarrierAfterAReadOfWhatIsWritten) {
   const ir::Function before = parse_ir(R"(shader form=lane x=64
 %x:b32 = Load true 0 space=storage bytes=4

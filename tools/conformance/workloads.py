@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import statistics
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from dataclasses import dataclass
@@ -107,6 +108,8 @@ def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     method = ours["route"] if has_routes else ours["shaders"][-1]["lowering"]
     timing = Timing(case.parent.name, case.name, method, ours, source)
     (route_timings if has_routes else timings).append(timing)
+    # The table comes last, and a GPU may not be ours for so long.
+    print(f"{timing.workload} {timing.target} {method}: {timing.ratio:.2f}x", file=sys.stderr)
     # Geometry may lie anywhere in the picture.
     if found := first_difference(worker.folder, slice(None) if has_routes else CHECKED):
         raise Failed("the results differ", found)

@@ -202,7 +202,7 @@ Fields make_fields(Immediate immediate) {
       return {number("slot", RELANE_BITS(Link, slot)), {"per-patch", RELANE_BITS(Link, per_patch)}};
     case Immediate::Array:
       return {choice("array", RELANE_BITS(PrivateArray, kind),
-                     counted("sgprs vgprs slots counters cuts ring")),
+                     counted("sgprs vgprs slots counters cuts ring recovered")),
               number("dwords", RELANE_BITS(PrivateArray, dwords))};
   }
   return {};

@@ -11,8 +11,11 @@ using isa::Type;
 
 namespace {
 
-u8 denormal_flags(Type type, Denormals denormals, ModeView mode) {
-  if (FloatUnit::is_half(type)) return 0;
+u8 denormal_flags(Type type, Type source, Denormals denormals, ModeView mode) {
+  // An f32 denormal rounds to the least f16 if it is rounded away from zero, and else to a zero.
+  const bool may_round_away = mode.rounding16_64() != isa::Rounding::NearestEven;
+  if (FloatUnit::is_half(type))
+    return source == Type::F32 && may_round_away ? ir::kKeepDenormals : 0;
   const bool mode_keeps =
       type == Type::F64 ? mode.keeps_input_denormals16_64() || mode.keeps_output_denormals16_64()
                         : mode.keeps_input_denormals32() || mode.keeps_output_denormals32();
@@ -25,7 +28,7 @@ u8 denormal_flags(Type type, Denormals denormals, ModeView mode) {
 
 FloatUnit::FloatUnit(Operands& sources, Type type, Denormals denormals, ModeView current)
     : FloatMath(sources.b, type == Type::F64 ? ir::kB64 : ir::kB32,
-                denormal_flags(type, denormals, current)),
+                denormal_flags(type, sources.instruction.src[0].type, denormals, current)),
       operands(sources),
       b(sources.b),
       mode(current),

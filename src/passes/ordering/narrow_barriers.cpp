@@ -9,11 +9,13 @@ namespace {
 
 /// A storage buffer's number, or one of these.
 constexpr u32 kNoResource = 1U << 16;
-constexpr u32 kAnyResource = kNoResource + 1;
+constexpr u32 kAnyImage = kNoResource + 1;
+constexpr u32 kAnyResource = kNoResource + 2;
 
 u32 resource_touched_by(const ir::Inst& inst) {
   if (!has(inst.op, ir::kPredicated) || inst.op == ir::Op::Fault) return kNoResource;
   if (ir::group_of(inst.op) == ir::Group::Private) return kNoResource;
+  if (ir::group_of(inst.op) == ir::Group::Image) return kAnyImage;
   if (ir::group_of(inst.op) != ir::Group::Memory) return kAnyResource;
   const auto access = ir::Access::unpack(inst.imm);
   if (access.space == ir::Space::Storage) return access.buffer;
