@@ -1,5 +1,7 @@
 #include "passes/ordering/narrow_barriers.hpp"
 
+#include <gmock/gmock.h>
+
 #include "harness/ir_text.hpp"
 
 namespace relane::passes {
