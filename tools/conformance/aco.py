@@ -14,7 +14,7 @@ from pathlib import Path
 
 from conformance import roundtrip
 from conformance.driver import Case
-from conformance.worker import Worker
+from conformance.worker import Skipped, Worker
 from glsl_job.program import Program
 from glsl_job.radv import Gpu
 
@@ -68,6 +68,11 @@ def run_case(case: Path, flags: list[str], worker: Worker) -> None:
     os.environ["RELANE_RADV_CODE_FOLDER"] = str(worker.folder)
     # The guest's vertex stage is classic, and NGG's fixed cost would count against ours.
     os.environ["RADV_DEBUG"] = "nongg"
+    profile, module = worker.folder / "host.json", worker.folder / "ours.spv"
+    worker.relane("host", "-o", profile)
+    worker.relane("compile", job, "--host", profile, "-o", module)
+    if module.with_suffix(".geometry.spv").exists():
+        raise Skipped("without barycentrics it takes a geometry stage, which its GLSL lacks")
     worker.relane("run", job, *worker.options.relane_flag, *flags)
     for code in sorted(worker.folder.glob("*.aco")):
         stage = [] if code.stem == "compute" else ["--stage", code.stem]
