@@ -134,7 +134,9 @@ class ArrayRecovery {
   /// The source's value in each slot, where that is known.
   using Contents = std::vector<Value>;
 
-  ir::PrivateArray array() const { return {ir::PrivateArray::Kind::Recovered, plan_.size}; }
+  ir::PrivateArray array() const {
+    return ir::PrivateArray{ir::PrivateArray::Kind::Recovered, plan_.size};
+  }
   Value load(Value slot) { return ir::load(b_, array(), ir::Builder::kTrue, slot); }
   void store(Value slot, Value old) {
     ir::store(b_, array(), ir::Builder::kTrue, slot, rewriter_.mapped(old));
