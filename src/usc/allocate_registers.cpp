@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bitset>
 #include <functional>
+#include <map>
 #include <span>
 #include <tuple>
 
@@ -38,7 +39,10 @@ class Allocator {
       });
     }
     if (!colour(order)) {
-      std::ranges::stable_sort(order, std::greater(), [&](u32 at) { return blocks_[at].width; });
+      std::multimap<u32, u32, std::greater<>> widest_first;
+      for (const u32 at : order) widest_first.emplace(blocks_[at].width, at);
+      order.clear();
+      for (const auto& [width, at] : widest_first) order.push_back(at);
       if (!colour(order)) return std::nullopt;
     }
 

@@ -189,7 +189,7 @@ class Spiller {
       emit(copy_group(kIndex0, holding(state_.index, state)));
       for (u32 i = 0; i < 3; ++i) emit(copy_group(state + i, indexed(IndexedBank::Shared, i)));
     }
-    emit(make_group(Shape::MultiplyWide, {}, {state + 2, kLocalInstance, state, state + 1}, *base_,
+    emit(make_group(Shape::MultiplyWide, {}, {state + 2, kLocalInstance, state, state + 1}, base_,
                     *base_ + 1));
   }
 

@@ -49,6 +49,8 @@ def run_test(archive: Path, worker: Worker) -> None:
             raise Skipped("the hardware has no 64-bit floats") from failure
         if "which the hardware lacks" in failure.cause:
             raise Skipped(failure.cause) from failure
+        if "needs the passes" in failure.cause:
+            raise Skipped("the hardware has no stage that culls in a shader") from failure
         replay.run_glsl(plan, worker)  # It leaves out a test that Vulkan fails too.
         raise
 
