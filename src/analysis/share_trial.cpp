@@ -72,7 +72,7 @@ void ShareTrial::add_conditions(Side& side, Value condition, u32 depth) {
     add_conditions(side, inst.args[0], depth - 1);
     add_conditions(side, inst.args[1], depth - 1);
   } else if (const Block* row = inst.op == Op::Const ? nullptr : values_.of(condition)) {
-    side.conditions.push_back(row);
+    side.conditions.push_back({row});
   }
 }
 
@@ -107,7 +107,7 @@ u64 ShareTrial::place_block(const Side& side, const LaneAddress& address, u32 bl
     // One that starts just below zero ends in range.
     makes[i] = places[i] + side.bytes - 1 <= limit + std::min(side.bytes, ~limit) ? 1 : 0;
   }
-  for (const Block* row : side.conditions) {
+  for (const auto [row] : side.conditions) {
     const Block holds = row[block];
     for (u32 i = 0; i < makes.size(); ++i) makes[i] &= holds[i];
   }

@@ -36,9 +36,12 @@ class ShareTrial {
       const Block* row;
       u32 factor;
     };
+    struct Condition {
+      const Block* row;
+    };
 
     SmallVector<Part, 10> parts;
-    SmallVector<const Block*, 8> conditions;
+    SmallVector<Condition, 8> conditions;
     u32 constant = 0;
     u32 bytes = 0;
   };

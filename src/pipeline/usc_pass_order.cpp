@@ -77,7 +77,7 @@ Result<ir::Function> specialise_for_usc(const Analysis::Contents& shader, const 
     *function = passes::append_private_lds(*function);
     log.after("append-private-lds", *function);
   }
-  *function = passes::order_memory(*std::move(function), approximations);
+  *function = passes::order_memory(std::move(*function), approximations);
   log.after("order-memory", *function);
   return function;
 }

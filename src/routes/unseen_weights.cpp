@@ -75,8 +75,9 @@ class Observers {
                              ? 1
                              : has_weight_[x] | has_weight_[y] | has_weight_[z] | has_weight_[w];
     if (inst.op == Op::Launched) launched_ = truth_.of(value);
+    const Value joined = inst.op == Op::Ne && function_.constant(y) ? x : value;
     if (inst.op == Op::QuadAny ||
-        (inst.type == ir::kBool && joined_across(joined_across(value, 2), 1))) {
+        (inst.type == ir::kBool && joined_across(joined_across(joined, 2), 1))) {
       by_quad_.push_back(value);
     }
     // A mask means something else in the next trip.

@@ -139,7 +139,11 @@ Status explain(Session& session, const ExplainCommand& command) {
         {{"name", "none"},
          {"text", "; the IR mixes several stages' offsets; compile --dump-ir prints it"}});
   } else {
+    std::string before;
     options.ir_listener = [&](std::string_view pass, std::string_view text) {
+      // Most passes have nothing to do in any one shader.
+      if (text == before) return;
+      before = text;
       if (data["passes"].empty()) lifted_offsets = offsets_in(text);
       data["passes"].push_back({{"name", pass}, {"text", shortened_ir(text)}});
     };

@@ -82,10 +82,10 @@ Status compile_many_to_usc(Session& session, const CompileCommand& command) {
   auto reflections = nlohmann::ordered_json::object();
   for (const auto& [name, program, cause] : outcomes) {
     if (!program) continue;
-    const auto within = [&name = name](const std::filesystem::path& folder,
+    const auto within = [&stem = name](const std::filesystem::path& folder,
                                        std::string_view ending) {
       if (folder.empty()) return folder;
-      std::filesystem::path path = folder / name;
+      std::filesystem::path path = folder / stem;
       std::filesystem::create_directories(path.parent_path());
       return path += ending;
     };

@@ -130,8 +130,9 @@ def check_lowering(case: Path, worker: Worker) -> None:
     options, name = worker.options, case.parent.name
     if options.on != "vulkan" or options.relane_flag or options.shaders != OWN_SHADERS:
         return
-    sources = (path.read_text() for path in OWN_SHADERS.glob(f"{name}.*"))
-    if (name, case.name) in NOT_PER_LANE or any("subgroup" in text for text in sources):
+    # Prepared cases may run where their sources are not.
+    sources = "".join(path.read_text() for path in OWN_SHADERS.glob(f"{name}.*"))
+    if (name, case.name) in NOT_PER_LANE or not sources or "subgroup" in sources:
         return
     reflection = json.loads((worker.folder / "reflection.json").read_text())
     cause = reflection.get("shaders", [reflection])[-1]["lowering_cause"]

@@ -191,9 +191,8 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
     if (strays) {
       b_.set_next(each.phi, context_.masks.canonical(b_.bit_and(next, repeat)));
     } else if (each.phi) {
-      const bool is_own_flag =
-          each.role != Role::Shrinking && b_.type_of(next) == ir::kBool && !live_out.has(each.reg);
-      b_.set_next(each.phi, is_own_flag ? known_on_repeating(next, each.phi, repeats) : next);
+      const bool is_own = each.role != Role::Shrinking && !live_out.has(each.reg);
+      b_.set_next(each.phi, is_own ? known_on_repeating(next, each.phi, repeats) : next);
     }
     if (has_a_better_role(each, next, open, repeats)) guessed_wrong_ = true;
     if (holds(each, next, open, repeats)) continue;
@@ -210,6 +209,12 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
 
 /// A constant, or `phi` itself, if `next` is that whenever the loop goes round again.
 Value Loops::known_on_repeating(Value next, Value phi, Bdd repeats) {
+  // A flag that is carried as a number is then no ballot, which the per-lane proof would refuse.
+  if (const ir::Inst word = b_[next]; word.op == Op::Ballot) {
+    const Value mask = known_on_repeating(word.args[0], Builder::kFalse, repeats);
+    return b_.op_imm(Op::Ballot, word.imm, mask);
+  }
+  if (b_.type_of(next) != ir::kBool) return next;
   analysis::Truth& truth = context_.masks.truth();
   BddTable& table = truth.table();
   const Bdd when_repeating = table.both(repeats, truth.of(next));
