@@ -41,7 +41,8 @@ TEST(PlainRun, GivesWhatTheGeneralWayDoes) {
     if (i % 8 < 4) {
       words = (words & ~u64{0xfe00'0000}) | u64{0b110100U + i % 2} << 26 | 1U << (25 - i % 2);
       const u64 half_of_the_bits = random();
-      words &= ~(half_of_the_bits & random() & 0xf800'0000'0000'ff00) & ~(i % 8 < 2 ? u64{0x1ff} << 50 : 0);
+      words &= ~(half_of_the_bits & random() & 0xf800'0000'0000'ff00) &
+               ~(i % 8 < 2 ? u64{0x1ff} << 50 : 0);
       if (random() % 4 != 0) words &= ~0x1800'0000'0000'f800ULL;
     }
     const auto code = std::as_bytes(std::span(&words, 1));
