@@ -90,6 +90,13 @@ class LadderFinder {
       tests_[value] = {x.index, x.holds & y.holds};
     } else if (inst.op == Op::Or && x.index == y.index) {
       tests_[value] = {x.index, x.holds | y.holds};
+    } else if (inst.op == Op::Ne && function_.is_constant(inst.args[1], 0)) {
+      // SCC is kept in a register as a number.
+      const ir::Inst& flag = function_[inst.args[0]];
+      if (flag.op == Op::Phi && function_.is_constant(flag.args[0], 1) &&
+          function_.is_constant(flag.args[1], 0)) {
+        tests_[value] = test_of(inst.args[0]);
+      }
     } else if (const auto [index, limit] = split_by(function_, inst); index) {
       const u32 length = length_for(limits_[index]);
       const u64 below = (u64{1} << limit) - 1;

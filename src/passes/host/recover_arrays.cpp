@@ -17,6 +17,8 @@ using ir::Value;
 
 constexpr u32 kNoSlot = ~0U;
 constexpr u32 kMostSlots = 256;
+/// In plain instructions.
+constexpr u32 kAccessCost = 3;
 /// Each region costs time for each slot and each access.
 constexpr u32 kLargestFunction = 1 << 14;
 
@@ -44,9 +46,15 @@ class SlotPlan {
 
   bool is_from_ladder(Value value) const { return makers_[value] != kNoSlot; }
 
+  size_t array_at(u32 slot) const {
+    return static_cast<size_t>(std::ranges::upper_bound(starts, slot) - starts.begin()) - 1;
+  }
+
   ir::ValueMap<u32> slots;
   /// For each ladder, the slot of its first element.
   std::vector<u32> bases;
+  /// The first slot of each of the guest's arrays.
+  std::vector<u32> starts;
   u32 size = 0;
 
  private:
@@ -56,7 +64,10 @@ class SlotPlan {
       const u32 slot = slot_of_forebear(elements[k], k);
       if (slot != kNoSlot && slot >= k && slot - k + length <= size) return slot - k;
     }
-    return size + length > kMostSlots ? kNoSlot : (size += length) - length;
+    if (size + length > kMostSlots) return kNoSlot;
+    starts.push_back(size);
+    size += length;
+    return starts.back();
   }
 
   u32 slot_of_forebear(Value value, u32 k) const {
@@ -111,8 +122,9 @@ class SlotPlan {
 /// loads go unused.
 class ArrayRecovery {
  public:
-  ArrayRecovery(const ir::Function& source, const std::vector<IndexLadder>& ladders)
-      : source_(source), ladders_(ladders), plan_(source, ladders), held_(plan_.size) {}
+  ArrayRecovery(const ir::Function& source, const std::vector<IndexLadder>& ladders,
+                const SlotPlan& plan)
+      : source_(source), ladders_(ladders), plan_(plan), held_(plan.size) {}
 
   std::optional<ir::Function> run() && {
     for (Value old{1}; old.id < source_.size(); ++old.id) {
@@ -263,7 +275,7 @@ class ArrayRecovery {
 
   const ir::Function& source_;
   const std::vector<IndexLadder>& ladders_;
-  const SlotPlan plan_;
+  const SlotPlan& plan_;
   ir::Rewriter rewriter_{source_};
   ir::Builder& b_ = rewriter_.builder();
   Contents held_;
@@ -274,13 +286,52 @@ class ArrayRecovery {
 };
 
 u32 cost_of(const ir::Function& function) {
-  constexpr u32 kAccessCost = 3;
   u32 cost = 0;
   for (const ir::Inst& inst : function.code) {
     if (!is_constant(inst.op))
       cost += ir::group_of(inst.op) == ir::Group::Private ? kAccessCost : 1;
   }
   return cost;
+}
+
+/// A guess at how often each instruction runs.
+ir::ValueMap<u32> find_weights(const ir::Function& function) {
+  constexpr u32 kTrips = 8;
+  ir::ValueMap<u32> weights(function, 1);
+  u32 loops_end = 0;
+  for (Value value{1}; value.id < function.size(); ++value.id) {
+    if (function[value].op == Op::Loop) loops_end = std::max(loops_end, function[value].imm);
+    if (value.id < loops_end) weights[value] = kTrips;
+  }
+  return weights;
+}
+
+/// The ladders of the arrays that did not need so many copies in `indexed` as to lose the gain.
+std::vector<IndexLadder> those_that_pay(const ir::Function& source,
+                                        const std::vector<IndexLadder>& ladders,
+                                        const SlotPlan& plan, const ir::Function& indexed) {
+  std::vector<u32> costs(plan.starts.size());
+  const ir::ValueMap<u32> new_weights = find_weights(indexed);
+  for (const Value event : indexed.events) {
+    if (!ir::is_array_access(indexed[event], ir::PrivateArray::Kind::Recovered)) continue;
+    if (const auto slot = indexed.constant(indexed[event].args[1]))
+      costs[plan.array_at(*slot)] += kAccessCost * new_weights[event];
+  }
+  std::vector<size_t> gains(plan.starts.size());
+  const ir::ValueMap<u32> old_weights = find_weights(source);
+  for (size_t i = 0; i < ladders.size(); ++i) {
+    // An element takes a comparison and a select to read, and about twice as much to write.
+    const size_t length = 2 * (ladders[i].elements.size() + ladders[i].written.size());
+    if (plan.bases[i] != kNoSlot)
+      gains[plan.array_at(plan.bases[i])] += length * old_weights[ladders[i].place];
+  }
+  std::vector<IndexLadder> paying;
+  for (size_t i = 0; i < ladders.size(); ++i) {
+    const u32 base = plan.bases[i];
+    if (base != kNoSlot && gains[plan.array_at(base)] > costs[plan.array_at(base)])
+      paying.push_back(ladders[i]);
+  }
+  return paying;
 }
 
 }  // namespace
@@ -293,7 +344,13 @@ ir::Function recover_arrays(ir::Function function) {
   }
   ir::Function plain = ir::simplify(function);
   const std::vector<IndexLadder> ladders = analysis::find_index_ladders(plain);
-  std::optional<ir::Function> indexed = ArrayRecovery(plain, ladders).run();
+  const SlotPlan plan(plain, ladders);
+  std::optional<ir::Function> indexed = ArrayRecovery(plain, ladders, plan).run();
+  if (indexed) {
+    const std::vector<IndexLadder> paying = those_that_pay(plain, ladders, plan, *indexed);
+    if (paying.size() < ladders.size())
+      indexed = ArrayRecovery(plain, paying, SlotPlan(plain, paying)).run();
+  }
   return indexed && cost_of(*indexed) < cost_of(plain) ? *std::move(indexed) : std::move(plain);
 }
 
