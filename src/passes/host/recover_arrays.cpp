@@ -7,6 +7,7 @@
 #include "analysis/index_ladders.hpp"
 #include "ir/private_array.hpp"
 #include "ir/rewriter.hpp"
+#include "passes/host/slot_plan.hpp"
 
 namespace relane::passes {
 namespace {
@@ -15,107 +16,10 @@ using analysis::IndexLadder;
 using ir::Op;
 using ir::Value;
 
-constexpr u32 kNoSlot = ~0U;
-constexpr u32 kMostSlots = 256;
 /// In plain instructions.
 constexpr u32 kAccessCost = 3;
 /// Each region costs time for each slot and each access.
 constexpr u32 kLargestFunction = 1 << 14;
-
-bool merges(Op op) { return op == Op::Phi || op == Op::LoopPhi || op == Op::Exit; }
-
-/// Where in the one private array each value had best be kept. Any choice gives right code.
-class SlotPlan {
- public:
-  SlotPlan(const ir::Function& function, const std::vector<IndexLadder>& ladders)
-      : slots(function, kNoSlot),
-        bases(ladders.size(), kNoSlot),
-        function_(function),
-        ladders_(ladders),
-        makers_(function, kNoSlot) {
-    for (u32 i = 0; i < ladders.size(); ++i) {
-      makers_[ladders[i].place] = i;
-      for (const Value element : ladders[i].written) makers_[element] = i;
-    }
-    // From the last read, the way back leads through all that the array was before.
-    for (auto i = static_cast<u32>(ladders.size()); i-- > 0;) {
-      if (!ladders[i].data) place(i, base_for(ladders[i].elements));
-      while (!pending_.empty()) follow_next();
-    }
-  }
-
-  bool is_from_ladder(Value value) const { return makers_[value] != kNoSlot; }
-
-  size_t array_at(u32 slot) const {
-    return static_cast<size_t>(std::ranges::upper_bound(starts, slot) - starts.begin()) - 1;
-  }
-
-  ir::ValueMap<u32> slots;
-  /// For each ladder, the slot of its first element.
-  std::vector<u32> bases;
-  /// The first slot of each of the guest's arrays.
-  std::vector<u32> starts;
-  u32 size = 0;
-
- private:
-  u32 base_for(const std::vector<Value>& elements) {
-    const auto length = static_cast<u32>(elements.size());
-    for (u32 k = 0; k < length; ++k) {
-      const u32 slot = slot_of_forebear(elements[k], k);
-      if (slot != kNoSlot && slot >= k && slot - k + length <= size) return slot - k;
-    }
-    if (size + length > kMostSlots) return kNoSlot;
-    starts.push_back(size);
-    size += length;
-    return starts.back();
-  }
-
-  u32 slot_of_forebear(Value value, u32 k) const {
-    while (value && slots[value] == kNoSlot) {
-      if (makers_[value] == kNoSlot) {
-        value = merges(function_[value].op) ? function_[value].args[0] : Value{};
-      } else {
-        const IndexLadder& write = ladders_[makers_[value]];
-        value = k < write.written.size() && write.written[k] == value ? write.elements[k] : Value{};
-      }
-    }
-    return slots[value];
-  }
-
-  void place(u32 ladder, u32 base) {
-    if (base == kNoSlot) return;
-    bases[ladder] = base;
-    for (const auto* values : {&ladders_[ladder].elements, &ladders_[ladder].written}) {
-      for (u32 k = 0; k < values->size(); ++k) assign((*values)[k], base + k);
-    }
-  }
-
-  void assign(Value value, u32 slot) {
-    if (!value || is_constant(function_[value].op) || slots[value] != kNoSlot) return;
-    slots[value] = slot;
-    pending_.push_back(value);
-  }
-
-  void follow_next() {
-    const Value value = pending_.back();
-    pending_.pop_back();
-    const u32 slot = slots[value];
-    if (const u32 ladder = makers_[value]; ladder != kNoSlot) {
-      const std::vector<Value>& written = ladders_[ladder].written;
-      const auto k = static_cast<u32>(std::ranges::find(written, value) - written.begin());
-      const bool fits = k < written.size() && slot >= k && slot - k + written.size() <= size;
-      if (fits && bases[ladder] == kNoSlot) place(ladder, slot - k);
-    } else if (merges(function_[value].op)) {
-      for (const Value operand : function_[value].args) assign(operand, slot);
-    }
-  }
-
-  const ir::Function& function_;
-  const std::vector<IndexLadder>& ladders_;
-  /// The ladder that gives a value.
-  ir::ValueMap<u32> makers_;
-  SmallVector<Value> pending_;
-};
 
 /// The array is a cache of SSA values. Whatever an access or a phi needs in a slot is stored there
 /// unless it is there already, and whatever comes to be in a slot is loaded at once. Most of those
