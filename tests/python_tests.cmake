@@ -23,8 +23,8 @@ relane_add_suite_sample(piglit_glsl piglit-glsl --sample)
 relane_add_suite_sample(piglit_glsl_interpreted piglit-glsl --sample --on interpreter)
 relane_add_suite_sample(rocrand rocrand --filter "philox through|Ij20uniform")
 relane_add_suite_sample(kernels kernels --small --runs 1)
-relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader foliage --shader matrix_product
-                        --shader wave_prefix_sum)
+relane_add_suite_sample(roundtrip roundtrip --shader pbr --shader private_arrays
+                        --shader foliage --shader matrix_product --shader wave_prefix_sum)
 relane_add_suite_sample(roundtrip_descriptors roundtrip --shader splat_layers --shader packed_streams
                         --shader weighted_resolve --filter "(700|w32)$")
 relane_add_suite_sample(roundtrip_stages roundtrip --shader grass_blades --shader pn_triangles
