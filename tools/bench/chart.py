@@ -33,7 +33,7 @@ def table_with(page: str, heading: str) -> list[dict[str, str]]:
 def panels(page: str) -> list[Panel]:
     leads = [(row["Shader"], float(row["Lead"])) for row in table_with(page, "Lead")]
     per_lane = table_with(page, "Workloads")[0]
-    ratios = [(target.replace("`", ""), float(ratio)) for target, ratio in list(per_lane.items())[1:]]
+    ratios = [(name.replace("`", ""), float(ratio)) for name, ratio in list(per_lane.items())[1:]]
     return [
         Panel("Compiling: shadPS4's host instructions over ours", leads, 10, 1, "shadPS4"),
         Panel("Running per lane: time over GLSL's", ratios, 1.4, 1, "GLSL"),

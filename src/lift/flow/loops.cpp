@@ -191,7 +191,8 @@ void Loops::end_loop(Value repeat, const ScalarSet& live_out) {
     if (strays) {
       b_.set_next(each.phi, context_.masks.canonical(b_.bit_and(next, repeat)));
     } else if (each.phi) {
-      const bool is_own = each.role != Role::Shrinking && !live_out.has(each.reg);
+      const bool is_own = each.role != Role::Shrinking && each.reg < isa::kScalarRegisters &&
+                          !live_out.has(each.reg);
       b_.set_next(each.phi, is_own ? known_on_repeating(next, each.phi, repeats) : next);
     }
     if (has_a_better_role(each, next, open, repeats)) guessed_wrong_ = true;
